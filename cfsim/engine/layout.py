@@ -1,0 +1,133 @@
+"""The engine's state: one record, called the table, in which each lane is a round in play.
+
+Only the size of the set is fixed at compile time. Every other rule is a field, so house rules
+compile nothing.
+"""
+
+from functools import cache
+from typing import Any
+
+from cfsim.engine.simd.memory import BLOCK, LANES, Field, Schema
+from cfsim.engine.simd.shuffles import TABLE_PADDING, cheap_index_bits
+from cfsim.engine.tileset import LARGEST_HAND_COST, WORD, TileSet
+from cfsim.game.rules import LARGEST_PENALTY, MOST_PLAYERS
+from cfsim.game.tiles import full_set
+
+MOST_PARAMETERS = 256
+# The bits of `marks`, which say how a seat's round ended.
+HOLDS_DOUBLE_BLANK, FINISHED_ON_DOUBLE, WENT_OUT = 1, 2, 4
+
+
+@cache
+def layout(highest: int) -> Schema:
+    count = len(full_set(highest))
+    words, all_numbers = count // WORD + 1, 2 ** (highest + 1) - 1
+    flag, word, key, penalty = (0, 1), (0, 2**WORD - 1), (0, 2**64 - 1), (0, LARGEST_PENALTY)
+    number, numbers, tiles = (0, highest), (0, all_numbers), (0, count)
+    seat, seat_or_none, size = (0, MOST_PLAYERS - 1), (-1, MOST_PLAYERS - 1), (0, MOST_PLAYERS)
+    by_seat, round_number = (MOST_PLAYERS,), (0, 2 * highest)
+
+    def tile_sets(*shape: int, shared: bool = False) -> Field:
+        return Field(word, (*shape, words), shared, wrap=TileSet)
+
+    def shared(limits: Any, *shape: int) -> Field:
+        return Field(limits, shape, shared=True)
+
+    def lookup(limits: Any, *shape: int, entries: int = 1) -> Field:
+        return shared(limits, *shape, -(-entries // TABLE_PADDING) * TABLE_PADDING)
+
+    def chunk_count(bits: int) -> int:
+        return -(-bits // cheap_index_bits())
+
+    in_play = {
+        "open": Field(numbers),  # the numbers that can be played on
+        "ends": Field(numbers, (highest.bit_length(),)),  # open ends by number, as bit planes
+        "toes_left": Field(number),  # arms or toes still to fill
+        "patience": Field(size),  # passes until the round is blocked; 0 once it is over
+        "first_seat": Field(seat),  # the lane waits until this seat is reached
+        "drawn": Field(tiles),  # tiles taken from `deck`
+        "last_double": Field(seat_or_none),  # who laid the latest tile, if it was a double
+        "unplayed": tile_sets(),
+        "legal": tile_sets(),  # what the seat to move may play
+        "tile": Field(tiles),  # a policy's answer: a rank, or `no_tile`...
+        "covers": Field(numbers),  # ...laid on the highest of these numbers that it fits
+        "hands": tile_sets(MOST_PLAYERS),
+        "deck": Field((0, count - 1), (count + 4,), narrowest=8),  # ranks, in dealing order
+        "policy_at": Field(seat, by_seat),  # by place in the cycle of players
+    }
+    as_dealt = {
+        "deal_key": Field(key),
+        "dealt": tile_sets(MOST_PLAYERS),
+        "opening": Field(number),
+        "opened_by": Field(seat_or_none),
+        "opened_before": Field(numbers),  # doubles that `highest-held` passes over
+        "first_draw": Field(tiles),
+    }
+    for_views = {  # kept up only while `is_watched`
+        "lacked": Field(numbers, by_seat),
+        "still_lacked": Field(numbers, by_seat),
+        "totals": Field((0, 2**20), (MOST_PLAYERS, MOST_PLAYERS)),  # by rotation and seat
+        "has_choice": Field(flag),
+        "fault": Field(flag),  # a strategy raised, or gave NaN
+    }
+    outcome = {"points": Field((0, 2**15 - 1), by_seat), "marks": Field((0, 7), by_seat)}
+    progress = {
+        "seat": shared(seat),
+        "step": shared((0, 2**15 - 1)),  # turns so far, as if seat 0 had moved first
+        "round": shared(round_number),
+        "lead_seat": shared(seat),  # the round number modulo the players
+        "rotation": shared(seat),
+        "place": shared(seat),  # of the seat to move, in the cycle of players
+        "busy": shared(flag, LANES // BLOCK),  # blocks that have a round in play
+        "any_busy": shared(flag),
+        "policy": shared(seat),  # the one being called
+        "any_fault": shared(flag),
+        "random_call": shared((0, 2**62)),
+    }
+    players = {
+        "players": shared((2, MOST_PLAYERS)),
+        "is_watched": shared(flag),
+        "policies": shared(key, MOST_PLAYERS),  # addresses
+        "policies_at": shared(word, MOST_PLAYERS),  # by place, a bit for each that any lane has
+        "parameters": shared(None, MOST_PLAYERS, MOST_PARAMETERS),
+    }
+    rules = {
+        "hand_sizes": shared(tiles, MOST_PLAYERS),
+        "deck_size": shared(tiles),
+        "drawable": shared(tiles),  # the yard is "empty" once `drawn` reaches this
+        "round_count": shared((1, 2 * highest + 1)),
+        "opening_arms": shared((1, highest)),
+        "toes": shared((1, highest)),
+        "full_patience": shared(size),
+        "double_finish": shared(penalty),
+        "draw_together": shared(flag),
+        "set_aside": shared(flag),
+        "highest_held": shared(flag),
+        "until_fits": shared(flag),
+        "drawn_tile_waits": shared(flag),
+        "dead_table": shared(flag),
+        "last_tile_pays": shared(flag),
+        "has_house_turn": shared(flag),  # any of the rules, or watchers, that slow a turn
+    }
+    about_tiles = {
+        "all_tiles": tile_sets(shared=True),
+        "doubles": tile_sets(shared=True),
+        "rank_of": lookup((0, count - 1), entries=count),  # by place in `full_set`
+        "high": lookup(number, entries=count + 1),
+        "low": lookup(number, entries=count + 1),
+        "cost": lookup((0, LARGEST_PENALTY + 2 * highest), entries=count + 1),
+        "numbers_on": lookup(word, highest // WORD + 1, entries=count + 1),
+        "double_cost": lookup(penalty),
+        "suits": lookup(word, words),
+        "double_of": lookup(word, words),
+        "chunk_suits": lookup(word, chunk_count(highest + 1), words),
+        "chunk_costs": lookup((0, LARGEST_HAND_COST), words, chunk_count(WORD)),
+    }
+    return Schema(
+        progress | rules | about_tiles | in_play | as_dealt | for_views | outcome | players,
+        highest=highest,
+        words=words,
+        tile_count=count,
+        no_tile=count,
+        all_numbers=all_numbers,
+    )

@@ -1,0 +1,83 @@
+"""A policy from a function that has no vector form: numba compiles it for one move at a time."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from numba import types
+from numba.extending import overload, register_jitable
+
+from cfsim.engine.scalar_view import next_legal, view_of
+from cfsim.engine.simd.lanes import where
+from cfsim.engine.simd.memory import LANES, Block, Record
+from cfsim.engine.simd.phases import phase
+from cfsim.engine.vector_valuing import has_choice
+from cfsim.game import chance
+from cfsim.game.tiles import Move
+
+_first_call = register_jitable(chance.first_call)
+
+
+def as_scalar(function: Callable[..., Any]) -> Any:
+    """Compiled as Python would run it: a zero divisor or a bad index raises."""
+    return numba.njit(function, error_model="python", boundscheck=True, forceinline=True)
+
+
+@phase
+def _make_forced_moves(table: Block) -> None:
+    for block in table.blocks():
+        owned = (block.policy_at[block.place] == block.policy) & (block.patience != 0)
+        forced = block.legal.dearest(block), block.all_numbers
+        block.tile, block.covers = where(owned, forced, (block.tile, block.covers))
+        block.has_choice = owned & has_choice(block, block.legal)
+
+
+def _is_nan(value: Any) -> bool:
+    raise NotImplementedError("only compiled code calls this")
+
+
+@overload(_is_nan, strict=False)
+def _compiled_is_nan(value: Any) -> Any:
+    if isinstance(value, types.Integer | types.Float | types.Boolean):
+        return lambda value: value != value  # noqa: PLR0124
+    if isinstance(value, types.BaseTuple) and len(value) == 1:
+        return lambda value: _is_nan(value[0])
+    if isinstance(value, types.BaseTuple) and len(value) > 1:
+        return lambda value: _is_nan(value[0]) or _is_nan(value[1:])
+    return None
+
+
+def scalar_chooser(value_of: Any, players: int) -> Callable[[Record], None]:
+    """`value_of(view, move, parameters)` is compiled already, by `as_scalar`."""
+
+    @numba.njit(error_model="numpy")
+    def choose_in_lane(table: Record, lane: int) -> None:
+        view, parameters = view_of(table, lane, players), table.parameters[table.policy]
+        playable, is_first = table.open[lane], True
+        rank, high, low, cost = next_legal(view, 0)
+        while rank >= 0:
+            for covers in range(high, low - 1, min(low - high, -1)):
+                if playable >> covers & 1:
+                    table.random_call = _first_call(high, low, covers)
+                    move = Move(high, low, cost, high == low, covers, high + low - covers)
+                    value = value_of(view, move, parameters)
+                    if _is_nan(value):
+                        raise ValueError
+                    if is_first:
+                        best = value
+                    if is_first or value > best:
+                        best, table.tile[lane], table.covers[lane] = value, rank, 1 << covers
+                    is_first = False
+            rank, high, low, cost = next_legal(view, rank + 1)
+
+    @numba.njit(error_model="numpy")
+    def choose(table: Record) -> None:
+        _make_forced_moves(table)
+        for lane in range(LANES):
+            if table.has_choice[lane]:
+                try:
+                    choose_in_lane(table, lane)
+                except Exception:
+                    table.fault[lane] = table.any_fault = True
+
+    return choose

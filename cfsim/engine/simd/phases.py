@@ -1,0 +1,38 @@
+"""Calling code written on `Lanes` from numba functions."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from cfsim.engine.simd.emitter import Emitter, emitting
+from cfsim.engine.simd.memory import Block, Record, Schema
+
+
+def phase(describe: Callable[[Block], None]) -> Callable[[Record], None]:
+    """Let numba code call `describe(record)`, for a record of any schema."""
+
+    def typer(_context: Any, record: Any) -> Any:
+        def emit(context: Any, builder: ir.IRBuilder, _signature: Any, arguments: Any) -> Any:
+            with emitting(Emitter(builder)):
+                describe(Block(Schema.by_numba_type[record], arguments[0]))
+            return context.get_dummy_value()
+
+        return types.void(record), emit
+
+    typer.__name__, typer.__doc__ = describe.__name__, describe.__doc__
+    return intrinsic(typer)  # type: ignore[no-any-return]
+
+
+@intrinsic
+def call_at(_context: Any, address: Any, record: Any) -> Any:
+    """Call the C function at `address` on the record. The caller stays cacheable, whatever it is."""
+
+    def emit(context: Any, builder: ir.IRBuilder, _signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(ir.VoidType(), [arguments[1].type])
+        builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), [arguments[1]])
+        return context.get_dummy_value()
+
+    return types.void(address, record), emit

@@ -1,0 +1,98 @@
+"""Looking up a small table in every lane at once, with the best instruction that the CPU has."""
+
+from llvmlite import ir
+
+from cfsim.engine.simd.emitter import builder, call, cpu_has
+from cfsim.engine.simd.lanes import BOOL, I32, Lanes, Number, spread, where
+
+I8, I16, I64 = ir.IntType(8), ir.IntType(16), ir.IntType(64)
+TABLE_PADDING = 64  # entries; a lookup may read this far, so tables are rounded up to it
+_WORD = (0, 2**16 - 1)
+
+
+def cheap_index_bits() -> int:
+    """The size of index up to which a lookup is a single instruction."""
+    return 3 if cpu_has("ssse3") and not cpu_has("avx512bw") else 5
+
+
+def look_up(table: ir.Value, index: Lanes) -> Lanes:
+    """Entry `index` of the 16-bit table at a pointer."""
+    if cpu_has("avx512bw") and index.width == 32:
+        entries, read = (32 if index.most < 32 else 64), _permute_words
+    elif cpu_has("ssse3") and index.width % 16 == 0:
+        entries, read = 8, _shuffle_bytes
+    else:
+        return gather(table, index * 2).within(*_WORD)
+    found: Number = None
+    for start in range(0, index.most + 1, entries):
+        part = Lanes(read(builder().gep(table, [I64(2 * start)]), index, entries), _WORD)
+        found = where(index >= start, part, found) if start else part
+    return Lanes(found.value, _WORD)
+
+
+def gather(base: ir.Value, offset: Lanes) -> Lanes:
+    """The 32 bits at a byte offset from a pointer."""
+    width = offset.width
+    if cpu_has("avx512f") and width % 16 == 0:
+        vector = ir.VectorType(I32, 16)
+        everywhere = spread(BOOL(1), 16)
+        name = "llvm.x86.avx512.mask.gather.dpi.512"
+        parts = [
+            call(name, vector, vector(None), base, part, everywhere, I32(1))
+            for part in _split(offset.sized(32), 16)
+        ]
+    elif cpu_has("avx2") and width % 8 == 0:
+        vector = ir.VectorType(I32, 8)
+        everywhere = spread(I32(-1), 8)
+        parts = [
+            call(
+                "llvm.x86.avx2.gather.d.d.256", vector, vector(None), base, part, everywhere, I8(1)
+            )
+            for part in _split(offset.sized(32), 8)
+        ]
+    else:
+        offsets, words = offset.sized(64), ir.VectorType(I32, width)(None)
+        for lane in map(I32, range(width)):
+            address = builder().gep(base, [builder().extract_element(offsets, lane)])
+            words = builder().insert_element(words, load(address, I32), lane)
+        parts = [words]
+    return Lanes(_joined(parts), (0, 2**32 - 1))
+
+
+def load(address: ir.Value, kind: ir.Type) -> ir.Value:
+    return builder().load(builder().bitcast(address, kind.as_pointer()), align=1)
+
+
+def _permute_words(table: ir.Value, index: Lanes, entries: int) -> ir.Value:
+    vector = ir.VectorType(I16, 32)
+    first = load(table, vector)
+    if entries == 32:
+        return call("llvm.x86.avx512.permvar.hi.512", vector, first, index.sized(16))
+    second = load(builder().gep(table, [I64(64)]), vector)
+    return call("llvm.x86.avx512.vpermi2var.hi.512", vector, first, index.sized(16), second)
+
+
+def _shuffle_bytes(table: ir.Value, index: Lanes, _entries: int) -> ir.Value:
+    size, name = (32, "avx2.pshuf.b") if cpu_has("avx2") else (16, "ssse3.pshuf.b.128")
+    source = _picked(load(table, ir.VectorType(I8, 16)), [k % 16 for k in range(size)])
+    byte_pairs = (index & 7) * 0x0202 + 0x0100
+    places = builder().bitcast(byte_pairs.sized(16), ir.VectorType(I8, 2 * index.width))
+    parts = [call(f"llvm.x86.{name}", source.type, source, part) for part in _split(places, size)]
+    return builder().bitcast(_joined(parts), ir.VectorType(I16, index.width))
+
+
+def _picked(first: ir.Value, places: list[int], second: ir.Value = None) -> ir.Value:
+    mask = ir.VectorType(I32, len(places))(places)
+    return builder().shuffle_vector(first, first if second is None else second, mask)
+
+
+def _split(vector: ir.Value, size: int) -> list[ir.Value]:
+    starts = range(0, vector.type.count, size)
+    return [_picked(vector, list(range(start, start + size))) for start in starts]
+
+
+def _joined(parts: list[ir.Value]) -> ir.Value:
+    while len(parts) > 1:
+        both = list(range(2 * parts[0].type.count))
+        parts = [_picked(a, both, b) for a, b in zip(parts[::2], parts[1::2], strict=True)]
+    return parts[0]

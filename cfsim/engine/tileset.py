@@ -1,0 +1,110 @@
+"""Sets of tiles and of numbers, as bits.
+
+The engine names a tile by its rank: its place in `Rules.tiles`, dearest first. A `TileSet` has
+bit `rank % 16` of word `rank // 16` for it, so the dearest tile is the lowest bit. A set of
+numbers is one int with bit n for the number n.
+"""
+
+import operator
+from collections.abc import Callable, Iterable
+from functools import reduce
+from typing import Any
+
+from cfsim.engine.simd.lanes import Lanes, Number, count_bits, lowest_bit, where
+from cfsim.engine.simd.memory import Block
+from cfsim.engine.simd.shuffles import cheap_index_bits
+
+WORD = 16
+NOT_A_RANK = 255
+LARGEST_HAND_COST = 30_000
+
+Rank = Number
+Numbers = Number
+
+
+class TileSet(tuple[Any, ...]):
+    @classmethod
+    def of(cls, block: Block, rank: Rank) -> "TileSet":
+        """Just that tile; nothing for NOT_A_RANK."""
+        bit, word = 1 << (rank & WORD - 1), rank >> 4
+        return cls(where(word == index, bit, 0) for index in range(block.words))
+
+    @classmethod
+    def from_rank(cls, block: Block, rank: Rank) -> "TileSet":
+        """That tile and all cheaper ones."""
+        bits, word = 2**WORD - (1 << (rank & WORD - 1)), rank >> 4
+        later = (where(word < index, 2**WORD - 1, 0) for index in range(block.words))
+        return cls(where(word == index, bits, other) for index, other in enumerate(later))
+
+    @classmethod
+    def nothing(cls, block: Block) -> "TileSet":
+        return cls([0] * block.words)
+
+    def __and__(self, other: "TileSet") -> "TileSet":
+        return self._with(other, operator.and_)
+
+    def __or__(self, other: "TileSet") -> "TileSet":
+        return self._with(other, operator.or_)
+
+    def __sub__(self, other: "TileSet") -> "TileSet":
+        return self._with(other, lambda mine, theirs: mine & (theirs ^ 2**WORD - 1))
+
+    def _with(self, other: "TileSet", combine: Callable[[Any, Any], Any]) -> "TileSet":
+        return TileSet(combine(a, b) for a, b in zip(self, other, strict=True))
+
+    @property
+    def has_any(self) -> Number:
+        return union(self) != 0
+
+    @property
+    def is_empty(self) -> Number:
+        return union(self) == 0
+
+    @property
+    def size(self) -> Lanes:
+        return sum(map(count_bits, self[1:]), count_bits(self[0]))
+
+    def dearest(self, block: Block) -> Rank:
+        """The rank of the dearest tile, or `block.no_tile`."""
+        start = WORD * (len(self) - 1)
+        word = self[-1] | 1 << block.no_tile - start
+        for index in reversed(range(len(self) - 1)):
+            word, start = where(self[index] != 0, (self[index], WORD * index), (word, start))
+        return (lowest_bit(word) + start).within(0, block.no_tile)
+
+    def cost(self, block: Block) -> Lanes:
+        total = 0
+        for word, tables in zip(self, block.chunk_costs, strict=True):
+            for chunk, table in zip(chunks(word, WORD), tables, strict=True):
+                total = (table[chunk] + total).within(0, LARGEST_HAND_COST)
+        return total  # type: ignore[return-value]
+
+
+def union(parts: Iterable[Any]) -> Any:
+    return reduce(operator.or_, parts)
+
+
+def chunks(bits: Number, length: int) -> list[Number]:
+    """The bits in pieces that are small enough to look up in one instruction."""
+    size = cheap_index_bits()
+    return [bits >> start & (1 << size) - 1 for start in range(0, length, size)]
+
+
+def tiles_showing(block: Block, numbers: Numbers) -> TileSet:
+    """The tiles that show any of `numbers`."""
+    pieces = zip(chunks(numbers, block.highest + 1), block.chunk_suits, strict=True)
+    return union(TileSet(table[chunk] for table in words) for chunk, words in pieces)  # type: ignore[no-any-return]
+
+
+def suit(block: Block, number: Number) -> TileSet:
+    return TileSet(table[number] for table in block.suits)
+
+
+def double_of(block: Block, number: Number) -> TileSet:
+    return TileSet(table[number] for table in block.double_of)
+
+
+def numbers_on(block: Block, rank: Rank) -> Numbers:
+    """The one or two numbers that a tile shows; none for `block.no_tile`."""
+    words = (table[rank] << WORD * index for index, table in enumerate(block.numbers_on))
+    return union(words).within(0, block.all_numbers)

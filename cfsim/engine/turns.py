@@ -1,0 +1,166 @@
+"""The turns of a round, and its score. `game/round.py` says the same in plain Python.
+
+Turn order is strictly cyclic, so all lanes advance in step with the same seat to move. A lane
+whose first mover sits later waits. A blocked round ends after a circuit of passes, which changes
+no score.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from cfsim.engine.dealing import seat_after
+from cfsim.engine.layout import FINISHED_ON_DOUBLE, HOLDS_DOUBLE_BLANK, WENT_OUT
+from cfsim.engine.simd.control import Variable, loop, repeat_while, when
+from cfsim.engine.simd.lanes import Number, in_any_lane, negated, where
+from cfsim.engine.simd.memory import BLOCK, Block
+from cfsim.engine.simd.phases import phase
+from cfsim.engine.tileset import (
+    NOT_A_RANK,
+    Numbers,
+    TileSet,
+    double_of,
+    numbers_on,
+    tiles_showing,
+    union,
+)
+
+
+def busy_blocks(table: Block) -> Iterator[Block]:
+    for block in table.blocks():
+        with when(block.busy[block.first // BLOCK]):
+            yield block
+
+
+@phase
+def start_round(table: Block) -> None:
+    """Take up the dealt hands, with the opening double on the table."""
+    for block in table.blocks():
+        block.patience = block.full_patience
+        for seat in loop(0, block.players):
+            block.hands[seat] = hand = block.dealt[seat]
+            block.lacked[seat] = block.still_lacked[seat] = 0
+            block.patience = where(hand.is_empty, 0, block.patience)
+        block.unplayed = block.all_tiles - double_of(block, block.opening)
+        block.open, block.toes_left = 1 << block.opening, block.opening_arms
+        block.ends = [0] * len(block.ends)
+        block.drawn, block.last_double = block.first_draw, block.opened_by
+        block.busy[block.first // BLOCK] = True
+
+
+@phase
+def begin_turn(table: Block) -> None:
+    """Draw or pass where nothing fits, and leave the tiles that can be played in `legal`."""
+    seat, step = table.seat, table.step
+    for block in busy_blocks(table):
+        acts = (block.patience != 0) & (block.first_seat <= step)
+        fits = tiles_showing(block, where(acts, block.open, 0))
+        hand, drawn = block.hands[seat], block.drawn
+        stuck = acts & (hand & fits).is_empty
+        passes = stuck & (drawn >= block.drawable)
+        block.patience = where(acts & negated(passes), block.full_patience, block.patience - passes)
+        with when(block.dead_table):
+            block.patience = where(acts & (block.unplayed & fits).is_empty, 0, block.patience)
+            block.drawn = where(block.patience == 0, block.deck_size, drawn)
+        block.legal = _draw(block, seat, stuck) & fits
+        with when(block.has_house_turn):
+            with when(block.until_fits):
+                _draw_until_fits(block, seat, stuck, fits)
+            with when(block.drawn_tile_waits):
+                block.legal = where(stuck, TileSet.nothing(block), block.legal)
+            with when(block.is_watched):
+                _note_lacks(block, seat, where(stuck, block.open, 0), block.drawn - drawn)
+
+
+def _draw(block: Block, seat: Number, wants: Number) -> TileSet:
+    drawn = block.drawn
+    draws = wants & (drawn < block.drawable)
+    hand: TileSet = block.hands[seat]
+    hand |= TileSet.of(block, where(draws, block.deck[drawn], NOT_A_RANK))
+    block.hands[seat], block.drawn = hand, drawn + draws
+    return hand
+
+
+def _draw_until_fits(block: Block, seat: Number, stuck: Number, fits: TileSet) -> None:
+    def still_stuck() -> Number:
+        return stuck & block.legal.is_empty & (block.drawn < block.drawable)
+
+    with repeat_while(lambda: in_any_lane(still_stuck())):
+        block.legal = _draw(block, seat, still_stuck()) & fits
+
+
+def _note_lacks(block: Block, seat: Number, lacked: Numbers, draws: Number) -> None:
+    block.lacked[seat] |= lacked
+    keeps_a_tile = draws > block.legal.has_any
+    after_draw = where(block.drawn_tile_waits, 0, lacked)
+    block.still_lacked[seat] = where(keeps_a_tile, after_draw, block.still_lacked[seat] | lacked)
+
+
+@phase
+def finish_turn(table: Block) -> None:
+    """Lay the chosen tiles, and hand the turn on."""
+    seat = table.seat
+    any_busy = Variable.holding(False, 1)
+    for block in busy_blocks(table):
+        patience = _lay_tile(block, seat)
+        block.busy[block.first // BLOCK] = busy = in_any_lane(patience != 0)
+        any_busy.set(any_busy.get() | busy)
+    table.any_busy = any_busy.get()
+    table.seat, table.place = seat_after(table, seat), seat_after(table, table.place)
+    table.step += 1
+
+
+def _lay_tile(block: Block, seat: Number) -> Number:
+    tile = block.tile
+    laid = TileSet.of(block, tile)
+    hand, unplayed = block.hands[seat] - laid, block.unplayed - laid
+    halves = numbers_on(block, tile)
+    covered = higher_of(halves & block.open & block.covers)
+    after = table_after(block, covered, halves ^ covered)
+    patience = where(hand.is_empty, 0, block.patience)
+
+    laid_by = where(halves == covered, seat, -1)
+    block.last_double = where(covered != 0, laid_by, block.last_double)
+    block.ends, block.toes_left, block.open = after
+    block.hands[seat], block.unplayed, block.patience = hand, unplayed, patience
+    return patience
+
+
+def table_after(block: Block, covered: Numbers, shown: Numbers) -> tuple[Any, Number, Numbers]:
+    """The ends, the toes left and the playable numbers. A double shows nothing new."""
+    plays, toes_left = covered != 0, block.toes_left
+    ends = _count_ends(block, shown, where(toes_left == 0, covered, 0))
+    toes_left = where(plays & (shown == 0), block.toes, toes_left - (plays & (toes_left != 0)))
+    foot = where(plays, covered, block.open)
+    return ends, toes_left, where(toes_left == 0, union(ends), foot)
+
+
+def higher_of(numbers: Numbers) -> Numbers:
+    """The higher of at most two numbers."""
+    without_lowest = numbers & (numbers - 1).within(0, numbers.most)
+    return where(without_lowest != 0, without_lowest, numbers)
+
+
+def _count_ends(block: Block, up: Numbers, down: Numbers) -> list[Numbers]:
+    """The bit planes of `ends` with one number counted up and another down."""
+    planes = []
+    for plane in block.ends:
+        planes.append(plane ^ up ^ down)
+        up, down = up & plane, down & (plane ^ block.all_numbers)
+    return planes
+
+
+@phase
+def score_round(table: Block) -> None:
+    for block in table.blocks():
+        for seat in loop(0, block.players):
+            hand = block.hands[seat]
+            fined = (block.last_double == seat) & (hand.is_empty | (block.last_tile_pays != 0))
+            block.points[seat] = points = hand.cost(block) + fined * block.double_finish
+            block.marks[seat] = (
+                (hand & double_of(block, 0)).has_any * HOLDS_DOUBLE_BLANK
+                | fined * FINISHED_ON_DOUBLE
+                | hand.is_empty * WENT_OUT
+            )
+            with when(block.is_watched):
+                totals = block.totals[block.rotation]
+                totals[seat] = where(block.round == 0, 0, totals[seat]) + points

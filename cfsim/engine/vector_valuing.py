@@ -1,0 +1,109 @@
+"""A policy from a function that values moves: each pass values one more move in every lane."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from llvmlite import ir
+
+from cfsim.engine.layout import layout
+from cfsim.engine.policies import in_own_lanes
+from cfsim.engine.simd.control import Variable, repeat_while, when
+from cfsim.engine.simd.emitter import Emitter, NotVectorisable, emitting
+from cfsim.engine.simd.lanes import Number, in_any_lane, lift, negated, where
+from cfsim.engine.simd.memory import BLOCK, Block, Record
+from cfsim.engine.simd.shuffles import I8
+from cfsim.engine.tileset import NOT_A_RANK, Numbers, Rank, TileSet, numbers_on
+from cfsim.engine.tracing import Trace
+from cfsim.engine.turns import higher_of
+from cfsim.engine.view import LaneView
+from cfsim.game import chance
+from cfsim.game.tiles import Move
+
+Valuer = Callable[[Any, Move, Sequence[Any]], Any]
+"""A value from a view, a move and the policy's parameters."""
+
+
+def vector_chooser(value_of: Valuer, players: int) -> Callable[[Record], None]:
+    return in_own_lanes(partial(_best_move, value_of, players))
+
+
+def has_vector_form(value_of: Valuer, highest: int, players: int) -> bool:
+    """Try the function on lanes, and throw the instructions away."""
+    scratch = ir.Function(ir.Module(), ir.FunctionType(ir.VoidType(), [I8.as_pointer()]), "trial")
+    with emitting(Emitter(ir.IRBuilder(scratch.append_basic_block()))):
+        block = Block(layout(highest), scratch.args[0], width=BLOCK)
+        try:
+            _best_move(value_of, players, block, block.legal)
+        except (NotVectorisable, Exception):
+            return False
+    return True
+
+
+def has_choice(block: Block, legal: TileSet) -> Number:
+    """Whether there is more than one legal move."""
+    fitting = numbers_on(block, legal.dearest(block)) & block.open
+    return (legal.size > 1) | (fitting != higher_of(fitting))
+
+
+def _best_move(
+    value_of: Valuer, players: int, block: Block, legal: TileSet
+) -> tuple[Rank, Numbers]:
+    """Moves are met in greedy's order, so keeping the first of equals breaks ties as it does."""
+    remaining = Variable.holding(legal, block.width)
+    on_lower_half = Variable.holding(False, block.width)
+    is_first = Variable.holding(True, 1)
+    failed = Variable.holding(False, block.width)
+    chosen = Variable((block.tile, block.covers), block.width)
+    chosen.set((block.no_tile, 0))
+
+    with repeat_while(lambda: in_any_lane(remaining.get().has_any)):
+        tile = remaining.get().dearest(block)
+        move, fits_again = _move(block, tile, on_lower_half.get())
+        remaining.set(remaining.get() - TileSet.of(block, where(fits_again, NOT_A_RANK, tile)))
+        on_lower_half.set(fits_again)
+
+        value, fails = _value(value_of, players, block, move)
+        best, is_move = Variable(value, block.width), tile != block.no_tile
+        is_better = is_first.get() | is_move & _exceeds(value, best.get())
+        best.set(where(is_better, value, best.get()))
+        chosen.set(where(is_better, (tile, 1 << move.covers), chosen.get()))
+        failed.set(failed.get() | is_move & fails)
+        is_first.set(False)
+
+    with when(in_any_lane(failed.get())):
+        faults = failed.get() & has_choice(block, legal)
+        block.fault |= faults
+        block.any_fault |= in_any_lane(faults)
+    return chosen.get()  # type: ignore[no-any-return]
+
+
+def _move(block: Block, tile: Rank, on_lower_half: Number) -> tuple[Move, Number]:
+    """The next move with this tile, and whether it has another."""
+    high, low = block.high[tile], block.low[tile]
+    on_high = (block.open & 1 << high != 0) & negated(on_lower_half)
+    covers, shows = where(on_high, (high, low), (low, high))
+    fits_again = on_high & (block.open & 1 << low != 0) & (high != low)
+    return Move(high, low, block.cost[tile], high == low, covers, shows), fits_again
+
+
+def _value(value_of: Valuer, players: int, block: Block, move: Move) -> tuple[Any, Number]:
+    """The move's value as a tuple, and the lanes in which it raises or is NaN."""
+    trace = Trace(chance.first_call(move.high, move.low, move.covers))
+    view = LaneView(block, players, trace.next_call)
+    value = trace.run(lambda: value_of(view, move, block.parameters[block.policy]))
+    parts = tuple(map(lift, value if isinstance(value, tuple) else [value]))
+    if not parts:
+        raise NotVectorisable("an empty value")
+    fails = trace.failed
+    for part in parts:
+        if part.is_real:
+            fails |= part != part  # noqa: PLR0124
+    return parts, fails
+
+
+def _exceeds(value: tuple[Any, ...], best: tuple[Any, ...]) -> Number:
+    exceeds = value[-1] > best[-1]
+    for mine, theirs in zip(value[-2::-1], best[-2::-1], strict=True):
+        exceeds = (mine > theirs) | (mine == theirs) & exceeds
+    return exceeds

@@ -1,0 +1,1 @@
+"""Chicken Foot in plain Python: the statement of the rules that the engine is held to."""

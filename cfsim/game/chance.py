@@ -1,0 +1,86 @@
+"""Everything random in a game, as a pure function of the seed.
+
+A seed keeps its games, so nothing here may change. The arithmetic is written so that it runs
+alike on Python's ints, numpy's uint64 arrays and the engine's lanes.
+"""
+
+import secrets
+from typing import Any
+
+from cfsim.game.tiles import Tile, full_set
+from cfsim.reading import whole_number
+
+Word = Any  # 64 random bits, in any of those three forms
+
+LARGEST_SEED = _WORD = 2**64 - 1
+_HALF_WORD = 2**32 - 1
+# A deal's numbered streams. Those below _SEATING are its rounds' shuffles.
+_SEATING, _LUCK = 100, 200
+
+
+def checked_seed(seed: object) -> int:
+    """The user's seed, or a fresh one that is short enough to type."""
+    if seed is None:
+        return secrets.randbelow(10**9)
+    return whole_number(seed, "The seed", 0, LARGEST_SEED)
+
+
+def split(key: Word, index: Word) -> Word:
+    """Output `index` of SplitMix64 (Steele, Lea and Flood, 2014) seeded with `key`."""
+    z = (key + ((index + 1) * 0x9E3779B97F4A7C15 & _WORD)) & _WORD
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9 & _WORD
+    z = (z ^ z >> 27) * 0x94D049BB133111EB & _WORD
+    return z ^ z >> 31
+
+
+def deal_key(seed: Word, deal: Word) -> Word:
+    return split(split(seed, 0), deal)
+
+
+def seating_key(deal: Word) -> Word:
+    return split(deal, _SEATING)
+
+
+def luck_key(deal: Word, rotation: Word, round_number: Word, tiles_played: Word) -> Word:
+    """The key behind `view.random()` for one turn of one game."""
+    return split(split(deal, _LUCK + rotation), round_number * 256 + tiles_played)
+
+
+def first_call(high: Word, low: Word, covers: Word) -> Word:
+    """Where the calls to `view.random()` are counted from while this move is weighed."""
+    return ((high * 32 + low) * 32 + covers + 1) << 32
+
+
+def uniform(key: Word, call: Word) -> Any:
+    return (split(key, call) >> 11) * 2.0**-53
+
+
+def four_digits(key: Word, group: Word) -> list[Word]:
+    """Digits 4·group to 4·group + 3 of a shuffle, digit k being uniform on 0..k.
+
+    32 bits serve two digits, so each pair's chance is right to a part in a million
+    (on double-eighteen, a part in 100,000).
+    """
+    bits, digits = split(key, group), []
+    for first, fraction in (0, bits & _HALF_WORD), (2, bits >> 32):
+        for k in first, first + 1:
+            scaled = fraction * (4 * group + k + 1)
+            digits.append(scaled >> 32)
+            fraction = scaled & _HALF_WORD
+    return digits
+
+
+def permutation(key: int, size: int) -> list[int]:
+    """Fisher-Yates on values: place k takes digit k, and the place that had that value takes k."""
+    digits = [digit for group in range((size + 3) // 4) for digit in four_digits(key, group)]
+    values, place_of = list(range(size)), list(range(size))
+    for k, digit in enumerate(digits[:size]):
+        values[place_of[digit]], place_of[k] = k, place_of[digit]
+        values[k], place_of[digit] = digit, k
+    return values
+
+
+def shuffled_set(deal: int, round_number: int, highest: int) -> list[Tile]:
+    """The tiles of one round of the deal with key `deal`, in dealing order."""
+    tiles = full_set(highest)
+    return [tiles[index] for index in permutation(split(deal, round_number), len(tiles))]

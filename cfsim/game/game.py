@@ -1,0 +1,147 @@
+"""A whole game: its rounds in order, and what each seat may see of them."""
+
+import copy
+from collections.abc import Sequence
+
+from cfsim.errors import CfsimError
+from cfsim.game import chance
+from cfsim.game.presets import RulesLike, find_rules
+from cfsim.game.record import Record
+from cfsim.game.round import Round
+from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS, Rules
+from cfsim.game.tiles import Move, Tile
+from cfsim.game.view import Dice, View
+from cfsim.reading import whole_number
+
+MOST_GAMES = 10**11
+
+
+def opening_doubles(rules: Rules, earlier: Sequence[Tile]) -> list[Tile]:
+    """The doubles that may open the next round, given those that opened the `earlier` ones."""
+    if rules.opening != "highest-held":
+        number = abs(rules.set - len(earlier))
+        return [Tile(number, number)]
+    used = earlier if len(earlier) <= rules.set else earlier[rules.set + 1 :]
+    return [Tile(n, n) for n in range(rules.set + 1) if Tile(n, n) not in used]
+
+
+class Game:
+    """A game to step through. Draws, passes and new deals happen by themselves.
+
+    It has the tiles of game `number` in a run with the same seed, rules and table size.
+
+    >>> game = Game(2, seed=1)
+    >>> while not game.is_over:
+    ...     game.play(game.moves[0])
+    """
+
+    def __init__(
+        self, players: int = 2, *, seed: int | None = None, rules: RulesLike = None, number: int = 0
+    ) -> None:
+        self.rules = find_rules(rules)
+        self.players = whole_number(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)
+        self.seed = chance.checked_seed(seed)
+        deal, self._rotation = divmod(whole_number(number, "number", 0, MOST_GAMES), self.players)
+        self._deal_key = chance.deal_key(self.seed, deal)
+        self._rounds: list[Round] = []
+        self._openings: list[Tile] = []
+        self._totals = (0,) * self.players
+        self._deal_round()
+
+    @property
+    def is_over(self) -> bool:
+        return self._round.ending is not None
+
+    @property
+    def seat(self) -> int:
+        """The seat to move."""
+        return self._round.seat
+
+    @property
+    def round(self) -> int:
+        """The round in play, from 0."""
+        return len(self._openings) - 1
+
+    @property
+    def moves(self) -> tuple[Move, ...]:
+        """The legal moves, in the order that `greedy` prefers. Empty only once the game is over."""
+        return self._round.moves
+
+    @property
+    def totals(self) -> tuple[int, ...]:
+        """Each seat's points from finished rounds."""
+        return self._totals
+
+    def play(self, move: Move) -> None:
+        """Make one of `moves`."""
+        if self.is_over:
+            raise CfsimError("The game is over. Start another with cfsim.Game().")
+        self._round.play(move)
+        self._settle_round()
+
+    def view(self, seat: int | None = None) -> View:
+        """What a seat knows; by default the seat to move."""
+        seat = self.seat if seat is None else whole_number(seat, "seat", 0, self.players - 1)
+        round_ = self._round
+        luck = chance.luck_key(self._deal_key, self._rotation, self.round, len(round_.played))
+        return View(
+            rules=self.rules,
+            seat=seat,
+            round=self.round,
+            hand=tuple(sorted(round_.hands[seat], key=self.rules.rank)),
+            played=tuple(round_.played),
+            foot=round_.foot if round_.toes_left else -1,
+            toes_left=round_.toes_left,
+            yard_size=len(round_.yard),
+            events=tuple(
+                event._replace(tile=None)
+                if event.action == "draw" and event.seat != seat
+                else event
+                for event in round_.events
+            ),
+            _ends=tuple(round_.ends),
+            _hand_sizes=tuple(map(len, round_.hands)),
+            _totals=self._totals,
+            _dice=Dice(luck),
+            _to_move=seat == self.seat and not self.is_over,
+        )
+
+    def copy(self) -> "Game":
+        """A game that goes on from here without touching this one."""
+        twin = copy.copy(self)
+        twin._rounds = [*self._rounds[:-1], self._round.copy()]
+        twin._openings = list(self._openings)
+        return twin
+
+    def record(self, names: Sequence[str] | None = None) -> Record:
+        """Everything so far, hidden tiles included. `names` label the seats."""
+        seats = names or [f"seat {seat}" for seat in range(self.players)]
+        return Record(tuple(seats), self.rules, tuple(round_.record() for round_ in self._rounds))
+
+    @property
+    def _round(self) -> Round:
+        return self._rounds[-1]
+
+    def _deal_round(self) -> None:
+        number = len(self._openings)
+        doubles = opening_doubles(self.rules, self._openings)
+        deck = chance.shuffled_set(self._deal_key, number, self.rules.set)
+        round_ = Round.deal(self.rules, self.players, deck, doubles)
+        round_.open(doubles, first_seat=number % self.players)
+        self._rounds.append(round_)
+        self._openings.append(round_.played[0])
+        self._settle_round()
+
+    def _settle_round(self) -> None:
+        """If the round has ended, score it and deal the next."""
+        if not self._round.ending:
+            return
+        self._totals = tuple(
+            total + sum(self._round.score(seat)) for seat, total in enumerate(self._totals)
+        )
+        if len(self._openings) < self.rules.round_count:
+            self._deal_round()
+
+    def __repr__(self) -> str:
+        state = "over" if self.is_over else f"round {self.round}, seat {self.seat} to move"
+        return f"<Game: {state}; totals {self._totals}>"

@@ -1,0 +1,195 @@
+"""One round: the opening, the turns, the ending and the score."""
+
+import copy
+from collections.abc import Collection, Iterable, Sequence
+
+from cfsim.errors import CfsimError
+from cfsim.game.record import Event, RoundRecord, Score, spaced
+from cfsim.game.rules import Rules
+from cfsim.game.tiles import DOUBLE_BLANK, Move, Tile
+
+
+def playable_numbers(ends: Sequence[int], foot: int, toes_left: int) -> frozenset[int]:
+    """Arms and toes come first; otherwise any open end will do."""
+    if toes_left:
+        return frozenset([foot])
+    return frozenset(number for number, count in enumerate(ends) if count)
+
+
+def legal_moves(rules: Rules, hand: Iterable[Tile], playable: Collection[int]) -> tuple[Move, ...]:
+    """Each tile on each number that it fits: dearest tile first, higher number first."""
+    fitting = [tile for tile in hand if tile.high in playable or tile.low in playable]
+    return tuple(
+        Move(tile.high, tile.low, rules.cost(tile), tile.is_double, covers, sum(tile) - covers)
+        for tile in sorted(fitting, key=rules.rank)
+        for covers in (tile[:1] if tile.is_double else tile)
+        if covers in playable
+    )
+
+
+def table_after(
+    rules: Rules, ends: Sequence[int], foot: int, toes_left: int, covers: int, shows: int
+) -> tuple[list[int], int, int]:
+    """The ends, the foot and its toes left, once a tile is laid."""
+    ends = list(ends)
+    if toes_left:
+        toes_left -= 1
+    else:
+        ends[covers] -= 1
+    if covers == shows:
+        return ends, covers, rules.toes
+    ends[shows] += 1
+    return ends, foot, toes_left
+
+
+class Round:
+    """A round in play. Draws and passes are forced, so it waits only for tiles to be laid."""
+
+    def __init__(self, rules: Rules, hands: Iterable[Iterable[Tile]], yard: Iterable[Tile]) -> None:
+        self.rules = rules
+        self.hands = [list(hand) for hand in hands]
+        self.yard = list(yard)
+        self.dealt = tuple(map(tuple, self.hands)), tuple(self.yard)
+        self.ends = [0] * (rules.set + 1)  # how many open ends show each number
+        self.foot, self.toes_left = -1, 0  # the double being filled, and its empty arms or toes
+        self.played: list[Tile] = []
+        self.events: list[Event] = []
+        self.seat = 0
+        self.ending: str | None = None
+
+    @classmethod
+    def deal(
+        cls, rules: Rules, players: int, deck: Sequence[Tile], doubles: Collection[Tile]
+    ) -> "Round":
+        """Deal a shuffled set. `doubles` are those that may open the round."""
+        if rules.opening == "set-aside":
+            deck = [tile for tile in deck if tile not in doubles]
+        size = rules.tiles_dealt(players)
+        hands = [deck[seat * size : (seat + 1) * size] for seat in range(players)]
+        return cls(rules, hands, deck[players * size :])
+
+    def open(self, doubles: Collection[Tile], first_seat: int) -> None:
+        """Find the highest of `doubles` and lay it. Any drawing starts with `first_seat`."""
+        if self.rules.opening == "set-aside":
+            self._lay_opening(None, max(doubles))
+            self._give_turn(first_seat)
+            return
+        seat = first_seat
+        while not (held := self._holders(doubles)):
+            self._draw(seat)
+            seat = self._after(seat)
+        while self.rules.opening == "draw-together" and seat != first_seat and self.can_draw:
+            self._draw(seat)
+            seat = self._after(seat)
+        double, holder = max(held)
+        self.hands[holder].remove(double)
+        self._lay_opening(holder, double)
+        self._give_turn(self._after(holder))
+
+    def _holders(self, tiles: Collection[Tile]) -> list[tuple[Tile, int]]:
+        return [(t, seat) for seat, hand in enumerate(self.hands) for t in hand if t in tiles]
+
+    def _lay_opening(self, seat: int | None, double: Tile) -> None:
+        self.events.append(Event(seat, "play", double))
+        self.played.append(double)
+        self.foot, self.toes_left = double.high, self.rules.opening_arms
+
+    @property
+    def playable(self) -> frozenset[int]:
+        return playable_numbers(self.ends, self.foot, self.toes_left)
+
+    @property
+    def can_draw(self) -> bool:
+        return len(self.yard) > self.rules.yard_reserve
+
+    @property
+    def moves(self) -> tuple[Move, ...]:
+        return () if self.ending else legal_moves(self.rules, self.hands[self.seat], self.playable)
+
+    def play(self, move: Move) -> None:
+        """Lay a tile for the seat to move, and go on to the next seat that has one to lay."""
+        if move not in (moves := self.moves):
+            raise CfsimError(f"{move!r} is not a legal move. Choose from {list(moves)}.")
+        self.events.append(Event(self.seat, "play", move.tile, move.covers, self.playable))
+        self.hands[self.seat].remove(move.tile)
+        self.played.append(move.tile)
+        self.ends, self.foot, self.toes_left = table_after(
+            self.rules, self.ends, self.foot, self.toes_left, move.covers, move.shows
+        )
+        self._give_turn(self._after(self.seat))
+
+    def _give_turn(self, seat: int) -> None:
+        self.seat = seat
+        if not all(self.hands):
+            self.ending = "out"
+        while not self.ending:
+            if self._is_blocked():
+                self.ending = "blocked"
+            elif self._fits(self.hands[self.seat]) or self._draw_or_pass():
+                return
+            else:
+                self.seat = self._after(self.seat)
+
+    def _draw_or_pass(self) -> bool:
+        """The turn of a player who cannot play. True if it brings a tile to play now."""
+        if not self.can_draw:
+            self.events.append(Event(self.seat, "pass", playable=self.playable))
+            if self.rules.round_ends == "first-pass":
+                self.ending = "blocked"
+            return False
+        hand = self.hands[self.seat]
+        self._draw(self.seat)
+        while self.rules.draw == "until-fits" and self.can_draw and not self._fits(hand):
+            self._draw(self.seat)
+        return self.rules.drawn_tile == "play" and self._fits(hand)
+
+    def _is_blocked(self) -> bool:
+        dead_yard = self.rules.round_ends == "dead-table" and not self._fits(self.yard)
+        return (dead_yard or not self.can_draw) and not any(map(self._fits, self.hands))
+
+    def _fits(self, tiles: Iterable[Tile]) -> bool:
+        playable = self.playable
+        return any(high in playable or low in playable for high, low in tiles)
+
+    def _draw(self, seat: int) -> None:
+        tile = self.yard.pop(0)
+        self.hands[seat].append(tile)
+        self.events.append(Event(seat, "draw", tile, playable=self.playable))
+
+    def _after(self, seat: int) -> int:
+        return (seat + 1) % len(self.hands)
+
+    def score(self, seat: int) -> Score:
+        hand = self.hands[seat]
+        return Score(
+            pips=sum(self.rules.cost(tile) for tile in hand if tile != DOUBLE_BLANK),
+            double_blank=self.rules.double_blank if DOUBLE_BLANK in hand else 0,
+            double_finish=self.rules.double_finish if self.finished_on_double(seat) else 0,
+        )
+
+    def finished_on_double(self, seat: int) -> bool:
+        """Whether the penalty for a last double falls on `seat`."""
+        plays = (event for event in reversed(self.events) if event.action == "play")
+        last = next(plays, None)
+        if last is None or last.seat != seat or not self.played[-1].is_double:
+            return False
+        charged_on = self.rules.double_finish_on
+        return charged_on == "last-tile-played" or (
+            charged_on == "going-out" and self.ending == "out"
+        )
+
+    def record(self) -> RoundRecord:
+        seats = range(len(self.hands) if self.ending else 0)
+        scores = tuple(sum(self.score(seat)) for seat in seats)
+        return RoundRecord(*self.dealt, tuple(self.events), scores, self.ending)
+
+    def copy(self) -> "Round":
+        twin = copy.copy(self)
+        twin.hands = [list(hand) for hand in self.hands]
+        twin.yard, twin.ends = list(self.yard), list(self.ends)
+        twin.played, twin.events = list(self.played), list(self.events)
+        return twin
+
+    def __repr__(self) -> str:
+        hands = " | ".join(spaced(hand) for hand in self.hands)
+        return f"<Round: {self.ending or f'seat {self.seat} to move'}; hands {hands}>"

@@ -1,0 +1,225 @@
+"""What one player knows. It is a copy: nothing in it leads back to the hidden tiles."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from cfsim.game import chance
+from cfsim.game.record import Event, spaced
+from cfsim.game.round import legal_moves, playable_numbers, table_after
+from cfsim.game.rules import Rules
+from cfsim.game.tiles import Move, Tile
+
+
+@dataclass
+class Dice:
+    """The numbers behind `view.random()` for one turn."""
+
+    key: int = field(default=0, repr=False)
+    call: int = 0
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class View:
+    """The table from one seat. Methods that take `k` speak of the player k seats on: 0 is you."""
+
+    rules: Rules
+    seat: int
+    round: int
+    """Counted from 0."""
+    hand: tuple[Tile, ...]
+    """Dearest first."""
+    played: tuple[Tile, ...]
+    foot: int
+    """The number of the double whose arms or toes are being filled, or -1."""
+    toes_left: int
+    yard_size: int
+    events: tuple[Event, ...]
+    """This round so far. Tiles that others drew are left out."""
+    _ends: tuple[int, ...]
+    _hand_sizes: tuple[int, ...]
+    _totals: tuple[int, ...]
+    _dice: Dice = field(default_factory=Dice, compare=False)
+    _to_move: bool = True
+
+    @cached_property
+    def moves(self) -> tuple[Move, ...]:
+        """The legal moves, in the order that `greedy` prefers; none when it is another's turn."""
+        return legal_moves(self.rules, self.hand, self._playable) if self._to_move else ()
+
+    @property
+    def players(self) -> int:
+        return len(self._hand_sizes)
+
+    @property
+    def highest(self) -> int:
+        """The highest number in the set."""
+        return self.rules.set
+
+    @property
+    def toes(self) -> int:
+        """How many toes a new chicken foot has."""
+        return self.rules.toes
+
+    @property
+    def finish_penalty(self) -> int:
+        """What going out on a double costs."""
+        return 0 if self.rules.double_finish_on == "none" else self.rules.double_finish
+
+    @property
+    def rounds_left(self) -> int:
+        """Rounds to come after this one."""
+        return self.rules.round_count - self.round - 1
+
+    def cost_of(self, a: int, b: int) -> int:
+        return self.rules.cost(self._tile(a, b))
+
+    @property
+    def hand_size(self) -> int:
+        return len(self.hand)
+
+    @cached_property
+    def hand_cost(self) -> int:
+        return sum(map(self.rules.cost, self.hand))
+
+    @cached_property
+    def doubles_held(self) -> int:
+        return sum(tile.is_double for tile in self.hand)
+
+    def holds(self, a: int, b: int) -> bool:
+        return self._tile(a, b) in self.hand
+
+    def held(self, n: int) -> int:
+        """Tiles in the hand that show n, the one being weighed included."""
+        return self._held[self._number(n)]
+
+    def open_ends(self, n: int) -> int:
+        """Open ends that show n, those that wait for a foot to be filled included."""
+        return self._ends[self._number(n)]
+
+    def is_unseen(self, a: int, b: int) -> bool:
+        return self._tile(a, b) in self._unseen_tiles
+
+    def unseen(self, n: int) -> int:
+        """Tiles that show n and are neither played nor in this hand."""
+        return self._unseen[self._number(n)]
+
+    @property
+    def unseen_count(self) -> int:
+        return len(self._unseen_tiles)
+
+    @cached_property
+    def unseen_cost(self) -> int:
+        return sum(map(self.rules.cost, self._unseen_tiles))
+
+    def tiles_of(self, k: int) -> int:
+        return self._hand_sizes[self._seat_on(k)]
+
+    def score_of(self, k: int) -> int:
+        """Their total from the rounds before this one."""
+        return self._totals[self._seat_on(k)]
+
+    @cached_property
+    def fewest_opponent_tiles(self) -> int:
+        return min(self.tiles_of(k) for k in range(1, self.players))
+
+    def lacks(self, k: int, n: int) -> bool:
+        """Whether they drew or passed in this round while n was playable."""
+        return self._number(n) in self._lacking[0][self._seat_on(k)]
+
+    def still_lacks(self, k: int, n: int) -> bool:
+        """Whether they lacked n, and have drawn no tile since that could show it."""
+        return self._number(n) in self._lacking[1][self._seat_on(k)]
+
+    def replies(self, covers: int, shows: int) -> int:
+        """After a legal move: the unseen tiles that the next player may hold and could play."""
+        playable = playable_numbers(*self._after(covers, shows))
+        return sum(high in playable or low in playable for high, low in self._next_may_hold)
+
+    def follow_ups(self, covers: int, shows: int) -> int:
+        """After a legal move: the tiles left in the hand that fit an open end."""
+        (ends, _, _), laid = self._after(covers, shows), self._tile(covers, shows)
+        return sum(ends[tile.high] + ends[tile.low] > 0 for tile in self.hand if tile != laid)
+
+    def _after(self, covers: int, shows: int) -> tuple[list[int], int, int]:
+        table = self._ends, self.foot, self.toes_left
+        return table_after(self.rules, *table, self._number(covers), self._number(shows))
+
+    @cached_property
+    def _next_may_hold(self) -> list[Tile]:
+        return [t for t in self._unseen_tiles if self._lacking[1][self._seat_on(1)].isdisjoint(t)]
+
+    def random(self) -> float:
+        """Uniform on [0, 1), and the same whenever this game is played again."""
+        self._dice.call += 1
+        return float(chance.uniform(self._dice.key, self._dice.call - 1))
+
+    @cached_property
+    def _playable(self) -> frozenset[int]:
+        return playable_numbers(self._ends, self.foot, self.toes_left)
+
+    @cached_property
+    def _unseen_tiles(self) -> frozenset[Tile]:
+        return frozenset(self.rules.tiles).difference(self.hand, self.played)
+
+    @cached_property
+    def _held(self) -> list[int]:
+        return self._count_numbers(self.hand)
+
+    @cached_property
+    def _unseen(self) -> list[int]:
+        return self._count_numbers(tuple(self._unseen_tiles))
+
+    def _count_numbers(self, tiles: Sequence[Tile]) -> list[int]:
+        counts = [0] * len(self._ends)
+        for high, low in tiles:
+            counts[high] += 1
+            counts[low] += high != low
+        return counts
+
+    @cached_property
+    def _lacking(self) -> tuple[list[frozenset[int]], list[frozenset[int]]]:
+        """By seat, the numbers ever lacked and those lacked still."""
+        ever: list[frozenset[int]] = [frozenset()] * self.players
+        still = list(ever)
+        before = list(ever)  # as it stood before the seat's latest draw
+        for index, (seat, action, _, _, playable) in enumerate(self.events):
+            if seat is None or not playable:
+                continue
+            if action == "play":
+                if self.rules.drawn_tile == "play" and self._drew_just_one(seat, index):
+                    still[seat] = before[seat] | playable
+                continue
+            ever[seat] |= playable
+            before[seat] = still[seat]
+            if action == "pass":
+                still[seat] |= playable
+            else:
+                still[seat] = playable if self.rules.drawn_tile == "play" else frozenset()
+        return ever, still
+
+    def _drew_just_one(self, seat: int, index: int) -> bool:
+        """Whether the play at `index` laid the only tile drawn in its turn."""
+        recent = self.events[max(index - 2, 0) : index]
+        drew = [e.seat == seat and e.action == "draw" and bool(e.playable) for e in recent]
+        return drew in ([True], [False, True])
+
+    def _seat_on(self, k: int) -> int:
+        return (self.seat + k) % len(self._hand_sizes)
+
+    def _number(self, n: int) -> int:
+        if not 0 <= n < len(self._ends):
+            raise IndexError(f"there is no number {n} in a double-{self.highest} set")
+        return n
+
+    def _tile(self, a: int, b: int) -> Tile:
+        return Tile.of(self._number(a), self._number(b))
+
+    def __repr__(self) -> str:
+        ends = [n for n in range(self.highest, -1, -1) for _ in range(self._ends[n])]
+        foot = f"; {self.toes_left} to fill on {self.foot}-{self.foot}" if self.toes_left else ""
+        others = spaced(self.tiles_of(k) for k in range(1, self.players))
+        return (
+            f"round {self.round}, seat {self.seat}: hand {spaced(self.hand)}; "
+            f"ends {spaced(ends)}{foot}; others hold {others}; yard {self.yard_size}"
+        )

@@ -1,0 +1,1 @@
+"""Who sits where on which deal, spreading deals over workers, and the result with its files."""

@@ -1,0 +1,107 @@
+"""Spreading deals over a Dask cluster, which plays the same batches as local threads do."""
+
+import logging
+import time
+from typing import Any
+
+from cfsim.errors import CfsimError
+from cfsim.runs.batches import Batch, Detail, play_batch
+from cfsim.runs.match import Match
+from cfsim.runs.workers import Workers
+
+CONNECT_SECONDS = 4
+NO_WORKER_SECONDS = 30
+
+
+class Cluster(Workers):
+    batch_seconds = 0.5
+
+    def __init__(self, client: Any) -> None:
+        super().__init__(1)
+        self._owns_client = isinstance(client, str)
+        self._client = _connect(client) if self._owns_client else client
+        self._futures: set[Any] = set()
+        self._count_threads()
+
+    def __exit__(self, *_: object) -> None:
+        if self._owns_client:
+            self._client.close(timeout=1)
+        elif self._client.status == "running":
+            self._client.cancel(list(self._futures))
+
+    def _count_threads(self) -> int:
+        threads = int(sum(self._client.nthreads().values()))
+        self.count = max(threads, 1)
+        return threads
+
+    def _queue_length(self, match: Match) -> int:
+        return 3 * self.count
+
+    def _submit(self, match: Match, deals: range, detail: Detail) -> Any:
+        import cloudpickle
+
+        try:
+            packed = cloudpickle.dumps(match)
+        except Exception as error:
+            raise CfsimError(
+                f"A strategy cannot be sent to the cluster ({error}). Run it without a scheduler."
+            ) from error
+        future = self._client.submit(_play_packed, packed, deals, detail, pure=False)
+        self._futures.add(future)
+        return future
+
+    def _result(self, future: Any) -> Batch:
+        from distributed import KilledWorker
+        from distributed.client import FutureCancelledError
+
+        last_worker_seen = time.monotonic()
+        try:
+            while not _finishes(future):
+                if self._count_threads():
+                    last_worker_seen = time.monotonic()
+                elif time.monotonic() - last_worker_seen > NO_WORKER_SECONDS:
+                    raise CfsimError("The scheduler has no workers. Start `dask worker ADDRESS`.")
+            self._futures.discard(future)
+            return future.result()  # type: ignore[no-any-return]
+        except (OSError, KilledWorker, FutureCancelledError, ImportError) as error:
+            raise CfsimError(
+                f"The cluster failed ({type(error).__name__}: {error!s:.120}). Check that the "
+                "scheduler is up and that every worker has this version of cfsim."
+            ) from error
+
+
+def _finishes(future: Any) -> bool:
+    try:
+        future.exception(timeout=1)
+    except TimeoutError:
+        return False
+    return True
+
+
+_unpacked: dict[bytes, Match] = {}  # on a worker: the latest match, with its compiled policies
+
+
+def _play_packed(packed: bytes, deals: range, detail: Detail) -> Batch:
+    import cloudpickle
+
+    if (match := _unpacked.get(packed)) is None:
+        _unpacked.clear()
+        match = _unpacked[packed] = cloudpickle.loads(packed)
+    return play_batch(match, deals, detail)
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise CfsimError(
+            'A scheduler needs Dask. Install it with: pip install "dask[distributed]"'
+        ) from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise CfsimError(
+            f"No Dask scheduler answers at {address}. Start `dask scheduler`, or check the "
+            "address, which looks like tcp://host:8786."
+        ) from error

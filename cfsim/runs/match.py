@@ -1,0 +1,104 @@
+"""Strategies seated at a table, ready to play any deal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from cfsim.engine.playing import game_kernel
+from cfsim.engine.table import Policy
+from cfsim.errors import notice
+from cfsim.game.rules import Rules
+from cfsim.runs.setup import Setup
+from cfsim.strategies.base import NeedsPythonError, Strategy
+
+_noticed: set[str] = set()
+
+
+@dataclass(frozen=True)
+class Match:
+    setup: Setup
+    entrants: tuple[Strategy, ...]
+    python: bool = False
+    """Whether the user asked for plain Python."""
+
+    @classmethod
+    def seat(
+        cls,
+        strategies: Sequence[Strategy],
+        rules: Rules,
+        seed: int,
+        *,
+        keep_order: bool = False,
+        python: bool = False,
+        apart: int = 0,
+    ) -> "Match":
+        """Equal strategies count as one entrant, but each of the first `apart` stays its own."""
+        rules.tiles_dealt(len(strategies))
+        identities = [index if index < apart else identity(s) for index, s in enumerate(strategies)]
+        distinct = list(dict.fromkeys(identities))
+        entrants = tuple(strategies[identities.index(each)] for each in distinct)
+        for entrant in entrants:
+            entrant._check()
+        addresses = tuple(entrant._address + entrant._changes() for entrant in entrants)
+        table = tuple(map(distinct.index, identities))
+        setup = Setup(distinct_labels(entrants), addresses, table, rules, seed, keep_order)
+        return cls(setup, entrants, python)
+
+    @cached_property
+    def policies(self) -> list[Policy] | None:
+        """The entrants compiled, or None if the games must be played in plain Python."""
+        if self.python:
+            return None
+        policies = []
+        for entrant in self.entrants:
+            try:
+                policies.append(entrant._policy(self.setup.rules.set, self.setup.players))
+            except NeedsPythonError as reason:
+                _notice_once(entrant, str(reason))
+        if len(policies) < len(self.entrants):
+            return None
+        game_kernel(self.setup.rules.set)
+        return policies
+
+    @property
+    def gains_from_threads(self) -> bool:
+        """Plain Python does not, and a user's code may not be safe on them."""
+        if self.policies is not None:
+            return True
+        searches = any(entrant._searches for entrant in self.entrants)
+        return searches and not self.python and not any(map(self._is_plain, self.entrants))
+
+    def _is_plain(self, entrant: Strategy) -> bool:
+        try:
+            entrant._policy(self.setup.rules.set, self.setup.players)
+        except NeedsPythonError:
+            return not entrant._searches
+        return False
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Match, (self.setup, self.entrants, self.python)  # machine code does not travel
+
+
+def identity(strategy: Strategy) -> object:
+    return strategy.label, "" if strategy._is_built_in else strategy._source()
+
+
+def distinct_labels(strategies: Sequence[Strategy]) -> tuple[str, ...]:
+    labels: list[str] = []
+    for strategy in strategies:
+        label, copies = strategy.label, 1
+        while label in labels:
+            copies += 1
+            label = f"{strategy.label} #{copies}"
+        labels.append(label)
+    return tuple(labels)
+
+
+def _notice_once(entrant: Strategy, reason: str) -> None:
+    message = (
+        f"{entrant.name} runs as plain Python because {reason}. The games are the same, "
+        "but expect about a hundred a second in place of hundreds of thousands."
+    )
+    if reason and message not in _noticed:
+        _noticed.add(message)
+        notice(message)

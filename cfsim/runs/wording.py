@@ -1,0 +1,96 @@
+"""A run's figures as tables and sentences."""
+
+from cfsim.runs.figures import POINTS, ROUND_RATES, Figures, Row
+from cfsim.runs.presenting import INTERVALS, MARGIN, Table, estimate_in, percent, points
+from cfsim.stats.intervals import ERROR, Estimate
+
+
+def verdict(figures: Figures) -> str:
+    labels = figures.setup.labels
+    if len(labels) == 1:
+        return f"Every seat plays {labels[0]}, so there is nothing to compare."
+    best, *others = sorted(range(len(labels)), key=lambda e: -figures.win_rate(e).value)
+    error = ERROR / len(others)  # the best of many has had many chances to look good
+    rival = next((e for e in others if figures.win_rate_lead(best, e, error).sign <= 0), None)
+    a, b = labels[best], labels[others[0] if rival is None else rival]
+    lead = figures.points_lead(best, labels.index(b))
+    if rival is not None:
+        text = f"Too close to call: the win rates of {a} and {b} are within chance of each other."
+        if lead.sign:
+            text += f" {a if lead.sign > 0 else b} does take {_size(lead)} fewer points a game."
+        return text
+    wins = f"it wins {figures.win_rate(best).value:.1%} of games"
+    wins += " a seat" if figures.setup.seats_of(best) > 1 else ""
+    opening = f"{a} is better than {b}" if len(others) == 1 else f"{a} is best, ahead of {b}"
+    return f"{opening}: {wins}{points_clause(lead)}"
+
+
+def points_clause(lead: Estimate) -> str:
+    """How the margin bears on a lead in win rate."""
+    if lead.sign > 0:
+        return f", and is ahead by {_size(lead)} points a game."
+    if lead.sign < 0:
+        return f". The margin disagrees: it is behind by {_size(lead)} points a game."
+    return ", although the difference in points is within chance."
+
+
+def _size(lead: Estimate) -> str:
+    return points(lead if lead.sign > 0 else -lead)
+
+
+def summary_table(figures: Figures) -> Table:
+    rows = [
+        [
+            row["name"],
+            percent(estimate_in(row, "win_rate")),
+            points(estimate_in(row, "margin"), "+"),
+            points(estimate_in(row, "mean_score")),
+        ]
+        for row in sorted(figures.summary(), key=lambda row: -row["win_rate"])
+    ]
+    repeats = len(figures.setup.labels) < figures.setup.players
+    note = f"{INTERVALS}{' Figures are per seat.' * repeats}\n{MARGIN}"
+    return Table(["strategy", "win rate", "margin", "mean score"], rows, note=note)
+
+
+def why_tables(figures: Figures) -> list[Table]:
+    parts, labels = figures.breakdown(), figures.setup.labels
+
+    def across(rows: list[Row], key: str, name: str, style: object) -> list[list[str]]:
+        assert callable(style)
+        return [
+            [str(value), *(style(estimate_in(row, name)) for row in rows if row[key] == value)]
+            for value in dict.fromkeys(row[key] for row in rows)
+        ]
+
+    tables = [
+        Table(
+            ["strategy", "pips", "holding 0-0", "ending on a double"],
+            [[row["name"], *(points(estimate_in(row, name)) for name in POINTS)] for row in parts],
+            "Points a game, by cause",
+        ),
+        Table(
+            ["strategy", "lowest score alone", "went out", "blocked"],
+            [[row["name"], *(percent(estimate_in(row, n)) for n in ROUND_RATES)] for row in parts],
+            "Share of rounds",
+        ),
+        Table(
+            ["round", *labels],
+            across(figures.by_round(), "round", "mean_score", points),
+            "Points by round",
+        ),
+        Table(
+            ["seat", *labels],
+            across(figures.by_seat(), "seat", "win_rate", percent),
+            "Win rate by seat",
+        ),
+    ]
+    if shares := figures.variance_shares():
+        causes = {
+            "strategy": "which strategy played",
+            "deal": "the deal, whoever held it",
+            "play": "how the play happened to go",
+        }
+        rows = [[text, f"{shares[name]:.0%}"] for name, text in causes.items()]
+        tables.append(Table(["cause", "share"], rows, "What a game's margin varies with"))
+    return tables

@@ -1,0 +1,105 @@
+"""Spreading deals over threads. Batches come back in order, so any prefix is a whole run."""
+
+import os
+import queue
+import threading
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future
+from typing import Any, Self
+
+from cfsim.engine.simd.memory import LANES
+from cfsim.reading import whole_number
+from cfsim.runs.batches import Batch, Detail, deals_at_once, play_batch
+from cfsim.runs.match import Match
+from cfsim.runs.tally import tally_kernels
+
+MOST_THREADS = 1024
+_MOST_DEALS = 2**17  # in a batch
+
+
+class Workers:
+    """Local threads. Use it in a `with`, which ends them."""
+
+    batch_seconds = 0.05
+
+    def __init__(self, threads: object = None) -> None:
+        self.count = (
+            _cores() if threads is None else whole_number(threads, "threads", 1, MOST_THREADS)
+        )
+        self._tasks: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._stop = threading.Event()
+        self._started = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set()
+        for _thread in range(self._started):
+            self._tasks.put(None)
+
+    def prepare(self, match: Match) -> None:
+        """Compile, so that play can be timed without it."""
+        _ = match.policies, tally_kernels()
+
+    def play(self, match: Match, deals: range, detail: Detail = Detail.SUMS) -> Iterator[Batch]:
+        self.prepare(match)
+        step = 1 if match.policies is None else LANES
+        size = step if step == 1 else deals_at_once(match.setup) // 2
+        queue_length = self._queue_length(match)
+        pending: deque[Any] = deque()
+        while deals or pending:
+            while deals and len(pending) < queue_length:
+                fair_share = -(-len(deals) // self.count)
+                count = -(-min(size, fair_share, _MOST_DEALS) // step) * step
+                pending.append(self._submit(match, deals[:count], detail))
+                deals = deals[count:]
+            batch = self._result(pending.popleft())
+            growth = self.batch_seconds / max(batch.seconds, 1e-6)
+            size = max(int(len(batch.deals) * min(growth, 8)), 1)
+            yield batch
+
+    def _queue_length(self, match: Match) -> int:
+        return 2 * self.count if match.gains_from_threads else 1
+
+    def _submit(self, match: Match, deals: range, detail: Detail) -> Any:
+        future: Future[Batch] = Future()
+        if not match.gains_from_threads:  # the caller's thread is where a debugger works
+            future.set_result(play_batch(match, deals, detail))
+            return future
+        if self._started < self.count:
+            # A daemon, so that even a strategy's endless loop cannot outlive Ctrl-C.
+            threading.Thread(target=self._work, daemon=True).start()
+            self._started += 1
+        self._tasks.put((future, match, deals, detail))
+        return future
+
+    def _work(self) -> None:
+        while (task := self._tasks.get()) and not self._stop.is_set():
+            future, match, deals, detail = task
+            try:
+                future.set_result(play_batch(match, deals, detail, self._stop))
+            except BaseException as error:
+                future.set_exception(error)
+
+    def _result(self, future: Any) -> Batch:
+        while True:
+            try:
+                return future.result(timeout=0.2)  # type: ignore[no-any-return]
+            except TimeoutError:  # on Windows, only a wait that ends lets Ctrl-C through
+                pass
+
+
+def _cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+def open_workers(threads: object, client: Any) -> Workers:
+    """Local threads, or the Dask cluster that `client` is connected to or is the address of."""
+    if client is None:
+        return Workers(threads)
+    from cfsim.runs.cluster import Cluster
+
+    return Cluster(client)

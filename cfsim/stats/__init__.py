@@ -1,0 +1,1 @@
+"""Intervals, stopping and ratings: numbers in, numbers out. See docs/statistics.md."""

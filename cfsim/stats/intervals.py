@@ -1,0 +1,94 @@
+"""Intervals for a mean over independent deals, from exact sums."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from scipy import special
+
+ERROR = 0.05
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+    @property
+    def sign(self) -> int:
+        """1 or -1 if the interval lies wholly above or below zero, else 0."""
+        return (self.low > 0) - (self.high < 0)
+
+    def named(self, name: str) -> dict[str, float]:
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
+    def __neg__(self) -> "Estimate":
+        return Estimate(0 - self.value, 0 - self.high, 0 - self.low)
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Sums over observations, each of which is a whole number divided by `scale`."""
+
+    count: int = 0
+    total: int = 0
+    squares: int = 0
+    scale: int = 1
+
+    @classmethod
+    def of(cls, values: Any, scale: int = 1) -> "Moments":
+        """From a numpy array of whole numbers."""
+        wide = values.astype("int64")
+        is_safe = len(wide) * int(abs(wide).max(initial=0)) ** 2 < 2**63
+        wide = wide if is_safe else wide.astype(object)
+        return cls(len(wide), int(wide.sum()), int(wide @ wide), scale)
+
+    def __add__(self, other: "Moments") -> "Moments":
+        sums = self.count + other.count, self.total + other.total, self.squares + other.squares
+        return Moments(*sums, other.scale)
+
+    @property
+    def mean(self) -> float:
+        return self.total / (self.count * self.scale)
+
+    @property
+    def scatter(self) -> float:
+        """The sum of squared deviations from the mean."""
+        return (self.count * self.squares - self.total**2) / (self.count * self.scale**2)
+
+
+def t_quantile(freedom: int, error: float = ERROR) -> float:
+    return float(special.stdtrit(freedom, 1 - error / 2))
+
+
+def mean_interval(moments: Moments, least: float, most: float, error: float = ERROR) -> Estimate:
+    """Student's t, for observations that lie between `least` and `most`.
+
+    A sample with no spread shows only that exceptions are rare, not that there are none; its
+    interval allows for as many extreme ones as could have been missed.
+    """
+    mean, count = moments.mean, moments.count
+    if count == 1:
+        return Estimate(mean, least, most)
+    if not moments.scatter:
+        missed = 1 - (error / 2) ** (1 / count)
+        return Estimate(mean, mean - missed * (mean - least), mean + missed * (most - mean))
+    reach = t_quantile(count - 1, error) * math.sqrt(moments.scatter / (count - 1) / count)
+    return Estimate(mean, max(mean - reach, least), min(mean + reach, most))
+
+
+def rate_interval(
+    moments: Moments, least: float = 0.0, most: float = 1.0, error: float = ERROR
+) -> Estimate:
+    """Clopper-Pearson at the effective sample size, which holds up near 0 and 1 where t fails."""
+    span, count = most - least, moments.count
+    rate = min(max((moments.mean - least) / span, 0.0), 1.0)
+    size = float(count)
+    if count > 1 and 0 < rate < 1:
+        # Three imagined all-or-nothing observations keep a calm sample from claiming too much.
+        single = rate * (1 - rate)
+        size = max(size, single * count * (count - 1) / (moments.scatter / span**2 + 3 * single))
+    hits, misses = rate * size, (1 - rate) * size
+    low = special.betaincinv(hits, misses + 1, error / 2) if hits else 0.0
+    high = special.betaincinv(hits + 1, misses, 1 - error / 2) if misses else 1.0
+    return Estimate(moments.mean, least + span * float(low), least + span * float(high))

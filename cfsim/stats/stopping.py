@@ -1,0 +1,32 @@
+"""Intervals that hold however often they are looked at, so that a test may stop when it knows."""
+
+import math
+from collections.abc import Iterator
+
+from cfsim.stats.intervals import Estimate, Moments
+
+# The boundary is tightest near nine times this many deals, and within a third of that anywhere
+# from a hundred to a million.
+_TUNED_FOR = 200
+
+
+def confidence_sequence(moments: Moments, least: float, most: float, error: float) -> Estimate:
+    """Robbins' normal-mixture boundary with the sample's own variance.
+
+    That is the asymptotic confidence sequence of Waudby-Smith and others (2024). One imagined
+    extreme observation guards the start, when the variance is barely known.
+    """
+    count, mean = moments.count, moments.mean
+    variance = (moments.scatter + ((most - least) / 2) ** 2) / count
+    widened = count + _TUNED_FOR
+    reach = math.sqrt(variance * widened * math.log(widened / (_TUNED_FOR * error**2))) / count
+    return Estimate(mean, max(mean - reach, least), min(mean + reach, most))
+
+
+def looks(limit: int) -> Iterator[int]:
+    """The sample sizes at which to look: fixed, so that the outcome depends on the seed alone."""
+    size = 32
+    while size < limit:
+        yield size
+        size += size // 2
+    yield limit

@@ -1,0 +1,113 @@
+"""Turning a function into the fastest policy that plays exactly as it does.
+
+First choice is vector code; second, numba's code for one move at a time. If neither will do,
+the caller is told why, and runs it as plain Python.
+"""
+
+import re
+import warnings
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from cfsim.engine.layout import MOST_PARAMETERS
+from cfsim.engine.policies import compile_policy, in_own_lanes
+from cfsim.engine.table import Policy
+from cfsim.engine.tracing import LANE_BUILTINS, with_own_paths
+from cfsim.engine.vector_valuing import Valuer, has_vector_form, vector_chooser
+from cfsim.strategies import lane_forms, reach
+from cfsim.strategies.base import NeedsPythonError
+from cfsim.strategies.kinds import FunctionStrategy
+from cfsim.strategies.rebinding import Rebinder
+from cfsim.strategies.weights import LARGEST_QUICK_WEIGHT, WeightsStrategy
+
+_outcomes: dict[str, Any] = {}  # compiled code, or the reason why there is none
+
+
+def function_policy(strategy: FunctionStrategy, highest: int, players: int) -> Policy:
+    if strategy._lane_form and not strategy._changes():
+        choose = in_own_lanes(getattr(lane_forms, strategy._lane_form))
+        code = compile_policy(choose, highest, strategy._lane_form, on_disk=True)
+        return Policy(code, watches=False)
+
+    # Floats are read at run time, so that tuning them compiles nothing.
+    floats = [name for name, value in strategy.params.items() if isinstance(value, float)]
+    floats = floats[:MOST_PARAMETERS]
+    fixed = {name: value for name, value in strategy.params.items() if name not in floats}
+    found = reach.survey(strategy._definition)
+    for name, value in fixed.items():
+        found.visit(name, value, strategy._place())
+    identity = f"{strategy.name} {fixed}" if strategy._is_built_in else found.fingerprint
+    variant = f"{identity}, {floats}, {players} players, double-{highest}"
+    if variant not in _outcomes:
+        recipe = _Recipe(strategy, floats, fixed, variant, highest, players)
+        _outcomes[variant] = found.obstacle or recipe.compile(found.may_trace)
+    if isinstance(outcome := _outcomes[variant], str):
+        raise NeedsPythonError(outcome)
+    return Policy(outcome, tuple(strategy.params[name] for name in floats))
+
+
+def weights_policy(strategy: WeightsStrategy, highest: int, players: int) -> Policy:
+    weights = tuple(strategy.params.values())
+    are_whole = all(w.is_integer() and abs(w) <= LARGEST_QUICK_WEIGHT for w in weights)
+
+    def weighted_sum(view: Any, move: Any, floats: Any) -> Any:
+        function = Rebinder(with_own_paths, LANE_BUILTINS).rebound(strategy._definition)
+        given = [floats[index] for index in range(len(weights))]
+        if are_whole:
+            given = [weight.whole(-LARGEST_QUICK_WEIGHT, LARGEST_QUICK_WEIGHT) for weight in given]
+        return function(view, move, *given)
+
+    variant = f"weights of {list(strategy.params)}, whole: {are_whole}, {players} players"
+    choose = vector_chooser(weighted_sum, players)
+    return Policy(compile_policy(choose, highest, variant, on_disk=True), weights)
+
+
+class _Recipe:
+    def __init__(
+        self,
+        strategy: FunctionStrategy,
+        floats: list[str],
+        fixed: Mapping[str, Any],
+        variant: str,
+        highest: int,
+        players: int,
+    ) -> None:
+        self._strategy, self._floats, self._fixed = strategy, floats, fixed
+        self._variant, self._highest, self._players = variant, highest, players
+
+    def compile(self, may_trace: bool) -> Any:
+        valuer = self._valuer(Rebinder(with_own_paths, LANE_BUILTINS))
+        built_in = self._strategy._is_built_in
+        if built_in or (may_trace and has_vector_form(valuer, self._highest, self._players)):
+            choose = vector_chooser(valuer, self._players)
+            return compile_policy(choose, self._highest, self._variant, on_disk=built_in)
+        return self._compile_scalar()
+
+    def _compile_scalar(self) -> Any:
+        from cfsim.engine.scalar_valuing import as_scalar, scalar_chooser
+
+        valuer = as_scalar(self._valuer(Rebinder(as_scalar, {})))
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                choose = scalar_chooser(valuer, self._players)
+                return compile_policy(choose, self._highest, self._variant, on_disk=False)
+        except Exception as error:  # numba's refusals share no base class
+            return f"numba cannot compile it ({self._blamed_line(error)})"
+
+    def _valuer(self, rebinder: Rebinder) -> Valuer:
+        """numba knows no `**keywords`, so the call is spelt out."""
+        names: dict[str, Any] = {"function": rebinder.rebound(self._strategy._definition)}
+        names |= {f"fixed_{name}": rebinder.rebound(value) for name, value in self._fixed.items()}
+        keywords = [f"{name}=floats[{index}]" for index, name in enumerate(self._floats)]
+        keywords += [f"{name}=fixed_{name}" for name in self._fixed]
+        call = f"lambda view, move, floats: function(view, move, {', '.join(keywords)})"
+        valuer: Callable[..., Any] = eval(call, names)
+        return valuer
+
+    def _blamed_line(self, error: Exception) -> str:
+        ours = str(Path(__file__).parent.parent / "engine")
+        for file, line in re.findall(r'File "([^"]+)", line (\d+)', str(error)):
+            if file != "<string>" and "numba" not in file and ours not in str(Path(file).resolve()):
+                return f"{Path(file).name}, line {line}"
+        return self._strategy._place()

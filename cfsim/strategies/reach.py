@@ -1,0 +1,233 @@
+"""Everything that a strategy's code can reach: its helpers, and the values that they read.
+
+That tells when it has changed, whether it is safe to compile, and whether it draws on chance.
+"""
+
+import builtins
+import dis
+import hashlib
+import inspect
+import marshal
+import random
+import sys
+import sysconfig
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+_NUMERIC_MODULES = {"math", "cmath", "operator", "numpy", "numba"}
+_RANDOM_MODULES = ("random", "_random", "secrets", "numpy.random")
+_PURE_BUILTINS = {
+    *("abs", "all", "any", "bool", "divmod", "enumerate", "float", "int", "len", "list", "max"),
+    *("min", "pow", "range", "reversed", "round", "set", "sorted", "sum", "tuple", "zip", "dict"),
+    *("map", "filter"),
+}
+
+
+@dataclass
+class Reach:
+    randomness: str = ""
+    """The first use of a random generator, in words."""
+    obstacle: str = ""
+    """The first thing that only plain Python can run, in words."""
+    may_trace: bool = True
+    """False if it could tell lanes from plain numbers, by `is` or by catching an error."""
+    _texts: list[str] = field(default_factory=list)
+    _codes: list[bytes] = field(default_factory=list)
+    _seen: dict[int, Any] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        """The source of every function, and every value. The same in any process."""
+        return "\n".join(dict.fromkeys(self._texts))
+
+    @property
+    def fingerprint(self) -> str:
+        """Covers the code that will run, even if its file has been edited since."""
+        return hashlib.sha256(b"".join([self.text.encode(), *self._codes])).hexdigest()
+
+    def visit(self, name: str, value: Any, where: str) -> None:
+        if _is_random(value):
+            self.randomness = self.randomness or f"{name} ({where})"
+        if (text := _plain_text(value)) is not None:
+            self._texts.append(f"{name} = {text}")
+            return
+        if hasattr(value, "_params"):
+            self._texts.append(f"{name} = {value.label}")
+        if id(value) not in self._seen:
+            self._seen[id(value)] = value
+            self._visit_object(name, value, where)
+
+    def _visit_object(self, name: str, value: Any, where: str) -> None:
+        value = getattr(value, "py_func", value)
+        if hasattr(value, "_definition"):
+            self.visit(name, value._definition, where)
+        elif isinstance(value, FunctionType) and not is_library(value):
+            self._visit_function(value)
+        elif isinstance(value, tuple):
+            for index, item in enumerate(value):
+                self.visit(f"{name}[{index}]", item, where)
+        elif not _is_numeric_tool(name, value):
+            self._block(f"it {'prints' if value is print else f'uses {name}'} ({where})")
+            self._visit_opaque(name, value, where)
+
+    def _visit_opaque(self, name: str, value: Any, where: str) -> None:
+        if isinstance(value, Mapping | list):
+            for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
+                self.visit(f"{name}[{key!r}]", item, where)
+        elif inspect.ismethod(value):
+            self.visit(name, value.__self__, where)
+        elif inspect.isclass(value):
+            for kind in value.__mro__:
+                self._visit_members(kind, where)
+        elif wrapped := getattr(value, "__wrapped__", None):
+            self.visit(name, wrapped, where)
+        elif not isinstance(value, ModuleType) and not is_library(type(value)):
+            self.visit(type(value).__name__, type(value), where)
+            for key, item in getattr(value, "__dict__", {}).items():
+                self.visit(f"{name}.{key}", item, where)
+
+    def _visit_members(self, kind: type, where: str) -> None:
+        for key, member in ({} if is_library(kind) else vars(kind)).items():
+            member = getattr(member, "__func__", None) or getattr(member, "fget", member)
+            if isinstance(member, FunctionType) or not key.startswith("_"):
+                self.visit(f"{kind.__name__}.{key}", member, where)
+
+    def _visit_function(self, function: FunctionType) -> None:
+        self._texts.append(_source_of(function))
+        self._codes.append(marshal.dumps(function.__code__, 2))
+        where = place(function.__code__)
+        defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
+        self.visit(f"{function.__name__} defaults", defaults, where)
+        for name, value, where in outside_values(function):
+            self.visit(name, value, where)
+        for code in _nested(function.__code__):
+            self._visit_instructions(code, function.__code__.co_freevars)
+
+    def _visit_instructions(self, code: CodeType, shared: tuple[str, ...]) -> None:
+        for step in dis.get_instructions(code):
+            where = place(code, step)
+            if step.opname == "IMPORT_NAME":
+                self._block(f"it imports {step.argval} ({where})")
+                if step.argval in _RANDOM_MODULES:
+                    self.randomness = self.randomness or f"{step.argval} ({where})"
+            elif step.opname == "STORE_GLOBAL" or (
+                step.opname == "STORE_DEREF" and step.argval in shared
+            ):
+                self._block(f"it assigns to {step.argval} ({where})")
+            elif step.opname == "STORE_ATTR":
+                self._block(f"it sets the attribute {step.argval} ({where})")
+            elif step.opname in ("IS_OP", "PUSH_EXC_INFO", "MATCH_CLASS"):
+                self.may_trace = False
+
+    def _block(self, reason: str) -> None:
+        self.obstacle = self.obstacle or reason
+
+
+def survey(definition: Any) -> Reach:
+    found = Reach()
+    found.visit(definition.__name__, definition, "")
+    return found
+
+
+def outside_values(function: FunctionType) -> Iterator[tuple[str, Any, str]]:
+    """Each name that a function reads from outside, as `module.name` if need be; its value; where."""
+    enclosed = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+    known = vars(builtins) | function.__globals__
+    for code in _nested(function.__code__):
+        steps = list(dis.get_instructions(code))
+        for index, step in enumerate(steps):
+            name = step.argval
+            if step.opname == "LOAD_GLOBAL" and name in known:
+                value = known[name]
+            elif step.opname == "LOAD_DEREF" and name in enclosed:
+                value = enclosed[name].cell_contents
+            else:
+                continue
+            for following in steps[index + 1 :]:
+                reads_attribute = following.opname in ("LOAD_ATTR", "LOAD_METHOD")
+                if not (reads_attribute and isinstance(value, ModuleType)):
+                    break
+                name, value = f"{name}.{following.argval}", getattr(value, following.argval, None)
+            yield name, value, place(code, step)
+
+
+def place(code: CodeType, step: dis.Instruction | None = None) -> str:
+    line = step.positions.lineno if step and step.positions else None
+    return f"{Path(code.co_filename).name}, line {line or code.co_firstlineno}"
+
+
+def is_library(value: Any) -> bool:
+    """Whether a function or class is Python's or a numeric library's, and so not to be read."""
+    package = str(getattr(value, "__module__", "")).partition(".")[0]
+    if package in {*_NUMERIC_MODULES, "builtins", "scipy", "pandas", "sklearn", "torch"}:
+        return True
+    # A user's file may be named like a standard module, so the folder has to agree.
+    file = getattr(sys.modules.get(package), "__file__", None) or _standard_folder()
+    own_file = getattr(getattr(value, "__code__", None), "co_filename", file)
+    standard = own_file.startswith((_standard_folder(), "<frozen"))
+    return package in sys.stdlib_module_names and standard
+
+
+@cache
+def _standard_folder() -> str:
+    return sysconfig.get_path("stdlib")
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+def _source_of(function: FunctionType) -> str:
+    try:
+        return inspect.getsource(function).rstrip()
+    except (OSError, SyntaxError):
+        steps = (step for code in _nested(function.__code__) for step in dis.get_instructions(code))
+        listed = (f"{s.opname} {s.argrepr}" for s in steps if not isinstance(s.argval, CodeType))
+        return f"# {function.__name__} has no source file: {'; '.join(listed)}"
+
+
+def _plain_text(value: Any) -> str | None:
+    """A value that is only data, as text; None for anything else."""
+    if value is None or isinstance(value, int | float | str | bytes | range):
+        return repr(value)
+    if (
+        type(value).__module__ == "numpy"
+        and hasattr(value, "tobytes")
+        and not value.dtype.hasobject
+    ):
+        return f"array({value.shape}, {value.dtype}, {hashlib.sha256(value.tobytes()).hexdigest()})"
+    if type(value) not in (tuple, list, dict, set, frozenset):
+        return None
+    parts = [_plain_text(item) for item in (value.items() if isinstance(value, dict) else value)]
+    if None in parts:
+        return None
+    ordered = sorted(map(str, parts)) if isinstance(value, set | frozenset) else map(str, parts)
+    return f"{type(value).__name__}({', '.join(ordered)})"
+
+
+def _home(value: Any) -> str:
+    if isinstance(value, ModuleType):
+        return value.__name__
+    owner = getattr(value, "__self__", None)
+    if owner is not None and not isinstance(owner, ModuleType):
+        return type(owner).__module__
+    return str(getattr(value, "__module__", None) or type(value).__module__)
+
+
+def _is_random(value: Any) -> bool:
+    home = _home(value)
+    in_module = any(home == name or home.startswith(f"{name}.") for name in _RANDOM_MODULES)
+    return in_module or isinstance(value, random.Random)
+
+
+def _is_numeric_tool(name: str, value: Any) -> bool:
+    if value is getattr(builtins, name, None):
+        return name in _PURE_BUILTINS or name.endswith(("Error", "Exception"))
+    return _home(value).lstrip("_").partition(".")[0] in _NUMERIC_MODULES
