@@ -1,10 +1,11 @@
 """Shuffling, dealing and the opening. This is done once for all rotations of a deal."""
 
+from cfsim.engine.layout import SHORT_YARD
 from cfsim.engine.simd.control import Variable, loop, repeat_while, when
 from cfsim.engine.simd.lanes import Number, in_any_lane, lift, negated, where
 from cfsim.engine.simd.memory import BLOCK, Block
 from cfsim.engine.simd.phases import phase
-from cfsim.engine.tileset import NOT_A_RANK, TileSet, double_of
+from cfsim.engine.tileset import NOT_A_RANK, Rank, TileSet, double_of
 from cfsim.game import chance
 
 _ROWS_AT_ONCE = 4
@@ -69,6 +70,24 @@ def deal_hands(block: Block) -> None:
         block.dealt[seat] = hand.get()
         taken.set(end)
     block.first_draw = taken.get()
+    block.has_short_yard = block.tile_count - taken.get() <= SHORT_YARD
+    rows = range(block.tile_count - SHORT_YARD, block.tile_count, 2)
+    block.yard_pairs = [block.deck[k] | block.deck[k + 1] << 8 for k in rows]
+
+
+def top_of_yard(block: Block) -> Rank:
+    """`deck[drawn]`. For a short yard, choosing among its rows is quicker than a gather."""
+    top = Variable(block.tile, block.width)
+    with when(block.has_short_yard):
+        place = block.drawn - (block.tile_count - SHORT_YARD)
+        pairs, bit = list(block.yard_pairs), 2
+        while len(pairs) > 1:
+            pairs = [where(place & bit, b, a) for a, b in zip(pairs[::2], pairs[1::2], strict=True)]
+            bit *= 2
+        top.set(where(place & 1, pairs[0] >> 8, pairs[0] & 255))
+    with when(negated(block.has_short_yard)):
+        top.set(block.deck[block.drawn])
+    return top.get()
 
 
 def seat_after(block: Block, seat: Number) -> Number:

@@ -14,6 +14,7 @@ from cfsim.game.rules import LARGEST_PENALTY, MOST_PLAYERS
 from cfsim.game.tiles import full_set
 
 MOST_PARAMETERS = 256
+SHORT_YARD = 16
 # The bits of `marks`, which say how a seat's round ended.
 HOLDS_DOUBLE_BLANK, FINISHED_ON_DOUBLE, WENT_OUT = 1, 2, 4
 
@@ -53,6 +54,7 @@ def layout(highest: int) -> Schema:
         "covers": Field(numbers),  # ...laid on the highest of these numbers that it fits
         "hands": tile_sets(MOST_PLAYERS),
         "deck": Field((0, count - 1), (count + 4,), narrowest=8),  # ranks, in dealing order
+        "yard_pairs": Field(word, (SHORT_YARD // 2,)),  # the end of the deck again, two to a word
         "policy_at": Field(seat, by_seat),  # by place in the cycle of players
     }
     as_dealt = {
@@ -94,6 +96,7 @@ def layout(highest: int) -> Schema:
     rules = {
         "hand_sizes": shared(tiles, MOST_PLAYERS),
         "deck_size": shared(tiles),
+        "has_short_yard": shared(flag),
         "drawable": shared(tiles),  # the yard is "empty" once `drawn` reaches this
         "round_count": shared((1, 2 * highest + 1)),
         "opening_arms": shared((1, highest)),

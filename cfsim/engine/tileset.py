@@ -12,7 +12,7 @@ from typing import Any
 
 from cfsim.engine.simd.lanes import Lanes, Number, count_bits, lowest_bit, where
 from cfsim.engine.simd.memory import Block
-from cfsim.engine.simd.shuffles import cheap_index_bits
+from cfsim.engine.simd.shuffles import cheap_index_bits, one_hot
 
 WORD = 16
 NOT_A_RANK = 255
@@ -26,8 +26,7 @@ class TileSet(tuple[Any, ...]):
     @classmethod
     def of(cls, block: Block, rank: Rank) -> "TileSet":
         """Just that tile; nothing for NOT_A_RANK."""
-        bit, word = 1 << (rank & WORD - 1), rank >> 4
-        return cls(where(word == index, bit, 0) for index in range(block.words))
+        return cls(one_hot(rank, block.words))
 
     @classmethod
     def from_rank(cls, block: Block, rank: Rank) -> "TileSet":

@@ -8,7 +8,7 @@ no score.
 from collections.abc import Iterator
 from typing import Any
 
-from cfsim.engine.dealing import seat_after
+from cfsim.engine.dealing import seat_after, top_of_yard
 from cfsim.engine.layout import FINISHED_ON_DOUBLE, HOLDS_DOUBLE_BLANK, WENT_OUT
 from cfsim.engine.simd.control import Variable, loop, repeat_while, when
 from cfsim.engine.simd.lanes import Number, in_any_lane, negated, where
@@ -75,7 +75,7 @@ def _draw(block: Block, seat: Number, wants: Number) -> TileSet:
     drawn = block.drawn
     draws = wants & (drawn < block.drawable)
     hand: TileSet = block.hands[seat]
-    hand |= TileSet.of(block, where(draws, block.deck[drawn], NOT_A_RANK))
+    hand |= TileSet.of(block, where(draws, top_of_yard(block), NOT_A_RANK))
     block.hands[seat], block.drawn = hand, drawn + draws
     return hand
 
@@ -112,7 +112,7 @@ def finish_turn(table: Block) -> None:
 def _lay_tile(block: Block, seat: Number) -> Number:
     tile = block.tile
     laid = TileSet.of(block, tile)
-    hand, unplayed = block.hands[seat] - laid, block.unplayed - laid
+    hand = block.hands[seat] - laid
     halves = numbers_on(block, tile)
     covered = higher_of(halves & block.open & block.covers)
     after = table_after(block, covered, halves ^ covered)
@@ -121,7 +121,9 @@ def _lay_tile(block: Block, seat: Number) -> Number:
     laid_by = where(halves == covered, seat, -1)
     block.last_double = where(covered != 0, laid_by, block.last_double)
     block.ends, block.toes_left, block.open = after
-    block.hands[seat], block.unplayed, block.patience = hand, unplayed, patience
+    block.hands[seat], block.patience = hand, patience
+    with when(block.has_house_turn):
+        block.unplayed -= laid
     return patience
 
 

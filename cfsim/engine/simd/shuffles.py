@@ -30,6 +30,16 @@ def look_up(table: ir.Value, index: Lanes) -> Lanes:
     return Lanes(found.value, _WORD)
 
 
+def one_hot(index: Lanes, words: int) -> list[Number]:
+    """The 16-bit words of `1 << index`."""
+    if not (cpu_has("avx512bw") and index.width == 32):
+        bit, word = 1 << (index & 15), index >> 4
+        return [where(word == each, bit, 0) for each in range(words)]
+    one, name = spread(I16(1), 32), "llvm.x86.avx512.psllv.w.512"  # 0 for a shift out of range
+    shifts = ((index - 16 * each).sized(16) for each in range(words))
+    return [Lanes(call(name, one.type, one, shift), _WORD) for shift in shifts]
+
+
 def gather(base: ir.Value, offset: Lanes) -> Lanes:
     """The 32 bits at a byte offset from a pointer."""
     width = offset.width
