@@ -24,10 +24,14 @@ def _urgency(tiles: int) -> int:
     return 12 // max(tiles, 1)
 
 
+def _in_other_hands(view: View) -> int:
+    return sum([view.tiles_of(k) for k in range(1, view.players)])
+
+
 def _lead(view: View) -> int:
     """How much dearer an opponent's hand is likely to be than this one, within ±100."""
     hands = max(view.unseen_count, 1) * (view.players - 1)
-    theirs = view.unseen_cost * (view.unseen_count - view.yard_size) // hands
+    theirs = view.unseen_cost * _in_other_hands(view) // hands
     return max(-100, min(theirs - view.hand_cost, 100))
 
 
@@ -276,8 +280,8 @@ def toes_unseen(view: View, move: Move) -> int:
 
 @_feature
 def double_yard(view: View, move: Move) -> int:
-    """For a double, the size of the yard."""
-    return move.is_double * view.yard_size
+    """For a double, the size of the yard, up to 15."""
+    return move.is_double * min(view.yard_size, 15)
 
 
 @_feature
@@ -289,7 +293,7 @@ def urgent_double(view: View, move: Move) -> int:
 @_feature
 def foot_fill_chance(view: View, move: Move) -> int:
     """For a double, roughly the chance in percent that tiles now in hands can fill its foot."""
-    percent_in_hands = 100 * (view.unseen_count - view.yard_size) // max(view.unseen_count, 1)
+    percent_in_hands = 100 * _in_other_hands(view) // max(view.unseen_count, 1)
     supply = 100 * held(view, move) + unseen(view, move) * max(0, min(percent_in_hands, 100))
     chance = max(0, min(50 + (supply - 100 * view.toes + 50) // 2, 100))
     return (move.is_double > dead_foot(view, move)) * chance

@@ -2,7 +2,7 @@
 
 from cfsim.engine.layout import SHORT_YARD
 from cfsim.engine.simd.control import Variable, loop, repeat_while, when
-from cfsim.engine.simd.lanes import Number, in_any_lane, lift, negated, where
+from cfsim.engine.simd.lanes import Number, in_any_lane, negated, where
 from cfsim.engine.simd.memory import BLOCK, Block
 from cfsim.engine.simd.phases import phase
 from cfsim.engine.tileset import NOT_A_RANK, Rank, TileSet, double_of
@@ -60,7 +60,7 @@ def deal(table: Block) -> None:
 
 
 def deal_hands(block: Block) -> None:
-    taken = Variable.holding(lift(0).within(0, block.tile_count), 1)
+    taken = Variable.holding(block.first_dealt, 1)
     for seat in loop(0, block.players):
         hand = Variable(block.all_tiles, block.width)
         hand.set(TileSet.nothing(block))

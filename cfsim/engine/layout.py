@@ -72,6 +72,15 @@ def layout(highest: int) -> Schema:
         "has_choice": Field(flag),
         "fault": Field(flag),  # a strategy raised, or gave NaN
     }
+    position = {  # where rollouts start
+        "first_dealt": shared(tiles),  # tiles of `deck` before this one are out of play
+        "lanes_used": shared((0, LANES)),
+        "from_open": shared(numbers),
+        "from_ends": shared(numbers, highest.bit_length()),
+        "from_toes_left": shared(number),
+        "from_lacked": shared(numbers, MOST_PLAYERS),
+        "from_still_lacked": shared(numbers, MOST_PLAYERS),
+    }
     outcome = {"points": Field((0, 2**15 - 1), by_seat), "marks": Field((0, 7), by_seat)}
     progress = {
         "seat": shared(seat),
@@ -127,7 +136,15 @@ def layout(highest: int) -> Schema:
         "chunk_costs": lookup((0, LARGEST_HAND_COST), words, chunk_count(WORD)),
     }
     return Schema(
-        progress | rules | about_tiles | in_play | as_dealt | for_views | outcome | players,
+        progress
+        | rules
+        | about_tiles
+        | in_play
+        | as_dealt
+        | for_views
+        | outcome
+        | players
+        | position,
         highest=highest,
         words=words,
         tile_count=count,

@@ -64,7 +64,7 @@ def _rule_fields(rules: Rules, players: int) -> dict[str, int]:
 
 def packed(rules: Rules, tiles: Iterable[Tile]) -> list[int]:
     """The words of a `TileSet`."""
-    bits = sum(1 << rules.rank(tile) for tile in tiles)
+    bits = sum(1 << rules._rank(tile) for tile in tiles)
     return [bits >> start & 2**WORD - 1 for start in range(0, len(rules.tiles) + 1, WORD)]
 
 
@@ -87,7 +87,7 @@ def _tile_tables(rules: Rules) -> dict[str, Any]:
     tables = {
         "all_tiles": packed(rules, tiles),
         "doubles": packed(rules, (Tile(n, n) for n in numbers)),
-        "rank_of": [rules.rank(tile) for tile in full_set(rules.set)],
+        "rank_of": [rules._rank(tile) for tile in full_set(rules.set)],
         "high": [tile.high for tile in tiles],
         "low": [tile.low for tile in tiles],
         "cost": costs[: len(tiles)],

@@ -71,6 +71,13 @@ class TileSet(tuple[Any, ...]):
             word, start = where(self[index] != 0, (self[index], WORD * index), (word, start))
         return (lowest_bit(word) + start).within(0, block.no_tile)
 
+    def only_dearest(self) -> "TileSet":
+        words, none_yet = [], True
+        for word in self:
+            words.append(where(none_yet, word & -word, 0))
+            none_yet &= word == 0
+        return TileSet(words)
+
     def cost(self, block: Block) -> Lanes:
         total = 0
         for word, tables in zip(self, block.chunk_costs, strict=True):

@@ -13,7 +13,7 @@ from cfsim.engine.simd.emitter import Emitter, NotVectorisable, emitting
 from cfsim.engine.simd.lanes import Number, in_any_lane, lift, negated, where
 from cfsim.engine.simd.memory import BLOCK, Block, Record
 from cfsim.engine.simd.shuffles import I8
-from cfsim.engine.tileset import NOT_A_RANK, Numbers, Rank, TileSet, numbers_on
+from cfsim.engine.tileset import Numbers, Rank, TileSet, numbers_on, tiles_showing
 from cfsim.engine.tracing import Trace
 from cfsim.engine.turns import higher_of
 from cfsim.engine.view import LaneView
@@ -51,7 +51,10 @@ def _best_move(
 ) -> tuple[Rank, Numbers]:
     """Moves are met in greedy's order, so keeping the first of equals breaks ties as it does."""
     remaining = Variable.holding(legal, block.width)
-    on_lower_half = Variable.holding(False, block.width)
+    fit_twice = legal - block.doubles - tiles_showing(block, block.open ^ block.all_numbers)
+    twice = Variable.holding(fit_twice, block.width)
+    previous = Variable(block.tile, block.width)
+    previous.set(block.no_tile)
     is_first = Variable.holding(True, 1)
     failed = Variable.holding(False, block.width)
     chosen = Variable((block.tile, block.covers), block.width)
@@ -59,9 +62,12 @@ def _best_move(
 
     with repeat_while(lambda: in_any_lane(remaining.get().has_any)):
         tile = remaining.get().dearest(block)
-        move, fits_again = _move(block, tile, on_lower_half.get())
-        remaining.set(remaining.get() - TileSet.of(block, where(fits_again, NOT_A_RANK, tile)))
-        on_lower_half.set(fits_again)
+        move = _move(block, tile, is_repeat=tile == previous.get())
+        # Done on the sets, and not through `tile`, so that the next pass need not wait for this one.
+        taken = remaining.get().only_dearest()
+        remaining.set(remaining.get() - (taken - twice.get()))
+        twice.set(twice.get() - taken)
+        previous.set(tile)
 
         value, fails = _value(value_of, players, block, move)
         best, is_move = Variable(value, block.width), tile != block.no_tile
@@ -78,13 +84,12 @@ def _best_move(
     return chosen.get()  # type: ignore[no-any-return]
 
 
-def _move(block: Block, tile: Rank, on_lower_half: Number) -> tuple[Move, Number]:
-    """The next move with this tile, and whether it has another."""
+def _move(block: Block, tile: Rank, is_repeat: Number) -> Move:
+    """The tile on its higher half, if that fits and has not been tried."""
     high, low = block.high[tile], block.low[tile]
-    on_high = (block.open & 1 << high != 0) & negated(on_lower_half)
+    on_high = (block.open & 1 << high != 0) & negated(is_repeat)
     covers, shows = where(on_high, (high, low), (low, high))
-    fits_again = on_high & (block.open & 1 << low != 0) & (high != low)
-    return Move(high, low, block.cost[tile], high == low, covers, shows), fits_again
+    return Move(high, low, block.cost[tile], high == low, covers, shows)
 
 
 def _value(value_of: Valuer, players: int, block: Block, move: Move) -> tuple[Any, Number]:

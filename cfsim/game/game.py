@@ -48,6 +48,14 @@ class Game:
         self._totals = (0,) * self.players
         self._deal_round()
 
+    @classmethod
+    def _from_round(cls, view: View, round_: Round, seed: int) -> "Game":
+        """A game that has reached `round_`, with the view's scores. Later rounds come from `seed`."""
+        game = cls(view.players, seed=seed, rules=view.rules)
+        game._rounds, game._totals = [round_], view._totals
+        game._openings = list(view._opening_doubles)
+        return game
+
     @property
     def is_over(self) -> bool:
         return self._round.ending is not None
@@ -88,22 +96,18 @@ class Game:
             rules=self.rules,
             seat=seat,
             round=self.round,
-            hand=tuple(sorted(round_.hands[seat], key=self.rules.rank)),
+            hand=tuple(sorted(round_.hands[seat], key=self.rules._rank)),
             played=tuple(round_.played),
             foot=round_.foot if round_.toes_left else -1,
             toes_left=round_.toes_left,
             yard_size=len(round_.yard),
-            events=tuple(
-                event._replace(tile=None)
-                if event.action == "draw" and event.seat != seat
-                else event
-                for event in round_.events
-            ),
+            events=round_.events_seen_by(seat),
             _ends=tuple(round_.ends),
             _hand_sizes=tuple(map(len, round_.hands)),
             _totals=self._totals,
             _dice=Dice(luck),
-            _to_move=seat == self.seat and not self.is_over,
+            _mover=None if self.is_over else self.seat,
+            _opening_doubles=tuple(self._openings),
         )
 
     def copy(self) -> "Game":

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Collection, Iterable, Sequence
+from itertools import filterfalse
 
 from cfsim.errors import CfsimError
 from cfsim.game.record import Event, RoundRecord, Score, spaced
@@ -16,13 +17,14 @@ def playable_numbers(ends: Sequence[int], foot: int, toes_left: int) -> frozense
     return frozenset(number for number, count in enumerate(ends) if count)
 
 
-def legal_moves(rules: Rules, hand: Iterable[Tile], playable: Collection[int]) -> tuple[Move, ...]:
+def legal_moves(rules: Rules, hand: Iterable[Tile], playable: frozenset[int]) -> tuple[Move, ...]:
     """Each tile on each number that it fits: dearest tile first, higher number first."""
-    fitting = [tile for tile in hand if tile.high in playable or tile.low in playable]
+    fitting = sorted(filterfalse(playable.isdisjoint, hand), key=rules._rank)
     return tuple(
-        Move(tile.high, tile.low, rules.cost(tile), tile.is_double, covers, sum(tile) - covers)
-        for tile in sorted(fitting, key=rules.rank)
-        for covers in (tile[:1] if tile.is_double else tile)
+        Move(high, low, rules.cost(tile), high == low, covers, high + low - covers)
+        for tile in fitting
+        for high, low in [tile]
+        for covers in (tile[:1] if high == low else tile)
         if covers in playable
     )
 
@@ -52,10 +54,12 @@ class Round:
         self.dealt = tuple(map(tuple, self.hands)), tuple(self.yard)
         self.ends = [0] * (rules.set + 1)  # how many open ends show each number
         self.foot, self.toes_left = -1, 0  # the double being filled, and its empty arms or toes
+        self.playable: frozenset[int] = frozenset()
         self.played: list[Tile] = []
         self.events: list[Event] = []
         self.seat = 0
         self.ending: str | None = None
+        self._moves: tuple[Move, ...] | None = None
 
     @classmethod
     def deal(
@@ -86,17 +90,29 @@ class Round:
         self._lay_opening(holder, double)
         self._give_turn(self._after(holder))
 
+    def take_up(self, events: Iterable[Event], played: Iterable[Tile], seat: int) -> None:
+        """Make the present hands and yard those of a round that has had these events."""
+        self.events, self.played, self.seat = list(events), list(played), seat
+        hands, yard = [list(hand) for hand in self.hands], list(self.yard)
+        for who, action, tile, _, _ in reversed(self.events):
+            if who is not None and tile is not None and action == "play":
+                hands[who].append(tile)
+            elif who is not None and tile is not None:
+                hands[who].remove(tile)
+                yard.insert(0, tile)
+        self.dealt = tuple(map(tuple, hands)), tuple(yard)
+
     def _holders(self, tiles: Collection[Tile]) -> list[tuple[Tile, int]]:
         return [(t, seat) for seat, hand in enumerate(self.hands) for t in hand if t in tiles]
 
     def _lay_opening(self, seat: int | None, double: Tile) -> None:
         self.events.append(Event(seat, "play", double))
         self.played.append(double)
-        self.foot, self.toes_left = double.high, self.rules.opening_arms
+        self.set_table(self.ends, double.high, self.rules.opening_arms)
 
-    @property
-    def playable(self) -> frozenset[int]:
-        return playable_numbers(self.ends, self.foot, self.toes_left)
+    def set_table(self, ends: Sequence[int], foot: int, toes_left: int) -> None:
+        self.ends, self.foot, self.toes_left = list(ends), foot, toes_left
+        self.playable = playable_numbers(ends, foot, toes_left)
 
     @property
     def can_draw(self) -> bool:
@@ -104,7 +120,10 @@ class Round:
 
     @property
     def moves(self) -> tuple[Move, ...]:
-        return () if self.ending else legal_moves(self.rules, self.hands[self.seat], self.playable)
+        if self._moves is None:
+            hand = () if self.ending else self.hands[self.seat]
+            self._moves = legal_moves(self.rules, hand, self.playable)
+        return self._moves
 
     def play(self, move: Move) -> None:
         """Lay a tile for the seat to move, and go on to the next seat that has one to lay."""
@@ -113,13 +132,12 @@ class Round:
         self.events.append(Event(self.seat, "play", move.tile, move.covers, self.playable))
         self.hands[self.seat].remove(move.tile)
         self.played.append(move.tile)
-        self.ends, self.foot, self.toes_left = table_after(
-            self.rules, self.ends, self.foot, self.toes_left, move.covers, move.shows
-        )
+        table = self.ends, self.foot, self.toes_left
+        self.set_table(*table_after(self.rules, *table, move.covers, move.shows))
         self._give_turn(self._after(self.seat))
 
     def _give_turn(self, seat: int) -> None:
-        self.seat = seat
+        self.seat, self._moves = seat, None
         if not all(self.hands):
             self.ending = "out"
         while not self.ending:
@@ -148,8 +166,7 @@ class Round:
         return (dead_yard or not self.can_draw) and not any(map(self._fits, self.hands))
 
     def _fits(self, tiles: Iterable[Tile]) -> bool:
-        playable = self.playable
-        return any(high in playable or low in playable for high, low in tiles)
+        return not all(map(self.playable.isdisjoint, tiles))
 
     def _draw(self, seat: int) -> None:
         tile = self.yard.pop(0)
@@ -176,6 +193,14 @@ class Round:
         charged_on = self.rules.double_finish_on
         return charged_on == "last-tile-played" or (
             charged_on == "going-out" and self.ending == "out"
+        )
+
+    def events_seen_by(self, seat: int) -> tuple[Event, ...]:
+        return tuple(
+            Event(e.seat, "draw", None, None, e.playable)
+            if e.action == "draw" and e.seat != seat
+            else e
+            for e in self.events
         )
 
     def record(self) -> RoundRecord:

@@ -1,6 +1,6 @@
 """The settings that tell one table's game from another's."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -128,12 +128,9 @@ class Rules:
         return tuple(sorted(full_set(self.set), key=lambda t: (self.cost(t), t), reverse=True))
 
     @cached_property
-    def _ranks(self) -> dict[Tile, int]:
-        return {tile: rank for rank, tile in enumerate(self.tiles)}
-
-    def rank(self, tile: Tile) -> int:
+    def _rank(self) -> Callable[[Tile], int]:
         """A tile's place in `tiles`: 0 for the dearest."""
-        return self._ranks[tile]
+        return {tile: rank for rank, tile in enumerate(self.tiles)}.__getitem__
 
     @property
     def round_count(self) -> int:

@@ -40,12 +40,16 @@ class View:
     _hand_sizes: tuple[int, ...]
     _totals: tuple[int, ...]
     _dice: Dice = field(default_factory=Dice, compare=False)
-    _to_move: bool = True
+    _mover: int | None
+    """The seat to move, or None once the game is over."""
+    _opening_doubles: tuple[Tile, ...] = ()
+    """Those that opened the rounds so far."""
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:
         """The legal moves, in the order that `greedy` prefers; none when it is another's turn."""
-        return legal_moves(self.rules, self.hand, self._playable) if self._to_move else ()
+        is_to_move = self._mover == self.seat
+        return legal_moves(self.rules, self.hand, self._playable) if is_to_move else ()
 
     @property
     def players(self) -> int:

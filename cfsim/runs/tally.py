@@ -1,6 +1,7 @@
 """Exact sums over deals: all that summaries and plots need, in memory that does not grow."""
 
 from dataclasses import dataclass, fields
+from functools import cache
 from typing import Any
 
 import numba
@@ -93,6 +94,7 @@ def tally_deals(
     return Tally(deals, exact[0], exact[1], exact[2], histogram, same_hands.astype(object)), scores
 
 
+@cache
 def tally_kernels() -> tuple[Any, Any, Any]:
     def arrays(*kinds: tuple[Any, int]) -> Any:
         return numba.void(*(numba.types.Array(kind, axes, "C") for kind, axes in kinds))

@@ -4,7 +4,7 @@ import os
 import queue
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from typing import Any, Self
 
@@ -59,6 +59,19 @@ class Workers:
             growth = self.batch_seconds / max(batch.seconds, 1e-6)
             size = max(int(len(batch.deals) * min(growth, 8)), 1)
             yield batch
+
+    def play_each(
+        self, tasks: Iterable[tuple[Match, range]], detail: Detail = Detail.SUMS
+    ) -> Iterator[Batch]:
+        """One batch for each of many short matches, which run side by side."""
+        pending: deque[Any] = deque()
+        for match, deals in tasks:
+            self.prepare(match)
+            pending.append(self._submit(match, deals, detail))
+            if len(pending) >= self._queue_length(match):
+                yield self._result(pending.popleft())
+        while pending:
+            yield self._result(pending.popleft())
 
     def _queue_length(self, match: Match) -> int:
         return 2 * self.count if match.gains_from_threads else 1

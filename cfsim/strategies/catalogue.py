@@ -8,7 +8,12 @@ from cfsim.reading import plain_name
 from cfsim.strategies.base import Strategy
 from cfsim.strategies.kinds import strategy
 
-_MODULES = ("basic", "claims")  # in the order that `cfsim strategies` lists them
+_MODULES = (
+    "basic",
+    "claims",
+    "trained",
+    "searching",
+)  # in the order that `cfsim strategies` lists them
 _by_module: dict[str, list[Strategy]] = {name: [] for name in _MODULES}
 ALIASES = {"dump-doubles-early": "doubles-first"}
 

@@ -1,0 +1,102 @@
+"""Playing rounds out from a position: each lane has its own hidden tiles and its own first move."""
+
+from collections.abc import Iterable, Sequence
+
+import numba
+import numpy as np
+
+from cfsim.engine.compiling import compiled
+from cfsim.engine.dealing import deal_hands
+from cfsim.engine.layout import layout
+from cfsim.engine.playing import Array, play_out
+from cfsim.engine.simd.control import loop
+from cfsim.engine.simd.memory import BLOCK, LANES, Block, Record
+from cfsim.engine.simd.phases import phase
+from cfsim.engine.table import Policy, new_table
+from cfsim.engine.tileset import TileSet
+from cfsim.engine.turns import finish_turn
+from cfsim.game.rules import Rules
+from cfsim.game.tiles import Move
+from cfsim.game.view import View
+
+
+@phase
+def _take_up_position(table: Block) -> None:
+    for block in table.blocks():
+        deal_hands(block)
+        block.unplayed = block.all_tiles
+        for k in loop(0, block.first_dealt):
+            block.unplayed -= TileSet.of(block, block.deck[k])
+        for seat in loop(0, block.players):
+            block.hands[seat] = block.dealt[seat]
+            block.lacked[seat] = block.from_lacked[seat]
+            block.still_lacked[seat] = block.from_still_lacked[seat]
+        block.open, block.ends = block.from_open, block.from_ends
+        block.toes_left, block.drawn = block.from_toes_left, block.first_draw
+        block.patience = block.full_patience
+        block.busy[block.first // BLOCK] = block.first < block.lanes_used
+
+
+def _roll_out(table: Record, seat: int, decks: Array, moves: Array, results: Array) -> None:
+    count = decks.shape[1]
+    for start in range(0, count, LANES):
+        table.lanes_used = used = min(count - start, LANES)
+        for k in range(len(decks)):
+            for lane in range(used):
+                table.deck[k, lane] = decks[k, np.uint64(start + lane)]
+        for lane in range(used):
+            table.tile[lane], table.covers[lane] = moves[0, start + lane], moves[1, start + lane]
+        table.seat = table.place = seat
+        table.step = 0
+        _take_up_position(table)
+        finish_turn(table)
+        play_out(table)
+        for each in range(table.players):
+            for lane in range(used):
+                results[0, each, start + lane] = table.points[each, lane]
+                results[1, each, start + lane] = table.marks[each, lane]
+
+
+class Rollouts:
+    """Rollouts with policies that read neither the scores nor `view.random()`."""
+
+    def __init__(self, rules: Rules, players: int, policies: Sequence[Policy]) -> None:
+        self._rules, self._policies = rules, policies
+        self._table = table = new_table(rules, players, policies)
+        # A double that was set aside is in these decks, among the tiles that are out of play.
+        table["deck_size"] = len(rules.tiles)
+        table["drawable"] = max(len(rules.tiles) - rules.yard_reserve, 0)
+        arrays = numba.uint8[:, ::1], numba.int32[:, ::1], numba.int16[:, :, ::1]
+        signature = numba.void(layout(rules.set).numba_type, numba.int64, *arrays)
+        self._kernel = compiled(_roll_out, signature, f"double-{rules.set}")
+
+    def start_from(self, view: View, policy_of_seat: Sequence[int]) -> None:
+        table, seats = self._table, view.players
+        self._seat = view.seat
+        table["hand_sizes"][:seats] = view._hand_sizes
+        table["first_dealt"] = len(self._rules.tiles) - sum(view._hand_sizes) - view.yard_size
+        table["from_open"], table["from_toes_left"] = _bits(view._playable), view.toes_left
+        for plane in range(len(table["from_ends"])):
+            table["from_ends"][plane] = _bits(n for n, c in enumerate(view._ends) if c >> plane & 1)
+        for name, by_seat in zip(("from_lacked", "from_still_lacked"), view._lacking, strict=True):
+            table[name][:seats] = [_bits(numbers) for numbers in by_seat]
+        table["policy_at"][:seats] = np.array(policy_of_seat)[:, None]
+        table["policies_at"][:seats] = [1 << policy for policy in policy_of_seat]
+
+    def play(self, decks: Array, moves: Sequence[Move]) -> Array:
+        """Points and marks, each by seat, move and deck.
+
+        A deck is a column of ranks: the tiles out of play, each seat's hand, and the yard.
+        """
+        samples = decks.shape[1]
+        count = len(moves) * samples
+        lanes = np.arange(count + -count % BLOCK) % count
+        choices = np.array([(self._rules._rank(m.tile), 1 << m.covers) for m in moves], np.int32)
+        results = np.empty((2, self._table["players"], len(lanes)), np.int16)
+        by_lane = decks.take(lanes % samples, axis=1), choices.T.take(lanes // samples, axis=1)
+        self._kernel(self._table, self._seat, *by_lane, results)
+        return results[..., :count].reshape(2, -1, len(moves), samples)
+
+
+def _bits(numbers: Iterable[int]) -> int:
+    return sum(1 << number for number in numbers)

@@ -1,0 +1,1 @@
+"""Sampling the hidden tiles, and valuing moves by playing them out."""

@@ -1,0 +1,130 @@
+"""Drawing whole deals that agree with a view, each as likely as any other."""
+
+import numba
+import numpy as np
+
+from cfsim.engine.compiling import compiled
+from cfsim.engine.playing import Array
+from cfsim.errors import CfsimError
+from cfsim.game import chance
+from cfsim.game.game import Game
+from cfsim.game.round import Round
+from cfsim.game.view import View
+from cfsim.search.evidence import Slots, slots_of
+
+_BURN_IN = 30  # draws thrown away while the chain forgets where it started
+_SWAPS_PER_SLOT = 4
+
+
+class Worlds:
+    """A Markov chain over the fillings of the slots. Its moves are symmetric, so it is uniform."""
+
+    def __init__(self, view: View, slots: Slots, key: int) -> None:
+        if (filling := slots.filling()) is None:
+            raise CfsimError(
+                "No deal fits this position: too few unseen tiles lack the numbers that were "
+                "drawn on. Check the draws and the hand sizes."
+            )
+        self._view, self._slots = view, slots
+        packed = b"".join(bits.to_bytes(32, "little") for bits in slots.admits)
+        self._admits = np.unpackbits(np.frombuffer(packed, np.uint8), bitorder="little")
+        self._filling, self._state = np.array(filling, np.uint8), np.array([key], np.uint64)
+        bytes_ = numba.uint8[::1]
+        self._walk = compiled(
+            _walk, numba.void(bytes_, bytes_, numba.uint64[::1], numba.uint8[:, ::1])
+        )
+        self.fillings(_BURN_IN)
+
+    def fillings(self, count: int) -> Array:
+        """Ranks by draw and slot."""
+        found = np.empty((count, len(self._filling)), np.uint8)
+        self._walk(self._admits, self._filling, self._state, found)
+        return found
+
+    def decks(self, count: int) -> Array:
+        """Columns of ranks for `Rollouts.play`."""
+        view, rank = self._view, self._view.rules._rank
+        played, hand = list(map(rank, view.played)), list(map(rank, view.hand))
+        is_unseen = np.ones(len(view.rules.tiles), bool)
+        is_unseen[played] = False
+        fillings = self.fillings(count)
+        hidden = fillings[is_unseen[fillings]].reshape(count, -1).T
+        after_hand = sum(view._hand_sizes[view.seat + 1 :]) + view.yard_size
+        cut = len(hidden) - after_hand
+        known = np.array(played + hand, np.uint8)[:, None].repeat(count, axis=1)
+        return np.concatenate(
+            [known[: len(played)], hidden[:cut], known[len(played) :], hidden[cut:]]
+        )
+
+    def round(self) -> Round:
+        view, tiles = self._view, self._view.rules.tiles
+        filling = [tiles[rank] for rank in self.fillings(1)[0]]
+        received = {
+            seat: [filling[s] for s in slots] for seat, slots in self._slots.of_seat.items()
+        }
+        hands = [
+            [tile for tile in received.get(seat, view.hand) if tile not in view.played]
+            for seat in range(view.players)
+        ]
+        events = [
+            event._replace(tile=received[event.seat].pop())
+            if event.action == "draw" and event.seat in received
+            else event
+            for event in reversed(view.events)
+        ][::-1]
+        round_ = Round(view.rules, hands, filling[len(filling) - view.yard_size :])
+        round_.set_table(view._ends, view.foot, view.toes_left)
+        round_.take_up(events, view.played, view.seat if view._mover is None else view._mover)
+        return round_
+
+
+def redeal(view: View, seed: int | None = None) -> Game:
+    """A game that looks the same from this view, with the hidden tiles dealt afresh.
+
+    The deal agrees with every draw and pass. Later rounds come from the seed as well.
+    """
+    if view._mover is None:
+        raise CfsimError("The game is over, so there is nothing to deal afresh.")
+    seed = chance.checked_seed(seed)
+    worlds = Worlds(view, slots_of(view, {}), chance.split(seed, 1))
+    while not (round_ := worlds.round()).moves:  # the seat to move is known to have a move
+        pass
+    return Game._from_round(view, round_, seed)
+
+
+@numba.njit(inline="always")
+def _two_slots(state: Array, count: int) -> tuple[int, int]:
+    """A step of Knuth's 64-bit linear congruential generator, read from its high bits."""
+    state[0] = bits = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    bits ^= bits >> np.uint64(32)
+    size, half = np.uint64(count), np.uint64(32)
+    return (bits >> half) * size >> half, (bits & np.uint64(2**32 - 1)) * size >> half  # type: ignore[return-value]
+
+
+def _walk(admits: Array, filling: Array, state: Array, found: Array) -> None:
+    count, row = len(filling), np.uint64(256)
+    path = np.empty(count + 2, np.uint64)
+    for draw in range(len(found)):
+        for _ in range(_SWAPS_PER_SLOT * count):
+            i, j = _two_slots(state, count)
+            a, b = filling[i], filling[j]
+            change = (a ^ b) * (admits[i * row + b] & admits[j * row + a])
+            filling[i], filling[j] = a ^ change, b ^ change
+        # With three or more hands, some fillings are joined only by longer cycles.
+        for _ in range(count // 2):
+            path[0], length = _two_slots(state, count)[0], 1
+            while length < len(path):
+                path[length], coin = _two_slots(state, count)
+                i, j = path[length - 1], path[length]
+                filling[i], filling[j] = filling[j], filling[i]
+                length += 1
+                if length > 2 and 3 * coin < 2 * count:
+                    break
+            is_admitted = 1
+            for step in range(length):
+                is_admitted &= admits[path[step] * row + filling[path[step]]]
+            for step in range(0 if is_admitted else length - 1, 0, -1):
+                i, j = path[step - 1], path[step]
+                filling[i], filling[j] = filling[j], filling[i]
+        for slot in range(count):
+            found[draw, slot] = filling[slot]

@@ -1,0 +1,102 @@
+"""How `champion` thinks during one game."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cfsim.engine.playing import Array
+from cfsim.engine.rollouts import Rollouts
+from cfsim.game import chance
+from cfsim.game.tiles import Move, Tile
+from cfsim.game.view import View
+from cfsim.search import valuing
+from cfsim.search.evidence import Habit, Slots, slots_of
+from cfsim.search.worlds import Worlds
+from cfsim.strategies import basic, trained
+
+Hands = Sequence[Sequence[Tile]]
+
+# Opponents who follow one of these give away much of their hand with every move.
+_HABITS: dict[Habit, object] = {
+    lambda tile: tile.is_double: basic.doubles_first,
+    lambda tile: 0: basic.greedy,
+}
+_PLAYS_TO_BELIEVE = 10
+
+
+class Searcher:
+    def __init__(self, samples: int, learns: bool, win_bonus: float, endgame: int) -> None:
+        self._samples, self._learns, self._win_bonus = samples, learns, win_bonus
+        self._endgame = endgame
+        self._rollouts: Rollouts | None = None
+        self._unrefuted: dict[int, list[Habit]] = {}
+        self._plays_seen: dict[int, Counter[int | None]] = {}  # by round
+
+    def choose(self, view: View, hands: Hands | None = None) -> Move:
+        if len(view.moves) == 1:
+            return view.moves[0]
+        worlds, rollouts = self.prepare(view, hands)
+        if (
+            self._endgame
+            and view.players == 2
+            and view.yard_size == 0
+            and sum(view._hand_sizes) <= self._endgame
+        ):
+            from cfsim.search import endgame
+
+            try:
+                return endgame.best_moves(worlds.round(), self._believed.get(1 - view.seat), 200)[0]
+            except endgame.TooLargeError:
+                pass
+
+        def values_of(moves: Sequence[Move], count: int) -> Array:
+            points, _ = rollouts.play(worlds.decks(count), moves)
+            values = valuing.margins(view, points)
+            if self._win_bonus:
+                values += self._win_bonus * valuing.win_chances(view, points)
+            return values
+
+        best = valuing.race(view.moves, self._samples, values_of)
+        if len(best) == 1:
+            return best[0]
+        return max(best, key=lambda move: trained.expert(view, move))
+
+    def prepare(self, view: View, hands: Hands | None = None) -> tuple[Worlds, Rollouts]:
+        """Deals that fit the view, and rollouts in which each seat plays as it is believed to."""
+        if self._rollouts is None:
+            models = [trained.expert, *_HABITS.values()]
+            policies = [model._policy(view.highest, view.players) for model in models]
+            self._rollouts = Rollouts(view.rules, view.players, policies)
+        self._believed = habits = self._habits(view, hands) if self._learns else {}
+        slots = _slots(view, habits, hands)
+        if len(habits) > 1 and slots.filling() is None:  # each could be true, but not all
+            habits, slots = {}, _slots(view, {}, hands)
+        seats = range(view.players)
+        model_of = {seat: 1 + list(_HABITS).index(habit) for seat, habit in habits.items()}
+        self._rollouts.start_from(view, [model_of.get(seat, 0) for seat in seats])
+        return Worlds(view, slots, chance.split(view._dice.key, 0)), self._rollouts
+
+    def _habits(self, view: View, hands: Hands | None) -> dict[int, Habit]:
+        """For each opponent, a habit that has explained all of a good many moves."""
+        self._plays_seen[view.round] = Counter(e.seat for e in view.events if e.on is not None)
+        believed = {}
+        for seat in set(range(view.players)) - {view.seat}:
+            unrefuted = self._unrefuted.setdefault(seat, list(_HABITS))
+            while unrefuted and _slots(view, {seat: unrefuted[0]}, hands).filling() is None:
+                del unrefuted[0]
+            plays = sum(counts[seat] for counts in self._plays_seen.values())
+            if unrefuted and plays >= _PLAYS_TO_BELIEVE:
+                believed[seat] = unrefuted[0]
+        return believed
+
+
+def _slots(view: View, habits: dict[int, Habit], hands: Hands | None) -> Slots:
+    slots = slots_of(view, habits)
+    if hands is None:
+        return slots
+    admits = list(slots.admits)
+    for seat, places in slots.of_seat.items():
+        theirs = sum(1 << view.rules._rank(tile) for tile in (*hands[seat], *view.played))
+        for slot in places:
+            admits[slot] &= theirs
+    return replace(slots, admits=admits)

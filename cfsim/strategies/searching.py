@@ -1,0 +1,69 @@
+"""The players that search: they play each move out on many sampled deals."""
+
+from typing import Any
+
+from cfsim.errors import CfsimError
+from cfsim.game.game import Game
+from cfsim.reading import whole_number
+from cfsim.strategies.base import Player, Strategy
+from cfsim.strategies.catalogue import register
+
+MOST_SAMPLES = 1_000_000
+
+
+class Champion(Strategy):
+    _searches = True
+
+    def __init__(self, name: str, description: str) -> None:
+        defaults = {"samples": 1024, "learns": True, "win_bonus": 0.0, "endgame": 0}
+        super().__init__(name, description, defaults)
+
+    def player(self) -> Player:
+        from cfsim.strategies.searcher import Searcher
+
+        return Searcher(**self.params).choose
+
+    def _checked(self, name: str, value: Any) -> Any:
+        if name == "samples":
+            return whole_number(value, f"{self.name}'s samples", 1, MOST_SAMPLES)
+        if value is None:
+            raise CfsimError(f"{self.name}'s {name} needs a value, such as {self._defaults[name]}.")
+        return super()._checked(name, value)
+
+    def _source(self) -> str:
+        return self.description
+
+
+class Clairvoyant(Champion):
+    _sees_all = True
+
+    def player(self) -> Player:
+        raise CfsimError(
+            "clairvoyant is a cheat that must be shown every hand, so it can only take a seat in "
+            "a run. Ask champion instead."
+        )
+
+    def _player_at(self, game: Game) -> Player:
+        from cfsim.strategies.searcher import Searcher
+
+        searcher = Searcher(**self.params)
+        return lambda view: searcher.choose(view, game._round.hands)
+
+
+champion = register(
+    Champion(
+        "champion",
+        """Searches: plays each move out on sampled deals, and learns its opponents' habits.
+
+`samples` is the most deals that one move is tried on. With `learns`, it watches for opponents who
+follow a fixed order of tiles. `win_bonus` is what winning the game is worth beside the margin, in
+points.""",
+    ),
+    __name__,
+)
+clairvoyant = register(
+    Clairvoyant(
+        "clairvoyant", "A cheat, as a ceiling to measure against: champion, shown every hand."
+    ),
+    __name__,
+)
