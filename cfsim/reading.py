@@ -1,6 +1,7 @@
 """Names, numbers and files, read as people type and save them."""
 
 import codecs
+import json
 import numbers
 import os
 import re
@@ -48,6 +49,18 @@ def whole_number(value: object, what: str, least: int, most: int) -> int:
     if not least <= number <= most:
         raise CfsimError(f"{what} must be from {least:,} to {most:,}, not {value!s:.40}.")
     return int(number)
+
+
+def fraction(value: object, what: str) -> float:
+    """A number strictly between 0 and 1, which may be typed as 0.05 or 5%."""
+    text = str(value).strip()
+    try:
+        number = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        number = 0.0
+    if not 1e-9 <= number < 1:
+        raise CfsimError(f"{what} must lie between 0 and 1, as in 0.01 or 1%, not {value!r:.40}.")
+    return number
 
 
 def _as_decimal(value: object) -> Decimal | None:
@@ -112,6 +125,30 @@ def read_toml(path: FilePath) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise CfsimError(f"{path} is not TOML: {error}. Write one `key = value` a line.") from None
     return plain_keys(table.items(), str(path))
+
+
+def read_json(path: FilePath) -> dict[str, Any]:
+    """A JSON object with its top-level keys in `snake_case`."""
+    text = read_text(path)
+    try:
+        try:
+            found = json.loads(text, object_pairs_hook=_Pairs)
+        except json.JSONDecodeError:
+            mended = re.sub(r",(\s*[}\]])", r"\1", plain_punctuation(text))
+            found = json.loads(mended, object_pairs_hook=_Pairs)
+    except (ValueError, RecursionError) as error:
+        raise CfsimError(f"{path} is damaged or not JSON: {error}. Mend it there.") from None
+    if not isinstance(found, _Pairs):
+        raise CfsimError(f"{path} must hold one JSON object, in braces.")
+    return plain_keys(found.pairs, str(path))
+
+
+class _Pairs(dict[str, Any]):
+    """A JSON object that remembers a key that was given twice."""
+
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        super().__init__(pairs)
+        self.pairs = pairs
 
 
 def _mend_setting(line: re.Match[str]) -> str:

@@ -39,7 +39,7 @@ def _is_nan(value: Any) -> bool:
 @overload(_is_nan, strict=False)
 def _compiled_is_nan(value: Any) -> Any:
     if isinstance(value, types.Integer | types.Float | types.Boolean):
-        return lambda value: value != value  # noqa: PLR0124
+        return lambda value: value != value
     if isinstance(value, types.BaseTuple) and len(value) == 1:
         return lambda value: _is_nan(value[0])
     if isinstance(value, types.BaseTuple) and len(value) > 1:

@@ -103,7 +103,7 @@ def _value(value_of: Valuer, players: int, block: Block, move: Move) -> tuple[An
     fails = trace.failed
     for part in parts:
         if part.is_real:
-            fails |= part != part  # noqa: PLR0124
+            fails |= part != part
     return parts, fails
 
 

@@ -126,11 +126,13 @@ class Game:
     def _round(self) -> Round:
         return self._rounds[-1]
 
+    def _deck(self, number: int) -> Sequence[Tile]:
+        return chance.shuffled_set(self._deal_key, number, self.rules.set)
+
     def _deal_round(self) -> None:
         number = len(self._openings)
         doubles = opening_doubles(self.rules, self._openings)
-        deck = chance.shuffled_set(self._deal_key, number, self.rules.set)
-        round_ = Round.deal(self.rules, self.players, deck, doubles)
+        round_ = Round.deal(self.rules, self.players, self._deck(number), doubles)
         round_.open(doubles, first_seat=number % self.players)
         self._rounds.append(round_)
         self._openings.append(round_.played[0])
@@ -145,6 +147,9 @@ class Game:
         )
         if len(self._openings) < self.rules.round_count:
             self._deal_round()
+
+    def _repr_svg_(self) -> str:
+        return self.view()._repr_svg_()
 
     def __repr__(self) -> str:
         state = "over" if self.is_over else f"round {self.round}, seat {self.seat} to move"

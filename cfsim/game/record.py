@@ -1,10 +1,18 @@
 """What happened in a game, in full."""
 
+import json
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Tile
+from cfsim.reading import FilePath
+from cfsim.writing import writable, write_whole
+
+if TYPE_CHECKING:
+    from cfsim.game.view import View
+
+FORMAT, FORMAT_VERSION = "cfsim-game", 1
 
 
 class Event(NamedTuple):
@@ -25,15 +33,17 @@ class Event(NamedTuple):
         entry = {"seat": self.seat, self.action: True if self.tile is None else str(self.tile)}
         return entry if self.on is None else entry | {"on": self.on}
 
-    def __repr__(self) -> str:
-        who = "the table" if self.seat is None else f"seat {self.seat}"
+    @property
+    def deed(self) -> str:
+        """What was done, in words."""
         if self.action == "pass":
-            return f"{who} passes"
+            return "passes"
         if self.action == "draw":
-            return f"{who} draws {self.tile or 'a tile'}"
-        if self.on is None:
-            return f"{who} opens with {self.tile}"
-        return f"{who} plays {self.tile} on {self.on}"
+            return f"draws {self.tile or 'a tile'}"
+        return f"opens with {self.tile}" if self.on is None else f"plays {self.tile} on {self.on}"
+
+    def __repr__(self) -> str:
+        return f"{'the table' if self.seat is None else f'seat {self.seat}'} {self.deed}"
 
 
 class Score(NamedTuple):
@@ -84,6 +94,18 @@ class Record:
             "totals": list(self.totals),
             "rounds": [round_.to_dict() for round_ in self.rounds],
         }
+
+    def view(self, move: int) -> "View":
+        """What the player knew before a move. Moves are the tiles laid after the opening doubles,
+        counted from 1 through the whole game."""
+        from cfsim.game.reenacting import view_before
+
+        return view_before(self, move)
+
+    def save(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Write it as JSON, with its rules, for `cfsim.load`."""
+        header = {"format": FORMAT, "version": FORMAT_VERSION, "rules": self.rules.to_dict()}
+        write_whole(writable(path, overwrite=overwrite), json.dumps(header | self.to_dict()) + "\n")
 
     def __repr__(self) -> str:
         totals = ", ".join(f"{s} {total}" for s, total in zip(self.seats, self.totals, strict=True))

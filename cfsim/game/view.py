@@ -219,6 +219,11 @@ class View:
     def _tile(self, a: int, b: int) -> Tile:
         return Tile.of(self._number(a), self._number(b))
 
+    def _repr_svg_(self) -> str:
+        from cfsim.plots.dominoes import position_svg
+
+        return position_svg(self)
+
     def __repr__(self) -> str:
         ends = [n for n in range(self.highest, -1, -1) for _ in range(self._ends[n])]
         foot = f"; {self.toes_left} to fill on {self.foot}-{self.foot}" if self.toes_left else ""

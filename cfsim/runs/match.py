@@ -39,7 +39,7 @@ class Match:
         entrants = tuple(strategies[identities.index(each)] for each in distinct)
         for entrant in entrants:
             entrant._check()
-        addresses = tuple(entrant._address + entrant._changes() for entrant in entrants)
+        addresses = tuple(map(address_of, entrants))
         table = tuple(map(distinct.index, identities))
         setup = Setup(distinct_labels(entrants), addresses, table, rules, seed, keep_order)
         return cls(setup, entrants, python)
@@ -77,6 +77,10 @@ class Match:
 
     def __reduce__(self) -> tuple[object, ...]:
         return Match, (self.setup, self.entrants, self.python)  # machine code does not travel
+
+
+def address_of(strategy: Strategy) -> str:
+    return strategy._address + strategy._changes()
 
 
 def identity(strategy: Strategy) -> object:

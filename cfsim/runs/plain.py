@@ -2,22 +2,24 @@
 
 import bdb
 import threading
-import traceback
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from cfsim.engine.layout import FINISHED_ON_DOUBLE, HOLDS_DOUBLE_BLANK, WENT_OUT
 from cfsim.engine.playing import Array
 from cfsim.errors import StrategyError
-from cfsim.game.game import Game
+from cfsim.game.chance import checked_seed
+from cfsim.game.game import MOST_GAMES, Game
+from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.record import Record
 from cfsim.game.round import Round
 from cfsim.game.tiles import DOUBLE_BLANK
+from cfsim.reading import whole_number
 from cfsim.runs.match import Match
 from cfsim.strategies.base import Player, Strategy
-from cfsim.strategies.kinds import BadAnswerError
+from cfsim.strategies.failures import what_failed
+from cfsim.strategies.finding import Strategies, find_strategies
 
 
 class StoppedError(Exception):
@@ -56,6 +58,14 @@ def replay(match: Match, number: int) -> Record:
     return _record(match, number, play_game(match, number))
 
 
+def replay_from_seed(
+    strategies: Strategies, seed: object, rules: RulesLike, keep_order: bool, number: object
+) -> Record:
+    seated = find_strategies(strategies)
+    match = Match.seat(seated, find_rules(rules), checked_seed(seed), keep_order=keep_order)
+    return replay(match, whole_number(number, "The game", 0, MOST_GAMES))
+
+
 def _record(match: Match, number: int, game: Game) -> Record:
     return game.record([match.setup.labels[entrant] for entrant in match.setup.seating(number)])
 
@@ -86,24 +96,9 @@ def _marks(round_: Round) -> Sequence[int]:
 def _failure(
     match: Match, number: int, game: Game, strategy: Strategy, error: BaseException
 ) -> FailedGameError:
-    cause = str(error) if isinstance(error, BadAnswerError) else f"{type(error).__name__}: {error}"
+    what = what_failed(strategy, error, f"in game {number}", game.view())
     failure = FailedGameError(
-        f"{strategy.label} failed in game {number} ({_line(strategy, error)}): {cause}\n"
-        f"  position: {game.view()}\n"
-        f"  replay:   {match.setup.command('replay', '--game', number)}"
+        f"{what}\n  replay:   {match.setup.command('replay', '--game', number)}"
     )
     failure.record = _record(match, number, game)
     return failure
-
-
-def _line(strategy: Strategy, error: BaseException) -> str:
-    """The deepest line that is the user's own."""
-    ours = str(Path(__file__).parent.parent)
-    frames = [
-        f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(ours)
-    ]
-    if not frames:
-        return strategy._place()
-    folder = Path(frames[0].filename).parent
-    last = [frame for frame in frames if Path(frame.filename).parent == folder][-1]
-    return f"{Path(last.filename).name}, line {last.lineno}"

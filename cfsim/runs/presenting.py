@@ -43,7 +43,10 @@ class Finding(ABC):
     """A result that prints as tables and a verdict."""
 
     rules: Rules
+    seed: int
+    game_count: int
     interrupted: bool
+    """Whether Ctrl-C cut it short, so that it holds only the first of the games asked for."""
 
     @property
     @abstractmethod
@@ -73,6 +76,9 @@ class Finding(ABC):
 
     @abstractmethod
     def _tables(self) -> list[Table]: ...
+
+    def _games_played(self) -> str:
+        return f"{'Interrupted after ' * self.interrupted}{self.game_count:,} games"
 
     def _details(self) -> list[Table]:
         return []

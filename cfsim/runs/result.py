@@ -38,7 +38,6 @@ class Result(Finding):
         self.seconds = seconds
         """Play and aggregation, without start-up."""
         self.interrupted = interrupted
-        """Whether it holds only the first of the games asked for."""
 
     @cached_property
     def games(self) -> pd.DataFrame:
@@ -133,7 +132,7 @@ class Result(Finding):
 
     def _conditions(self) -> str:
         return (
-            f"{'Interrupted after ' * self.interrupted}{self.game_count:,} games "
+            f"{self._games_played()} "
             f"({counted(self.deal_count, 'deal')}), {self._setup.players} players, "
             f"{rules_title(self.rules)}, seed {self.seed}"
         )

@@ -1,8 +1,6 @@
 """`simulate`: play many games, and keep them in sums or on disk."""
 
 import time
-from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +60,7 @@ def simulate(
         )
     with open_workers(threads, client) as workers:
         if folder is None:
-            return play_in_memory(match, deals, workers, progress)
+            return _play_in_memory(match, deals, workers, progress)
         return _play_to_disk(match, deals, workers, progress, folder, resume)
 
 
@@ -76,7 +74,7 @@ def _as_stored(folder: Path, seed: Any, games: Any) -> tuple[Any, Any]:
     return stored.setup.seed if seed is None else seed, wanted if games is None else games
 
 
-def play_in_memory(match: Match, deals: int, workers: Workers, progress: bool = False) -> Result:
+def _play_in_memory(match: Match, deals: int, workers: Workers, progress: bool = False) -> Result:
     source = Source(match.setup, match, texts=[entrant._source() for entrant in match.entrants])
     workers.prepare(match)
     is_slow = match.policies is None
@@ -104,33 +102,22 @@ def _play_to_disk(
     from cfsim.runs.store import Store, claimed
 
     players = match.setup.players
-    with ExitStack() as stack:
-        stack.enter_context(claimed(folder))
+    with claimed(folder):
         store = Store.for_writing(folder, Manifest.of(match, deals), resume=resume)
         if (held := store.deals_held()) > deals:
             raise CfsimError(f"{folder} holds {held * players:,} games already. Ask for no fewer.")
-        for part in store.parts():
-            part.open()  # damage is better found before hours of play than after
-        store.manifest = replace(store.manifest, deals_written=held)
-        store.write_manifest()
         workers.prepare(match)
-        gaps, started = store.gaps(deals), time.perf_counter()
-        bar = stack.enter_context(Progress(sum(map(len, gaps)) * players, shown=progress))
+        started = time.perf_counter()
         try:
-            for gap in gaps:
-                for batch in workers.play(match, gap, Detail.GAMES):
-                    store.add(batch)
-                    bar.advance(len(batch.deals) * players)
-                store.flush()
+            with Progress(sum(map(len, store.gaps(deals))) * players, shown=progress) as bar:
+                store.fill(match, deals, workers, bar)
         except KeyboardInterrupt:
-            store.flush()
             if not store.parts():
                 raise
         seconds = time.perf_counter() - started
         tally, _ = store.totals(check=False)
-    return Result(
-        Source(match.setup, match, store), tally, seconds, interrupted=tally.deals < deals
-    )
+    source = Source(match.setup, match, store)
+    return Result(source, tally, seconds, interrupted=tally.deals < deals)
 
 
 def load_run(folder: Path, strategies: Strategies | None = None) -> Result:

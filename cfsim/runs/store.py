@@ -21,10 +21,13 @@ from pyarrow import parquet
 
 from cfsim.engine.playing import Array
 from cfsim.errors import CfsimError
-from cfsim.runs.batches import Batch, joined
+from cfsim.runs.batches import Batch, Detail, joined
 from cfsim.runs.manifest import Manifest, sealed
+from cfsim.runs.match import Match
+from cfsim.runs.progress import Progress
 from cfsim.runs.rows import game_columns
 from cfsim.runs.tally import Tally
+from cfsim.runs.workers import Workers
 from cfsim.writing import UNFINISHED, explaining, write_whole
 
 MANIFEST, LOCK = "_manifest.json", "_lock"
@@ -71,11 +74,12 @@ class Store:
             store = cls.open(folder)
             if difference := store.manifest.difference(wanted):
                 raise CfsimError(f"Cannot resume {folder}: {difference}. Use another --out.")
-            store.manifest = replace(store.manifest, deals_wanted=wanted.deals_wanted)
+            for part in store.parts():
+                part.open()  # damage is better found before hours of play than after
             return store
         require_empty(folder)
         store = cls(folder, wanted)
-        store.write_manifest()
+        store._write_manifest()
         return store
 
     def parts(self) -> list[Part]:
@@ -126,15 +130,29 @@ class Store:
                 first = shared.start - part.deals.start
                 yield shared, scores[..., first : first + len(shared)]
 
-    def add(self, batch: Batch) -> None:
-        self._waiting.append(replace(batch, rounds=None))
+    def fill(self, match: Match, deals: int, workers: Workers, bar: Progress) -> None:
+        """Play and write those of the first `deals` deals that are missing."""
+        held = self.deals_held()
+        self.manifest = replace(self.manifest, deals_wanted=max(deals, held), deals_written=held)
+        self._write_manifest()
+        self._last_write = time.monotonic()
+        for gap in self.gaps(deals):
+            try:
+                for batch in workers.play(match, gap, Detail.GAMES):
+                    self._add(batch)
+                    bar.advance(len(batch.deals) * match.setup.players)
+            finally:
+                self._flush()
+
+    def _add(self, batch: Batch) -> None:
+        self._waiting.append(batch)
         rows = (batch.deals.stop - self._waiting[0].deals.start) * self.manifest.setup.players**2
         now = time.monotonic()
         patience = max(_PART_SECONDS, (now - self._opened) / 50)
         if rows >= _PART_ROWS or now - self._last_write > patience:
-            self.flush()
+            self._flush()
 
-    def flush(self) -> None:
+    def _flush(self) -> None:
         if not self._waiting:
             return
         waiting, self._waiting = self._waiting, []
@@ -144,9 +162,9 @@ class Store:
         write_whole(self.folder / f"{name}.parquet", content)
         written = max(self.manifest.deals_written, batch.deals.stop)
         self.manifest, self._last_write = replace(self.manifest, deals_written=written), now
-        self.write_manifest()
+        self._write_manifest()
 
-    def write_manifest(self) -> None:
+    def _write_manifest(self) -> None:
         write_whole(self.folder / MANIFEST, sealed(self.manifest.to_dict()))
 
     def _encoded(self, batch: Batch, seconds: float) -> bytes:

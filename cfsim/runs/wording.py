@@ -1,18 +1,30 @@
 """A run's figures as tables and sentences."""
 
+from collections.abc import Callable
+
 from cfsim.runs.figures import POINTS, ROUND_RATES, Figures, Row
 from cfsim.runs.presenting import INTERVALS, MARGIN, Table, estimate_in, percent, points
 from cfsim.stats.intervals import ERROR, Estimate
+
+
+def clear_best(figures: Figures, comparisons: int = 1) -> tuple[int, int | None]:
+    """The entrant that won most, and the first that it is not clearly ahead of, if any."""
+    best, *others = _by_win_rate(figures)
+    # The best of many has had many chances to look good.
+    error = ERROR / max(len(others) * comparisons, 1)
+    return best, next((e for e in others if figures.win_rate_lead(best, e, error).sign <= 0), None)
+
+
+def _by_win_rate(figures: Figures) -> list[int]:
+    return sorted(range(len(figures.setup.labels)), key=lambda e: -figures.win_rate(e).value)
 
 
 def verdict(figures: Figures) -> str:
     labels = figures.setup.labels
     if len(labels) == 1:
         return f"Every seat plays {labels[0]}, so there is nothing to compare."
-    best, *others = sorted(range(len(labels)), key=lambda e: -figures.win_rate(e).value)
-    error = ERROR / len(others)  # the best of many has had many chances to look good
-    rival = next((e for e in others if figures.win_rate_lead(best, e, error).sign <= 0), None)
-    a, b = labels[best], labels[others[0] if rival is None else rival]
+    best, rival = clear_best(figures)
+    a, b = labels[best], labels[_by_win_rate(figures)[1] if rival is None else rival]
     lead = figures.points_lead(best, labels.index(b))
     if rival is not None:
         text = f"Too close to call: the win rates of {a} and {b} are within chance of each other."
@@ -21,7 +33,7 @@ def verdict(figures: Figures) -> str:
         return text
     wins = f"it wins {figures.win_rate(best).value:.1%} of games"
     wins += " a seat" if figures.setup.seats_of(best) > 1 else ""
-    opening = f"{a} is better than {b}" if len(others) == 1 else f"{a} is best, ahead of {b}"
+    opening = f"{a} is better than {b}" if len(labels) == 2 else f"{a} is best, ahead of {b}"
     return f"{opening}: {wins}{points_clause(lead)}"
 
 
@@ -56,8 +68,9 @@ def summary_table(figures: Figures) -> Table:
 def why_tables(figures: Figures) -> list[Table]:
     parts, labels = figures.breakdown(), figures.setup.labels
 
-    def across(rows: list[Row], key: str, name: str, style: object) -> list[list[str]]:
-        assert callable(style)
+    def across(
+        rows: list[Row], key: str, name: str, style: Callable[[Estimate], str]
+    ) -> list[list[str]]:
         return [
             [str(value), *(style(estimate_in(row, name)) for row in rows if row[key] == value)]
             for value in dict.fromkeys(row[key] for row in rows)

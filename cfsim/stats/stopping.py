@@ -5,19 +5,20 @@ from collections.abc import Iterator
 
 from cfsim.stats.intervals import Estimate, Moments
 
-# The boundary is tightest near nine times this many deals, and within a third of that anywhere
-# from a hundred to a million.
+# The boundary is tightest near nine times this many deals, and widens only slowly on either side.
 _TUNED_FOR = 200
 
 
-def confidence_sequence(moments: Moments, least: float, most: float, error: float) -> Estimate:
+def confidence_sequence(
+    moments: Moments, least: float, most: float, error: float, surprise: float
+) -> Estimate:
     """Robbins' normal-mixture boundary with the sample's own variance.
 
     That is the asymptotic confidence sequence of Waudby-Smith and others (2024). One imagined
-    extreme observation guards the start, when the variance is barely known.
+    observation, `surprise` from the mean, guards the start, when the variance is barely known.
     """
     count, mean = moments.count, moments.mean
-    variance = (moments.scatter + ((most - least) / 2) ** 2) / count
+    variance = (moments.scatter + surprise**2) / count
     widened = count + _TUNED_FOR
     reach = math.sqrt(variance * widened * math.log(widened / (_TUNED_FOR * error**2))) / count
     return Estimate(mean, max(mean - reach, least), min(mean + reach, most))

@@ -32,6 +32,7 @@ class Strategy(ABC):
     _is_built_in = False
     _searches = False
     _sees_all = False
+    _made_from = ""  # the address of the strategy that a file of parameters builds on
     _skips_forced_moves = False  # true of those with no memory, which need not be shown them
 
     def __init__(self, name: str, description: str, defaults: Mapping[str, Any]) -> None:

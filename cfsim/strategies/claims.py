@@ -4,9 +4,9 @@ Most are `doubles-first` plus the tip, whose `weight` is in points of tile cost.
 play exactly as `doubles-first` does.
 """
 
+from cfsim import features
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
-from cfsim import features
 from cfsim.strategies.catalogue import built_in
 
 _DOUBLE_FIRST = 2000  # more than any tile costs

@@ -28,11 +28,9 @@ _WORDS = {"true": True, "false": False, "none": None, "all": None}
 
 def find_strategies(wanted: Strategies) -> list[Strategy]:
     """A list, or text with commas, in which `name*3` stands for three of them."""
-    if isinstance(wanted, str) or not isinstance(wanted, Iterable):
-        wanted = [wanted]
     found: list[Strategy] = []
     known: dict[Any, Strategy] = {}
-    for item in (part for each in wanted for part in _split(each)):
+    for item in listed(wanted):
         count = 1
         if isinstance(item, str) and (repeated := _REPEATED.fullmatch(item)):
             item, count = repeated[1], whole_number(repeated[2], f"The seats in '{item}'", 1, 12)
@@ -41,6 +39,11 @@ def find_strategies(wanted: Strategies) -> list[Strategy]:
             known[key] = find_strategy(item)
         found += [known[key]] * count
     return found
+
+
+def listed(wanted: Strategies) -> list[StrategyLike]:
+    is_one = isinstance(wanted, str) or not isinstance(wanted, Iterable)
+    return [part for each in ([wanted] if is_one else wanted) for part in _split(each)]
 
 
 def _split(item: StrategyLike) -> list[StrategyLike]:
@@ -122,8 +125,9 @@ def _from_toml(path: Path) -> Strategy:
     if not isinstance(parameters, Mapping) or ".toml" in base.lower():
         raise CfsimError(f"{path} needs a strategy that is not a TOML file, and [parameters].")
     found = find_strategy(path.parent / base if _IN_FILE.fullmatch(base) else base)
-    found = found.with_params(**{name: _value(value) for name, value in parameters.items()})
+    found = found.with_params(**{name: typed_value(value) for name, value in parameters.items()})
     found._defaults, found._lane_form = dict(found.params), None  # type: ignore[attr-defined]
+    found._made_from = found._address
     found.name, found._address = str(table.get("name") or path.stem), str(path)
     found._is_built_in = False
     return found
@@ -140,10 +144,10 @@ def _setting(text: str) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
     if not equals:
         raise CfsimError(f"A parameter is written name=value, as in keep=1, not '{text}'.")
-    return name.strip(), _value(value)
+    return name.strip(), typed_value(value)
 
 
-def _value(value: Any) -> Any:
+def typed_value(value: Any) -> Any:
     """Text as the number or word that it spells."""
     if not isinstance(value, str):
         return value

@@ -25,9 +25,16 @@ _PLAYS_TO_BELIEVE = 10
 
 
 class Searcher:
-    def __init__(self, samples: int, learns: bool, win_bonus: float, endgame: int) -> None:
+    def __init__(
+        self,
+        samples: int = 1,
+        learns: bool = True,
+        win_bonus: float = 0.0,
+        endgame: int = 0,
+        seed: int = 0,
+    ) -> None:
         self._samples, self._learns, self._win_bonus = samples, learns, win_bonus
-        self._endgame = endgame
+        self._endgame, self._seed = endgame, seed
         self._rollouts: Rollouts | None = None
         self._unrefuted: dict[int, list[Habit]] = {}
         self._plays_seen: dict[int, Counter[int | None]] = {}  # by round
@@ -74,7 +81,7 @@ class Searcher:
         seats = range(view.players)
         model_of = {seat: 1 + list(_HABITS).index(habit) for seat, habit in habits.items()}
         self._rollouts.start_from(view, [model_of.get(seat, 0) for seat in seats])
-        return Worlds(view, slots, chance.split(view._dice.key, 0)), self._rollouts
+        return Worlds(view, slots, chance.split(view._dice.key, self._seed)), self._rollouts
 
     def _habits(self, view: View, hands: Hands | None) -> dict[int, Habit]:
         """For each opponent, a habit that has explained all of a good many moves."""

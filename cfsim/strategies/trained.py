@@ -7,10 +7,9 @@ from functools import cache
 from importlib import resources
 from typing import TYPE_CHECKING
 
-from cfsim import features
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
-from cfsim.strategies.catalogue import built_in, register
+from cfsim.strategies.catalogue import register
 from cfsim.strategies.kinds import FunctionStrategy
 from cfsim.strategies.weights import WeightsStrategy
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cfsim.errors import CfsimError, suggestion
-from cfsim.reading import FilePath, check_version, plain_keys, plain_punctuation, read_toml
 from cfsim.features import FEATURES
+from cfsim.reading import FilePath, check_version, plain_keys, plain_punctuation, read_toml
 from cfsim.strategies.kinds import FunctionStrategy
 
 if TYPE_CHECKING:

@@ -1,0 +1,3 @@
+from cfsim.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The commands: they parse, call the library and print. Imports wait, so that help is quick."""

@@ -1,0 +1,68 @@
+"""The `cfsim` command."""
+
+import io
+import os
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from cfsim import __version__
+from cfsim.cli import advising, playing, running, showing
+from cfsim.cli.output import INTERRUPTED
+from cfsim.errors import CfsimError, StrategyError, notice
+
+BAD_INPUT, FAILED = 2, 1
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for command in (
+    *(running.run, running.compare, running.tournament, running.sweep, running.tune),
+    *(showing.show, showing.report, advising.advise, advising.replay, playing.play),
+    *(showing.strategies, showing.features, showing.rules),
+):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+def _top(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Monte Carlo strategy analysis for Chicken Foot dominoes. To begin:
+
+    cfsim run --games 1000000 --strategies greedy,doubles-first
+    """
+    if version or context.invoked_subcommand is None:
+        print(f"cfsim {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def execute(arguments: list[str]) -> int:
+    """Run a command line, and return its exit status."""
+    try:
+        return app(arguments, prog_name="cfsim", standalone_mode=False) or 0
+    except CfsimError as error:
+        is_failure = isinstance(error, StrategyError)
+        notice(f"Error: {error if is_failure else ' '.join(str(error).splitlines())}")
+        return FAILED if is_failure else BAD_INPUT
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except Exception as error:
+        if not hasattr(error, "format_message"):  # typer's usage errors have no public class
+            raise
+        notice(f"Error: {' '.join(error.format_message().split())} See --help.")
+        return BAD_INPUT
+
+
+def main() -> NoReturn:
+    # Nothing here multiplies large matrices, and idle BLAS threads slow the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    status = execute(sys.argv[1:])
+    if status == INTERRUPTED:
+        notice("Stopped by Ctrl-C.")
+        sys.stdout.flush()
+        os._exit(status)  # a worker may still be inside compiled code
+    sys.exit(status)

@@ -1,0 +1,171 @@
+"""`advise`: which tile, where, and why."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from cfsim.errors import CfsimError, printable
+from cfsim.experiments.trials import Trials
+from cfsim.game.position_files import view_of
+from cfsim.game.presets import RulesLike
+from cfsim.game.record import Record
+from cfsim.game.tiles import Move
+from cfsim.game.view import View
+from cfsim.reading import (
+    FilePath,
+    whole_number,
+)
+from cfsim.runs.presenting import Table, estimate_in, frame_of, percent, points
+from cfsim.strategies.searcher import Searcher
+from cfsim.strategies.searching import MOST_SAMPLES
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CLOSE = {"margin": 0.5, "win_chance": 0.003}  # a lead this small is a close call, however sure
+# How to word each measure, and about how many points a whole one of it is worth.
+_REASONS = {
+    "own_points": ("you take {:.1f} points against {:.1f}", 1),
+    "their_points": ("an opponent takes {:.1f} points against {:.1f}", 1),
+    "out_chance": ("you go out {:.0%} of the time against {:.0%}", 25),
+    "they_go_out": ("an opponent goes out {:.0%} of the time against {:.0%}", 20),
+    "blocked": ("the round is blocked {:.0%} of the time against {:.0%}", 15),
+    "own_double_blank": ("you are left with 0-0 {:.0%} of the time against {:.0%}", 50),
+    "their_double_blank": ("an opponent is left with 0-0 {:.0%} of the time against {:.0%}", 50),
+    "own_double_finish": ("you end on a double {:.0%} of the time against {:.0%}", 50),
+}
+
+
+class Advice:
+    """Made by `cfsim.advise`."""
+
+    def __init__(self, view: View, trials: Trials | None) -> None:
+        self._view, self._trials = view, trials
+        self.moves: list[Move] = trials.moves if trials else []
+        """The legal moves, best first."""
+        self.action = (
+            "play" if trials else "draw" if view.yard_size > view.rules.yard_reserve else "pass"
+        )
+        self.assumptions: list[str] = list(getattr(view, "assumptions", ()))
+        self.is_close = bool(trials and len(self.moves) > 1 and _is_close(trials, 1))
+        """Whether the second-best move may be as good."""
+
+    @property
+    def verdict(self) -> str:
+        if self._trials is None:
+            return f"Nothing in the hand can be played: {self.action}."
+        if len(self.moves) == 1:
+            return f"Play {self.moves[0]}: it is the only legal move."
+        call = (
+            f"It is close: {self.moves[1]} is about as good."
+            if self.is_close
+            else "It is not close."
+        )
+        return f"Play {self.moves[0]}. {call}\n{_reasons(self._trials, 0, 1)}"
+
+    def summary(self) -> pd.DataFrame:
+        """A row for each move, best first."""
+        return frame_of(self._rows() or {"tile": [], "on": []}, "tile", "on")  # type: ignore[arg-type]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "action": self.action,
+            "moves": self._rows(),
+            "ranked_by": self._trials.goal if self._trials else None,
+            "close": self.is_close,
+            "samples": self._trials.samples if self._trials else 0,
+            "assumptions": self.assumptions,
+            "verdict": self.verdict,
+        }
+
+    def _rows(self) -> list[dict[str, Any]]:
+        if (trials := self._trials) is None:
+            return []
+        rows = []
+        for index, move in enumerate(trials.moves):
+            row: dict[str, Any] = {"tile": str(move.tile), "on": move.covers}
+            for measure in dict.fromkeys([trials.goal, "margin", "out_chance"]):
+                estimate = trials.estimate(measure, index)
+                if measure != "margin":
+                    estimate = estimate._replace(
+                        low=max(estimate.low, 0), high=min(estimate.high, 1)
+                    )
+                row |= estimate.named(measure)
+            row |= trials.lead(trials.goal, 0, index).named("behind_best")
+            has_rival = len(trials.moves) > 1
+            row["reasons"] = _reasons(trials, index, 0 if index else 1) if has_rival else ""
+            rows.append(row)
+        return rows
+
+    def __repr__(self) -> str:
+        parts = [self.verdict]
+        if self._trials is not None:
+            parts.append(str(self._table(self._trials)))
+        if self.assumptions:
+            parts.append("\n".join(["Assumed:", *(f"  {text}" for text in self.assumptions)]))
+        return printable("\n\n".join(parts))
+
+    def _table(self, trials: Trials) -> Table:
+        for_win = trials.goal == "win_chance"
+        style = percent if for_win else points
+        rows = [
+            [
+                f"{row['tile']} on {row['on']}",
+                *([percent(estimate_in(row, "win_chance"))] if for_win else []),
+                points(estimate_in(row, "margin"), "+"),
+                f"{row['out_chance']:.0%}",
+                style(estimate_in(row, "behind_best")) if index else "",
+            ]
+            for index, row in enumerate(self._rows())
+        ]
+        headers = ["move", *["win the game"] * for_win, "margin", "go out", "behind the best"]
+        note = (
+            "Margin is the others' mean points in this round minus yours.\n"
+            f"Brackets hold 95% intervals, from {trials.samples:,} sampled deals."
+        )
+        return Table(headers, rows, note=note)
+
+
+def advise(
+    position: View | Record | Mapping[str, Any] | FilePath | None = None,
+    *,
+    move: int | str | None = None,
+    samples: int | str = 8192,
+    seed: int | str = 0,
+    rules: RulesLike = None,
+    **facts: Any,
+) -> Advice:
+    """Rank the legal moves by margin; or by the chance of winning the game, if scores are known.
+
+    Give a view, a position file, a game record and a `move` number, or the keywords of
+    `cfsim.position`. Those also amend a file.
+    """
+    count = whole_number(samples, "samples", 1, MOST_SAMPLES)
+    view = view_of(position, move, rules, facts)
+    searcher = Searcher(seed=whole_number(seed, "The seed", 0, 2**64 - 1))
+    for_win = getattr(view, "has_scores", any(view._totals))
+    if view._mover != view.seat:
+        raise CfsimError("It is not this seat's turn. Ask with the view of the seat to move.")
+    return Advice(view, Trials(view, searcher, count, for_win=for_win) if view.moves else None)
+
+
+def _is_close(trials: Trials, rival: int) -> bool:
+    lead = trials.lead(trials.goal, 0, rival)
+    if lead == (0, 0, 0) and trials.goal != "margin":  # the game is settled, so points decide
+        lead = trials.lead("margin", 0, rival)
+        return lead.sign <= 0 or lead.value < _CLOSE["margin"]
+    return lead.sign <= 0 or lead.value < _CLOSE[trials.goal]
+
+
+def _reasons(trials: Trials, move: int, rival: int) -> str:
+    """The largest real differences in how the round went."""
+    leads = {name: trials.lead(name, move, rival) for name in _REASONS}
+    sizes = {name: abs(lead.value) * _REASONS[name][1] for name, lead in leads.items() if lead.sign}
+    clauses = [
+        _REASONS[name][0].format(*(trials.estimate(name, each).value for each in (move, rival)))
+        for name in sorted(sizes, key=sizes.__getitem__, reverse=True)[:3]
+        if sizes[name] >= 0.25
+    ]
+    listed = "; ".join(clauses) or "the round goes much the same way"
+    return f"Compared with {trials.moves[rival]}: {listed}."

@@ -1,0 +1,37 @@
+"""Which strategies meet at which tables, so that all are treated alike."""
+
+import math
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+
+MOST_TABLES = 500
+
+
+def schedule(entrants: int, players: int) -> list[tuple[int, ...]]:
+    """Every possible table, if there are not too many. Each entrant has the same number of seats."""
+    whole, extra = divmod(players, entrants)
+    everyone = tuple(range(entrants)) * whole
+    if extra <= 2 or math.comb(entrants, extra) <= MOST_TABLES:
+        return [everyone + chosen for chosen in combinations(range(entrants), extra)]
+    return [everyone + chosen for chosen in _cyclic_design(entrants, extra)]
+
+
+def _cyclic_design(entrants: int, size: int) -> list[tuple[int, ...]]:
+    """Tables in full rotations, each picked to even out how often every two entrants meet."""
+    generator = np.random.RandomState(0)  # the legacy stream never changes
+    meetings = Counter(dict.fromkeys(range(1, entrants), 0))  # by distance round the circle
+    tables = []
+
+    def after(table: list[int]) -> Counter[int]:
+        counts = meetings.copy()
+        counts.update((a - b) % entrants for a in table for b in table if a != b)
+        return counts
+
+    for _ in range(MOST_TABLES // entrants):
+        trials = [generator.permutation(entrants)[:size].tolist() for _ in range(200)]
+        best = min(trials, key=lambda table: sum(n * n for n in after(table).values()))
+        meetings = after(best)
+        tables += [tuple((e + shift) % entrants for e in best) for shift in range(entrants)]
+    return tables

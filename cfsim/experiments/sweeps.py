@@ -1,0 +1,194 @@
+"""`sweep`: one comparison across table sizes, house rules or parameters, on common deals."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from itertools import cycle, islice, product
+from typing import TYPE_CHECKING, Any
+
+from cfsim.errors import CfsimError, suggestion
+from cfsim.experiments.bench import Experiment, Shelf
+from cfsim.game.game import MOST_GAMES
+from cfsim.game.presets import RulesLike, find_rules, rules_title
+from cfsim.game.rules import MOST_PLAYERS, SETTINGS, Rules
+from cfsim.reading import FilePath, plain_name, whole_number
+from cfsim.runs.figures import Figures
+from cfsim.runs.match import Match, address_of, distinct_labels, identity
+from cfsim.runs.presenting import INTERVALS, MARGIN, Table, estimate_in, frame_of, percent, points
+from cfsim.runs.setup import command_line
+from cfsim.runs.wording import clear_best
+from cfsim.strategies.base import Strategy
+from cfsim.strategies.finding import Strategies, find_strategies, typed_value
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+MOST_POINTS = 1000
+
+
+class Sweep(Experiment):
+    """Made by `cfsim.sweep`."""
+
+    _kind = "sweep"
+
+    def summary(self) -> pd.DataFrame:
+        """By each thing swept and by strategy: win_rate, margin and mean_score, with intervals."""
+        rows = [point["at"] | row for point in self._data["points"] for row in point["strategies"]]
+        return frame_of(rows, *self._data["over"], "strategy")
+
+    def plot(self) -> Figure:
+        """Win rates and margins across the sweep."""
+        from cfsim.plots import experiments
+
+        return experiments.sweep_figure(self._data)
+
+    def _conditions(self) -> str:
+        return f"{self._games_played()} in all, from {rules_title(self.rules)}, seed {self.seed}"
+
+    def _tables(self) -> list[Table]:
+        rows = [
+            [
+                point["title"] if row is point["strategies"][0] else "",
+                row["name"],
+                percent(estimate_in(row, "win_rate")),
+                points(estimate_in(row, "margin"), "+"),
+            ]
+            for point in self._data["points"]
+            for row in point["strategies"]
+        ]
+        note = f"{INTERVALS} Figures are per seat.\n{MARGIN}"
+        return [Table(["setting", "strategy", "win rate", "margin"], rows, note=note)]
+
+
+def sweep(
+    strategies: Strategies,
+    over: Mapping[str, Iterable[Any]],
+    games: int | float | str = 100_000,
+    *,
+    seed: int | str | None = None,
+    rules: RulesLike = None,
+    keep_order: bool = False,
+    threads: int | str | None = None,
+    python: bool = False,
+    out: FilePath | None = None,
+    resume: bool = False,
+    client: Any = None,
+    progress: bool = False,
+) -> Sweep:
+    """Play `games` games at every combination of the values in `over`.
+
+    A key is a rule, "players" (the list of strategies repeats to fill the table) or a strategy's
+    parameter: "keep", or "block-with-chickie:keep" where several have one of that name.
+    The other options are `simulate`'s.
+    """
+    count = whole_number(games, "games", 1, MOST_GAMES)
+    seated, rules, axes = find_strategies(strategies), find_rules(rules), _axes(over)
+    shelf = Shelf("sweep", out, resume, seed)
+    grid = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+    tables = [_table_at(point, seated, rules) for point in grid]
+    matches = [Match.seat(*t, shelf.seed, keep_order=keep_order, python=python) for t in tables]
+    distinct = list({identity(each): each for each in seated}.values())
+    label_of = dict(zip(map(identity, distinct), distinct_labels(distinct), strict=True))
+    names = [label_of[identity(each)] for each in seated]
+    found: list[dict[str, Any]] = []
+    with shelf.bench(matches, count * len(grid), threads, client, progress) as bench:
+        try:
+            for index, (point, match) in enumerate(zip(grid, matches, strict=True)):
+                figures = Figures(match.setup, bench.tally(index, match.setup.deals_for(count)))
+                found.append(_point(point, figures, names, len(grid)))
+        except KeyboardInterrupt:
+            if not found:
+                raise
+        words = ["sweep", "--strategies", ",".join(map(address_of, seated)), "--games", count]
+        for key, values in axes.items():
+            words += ["--over", f"{key}={','.join(map(str, values))}"]
+        data = {
+            "games": sum(point["games"] for point in found),
+            "seed": shelf.seed,
+            "rules": rules.to_dict(),
+            "interrupted": len(found) < len(grid),
+            "over": list(axes),
+            "points": found,
+            "verdict": _verdict(found),
+            "command": command_line(words, shelf.seed, rules, keep_order),
+        }
+        shelf.write(result := Sweep(data))
+    return result
+
+
+def _axes(over: Mapping[str, Iterable[Any]]) -> dict[str, list[Any]]:
+    if not isinstance(over, Mapping) or not over:
+        raise CfsimError("Say what to sweep, as in --over toes=2,3 or over={'toes': [2, 3]}.")
+    axes = {}
+    for key, values in over.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            values = [value for value in str(values).split(",") if value.strip()]
+        plain = [getattr(v, "item", lambda v=v: v)() for v in islice(values, MOST_POINTS + 1)]
+        axes[key.strip()] = [typed_value(value) for value in plain]
+    if not 1 <= math.prod(map(len, axes.values())) <= MOST_POINTS:
+        raise CfsimError(f"A sweep has 1 to {MOST_POINTS:,} points. Change the lists of values.")
+    return axes
+
+
+def _table_at(
+    point: dict[str, Any], seated: list[Strategy], rules: Rules
+) -> tuple[list[Strategy], Rules]:
+    players, changes = len(seated), {}
+    for key, value in point.items():
+        if plain_name(key) == "players":
+            players = whole_number(value, "players", max(len(seated), 2), MOST_PLAYERS)
+        elif plain_name(key, "_") in SETTINGS:
+            changes[key] = value
+        else:
+            seated = _with_parameter(seated, key, value)
+    return list(islice(cycle(seated), players)), rules.replace(**changes)
+
+
+def _with_parameter(seated: list[Strategy], key: str, value: Any) -> list[Strategy]:
+    owner, _, name = key.rpartition(":")
+    owners = [
+        each
+        for each in seated
+        if plain_name(name) in map(plain_name, each.params)
+        and plain_name(owner) in ("", plain_name(each.name))
+    ]
+    if not owners:
+        known = ["players", *SETTINGS, *(name for each in seated for name in each.params)]
+        raise CfsimError(f"There is no rule or parameter '{key}'. {suggestion(name, known)}")
+    if len({each.name for each in owners}) > 1:
+        raise CfsimError(f"Several strategies have '{name}'. Say which: {owners[0].name}:{name}.")
+    first = identity(owners[0])  # a second one with other parameters stays as the opponent
+    return [
+        each.with_params(**{name: value}) if identity(each) == first else each for each in seated
+    ]
+
+
+def _point(
+    point: dict[str, Any], figures: Figures, names: list[str], points: int
+) -> dict[str, Any]:
+    setup = figures.setup
+    rows = [
+        row | {"name": names[setup.table.index(entrant) % len(names)]}
+        for entrant, row in enumerate(figures.summary())
+    ]
+    best, rival = clear_best(figures, comparisons=points)
+    return {
+        "at": {
+            key: str(v) if isinstance(v, Mapping) or v is None else v for key, v in point.items()
+        },
+        "title": ", ".join(f"{key}={value}" for key, value in point.items()),
+        "games": figures.tally.deals * setup.players,
+        "strategies": rows,
+        "best": rows[best]["name"] if rival is None and len(rows) > 1 else None,
+    }
+
+
+def _verdict(found: list[dict[str, Any]]) -> str:
+    sentences = []
+    for best in dict.fromkeys(point["best"] for point in found):
+        titles = [point["title"] for point in found if point["best"] == best]
+        where = "at every setting" if len(titles) == len(found) else f"at {'; '.join(titles)}"
+        sentences.append(f"{'Too close to call' if best is None else f'{best} is best'} {where}.")
+    return " ".join(sentences)

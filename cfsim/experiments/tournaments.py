@@ -1,0 +1,179 @@
+"""`tournament`: many strategies, all against all, with ratings."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from cfsim.errors import CfsimError
+from cfsim.experiments.bench import Experiment, Shelf
+from cfsim.experiments.schedules import schedule
+from cfsim.experiments.standings import Standings
+from cfsim.game.game import MOST_GAMES
+from cfsim.game.presets import RulesLike, find_rules, rules_title
+from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
+from cfsim.game.wording import counted
+from cfsim.reading import FilePath, plain_name, whole_number
+from cfsim.runs.match import Match, address_of, distinct_labels, identity
+from cfsim.runs.presenting import INTERVALS, Table, estimate_in, frame_of, percent, points
+from cfsim.runs.setup import command_line
+from cfsim.strategies.base import Strategy
+from cfsim.strategies.catalogue import built_ins
+from cfsim.strategies.finding import Strategies, find_strategies, listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+MOST_ENTRANTS = 64
+_MOST_DEALS_A_PASS = 2**16
+
+
+class Tournament(Experiment):
+    """Made by `cfsim.tournament`."""
+
+    _kind = "tournament"
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        super().__init__(data)
+        self.cycles: list[list[str]] = data["cycles"]
+        """Threes in which each really beats the next, and the last the first."""
+
+    def summary(self) -> pd.DataFrame:
+        """By strategy, best first: the ranks that it may hold, rating, win_rate and margin."""
+        return frame_of(self._data["strategies"], "strategy")
+
+    def head_to_head(self) -> pd.DataFrame:
+        """By strategy and opponent: its `share` of their wins, and whether it really `beats` them."""
+        return frame_of(self._data["head_to_head"], "strategy", "against")
+
+    def plot(self) -> Figure:
+        """Ratings with their intervals, and the head-to-head matrix."""
+        from cfsim.plots import experiments
+
+        return experiments.tournament_figure(self._data)
+
+    def _conditions(self) -> str:
+        tables = f"{counted(self._data['tables'], 'table')} of {self._data['players']}"
+        return f"{self._games_played()} at {tables}, {rules_title(self.rules)}, seed {self.seed}"
+
+    def _tables(self) -> list[Table]:
+        standings = self._data["strategies"]
+        rows = [
+            [
+                row["name"],
+                "-".join(map(str, sorted({row["best_rank"], row["worst_rank"]}))),
+                "{:+z.0f} [{:+z.0f}, {:+z.0f}]".format(*estimate_in(row, "rating"))
+                if row["rating_high"] - row["rating_low"] > 2
+                else points(estimate_in(row, "rating"), "+"),
+                percent(estimate_in(row, "win_rate")),
+                points(estimate_in(row, "margin"), "+"),
+            ]
+            for row in standings
+        ]
+        note = f"{INTERVALS} Ranks allow for the many comparisons. Ratings are in Elo."
+        return [
+            Table(["strategy", "rank", "rating", "win rate", "margin"], rows, note=note),
+            self._matrix(),
+        ]
+
+    def _matrix(self) -> Table:
+        names = [row["name"] for row in self._data["strategies"]]
+        cells = {(cell["name"], cell["against"]): cell for cell in self._data["head_to_head"]}
+
+        def text(a: str, b: str) -> str:
+            if a == b:
+                return "-"
+            is_real = cells[a, b]["beats"] or cells[b, a]["beats"]
+            return f"{100 * cells[a, b]['share']:.0f}{'' if is_real else '?'}"
+
+        return Table(
+            ["", *(str(number) for number in range(1, len(names) + 1))],
+            [[f"{n} {a}", *(text(a, b) for b in names)] for n, a in enumerate(names, 1)],
+            "Head to head: the row's percentage of the games that either won",
+            "A ? marks a pair that is too close to call.",
+        )
+
+
+def tournament(
+    strategies: Strategies = "all",
+    games: int | float | str = 100_000,
+    *,
+    players: int | str = 2,
+    seed: int | str | None = None,
+    rules: RulesLike = None,
+    threads: int | str | None = None,
+    python: bool = False,
+    out: FilePath | None = None,
+    resume: bool = False,
+    client: Any = None,
+    progress: bool = False,
+) -> Tournament:
+    """Rate strategies at tables of `players`. Each plays about `games` games.
+
+    "all" stands for every built-in that does not search. The other options are `simulate`'s.
+    """
+    wanted = whole_number(games, "games", 1, MOST_GAMES)
+    size = whole_number(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)
+    entrants, rules = _entrants(strategies), find_rules(rules)
+    shelf, tables = Shelf("tournament", out, resume, seed), schedule(len(entrants), size)
+    matches = [
+        Match.seat([entrants[e] for e in table], rules, shelf.seed, python=python)
+        for table in tables
+    ]
+    deals = max(-(-wanted // (size * sum(0 in table for table in tables))), 2)
+    standings = Standings(distinct_labels(entrants), tables, matches[0].setup)
+    with shelf.bench(matches, deals * size * len(tables), threads, client, progress) as bench:
+        # Passes over all the tables, so that whatever is finished is balanced.
+        step = 512 if all(match.policies for match in matches) else 2
+        try:
+            while part := range(standings.deals, min(standings.deals + step, deals)):
+                standings.add(part, (bench.by_deal(index, part) for index in range(len(tables))))
+                step = min(2 * step, _MOST_DEALS_A_PASS)
+        except KeyboardInterrupt:
+            if not standings.deals:
+                raise
+        words = ["tournament", ",".join(map(address_of, entrants)), "--players", size]
+        data = {
+            "games": standings.deals * size * len(tables),
+            "deals": standings.deals,
+            "players": size,
+            "tables": len(tables),
+            "seed": shelf.seed,
+            "rules": rules.to_dict(),
+            "interrupted": standings.deals < deals,
+            **standings.figures(),
+            "command": command_line([*words, "--games", wanted], shelf.seed, rules),
+        }
+        shelf.write(result := Tournament(data | {"verdict": _verdict(data)}))
+    return result
+
+
+def _entrants(strategies: Strategies) -> list[Strategy]:
+    quick = [each for each in built_ins().values() if not each._searches]
+    found: list[Strategy] = []
+    for item in listed(strategies):
+        found += (
+            quick
+            if isinstance(item, str) and plain_name(item) == "all"
+            else find_strategies([item])
+        )
+    entrants = list({identity(each): each for each in found}.values())
+    if not 2 <= len(entrants) <= MOST_ENTRANTS:
+        raise CfsimError(
+            f"A tournament takes 2 to {MOST_ENTRANTS} different strategies, not {len(entrants)}. "
+            "List them with commas, or say all."
+        )
+    return entrants
+
+
+def _verdict(data: dict[str, Any]) -> str:
+    leaders = [row["name"] for row in data["strategies"] if row["best_rank"] == 1]
+    if len(leaders) == 1:
+        text = f"{leaders[0]} is best."
+    else:
+        text = f"Too close to call for first place: {', '.join(leaders)}."
+    if not (cycles := data["cycles"]):
+        return f"{text} No three beat each other in a circle."
+    shown = "; ".join(f"{a} beats {b} beats {c} beats {a}" for a, b, c in cycles[:3])
+    more = f" (and {len(cycles) - 3} more)" if len(cycles) > 3 else ""
+    return f"{text} Rock, paper, scissors: {shown}{more}."

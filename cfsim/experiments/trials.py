@@ -1,0 +1,69 @@
+"""Every legal move of a position, played out on the same sampled deals."""
+
+import numpy as np
+
+from cfsim.engine.layout import FINISHED_ON_DOUBLE, HOLDS_DOUBLE_BLANK, WENT_OUT
+from cfsim.engine.playing import Array
+from cfsim.game.view import View
+from cfsim.search import valuing
+from cfsim.stats.intervals import Estimate, t_quantile
+from cfsim.strategies import trained
+from cfsim.strategies.searcher import Searcher
+
+BATCHES = 32  # neighbouring samples are alike, so intervals are taken over batches of them
+
+
+class Trials:
+    """`means[measure]` has a row for each move, best first, and a column for each batch."""
+
+    def __init__(self, view: View, searcher: Searcher, samples: int, *, for_win: bool) -> None:
+        worlds, rollouts = searcher.prepare(view)
+        each = -(-samples // BATCHES)
+        at_once = max(min(2048 // each, BATCHES), 1)
+        parts = []
+        for done in range(0, BATCHES, at_once):
+            results = rollouts.play(worlds.decks(each * min(at_once, BATCHES - done)), view.moves)
+            measures = _measures(view, *results)
+            parts.append({k: v.reshape(len(v), -1, each).mean(axis=2) for k, v in measures.items()})
+        means = {name: np.hstack([part[name] for part in parts]) for name in parts[0]}
+        self.samples, self.goal = each * BATCHES, "win_chance" if for_win else "margin"
+        keys = [
+            (round(means[self.goal][i].mean(), 9), means["margin"][i].mean())
+            for i in range(len(view.moves))
+        ]
+        if keys.count(max(keys)) > 1:  # where the trials cannot tell, a sensible player decides
+            keys = [
+                (*key, trained.expert(view, m)) for key, m in zip(keys, view.moves, strict=True)
+            ]  # type: ignore[misc]
+        order = sorted(range(len(keys)), key=keys.__getitem__, reverse=True)
+        self.moves = [view.moves[index] for index in order]
+        self.means = {name: values[order] for name, values in means.items()}
+
+    def estimate(self, measure: str, move: int) -> Estimate:
+        return _interval(self.means[measure][move])
+
+    def lead(self, measure: str, move: int, over: int) -> Estimate:
+        return _interval(self.means[measure][move] - self.means[measure][over])
+
+
+def _measures(view: View, points: Array, marks: Array) -> dict[str, Array]:
+    others = [seat for seat in range(view.players) if seat != view.seat]
+    own, theirs = marks[view.seat], np.bitwise_or.reduce(marks[others])
+    return {
+        "margin": valuing.margins(view, points),
+        "win_chance": valuing.win_chances(view, points),
+        "own_points": points[view.seat],
+        "their_points": points[others].mean(axis=0),
+        "out_chance": own & WENT_OUT != 0,
+        "they_go_out": theirs & WENT_OUT != 0,
+        "blocked": (own | theirs) & WENT_OUT == 0,
+        "own_double_blank": own & HOLDS_DOUBLE_BLANK != 0,
+        "their_double_blank": theirs & HOLDS_DOUBLE_BLANK != 0,
+        "own_double_finish": own & FINISHED_ON_DOUBLE != 0,
+    }
+
+
+def _interval(batches: Array) -> Estimate:
+    mean = float(batches.mean())
+    reach = t_quantile(BATCHES - 1) * float(batches.std(ddof=1)) / BATCHES**0.5
+    return Estimate(mean, mean - reach, mean + reach)

@@ -1,0 +1,57 @@
+"""A view from wherever a position was given: keywords, a file, or a game's record."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from cfsim.errors import CfsimError
+from cfsim.game.positions import position
+from cfsim.game.presets import RulesLike, find_rules, override, rules_from_table
+from cfsim.game.record import Record
+from cfsim.game.reenacting import record_from, view_before
+from cfsim.game.view import View
+from cfsim.reading import FilePath, check_version, plain_keys, read_json, read_text, read_toml
+
+FORMAT_VERSION = 1
+
+
+def view_of(
+    source: Any,
+    move: object,
+    rules: RulesLike,
+    facts: Mapping[str, Any],
+    overrides: Sequence[str] = (),
+    seed: Any = 0,
+) -> View:
+    """`rules` replace those of a position file; `facts` and `overrides` amend it."""
+    facts = {name: value for name, value in facts.items() if value is not None}
+    if isinstance(source, str | Path):
+        source = _read(source, override(find_rules(rules), overrides))
+    if isinstance(source, View | Record) and facts:
+        raise CfsimError(f"A game's own position cannot be amended. Leave out {min(facts)}.")
+    if isinstance(source, Record):
+        if move is None:
+            raise CfsimError("Say which move of the game to look at, as in --move 12.")
+        return view_before(source, move)
+    if move is not None:
+        raise CfsimError("A move number belongs to a game record. Give one, or leave it out.")
+    if isinstance(source, View):
+        return source
+    stored = plain_keys(dict(source or {}).items(), "The position")
+    check_version(stored.pop("version", FORMAT_VERSION), FORMAT_VERSION, "The position")
+    own, seed = stored.pop("rules", None), stored.pop("seed", seed)
+    if rules is None:
+        rules = rules_from_table(own) if isinstance(own, Mapping) else own
+    own_set = [f"set={stored.pop('set')}"] if "set" in stored else []
+    chosen = override(find_rules(rules), [*own_set, *overrides])
+    return position(rules=chosen, seed=seed, **stored | facts)
+
+
+def _read(path: FilePath, rules: RulesLike) -> dict[str, Any] | Record:
+    is_json = read_text(path).lstrip().startswith("{") or Path(path).suffix.lower() == ".json"
+    stored = read_json(path) if is_json else read_toml(path)
+    if "rounds" in stored and "seats" in stored:
+        return record_from(stored, find_rules(rules), path)
+    if isinstance(named := stored.get("rules"), str) and named.lower().endswith(".toml"):
+        stored["rules"] = Path(path).parent / named
+    return stored

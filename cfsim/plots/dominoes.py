@@ -1,0 +1,123 @@
+"""Dominoes with pips, as SVG."""
+
+import cmath
+import math
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from cfsim.game.record import spaced
+from cfsim.game.view import View
+from cfsim.plots.arranging import Placed, arrange
+
+FELT, IVORY = "#1f5c45", "#fbf7ec"
+# Large sets colour their pips by number, since twelve are hard to tell from eleven.
+_INKS = [
+    "#222",
+    "#0072b2",
+    "#007a59",
+    "#c23b00",
+    "#6b4423",
+    "#1a2f8f",
+    "#a07400",
+    "#8e3a8e",
+    "#005f66",
+    "#333",
+]
+_DIE = "", "4", "26", "246", "0268", "02468", "023568", "0234568", "01235678", "012345678"
+_PER_ROW = 10  # tiles, where a hand is drawn
+
+
+def _pips(number: int) -> tuple[list[tuple[float, float]], float]:
+    """Their centres in a unit square about the origin, and their radius."""
+    if number <= 9:
+        cells = (divmod(int(cell), 3) for cell in _DIE[number])
+        return [(0.27 * (column - 1), 0.27 * (row - 1)) for row, column in cells], 0.095
+    rows = 3 if number <= 12 else 4
+    columns = 4 if number <= 16 else 5
+    grid = [
+        (0.66 * (column / (columns - 1) - 0.5), 0.6 * (row / (rows - 1) - 0.5))
+        for row in range(rows)
+        for column in range(columns)
+    ]
+    return sorted(grid, key=lambda pip: -round(math.hypot(*pip), 6))[:number], 0.33 / columns
+
+
+def definitions(highest: int) -> str:
+    """The blank tile and the halves, which `domino` refers to."""
+    parts = [
+        f'<g id="cf-tile"><rect x="-1" y="-.5" width="2" height="1" rx=".13" fill="{IVORY}"/>'
+        '<path d="M0 -.4V.4" stroke="#8a8574" stroke-width=".04"/></g>'
+    ]
+    for number in range(highest + 1):
+        centres, radius = _pips(number)
+        circles = "".join(
+            f'<circle cx="{x:.3f}" cy="{y:.3f}" r="{radius:.3f}"/>' for x, y in centres
+        )
+        parts.append(f'<g id="cf-{number}" fill="{_INKS[number % len(_INKS)]}">{circles}</g>')
+    return f"<defs>{''.join(parts)}</defs>"
+
+
+def domino(near: int, far: int, centre: complex, axis: complex = 1) -> str:
+    angle = math.degrees(cmath.phase(axis))
+    return (
+        f'<g class="tile" transform="translate({centre.real:.3f} {centre.imag:.3f}) rotate({angle:.2f})">'
+        f'<title>{max(near, far)}-{min(near, far)}</title><use href="#cf-tile"/>'
+        f'<use href="#cf-{near}" x="-.5"/><use href="#cf-{far}" x=".5"/></g>'
+    )
+
+
+def table_layers(tiles: Sequence[Placed]) -> str:
+    """Lines under tiles. `data-laid` numbers both by the order of play."""
+    lines, faces = [], []
+    for index, tile in enumerate(tiles):
+        start, end = tile.anchor, tile.centre
+        lines.append(
+            f'<path data-laid="{index}" d="M{start.real:.2f} {start.imag:.2f}L{end.real:.2f} '
+            f'{end.imag:.2f}" stroke="#b9d4c5" stroke-width=".1" stroke-linecap="round"/>'
+        )
+        faces.append(f'<g data-laid="{index}">{domino(tile.near, tile.far, end, tile.axis)}</g>')
+    return "".join(lines + faces)
+
+
+def bounds(tiles: Iterable[Placed]) -> tuple[float, float, float, float]:
+    """Left, top, width and height, with a border, and not so small that a tile looks huge."""
+    corners = [-8 - 4j, 8 + 4j, *(corner for tile in tiles for corner in tile.corners)]
+    xs, ys = [corner.real for corner in corners], [corner.imag for corner in corners]
+    return min(xs) - 0.6, min(ys) - 0.6, max(xs) - min(xs) + 1.2, max(ys) - min(ys) + 1.2
+
+
+def position_svg(view: View) -> str:
+    """The table if its plays are known, or else its ends; and under it the hand."""
+    if tiles := arrange(view.events, view.rules):
+        left, y, width, height = bounds(tiles)
+        parts = [table_layers(tiles)]
+    else:
+        left, y, width, height, parts = 0.0, 0.0, 0.0, 0.2, []
+    top, y, width = y, y + height, max(width, 2.2 * _PER_ROW + 1)
+
+    def caption(words: str) -> None:
+        nonlocal y
+        parts.append(f'<text x="{left + 0.6:.2f}" y="{y + 0.6:.2f}">{escape(words)}</text>')
+        y += 1
+
+    def rows(pairs: Sequence[tuple[int, int]]) -> None:
+        nonlocal y
+        for index, pair in enumerate(pairs):
+            row, column = divmod(index, _PER_ROW)
+            parts.append(domino(*pair, complex(left + 1.6 + 2.2 * column, y + 0.5 + 1.2 * row)))
+        y += 1.2 * -(-len(pairs) // _PER_ROW) + 0.2
+
+    caption(
+        f"Open ends: {spaced(n for n in range(view.highest, -1, -1) for _ in range(view.open_ends(n)))}"
+    )
+    if view.toes_left:
+        caption(f"{view.foot}-{view.foot} needs {view.toes_left} more")
+    others = spaced(view.tiles_of(k) for k in range(1, view.players))
+    caption(f"Others hold {others}; the yard holds {view.yard_size}. Seat {view.seat} holds:")
+    rows(view.hand)
+    box = f'x="{left:.2f}" y="{top:.2f}" width="{width:.2f}" height="{y - top:.2f}"'
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{left:.2f} {top:.2f} {width:.2f} '
+        f'{y - top:.2f}" width="{min(26 * width, 760):.0f}" font-size=".62" font-family="sans-serif" '
+        f'fill="{IVORY}">{definitions(view.highest)}<rect {box} fill="{FELT}"/>{"".join(parts)}</svg>'
+    )

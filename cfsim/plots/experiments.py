@@ -1,0 +1,92 @@
+"""The figures of comparisons, tournaments, sweeps and tuning, from their plain data."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from cfsim.game.presets import rules_title
+from cfsim.game.rules import Rules
+from cfsim.plots import style
+
+Data = dict[str, Any]
+
+
+def _caption(data: Data) -> str:
+    return f"{data['games']:,} games, {rules_title(Rules(**data['rules']))}, seed {data['seed']}"
+
+
+def comparison_figure(data: Data) -> Figure:
+    figure, (ax,) = style.stacked(3.6, caption=_caption(data))
+    games, lead, low, high = (
+        [look[key] for look in data["looks"]] for key in ("games", "lead", "lead_low", "lead_high")
+    )
+    colour, tolerance = style.COLOURS[0], data["tolerance"]
+    ax.axhspan(-tolerance, tolerance, color="#cccccc", label="within the tolerance")
+    ax.axhline(0, color="#555555", linewidth=1)
+    ax.fill_between(games, low, high, color=colour, alpha=0.15)
+    spread = style.errors(data["looks"], "lead")
+    ax.errorbar(games, lead, spread, color=colour, marker="o", capsize=3, label="at each look")
+    a, b = (style.text(side["name"]) for side in data["strategies"])
+    ax.set(xscale="log", xlabel="games played", ylabel="lead in win rate")
+    ax.legend(frameon=False, fontsize=9)
+    style.as_percent(ax.yaxis)
+    style.title(ax, f"{a} over {b}")
+    return figure
+
+
+def tournament_figure(data: Data) -> Figure:
+    rows = data["strategies"]
+    count, names = len(rows), [row["name"] for row in rows]
+    heights = 1.1 + 0.24 * count, 1.6 + 0.24 * count
+    figure, (ratings, matrix) = style.stacked(*heights, caption=_caption(data))
+    style.bars(ratings, rows, "rating", style.COLOURS[0])
+    ratings.set_xlabel("Elo, with 95% intervals")
+    style.title(ratings, f"Ratings at a table of {data['players']}")
+
+    shares = np.full((count, count), np.nan)
+    for cell in data["head_to_head"]:
+        row, column = names.index(cell["name"]), names.index(cell["against"])
+        shares[row, column] = share = cell["share"]
+        ink, size = "white" if abs(share - 0.5) > 0.3 else "black", min(10, 150 / count)
+        matrix.text(
+            column, row, f"{100 * share:.0f}", ha="center", va="center", color=ink, size=size
+        )
+    matrix.imshow(shares, cmap="RdBu", vmin=0, vmax=1, aspect="auto")
+    matrix.set_yticks(range(count), [f"{style.text(n)}  {k}" for k, n in enumerate(names, 1)])
+    matrix.set_xticks(range(count), [str(k + 1) for k in range(count)], size=min(10, 160 / count))
+    matrix.set_xlabel("opponent")
+    matrix.grid(visible=False)
+    style.title(matrix, "The row's share of wins, in percent")
+    return figure
+
+
+def sweep_figure(data: Data) -> Figure:
+    found = data["points"]
+    figure, axes = style.stacked(2.9, 2.9, caption=_caption(data))
+    ticks = [style.text(", ".join(map(str, point["at"].values()))) for point in found]
+    shown = range(0, len(ticks), -(-len(ticks) // 20))
+    names = list(dict.fromkeys(row["name"] for point in found for row in point["strategies"]))
+    for ax, measure in zip(axes, ("win_rate", "margin"), strict=True):
+        for index, name in enumerate(names):
+            own = {x: r for x, p in enumerate(found) for r in p["strategies"] if r["name"] == name}
+            style.line(ax, index, list(own), list(own.values()), measure)
+        tilt = {"rotation": 35, "ha": "right"} if sum(map(len, ticks)) > 55 else {}
+        ax.set_xticks(shown, [ticks[x] for x in shown], **tilt)  # type: ignore[arg-type]
+        ax.set_xlabel(style.text(", ".join(data["over"]), 80))
+    axes[0].legend(frameon=False, fontsize=9)
+    axes[0].set_ylabel("games won, per seat")
+    axes[1].set_ylabel("points a game")
+    style.as_percent(axes[0].yaxis)
+    style.title(axes[0], "Win rate, with 95% intervals")
+    style.title(axes[1], "Margin")
+    return figure
+
+
+def tuning_figure(data: Data) -> Figure:
+    figure, (ax,) = style.stacked(3.2)
+    ax.plot(range(1, len(data["history"]) + 1), data["history"], color=style.COLOURS[0])
+    measure = {"margin": "margin", "wins": "win rate, in percent", "score": "minus own score"}
+    ax.set(xlabel="generation", ylabel=measure[data["objective"]])
+    style.title(ax, "The average candidate, on its training deals")
+    return figure

@@ -1,0 +1,103 @@
+"""What all figures share."""
+
+import io
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from cfsim.errors import CfsimError, printable
+from cfsim.reading import FilePath
+from cfsim.writing import writable, write_whole
+
+# Okabe and Ito's colour-blind safe palette, without its yellow. Lines and marks differ too.
+COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"
+_LINES, _MARKS = ("-", "--", ":", "-."), "osD^vP"
+WIDTH = 6.6  # inches: panels are stacked, so that a figure reads on a phone
+_LONGEST_LABEL = 36
+
+
+class NotebookFigure(Figure):
+    """Shows itself in a notebook, although it was made without pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        return rendered(self, "png", dpi=100)
+
+
+def stacked(*heights: float, caption: str = "") -> tuple[Figure, list[Axes]]:
+    figure = NotebookFigure((WIDTH, sum(heights) + 0.3), layout="constrained")
+    panels = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
+    axes = [panel.subplots() for panel in panels]
+    for ax in axes:
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.grid(color="#e4e4e4")
+        ax.set_axisbelow(True)
+    if caption:
+        figure.supxlabel(text(caption, 200), fontsize=8.5, color="#555555", wrap=True)
+    return figure, axes
+
+
+def text(label: object, longest: int = _LONGEST_LABEL) -> str:
+    """Users' text stays text: matplotlib would read $…$ as mathematics, and hide _names."""
+    plain = printable(str(label))
+    plain = plain if len(plain) <= longest else f"{plain[: longest - 1]}…"
+    return (" " if plain.startswith("_") else "") + plain.replace("$", r"\$")
+
+
+def series(index: int) -> dict[str, Any]:
+    return {"color": COLOURS[index % len(COLOURS)], "linestyle": _LINES[index % len(_LINES)]}
+
+
+def title(ax: Axes, words: str) -> None:
+    ax.set_title(words, loc="left", fontweight="bold", fontsize=11)
+
+
+def as_percent(axis: Any) -> None:
+    axis.set_major_formatter(PercentFormatter(1))
+
+
+def errors(rows: Sequence[Mapping[str, Any]], name: str) -> list[list[float]]:
+    below = [max(row[name] - row[f"{name}_low"], 0) for row in rows]
+    return [below, [max(row[f"{name}_high"] - row[name], 0) for row in rows]]
+
+
+def bars(ax: Axes, rows: Sequence[Mapping[str, Any]], name: str, colours: Any) -> Any:
+    """A bar and its interval for each row, the first on top."""
+    places, values = range(len(rows)), [row[name] for row in rows]
+    drawn = ax.barh(places, values, 0.62, xerr=errors(rows, name), color=colours, capsize=3)
+    ax.set_yticks(places, [text(row["name"]) for row in rows])
+    ax.invert_yaxis()
+    ax.grid(visible=False, axis="y")
+    return drawn
+
+
+def line(ax: Axes, index: int, x: Any, rows: Sequence[Mapping[str, Any]], name: str) -> None:
+    values, marker = [row[name] for row in rows], _MARKS[index % len(_MARKS)]
+    label = text(rows[0]["name"])
+    ax.errorbar(x, values, errors(rows, name), label=label, marker=marker, ms=4, **series(index))
+
+
+def rendered(figure: Figure, kind: str, dpi: int = 150) -> bytes:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):  # a label may use a letter that the font lacks
+        figure.savefig(buffer, format=kind, dpi=dpi)
+    return buffer.getvalue()
+
+
+def plot_path(path: FilePath, *, overwrite: bool) -> Path:
+    if Path(path).suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes().keys() - {
+        "pgf"
+    }:
+        raise CfsimError(
+            f"Cannot tell what kind of picture {path} is. End it in .png, .svg or .pdf."
+        )
+    return writable(path, overwrite=overwrite)
+
+
+def save(figure: Figure, path: Path) -> None:
+    write_whole(path, rendered(figure, path.suffix[1:].lower()))

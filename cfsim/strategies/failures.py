@@ -1,0 +1,24 @@
+"""Saying where a strategy went wrong."""
+
+import traceback
+from pathlib import Path
+
+from cfsim.game.view import View
+from cfsim.strategies.base import Strategy
+from cfsim.strategies.kinds import BadAnswerError
+
+
+def what_failed(strategy: Strategy, error: BaseException, when: str, view: View) -> str:
+    cause = str(error) if isinstance(error, BadAnswerError) else f"{type(error).__name__}: {error}"
+    return f"{strategy.label} failed {when} ({_line(strategy, error)}): {cause}\n  position: {view}"
+
+
+def _line(strategy: Strategy, error: BaseException) -> str:
+    """The deepest line that is the user's own."""
+    ours = Path(__file__).parent.parent
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [(Path(f.filename), f.lineno) for f in frames if ours not in Path(f.filename).parents]
+    if not theirs:
+        return strategy._place()
+    path, line = [place for place in theirs if place[0].parent == theirs[0][0].parent][-1]
+    return f"{path.name}, line {line}"
