@@ -132,6 +132,10 @@ class Rules:
         """A tile's place in `tiles`: 0 for the dearest."""
         return {tile: rank for rank, tile in enumerate(self.tiles)}.__getitem__
 
+    @cached_property
+    def _total_cost(self) -> int:
+        return sum(map(self.cost, self.tiles))
+
     @property
     def round_count(self) -> int:
         return {"down": self.set + 1, "down-and-up": 2 * self.set + 1, "one": 1}[self.rounds]

@@ -47,8 +47,8 @@ def _hands(rules: Rules) -> str:
     sizes = rules.hand_size
     if not isinstance(sizes, Mapping):
         sizes = {players: rules.tiles_dealt(players) for players in standard}
-    listed = ", ".join(f"{size} with {players}" for players, size in sizes.items())
-    return f"Each player is dealt {listed} players."
+    listed = ", ".join(f"{size} for {players} players" for players, size in sizes.items())
+    return f"Hands hold {listed}."
 
 
 def _rounds(rules: Rules) -> str:

@@ -102,7 +102,7 @@ def _starts(
         child.sector, start = (start, start + width), start + width
         if is_opening:
             angle = 2 * math.pi * index / rules.opening_arms
-            half = math.pi / rules.opening_arms
+            half = math.pi * max(1 / rules.opening_arms, 0.8 * child.ends / parent.ends)
             child.sector, outward = (angle - half, angle + half), cmath.rect(1, angle)
             edge = min(0.5 / max(abs(outward.real), 1e-9), 1 / max(abs(outward.imag), 1e-9))
             yield child, outward * edge, outward

@@ -29,6 +29,8 @@ def comparison_figure(data: Data) -> Figure:
     ax.errorbar(games, lead, spread, color=colour, marker="o", capsize=3, label="at each look")
     a, b = (style.text(side["name"]) for side in data["strategies"])
     ax.set(xscale="log", xlabel="games played", ylabel="lead in win rate")
+    ax.minorticks_off()
+    ax.set_xticks(ticks := games[::-1][:: len(games) // 6 + 1], [f"{count:,}" for count in ticks])
     ax.legend(frameon=False, fontsize=9)
     style.as_percent(ax.yaxis)
     style.title(ax, f"{a} over {b}")

@@ -38,7 +38,7 @@ class Setup:
     @property
     def largest_score(self) -> int:
         rules = self.rules
-        return rules.round_count * (sum(map(rules.cost, rules.tiles)) + rules.double_finish)
+        return rules.round_count * (rules._total_cost + rules.double_finish)
 
     def seats_of(self, entrant: int) -> int:
         return self.table.count(entrant)

@@ -54,12 +54,11 @@ class Source:
         match = self._match(strategies)
         record = plain.replay(match, game)
         deal, rotation = divmod(game, self.setup.players)
-        if (scores := self._scores_of(match, deal)) is not None:
-            if tuple(scores[rotation]) != record.totals:
-                raise CfsimError(_CHANGED)
+        if tuple(self._scores_of(match, deal)[rotation]) != record.totals:
+            raise CfsimError(_CHANGED)
         return record
 
-    def _scores_of(self, match: Match, deal: int) -> Array | None:
+    def _scores_of(self, match: Match, deal: int) -> Array:
         """The deal's scores as they were first played."""
         if self.store is not None:
             return next(self.store.scores(range(deal, deal + 1)))[1][..., 0]
@@ -69,7 +68,8 @@ class Source:
         if [entrant._source() for entrant in match.entrants] != self.texts:
             raise CfsimError(_CHANGED)
         scores = play_batch(match, range(deal, deal + 1), Detail.GAMES).scores
-        return None if scores is None else scores[..., 0]
+        assert scores is not None
+        return scores[..., 0]
 
     def _batches(self, tally: Tally, detail: Detail) -> Iterator[Batch]:
         if self.kept:

@@ -24,8 +24,7 @@ def win_chances(view: View, points: Array) -> Array:
     totals = (points.T + np.array(view._totals)).T
     behind = totals - totals.min(axis=0)
     if view.rounds_left:
-        rules = view.rules
-        mean_cost = sum(map(rules.cost, rules.tiles)) / len(rules.tiles)
+        mean_cost = view.rules._total_cost / len(view.rules.tiles)
         shares = np.exp(-1.7 * behind / (_ROUND_SPREAD * mean_cost * view.rounds_left**0.5))
     else:
         shares = behind == 0

@@ -19,6 +19,10 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 _NUMERIC_MODULES = {"math", "cmath", "operator", "numpy", "numba"}
+_COMPILABLE_MODULES = {
+    *("cfsim.features", "cfsim.game.tiles", "cfsim.strategies.weights"),
+    *("cfsim.strategies.basic", "cfsim.strategies.claims", "cfsim.strategies.trained"),
+}
 _RANDOM_MODULES = ("random", "_random", "secrets", "numpy.random")
 _PURE_BUILTINS = {
     *("abs", "all", "any", "bool", "divmod", "enumerate", "float", "int", "len", "list", "max"),
@@ -56,7 +60,7 @@ class Reach:
             self._texts.append(f"{name} = {text}")
             return
         if hasattr(value, "_params"):
-            self._texts.append(f"{name} = {value.label}")
+            self._texts.append(f"{name} = {value.name} {dict(value.params)}")
         if id(value) not in self._seen:
             self._seen[id(value)] = value
             self._visit_object(name, value, where)
@@ -65,6 +69,11 @@ class Reach:
         value = getattr(value, "py_func", value)
         if hasattr(value, "_definition"):
             self.visit(name, value._definition, where)
+        elif _home(value).partition(".")[0] == "cfsim":
+            # Known by name alone, so that a stored strategy's hash outlives a release.
+            self._texts.append(f"{name} is cfsim's {getattr(value, '__name__', '')}")
+            if _home(value) not in _COMPILABLE_MODULES:
+                self._block(f"it uses {name} ({where})")
         elif isinstance(value, FunctionType) and not is_library(value):
             self._visit_function(value)
         elif isinstance(value, tuple):
@@ -129,7 +138,10 @@ class Reach:
 
 def survey(definition: Any) -> Reach:
     found = Reach()
-    found.visit(definition.__name__, definition, "")
+    if isinstance(definition, FunctionType):
+        found._visit_function(definition)
+    else:
+        found.visit(definition.__name__, definition, "")
     return found
 
 

@@ -13,11 +13,12 @@ from cfsim.search import valuing
 from cfsim.search.evidence import Habit, Slots, slots_of
 from cfsim.search.worlds import Worlds
 from cfsim.strategies import basic, trained
+from cfsim.strategies.base import Strategy
 
 Hands = Sequence[Sequence[Tile]]
 
 # Opponents who follow one of these give away much of their hand with every move.
-_HABITS: dict[Habit, object] = {
+_HABITS: dict[Habit, Strategy] = {
     lambda tile: tile.is_double: basic.doubles_first,
     lambda tile: 0: basic.greedy,
 }
@@ -26,15 +27,9 @@ _PLAYS_TO_BELIEVE = 10
 
 class Searcher:
     def __init__(
-        self,
-        samples: int = 1,
-        learns: bool = True,
-        win_bonus: float = 0.0,
-        endgame: int = 0,
-        seed: int = 0,
+        self, samples: int = 1, learns: bool = True, win_bonus: float = 0.0, seed: int = 0
     ) -> None:
-        self._samples, self._learns, self._win_bonus = samples, learns, win_bonus
-        self._endgame, self._seed = endgame, seed
+        self._samples, self._learns, self._win_bonus, self._seed = samples, learns, win_bonus, seed
         self._rollouts: Rollouts | None = None
         self._unrefuted: dict[int, list[Habit]] = {}
         self._plays_seen: dict[int, Counter[int | None]] = {}  # by round
@@ -43,18 +38,6 @@ class Searcher:
         if len(view.moves) == 1:
             return view.moves[0]
         worlds, rollouts = self.prepare(view, hands)
-        if (
-            self._endgame
-            and view.players == 2
-            and view.yard_size == 0
-            and sum(view._hand_sizes) <= self._endgame
-        ):
-            from cfsim.search import endgame
-
-            try:
-                return endgame.best_moves(worlds.round(), self._believed.get(1 - view.seat), 200)[0]
-            except endgame.TooLargeError:
-                pass
 
         def values_of(moves: Sequence[Move], count: int) -> Array:
             points, _ = rollouts.play(worlds.decks(count), moves)
@@ -74,7 +57,7 @@ class Searcher:
             models = [trained.expert, *_HABITS.values()]
             policies = [model._policy(view.highest, view.players) for model in models]
             self._rollouts = Rollouts(view.rules, view.players, policies)
-        self._believed = habits = self._habits(view, hands) if self._learns else {}
+        habits = self._habits(view, hands) if self._learns else {}
         slots = _slots(view, habits, hands)
         if len(habits) > 1 and slots.filling() is None:  # each could be true, but not all
             habits, slots = {}, _slots(view, {}, hands)

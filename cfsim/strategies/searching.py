@@ -15,7 +15,7 @@ class Champion(Strategy):
     _searches = True
 
     def __init__(self, name: str, description: str) -> None:
-        defaults = {"samples": 1024, "learns": True, "win_bonus": 0.0, "endgame": 0}
+        defaults = {"samples": 512, "learns": True, "win_bonus": 150.0}
         super().__init__(name, description, defaults)
 
     def player(self) -> Player:

@@ -1,0 +1,72 @@
+"""What the scripts share: measuring one seat, and writing figures into Markdown."""
+
+import hashlib
+import platform
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import cfsim
+from cfsim.runs.presenting import estimate_in, percent, points
+
+Row = dict[str, Any]
+
+ROOT = Path(__file__).parent.parent
+FRESH_SEED = 2026  # no player was trained or chosen on it
+# Games for champion against doubles-first, by table size. Two scripts report these runs.
+CHAMPION_GAMES = {2: 1500, 4: 2000}
+
+
+def measure(
+    player: Any,
+    field: Any,
+    players: int,
+    games: int,
+    *,
+    rules: cfsim.Rules | None = None,
+    seed: int = FRESH_SEED,
+    work: Path | None = None,
+    threads: int | None = None,
+) -> Row:
+    """One seat's figures, with `field` in all the others. Games are kept in `work`, to resume."""
+    table = [player, *[field] * (players - 1)]
+    games += -games % players
+    asked = repr((list(map(cfsim.find_strategy, table)), games, rules, seed))
+    out = work and work / hashlib.sha256(asked.encode()).hexdigest()[:12]
+    result = cfsim.simulate(
+        table, games, seed=seed, rules=rules, threads=threads, out=out, resume=out is not None
+    )
+    if result.interrupted:
+        raise KeyboardInterrupt
+    first: Row = result.to_dict()["strategies"][0]
+    return first | {"players": players, "games": games}
+
+
+def wins(row: Mapping[str, Any]) -> str:
+    return percent(estimate_in(row, "win_rate"))
+
+
+def margin(row: Mapping[str, Any]) -> str:
+    return points(estimate_in(row, "margin"), "+")
+
+
+def markdown_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [headers, ["---"] * len(headers), *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def fill(page: Path, name: str, text: str) -> None:
+    """Replace what stands between <!-- name --> and <!-- /name -->."""
+    pattern = re.compile(f"(<!-- {name} -->\n).*?(<!-- /{name} -->)", re.DOTALL)
+    filled, count = pattern.subn(lambda m: f"{m[1]}{text}\n{m[2]}", page.read_text("utf-8"))
+    if count != 1:
+        raise SystemExit(f"{page} needs one block marked <!-- {name} -->.")
+    page.write_text(filled, encoding="utf-8")
+
+
+def machine() -> str:
+    info = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    processor = named[1] if named else platform.processor()
+    return f"{processor}, {platform.system()}, Python {platform.python_version()}"
