@@ -36,7 +36,8 @@ def explaining(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise CfsimError(
-            f"Cannot write {path}: {error.strerror or error}. Free some space, or choose another place."
+            f"Cannot write {path}: {error.strerror or error}. "
+            "Free some space, or choose another place."
         ) from error
 
 

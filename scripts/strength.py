@@ -75,8 +75,8 @@ def trials(exploiter: str) -> list[Trial]:
     for rules, players in tables_everywhere():
         title = rules_title(rules)
         found.append(Trial("everywhere", title, "expert", BASE, players, 6000, rules))
-        games = 12 * players * (2 if rules.set <= 9 else 1)
-        found.append(Trial("everywhere", title, "champion:samples=64", BASE, players, games, rules))
+        count = 12 * players * (2 if rules.set <= 9 else 1)
+        found.append(Trial("everywhere", title, "champion:samples=64", BASE, players, count, rules))
     return found
 
 

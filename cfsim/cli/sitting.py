@@ -9,7 +9,7 @@ from cfsim.game import narrating
 from cfsim.game.game import Game
 from cfsim.game.notation import parse_numbers, parse_tiles
 from cfsim.game.presets import RulesLike, rules_title
-from cfsim.game.record import Record, spaced
+from cfsim.game.record import Record, listed_ends, spaced
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.strategies.failures import what_failed
@@ -76,7 +76,7 @@ class Sitting:
 
     def _ask(self, view: View) -> Move:
         others = ", ".join(f"{self._names[k]} {view.tiles_of(k)}" for k in range(1, view.players))
-        ends = spaced(n for n in range(view.highest, -1, -1) for _ in range(view.open_ends(n)))
+        ends = listed_ends(view._ends)
         foot = f"; {view.foot}-{view.foot} needs {view.toes_left} more" if view.toes_left else ""
         _say(f"\nEnds:  {ends}{foot}\nTiles: {others}, yard {view.yard_size}")
         _say(f"Hand:  {spaced(sorted(view.hand, reverse=True))}")

@@ -18,10 +18,10 @@ def shuffle(table: Block) -> None:
     for block in table.blocks():
         key = chance.split(block.deal_key, table.round)
         for group in loop(0, (count + 3) // 4):
-            for k, digit in enumerate(chance.four_digits(key, group)):
-                block.deck[4 * group + k] = digit
-        for k in range(count, len(block.deck)):
-            block.deck[k] = NOT_A_RANK  # digits past the end must match nothing
+            for offset, digit in enumerate(chance.four_digits(key, group)):
+                block.deck[4 * group + offset] = digit
+        for spare in range(count, len(block.deck)):
+            block.deck[spare] = NOT_A_RANK  # digits past the end must match nothing
     for block in table.blocks(2 * BLOCK):
         _digits_to_permutation(block)
     for block in table.blocks():

@@ -47,7 +47,7 @@ def _compiled_is_nan(value: Any) -> Any:
     return None
 
 
-def scalar_chooser(value_of: Any, players: int) -> Callable[[Record], None]:
+def scalar_chooser(value_of: Any, players: int) -> Any:
     """`value_of(view, move, parameters)` is compiled already, by `as_scalar`."""
 
     @numba.njit(error_model="numpy")

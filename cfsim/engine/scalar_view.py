@@ -90,7 +90,7 @@ def _method_type(name: str, view: ViewType) -> Any:
         def generic(self, arguments: Any, keywords: Any) -> Any:
             whole = all(isinstance(a, types.Integer | types.Boolean) for a in arguments)
             if whole and len(arguments) == arity and not keywords:
-                return templates.signature(result, *[types.int64] * arity, recvr=self.this)  # type: ignore[attr-defined]
+                return templates.signature(result, *[types.int64] * arity, recvr=self.this)
             return None
 
     return types.BoundFunction(Method, view)

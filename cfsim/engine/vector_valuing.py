@@ -63,7 +63,7 @@ def _best_move(
     with repeat_while(lambda: in_any_lane(remaining.get().has_any)):
         tile = remaining.get().dearest(block)
         move = _move(block, tile, is_repeat=tile == previous.get())
-        # Done on the sets, and not through `tile`, so that the next pass need not wait for this one.
+        # Done on the sets, and not through `tile`, so that the next pass need not wait.
         taken = remaining.get().only_dearest()
         remaining.set(remaining.get() - (taken - twice.get()))
         twice.set(twice.get() - taken)

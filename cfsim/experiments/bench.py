@@ -18,7 +18,7 @@ from cfsim.game.chance import checked_seed
 from cfsim.game.rules import Rules
 from cfsim.reading import FilePath
 from cfsim.runs import rows
-from cfsim.runs.batches import Detail
+from cfsim.runs.batches import Batch, Detail
 from cfsim.runs.manifest import Manifest, read_sealed, sealed
 from cfsim.runs.match import Match
 from cfsim.runs.presenting import Finding
@@ -143,9 +143,11 @@ class Bench:
             self._stores[index].fill(match, deals.stop, self._workers, self._bar)
             yield from self._stores[index].scores(deals)
         else:
-            yield from ((b.deals, b.scores) for b in self._played(match, deals, Detail.GAMES))
+            for batch in self._played(match, deals, Detail.GAMES):
+                assert batch.scores is not None
+                yield batch.deals, batch.scores
 
-    def _played(self, match: Match, deals: range, detail: Detail) -> Iterator[Any]:
+    def _played(self, match: Match, deals: range, detail: Detail) -> Iterator[Batch]:
         for batch in self._workers.play(match, deals, detail):
             self._bar.advance(len(batch.deals) * match.setup.players)
             yield batch

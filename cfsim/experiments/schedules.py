@@ -10,7 +10,7 @@ MOST_TABLES = 500
 
 
 def schedule(entrants: int, players: int) -> list[tuple[int, ...]]:
-    """Every possible table, if there are not too many. Each entrant has the same number of seats."""
+    """Every possible table, if there are not too many. All entrants get as many seats."""
     whole, extra = divmod(players, entrants)
     everyone = tuple(range(entrants)) * whole
     if extra <= 2 or math.comb(entrants, extra) <= MOST_TABLES:

@@ -43,7 +43,7 @@ class Tournament(Experiment):
         return frame_of(self._data["strategies"], "strategy")
 
     def head_to_head(self) -> pd.DataFrame:
-        """By strategy and opponent: its `share` of their wins, and whether it really `beats` them."""
+        """By strategy and opponent: its `share` of their wins, and if it really `beats` them."""
         return frame_of(self._data["head_to_head"], "strategy", "against")
 
     def plot(self) -> Figure:

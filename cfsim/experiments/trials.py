@@ -34,7 +34,7 @@ class Trials:
         if keys.count(max(keys)) > 1:  # where the trials cannot tell, a sensible player decides
             keys = [
                 (*key, trained.expert(view, m)) for key, m in zip(keys, view.moves, strict=True)
-            ]  # type: ignore[misc]
+            ]
         order = sorted(range(len(keys)), key=keys.__getitem__, reverse=True)
         self.moves = [view.moves[index] for index in order]
         self.means = {name: values[order] for name, values in means.items()}

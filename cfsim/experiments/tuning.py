@@ -64,7 +64,8 @@ class Tuning(Experiment):
     def _conditions(self) -> str:
         data = self._data
         return (
-            f"{'Interrupted after ' * self.interrupted}{counted(len(data['history']), 'generation')}"
+            f"{'Interrupted after ' * self.interrupted}"
+            f"{counted(len(data['history']), 'generation')}"
             f", then {self.game_count:,} fresh games against {', '.join(data['field'])}; "
             f"{rules_title(self.rules)}, seed {self.seed}"
         )

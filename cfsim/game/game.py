@@ -50,7 +50,7 @@ class Game:
 
     @classmethod
     def _from_round(cls, view: View, round_: Round, seed: int) -> "Game":
-        """A game that has reached `round_`, with the view's scores. Later rounds come from `seed`."""
+        """A game that has reached `round_`, with the view's scores. `seed` deals the rest."""
         game = cls(view.players, seed=seed, rules=view.rules)
         game._rounds, game._totals = [round_], view._totals
         game._openings = list(view._opening_doubles)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from cfsim.game.record import Event, Record, RoundRecord, spaced
+from cfsim.game.record import Event, Record, RoundRecord, listed_ends, spaced
 from cfsim.game.round import table_after
 from cfsim.game.tiles import Tile
 
@@ -27,8 +27,7 @@ class Step:
     def table(self) -> str:
         if self.toes_left:
             return f"{self.foot}-{self.foot} needs {self.toes_left}"
-        numbers = (n for n in reversed(range(len(self.ends))) for _ in range(self.ends[n]))
-        return f"ends {' '.join(map(str, numbers))}"
+        return f"ends {listed_ends(self.ends)}"
 
 
 def steps_by_round(record: Record) -> Iterator[list[Step]]:
@@ -94,7 +93,7 @@ def story(record: Record, remarks: Mapping[int, str] | None = None) -> str:
             lines.append(
                 f"{step.move or '':>5}  {told(step.event, names):<{width}}{table}".rstrip()
             )
-            if remarks and step.move in remarks:
+            if remarks and step.move and step.move in remarks:
                 lines.append(f"       ^ {remarks[step.move]}")
                 marked[step.move] = f"{step.move:>5}  {told(step.event, names)}"
         lines.append(ending(round_, names))

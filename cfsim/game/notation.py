@@ -97,7 +97,8 @@ def _tile(written: re.Match[str], highest: int) -> Tile:
     if run := written["run"]:
         if highest > 9:
             raise CfsimError(
-                f"'{run}' is ambiguous in a double-{highest} set. Part the halves, as in {run[0]}-{run[1]}."
+                f"'{run}' is ambiguous in a double-{highest} set. "
+                f"Part the halves, as in {run[0]}-{run[1]}."
             )
         return Tile.of(int(run[0]), int(run[1]))
     return Tile.of(*(_number(written["double"] or written[half]) for half in "ab"))

@@ -122,8 +122,8 @@ class _Reader:
             free = rules.set - sum(number in tile and not tile.is_double for tile in self._hand)
             if count > free:
                 raise CfsimError(
-                    f"{counted(count, 'end')} cannot show {number}: outside the hand there are only "
-                    f"{free} tiles that could. Check the ends."
+                    f"{counted(count, 'end')} cannot show {number}: outside the hand there are "
+                    f"only {free} tiles that could. Check the ends."
                 )
         # Each foot turns one end into `toes` ends.
         extra = len(listed) + toes_left - rules.opening_arms
@@ -185,8 +185,8 @@ class _Reader:
         yard = whole_number(self._facts.get("yard", 0), "The yard", 0, count)
         if yard > spare:
             raise CfsimError(
-                f"The hands, the yard and the played tiles make {count - spare + yard} tiles, but a "
-                f"double-{self._rules.set} set has {count}. Check the counts."
+                f"The hands, the yard and the played tiles make {count - spare + yard} tiles, but "
+                f"a double-{self._rules.set} set has {count}. Check the counts."
             )
         if "yard" not in self._facts:
             yard = self._likely_yard(sizes, spare)

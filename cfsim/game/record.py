@@ -1,6 +1,7 @@
 """What happened in a game, in full."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -120,6 +121,11 @@ class Record:
             lines += [f"  {event}" for event in round_.events]
             lines.append(f"  {round_.ending or 'unfinished'}: {spaced(round_.scores)}")
         return "\n".join([*lines, f"totals: {spaced(self.totals)}"])
+
+
+def listed_ends(ends: Sequence[int]) -> str:
+    """The number on each open end, from how many show each number."""
+    return spaced(n for n in reversed(range(len(ends))) for _ in range(ends[n]))
 
 
 def spaced(items: Any) -> str:

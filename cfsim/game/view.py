@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from cfsim.game import chance
-from cfsim.game.record import Event, spaced
+from cfsim.game.record import Event, listed_ends, spaced
 from cfsim.game.round import legal_moves, playable_numbers, table_after
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move, Tile
@@ -225,10 +225,9 @@ class View:
         return position_svg(self)
 
     def __repr__(self) -> str:
-        ends = [n for n in range(self.highest, -1, -1) for _ in range(self._ends[n])]
         foot = f"; {self.toes_left} to fill on {self.foot}-{self.foot}" if self.toes_left else ""
         others = spaced(self.tiles_of(k) for k in range(1, self.players))
         return (
             f"round {self.round}, seat {self.seat}: hand {spaced(self.hand)}; "
-            f"ends {spaced(ends)}{foot}; others hold {others}; yard {self.yard_size}"
+            f"ends {listed_ends(self._ends)}{foot}; others hold {others}; yard {self.yard_size}"
         )

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from cfsim.game.record import spaced
+from cfsim.game.record import listed_ends, spaced
 from cfsim.game.view import View
 from cfsim.plots.arranging import Placed, arrange
 
@@ -60,9 +60,9 @@ def definitions(highest: int) -> str:
 def domino(near: int, far: int, centre: complex, axis: complex = 1) -> str:
     angle = math.degrees(cmath.phase(axis))
     return (
-        f'<g class="tile" transform="translate({centre.real:.3f} {centre.imag:.3f}) rotate({angle:.2f})">'
-        f'<title>{max(near, far)}-{min(near, far)}</title><use href="#cf-tile"/>'
-        f'<use href="#cf-{near}" x="-.5"/><use href="#cf-{far}" x=".5"/></g>'
+        f'<g class="tile" transform="translate({centre.real:.3f} {centre.imag:.3f}) '
+        f'rotate({angle:.2f})"><title>{max(near, far)}-{min(near, far)}</title>'
+        f'<use href="#cf-tile"/><use href="#cf-{near}" x="-.5"/><use href="#cf-{far}" x=".5"/></g>'
     )
 
 
@@ -107,9 +107,7 @@ def position_svg(view: View) -> str:
             parts.append(domino(*pair, complex(left + 1.6 + 2.2 * column, y + 0.5 + 1.2 * row)))
         y += 1.2 * -(-len(pairs) // _PER_ROW) + 0.2
 
-    caption(
-        f"Open ends: {spaced(n for n in range(view.highest, -1, -1) for _ in range(view.open_ends(n)))}"
-    )
+    caption(f"Open ends: {listed_ends(view._ends)}")
     if view.toes_left:
         caption(f"{view.foot}-{view.foot} needs {view.toes_left} more")
     others = spaced(view.tiles_of(k) for k in range(1, view.players))
@@ -118,6 +116,7 @@ def position_svg(view: View) -> str:
     box = f'x="{left:.2f}" y="{top:.2f}" width="{width:.2f}" height="{y - top:.2f}"'
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{left:.2f} {top:.2f} {width:.2f} '
-        f'{y - top:.2f}" width="{min(26 * width, 760):.0f}" font-size=".62" font-family="sans-serif" '
-        f'fill="{IVORY}">{definitions(view.highest)}<rect {box} fill="{FELT}"/>{"".join(parts)}</svg>'
+        f'{y - top:.2f}" width="{min(26 * width, 760):.0f}" font-size=".62" '
+        f'font-family="sans-serif" fill="{IVORY}">{definitions(view.highest)}'
+        f'<rect {box} fill="{FELT}"/>{"".join(parts)}</svg>'
     )

@@ -1,7 +1,9 @@
 """Spreading deals over a Dask cluster, which plays the same batches as local threads do."""
 
+import asyncio
 import logging
 import time
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from cfsim.errors import CfsimError
@@ -90,6 +92,12 @@ def _play_packed(packed: bytes, deals: range, detail: Detail) -> Batch:
     return play_batch(match, deals, detail)
 
 
+async def _greet(address: str) -> None:
+    from distributed.comm import connect
+
+    (await asyncio.wait_for(connect(address), CONNECT_SECONDS)).abort()
+
+
 def _connect(address: str) -> Any:
     try:
         from distributed import Client
@@ -99,6 +107,10 @@ def _connect(address: str) -> Any:
         ) from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
+        # `Client` waits for ever on a port that accepts and then says nothing. A thread is used
+        # because a notebook has an event loop running already.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(asyncio.run, _greet(address)).result()
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise CfsimError(

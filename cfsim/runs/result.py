@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -59,7 +59,7 @@ class Result(Finding):
         for deals, rounds in self._source.rounds(self._figures.tally):
             yield rows.as_frame(self._setup, rows.round_columns(self._setup, deals, rounds))
 
-    def _whole(self, chunks: Any, rounds: int) -> pd.DataFrame:
+    def _whole(self, chunks: Callable[[], Iterator[pd.DataFrame]], rounds: int) -> pd.DataFrame:
         import pandas as pd
 
         if (count := self.game_count * self._setup.players * rounds) > MOST_ROWS:
@@ -74,7 +74,7 @@ class Result(Finding):
         return frame_of(self._figures.summary(), "strategy")
 
     def breakdown(self) -> pd.DataFrame:
-        """By strategy: points a game by cause, and the shares of rounds won, gone out and blocked."""
+        """By strategy: points a game by cause, and shares of rounds won, gone out and blocked."""
         return frame_of(self._figures.breakdown(), "strategy")
 
     def by_round(self) -> pd.DataFrame:
@@ -89,7 +89,7 @@ class Result(Finding):
         """How much of a game's margin is the `strategy`, the `deal` and the `play`."""
         return self._figures.variance_shares()
 
-    def replay(self, game: int, strategies: Strategies | None = None) -> Record:
+    def replay(self, game: int | str, strategies: Strategies | None = None) -> Record:
         """The whole record of one game. A loaded run needs any `strategies` that are code."""
         number = whole_number(game, "The game", 0, self.game_count - 1)
         return self._source.replay(number, strategies)

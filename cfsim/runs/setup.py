@@ -51,7 +51,7 @@ class Setup:
         return np.asarray(chance.deal_key(self.seed, numbers))
 
     def entrants_at(self, keys: Array) -> Array:
-        """Entrants by place and deal. Shuffling all places but the first gives each cycle its turn."""
+        """Entrants by place and deal. Shuffling all but the first gives every cyclic order."""
         places = np.repeat(np.arange(self.players, dtype=np.int16)[:, None], len(keys), axis=1)
         if not self.keep_order and self.players > 2:
             places[1:] = 1 + _permutations(chance.seating_key(keys), self.players - 1)

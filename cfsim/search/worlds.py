@@ -98,7 +98,7 @@ def _two_slots(state: Array, count: int) -> tuple[int, int]:
     state[0] = bits = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     bits ^= bits >> np.uint64(32)
     size, half = np.uint64(count), np.uint64(32)
-    return (bits >> half) * size >> half, (bits & np.uint64(2**32 - 1)) * size >> half  # type: ignore[return-value]
+    return (bits >> half) * size >> half, (bits & np.uint64(2**32 - 1)) * size >> half
 
 
 def _walk(admits: Array, filling: Array, state: Array, found: Array) -> None:

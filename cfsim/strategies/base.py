@@ -23,7 +23,7 @@ Player = Callable[[View], Move]
 
 
 class NeedsPythonError(Exception):
-    """A strategy cannot run on the engine. The message says why, or is empty if that is by design."""
+    """A strategy cannot run on the engine. The message says why, unless that is by design."""
 
 
 class Strategy(ABC):

@@ -26,7 +26,7 @@ def cover_high(view: View, move: Move, weight: float = 1.0) -> float:
 def dead_foot(view: View, move: Move, weight: float = 4.0) -> float:
     """Uses up the number of its cheapest double, to end the round with a foot that nobody can fill.
 
-    It sheds dear tiles, and holds that double back until its foot would be dead. It never saves 0-0.
+    It sheds dear tiles, and holds that double back until its foot would be dead; but never 0-0.
     """
     saved = 0
     for n in range(view.highest, 0, -1):
@@ -86,7 +86,7 @@ def block_when_light(view: View, move: Move, lead: float = 0.0) -> float:
 
 @built_in
 def chase_leader(view: View, move: Move, weight: float = 4.0) -> float:
-    """Shows numbers that the opponent with the lowest score had to draw on, and covers the others."""
+    """Leaves open the numbers that the opponent with the lowest score had to draw on."""
     leader, lowest = 1, view.score_of(1)
     for k in range(2, view.players):
         leader += (view.score_of(k) < lowest) * (k - leader)
@@ -97,7 +97,7 @@ def chase_leader(view: View, move: Move, weight: float = 4.0) -> float:
 
 @built_in
 def endgame_switch(view: View, move: Move, threshold: int = 2, weight: float = 2.0) -> float:
-    """Once an opponent is down to `threshold` tiles, leaves the next player as few replies as it can."""
+    """Leaves the next player few replies, once an opponent is down to `threshold` tiles."""
     is_close = view.fewest_opponent_tiles <= threshold
     return _sensible(move) - weight * is_close * features.replies(view, move)
 

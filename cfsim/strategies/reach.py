@@ -146,7 +146,7 @@ def survey(definition: Any) -> Reach:
 
 
 def outside_values(function: FunctionType) -> Iterator[tuple[str, Any, str]]:
-    """Each name that a function reads from outside, as `module.name` if need be; its value; where."""
+    """What a function reads from outside: the name (or `module.name`), its value, and where."""
     enclosed = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
     known = vars(builtins) | function.__globals__
     for code in _nested(function.__code__):

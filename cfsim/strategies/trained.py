@@ -29,7 +29,7 @@ def expert_weights(players: int) -> WeightsStrategy:
 _FOR_2, _FOR_3, _FOR_4, _FOR_5, _FOR_6 = map(expert_weights, TABLE_SIZES)
 
 
-def _expert(view: View, move: Move) -> float:
+def _expert(view: View, move: Move) -> Any:
     if view.players == 2:
         return _FOR_2(view, move)
     if view.players == 3:

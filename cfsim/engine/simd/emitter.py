@@ -13,7 +13,7 @@ from numba.core import cgutils, codegen
 
 
 class NotVectorisable(BaseException):
-    """This code has no exact vector form. Not an `Exception`, so that users' code cannot catch it."""
+    """This code has no exact vector form. Not an `Exception`, so users' code cannot catch it."""
 
 
 def _no_branches(_condition: Any) -> bool:

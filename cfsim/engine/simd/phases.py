@@ -28,7 +28,7 @@ def phase(describe: Callable[[Block], None]) -> Callable[[Record], None]:
 
 @intrinsic
 def call_at(_context: Any, address: Any, record: Any) -> Any:
-    """Call the C function at `address` on the record. The caller stays cacheable, whatever it is."""
+    """Call the C function at `address` on the record. Whatever it is, callers stay cacheable."""
 
     def emit(context: Any, builder: ir.IRBuilder, _signature: Any, arguments: Any) -> Any:
         kind = ir.FunctionType(ir.VoidType(), [arguments[1].type])

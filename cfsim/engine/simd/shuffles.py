@@ -82,10 +82,10 @@ def _permute_words(table: ir.Value, index: Lanes, entries: int) -> ir.Value:
     return call("llvm.x86.avx512.vpermi2var.hi.512", vector, first, index.sized(16), second)
 
 
-def _shuffle_bytes(table: ir.Value, index: Lanes, _entries: int) -> ir.Value:
+def _shuffle_bytes(table: ir.Value, index: Lanes, entries: int) -> ir.Value:
     size, name = (32, "avx2.pshuf.b") if cpu_has("avx2") else (16, "ssse3.pshuf.b.128")
     source = _picked(load(table, ir.VectorType(I8, 16)), [k % 16 for k in range(size)])
-    byte_pairs = (index & 7) * 0x0202 + 0x0100
+    byte_pairs = (index & entries - 1) * 0x0202 + 0x0100
     places = builder().bitcast(byte_pairs.sized(16), ir.VectorType(I8, 2 * index.width))
     parts = [call(f"llvm.x86.{name}", source.type, source, part) for part in _split(places, size)]
     return builder().bitcast(_joined(parts), ir.VectorType(I16, index.width))

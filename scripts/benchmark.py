@@ -1,0 +1,225 @@
+"""Speed and memory beside the C yardstick, as ratios measured in one run.
+
+    python scripts/benchmark.py [--write]
+
+It needs a C compiler and a quiet machine, and takes about five minutes. Our time includes the
+statistics. Each ratio is the median over pairs of timings taken back to back.
+--write puts the table into docs/performance.md.
+"""
+
+import argparse
+import json
+import math
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from statistics import mean, median
+from typing import Any
+
+from measuring import ROOT, fill, machine, markdown_table
+
+import cfsim
+from cfsim.engine.simd.emitter import cpu_has
+from cfsim.features import FEATURES
+from cfsim.strategies.weights import WeightsStrategy
+
+Line = tuple[str, str, str]
+
+MAIN_JOB = "greedy,doubles-first"
+PAIRS = 15
+# numba's settings and the C compiler's flag for each older instruction set.
+_SSE = "+sse2,+sse3,+ssse3,+sse4.1,+sse4.2,+popcnt"
+OLDER_CPUS = {
+    "AVX2": ("haswell", f"{_SSE},+avx,+avx2,+bmi,+bmi2,+lzcnt", "2×"),
+    "no AVX": ("nehalem", _SSE, ""),
+}
+_PEAK = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+
+
+def heavy_but_flexible(view: cfsim.View, move: cfsim.Move) -> int:
+    return move.cost + 4 * view.held(move.shows)
+
+
+def uses_math(view: cfsim.View, move: cfsim.Move) -> float:
+    return move.cost + 4 * math.sqrt(view.held(move.shows))
+
+
+class Yardstick:
+    def __init__(self, folder: Path, players: int = 2, cpu: str = "native") -> None:
+        if (compiler := shutil.which("cc") or shutil.which("gcc") or shutil.which("clang")) is None:
+            raise SystemExit("The yardstick needs a C compiler. Install gcc or clang.")
+        self._program = folder / f"yardstick-{players}-{cpu}"
+        target = f"-mcpu={cpu}" if platform.machine() in ("arm64", "aarch64") else f"-march={cpu}"
+        source = Path(__file__).with_name("yardstick.c")
+        flags = ["-O3", target, f"-DPLAYERS={players}", "-o", str(self._program)]
+        subprocess.run([compiler, str(source), *flags], check=True)
+
+    def run(self, games: int = 20_000) -> dict[str, Any]:
+        return dict(json.loads(subprocess.check_output([self._program, str(games)])))
+
+    def rate(self) -> float:
+        return float(self.run()["games_per_s"])
+
+
+def rate(strategies: Any, games: int, threads: int = 1, **options: Any) -> float:
+    result = cfsim.simulate(strategies, games, threads=threads, **options)
+    return result.game_count / result.seconds
+
+
+def ratio(ours: Callable[[], float], theirs: Callable[[], float], pairs: int = PAIRS) -> float:
+    ours()
+    return median(ours() / theirs() for _ in range(pairs))
+
+
+def engine_lines(folder: Path, cpu: str = "native") -> Iterator[tuple[str, float]]:
+    two, four = Yardstick(folder, 2, cpu), Yardstick(folder, 4, cpu)
+    table_of_four = f"{MAIN_JOB},{MAIN_JOB}"
+    yield "main job, two players", ratio(lambda: rate(MAIN_JOB, 200_000), two.rate)
+    yield "four players", ratio(lambda: rate(table_of_four, 200_000), four.rate)
+    five_lines = [heavy_but_flexible, "doubles-first"]
+    yield "the five-line strategy", ratio(lambda: rate(five_lines, 60_000), two.rate)
+
+
+def speed_lines(folder: Path) -> Iterator[Line]:
+    started = time.perf_counter()
+    cfsim.find_strategy(heavy_but_flexible)._policy(9, 2)
+    yield "compiling the five-line strategy", f"{time.perf_counter() - started:.1f} s", "under 5 s"
+    targets = (
+        ["6×, toward 10×", "4×", "1.5×, toward 3×"] if cpu_has("avx512bw") else ["2×", "2×", ""]
+    )
+    for (name, times), target in zip(engine_lines(folder), targets, strict=True):
+        yield name, f"{times:.1f}×", target
+    two = Yardstick(folder)
+    ten = WeightsStrategy("ten", dict.fromkeys(list(FEATURES)[:10], 0.5) | {"double": 50.5})
+    for name, player, target in (
+        ("the same with `math.sqrt`, one move at a time", uses_math, ""),
+        ("a weights file of ten features", ten, "0.4×"),
+        ("`expert`", "expert", "0.15×"),
+    ):
+        times = ratio(lambda: rate([player, "doubles-first"], 20_000), two.rate)  # noqa: B023
+        yield name, f"{times:.2f}×", target
+    tiles = _tiles_a_game(cfsim.Rules(set=12))
+    times = ratio(
+        lambda: tiles * rate(MAIN_JOB, 40_000, rules=cfsim.Rules(set=12)),
+        lambda: 1e9 / two.run()["ns_per_tile"],
+    )
+    yield "double-twelve, in tiles a second", f"{times:.1f}×", "1×"
+    for opponent in "doubles-first", "expert":
+        games = ratio(lambda: _seconds_a_choice(opponent), lambda: 1 / two.rate(), 5)  # noqa: B023
+        yield f"a choice by `champion` against `{opponent}`", f"{games:,.0f} games' time", "2,000"
+
+
+def _tiles_a_game(rules: cfsim.Rules) -> float:
+    result = cfsim.simulate(MAIN_JOB, 100, seed=1, rules=rules)
+    games = (result.replay(number).rounds for number in range(100))
+    return mean(sum(e.on is not None for each in rounds for e in each.events) for rounds in games)
+
+
+def _seconds_a_choice(opponent: str) -> float:
+    game, seconds = cfsim.Game(2), []
+    players = [cfsim.find_strategy(name).player() for name in ("champion", opponent)]
+    while not game.is_over:
+        view, started = game.view(), time.perf_counter()
+        move = players[view.seat](view)
+        if view.seat == 0 and len(view.moves) > 1:
+            seconds.append(time.perf_counter() - started)
+        game.play(move)
+    return mean(seconds)
+
+
+def older_cpu_lines(folder: Path) -> Iterator[Line]:
+    for title, (cpu, features, target) in OLDER_CPUS.items() if cpu_has("avx2") else ():
+        settings = os.environ | {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": features}
+        printed = subprocess.check_output([sys.executable, __file__, "--as-cpu", cpu], env=settings)
+        for name, times in json.loads(printed):
+            yield f"{title}: {name}", f"{times:.1f}×", target * ("five" not in name)
+
+
+def scaling_lines(folder: Path) -> Iterator[Line]:
+    times = ratio(lambda: rate(MAIN_JOB, 2_000_000, 2), lambda: rate(MAIN_JOB, 1_000_000))
+    yield "two threads against one", f"{times:.2f}×", "1.8×"
+
+    def writing() -> float:
+        with tempfile.TemporaryDirectory(dir=folder) as out:
+            return rate(MAIN_JOB, 3_000_000, 2, out=out)
+
+    times = ratio(writing, lambda: rate(MAIN_JOB, 3_000_000, 2), 7)
+    yield "with `--out` against without, two threads", f"{times:.2f}×", "0.67×"
+    try:
+        from distributed import Client, LocalCluster
+    except ImportError:
+        return
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as client:
+        games = 15_000_000
+        times = ratio(
+            lambda: rate(MAIN_JOB, games, client=client), lambda: rate(MAIN_JOB, games, 2), 3
+        )
+    yield "two Dask workers against two threads", f"{times:.2f}×", "0.8×"
+
+
+def command_lines(folder: Path) -> Iterator[Line]:
+    settings = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
+
+    def seconds(*words: str) -> float:
+        started = time.perf_counter()
+        subprocess.run(
+            [sys.executable, "-m", "cfsim", *words], env=settings, check=True, capture_output=True
+        )
+        return time.perf_counter() - started
+
+    job, two = ("run", "--strategies", MAIN_JOB, "--games"), Yardstick(folder)
+    yield "the whole command, first time", f"{seconds(*job, '1M'):.1f} s", "under 25 s"
+    times = ratio(lambda: seconds(*job, "1M"), lambda: 1e6 / two.run(200_000)["games_per_s"], 7)
+    yield "the whole command, later", f"{times:.2f} of the yardstick's time", "0.4"
+    yield "`cfsim --help`", f"{median(seconds('--help') for _ in range(7)):.2f} s", "under 0.3 s"
+    advise = "advise", "--hand", "9-4 6-6 3-0 0-0", "--ends", "6 4 4 0", "--opponents", "3,5"
+    yield "`cfsim advise`", f"{median(seconds(*advise) for _ in range(7)):.1f} s", "under 2 s"
+    if sys.platform == "win32":
+        return
+
+    def peak(*words: str) -> str:
+        script = f"from cfsim.cli.main import execute; assert not execute({list(words)}); {_PEAK}"
+        done = subprocess.run(
+            [sys.executable, "-c", script], env=settings, check=True, capture_output=True
+        )
+        return f"{int(done.stdout.split()[-1]) / (1e6 if sys.platform == 'darwin' else 1e3):.0f} MB"
+
+    for games in "1M", "10M", "100M":
+        yield f"peak memory, {games} games", peak(*job, games), "under 400 MB"
+    stored = str(folder / "stored")
+    yield "writing 100M games", peak(*job, "100M", "--out", stored), ""
+    yield "`cfsim show` on them", peak("show", stored), "under 500 MB"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--write", action="store_true")
+    parser.add_argument("--as-cpu", help=argparse.SUPPRESS)
+    options, lines = parser.parse_args(), []
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if options.as_cpu:
+            print(json.dumps(list(engine_lines(folder, options.as_cpu))))
+            return
+        yardstick = median(Yardstick(folder).rate() for _ in range(3))
+        for section in command_lines, speed_lines, older_cpu_lines, scaling_lines:
+            for line in section(folder):
+                print("{:<52}{:<32}{}".format(*line), flush=True)
+                lines.append(line)
+    about = f"{machine()}, {os.cpu_count()} cores. "
+    about += f"The yardstick played {yardstick:,.0f} games a second."
+    print(about)
+    if options.write:
+        table = markdown_table(["", "measured", "target"], lines)
+        fill(ROOT / "docs" / "performance.md", "benchmark", f"{about}\n\n{table}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,28 @@
+"""Execute every notebook, and fail if a cell does. With --write, store the new outputs."""
+
+import argparse
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--write", action="store_true")
+    write = parser.parse_args().write
+    for path in sorted(NOTEBOOKS.glob("*.ipynb")):
+        notebook = nbformat.read(path, 4)
+        NotebookClient(notebook, timeout=600, record_timing=False).execute(cwd=str(NOTEBOOKS))
+        for cell in notebook.cells:
+            if "outputs" in cell:  # notices about compiling say nothing of the results
+                cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+        if write:
+            nbformat.write(notebook, path)
+        print(f"{path.name} ran")
+
+
+if __name__ == "__main__":
+    main()

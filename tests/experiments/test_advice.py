@@ -1,0 +1,118 @@
+import json
+
+import pytest
+from helpers import DATA
+
+import cfsim
+
+FACTS = {"hand": "9-4 6-6 3-0 0-0", "ends": "6 4 4 0", "opponents": [3, 5]}
+
+
+def test_every_legal_move_is_ranked_with_intervals_reasons_and_assumptions():
+    advice = cfsim.advise(**FACTS)
+    moves = advice.to_dict()["moves"]
+    assert {(m["tile"], m["on"]) for m in moves} == {("9-4", 4), ("6-6", 6), ("3-0", 0), ("0-0", 0)}
+    assert [m["margin"] for m in moves] == sorted((m["margin"] for m in moves), reverse=True)
+    assert all(m["margin_low"] < m["margin"] < m["margin_high"] for m in moves)
+    assert (moves[0]["tile"], advice.is_close) == ("0-0", False)
+    assert "left with 0-0 0% of the time" in moves[0]["reasons"]
+    assert "39 more tiles had been played" in " ".join(advice.assumptions)
+    assert cfsim.advise(**FACTS).to_dict() == advice.to_dict()
+    assert len(advice.summary()) == 4
+
+
+def test_a_position_with_nothing_hidden_is_solved():
+    """3-3 first goes out on 5-3; the other way round goes out on a double."""
+    in_hands = cfsim.parse_tiles("3-3 5-3 9-8")
+    played = [tile for tile in cfsim.Rules().tiles if tile not in in_hands]
+    advice = cfsim.advise(hand="3-3 5-3", ends="3 5 1 1", opponents=1, played=played)
+    found = {
+        (m["tile"], m["on"]): (m["margin"], m["out_chance"]) for m in advice.to_dict()["moves"]
+    }
+    assert found == {("3-3", 3): (17, 1), ("5-3", 3): (11, 0), ("5-3", 5): (-33, 1)}
+
+
+def test_scores_make_it_play_for_the_game():
+    def advice(scores):
+        return cfsim.advise(**FACTS, scores=scores, round="1-1", samples=1024).to_dict()
+
+    ahead, behind = advice("100 200 210"), advice("200 100 110")
+    assert ahead["ranked_by"] == "win_chance"
+    assert ahead["moves"][0]["win_chance"] > 0.9 > 0.1 > behind["moves"][0]["win_chance"]
+    settled = cfsim.advise(hand="9-4 6-6 4-1", ends="6 4 4 0", scores="0 900", round=9).to_dict()
+    margins = [move["margin"] for move in settled["moves"]]
+    assert margins == sorted(margins, reverse=True)
+
+
+def test_what_opponents_drew_on_is_used():
+    facts = {"hand": "6-4 9-9", "ends": "6 4", "opponents": 1, "yard": 0}
+    margins = [cfsim.advise(**facts, drew=drew).summary().margin for drew in (None, "1:6,4")]
+    assert (margins[1] > margins[0] + 1).all()
+
+
+@pytest.mark.parametrize(("yard", "action"), [(3, "draw"), (0, "pass")])
+def test_with_nothing_playable(yard, action):
+    advice = cfsim.advise(hand="9-4 2-1", foot=6, toes=2, ends="4", yard=yard)
+    assert (advice.action, advice.moves) == (action, [])
+    assert action in repr(advice)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"hand": "9-4 4-9"}, "9-4 is listed twice"),
+        ({"played": "6-6"}, "6-6 is listed twice"),
+        ({"hand": "10-3"}, "no 10-3"),
+        ({"opponents": "30 30"}, "make 64 tiles"),
+        ({"yard": 50}, "make 62 tiles"),
+        ({"foot": 6}, "6-6 cannot be both the foot"),
+        ({"foot": "6-5"}, "one double"),
+        ({"round": 3}, "6-6 cannot be both the opening"),
+        ({"ends": "12"}, "No end can show 12"),
+        ({"ends": "4 " * 9}, "9 ends cannot show 4"),
+        ({"ends": ""}, "open ends"),
+        ({"scores": "1 2"}, "Give 3 scores"),
+        ({"drew": "3:4"}, "from 1 to 2"),
+        ({"drew": "1:0,1,2,3,4,5,6,7,8,9"}, "No deal fits"),
+        ({"hnad": "1-1"}, "Did you mean 'hand'"),
+    ],
+)
+def test_impossible_positions(changes, message):
+    with pytest.raises(cfsim.CfsimError, match=message):
+        cfsim.advise(**FACTS | changes)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("p.json", json.dumps(FACTS).encode("utf-16")),
+        (
+            "p.json",
+            b'\xef\xbb\xbf{"Hand": [[4,9],[6,6],"3|0","00"], "ENDS": [6,4,"4",0], '
+            b'"opponents": "3,5",}',
+        ),
+        ("p.toml", (DATA / "position-1.toml").read_bytes().replace(b"\n", b"\r\n")),
+    ],
+)
+def test_position_files(name, content, folder):
+    (folder / name).write_bytes(content)
+    assert cfsim.advise(name, samples=64).to_dict() == cfsim.advise(**FACTS, samples=64).to_dict()
+
+
+def test_a_record_gives_its_positions_and_a_review():
+    record = cfsim.load(DATA / "game-1.json")
+    assert record == cfsim.simulate("random,doubles-first", 2, seed=1, rules="quick").replay(0)
+    view = record.view(12)
+    assert set(cfsim.advise(DATA / "game-1.json", move=12).moves) == set(view.moves)
+    costs = cfsim.review(record, samples=256)
+    assert (costs.cost >= 0).all()
+    by_seat = costs.groupby("seat").cost.mean()
+    assert by_seat[0] > by_seat[1]
+
+
+def test_a_damaged_record_is_refused(folder):
+    stored = json.loads((DATA / "game-1.json").read_text())
+    stored["rounds"][1]["hands"].reverse()
+    (folder / "g.json").write_text(json.dumps(stored))
+    with pytest.raises(cfsim.CfsimError, match="damaged.*not legal in round 1"):
+        cfsim.load("g.json")

@@ -1,0 +1,132 @@
+import shutil
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import DATA
+
+import cfsim
+from cfsim.experiments.schedules import schedule
+from cfsim.runs.progress import Progress
+
+PAIR = "greedy", "doubles-first"
+
+
+def test_compare_finds_the_better_on_any_threads():
+    one, two = (cfsim.compare(*PAIR, seed=3, threads=threads) for threads in (1, 2))
+    assert one.to_dict() == two.to_dict()
+    assert (one.outcome, one.winner) == ("b", "doubles-first")
+    assert one.win_rate_lead.low < 2 * 0.3684 - 1 < one.win_rate_lead.high < 0
+    assert one.game_count < 5000
+
+
+def test_compare_finds_equals_and_can_give_up():
+    twins = cfsim.compare("greedy", "greedy", seed=1)
+    assert twins.outcome == "equal"
+    assert -0.01 < twins.win_rate_lead.low < 0 < twins.win_rate_lead.high < 0.01
+    assert cfsim.compare("random", "random", seed=1, tolerance="5%").outcome == "equal"
+    cut = cfsim.compare("random", "random", seed=1, max_games=300)
+    assert (cut.outcome, cut.game_count, list(cut.summary().index)) == (
+        "undecided",
+        300,
+        ["random", "random #2"],
+    )
+
+
+def test_against_a_field_each_takes_the_same_seat_and_deals(folder):
+    found = cfsim.compare(*PAIR, field="random,greedy", seed=1, out="duel")
+    a, b = (pd.read_parquet(f"duel/table-000{side}") for side in (0, 1))
+    in_seat = b.strategy == "doubles-first"
+    assert in_seat.equals(a.strategy == "greedy")
+    assert found.win_rate_lead.value == pytest.approx((a.win - b.win)[in_seat].mean())
+    assert found.game_count == 2 * a.game.nunique()
+
+
+@pytest.mark.parametrize(
+    ("entrants", "players"), [(5, 2), (5, 4), (3, 4), (2, 6), (20, 4), (21, 6)]
+)
+def test_schedules_are_balanced(entrants, players):
+    tables = schedule(entrants, players)
+    assert {len(table) for table in tables} == {players}
+    assert len(set(Counter(e for table in tables for e in table).values())) == 1
+    meetings = Counter(pair for table in tables for pair in combinations(sorted(set(table)), 2))
+    assert len(meetings) == entrants * (entrants - 1) // 2
+    assert max(meetings.values()) - min(meetings.values()) <= 2
+
+
+def test_a_tournament_ranks_and_admits_ties():
+    entrants = ["random", *PAIR, lambda view, move: move.cost]
+    found = cfsim.tournament(entrants, 6000, seed=1)
+    ranks = found.summary()[["best_rank", "worst_rank"]]
+    assert ranks.to_numpy().tolist() == [[1, 1], [2, 3], [2, 3], [4, 4]]
+    assert (ranks.index[0], found.cycles) == ("doubles-first", [])
+    cell = found.head_to_head().loc[PAIR]
+    assert cell.share_low < 0.3684 < cell.share_high < 0.4
+    assert not cell.beats
+
+
+def test_a_tournament_at_one_table_agrees_with_a_run():
+    table = "random,greedy,doubles-first,block-with-chickie"
+    rated = cfsim.tournament(table, 4000, players=4, seed=1).summary()
+    played = cfsim.simulate(table, 4000, seed=1).summary().loc[rated.index]
+    columns = ["win_rate", "win_rate_low", "margin", "margin_high"]
+    assert np.allclose(rated[columns], played[columns])
+
+
+def test_a_tiny_tournament_claims_nothing():
+    summary = cfsim.tournament("random,greedy,doubles-first", 1, seed=1).summary()
+    assert np.isfinite(summary).all(axis=None)
+    assert set(summary.best_rank) == {1}
+
+
+@pytest.mark.parametrize(
+    ("over", "table", "rules"),
+    [
+        ({"toes": [3, 2]}, "block-with-chickie,greedy", cfsim.Rules(toes=2)),
+        ({"players": [2, 4]}, "block-with-chickie,greedy,block-with-chickie,greedy", None),
+        ({"keep": ["all", 1]}, "block-with-chickie:keep=1,greedy", None),
+    ],
+)
+def test_each_point_of_a_sweep_is_the_run_that_it_stands_for(over, table, rules):
+    swept = cfsim.sweep("block-with-chickie,greedy", over, 2000, seed=1)
+    direct = cfsim.simulate(table, 2000, seed=1, rules=rules).summary()
+    assert np.array_equal(swept.summary().tail(2), direct)
+    assert swept.verdict.startswith("greedy is best at")
+
+
+EXPERIMENTS = {
+    "compare": lambda **how: cfsim.compare("greedy", "cover-high", **how),
+    "tournament": lambda **how: cfsim.tournament([*PAIR, "random"], 6000, **how),
+    "sweep": lambda **how: cfsim.sweep(PAIR, {"toes": [1, 2, 3, 4]}, 200, **how),
+}
+
+
+@pytest.mark.parametrize("kind", EXPERIMENTS)
+def test_experiments_are_kept_and_resume_after_ctrl_c(kind, folder, monkeypatch):
+    run, calls = EXPERIMENTS[kind], iter(range(1000))
+
+    def interrupt(*_):
+        if next(calls) == 3:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Progress, "advance", interrupt)
+        assert run(seed=1, out="kept", threads=1).interrupted
+    with pytest.raises(cfsim.CfsimError, match="not empty"):
+        run(seed=1, out="kept")
+    with pytest.raises(cfsim.CfsimError, match="its rules"):
+        run(out="kept", resume=True, rules="quick")
+    resumed = run(out="kept", resume=True)
+    assert resumed.to_dict() == run(seed=1).to_dict() == cfsim.load("kept").to_dict()
+    assert cfsim.load("kept").plot().axes
+
+
+@pytest.mark.parametrize("kind", EXPERIMENTS)
+def test_experiments_of_format_1_open(kind, folder):
+    shutil.copytree(DATA / f"{kind}-1", "kept")
+    loaded = cfsim.load("kept")
+    assert loaded.verdict in repr(loaded)
+    assert "win_rate_low" in loaded.summary()
+    assert loaded.command.startswith(f"cfsim {kind}")

@@ -1,0 +1,55 @@
+import pytest
+
+import cfsim
+from cfsim.runs.progress import Progress
+
+START = "cost = 0\ndouble = 0\nunseen = 0\nfrees_unseen_double = 0\n"
+
+
+def test_weights_from_zero_learn_to_beat_the_field(folder):
+    (folder / "start.toml").write_text(START)
+    tuning = cfsim.tune("start.toml", generations=15, games=1000, seed=1, out="tuned.toml")
+    tuned, before = tuning.to_dict()["strategies"]
+    assert before["win_rate"] < 0.4 < 0.75 < tuned["win_rate_low"]
+    again = cfsim.simulate("tuned.toml,doubles-first", tuning.game_count, seed=1).summary()
+    assert again.win_rate["tuned"] == pytest.approx(tuned["win_rate"])
+    assert tuning.plot().axes
+
+
+def test_an_interrupted_tuning_resumes_to_the_same_end(folder, monkeypatch):
+    def tune(out, **more):
+        return cfsim.tune("show-scarce", generations=5, games=200, out=out, **more)
+
+    calls = iter(range(99))
+
+    def interrupt(*_):
+        if next(calls) == 2:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Progress, "advance", interrupt)
+        assert tune("a.toml", seed=1).interrupted
+    assert cfsim.find_strategy("a.toml").label == "a"
+    with (folder / "a.toml.checkpoint").open("a") as file:
+        file.write('{"points": [[0.1')  # as kill -9 might leave it
+    with pytest.raises(cfsim.CfsimError, match="--resume"):
+        tune("a.toml")
+    with pytest.raises(cfsim.CfsimError, match="the field changed"):
+        tune("a.toml", resume=True, field="greedy")
+    assert (
+        tune("a.toml", resume=True).to_dict()["history"]
+        == tune("b.toml", seed=1).to_dict()["history"]
+    )
+    assert (folder / "a.toml").read_text() == (folder / "b.toml").read_text()
+
+
+def test_a_users_parameters_by_self_play(folder, cli):
+    (folder / "mine.py").write_text(
+        "def f(view, move, bonus=-5.0):\n    return move.cost + bonus * move.is_double\n"
+    )
+    (folder / "out").mkdir()
+    found = cli(
+        "tune mine.py:f --self-play --generations 12 --games 500 --seed 1 --out out/t.toml --json"
+    ).json
+    assert found["parameters"]["bonus"] > 0 < found["win_rate_lead_low"]
+    assert cfsim.find_strategy("out/t.toml").params == found["parameters"]

@@ -1,0 +1,58 @@
+"""The docs' examples run, and their links lead somewhere."""
+
+import re
+import shlex
+
+import pytest
+from helpers import ROOT
+
+import cfsim
+from cfsim.game.presets import PRESETS
+from cfsim.game.rules import SETTINGS
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(python|sh|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "path", [p for p in PAGES if BLOCK.search(text_of(p))], ids=lambda p: p.name
+)
+def test_examples_run(path, cli, folder):
+    """A block that starts with a comment naming a file is that file."""
+    names = {"__name__": "example"}
+    for language, code in BLOCK.findall(text_of(path)):
+        if named := re.match(r"# (\w+\.\w+)\n", code):
+            (folder / named[1]).write_text(code, encoding="utf-8")
+        elif language == "python":
+            exec(code, names)
+        elif language == "sh":
+            for line in re.findall(r"^cfsim (.*)", code, re.MULTILINE):
+                ran = cli("", *shlex.split(line))
+                assert ran.status == 0, (line, ran.err)
+
+
+@pytest.mark.parametrize("path", [*PAGES, ROOT / "results" / "README.md"], ids=lambda p: p.name)
+def test_links_lead_somewhere(path):
+    for target, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text_of(path)):
+        linked = path.parent / target if target else path
+        assert linked.exists(), target
+        if heading:
+            titles = re.findall(r"^#+ (.*)", text_of(linked), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w\- ]", "", t.lower()).replace(" ", "-") for t in titles]
+
+
+def test_every_public_name_rule_and_preset_is_documented():
+    interface, rules = (text_of(ROOT / "docs" / name) for name in ("python.md", "house-rules.md"))
+    assert [name for name in cfsim.__all__ if f"`{name}`" not in interface] == ["__version__"]
+    assert all(getattr(cfsim, name) for name in cfsim.__all__)
+    assert all(f"`{name}`" in rules for name in [*SETTINGS, *PRESETS])
+
+
+def test_the_readme_shows_real_output():
+    shown = str(cfsim.simulate("greedy,doubles-first", 1_000_000, seed=1))
+    assert shown in text_of(ROOT / "README.md")
+    assert shown in text_of(ROOT / "results" / "main-job.txt")

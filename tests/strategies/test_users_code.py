@@ -1,0 +1,210 @@
+import math
+import random
+
+import numpy as np
+import pytest
+
+import cfsim
+from cfsim import features
+from cfsim.runs import match as matches
+from cfsim.strategies import compiler
+
+SHORT = cfsim.Rules(set=6)
+LIKING = [3, 1, 4, 1, 5, 9, 2]
+SCALE = 1
+
+
+def helper(view, n):
+    if view.unseen(n) > 3:
+        return -view.unseen(n)
+    return max(view.held(n), view.open_ends(n))
+
+
+@cfsim.strategy
+def five_lines(view, move, weight=4.0):
+    return move.cost + weight * view.held(move.shows)
+
+
+def every_name(view, move):
+    mixed = view.tiles_of(move.low) + view.score_of(-1) + view.foot + view.toes_left + view.round
+    mixed += view.hand_size + view.hand_cost + view.doubles_held + view.yard_size + view.seat
+    mixed += view.unseen_cost + view.unseen_count + view.rounds_left + view.finish_penalty
+    mixed += view.fewest_opponent_tiles + view.players + view.highest + view.toes
+    mixed += 2 * view.lacks(1, move.shows) + 3 * view.still_lacks(2, move.high)
+    mixed += view.holds(move.low, 2) + view.is_unseen(3, move.covers) + view.cost_of(1, move.low)
+    mixed += view.replies(move.covers, move.shows) + view.follow_ups(move.covers, move.shows)
+    return mixed * (move.cost + move.covers) % 11 + view.random()
+
+
+def branches(view, move, depth=3):
+    if move.is_double and view.yard_size:
+        return 1, view.random() + view.random()
+    total = sum(helper(view, n) for n in range(depth)) * move.low + helper(view, move.shows)
+    return 0, total / 3 + five_lines(view, move, weight=2.0) + features.variety(view, move)
+
+
+def loops(view, move, weight=0.5):
+    rest, steps = move.cost, 0
+    while rest > 1:
+        rest, steps = rest // 2, steps + 1
+    sharing = sum(
+        [tile.is_double + (move.shows in tile) for tile in view.hand if tile != move.tile]
+    )
+    value = weight * math.sqrt(sharing) + steps + LIKING[move.low] + helper(view, move.covers)
+    return move.is_double is True, value + every_name(view, move) + five_lines(view, move)
+
+
+def uses_events(view, move):
+    return move.cost * len(view.events) % 7
+
+
+def prints(view, move):
+    print(end="")
+    return move.low
+
+
+@pytest.fixture(autouse=True)
+def fresh_notices():
+    matches._noticed.clear()
+
+
+def both_ways(strategy):
+    table = [strategy, "greedy*2"]
+    fast, plain = (cfsim.simulate(table, 18, seed=1, rules=SHORT, python=p) for p in (False, True))
+    assert fast.rounds.equals(plain.rounds)
+    return fast._source.match.policies
+
+
+@pytest.mark.parametrize("strategy", [five_lines, every_name, branches])
+def test_simple_functions_become_vector_code(strategy, monkeypatch):
+    monkeypatch.delattr(compiler._Recipe, "_compile_scalar")
+    assert both_ways(strategy)
+
+
+def test_loops_math_and_lists_still_compile():
+    assert both_ways(loops)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "cause"), [(uses_events, "numba cannot"), (prints, "it prints")]
+)
+def test_the_rest_run_as_python_after_one_notice(strategy, cause, capsys):
+    assert both_ways(strategy) is None
+    cfsim.simulate([strategy, "greedy*2"], 3, rules=SHORT)
+    (notice,) = [line for line in capsys.readouterr().err.splitlines() if "plain Python" in line]
+    assert cause in notice
+    assert f"test_users_code.py, line {strategy.__code__.co_firstlineno + 1}" in notice
+
+
+def test_a_class_has_memory_for_one_seat_of_one_game():
+    instances = []
+
+    class Counting:
+        def __init__(self, stride=1):
+            self.rounds = set()
+            instances.append(self)
+
+        def choose(self, view):
+            assert view.round >= max(self.rounds, default=0)
+            self.rounds.add(view.round)
+            return view.moves[0]
+
+    ours = cfsim.simulate([Counting, Counting, "doubles-first"], 6, seed=1, rules=SHORT)
+    assert len(instances) == 12
+    assert ours.games.score.equals(
+        cfsim.simulate("greedy*2,doubles-first", 6, seed=1, rules=SHORT).games.score
+    )
+
+
+def test_a_function_is_not_called_when_there_is_one_move():
+    def strict(view, move):
+        return 1 // (view.hand_size - 1 + (view.toes_left == 0))
+
+    assert cfsim.simulate([strict, "greedy"], 2000, seed=1, rules=SHORT).game_count == 2000
+
+
+def divides(view, move):
+    return move.cost / view.yard_size
+
+
+def indexes(view, move):
+    return LIKING[move.cost]
+
+
+def overreaches(view, move):
+    return view.held(move.shows + 1)
+
+
+def gives_nan(view, move):
+    return 1, math.inf * view.yard_size
+
+
+def gives_nothing(view, move):
+    move.cost  # noqa: B018
+
+
+class Cheats:
+    def choose(self, view):
+        return cfsim.Move(6, 6, 12, True, 6, 6)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "cause"),
+    [
+        (divides, "ZeroDivisionError"),
+        (indexes, "IndexError"),
+        (overreaches, "no number 7"),
+        (gives_nan, "nan"),
+        (gives_nothing, "as None"),
+        (Cheats, "not in view.moves"),
+    ],
+)
+def test_a_failure_names_the_line_the_position_and_the_replay(strategy, cause):
+    with pytest.raises(cfsim.StrategyError) as failure:
+        cfsim.simulate(["greedy", strategy, "doubles-first"], 3000, seed=5, rules=SHORT)
+    message = str(failure.value)
+    for part in strategy.__name__, cause, "test_users_code.py, line", "hand", "cfsim replay":
+        assert part in message
+    assert "--seed 5 --rule set=6" in message
+
+
+GENERATOR = np.random.default_rng(0)
+
+
+@pytest.mark.parametrize(
+    "strategy",
+    [
+        lambda view, move: random.random(),
+        lambda view, move: np.random.rand(),
+        lambda view, move: GENERATOR.random(),
+        type("Dicey", (), {"choose": lambda self, view: random.choice(view.moves)}),
+    ],
+)
+def test_other_sources_of_chance_are_pointed_to_the_view(strategy):
+    with pytest.raises(cfsim.CfsimError, match=r"view\.random\(\)"):
+        cfsim.simulate([strategy, "greedy"], 2)
+
+
+def scaled(view, move):
+    return SCALE * move.cost
+
+
+def test_a_changed_global_never_runs_the_old_code_nor_rebuilds_old_rows(monkeypatch):
+    def run(strategy):
+        return cfsim.simulate([strategy, "doubles-first"], 200, seed=1, rules=SHORT)
+
+    before = run(scaled)
+    assert run(scaled).games.score.equals(run("greedy").games.score)
+    monkeypatch.setitem(globals(), "SCALE", -1)
+    assert run(scaled).games.score.equals(run(lambda view, move: -move.cost).games.score)
+    for rebuild in lambda: before.games, lambda: before.replay(0):
+        with pytest.raises(cfsim.CfsimError, match="has changed"):
+            rebuild()
+
+
+def test_parameters_show_in_the_label_and_floats_compile_nothing():
+    changed = five_lines.with_params(weight=2)
+    assert (changed.label, five_lines.label) == ("five_lines:weight=2.0", "five_lines")
+    assert changed._policy(6, 3).code is five_lines._policy(6, 3).code
+    with pytest.raises(cfsim.CfsimError, match="Did you mean 'weight'"):
+        five_lines.with_params(wait=1)
