@@ -64,7 +64,7 @@ def slots_of(view: View, habits: Mapping[int, Habit]) -> Slots:
 def _seat_slots(view: View, seat: int, habit: Habit | None, unseen: int) -> list[int]:
     """Walks back through the round, with the tiles that the hand could have held at each time."""
     rules, could_hold, size, yard = view.rules, unseen, view._hand_sizes[seat], view.yard_size
-    drawn, following = [], None
+    drawn, following, opened_with = [], None, 0
     for event in reversed(view.events):
         if event.action == "play" and event.on is None:
             could_hold &= ~_passed_over(view, event)
@@ -72,8 +72,13 @@ def _seat_slots(view: View, seat: int, habit: Habit | None, unseen: int) -> list
             fitting = _showing(rules, event.playable)
             if event.tile is not None:
                 could_hold, size = could_hold | 1 << rules._rank(event.tile), size + 1
-                if habit is not None and event.on is not None:
+                if event.on is None:
+                    opened_with = 1 << rules._rank(event.tile)
+                elif habit is not None:
                     could_hold &= ~_ruled_out_by(rules, habit, event)
+            elif opened_with:  # the opener's last draw brought the double
+                drawn.append(opened_with)
+                could_hold, opened_with = could_hold & ~opened_with, 0
             else:
                 if event.action == "draw":
                     drawn.append(could_hold & _drawable(view, event, following, yard, fitting))

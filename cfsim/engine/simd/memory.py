@@ -10,12 +10,12 @@ import numpy as np
 from llvmlite import ir
 
 from cfsim.engine.simd.control import loop
-from cfsim.engine.simd.emitter import builder
+from cfsim.engine.simd.emitter import builder, cpu_has
 from cfsim.engine.simd.lanes import REAL, Lanes, Number, Range, bits_for, lift, spread, vector_of
 from cfsim.engine.simd.shuffles import I8, gather, load, look_up
 
 LANES = 256  # rounds in play at once: few enough that their state stays in the first-level cache
-BLOCK = 32  # lanes to an instruction: a 512-bit register of 16-bit words
+BLOCK = 32 if cpu_has("avx512bw") else 16  # lanes to an instruction: a register of 16-bit words
 _CACHE_LINE = 64
 
 Record = Any  # the numpy record, in Python or in numba
