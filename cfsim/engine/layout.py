@@ -7,6 +7,7 @@ compile nothing.
 from functools import cache
 from typing import Any
 
+from cfsim.engine.simd.bytewise import works_in_bytes
 from cfsim.engine.simd.memory import BLOCK, LANES, Field, Schema
 from cfsim.engine.simd.shuffles import TABLE_PADDING, cheap_index_bits
 from cfsim.engine.tileset import LARGEST_HAND_COST, WORD, TileSet
@@ -35,7 +36,8 @@ def layout(highest: int) -> Schema:
         return Field(limits, shape, shared=True)
 
     def lookup(limits: Any, *shape: int, entries: int = 1) -> Field:
-        return shared(limits, *shape, -(-entries // TABLE_PADDING) * TABLE_PADDING)
+        padded = -(-entries // TABLE_PADDING) * TABLE_PADDING
+        return Field(limits, (*shape, padded), True, narrowest=8 if works_in_bytes() else 16)
 
     def chunk_count(bits: int) -> int:
         return -(-bits // cheap_index_bits())

@@ -61,7 +61,7 @@ class TileSet(tuple[Any, ...]):
 
     @property
     def size(self) -> Lanes:
-        return sum(map(count_bits, self[1:]), count_bits(self[0]))
+        return count_bits(*self)
 
     def dearest(self, block: Block) -> Rank:
         """The rank of the dearest tile, or `block.no_tile`."""

@@ -2,11 +2,13 @@
 
 import operator
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 
+from cfsim.engine.simd import bytewise
 from cfsim.engine.simd.emitter import NotVectorisable, builder, call, emitter
 
 Number = Any  # `Lanes`, or a Python number that is known while compiling
@@ -59,7 +61,10 @@ def _shift_left(a: "Lanes", b: "Lanes") -> "Lanes":
     bits = _shift_width(b)
     corners = [x << y for x in a.range for y in b.range]
     bits = max(bits, bits_for(min(corners), max(corners)) or 64)
-    shifted = builder().shl(*matched(a.sized(bits), b.sized(bits)))
+    if bits == 16 and b.width > 1 and bytewise.works_in_bytes():
+        shifted = builder().mul(*matched(a.sized(16), bytewise.power_of_two(b.sized(16))))
+    else:
+        shifted = builder().shl(*matched(a.sized(bits), b.sized(bits)))
     return Lanes(shifted, (min(corners), max(corners)))
 
 
@@ -115,8 +120,10 @@ def _comparison(symbol: str, apply: Callable[[int, int], bool]) -> Any:
         telling = {*differences, min(max(0, differences[0]), differences[1])}
         if len(answers := {apply(difference, 0) for difference in telling}) == 1:
             return answers.pop()
-        bits, (least, _) = _common(a, b)
-        compare = builder().icmp_signed if least < 0 else builder().icmp_unsigned
+        bits, (least, most) = _common(a, b)
+        # Only AVX-512 compares unsigned numbers in one instruction.
+        is_signed = least < 0 or (most < 2 ** (bits - 1) and bytewise.works_in_bytes())
+        compare = builder().icmp_signed if is_signed else builder().icmp_unsigned
         return Lanes(compare(symbol, *matched(a.sized(bits), b.sized(bits))), (0, 1))
 
     return rule
@@ -313,8 +320,15 @@ def _tightened(chosen: Number, pick: Callable[[int, int], int], a: Number, b: Nu
     return chosen.within(*map(pick, lift(a).range, lift(b).range))
 
 
-def count_bits(word: Lanes) -> Lanes:
-    """How many bits of a non-negative number are set."""
+def count_bits(*words: Lanes) -> Lanes:
+    """How many bits of some non-negative numbers are set."""
+    if bytewise.works_in_bytes() and all(word.width > 1 and word.bits == 16 for word in words):
+        most = sum(word.most.bit_length() for word in words)
+        return Lanes(bytewise.count_bits([word.value for word in words]), (0, most))
+    return reduce(operator.add, map(_count_bits, words))
+
+
+def _count_bits(word: Lanes) -> Lanes:
     suffix = f"v{word.width}i{word.bits}" if word.width > 1 else f"i{word.bits}"
     count = call(f"llvm.ctpop.{suffix}", word.value.type, word.value)
     return Lanes(count, word.range).within(0, word.most.bit_length())

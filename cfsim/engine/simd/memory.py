@@ -119,7 +119,7 @@ class Cells:
             return self._at(index).value()
         assert self.field.range and len(self.shape) == 1
         if self.field.shared:
-            return look_up(self.address, index).within(*self.field.range)
+            return look_up(self.address, index, self.field.dtype.itemsize).within(*self.field.range)
         assert self.field.dtype.itemsize == 1
         lane = Lanes(ir.VectorType(I8, self.width)(list(range(self.width))), (0, self.width - 1))
         return (gather(self.address, index * LANES + lane) & 255).within(*self.field.range)

@@ -3,6 +3,8 @@
 from llvmlite import ir
 
 from cfsim.engine.simd.emitter import builder, call, cpu_has
+from cfsim.engine.simd import bytewise
+from cfsim.engine.simd.bytewise import joined, split, works_in_bytes
 from cfsim.engine.simd.lanes import BOOL, I32, Lanes, Number, spread, where
 
 I8, I16, I64 = ir.IntType(8), ir.IntType(16), ir.IntType(64)
@@ -11,27 +13,30 @@ _WORD = (0, 2**16 - 1)
 
 
 def cheap_index_bits() -> int:
-    """The size of index up to which a lookup is a single instruction."""
-    return 3 if cpu_has("ssse3") and not cpu_has("avx512bw") else 5
+    """The size of index up to which a lookup of words is a single instruction."""
+    return 3 if works_in_bytes() else 5
 
 
-def look_up(table: ir.Value, index: Lanes) -> Lanes:
-    """Entry `index` of the 16-bit table at a pointer."""
+def look_up(table: ir.Value, index: Lanes, size: int) -> Lanes:
+    """Entry `index` of the table at a pointer, whose entries have `size` bytes: 1 or 2."""
     if cpu_has("avx512bw") and index.width == 32:
         entries, read = (32 if index.most < 32 else 64), _permute_words
-    elif cpu_has("ssse3") and index.width % 16 == 0:
-        entries, read = 8, _shuffle_bytes
+    elif works_in_bytes():
+        entries, read = 256 // size, _shuffle_page
     else:
         return gather(table, index * 2).within(*_WORD)
     found: Number = None
     for start in range(0, index.most + 1, entries):
-        part = Lanes(read(builder().gep(table, [I64(2 * start)]), index, entries), _WORD)
+        page = builder().gep(table, [I64(size * start)])
+        part = Lanes(read(page, index, start, entries), _WORD)
         found = where(index >= start, part, found) if start else part
     return Lanes(found.value, _WORD)
 
 
 def one_hot(index: Lanes, words: int) -> list[Number]:
     """The 16-bit words of `1 << index`."""
+    if works_in_bytes() and index.width > 1:
+        return [Lanes(word, _WORD) for word in bytewise.one_hot(index.sized(16), words)]
     if not (cpu_has("avx512bw") and index.width == 32):
         bit, word = 1 << (index & 15), index >> 4
         return [where(word == each, bit, 0) for each in range(words)]
@@ -49,7 +54,7 @@ def gather(base: ir.Value, offset: Lanes) -> Lanes:
         name = "llvm.x86.avx512.mask.gather.dpi.512"
         parts = [
             call(name, vector, vector(None), base, part, everywhere, I32(1))
-            for part in _split(offset.sized(32), 16)
+            for part in split(offset.sized(32), 16)
         ]
     elif cpu_has("avx2") and width % 8 == 0:
         vector = ir.VectorType(I32, 8)
@@ -58,7 +63,7 @@ def gather(base: ir.Value, offset: Lanes) -> Lanes:
             call(
                 "llvm.x86.avx2.gather.d.d.256", vector, vector(None), base, part, everywhere, I8(1)
             )
-            for part in _split(offset.sized(32), 8)
+            for part in split(offset.sized(32), 8)
         ]
     else:
         offsets, words = offset.sized(64), ir.VectorType(I32, width)(None)
@@ -66,14 +71,14 @@ def gather(base: ir.Value, offset: Lanes) -> Lanes:
             address = builder().gep(base, [builder().extract_element(offsets, lane)])
             words = builder().insert_element(words, load(address, I32), lane)
         parts = [words]
-    return Lanes(_joined(parts), (0, 2**32 - 1))
+    return Lanes(joined(parts), (0, 2**32 - 1))
 
 
 def load(address: ir.Value, kind: ir.Type) -> ir.Value:
     return builder().load(builder().bitcast(address, kind.as_pointer()), align=1)
 
 
-def _permute_words(table: ir.Value, index: Lanes, entries: int) -> ir.Value:
+def _permute_words(table: ir.Value, index: Lanes, _start: int, entries: int) -> ir.Value:
     vector = ir.VectorType(I16, 32)
     first = load(table, vector)
     if entries == 32:
@@ -82,27 +87,10 @@ def _permute_words(table: ir.Value, index: Lanes, entries: int) -> ir.Value:
     return call("llvm.x86.avx512.vpermi2var.hi.512", vector, first, index.sized(16), second)
 
 
-def _shuffle_bytes(table: ir.Value, index: Lanes, entries: int) -> ir.Value:
-    size, name = (32, "avx2.pshuf.b") if cpu_has("avx2") else (16, "ssse3.pshuf.b.128")
-    source = _picked(load(table, ir.VectorType(I8, 16)), [k % 16 for k in range(size)])
-    byte_pairs = (index & entries - 1) * 0x0202 + 0x0100
-    places = builder().bitcast(byte_pairs.sized(16), ir.VectorType(I8, 2 * index.width))
-    parts = [call(f"llvm.x86.{name}", source.type, source, part) for part in _split(places, size)]
-    return builder().bitcast(_joined(parts), ir.VectorType(I16, index.width))
-
-
-def _picked(first: ir.Value, places: list[int], second: ir.Value = None) -> ir.Value:
-    mask = ir.VectorType(I32, len(places))(places)
-    return builder().shuffle_vector(first, first if second is None else second, mask)
-
-
-def _split(vector: ir.Value, size: int) -> list[ir.Value]:
-    starts = range(0, vector.type.count, size)
-    return [_picked(vector, list(range(start, start + size))) for start in starts]
-
-
-def _joined(parts: list[ir.Value]) -> ir.Value:
-    while len(parts) > 1:
-        both = list(range(2 * parts[0].type.count))
-        parts = [_picked(a, both, b) for a, b in zip(parts[::2], parts[1::2], strict=True)]
-    return parts[0]
+def _shuffle_page(table: ir.Value, index: Lanes, start: int, entries: int) -> ir.Value:
+    place = index & entries - 1 if index.most >= entries else index
+    # A byte table's upper byte comes from address 255, and `bytewise.pick` makes that a zero.
+    addresses = place | 0xFF00 if entries == 256 else place * 0x0202 + 0x0100
+    length = min(index.most + 1 - start, entries) * 256 // entries
+    rows = (load(builder().gep(table, [I64(k)]), bytewise.ROW) for k in range(0, length, 16))
+    return bytewise.pick(list(rows), addresses.sized(16))
