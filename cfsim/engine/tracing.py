@@ -13,16 +13,15 @@ from cfsim.engine.simd.emitter import Emitter, NotVectorisable, builder, emittin
 from cfsim.engine.simd.lanes import Lanes, Number, larger, negated, smaller, where
 from cfsim.engine.view import LaneView
 
-# Past these limits, one lane at a time is quicker, to compile if not to run.
-_MOST_PATHS, _MOST_INSTRUCTIONS = 32, 40_000
+_MOST_PATHS = 32  # past this, one lane at a time is quicker
 
 
 class Trace:
     """The side effects of valuing one move."""
 
-    def __init__(self, first_call: Number) -> None:
+    def __init__(self, first_call: Number, most_instructions: float) -> None:
         self.failed: Number = False
-        self._call = first_call
+        self._call, self._most_instructions = first_call, most_instructions
 
     def next_call(self) -> Number:
         call, self._call = self._call, self._call + 1
@@ -44,7 +43,7 @@ class Trace:
             with emitting(Emitter(builder(), path.decide, self._fail)):
                 outcome = function(), self.failed, self._call
             merged = outcome if merged is None else where(path.is_taken, outcome, merged)
-            if len(builder().block.instructions) > _MOST_INSTRUCTIONS:
+            if len(builder().block.instructions) > self._most_instructions:
                 raise NotVectorisable("too long")
         assert merged is not None
         value, self.failed, self._call = merged

@@ -1,5 +1,6 @@
 """A policy from a function that values moves: each pass values one more move in every lane."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -23,6 +24,8 @@ from cfsim.game.tiles import Move
 Valuer = Callable[[Any, Move, Sequence[Any]], Any]
 """A value from a view, a move and the policy's parameters."""
 
+_WORTH_COMPILING = 60_000  # instructions; past this, one lane at a time compiles sooner
+
 
 def vector_chooser(value_of: Valuer, players: int) -> Callable[[Record], None]:
     return in_own_lanes(partial(_best_move, value_of, players))
@@ -34,7 +37,7 @@ def has_vector_form(value_of: Valuer, highest: int, players: int) -> bool:
     with emitting(Emitter(ir.IRBuilder(scratch.append_basic_block()))):
         block = Block(layout(highest), scratch.args[0], width=BLOCK)
         try:
-            _best_move(value_of, players, block, block.legal)
+            _best_move(value_of, players, block, block.legal, _WORTH_COMPILING)
         except (NotVectorisable, Exception):
             return False
     return True
@@ -47,7 +50,7 @@ def has_choice(block: Block, legal: TileSet) -> Number:
 
 
 def _best_move(
-    value_of: Valuer, players: int, block: Block, legal: TileSet
+    value_of: Valuer, players: int, block: Block, legal: TileSet, longest: float = math.inf
 ) -> tuple[Rank, Numbers]:
     """Moves are met in greedy's order, so keeping the first of equals breaks ties as it does."""
     remaining = Variable.holding(legal, block.width)
@@ -69,7 +72,7 @@ def _best_move(
         twice.set(twice.get() - taken)
         previous.set(tile)
 
-        value, fails = _value(value_of, players, block, move)
+        value, fails = _value(value_of, players, block, move, longest)
         best, is_move = Variable(value, block.width), tile != block.no_tile
         is_better = is_first.get() | is_move & _exceeds(value, best.get())
         best.set(where(is_better, value, best.get()))
@@ -92,9 +95,9 @@ def _move(block: Block, tile: Rank, is_repeat: Number) -> Move:
     return Move(high, low, block.cost[tile], high == low, covers, shows)
 
 
-def _value(value_of: Valuer, players: int, block: Block, move: Move) -> tuple[Any, Number]:
+def _value(value_of: Valuer, players: int, block: Block, move: Move, longest: float) -> tuple[Any, Number]:
     """The move's value as a tuple, and the lanes in which it raises or is NaN."""
-    trace = Trace(chance.first_call(move.high, move.low, move.covers))
+    trace = Trace(chance.first_call(move.high, move.low, move.covers), longest)
     view = LaneView(block, players, trace.next_call)
     value = trace.run(lambda: value_of(view, move, block.parameters[block.policy]))
     parts = tuple(map(lift, value if isinstance(value, tuple) else [value]))

@@ -17,7 +17,7 @@ def works_in_bytes() -> bool:
 
 
 def pick(rows: Sequence[ir.Value], addresses: ir.Value) -> ir.Value:
-    """Each byte of `addresses` becomes that byte of the rows; address 255 gives 0."""
+    """Each byte of `addresses` becomes that byte of the rows, or 0 if it is 255 and past them."""
     if len(rows) == 1:
         return _shuffle(rows[0], addresses)
     assert len(rows) <= 16
