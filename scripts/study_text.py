@@ -55,9 +55,8 @@ class Study:
     def __init__(self, folder: Path) -> None:
         def table(name: str) -> list[Row]:
             frame = pd.read_csv(folder / f"{name}.csv", dtype={"claim": str, "keep": str})
-            return [
-                {str(k): v for k, v in row.items()} for row in frame.fillna("").to_dict("records")
-            ]
+            rows = frame.to_dict("records")
+            return [{str(k): "" if pd.isna(v) else v for k, v in row.items()} for row in rows]
 
         self.claims, self.doubles, self.skill = table("claims"), table("doubles"), table("skill")
         self.own_score, self.luck = table("own-score"), table("luck")

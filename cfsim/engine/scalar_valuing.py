@@ -11,6 +11,7 @@ from cfsim.engine.scalar_view import next_legal, view_of
 from cfsim.engine.simd.lanes import where
 from cfsim.engine.simd.memory import LANES, Block, Record
 from cfsim.engine.simd.phases import phase
+from cfsim.engine.tileset import TileSet
 from cfsim.engine.vector_valuing import has_choice
 from cfsim.game import chance
 from cfsim.game.tiles import Move
@@ -26,10 +27,11 @@ def as_scalar(function: Callable[..., Any]) -> Any:
 @phase
 def _make_forced_moves(table: Block) -> None:
     for block in table.blocks():
-        owned = (block.policy_at[block.place] == block.policy) & (block.patience != 0)
-        forced = block.legal.dearest(block), block.all_numbers
+        owned = block.policy_at[block.place] == block.policy
+        legal = where(block.patience != 0, block.legal, TileSet.nothing(block))  # else it is stale
+        forced = legal.dearest(block), block.all_numbers
         block.tile, block.covers = where(owned, forced, (block.tile, block.covers))
-        block.has_choice = owned & has_choice(block, block.legal)
+        block.has_choice = owned & has_choice(block, legal)
 
 
 def _is_nan(value: Any) -> bool:

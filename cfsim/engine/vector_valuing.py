@@ -95,7 +95,9 @@ def _move(block: Block, tile: Rank, is_repeat: Number) -> Move:
     return Move(high, low, block.cost[tile], high == low, covers, shows)
 
 
-def _value(value_of: Valuer, players: int, block: Block, move: Move, longest: float) -> tuple[Any, Number]:
+def _value(
+    value_of: Valuer, players: int, block: Block, move: Move, longest: float
+) -> tuple[Any, Number]:
     """The move's value as a tuple, and the lanes in which it raises or is NaN."""
     trace = Trace(chance.first_call(move.high, move.low, move.covers), longest)
     view = LaneView(block, players, trace.next_call)

@@ -14,7 +14,7 @@ _NAMES = (
     "fifteen sixteen seventeen eighteen"
 )
 _WORDS = {word: number for number, word in enumerate(_NAMES.split())} | {"blank": 0, "nil": 0}
-_NUMBER = rf"(?:[0-9]{{1,3}}(?![0-9])|(?:{'|'.join(_WORDS)})s?(?![a-z]))"
+_NUMBER = rf"(?:[0-9]{{1,3}}(?![0-9])|(?:{'|'.join(_WORDS)})(?:e?s)?(?![a-z]))"
 _TILE = re.compile(
     rf"""double[\s\-]*(?P<double>{_NUMBER})
     | (?P<a>{_NUMBER}) \s*[-/:|‐‑‒—―│¦]\s* (?P<b>{_NUMBER})
@@ -90,7 +90,9 @@ def _as_pair(pair: re.Match[str]) -> str:
 
 
 def _number(word: str) -> int:
-    return int(word) if word.isdigit() else _WORDS.get(word, _WORDS.get(word[:-1], 0))
+    if word.isdigit():
+        return int(word)
+    return next(_WORDS[stem] for stem in (word, word[:-1], word[:-2]) if stem in _WORDS)
 
 
 def _tile(written: re.Match[str], highest: int) -> Tile:

@@ -53,6 +53,8 @@ def record_from(stored: Mapping[str, Any], rules: Rules | None, source: FilePath
         game = _Reenactment(len(seats), rules, [_deck(round_, rules) for round_ in rounds])
         for event in (event for round_ in rounds for event in round_["events"] if "on" in event):
             on = whole_number(event["on"], "on", 0, rules.set)
+            if whole_number(event.get("seat", game.seat), "seat", 0, len(seats)) != game.seat:
+                raise CfsimError(f"a move in round {game.round} is out of turn")
             game.play(game.move(parse_tiles(event["play"], rules.set)[0], on))
         record = game.record(seats)
         if list(record.totals) != [int(total) for total in stored.get("totals", record.totals)]:

@@ -101,7 +101,7 @@ def distinct_labels(strategies: Sequence[Strategy]) -> tuple[str, ...]:
 def _notice_once(entrant: Strategy, reason: str) -> None:
     message = (
         f"{entrant.name} runs as plain Python because {reason}. The games are the same, "
-        "but expect about a hundred a second in place of hundreds of thousands."
+        "but expect dozens a second in place of hundreds of thousands."
     )
     if reason and message not in _noticed:
         _noticed.add(message)

@@ -103,17 +103,17 @@ def estimate_in(row: Mapping[str, Any], name: str) -> Estimate:
 
 
 def points(estimate: Estimate, sign: str = "") -> str:
-    return _bracketed(estimate, sign, "", 1)
+    return _bracketed(estimate, sign, "")
 
 
 def percent(estimate: Estimate, sign: str = "", unit: str = "%") -> str:
-    return _bracketed(Estimate(*(100 * value for value in estimate)), sign, unit, 1)
+    return _bracketed(Estimate(*(100 * value for value in estimate)), sign, unit)
 
 
-def _bracketed(estimate: Estimate, sign: str, unit: str, fewest_digits: int) -> str:
-    """Enough digits that an interval never looks like a point."""
-    width = max(estimate.high - estimate.low, 1e-6)
-    digits = max(fewest_digits, math.ceil(-math.log10(width / 2)))
+def _bracketed(estimate: Estimate, sign: str, unit: str) -> str:
+    """Enough digits that an interval looks like a point only if it is one."""
+    width = estimate.high - estimate.low
+    digits = max(math.ceil(-math.log10(width / 2)), 1) if width > 1e-6 else 1
     value, low, high = (f"{number:{sign}z.{digits}f}" for number in estimate)
     return f"{value}{unit} [{low}, {high}]"
 

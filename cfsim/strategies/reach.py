@@ -18,6 +18,8 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from cfsim.strategies.base import Strategy
+
 _NUMERIC_MODULES = {"math", "cmath", "operator", "numpy", "numba"}
 _COMPILABLE_MODULES = {
     *("cfsim.features", "cfsim.game.tiles", "cfsim.strategies.weights"),
@@ -39,6 +41,7 @@ class Reach:
     """The first thing that only plain Python can run, in words."""
     may_trace: bool = True
     """False if it could tell lanes from plain numbers, by `is` or by catching an error."""
+    _own_packages: set[str] = field(default_factory=set)
     _texts: list[str] = field(default_factory=list)
     _codes: list[bytes] = field(default_factory=list)
     _seen: dict[int, Any] = field(default_factory=dict)
@@ -59,7 +62,7 @@ class Reach:
         if (text := _plain_text(value)) is not None:
             self._texts.append(f"{name} = {text}")
             return
-        if hasattr(value, "_params"):
+        if isinstance(value, Strategy):
             self._texts.append(f"{name} = {value.name} {dict(value.params)}")
         if id(value) not in self._seen:
             self._seen[id(value)] = value
@@ -67,13 +70,16 @@ class Reach:
 
     def _visit_object(self, name: str, value: Any, where: str) -> None:
         value = getattr(value, "py_func", value)
-        if hasattr(value, "_definition"):
+        if isinstance(value, Strategy) and hasattr(value, "_definition"):
+            self._own_packages.add(_package(value._definition))
             self.visit(name, value._definition, where)
-        elif _home(value).partition(".")[0] == "cfsim":
+        elif _package(value) == "cfsim":
             # Known by name alone, so that a stored strategy's hash outlives a release.
             self._texts.append(f"{name} is cfsim's {getattr(value, '__name__', '')}")
             if _home(value) not in _COMPILABLE_MODULES:
                 self._block(f"it uses {name} ({where})")
+        elif self.obstacle and _is_installed(value) and _package(value) not in self._own_packages:
+            pass  # nothing will be compiled, and other people's packages can reach everything
         elif isinstance(value, FunctionType) and not is_library(value):
             self._visit_function(value)
         elif isinstance(value, tuple):
@@ -137,7 +143,7 @@ class Reach:
 
 
 def survey(definition: Any) -> Reach:
-    found = Reach()
+    found = Reach(_own_packages={_package(definition)})
     if isinstance(definition, FunctionType):
         found._visit_function(definition)
     else:
@@ -233,6 +239,15 @@ def _home(value: Any) -> str:
     return str(getattr(value, "__module__", None) or type(value).__module__)
 
 
+def _package(value: Any) -> str:
+    return _home(value).partition(".")[0]
+
+
+def _is_installed(value: Any) -> bool:
+    file = getattr(sys.modules.get(_package(value)), "__file__", None) or ""
+    return not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
+
+
 def _is_random(value: Any) -> bool:
     home = _home(value)
     in_module = any(home == name or home.startswith(f"{name}.") for name in _RANDOM_MODULES)
@@ -242,4 +257,4 @@ def _is_random(value: Any) -> bool:
 def _is_numeric_tool(name: str, value: Any) -> bool:
     if value is getattr(builtins, name, None):
         return name in _PURE_BUILTINS or name.endswith(("Error", "Exception"))
-    return _home(value).lstrip("_").partition(".")[0] in _NUMERIC_MODULES
+    return _package(value).lstrip("_") in _NUMERIC_MODULES

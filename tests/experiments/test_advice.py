@@ -45,9 +45,11 @@ def test_scores_make_it_play_for_the_game():
 
 
 def test_what_opponents_drew_on_is_used():
-    facts = {"hand": "6-4 9-9", "ends": "6 4", "opponents": 1, "yard": 0}
-    margins = [cfsim.advise(**facts, drew=drew).summary().margin for drew in (None, "1:6,4")]
-    assert (margins[1] > margins[0] + 1).all()
+    facts = {"hand": "6-4 6-1", "ends": "6 4", "opponents": 1, "yard": 0}
+    unsure, sure = (cfsim.advise(**facts, drew=drew) for drew in (None, "1:6,4"))
+    assert unsure.summary().out_chance.max() < 0.9
+    assert sure.summary().out_chance.max() == 1
+    assert "0.00000" not in str(sure)
 
 
 @pytest.mark.parametrize(("yard", "action"), [(3, "draw"), (0, "pass")])
@@ -114,5 +116,5 @@ def test_a_damaged_record_is_refused(folder):
     stored = json.loads((DATA / "game-1.json").read_text())
     stored["rounds"][1]["hands"].reverse()
     (folder / "g.json").write_text(json.dumps(stored))
-    with pytest.raises(cfsim.CfsimError, match="damaged.*not legal in round 1"):
+    with pytest.raises(cfsim.CfsimError, match="damaged.*round 1 is out of turn"):
         cfsim.load("g.json")

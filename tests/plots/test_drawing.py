@@ -1,6 +1,6 @@
-from itertools import combinations
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from helpers import lay, opened, play_randomly, seeds, tables, views
 from hypothesis import given, settings
@@ -15,10 +15,13 @@ HOSTILE = "</script><b>$x^$ & _y"
 
 def assert_apart(tiles):
     """Checked with matplotlib's geometry, not ours."""
-    shapes = [
-        Path([(c.real, c.imag) for c in (t.corners[k] for k in (0, 1, 3, 2, 0))]) for t in tiles
-    ]
-    assert not any(a.intersects_path(b, filled=True) for a, b in combinations(shapes, 2))
+    rings = [np.array([tile.corners[k] for k in (0, 1, 3, 2, 0)]) for tile in tiles]
+    grid = np.add.outer(np.linspace(-1, 1, 41), 1j * np.linspace(-0.5, 0.5, 21)).ravel()
+    spots = np.concatenate([tile.centre + tile.axis * grid for tile in tiles])
+    owners = np.arange(len(tiles)).repeat(len(grid))
+    for index, ring in enumerate(rings):
+        inside = Path(np.c_[ring.real, ring.imag]).contains_points(np.c_[spots.real, spots.imag])
+        assert set(owners[inside]) == {index}
 
 
 @settings(max_examples=15)

@@ -37,7 +37,7 @@ def test_examples_run(path, cli, folder):
 
 @pytest.mark.parametrize("path", [*PAGES, ROOT / "results" / "README.md"], ids=lambda p: p.name)
 def test_links_lead_somewhere(path):
-    for target, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text_of(path)):
+    for target, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", BLOCK.sub("", text_of(path))):
         linked = path.parent / target if target else path
         assert linked.exists(), target
         if heading:

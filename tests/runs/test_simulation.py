@@ -36,7 +36,7 @@ def test_reference_figures(table, highest, scores, error, wins):
     rules = cfsim.Rules(set=highest)
     summary = cfsim.simulate(table, 200_000, seed=1, rules=rules, keep_order=True).summary()
     ours = (summary.mean_score_high - summary.mean_score) / 1.96
-    assert (abs(summary.mean_score - scores) < 4 * np.hypot(ours, error)).all()
+    assert (abs(summary.mean_score - list(scores)) < 4 * np.hypot(ours, error)).all()
     assert wins is None or summary.win_rate.iloc[0] == pytest.approx(wins, abs=0.004)
 
 
@@ -147,9 +147,11 @@ def test_tiny_runs_and_twins_are_honest(table, games):
 
 
 def test_a_margin_that_disagrees_is_pointed_out():
-    found = cfsim.simulate("greedy,cover-high:weight=1.3", 400_000, seed=1)
+    rules = cfsim.Rules(rounds="one", double_blank=1000, double_finish=25)
+    found = cfsim.simulate("greedy,doubles-first", 200_000, seed=1, rules=rules)
     wins, margins = found.summary().win_rate, found.summary().margin
-    assert ("disagrees" in found.verdict) == (wins.idxmax() != margins.idxmax()) is True
+    assert (wins.idxmax(), margins.idxmax()) == ("doubles-first", "greedy")
+    assert "The margin disagrees" in found.verdict
 
 
 def test_an_interrupted_run_keeps_a_prefix_of_whole_deals(monkeypatch, result):

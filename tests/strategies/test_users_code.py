@@ -189,17 +189,17 @@ def scaled(view, move):
     return SCALE * move.cost
 
 
-def test_a_changed_global_never_runs_the_old_code_nor_rebuilds_old_rows(monkeypatch):
+def test_a_changed_global_never_runs_the_old_code_nor_changes_old_rows(monkeypatch):
     def run(strategy):
         return cfsim.simulate([strategy, "doubles-first"], 200, seed=1, rules=SHORT)
 
-    before = run(scaled)
-    assert run(scaled).games.score.equals(run("greedy").games.score)
+    before, as_greedy = run(scaled), run("greedy").games.score
+    assert run(scaled).games.score.equals(as_greedy)
     monkeypatch.setitem(globals(), "SCALE", -1)
     assert run(scaled).games.score.equals(run(lambda view, move: -move.cost).games.score)
-    for rebuild in lambda: before.games, lambda: before.replay(0):
-        with pytest.raises(cfsim.CfsimError, match="has changed"):
-            rebuild()
+    assert before.games.score.equals(as_greedy)
+    with pytest.raises(cfsim.CfsimError, match="has changed"):
+        before.replay(0)
 
 
 def test_parameters_show_in_the_label_and_floats_compile_nothing():

@@ -2,9 +2,9 @@
 
 from llvmlite import ir
 
-from cfsim.engine.simd.emitter import builder, call, cpu_has
 from cfsim.engine.simd import bytewise
 from cfsim.engine.simd.bytewise import joined, split, works_in_bytes
+from cfsim.engine.simd.emitter import builder, call, cpu_has
 from cfsim.engine.simd.lanes import BOOL, I32, Lanes, Number, spread, where
 
 I8, I16, I64 = ir.IntType(8), ir.IntType(16), ir.IntType(64)
