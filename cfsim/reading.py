@@ -30,12 +30,14 @@ _BYTE_ORDER_MARKS = {
 # What word processors and web pages put in place of plain characters.
 _TYPOGRAPHY = str.maketrans("“”„‘’−–\u00a0\u202f\u3000", '"""\'\'--   ', "\u200b\ufeff")
 _SETTING = re.compile(r"^([ \t]*)([A-Za-z][\w \-]*?)[ \t]*=[ \t]*(.*?)[ \t]*(#.*)?$", re.MULTILINE)
+_FENCED = re.compile(r"\A(\s*)```\w*(.*\n)```\s*\Z", re.DOTALL)  # as pasted from Markdown
 _BARE_WORD = re.compile(r"(?!(true|false|inf|nan)$)[A-Za-z][\w \-]*|0\d+")
 
 
 def plain_name(text: object, joiner: str = "-") -> str:
     """A name with case, spaces, `_` and `-` made uniform."""
-    words = re.split(r"[\s_\-]+", str(text).translate(_TYPOGRAPHY).strip().lower())
+    plain = unicodedata.normalize("NFKC", str(text)).translate(_TYPOGRAPHY)
+    words = re.split(r"[\s_\-]+", plain.strip().lower())
     return joiner.join(word for word in words if word)
 
 
@@ -95,7 +97,7 @@ def read_text(path: FilePath, largest: int = LARGEST_FILE) -> str:
         text = "\0"
     if "\0" in text:
         raise CfsimError(f"{path} is not a text file. Save it as plain UTF-8 text.")
-    return re.sub(r"\r+\n?", "\n", text).rstrip("\x1a")
+    return _FENCED.sub(r"\1\2", re.sub(r"\r+\n?", "\n", text).rstrip("\x1a"))
 
 
 def _decode(raw: bytes) -> str:
@@ -134,7 +136,8 @@ def read_json(path: FilePath) -> dict[str, Any]:
         try:
             found = json.loads(text, object_pairs_hook=_Pairs)
         except json.JSONDecodeError:
-            mended = re.sub(r",(\s*[}\]])", r"\1", plain_punctuation(text))
+            uncommented = re.sub(r"(?m)^[ \t]*(//|#).*", "", plain_punctuation(text))
+            mended = re.sub(r",(\s*[}\]])", r"\1", uncommented)
             found = json.loads(mended, object_pairs_hook=_Pairs)
     except (ValueError, RecursionError) as error:
         raise CfsimError(f"{path} is damaged or not JSON: {error}. Mend it there.") from None

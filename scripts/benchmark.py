@@ -50,6 +50,13 @@ def uses_math(view: cfsim.View, move: cfsim.Move) -> float:
     return move.cost + 4 * math.sqrt(view.held(move.shows))
 
 
+def loops_over_hand(view: cfsim.View, move: cfsim.Move) -> int:
+    held = 0
+    for tile in view.hand:
+        held += tile.high == move.shows or tile.low == move.shows
+    return move.cost + 4 * held
+
+
 class Yardstick:
     def __init__(self, folder: Path, players: int = 2, cpu: str = "native") -> None:
         if (compiler := shutil.which("cc") or shutil.which("gcc") or shutil.which("clang")) is None:
@@ -99,6 +106,7 @@ def speed_lines(folder: Path) -> Iterator[Line]:
     ten = WeightsStrategy("ten", dict.fromkeys(list(FEATURES)[:10], 0.5) | {"double": 50.5})
     for name, player, target in (
         ("the same with `math.sqrt`, one move at a time", uses_math, ""),
+        ("the same with a loop over `view.hand`", loops_over_hand, ""),
         ("a weights file of ten features", ten, "0.4×"),
         ("`expert`", "expert", "0.15×"),
     ):

@@ -14,7 +14,7 @@ from cfsim.engine.simd.phases import phase
 from cfsim.engine.tileset import TileSet
 from cfsim.engine.vector_valuing import has_choice
 from cfsim.game import chance
-from cfsim.game.tiles import Move
+from cfsim.game.tiles import Move, Tile
 
 _first_call = register_jitable(chance.first_call)
 
@@ -22,6 +22,19 @@ _first_call = register_jitable(chance.first_call)
 def as_scalar(function: Callable[..., Any]) -> Any:
     """Compiled as Python would run it: a zero divisor or a bad index raises."""
     return numba.njit(function, error_model="python", boundscheck=True, forceinline=True)
+
+
+@numba.njit
+def _any(values: Any) -> bool:
+    return len([True for value in values if value]) > 0
+
+
+@numba.njit
+def _all(values: Any) -> bool:
+    return len([True for value in values if not value]) == 0
+
+
+SCALAR_BUILTINS = {"any": _any, "all": _all}
 
 
 @phase
@@ -53,8 +66,9 @@ def scalar_chooser(value_of: Any, players: int) -> Any:
     """`value_of(view, move, parameters)` is compiled already, by `as_scalar`."""
 
     @numba.njit(error_model="numpy")
-    def choose_in_lane(table: Record, lane: int) -> None:
-        view, parameters = view_of(table, lane, players), table.parameters[table.policy]
+    def choose_in_lane(table: Record, lane: int, hand: list[Tile]) -> None:
+        hand.clear()
+        view, parameters = view_of(table, lane, hand, players), table.parameters[table.policy]
         playable, is_first = table.open[lane], True
         rank, high, low, cost = next_legal(view, 0)
         while rank >= 0:
@@ -63,7 +77,8 @@ def scalar_chooser(value_of: Any, players: int) -> Any:
                     table.random_call = _first_call(high, low, covers)
                     move = Move(high, low, cost, high == low, covers, high + low - covers)
                     value = value_of(view, move, parameters)
-                    if _is_nan(value):
+                    # In plain Python the hand is a tuple, so changing it is a fault here too.
+                    if _is_nan(value) or (len(hand) > 0 and len(hand) != view.hand_size):
                         raise ValueError
                     if is_first:
                         best = value
@@ -75,10 +90,11 @@ def scalar_chooser(value_of: Any, players: int) -> Any:
     @numba.njit(error_model="numpy")
     def choose(table: Record) -> None:
         _make_forced_moves(table)
+        hand = [Tile(0, 0)]
         for lane in range(LANES):
             if table.has_choice[lane]:
                 try:
-                    choose_in_lane(table, lane)
+                    choose_in_lane(table, lane, hand)
                 except Exception:
                     table.fault[lane] = table.any_fault = True
 

@@ -22,6 +22,7 @@ from cfsim.engine.tileset import TileSet
 from cfsim.engine.view import LaneView
 from cfsim.game.tiles import Move, Tile
 
+_TILES = types.List(numba.typeof(Tile(0, 0)))
 _ANY_INT = (-(2**62), 2**62)
 _ATTRIBUTES = {name for name, value in vars(LaneView).items() if isinstance(value, property)}
 _ATTRIBUTES |= {"players", "highest", "seat", "round", "toes", "finish_penalty"}
@@ -47,17 +48,30 @@ class ViewType(types.Type):
 @register_model(ViewType)
 class _ViewModel(models.StructModel):
     def __init__(self, manager: Any, view: ViewType) -> None:
-        super().__init__(manager, view, [("table", view.table), ("lane", types.int64)])
+        super().__init__(
+            manager, view, [("table", view.table), ("lane", types.int64), ("tiles", _TILES)]
+        )
 
 
 @intrinsic(prefer_literal=True)
-def view_of(_context: Any, table: Any, lane: Any, players: Any) -> Any:
+def view_of(_context: Any, table: Any, lane: Any, tiles: Any, players: Any) -> Any:
+    """`tiles` is an empty list, in which the view keeps its hand once it is asked for."""
     view = ViewType(table, players.literal_value)
 
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return cgutils.make_anonymous_struct(builder, arguments[:2])
+        context.nrt.incref(builder, tiles, arguments[2])
+        return cgutils.make_anonymous_struct(builder, arguments[:3])
 
-    return view(table, types.int64, players), emit
+    return view(table, types.int64, tiles, players), emit
+
+
+@intrinsic
+def _kept_tiles(_context: Any, view: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        context.nrt.incref(builder, _TILES, tiles := builder.extract_value(arguments[0], 2))
+        return tiles
+
+    return _TILES(view), emit
 
 
 def _block(builder: Any, kind: ViewType, view: Any) -> Block:
@@ -154,11 +168,12 @@ _next_held = _tile_finder(lambda block: block.hands[block.seat])
 @overload_attribute(ViewType, "hand", strict=False)
 def _hand(view: Any) -> Any:
     def hand(view: Any) -> Any:
-        tiles = []
-        rank, high, low, _ = _next_held(view, 0)
-        while rank >= 0:
-            tiles.append(Tile(high, low))
-            rank, high, low, _ = _next_held(view, rank + 1)
+        tiles = _kept_tiles(view)
+        if len(tiles) == 0:
+            rank, high, low, _ = _next_held(view, 0)
+            while rank >= 0:
+                tiles.append(Tile(high, low))
+                rank, high, low, _ = _next_held(view, rank + 1)
         return tiles
 
     return hand

@@ -61,7 +61,7 @@ def parse_numbers(numbers: Any, what: str) -> list[int]:
     is_list = isinstance(numbers, Iterable) and not isinstance(numbers, str)
     text = _tidy(" ".join(map(str, numbers)) if is_list else str(numbers))
     found = []
-    for word in re.findall(r"""[^\s,;\[\](){}"']+""", text):
+    for word in re.findall(r"""[^\s,;\[\](){}"']+""", re.sub(r"(?<=\d)\.0\b", "", text)):
         if not re.fullmatch(rf"[0-9]{{1,7}}|{_NUMBER}", word):
             raise CfsimError(
                 f"Cannot read '{word:.20}' in {what}. List whole numbers, as in 6 4 0."

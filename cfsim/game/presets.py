@@ -36,7 +36,8 @@ def find_rules(rules: RulesLike) -> Rules:
         return _preset(rules)
     if not isinstance(rules, str) and not hasattr(rules, "__fspath__"):
         raise CfsimError(f"rules must be a cfsim.Rules, a preset's name or a file, not {rules!r}.")
-    settings = read_toml(rules)
+    if not (settings := read_toml(rules)):
+        raise CfsimError(f"{rules} sets no rule. Write one a line, as in toes = 2.")
     check_version(settings.pop("version", FORMAT_VERSION), FORMAT_VERSION, rules)
     try:
         return rules_from_table(settings)

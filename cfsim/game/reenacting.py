@@ -60,7 +60,8 @@ def record_from(stored: Mapping[str, Any], rules: Rules | None, source: FilePath
         if list(record.totals) != [int(total) for total in stored.get("totals", record.totals)]:
             raise CfsimError("its totals are not those of its moves")
     except (LookupError, TypeError, ValueError, AttributeError) as error:
-        cause = str(error).rstrip(".") if isinstance(error, CfsimError) else "a part is missing"
+        cause = str(error) if isinstance(error, CfsimError) else "a part is missing"
+        cause = cause.partition(". ")[0].rstrip(".")
         raise CfsimError(
             f"{source} is damaged, or not a game under these rules: {cause}. Check the file."
         ) from None

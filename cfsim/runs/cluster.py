@@ -93,7 +93,7 @@ def _play_packed(packed: bytes, deals: range, detail: Detail) -> Batch:
 
 
 async def _greet(address: str) -> None:
-    from distributed.comm import connect
+    from distributed.comm.core import connect
 
     (await asyncio.wait_for(connect(address), CONNECT_SECONDS)).abort()
 

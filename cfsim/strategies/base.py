@@ -98,7 +98,8 @@ class Strategy(ABC):
                 raise CfsimError(f"{self.name}'s {name} cannot be NaN. Give a number.")
             is_whole = isinstance(value, numbers.Integral) and not isinstance(default, float)
             return int(value) if is_whole else float(value)  # type: ignore[call-overload]
-        if isinstance(default, numbers.Real) and not isinstance(value, bool | None):
+        takes_numbers = isinstance(default, numbers.Real) or self._is_built_in
+        if takes_numbers and not isinstance(value, bool | None):
             raise CfsimError(f"{self.name}'s {name} must be a number, not {value!r:.40}.")
         return value
 

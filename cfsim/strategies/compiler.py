@@ -17,6 +17,7 @@ from cfsim.engine.tracing import LANE_BUILTINS, with_own_paths
 from cfsim.engine.vector_valuing import Valuer, has_vector_form, vector_chooser
 from cfsim.strategies import lane_forms, reach
 from cfsim.strategies.base import NeedsPythonError
+from cfsim.strategies.generators import with_lists
 from cfsim.strategies.kinds import FunctionStrategy
 from cfsim.strategies.rebinding import Rebinder
 from cfsim.strategies.weights import LARGEST_QUICK_WEIGHT, WeightsStrategy
@@ -85,9 +86,9 @@ class _Recipe:
         return self._compile_scalar()
 
     def _compile_scalar(self) -> Any:
-        from cfsim.engine.scalar_valuing import as_scalar, scalar_chooser
+        from cfsim.engine.scalar_valuing import SCALAR_BUILTINS, as_scalar, scalar_chooser
 
-        valuer = as_scalar(self._valuer(Rebinder(as_scalar, {})))
+        valuer = as_scalar(self._valuer(Rebinder(as_scalar, SCALAR_BUILTINS, with_lists)))
         try:
             with warnings.catch_warnings(action="ignore"):
                 choose = scalar_chooser(valuer, self._players)

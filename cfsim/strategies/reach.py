@@ -119,7 +119,7 @@ class Reach:
         self.visit(f"{function.__name__} defaults", defaults, where)
         for name, value, where in outside_values(function):
             self.visit(name, value, where)
-        for code in _nested(function.__code__):
+        for code in nested_code(function.__code__):
             self._visit_instructions(code, function.__code__.co_freevars)
 
     def _visit_instructions(self, code: CodeType, shared: tuple[str, ...]) -> None:
@@ -155,7 +155,7 @@ def outside_values(function: FunctionType) -> Iterator[tuple[str, Any, str]]:
     """What a function reads from outside: the name (or `module.name`), its value, and where."""
     enclosed = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
     known = vars(builtins) | function.__globals__
-    for code in _nested(function.__code__):
+    for code in nested_code(function.__code__):
         steps = list(dis.get_instructions(code))
         for index, step in enumerate(steps):
             name = step.argval
@@ -195,18 +195,20 @@ def _standard_folder() -> str:
     return sysconfig.get_path("stdlib")
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
+def nested_code(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _nested(constant)
+            yield from nested_code(constant)
 
 
 def _source_of(function: FunctionType) -> str:
     try:
         return inspect.getsource(function).rstrip()
     except (OSError, SyntaxError):
-        steps = (step for code in _nested(function.__code__) for step in dis.get_instructions(code))
+        steps = (
+            step for code in nested_code(function.__code__) for step in dis.get_instructions(code)
+        )
         listed = (f"{s.opname} {s.argrepr}" for s in steps if not isinstance(s.argval, CodeType))
         return f"# {function.__name__} has no source file: {'; '.join(listed)}"
 

@@ -4,7 +4,7 @@ The copy reads frozen values, so the user's own functions and globals are left a
 """
 
 from collections.abc import Callable, Mapping
-from types import CellType, FunctionType, MappingProxyType, ModuleType
+from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,13 @@ from cfsim.strategies.reach import is_library, outside_values
 
 
 class Rebinder:
-    def __init__(self, convert: Callable[[Any], Any], builtins: Mapping[str, Any]) -> None:
-        self._convert, self._builtins = convert, builtins
+    def __init__(
+        self,
+        convert: Callable[[Any], Any],
+        builtins: Mapping[str, Any],
+        recode: Callable[[CodeType], CodeType] = lambda code: code,
+    ) -> None:
+        self._convert, self._builtins, self._recode = convert, builtins, recode
         self._copies: dict[int, Any] = {}
 
     def rebound(self, value: Any) -> Any:
@@ -38,7 +43,7 @@ class Rebinder:
     def _function(self, function: FunctionType, identity: int, params: Mapping[str, Any]) -> Any:
         if identity in self._copies:
             return self._copies[identity]
-        code = function.__code__
+        code = self._recode(function.__code__)
         cells = {name: CellType() for name in code.co_freevars}
         names: dict[str, Any] = {"__name__": function.__module__}
         copy = FunctionType(code, names, function.__name__, None, tuple(cells.values()))

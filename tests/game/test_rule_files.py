@@ -33,6 +33,8 @@ def test_presets_survive_too(name, folder):
     [
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        f"```toml\n{CLEAN}```\n".encode(),
+        CLEAN.replace("until", "ｕｎｔｉｌ").encode(),
         CLEAN.encode("utf-16-le"),
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace("\n", "\r").encode(),
@@ -50,6 +52,7 @@ def test_files_as_people_save_them(content, folder):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
+        ("", "sets no rule"),
         ("toez = 2", "Did you mean 'toes'"),
         ("toes = 9", "toes must be from 1 to 8"),
         ("toes = 2.5", "whole number"),

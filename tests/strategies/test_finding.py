@@ -72,6 +72,7 @@ def test_a_weights_file_plays_as_its_sum(content, folder):
         ("a.toml", "coast = 1", "Did you mean 'cost'"),
         ("a.toml", "cost = nan", "must be a number"),
         ("a.toml", "", "lists no weights"),
+        ("a.toml", 'strategy = "block-with-chickie"\nparameters.keep = ""', "must be a number"),
         ("a.toml", "version = 9\ncost = 1", "newer cfsim"),
         ("a.py", "def f(view, move:\n", "a.py, line 1"),
         ("a.py", "x = 1\n1 / 0\n", "a.py, line 2: ZeroDivisionError"),

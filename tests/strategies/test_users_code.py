@@ -54,6 +54,17 @@ def loops(view, move, weight=0.5):
     return move.is_double is True, value + every_name(view, move) + five_lines(view, move)
 
 
+def generators(view, move):
+    has_double = any(t.is_double and view.unseen(t.high) > 2 for t in view.hand)
+    is_light = all(t.high < 6 for t in view.hand)
+    sharing = sum(1 for t in view.hand if move.shows in t) + max(t.low for t in view.hand)
+    return (move.cost + 3 * has_double + 5 * is_light) * sharing % 7
+
+
+def stops_early(view, move):
+    return any(view.random() < 0.5 for _ in view.hand) + view.random()
+
+
 def uses_events(view, move):
     return move.cost * len(view.events) % 7
 
@@ -81,8 +92,13 @@ def test_simple_functions_become_vector_code(strategy, monkeypatch):
     assert both_ways(strategy)
 
 
-def test_loops_math_and_lists_still_compile():
-    assert both_ways(loops)
+@pytest.mark.parametrize("strategy", [loops, generators])
+def test_loops_math_and_lists_still_compile(strategy):
+    assert both_ways(strategy)
+
+
+def test_a_generator_that_draws_on_chance_is_not_read_further_than_python_would():
+    assert both_ways(stops_early) is None
 
 
 @pytest.mark.parametrize(
@@ -143,6 +159,11 @@ def gives_nothing(view, move):
     move.cost  # noqa: B018
 
 
+def discards(view, move):
+    view.hand.pop()
+    return move.cost
+
+
 class Cheats:
     def choose(self, view):
         return cfsim.Move(6, 6, 12, True, 6, 6)
@@ -156,6 +177,7 @@ class Cheats:
         (overreaches, "no number 7"),
         (gives_nan, "nan"),
         (gives_nothing, "as None"),
+        (discards, "AttributeError"),
         (Cheats, "not in view.moves"),
     ],
 )

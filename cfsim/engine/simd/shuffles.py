@@ -78,7 +78,7 @@ def load(address: ir.Value, kind: ir.Type) -> ir.Value:
     return builder().load(builder().bitcast(address, kind.as_pointer()), align=1)
 
 
-def _permute_words(table: ir.Value, index: Lanes, _start: int, entries: int) -> ir.Value:
+def _permute_words(table: ir.Value, index: Lanes, start: int, entries: int) -> ir.Value:
     vector = ir.VectorType(I16, 32)
     first = load(table, vector)
     if entries == 32:
