@@ -1,5 +1,6 @@
 """Commands about one position or one game."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -13,14 +14,19 @@ from cfsim.errors import CfsimError, StrategyError
 
 def advise(
     file: Annotated[
-        str | None, typer.Argument(help="A position in JSON or TOML, or a game's record.")
+        str | None,
+        typer.Argument(metavar="FILE", help="A position in JSON or TOML, or a game's record."),
     ] = None,
-    hand: Annotated[str | None, option("--hand", "TILES", 'Such as "9-4 6-6 3-0".')] = None,
-    ends: Annotated[str | None, option("--ends", "NUMBERS", "Each open end, repeats too.")] = None,
+    hand: Annotated[list[str] | None, option("--hand", "TILES", 'Such as "9-4 6-6 3-0".')] = None,
+    ends: Annotated[
+        list[str] | None, option("--ends", "NUMBERS", "Each open end, repeats too.")
+    ] = None,
     opponents: Annotated[
-        str | None, option("--opponents", "SIZES", "Their hand sizes, the next player first.")
+        list[str] | None, option("--opponents", "SIZES", "Their hand sizes, the next player first.")
     ] = None,
-    played: Annotated[str | None, option("--played", "TILES", "Any that you remember.")] = None,
+    played: Annotated[
+        list[str] | None, option("--played", "TILES", "Any that you remember.")
+    ] = None,
     foot: Annotated[str | None, option("--foot", "N", "The double that is being filled.")] = None,
     toes: Annotated[str | None, option("--toes", "N", "How many toes it still lacks.")] = None,
     yard: Annotated[str | None, option("--yard", "N", "Tiles left to draw.")] = None,
@@ -28,7 +34,9 @@ def advise(
         list[str] | None,
         option("--drew", "WHO:NUMBERS", "1:6,4 if the next player drew on 6 and 4."),
     ] = None,
-    scores: Annotated[str | None, option("--scores", "NUMBERS", "So far, yours first.")] = None,
+    scores: Annotated[
+        list[str] | None, option("--scores", "NUMBERS", "So far, yours first.")
+    ] = None,
     round_: Annotated[
         str | None, option("--round", "N", "Its opening double, as 7-7, or its number from 0.")
     ] = None,
@@ -46,9 +54,12 @@ def advise(
     """Which tile to play, where, and why."""
     from cfsim.game.position_files import view_of
 
-    facts = {"hand": hand, "ends": ends, "opponents": opponents, "played": played, "foot": foot}
-    facts |= {"toes": toes, "yard": yard, "drew": " ".join(drew) if drew else None}
-    facts |= {"scores": scores, "round": round_}
+    if file and (hand or ends or opponents) and not Path(file).expanduser().exists():
+        raise CfsimError(f'There is no file {file}. Put a list in quotes, as in --hand "9-4 6-6".')
+    lists = {"hand": hand, "ends": ends, "opponents": opponents, "played": played}
+    lists |= {"drew": drew, "scores": scores}
+    facts = {name: " ".join(parts) if parts else None for name, parts in lists.items()}
+    facts |= {"foot": foot, "toes": toes, "yard": yard, "round": round_}
     changes = [f"set={highest}"] * (highest is not None) + (rule or [])
     view = view_of(file, move, rules, facts, changes, seed)
     if strategy is None:
@@ -62,7 +73,9 @@ def advise(
         return
     chosen = quietly(lambda: _asked(player, view), as_json)
     data = {"action": "play", "moves": [{"tile": str(chosen.tile), "on": chosen.covers}]}
-    emit(as_json, data, f"{player.label} plays {chosen}.")
+    assumed = getattr(view, "assumptions", ())
+    lines = [f"{player.label} plays {chosen}.", *(f"Assumed: {text}" for text in assumed)]
+    emit(as_json, data | {"assumptions": list(assumed)}, "\n".join(lines))
 
 
 def _asked(player: Any, view: Any) -> Any:
@@ -78,9 +91,9 @@ def _asked(player: Any, view: Any) -> Any:
 
 def replay(
     source: Annotated[
-        str | None, typer.Argument(metavar="[PATH]", help="A stored run, or a game's record.")
+        str | None, typer.Argument(metavar="PATH", help="A stored run, or a game's record.")
     ] = None,
-    game: Annotated[str, option("--game", "N", "Which game of the run, from 0.")] = "0",
+    game: Annotated[str | None, option("--game", "N", "Which game of the run, from 0.")] = None,
     strategies: opt.Strategies = None,
     seed: Annotated[
         str | None, option("--seed", "N", "The run's seed, if there is no PATH.")
@@ -90,7 +103,9 @@ def replay(
     rule: opt.Rule = None,
     keep_order: opt.KeepOrder = False,
     review: Annotated[bool, switch("--review", "Mark the moves that cost most.")] = False,
-    seat: Annotated[str | None, option("--seat", "N", "Review this seat alone.")] = None,
+    seat: Annotated[
+        str | None, option("--seat", "N", "Review this seat alone. Seats count from 0.")
+    ] = None,
     html: Annotated[str | None, option("--html", "FILE", "Write a page to step through.")] = None,
     save: Annotated[str | None, option("--save", "FILE", "Write the record, as JSON.")] = None,
     overwrite: opt.Overwrite = False,
@@ -103,6 +118,8 @@ def replay(
     from cfsim.writing import writable, write_whole
 
     page, file = (path and writable(path, overwrite=overwrite) for path in (html, save))
+    if page and file and page.resolve() == file.resolve():
+        raise CfsimError(f"--html and --save both name {page}. Give two files.")
     chosen, failure = rules_of(rules, highest, rule), None
     try:
         record = quietly(
@@ -128,7 +145,12 @@ def replay(
 
 
 def _record(
-    source: str | None, game: str, strategies: str | None, seed: str | None, rules: Any, keep: bool
+    source: str | None,
+    game: str | None,
+    strategies: str | None,
+    seed: str | None,
+    rules: Any,
+    keep: bool,
 ) -> Any:
     from cfsim.runs.plain import replay_from_seed
 
@@ -137,10 +159,14 @@ def _record(
             raise CfsimError(
                 "Say which game: give a stored run's PATH, or --strategies and --seed."
             )
-        return replay_from_seed(strategies, seed, rules, keep, game)
+        return replay_from_seed(strategies, seed, rules, keep, game or 0)
     found = cfsim.load(source, rules=rules)
     if isinstance(found, cfsim.Result):
-        return found.replay(game, strategies)
+        if seed not in (None, str(found.seed)) or rules not in (None, found.rules):
+            raise CfsimError(f"{source} has its own seed and rules. Leave yours out.")
+        return found.replay(game or 0, strategies)
     if not isinstance(found, cfsim.Record):
         raise CfsimError(f"{source} holds several runs. Give one, such as {source}/table-0000.")
+    if game or strategies or seed:
+        raise CfsimError(f"{source} is one whole game. Leave out --game, --strategies and --seed.")
     return found

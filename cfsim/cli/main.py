@@ -50,7 +50,8 @@ def execute(arguments: list[str]) -> int:
     except Exception as error:
         if not hasattr(error, "format_message"):  # typer's usage errors have no public class
             raise
-        notice(f"Error: {' '.join(error.format_message().split())} See --help.")
+        message = " ".join(error.format_message().split())
+        notice(f"Error: {message}{'.' * (message[-1] not in '.?)')} See --help.")
         return BAD_INPUT
 
 

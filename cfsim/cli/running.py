@@ -152,7 +152,9 @@ def tune(
     strategy: Annotated[
         str | None, typer.Argument(help="Where to start. By default, every feature at weight 0.")
     ] = None,
-    field: Annotated[str | None, option("--field", "LIST", "[default: doubles-first]")] = None,
+    field: Annotated[
+        str | None, option("--field", "LIST", "The other seats.  [default: doubles-first]")
+    ] = None,
     self_play: Annotated[bool, switch("--self-play", "Train against its own latest self.")] = False,
     players: Annotated[str | None, option("--players", "N", "The field repeats to fill.")] = None,
     params: Annotated[str | None, option("--params", "LIST", "Fit only these.")] = None,

@@ -105,6 +105,8 @@ def show(
 
         plot_path = style.plot_path(plot, overwrite=overwrite)
     finding = _finding(path)
+    if why and not isinstance(finding, cfsim.Result):
+        raise CfsimError(f"--why explains one table. Give its run, such as {path}/table-0000.")
     emit(as_json, finding.to_dict(), finding._text(details=why))
     if plot is not None:
         style.save(finding.plot(), plot_path)

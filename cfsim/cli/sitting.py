@@ -1,6 +1,7 @@
 """A game in the terminal: what the user is shown, and how their answers are read."""
 
 import re
+import sys
 from contextlib import suppress
 
 import cfsim
@@ -40,11 +41,7 @@ class Sitting:
                 self._tell_news()
                 game.play(self._ask(game.view()) if game.seat == 0 else self._opponents_move())
             self._tell_news()
-            lowest = min(game.totals)
-            winners = [
-                n for n, total in zip(self._names, game.totals, strict=True) if total == lowest
-            ]
-            _say(f"The game goes to {' and '.join(winners)}, with {lowest} points.")
+            _say(narrating.outcome(self.record()))
 
     def _opponents_move(self) -> Move:
         view = self._game.view()
@@ -72,16 +69,21 @@ class Sitting:
                 return
             self._round_told, self._events_told = self._round_told + 1, 0
             totals = Record(tuple(self._names), self._game.rules, rounds[: self._round_told]).totals
-            _say(f"{narrating.ending(round_, self._names)} Totals: {spaced(totals)}")
+            _say(narrating.ending(round_, self._names))
+            _say(f"Totals: {narrating.by_name(self._names, totals)}.")
 
     def _ask(self, view: View) -> Move:
         others = ", ".join(f"{self._names[k]} {view.tiles_of(k)}" for k in range(1, view.players))
         ends = listed_ends(view._ends)
         foot = f"; {view.foot}-{view.foot} needs {view.toes_left} more" if view.toes_left else ""
         _say(f"\nEnds:  {ends}{foot}\nTiles: {others}, yard {view.yard_size}")
+        if any(totals := self._game.totals):
+            _say(f"Score: {narrating.by_name(self._names, totals)}")
         _say(f"Hand:  {spaced(sorted(view.hand, reverse=True))}")
         _say("Moves: " + "   ".join(f"{n}) {move}" for n, move in enumerate(view.moves, 1)))
         while True:
+            if sys.stdin is None:
+                raise EOFError
             answer = input("Enter to play it> " if len(view.moves) == 1 else "Your move> ")
             answer = answer.strip().lower()
             if answer in ("q", "quit", "exit"):
@@ -100,6 +102,10 @@ def read_move(answer: str, view: View) -> Move:
         return moves[0]
     if answer in [str(number) for number in range(1, len(moves) + 1)]:
         return moves[int(answer) - 1]
+    if answer in ("draw", "pass"):
+        raise CfsimError("You can play, so you must. Draws and passes are made for you.")
+    if answer == "help" or (len(answer) == 1 and answer.isdigit()):
+        raise CfsimError(_HELP)
     written, *end = re.split(r"\bon\b", answer, maxsplit=1)
     if len(tiles := parse_tiles(written, view.highest)) != 1:
         raise CfsimError(_HELP)

@@ -11,13 +11,25 @@ from cfsim.engine.simd.bytewise import works_in_bytes
 from cfsim.engine.simd.memory import BLOCK, LANES, Field, Schema
 from cfsim.engine.simd.shuffles import TABLE_PADDING, cheap_index_bits
 from cfsim.engine.tileset import LARGEST_HAND_COST, WORD, TileSet
+from cfsim.game.round import Round
 from cfsim.game.rules import LARGEST_PENALTY, MOST_PLAYERS
-from cfsim.game.tiles import full_set
+from cfsim.game.tiles import DOUBLE_BLANK, full_set
 
 MOST_PARAMETERS = 256
 SHORT_YARD = 16
 # The bits of `marks`, which say how a seat's round ended.
 HOLDS_DOUBLE_BLANK, FINISHED_ON_DOUBLE, WENT_OUT = 1, 2, 4
+
+
+def points_and_marks(round_: Round) -> tuple[list[int], list[int]]:
+    """By seat, what the engine would report for a finished round of the readable game."""
+    marks = [
+        (DOUBLE_BLANK in hand) * HOLDS_DOUBLE_BLANK
+        | round_.finished_on_double(seat) * FINISHED_ON_DOUBLE
+        | (not hand) * WENT_OUT
+        for seat, hand in enumerate(round_.hands)
+    ]
+    return [sum(round_.score(seat)) for seat in range(len(marks))], marks
 
 
 @cache

@@ -46,6 +46,7 @@ def _roll_out(table: Record, seat: int, decks: Array, moves: Array, results: Arr
                 table.deck[k, lane] = decks[k, np.uint64(start + lane)]
         for lane in range(used):
             table.tile[lane], table.covers[lane] = moves[0, start + lane], moves[1, start + lane]
+            table.deal_key[lane] = moves[2, start + lane]
         table.seat = table.place = seat
         table.step = 0
         _take_up_position(table)
@@ -58,10 +59,10 @@ def _roll_out(table: Record, seat: int, decks: Array, moves: Array, results: Arr
 
 
 class Rollouts:
-    """Rollouts with policies that read neither the scores nor `view.random()`."""
+    """Rollouts with policies that do not read the scores."""
 
     def __init__(self, rules: Rules, players: int, policies: Sequence[Policy]) -> None:
-        self._rules, self._policies = rules, policies
+        self._rules, self._policies, self._decks_played = rules, policies, 0
         self._table = table = new_table(rules, players, policies)
         # A double that was set aside is in these decks, among the tiles that are out of play.
         table["deck_size"] = len(rules.tiles)
@@ -93,7 +94,10 @@ class Rollouts:
         lanes = np.arange(count + -count % BLOCK) % count
         choices = np.array([(self._rules._rank(m.tile), 1 << m.covers) for m in moves], np.int32)
         results = np.empty((2, self._table["players"], len(lanes)), np.int16)
-        by_lane = decks.take(lanes % samples, axis=1), choices.T.take(lanes // samples, axis=1)
+        luck = (self._decks_played + lanes % samples).astype(np.int32)  # the same for every move
+        self._decks_played += samples
+        starts = np.vstack([choices.T.take(lanes // samples, axis=1), luck])
+        by_lane = decks.take(lanes % samples, axis=1), starts
         self._kernel(self._table, self._seat, *by_lane, results)
         return results[..., :count].reshape(2, -1, len(moves), samples)
 

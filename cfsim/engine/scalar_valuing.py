@@ -7,6 +7,7 @@ import numba
 from numba import types
 from numba.extending import overload, register_jitable
 
+from cfsim.engine.scalar_arithmetic import CheckedCompiler
 from cfsim.engine.scalar_view import next_legal, view_of
 from cfsim.engine.simd.lanes import where
 from cfsim.engine.simd.memory import LANES, Block, Record
@@ -21,20 +22,13 @@ _first_call = register_jitable(chance.first_call)
 
 def as_scalar(function: Callable[..., Any]) -> Any:
     """Compiled as Python would run it: a zero divisor or a bad index raises."""
-    return numba.njit(function, error_model="python", boundscheck=True, forceinline=True)
-
-
-@numba.njit
-def _any(values: Any) -> bool:
-    return len([True for value in values if value]) > 0
-
-
-@numba.njit
-def _all(values: Any) -> bool:
-    return len([True for value in values if not value]) == 0
-
-
-SCALAR_BUILTINS = {"any": _any, "all": _all}
+    return numba.njit(
+        function,
+        error_model="python",
+        boundscheck=True,
+        forceinline=True,
+        pipeline_class=CheckedCompiler,
+    )
 
 
 @phase

@@ -23,6 +23,8 @@ class Policy:
     parameters: tuple[float, ...] = ()
     watches: bool = True
     """Whether it needs the fields that only views read."""
+    is_scalar: bool = False
+    """Whether numba compiled it, whose language is not quite Python."""
 
 
 def new_table(rules: Rules, players: int, policies: Sequence[Policy]) -> Record:

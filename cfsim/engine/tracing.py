@@ -107,10 +107,10 @@ def _int(value: Any) -> Any:
     return value.within(*value.exact().range) if isinstance(value, Lanes) else int(value)
 
 
-LANE_BUILTINS = {
-    "min": _extreme(min, smaller),
-    "max": _extreme(max, larger),
-    "int": _int,
-    "float": lambda value: Lanes(value.real()) if isinstance(value, Lanes) else float(value),
-    "bool": lambda value: value != 0 if isinstance(value, Lanes) else bool(value),
+LANE_BUILTINS: dict[Any, Any] = {
+    min: _extreme(min, smaller),
+    max: _extreme(max, larger),
+    int: _int,
+    float: lambda value: Lanes(value.real()) if isinstance(value, Lanes) else float(value),
+    bool: lambda value: value != 0 if isinstance(value, Lanes) else bool(value),
 }

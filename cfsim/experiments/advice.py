@@ -6,18 +6,15 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from cfsim.errors import CfsimError, printable
-from cfsim.experiments.trials import Trials
+from cfsim.experiments.trials import Trials, advisor
 from cfsim.game.position_files import view_of
 from cfsim.game.presets import RulesLike
 from cfsim.game.record import Record
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
-from cfsim.reading import (
-    FilePath,
-    whole_number,
-)
+from cfsim.reading import FilePath, whole_number
 from cfsim.runs.presenting import Table, estimate_in, frame_of, percent, points
-from cfsim.strategies.searcher import Searcher
+from cfsim.stats.intervals import Estimate
 from cfsim.strategies.searching import MOST_SAMPLES
 
 if TYPE_CHECKING:
@@ -26,14 +23,14 @@ if TYPE_CHECKING:
 _CLOSE = {"margin": 0.5, "win_chance": 0.003}  # a lead this small is a close call, however sure
 # How to word each measure, and about how many points a whole one of it is worth.
 _REASONS = {
-    "own_points": ("you take {:.1f} points against {:.1f}", 1),
-    "their_points": ("an opponent takes {:.1f} points against {:.1f}", 1),
-    "out_chance": ("you go out {:.0%} of the time against {:.0%}", 25),
-    "they_go_out": ("an opponent goes out {:.0%} of the time against {:.0%}", 20),
-    "blocked": ("the round is blocked {:.0%} of the time against {:.0%}", 15),
-    "own_double_blank": ("you are left with 0-0 {:.0%} of the time against {:.0%}", 50),
-    "their_double_blank": ("an opponent is left with 0-0 {:.0%} of the time against {:.0%}", 50),
-    "own_double_finish": ("you end on a double {:.0%} of the time against {:.0%}", 50),
+    "own_points": ("you take {:.1f} points instead of {:.1f}", 1),
+    "their_points": ("an opponent takes {:.1f} points instead of {:.1f}", 1),
+    "out_chance": ("you go out {:.0%} of the time instead of {:.0%}", 25),
+    "they_go_out": ("an opponent goes out {:.0%} of the time instead of {:.0%}", 20),
+    "blocked": ("the round is blocked {:.0%} of the time instead of {:.0%}", 15),
+    "own_double_blank": ("you are left with 0-0 {:.0%} of the time instead of {:.0%}", 50),
+    "their_double_blank": ("an opponent is left with 0-0 {:.0%} of the time instead of {:.0%}", 50),
+    "own_double_finish": ("you end on a double {:.0%} of the time instead of {:.0%}", 50),
 }
 
 
@@ -48,21 +45,31 @@ class Advice:
             "play" if trials else "draw" if view.yard_size > view.rules.yard_reserve else "pass"
         )
         self.assumptions: list[str] = list(getattr(view, "assumptions", ()))
-        self.is_close = bool(trials and len(self.moves) > 1 and _is_close(trials, 1))
-        """Whether the second-best move may be as good."""
+        others = range(1, len(self.moves))
+        self._rivals = [self.moves[k] for k in others if trials and _is_close(trials, k)]
+        self.is_close = bool(self._rivals)
+        """Whether another move may be as good as the best."""
 
     @property
     def verdict(self) -> str:
         if self._trials is None:
-            return f"Nothing in the hand can be played: {self.action}."
+            unless = ", or pass if the yard is empty" * self._may_have_to_pass
+            return f"Nothing in the hand can be played: {self.action}{unless}."
         if len(self.moves) == 1:
             return f"Play {self.moves[0]}: it is the only legal move."
-        call = (
-            f"It is close: {self.moves[1]} is about as good."
-            if self.is_close
-            else "It is not close."
-        )
+        if self._view.hand_size == 1:
+            return f"Play {self.moves[0]}: you go out on either end."
+        call = "It is not close."
+        if self.is_close:
+            call = f"It is close: {self._rivals[0]} is about as good."
+        if self._trials.is_settled:
+            fate = "won" if self._trials.estimate("win_chance", 0).value > 0.5 else "lost"
+            call += f" The game is all but {fate}, so moves are ranked by points."
         return f"Play {self.moves[0]}. {call}\n{_reasons(self._trials, 0, 1)}"
+
+    @property
+    def _may_have_to_pass(self) -> bool:
+        return self.action == "draw" and not getattr(self._view, "has_yard", True)
 
     def summary(self) -> pd.DataFrame:
         """A row for each move, best first."""
@@ -74,6 +81,7 @@ class Advice:
             "moves": self._rows(),
             "ranked_by": self._trials.goal if self._trials else None,
             "close": self.is_close,
+            "exact": bool(self._trials and self._trials.is_exact),
             "samples": self._trials.samples if self._trials else 0,
             "assumptions": self.assumptions,
             "verdict": self.verdict,
@@ -85,7 +93,8 @@ class Advice:
         rows = []
         for index, move in enumerate(trials.moves):
             row: dict[str, Any] = {"tile": str(move.tile), "on": move.covers}
-            for measure in dict.fromkeys([trials.goal, "margin", "out_chance"]):
+            knows_scores = trials.is_settled or trials.goal == "win_chance"
+            for measure in ["win_chance"] * knows_scores + ["margin", "out_chance"]:
                 estimate = trials.estimate(measure, index)
                 if measure != "margin":
                     estimate = estimate._replace(
@@ -108,11 +117,11 @@ class Advice:
 
     def _table(self, trials: Trials) -> Table:
         for_win = trials.goal == "win_chance"
-        style = percent if for_win else points
+        style = _chance if for_win else points
         rows = [
             [
                 f"{row['tile']} on {row['on']}",
-                *([percent(estimate_in(row, "win_chance"))] if for_win else []),
+                *([_chance(estimate_in(row, "win_chance"))] if for_win else []),
                 points(estimate_in(row, "margin"), "+"),
                 f"{row['out_chance']:.0%}",
                 style(estimate_in(row, "behind_best")) if index else "",
@@ -120,10 +129,10 @@ class Advice:
             for index, row in enumerate(self._rows())
         ]
         headers = ["move", *["win the game"] * for_win, "margin", "go out", "behind the best"]
-        note = (
-            "Margin is the others' mean points in this round minus yours.\n"
-            f"Brackets hold 95% intervals, from {trials.samples:,} sampled deals."
-        )
+        method = f"Brackets hold 95% intervals, from {trials.samples:,} sampled deals."
+        if trials.is_exact:
+            method = "Nothing is hidden, so the points are exact, with best play by both."
+        note = f"Margin is the others' mean points in this round minus yours.\n{method}"
         return Table(headers, rows, note=note)
 
 
@@ -143,7 +152,7 @@ def advise(
     """
     count = whole_number(samples, "samples", 1, MOST_SAMPLES)
     view = view_of(position, move, rules, facts)
-    searcher = Searcher(seed=whole_number(seed, "The seed", 0, 2**64 - 1))
+    searcher = advisor(whole_number(seed, "The seed", 0, 2**64 - 1))
     for_win = getattr(view, "has_scores", any(view._totals))
     if view._mover != view.seat:
         raise CfsimError("It is not this seat's turn. Ask with the view of the seat to move.")
@@ -151,11 +160,15 @@ def advise(
 
 
 def _is_close(trials: Trials, rival: int) -> bool:
-    lead = trials.lead(trials.goal, 0, rival)
-    if lead == (0, 0, 0) and trials.goal != "margin":  # the game is settled, so points decide
-        lead = trials.lead("margin", 0, rival)
-        return lead.sign <= 0 or lead.value < _CLOSE["margin"]
-    return lead.sign <= 0 or lead.value < _CLOSE[trials.goal]
+    """Where the chances of winning are close, points can still tell two moves apart."""
+    leads = {name: trials.lead(name, 0, rival) for name in {trials.goal, "margin"}}
+    return all(lead.sign <= 0 or lead.value < _CLOSE[name] for name, lead in leads.items())
+
+
+def _chance(estimate: Estimate) -> str:
+    if max(map(abs, estimate)) < 0.001:
+        return "under 0.1%"
+    return "over 99.9%" if estimate.low > 0.999 else percent(estimate)
 
 
 def _reasons(trials: Trials, move: int, rival: int) -> str:

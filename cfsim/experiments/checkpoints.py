@@ -34,8 +34,10 @@ class Checkpoint:
         question = json.loads(json.dumps(question))
         for name, value in self._header.get("question", {}).items():
             if question.get(name) != value:
+                was = f" from {value}" if isinstance(value, int | str) else ""
                 raise CfsimError(
-                    f"Cannot resume {self.path}: the {name} changed. Use another --out."
+                    f"Cannot resume {self.path}: the {name} changed{was}. "
+                    "Repeat the first command with --resume, or use another --out."
                 )
         header = {"format": "cfsim-tuning", "version": FORMAT_VERSION, "question": question}
         write_whole(

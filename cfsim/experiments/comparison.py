@@ -63,7 +63,9 @@ class Comparison(Experiment):
             [s["name"], percent(estimate_in(s, "win_rate")), points(estimate_in(s, "margin"), "+")]
             for s in (a, b)
         ]
-        rows.append(["lead", percent(self.win_rate_lead, "+"), points(self.margin_lead, "+")])
+        rows.append(
+            ["the first's lead", percent(self.win_rate_lead, "+"), points(self.margin_lead, "+")]
+        )
         sure = f"{100 * (1 - self._data['error']):g}%"
         note = f"Brackets hold {sure} intervals, which allow for having stopped early.\n{MARGIN}"
         return [Table(["strategy", "win rate", "margin"], rows, note=note)]

@@ -27,7 +27,7 @@ def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLi
     if place.is_file():
         if place.suffix == ".parquet" or place.name.startswith("_"):
             raise CfsimError(f"{place} is one part of a result. Give its folder, {place.parent}.")
-        return record_from(read_json(place), find_rules(rules), place)
+        return record_from(read_json(place), None if rules is None else find_rules(rules), place)
     if not (place / EXPERIMENT).exists():
         return load_run(place, strategies)
     stored = read_experiment(place)

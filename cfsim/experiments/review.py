@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from cfsim.experiments.trials import Trials
+from cfsim.experiments.trials import Trials, advisor
 from cfsim.game.record import Record
 from cfsim.game.reenacting import turns
 from cfsim.reading import whole_number
-from cfsim.strategies.searcher import Searcher
 from cfsim.strategies.searching import MOST_SAMPLES
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ def review(
 def move_costs(record: Record, seat: object, samples: object) -> list[dict[str, Any]]:
     count, players = whole_number(samples, "samples", 1, MOST_SAMPLES), len(record.seats)
     seats = range(players) if seat is None else [whole_number(seat, "seat", 0, players - 1)]
-    searchers, rows = {each: Searcher() for each in seats}, []
+    searchers, rows = {each: advisor() for each in seats}, []
     for number, (game, move) in enumerate(turns(record), 1):
         if game.seat in seats and len(game.moves) > 1:
             trials = Trials(game.view(), searchers[game.seat], count, for_win=False)

@@ -26,10 +26,12 @@ class Space:
 
     def at(self, point: Array) -> Strategy:
         values = zip(self.names, (point * self.steps).tolist(), strict=True)
-        known = self.strategy.params
-        return self.strategy.with_params(
-            **{n: round(v) if isinstance(known[n], int) else float(f"{v:.4g}") for n, v in values}
-        )
+        return self.strategy.with_params(**{name: self._fitted(name, v) for name, v in values})
+
+    def _fitted(self, name: str, value: float) -> float:
+        if not isinstance(self.strategy.params[name], int):
+            return float(f"{value:.4g}")
+        return max(round(value), 1) if self.strategy._is_built_in else round(value)  # counts
 
 
 class WeightSpace(Space):
@@ -58,7 +60,7 @@ def space_of(strategy: Strategy, names: Sequence[str] | None, rules: Rules, play
     numeric = [name for name, value in strategy.params.items() if type(value) in (int, float)]
     if not numeric:
         raise CfsimError(
-            f"{strategy.label} has no numeric parameter to tune. Give it one, as in weight=1.0."
+            f"{strategy.label} has no number to tune. Choose a strategy with parameters."
         )
     if unknown := [name for name in names or () if name not in numeric]:
         raise CfsimError(f"Cannot tune '{unknown[0]}'. Choose from {', '.join(numeric)}.")

@@ -45,7 +45,8 @@ class Sweep(Experiment):
         return experiments.sweep_figure(self._data)
 
     def _conditions(self) -> str:
-        return f"{self._games_played()} in all, from {rules_title(self.rules)}, seed {self.seed}"
+        rules = f"{rules_title(self.rules)} but for each setting"
+        return f"{self._games_played()} in all, {rules}, seed {self.seed}"
 
     def _tables(self) -> list[Table]:
         rows = [

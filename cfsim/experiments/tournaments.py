@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from cfsim.errors import CfsimError
@@ -170,6 +171,9 @@ def _verdict(data: dict[str, Any]) -> str:
     leaders = [row["name"] for row in data["strategies"] if row["best_rank"] == 1]
     if len(leaders) == 1:
         text = f"{leaders[0]} is best."
+        first, richest = data["strategies"][0], max(data["strategies"], key=itemgetter("margin"))
+        if richest["margin_low"] > first["margin_high"]:
+            text += f" The margin disagrees: {richest['name']} has the largest."
     else:
         text = f"Too close to call for first place: {', '.join(leaders)}."
     if not (cycles := data["cycles"]):

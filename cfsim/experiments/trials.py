@@ -5,12 +5,18 @@ import numpy as np
 from cfsim.engine.layout import FINISHED_ON_DOUBLE, HOLDS_DOUBLE_BLANK, WENT_OUT
 from cfsim.engine.playing import Array
 from cfsim.game.view import View
-from cfsim.search import valuing
+from cfsim.search import endgame, valuing
 from cfsim.stats.intervals import Estimate, t_quantile
 from cfsim.strategies import trained
 from cfsim.strategies.searcher import Searcher
 
 BATCHES = 32  # neighbouring samples are alike, so intervals are taken over batches of them
+
+_SETTLED = 0.001  # with this little chance of the other result, the game is all but decided
+
+
+def advisor(seed: int = 0) -> Searcher:
+    return Searcher(seed=seed, stranger=trained.fallible_expert)
 
 
 class Trials:
@@ -18,15 +24,24 @@ class Trials:
 
     def __init__(self, view: View, searcher: Searcher, samples: int, *, for_win: bool) -> None:
         worlds, rollouts = searcher.prepare(view)
-        each = -(-samples // BATCHES)
+        exact = endgame.solved(view, worlds)
+        self.is_exact = exact is not None
+        each = 1 if self.is_exact else -(-samples // BATCHES)
         at_once = max(min(2048 // each, BATCHES), 1)
         parts = []
         for done in range(0, BATCHES, at_once):
-            results = rollouts.play(worlds.decks(each * min(at_once, BATCHES - done)), view.moves)
+            count = each * min(at_once, BATCHES - done)
+            if exact is None:
+                results = rollouts.play(worlds.decks(count), view.moves)
+            else:
+                results = exact.repeat(count, axis=-1)
             measures = _measures(view, *results)
             parts.append({k: v.reshape(len(v), -1, each).mean(axis=2) for k, v in measures.items()})
         means = {name: np.hstack([part[name] for part in parts]) for name in parts[0]}
-        self.samples, self.goal = each * BATCHES, "win_chance" if for_win else "margin"
+        chances = means["win_chance"].mean(axis=1)
+        self.is_settled = for_win and float(min(chances.max(), 1 - chances.min())) < _SETTLED
+        self.samples = 1 if self.is_exact else each * BATCHES
+        self.goal = "win_chance" if for_win and not self.is_settled else "margin"
         keys = [
             (round(means[self.goal][i].mean(), 9), means["margin"][i].mean())
             for i in range(len(view.moves))

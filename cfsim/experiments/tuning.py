@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
-from cfsim.errors import CfsimError, suggestion
+from cfsim.errors import CfsimError, notice, suggestion
 from cfsim.experiments.bench import Bench, Experiment
 from cfsim.experiments.checkpoints import Checkpoint
 from cfsim.experiments.comparison import Pairing
@@ -121,6 +121,8 @@ def tune(
     start = _starting_point(strategy, size)
     others = [start if self_play else others[seat % len(others)] for seat in range(size - 1)]
     path, checkpoint = _files(out, resume, overwrite)
+    if checkpoint and resume and not checkpoint.path.exists():
+        notice(f"There is no {checkpoint.path} to resume from, so tuning starts afresh.")
     stored_seed = checkpoint.read() if checkpoint and resume and checkpoint.path.exists() else None
     seed = checked_seed(stored_seed if seed is None else seed)
     trainer = Trainer(space_of(start, params, rules, size), rules, seed, objective)
@@ -240,6 +242,8 @@ def _verdict(data: dict[str, Any], tuned: Strategy) -> str:
     text = f"Tuning changed the win rate by {wins} percentage points, and the margin by {margin}."
     if not isinstance(tuned, WeightsStrategy):
         text += f" The result is {tuned.label}."
-    if data["file"]:
+    if data["margin_lead_high"] < 0 and data["win_rate_lead"] < 0:
+        text += " It was better before: keep that one, or tune with more --games and --generations."
+    elif data["file"]:
         text += f" Play it with --strategies {data['file']},greedy"
     return text + "\nUse --resume to train on." * (data["interrupted"] and bool(data["file"]))

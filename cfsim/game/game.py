@@ -45,7 +45,7 @@ class Game:
         self._deal_key = chance.deal_key(self.seed, deal)
         self._rounds: list[Round] = []
         self._openings: list[Tile] = []
-        self._totals = (0,) * self.players
+        self._totals, self._is_whole = (0,) * self.players, True
         self._deal_round()
 
     @classmethod
@@ -54,6 +54,7 @@ class Game:
         game = cls(view.players, seed=seed, rules=view.rules)
         game._rounds, game._totals = [round_], view._totals
         game._openings = list(view._opening_doubles)
+        game._is_whole = view.round == 0 and any(e.action == "play" for e in view.events)
         return game
 
     @property
@@ -120,6 +121,13 @@ class Game:
     def record(self, names: Sequence[str] | None = None) -> Record:
         """Everything so far, hidden tiles included. `names` label the seats."""
         seats = names or [f"seat {seat}" for seat in range(self.players)]
+        if len(seats) != self.players:
+            raise CfsimError(f"Give {self.players} names, one for each seat, not {len(seats)}.")
+        if not self._is_whole:
+            raise CfsimError(
+                "This game was dealt afresh without its start, so it has no record. "
+                "Read its totals and views instead."
+            )
         return Record(tuple(seats), self.rules, tuple(round_.record() for round_ in self._rounds))
 
     @property

@@ -74,13 +74,26 @@ def ending(round_: RoundRecord, names: Sequence[str]) -> str:
     how = "Blocked"
     if round_.ending == "out":
         how = f"{names[round_.events[-1].seat or 0]} went out"
-    scores = ", ".join(f"{name} {score}" for name, score in zip(names, round_.scores, strict=True))
-    return f"{how}. Points: {scores}."
+    return f"{how}. Points: {by_name(names, round_.scores)}."
+
+
+def by_name(names: Sequence[str], points: Sequence[int]) -> str:
+    return ", ".join(f"{name} {own}" for name, own in zip(names, points, strict=True))
+
+
+def outcome(record: Record) -> str:
+    """Who won, if the game was played to its end."""
+    if record.rounds[-1].ending is None:
+        return ""
+    lowest, totals = min(record.totals), zip(seat_names(record), record.totals, strict=True)
+    winners = " and ".join(name for name, total in totals if total == lowest)
+    return f"The game goes to {winners}, with {lowest} points."
 
 
 def story(record: Record, remarks: Mapping[int, str] | None = None) -> str:
     """The whole game as text. `remarks` mark moves by their number, the costliest first."""
-    names, lines, marked = seat_names(record), [], {}
+    names, marked = seat_names(record), {}
+    lines = ["; ".join(f"Seat {seat}: {name}" for seat, name in enumerate(record.seats))]
     for number, steps in enumerate(steps_by_round(record)):
         round_ = record.rounds[number]
         lines += ["", f"== Round {number} =="]
@@ -97,9 +110,8 @@ def story(record: Record, remarks: Mapping[int, str] | None = None) -> str:
                 lines.append(f"       ^ {remarks[step.move]}")
                 marked[step.move] = f"{step.move:>5}  {told(step.event, names)}"
         lines.append(ending(round_, names))
-    totals = ", ".join(f"{name} {total}" for name, total in zip(names, record.totals, strict=True))
-    lines += ["", f"Totals: {totals}."]
+    lines += ["", f"Totals: {by_name(names, record.totals)}. {outcome(record)}".rstrip()]
     if remarks is not None:
         lines += ["", "Costliest moves:" if remarks else "No move clearly cost a point or more."]
         lines += [f"{marked[move]}: {remark}" for move, remark in remarks.items()]
-    return "\n".join(lines[1:])
+    return "\n".join(lines)

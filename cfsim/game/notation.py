@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from cfsim.errors import CfsimError
@@ -58,6 +58,8 @@ def parse_tiles(tiles: Any, highest: int = 9) -> list[Tile]:
 
 def parse_numbers(numbers: Any, what: str) -> list[int]:
     """Whole numbers from text such as "6 4, blank", or from a list."""
+    if isinstance(numbers, Mapping):
+        raise CfsimError(f"Give {what} as a list of whole numbers, as in [6, 4, 4], not a table.")
     is_list = isinstance(numbers, Iterable) and not isinstance(numbers, str)
     text = _tidy(" ".join(map(str, numbers)) if is_list else str(numbers))
     found = []

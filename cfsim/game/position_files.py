@@ -1,6 +1,7 @@
 """A view from wherever a position was given: keywords, a file, or a game's record."""
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,8 @@ from cfsim.game.positions import position
 from cfsim.game.presets import RulesLike, find_rules, override, rules_from_table
 from cfsim.game.record import Record
 from cfsim.game.reenacting import record_from, view_before
-from cfsim.game.view import View
+from cfsim.game.rules import Rules
+from cfsim.game.view import View, checked_view
 from cfsim.reading import FilePath, check_version, plain_keys, read_json, read_text, read_toml
 
 FORMAT_VERSION = 1
@@ -25,8 +27,9 @@ def view_of(
 ) -> View:
     """`rules` replace those of a position file; `facts` and `overrides` amend it."""
     facts = {name: value for name, value in facts.items() if value is not None}
-    if isinstance(source, str | Path):
-        source = _read(source, override(find_rules(rules), overrides))
+    if isinstance(source, str | PathLike):
+        asked = override(find_rules(rules), overrides) if rules is not None or overrides else None
+        source = _read(source, asked)
     if isinstance(source, View | Record) and facts:
         raise CfsimError(f"A game's own position cannot be amended. Leave out {min(facts)}.")
     if isinstance(source, Record):
@@ -35,8 +38,8 @@ def view_of(
         return view_before(source, move)
     if move is not None:
         raise CfsimError("A move number belongs to a game record. Give one, or leave it out.")
-    if isinstance(source, View):
-        return source
+    if not isinstance(source, Mapping | None):
+        return checked_view(source)
     stored = plain_keys(dict(source or {}).items(), "The position")
     check_version(stored.pop("version", FORMAT_VERSION), FORMAT_VERSION, "The position")
     own, seed = stored.pop("rules", None), stored.pop("seed", seed)
@@ -47,11 +50,11 @@ def view_of(
     return position(rules=chosen, seed=seed, **stored | facts)
 
 
-def _read(path: FilePath, rules: RulesLike) -> dict[str, Any] | Record:
+def _read(path: FilePath, rules: Rules | None) -> dict[str, Any] | Record:
     is_json = read_text(path).lstrip().startswith("{") or Path(path).suffix.lower() == ".json"
     stored = read_json(path) if is_json else read_toml(path)
     if "rounds" in stored and "seats" in stored:
-        return record_from(stored, find_rules(rules), path)
+        return record_from(stored, rules, path)
     if isinstance(named := stored.get("rules"), str) and named.lower().endswith(".toml"):
         stored["rules"] = Path(path).parent / named
     return stored

@@ -13,7 +13,7 @@ from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.record import Event
 from cfsim.game.rules import MOST_PLAYERS, Rules
 from cfsim.game.tiles import Tile
-from cfsim.game.view import Dice, View
+from cfsim.game.view import Dice, View, unexplained_ends
 from cfsim.game.wording import counted
 from cfsim.reading import whole_number
 
@@ -24,6 +24,7 @@ FIELDS = ("hand", "ends", "opponents", "played", "foot", "toes", "yard", "drew",
 class Position(View):
     assumptions: tuple[str, ...]
     has_scores: bool
+    has_yard: bool
 
 
 def position(*, rules: RulesLike = None, seed: int = 0, **facts: Any) -> View:
@@ -60,10 +61,13 @@ class _Reader:
                 raise CfsimError(f"{tile} is listed twice, and a set has only one. Remove one.")
 
     def position(self, seed: int) -> Position:
-        foot, toes_left = self._foot()
-        ends, sizes = self._ends(toes_left), (len(self._hand), *self._opponents())
-        totals, round_number = self._scores(len(sizes)), self._round()
-        yard, events = self._yard(sizes), self._draws(len(sizes))
+        round_number = self._round()
+        foot, toes_left, is_opening = self._foot(round_number)
+        ends = self._ends(toes_left)
+        unnamed = len(unexplained_ends(ends, self._played))
+        sizes = len(self._hand), *self._opponents(unnamed)
+        totals, yard = self._scores(len(sizes)), self._yard(sizes, unnamed, is_opening)
+        events = self._draws(sizes)
         return Position(
             rules=self._rules,
             seat=0,
@@ -82,21 +86,27 @@ class _Reader:
             _opening_doubles=tuple(self._scheduled(number) for number in range(round_number + 1)),
             assumptions=tuple(self._assumptions),
             has_scores="scores" in self._facts,
+            has_yard="yard" in self._facts,
         )
 
-    def _foot(self) -> tuple[int, int]:
+    def _foot(self, round_number: int) -> tuple[int, int, bool]:
+        """Its number, the toes that it lacks, and whether it is the opening double."""
         rules, facts = self._rules, self._facts
-        if "foot" not in facts:
+        if str(facts.get("foot", -1)).strip() == "-1":
             if parse_numbers(facts.get("toes", ""), "toes") not in ([], [0]):
                 raise CfsimError("Toes belong to a foot. Name its double too, as in --foot 6.")
-            return -1, 0
+            return -1, 0, False
         text = str(facts["foot"]).strip()
         double = self._double(f"double {text}" if text.isalnum() else facts["foot"], "The foot")
         self._lay(double, "the foot")
+        arms = rules.opening_arms - len(parse_numbers(facts.get("ends", ""), "ends"))
+        is_scheduled = "round" in facts and rules.opening != "highest-held"
+        is_opening = is_scheduled and double == self._scheduled(round_number) and arms > 0
+        usual = arms if is_opening else rules.toes
         if "toes" not in facts:
-            self._assumptions.append(f"The foot on {double} still lacks all {rules.toes} toes.")
-        most = max(rules.toes, rules.opening_arms)
-        return double.high, whole_number(facts.get("toes", rules.toes), "The toes missing", 1, most)
+            self._assumptions.append(f"{double} still needs {counted(usual, 'tile')}.")
+        toes = whole_number(facts.get("toes", usual), "The toes missing", 1, max(rules.toes, arms))
+        return double.high, toes, is_opening or toes > rules.toes
 
     def _double(self, written: Any, what: str) -> Tile:
         tiles = parse_tiles(written, self._rules.set)
@@ -129,17 +139,19 @@ class _Reader:
         extra = len(listed) + toes_left - rules.opening_arms
         if extra < 0 or (extra % (rules.toes - 1) if rules.toes > 1 else extra):
             self._assumptions.append(
-                f"No table has just these {counted(len(listed), 'end')}, so some repeats were left "
-                "out. Each is taken to be open only as often as it is listed."
+                f"Only the ends listed are open, although a real table would not have "
+                f"{len(listed)}. List any that you left out, repeats too."
             )
         elif len(set(listed)) == len(listed) > 0:
-            self._assumptions.append("No two ends show the same number. List repeats if some do.")
+            self._assumptions.append("Each number listed is open once. List repeats, if any.")
         return tuple(listed.count(number) for number in range(rules.set + 1))
 
-    def _opponents(self) -> list[int]:
+    def _opponents(self, unnamed: int) -> list[int]:
         if "opponents" not in self._facts:
             others = max(len(parse_numbers(self._facts.get("scores", ""), "scores")) - 1, 1)
-            size = len(self._hand)
+            room = len(self._rules.tiles) - len(self._hand) - len(self._played) - unnamed
+            room -= sum(parse_numbers(self._facts.get("yard", 0), "the yard"))
+            size = max(min(len(self._hand), room // others), 1)
             self._assumptions.append(
                 f"{counted(others, 'opponent')}, with {counted(size, 'tile')}."
             )
@@ -167,19 +179,34 @@ class _Reader:
             if "scores" not in self._facts:
                 return 0
             left = rounds - rounds // 2 - 1
-            self._assumptions.append(f"The game is half over: {counted(left, 'round')} to come.")
+            self._assumptions.append(
+                f"The game is half over, with {counted(left, 'round')} to come. Give --round."
+            )
             return rounds // 2
         if re.fullmatch(r"\s*-?[\d.]+\s*", str(written)):
             number = whole_number(written, "The round, counted from 0,", 0, rounds - 1)
-        else:
-            number = min(
-                self._rules.set - self._double(written, "A round's opening").high, rounds - 1
+            self._assumptions.append(
+                f"Round {number}, counted from 0, is that of {self._scheduled(number)}. "
+                "To name a round by its double, write it as 5-5."
             )
+        else:
+            double = self._double(written, "A round's opening")
+            number = self._rules.set - double.high
+            if self._rules.opening == "highest-held":
+                number = min(number, rounds - 1)
+            if number >= rounds:
+                raise CfsimError(f"No round opens with {double} under these rules. Check --round.")
+            if rounds > self._rules.set + 1 and double.high:
+                self._assumptions.append(
+                    f"This is {double} on the way down. On the way up it is --round "
+                    f"{self._rules.set + double.high}."
+                )
         if self._rules.opening != "highest-held":
             self._lay(self._scheduled(number), f"the opening double of round {number}")
         return number
 
-    def _yard(self, sizes: tuple[int, ...]) -> int:
+    def _yard(self, sizes: tuple[int, ...], unnamed: int, is_opening: bool) -> int:
+        """`unnamed` tiles must be on the table, to make the ends that the played ones cannot."""
         count = len(self._rules.tiles)
         spare = count - sum(sizes) - len(self._played)
         yard = whole_number(self._facts.get("yard", 0), "The yard", 0, count)
@@ -188,13 +215,18 @@ class _Reader:
                 f"The hands, the yard and the played tiles make {count - spare + yard} tiles, but "
                 f"a double-{self._rules.set} set has {count}. Check the counts."
             )
+        if yard > spare - unnamed:
+            raise CfsimError(
+                f"The ends need {counted(unnamed, 'more played tile')}, but the hands, the yard "
+                f"and the played tiles leave {spare - yard}. Check the ends and the counts."
+            )
         if "yard" not in self._facts:
-            yard = self._likely_yard(sizes, spare)
+            yard = spare - unnamed if is_opening else self._likely_yard(sizes, spare - unnamed)
             self._assumptions.append(f"The yard holds {counted(yard, 'tile')}.")
         if spare > yard:
             self._assumptions.append(
-                f"{counted(spare - yard, 'more tile')} had been played, any unseen one as likely "
-                "as another."
+                f"{counted(spare - yard, 'more tile')} had been played: any unseen ones that "
+                "leave these ends."
             )
         return yard
 
@@ -207,8 +239,8 @@ class _Reader:
         at_first = len(self._rules.tiles) - dealt
         return spare if spare <= at_first else round(at_first * min(sum(sizes) / dealt, 1))
 
-    def _draws(self, players: int) -> tuple[Event, ...]:
-        drew = self._facts.get("drew", {})
+    def _draws(self, sizes: tuple[int, ...]) -> tuple[Event, ...]:
+        drew, players = self._facts.get("drew", {}), len(sizes)
         if isinstance(drew, Mapping):
             pairs = list(drew.items())
         else:
@@ -216,7 +248,7 @@ class _Reader:
             if before.strip(" ['\"]"):
                 raise CfsimError("Say who drew on what as player:numbers, as in --drew 1:6,4.")
             pairs = list(zip(parts[::2], parts[1::2], strict=True))
-        events = []
+        lacked: dict[int, frozenset[int]] = {}
         for player, written in pairs:
             seat = whole_number(player, "The player who drew (1 is the next)", 1, players - 1)
             numbers = frozenset(parse_numbers(written, "drew"))
@@ -224,7 +256,16 @@ class _Reader:
                 raise CfsimError(
                     f"There is no {max(numbers)} to draw on in this set. Check --drew."
                 )
-            events.append(Event(seat, "pass", playable=numbers))
+            lacked[seat] = numbers.union(lacked.get(seat, ()))
+        unseen, events = set(self._rules.tiles).difference(self._hand, self._played), []
+        for seat, numbers in lacked.items():
+            if sum(map(numbers.isdisjoint, unseen)) >= sizes[seat]:
+                events.append(Event(seat, "pass", playable=numbers))
+            else:
+                self._assumptions.append(
+                    f"Player {seat} has since drawn some of the numbers that they drew on, for too "
+                    "few unseen tiles lack them. So their draws are left out."
+                )
         if events:
             self._assumptions.append("Those who drew still lack the numbers that they drew on.")
         return tuple(events)

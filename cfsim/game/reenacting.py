@@ -40,6 +40,8 @@ def turns(record: Record) -> Iterator[tuple[Game, Move]]:
 
 def view_before(record: Record, move: object) -> View:
     count = sum(event.on is not None for round_ in record.rounds for event in round_.events)
+    if not count:
+        raise CfsimError("No move was made in this game. Give another.")
     wanted = whole_number(move, "The move", 1, count)
     return next(game.view() for at, (game, _) in enumerate(turns(record), 1) if at == wanted)
 
@@ -47,6 +49,9 @@ def view_before(record: Record, move: object) -> View:
 def record_from(stored: Mapping[str, Any], rules: Rules | None, source: FilePath) -> Record:
     """From `Record.save`; or from a bare `to_dict()`, with the `rules` that it was played by."""
     check_version(stored.get("version", FORMAT_VERSION), FORMAT_VERSION, source)
+    if "rounds" not in stored:
+        raise CfsimError(f"{source} is not a game's record. Give one that cfsim saved.")
+    asked = rules
     try:
         rules = Rules().replace(**stored["rules"]) if "rules" in stored else rules or Rules()
         rounds, seats = stored["rounds"], [str(name) for name in stored["seats"]]
@@ -65,6 +70,8 @@ def record_from(stored: Mapping[str, Any], rules: Rules | None, source: FilePath
         raise CfsimError(
             f"{source} is damaged, or not a game under these rules: {cause}. Check the file."
         ) from None
+    if asked not in (None, rules):
+        raise CfsimError(f"{source} was played by other rules, and carries them. Leave yours out.")
     return record
 
 

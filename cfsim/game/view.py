@@ -1,9 +1,11 @@
 """What one player knows. It is a copy: nothing in it leads back to the hidden tiles."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from cfsim.errors import CfsimError
 from cfsim.game import chance
 from cfsim.game.record import Event, listed_ends, spaced
 from cfsim.game.round import legal_moves, playable_numbers, table_after
@@ -231,3 +233,17 @@ class View:
             f"round {self.round}, seat {self.seat}: hand {spaced(self.hand)}; "
             f"ends {listed_ends(self._ends)}{foot}; others hold {others}; yard {self.yard_size}"
         )
+
+
+def unexplained_ends(ends: Sequence[int], played: Sequence[Tile]) -> list[int]:
+    """The ends that none of the tiles `played` can be showing, because some were forgotten."""
+    showing = Counter(n for tile in played if not tile.is_double for n in tile)
+    return [n for n, count in enumerate(ends) for _ in range(count - showing[n])]
+
+
+def checked_view(view: object) -> View:
+    if not isinstance(view, View):
+        raise CfsimError(
+            f"A view is needed, not {view!r:.40}. Give game.view() or cfsim.position(...)."
+        )
+    return view

@@ -31,9 +31,9 @@ def comparison_figure(data: Data) -> Figure:
     ax.set(xscale="log", xlabel="games played", ylabel="lead in win rate")
     ax.minorticks_off()
     ax.set_xticks(ticks := games[::-1][:: len(games) // 6 + 1], [f"{count:,}" for count in ticks])
-    ax.legend(frameon=False, fontsize=9)
+    ax.legend(frameon=False, fontsize=9, loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2)
     style.as_percent(ax.yaxis)
-    style.title(ax, f"{a} over {b}")
+    style.title(ax, f"{a} minus {b}")
     return figure
 
 
@@ -73,6 +73,9 @@ def sweep_figure(data: Data) -> Figure:
         for index, name in enumerate(names):
             own = {x: r for x, p in enumerate(found) for r in p["strategies"] if r["name"] == name}
             style.line(ax, index, list(own), list(own.values()), measure)
+            if len(data["over"]) > 1:  # neighbours on the axis need not be neighbours in the grid
+                for line in ax.lines:
+                    line.set_linestyle("none")
         tilt = {"rotation": 35, "ha": "right"} if sum(map(len, ticks)) > 55 else {}
         ax.set_xticks(shown, [ticks[x] for x in shown], **tilt)  # type: ignore[arg-type]
         ax.set_xlabel(style.text(", ".join(data["over"]), 80))

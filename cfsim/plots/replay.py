@@ -33,6 +33,7 @@ def replay_page(record: Record, remarks: Mapping[int, str] | None = None) -> str
                 _step(step, names)
                 | {"round": number, "laid": laid, "ending": ending, "remark": remark}
             )
+    steps[-1]["ending"] = f"{steps[-1]['ending']} {narrating.outcome(record)}".rstrip()
     game = {
         "names": names,
         "rules": rules_title(record.rules),

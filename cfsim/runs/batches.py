@@ -12,9 +12,8 @@ import numpy as np
 
 from cfsim.engine.playing import Array, Engine, PolicyFaultError
 from cfsim.engine.simd.memory import LANES
-from cfsim.errors import StrategyError
 from cfsim.runs import plain
-from cfsim.runs.match import Match
+from cfsim.runs.match import Match, notice_once
 from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally, tally_deals
 
@@ -60,7 +59,11 @@ def play_batch(
                 points, marks = engine.play(keys[order], entrants_at)
             except PolicyFaultError as fault:
                 deal = int(np.asarray(part)[order][fault.index])
-                raise _explained(match, deal * setup.players + fault.rotation) from None
+                _explain(match, deal * setup.players + fault.rotation)
+                points, marks = (
+                    np.ascontiguousarray(each[..., order])
+                    for each in plain.play_plainly(match, part, stop)
+                )
         tally, scores = tally_deals(setup, points, marks, entrants_at)
         back = order if isinstance(order, slice) or not detail else np.argsort(order)
         rounds = np.stack([points, marks])[..., back] if detail >= Detail.ROUNDS else None
@@ -100,13 +103,11 @@ def _grouped_by_seating(setup: Setup, entrants_at: Array) -> Array | slice:
     return np.lexsort(entrants_at[:0:-1].astype(np.uint8))
 
 
-def _explained(match: Match, game: int) -> StrategyError:
-    """Compiled code knows only that it failed. Python can say where and why."""
-    try:
-        plain.play_game(match, game)
-    except StrategyError as error:
-        return error
-    return StrategyError(
-        f"A strategy fails in game {game} when compiled, but not as plain Python. "
-        "Look for very large numbers in it, or run it with --python."
-    )
+def _explain(match: Match, game: int) -> None:
+    """Compiled code knows only that it failed. Python says where and why, or plays on."""
+    plain.play_game(match, game)
+    for entrant, policy in zip(match.entrants, match.policies or (), strict=True):
+        if policy.is_scalar:
+            notice_once(
+                entrant, f"some of its numbers are too large for numba ({entrant._place()})"
+            )

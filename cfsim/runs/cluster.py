@@ -1,9 +1,13 @@
 """Spreading deals over a Dask cluster, which plays the same batches as local threads do."""
 
 import asyncio
+import io
+import linecache
 import logging
+import marshal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import CodeType
 from typing import Any
 
 from cfsim.errors import CfsimError
@@ -40,10 +44,8 @@ class Cluster(Workers):
         return 3 * self.count
 
     def _submit(self, match: Match, deals: range, detail: Detail) -> Any:
-        import cloudpickle
-
         try:
-            packed = cloudpickle.dumps(match)
+            packed = _packed(match)
         except Exception as error:
             raise CfsimError(
                 f"A strategy cannot be sent to the cluster ({error}). Run it without a scheduler."
@@ -78,6 +80,26 @@ def _finishes(future: Any) -> bool:
     except TimeoutError:
         return False
     return True
+
+
+def _packed(match: Match) -> bytes:
+    """Users' code goes with its file's name and text, which errors and the compiler need."""
+    import cloudpickle
+
+    class Packer(cloudpickle.Pickler):
+        def reducer_override(self, value: Any) -> Any:
+            if not isinstance(value, CodeType):
+                return super().reducer_override(value)
+            return _code_from, (marshal.dumps(value, 2), linecache.getlines(value.co_filename))
+
+    Packer(buffer := io.BytesIO()).dump(match)
+    return buffer.getvalue()
+
+
+def _code_from(marshalled: bytes, lines: list[str]) -> CodeType:
+    code: CodeType = marshal.loads(marshalled)
+    linecache.cache[code.co_filename] = 0, None, lines, code.co_filename
+    return code
 
 
 _unpacked: dict[bytes, Match] = {}  # on a worker: the latest match, with its compiled policies

@@ -1,10 +1,11 @@
 """Strategies seated at a table, ready to play any deal."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from cfsim.engine.playing import game_kernel
+from cfsim.engine.playing import Engine, PolicyFaultError, game_kernel
 from cfsim.engine.table import Policy
 from cfsim.errors import notice
 from cfsim.game.rules import Rules
@@ -12,6 +13,7 @@ from cfsim.runs.setup import Setup
 from cfsim.strategies.base import NeedsPythonError, Strategy
 
 _noticed: set[str] = set()
+_trusted: set[object] = set()  # compiled code that has passed its trial
 
 
 @dataclass(frozen=True)
@@ -54,11 +56,30 @@ class Match:
             try:
                 policies.append(entrant._policy(self.setup.rules.set, self.setup.players))
             except NeedsPythonError as reason:
-                _notice_once(entrant, str(reason))
+                notice_once(entrant, str(reason))
         if len(policies) < len(self.entrants):
             return None
         game_kernel(self.setup.rules.set)
-        return policies
+        return policies if self._passes_trial(policies) else None
+
+    def _passes_trial(self, policies: list[Policy]) -> bool:
+        """New code of numba's must play the first deal just as Python does."""
+        from cfsim.runs.plain import play_plainly
+
+        pairs = zip(self.entrants, policies, strict=True)
+        doubtful = {policy.code: entrant for entrant, policy in pairs if policy.is_scalar}
+        if doubtful.keys() <= _trusted:
+            return True
+        setup, keys = self.setup, self.setup.deal_keys(range(1))
+        expected, _ = play_plainly(self, range(1), None)
+        with suppress(PolicyFaultError):
+            engine = Engine(setup.rules, setup.players, policies)
+            if (engine.play(keys, setup.entrants_at(keys))[0] == expected).all():
+                _trusted.update(doubtful)
+                return True
+        for entrant in doubtful.values():
+            notice_once(entrant, f"numba's arithmetic changes its play ({entrant._place()})")
+        return False
 
     @property
     def gains_from_threads(self) -> bool:
@@ -84,7 +105,7 @@ def address_of(strategy: Strategy) -> str:
 
 
 def identity(strategy: Strategy) -> object:
-    return strategy.label, "" if strategy._is_built_in else strategy._source()
+    return strategy.label, "" if strategy._is_built_in else strategy._fingerprint()
 
 
 def distinct_labels(strategies: Sequence[Strategy]) -> tuple[str, ...]:
@@ -98,7 +119,7 @@ def distinct_labels(strategies: Sequence[Strategy]) -> tuple[str, ...]:
     return tuple(labels)
 
 
-def _notice_once(entrant: Strategy, reason: str) -> None:
+def notice_once(entrant: Strategy, reason: str) -> None:
     message = (
         f"{entrant.name} runs as plain Python because {reason}. The games are the same, "
         "but expect dozens a second in place of hundreds of thousands."

@@ -2,19 +2,16 @@
 
 import bdb
 import threading
-from collections.abc import Sequence
 
 import numpy as np
 
-from cfsim.engine.layout import FINISHED_ON_DOUBLE, HOLDS_DOUBLE_BLANK, WENT_OUT
+from cfsim.engine.layout import points_and_marks
 from cfsim.engine.playing import Array
 from cfsim.errors import StrategyError
 from cfsim.game.chance import checked_seed
 from cfsim.game.game import MOST_GAMES, Game
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.record import Record
-from cfsim.game.round import Round
-from cfsim.game.tiles import DOUBLE_BLANK
 from cfsim.reading import whole_number
 from cfsim.runs.match import Match
 from cfsim.strategies.base import Player, Strategy
@@ -79,18 +76,9 @@ def play_plainly(match: Match, deals: range, stop: threading.Event | None) -> tu
         for rotation in range(players):
             game = play_game(match, deal * players + rotation, stop)
             for number, round_ in enumerate(game._rounds):
-                points[number, rotation, :, index] = round_.record().scores
-                marks[number, rotation, :, index] = _marks(round_)
+                cell = number, rotation, slice(None), index
+                points[cell], marks[cell] = points_and_marks(round_)
     return points, marks
-
-
-def _marks(round_: Round) -> Sequence[int]:
-    return [
-        (DOUBLE_BLANK in hand) * HOLDS_DOUBLE_BLANK
-        | round_.finished_on_double(seat) * FINISHED_ON_DOUBLE
-        | (not hand) * WENT_OUT
-        for seat, hand in enumerate(round_.hands)
-    ]
 
 
 def _failure(

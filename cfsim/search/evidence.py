@@ -14,7 +14,7 @@ from cfsim.game.game import opening_doubles
 from cfsim.game.record import Event
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Tile
-from cfsim.game.view import View
+from cfsim.game.view import View, unexplained_ends
 
 Habit = Callable[[Tile], Any]
 """A sort key, for a player who always lays the dearest of the playable tiles with the best key."""
@@ -52,13 +52,20 @@ def slots_of(view: View, habits: Mapping[int, Habit]) -> Slots:
     """`habits` are those that some seats are taken to follow."""
     unseen = _bits(view.rules, view._unseen_tiles)
     in_hands = sum(view._hand_sizes) - view.hand_size
-    admits, of_seat = [unseen] * (view.unseen_count - in_hands - view.yard_size), {}
+    admits, of_seat = _forgotten(view, view.unseen_count - in_hands - view.yard_size, unseen), {}
     for seat in range(view.players):
         if seat != view.seat:
             theirs = _seat_slots(view, seat, habits.get(seat), unseen)
             of_seat[seat] = range(len(admits), len(admits) + len(theirs))
             admits += theirs
     return Slots(admits + [unseen] * view.yard_size, of_seat)
+
+
+def _forgotten(view: View, count: int, unseen: int) -> list[int]:
+    """Tiles on the table that the player cannot name. Some must be making the open ends."""
+    rules, ends = view.rules, unexplained_ends(view._ends, view.played) if count else []
+    showing = [unseen & _showing(rules, frozenset([n])) & ~_bits(rules, [Tile(n, n)]) for n in ends]
+    return showing + [unseen] * (count - len(ends))
 
 
 def _seat_slots(view: View, seat: int, habit: Habit | None, unseen: int) -> list[int]:

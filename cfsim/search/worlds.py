@@ -9,7 +9,7 @@ from cfsim.errors import CfsimError
 from cfsim.game import chance
 from cfsim.game.game import Game
 from cfsim.game.round import Round
-from cfsim.game.view import View
+from cfsim.game.view import View, checked_view
 from cfsim.search.evidence import Slots, slots_of
 
 _BURN_IN = 30  # draws thrown away while the chain forgets where it started
@@ -22,8 +22,8 @@ class Worlds:
     def __init__(self, view: View, slots: Slots, key: int) -> None:
         if (filling := slots.filling()) is None:
             raise CfsimError(
-                "No deal fits this position: too few unseen tiles lack the numbers that were "
-                "drawn on. Check the draws and the hand sizes."
+                "No deal fits this position: too few tiles are unseen to make its ends and to "
+                "lack the numbers drawn on. Check the ends, and list only numbers still lacked."
             )
         self._view, self._slots = view, slots
         packed = b"".join(bits.to_bytes(32, "little") for bits in slots.admits)
@@ -83,8 +83,10 @@ def redeal(view: View, seed: int | None = None) -> Game:
 
     The deal agrees with every draw and pass. Later rounds come from the seed as well.
     """
-    if view._mover is None:
+    if checked_view(view)._mover is None:
         raise CfsimError("The game is over, so there is nothing to deal afresh.")
+    if view._mover == view.seat and not view.moves:
+        raise CfsimError("Nothing in the hand can be played. Give the position after the draw.")
     seed = chance.checked_seed(seed)
     worlds = Worlds(view, slots_of(view, {}), chance.split(seed, 1))
     while not (round_ := worlds.round()).moves:  # the seat to move is known to have a move

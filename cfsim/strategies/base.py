@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 from cfsim.errors import CfsimError, suggestion
 from cfsim.game.tiles import Move
-from cfsim.game.view import View
-from cfsim.reading import plain_name
+from cfsim.game.view import View, checked_view
+from cfsim.reading import plain_name, whole_number
 
 if TYPE_CHECKING:
     from cfsim.engine.table import Policy
@@ -65,7 +65,7 @@ class Strategy(ABC):
 
     def choose(self, view: View) -> Move:
         """Its move in a position. A strategy with memory starts afresh."""
-        if not view.moves:
+        if not checked_view(view).moves:
             raise CfsimError("There is no legal move here: the player must draw or pass.")
         return self.player()(view)
 
@@ -76,6 +76,10 @@ class Strategy(ABC):
     @abstractmethod
     def _source(self) -> str:
         """Its definition as text, which changes whenever its play may."""
+
+    def _fingerprint(self) -> str:
+        """Tells it from any other strategy in this process."""
+        return self._source()
 
     def _player_at(self, game: Game) -> Player:
         return self.player()
@@ -92,15 +96,21 @@ class Strategy(ABC):
         """Refuse to play if its games could not be replayed."""
 
     def _checked(self, name: str, value: Any) -> Any:
-        default = self._defaults[name]
+        default, what = self._defaults[name], f"{self.name}'s {name}"
+        if isinstance(default, bool) and value not in (True, False):
+            raise CfsimError(f"{what} must be true or false, not {value!r:.40}.")
+        if self._is_built_in and not isinstance(default, bool) and not value is default is None:
+            if not isinstance(default, float):
+                return whole_number(value, what, 0, 1_000_000)
+            if not isinstance(value, numbers.Real) or not abs(value) < 1e100:  # type: ignore[operator]
+                raise CfsimError(f"{what} must be a number like {default}, not {value!r:.40}.")
         if isinstance(value, numbers.Real) and not isinstance(value, bool):
             if math.isnan(value):
-                raise CfsimError(f"{self.name}'s {name} cannot be NaN. Give a number.")
+                raise CfsimError(f"{what} cannot be NaN. Give a number.")
             is_whole = isinstance(value, numbers.Integral) and not isinstance(default, float)
             return int(value) if is_whole else float(value)  # type: ignore[call-overload]
-        takes_numbers = isinstance(default, numbers.Real) or self._is_built_in
-        if takes_numbers and not isinstance(value, bool | None):
-            raise CfsimError(f"{self.name}'s {name} must be a number, not {value!r:.40}.")
+        if isinstance(default, numbers.Real) and not isinstance(value, bool | None):
+            raise CfsimError(f"{what} must be a number, not {value!r:.40}.")
         return value
 
     def _changes(self) -> str:
@@ -109,6 +119,19 @@ class Strategy(ABC):
             for name, value in self._params.items()
             if value is not self._defaults[name] and repr(value) != repr(self._defaults[name])
         )
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """A built-in travels by name, because its function's name now stands for the strategy."""
+        if not self._is_built_in:
+            return super().__reduce_ex__(protocol)
+        from cfsim.strategies.finding import find_strategy
+
+        return find_strategy, (self._address + self._changes(),)
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     def __repr__(self) -> str:
         return f"<strategy {self.label}>"

@@ -7,6 +7,7 @@ the caller is told why, and runs it as plain Python.
 import re
 import warnings
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ from cfsim.strategies.kinds import FunctionStrategy
 from cfsim.strategies.rebinding import Rebinder
 from cfsim.strategies.weights import LARGEST_QUICK_WEIGHT, WeightsStrategy
 
-_outcomes: dict[str, Any] = {}  # compiled code, or the reason why there is none
+_outcomes: dict[str, Policy | str] = {}  # compiled code, or the reason why there is none
 
 
 def function_policy(strategy: FunctionStrategy, highest: int, players: int) -> Policy:
@@ -45,7 +46,7 @@ def function_policy(strategy: FunctionStrategy, highest: int, players: int) -> P
         _outcomes[variant] = found.obstacle or recipe.compile(found.may_trace)
     if isinstance(outcome := _outcomes[variant], str):
         raise NeedsPythonError(outcome)
-    return Policy(outcome, tuple(strategy.params[name] for name in floats))
+    return replace(outcome, parameters=tuple(strategy.params[name] for name in floats))
 
 
 def weights_policy(strategy: WeightsStrategy, highest: int, players: int) -> Policy:
@@ -77,24 +78,26 @@ class _Recipe:
         self._strategy, self._floats, self._fixed = strategy, floats, fixed
         self._variant, self._highest, self._players = variant, highest, players
 
-    def compile(self, may_trace: bool) -> Any:
+    def compile(self, may_trace: bool) -> Policy | str:
         valuer = self._valuer(Rebinder(with_own_paths, LANE_BUILTINS))
         built_in = self._strategy._is_built_in
         if built_in or (may_trace and has_vector_form(valuer, self._highest, self._players)):
             choose = vector_chooser(valuer, self._players)
-            return compile_policy(choose, self._highest, self._variant, on_disk=built_in)
+            return Policy(compile_policy(choose, self._highest, self._variant, on_disk=built_in))
         return self._compile_scalar()
 
-    def _compile_scalar(self) -> Any:
-        from cfsim.engine.scalar_valuing import SCALAR_BUILTINS, as_scalar, scalar_chooser
+    def _compile_scalar(self) -> Policy | str:
+        from cfsim.engine.scalar_arithmetic import CHECKED_FUNCTIONS
+        from cfsim.engine.scalar_valuing import as_scalar, scalar_chooser
 
-        valuer = as_scalar(self._valuer(Rebinder(as_scalar, SCALAR_BUILTINS, with_lists)))
+        valuer = as_scalar(self._valuer(Rebinder(as_scalar, CHECKED_FUNCTIONS, with_lists)))
         try:
             with warnings.catch_warnings(action="ignore"):
                 choose = scalar_chooser(valuer, self._players)
-                return compile_policy(choose, self._highest, self._variant, on_disk=False)
+                code = compile_policy(choose, self._highest, self._variant, on_disk=False)
         except Exception as error:  # numba's refusals share no base class
             return f"numba cannot compile it ({self._blamed_line(error)})"
+        return Policy(code, is_scalar=True)
 
     def _valuer(self, rebinder: Rebinder) -> Valuer:
         """numba knows no `**keywords`, so the call is spelt out."""
@@ -107,7 +110,7 @@ class _Recipe:
         return valuer
 
     def _blamed_line(self, error: Exception) -> str:
-        ours = str(Path(__file__).parent.parent / "engine")
+        ours = str(Path(__file__).parent.parent)
         for file, line in re.findall(r'File "([^"]+)", line (\d+)', str(error)):
             if file != "<string>" and "numba" not in file and ours not in str(Path(file).resolve()):
                 return f"{Path(file).name}, line {line}"

@@ -3,6 +3,8 @@
 import traceback
 from pathlib import Path
 
+from cfsim.errors import suggestion
+from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.strategies.base import Strategy
 from cfsim.strategies.kinds import BadAnswerError
@@ -10,6 +12,9 @@ from cfsim.strategies.kinds import BadAnswerError
 
 def what_failed(strategy: Strategy, error: BaseException, when: str, view: View) -> str:
     cause = str(error) if isinstance(error, BadAnswerError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, AttributeError) and isinstance(error.obj, View | Move):
+        names = [name for name in dir(error.obj) if not name.startswith("_")]
+        cause += f". {suggestion(error.name or '', names)}"
     return f"{strategy.label} failed {when} ({_line(strategy, error)}): {cause}\n  position: {view}"
 
 

@@ -23,7 +23,7 @@ Strategies = str | Iterable[StrategyLike]
 ENTRY_POINT_GROUP = "cfsim.strategies"
 _IN_FILE = re.compile(r"(.+?\.(?:py|toml))\s*(?::(.*))?", re.IGNORECASE | re.DOTALL)
 _REPEATED = re.compile(r"(.+?)\s*\*\s*([^*:/\\]*)", re.DOTALL)
-_WORDS = {"true": True, "false": False, "none": None, "all": None}
+_WORDS = {"true": True, "false": False, "yes": True, "no": False, "none": None, "all": None}
 
 
 def find_strategies(wanted: Strategies) -> list[Strategy]:

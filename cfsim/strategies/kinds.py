@@ -55,8 +55,8 @@ def best_move(view: View, value_of: Callable[[View, Move], Any]) -> Move:
         view._dice.call = chance.first_call(move.high, move.low, move.covers)
         value = value_of(view, move)
         parts = value if isinstance(value, tuple) else (value,)
-        if not parts or not all(map(_is_comparable, parts)):
-            raise BadAnswerError(f"it valued {move} as {value!r:.60}, which is not a number")
+        if not _is_comparable(parts):
+            raise BadAnswerError(f"it valued {move} as {value!r:.60}, not as a number or a tuple")
         return parts
 
     return max(view.moves, key=checked_value)
@@ -65,6 +65,8 @@ def best_move(view: View, value_of: Callable[[View, Move], Any]) -> Move:
 def _is_comparable(value: Any) -> bool:
     if isinstance(value, int):
         return True
+    if isinstance(value, tuple):
+        return bool(value) and all(map(_is_comparable, value))
     is_number = isinstance(value, numbers.Real) or getattr(value, "shape", None) == ()
     return is_number and not math.isnan(value)
 
@@ -90,6 +92,9 @@ class _Defined(Strategy):
 
     def _source(self) -> str:
         return reach.survey(self._definition).text
+
+    def _fingerprint(self) -> str:
+        return reach.survey(self._definition).fingerprint
 
     def _check(self) -> None:
         if not self._is_built_in and (use := reach.survey(self._definition).randomness):
@@ -135,7 +140,11 @@ class ClassStrategy(_Defined):
 
         def choose(view: View) -> Move:
             move = instance.choose(view)
-            if not isinstance(move, Move) or move not in view.moves:
+            if not isinstance(move, Move):
+                raise BadAnswerError(
+                    f"it chose {move!r:.60}, a {type(move).__name__}: return one of view.moves"
+                )
+            if move not in view.moves:
                 raise BadAnswerError(f"it chose {move!r:.60}, which is not in view.moves")
             return move
 

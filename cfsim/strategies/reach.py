@@ -8,14 +8,16 @@ import dis
 import hashlib
 import inspect
 import marshal
+import pickle
 import random
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
+from itertools import pairwise
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from cfsim.strategies.base import Strategy
@@ -26,6 +28,9 @@ _COMPILABLE_MODULES = {
     *("cfsim.strategies.basic", "cfsim.strategies.claims", "cfsim.strategies.trained"),
 }
 _RANDOM_MODULES = ("random", "_random", "secrets", "numpy.random")
+# These give away numpy's or scipy's chance even where the module is imported inside a function.
+_NUMPY_DRAWS = {"default_rng", "rand", "randn", "randint", "random_sample", "rvs"}
+_READS_MEMBER = ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
 _PURE_BUILTINS = {
     *("abs", "all", "any", "bool", "divmod", "enumerate", "float", "int", "len", "list", "max"),
     *("min", "pow", "range", "reversed", "round", "set", "sorted", "sum", "tuple", "zip", "dict"),
@@ -65,8 +70,10 @@ class Reach:
         if isinstance(value, Strategy):
             self._texts.append(f"{name} = {value.name} {dict(value.params)}")
         if id(value) not in self._seen:
-            self._seen[id(value)] = value
+            self._seen[id(value)] = name, value  # kept alive, so that its id stays its own
             self._visit_object(name, value, where)
+        elif (first := self._seen[id(value)][0]) != name:
+            self._texts.append(f"{name} is {first}")
 
     def _visit_object(self, name: str, value: Any, where: str) -> None:
         value = getattr(value, "py_func", value)
@@ -79,13 +86,16 @@ class Reach:
             if _home(value) not in _COMPILABLE_MODULES:
                 self._block(f"it uses {name} ({where})")
         elif self.obstacle and _is_installed(value) and _package(value) not in self._own_packages:
-            pass  # nothing will be compiled, and other people's packages can reach everything
+            # Nothing will be compiled, and other people's packages can reach everything.
+            self._visit_foreign(name, value)
         elif isinstance(value, FunctionType) and not is_library(value):
             self._visit_function(value)
         elif isinstance(value, tuple):
             for index, item in enumerate(value):
                 self.visit(f"{name}[{index}]", item, where)
-        elif not _is_numeric_tool(name, value):
+        elif _is_numeric_tool(name, value):
+            self._visit_foreign(name, value)
+        else:
             self._block(f"it {'prints' if value is print else f'uses {name}'} ({where})")
             self._visit_opaque(name, value, where)
 
@@ -93,17 +103,36 @@ class Reach:
         if isinstance(value, Mapping | list):
             for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
                 self.visit(f"{name}[{key!r}]", item, where)
+        elif isinstance(value, SimpleNamespace):
+            self.visit(name, vars(value), where)
+        elif isinstance(value, partial):
+            self.visit(name, (value.func, value.args, value.keywords), where)
         elif inspect.ismethod(value):
             self.visit(name, value.__self__, where)
         elif inspect.isclass(value):
+            self._visit_foreign(name, value)
             for kind in value.__mro__:
                 self._visit_members(kind, where)
         elif wrapped := getattr(value, "__wrapped__", None):
             self.visit(name, wrapped, where)
         elif not isinstance(value, ModuleType) and not is_library(type(value)):
             self.visit(type(value).__name__, type(value), where)
-            for key, item in getattr(value, "__dict__", {}).items():
+            slots = {key: getattr(value, key, None) for key in getattr(value, "__slots__", ())}
+            for key, item in (getattr(value, "__dict__", {}) | slots).items():
                 self.visit(f"{name}.{key}", item, where)
+        else:
+            self._visit_foreign(name, value)
+
+    def _visit_foreign(self, name: str, value: Any) -> None:
+        """A library's function is known by its name, and its object by its pickled contents."""
+        if isinstance(known := getattr(value, "__name__", None), str):
+            self._texts.append(f"{name} is {_package(value)}'s {known}")
+            return
+        try:
+            contents = hashlib.sha256(pickle.dumps(value, 4)).hexdigest()
+        except Exception:  # files, locks and the like
+            contents = "unknown"
+        self._texts.append(f"{name} = {type(value).__name__}({contents})")
 
     def _visit_members(self, kind: type, where: str) -> None:
         for key, member in ({} if is_library(kind) else vars(kind)).items():
@@ -123,12 +152,19 @@ class Reach:
             self._visit_instructions(code, function.__code__.co_freevars)
 
     def _visit_instructions(self, code: CodeType, shared: tuple[str, ...]) -> None:
-        for step in dis.get_instructions(code):
+        steps, arguments = list(dis.get_instructions(code)), code.co_varnames[: code.co_argcount]
+        imports_numpy = any(s.opname == "IMPORT_NAME" and s.argval == "numpy" for s in steps)
+        for before, step in pairwise(steps):
             where = place(code, step)
+            is_views = step.opname != "IMPORT_FROM" and before.argval in arguments
+            if imports_numpy and step.argval == "random" and not is_views:
+                self.randomness = self.randomness or f"numpy.random ({where})"
             if step.opname == "IMPORT_NAME":
                 self._block(f"it imports {step.argval} ({where})")
                 if step.argval in _RANDOM_MODULES:
                     self.randomness = self.randomness or f"{step.argval} ({where})"
+            elif step.opname in _READS_MEMBER and step.argval in _NUMPY_DRAWS:
+                self.randomness = self.randomness or f"{step.argval} ({where})"
             elif step.opname == "STORE_GLOBAL" or (
                 step.opname == "STORE_DEREF" and step.argval in shared
             ):

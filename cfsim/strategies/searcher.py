@@ -26,9 +26,17 @@ _PLAYS_TO_BELIEVE = 10
 
 
 class Searcher:
+    """`stranger` is how it expects an opponent with no known habit to play."""
+
     def __init__(
-        self, samples: int = 1, learns: bool = True, win_bonus: float = 0.0, seed: int = 0
+        self,
+        samples: int = 1,
+        learns: bool = True,
+        win_bonus: float = 0.0,
+        seed: int = 0,
+        stranger: Strategy = trained.expert,
     ) -> None:
+        self._models = [trained.expert, stranger, *_HABITS.values()]
         self._samples, self._learns, self._win_bonus, self._seed = samples, learns, win_bonus, seed
         self._rollouts: Rollouts | None = None
         self._unrefuted: dict[int, list[Habit]] = {}
@@ -54,16 +62,15 @@ class Searcher:
     def prepare(self, view: View, hands: Hands | None = None) -> tuple[Worlds, Rollouts]:
         """Deals that fit the view, and rollouts in which each seat plays as it is believed to."""
         if self._rollouts is None:
-            models = [trained.expert, *_HABITS.values()]
-            policies = [model._policy(view.highest, view.players) for model in models]
+            policies = [model._policy(view.highest, view.players) for model in self._models]
             self._rollouts = Rollouts(view.rules, view.players, policies)
         habits = self._habits(view, hands) if self._learns else {}
         slots = _slots(view, habits, hands)
         if len(habits) > 1 and slots.filling() is None:  # each could be true, but not all
             habits, slots = {}, _slots(view, {}, hands)
-        seats = range(view.players)
-        model_of = {seat: 1 + list(_HABITS).index(habit) for seat, habit in habits.items()}
-        self._rollouts.start_from(view, [model_of.get(seat, 0) for seat in seats])
+        model_of = {seat: 2 + list(_HABITS).index(habit) for seat, habit in habits.items()}
+        model_of[view.seat] = 0
+        self._rollouts.start_from(view, [model_of.get(seat, 1) for seat in range(view.players)])
         return Worlds(view, slots, chance.split(view._dice.key, self._seed)), self._rollouts
 
     def _habits(self, view: View, hands: Hands | None) -> dict[int, Habit]:

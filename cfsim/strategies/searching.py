@@ -26,8 +26,6 @@ class Champion(Strategy):
     def _checked(self, name: str, value: Any) -> Any:
         if name == "samples":
             return whole_number(value, f"{self.name}'s samples", 1, MOST_SAMPLES)
-        if value is None:
-            raise CfsimError(f"{self.name}'s {name} needs a value, such as {self._defaults[name]}.")
         return super()._checked(name, value)
 
     def _source(self) -> str:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from cfsim.engine.table import Policy
 
 TABLE_SIZES = range(2, 7)  # larger tables use the weights for six
+_OVERLOOKED = 0.2  # the share of its legal moves that `fallible_expert` misses
 
 
 @cache
@@ -53,6 +54,16 @@ class Expert(FunctionStrategy):
 
 expert = Expert("expert", "A weighted sum of every feature, trained for each table size.")
 register(expert, __name__)
+
+
+def _fallible(view: View, move: Move) -> tuple[bool, Any]:
+    return view.random() >= _OVERLOOKED, expert(view, move)
+
+
+# Advice takes opponents to play like this. With nothing hidden, a fixed player would give the
+# same round on every sample, and one freak line would pass for a certainty.
+fallible_expert = FunctionStrategy(_fallible)
+fallible_expert._is_built_in = True
 
 
 @built_in

@@ -39,6 +39,9 @@ class WeightsStrategy(FunctionStrategy):
     def _source(self) -> str:
         return as_toml(self.params)
 
+    def _fingerprint(self) -> str:
+        return self._source()
+
     def _check(self) -> None:
         pass
 

@@ -32,6 +32,70 @@ def test_a_position_with_nothing_hidden_is_solved():
     assert found == {("3-3", 3): (17, 1), ("5-3", 3): (11, 0), ("5-3", 5): (-33, 1)}
 
 
+def minimax(game, seat):
+    if game.is_over:
+        return game.totals[1 - seat] - game.totals[seat]
+    return (max if game.seat == seat else min)(minimax(after(game, m), seat) for m in game.moves)
+
+
+def after(game, move):
+    (twin := game.copy()).play(move)
+    return twin
+
+
+def test_short_endings_are_valued_by_best_play_and_longer_ones_keep_an_interval():
+    expert, exact, sampled = cfsim.find_strategy("expert"), 0, 0
+    for seed in range(60, 90):
+        game = cfsim.Game(2, seed=seed, rules=cfsim.Rules(rounds="one"))
+        while not game.is_over:
+            view = game.view()
+            left = view.hand_size + view.tiles_of(1)
+            if view.yard_size == 0 and len(view.moves) > 1 and left <= 8:
+                advice, exact = cfsim.advise(view), exact + 1
+                best = [minimax(after(game, move), view.seat) for move in advice.moves]
+                assert list(advice.summary().margin) == best == sorted(best, reverse=True)
+                assert "exact" in str(advice)
+            elif view.yard_size == 0 and len(view.moves) > 2 and left >= 18:
+                summary, sampled = cfsim.advise(view, samples=256).summary(), sampled + 1
+                assert (summary.margin_low < summary.margin_high).any()
+            game.play(expert.choose(view))
+    assert min(exact, sampled) >= 5
+
+
+def test_a_game_that_is_all_but_settled_is_played_for_points():
+    advice = cfsim.advise(hand="9-4 6-6", ends="6 4 4 0", opponents=3, scores="300 20", round="1-1")
+    assert "all but lost" in advice.verdict
+    assert (advice.is_close, advice.to_dict()["ranked_by"]) == (False, "margin")
+
+
+def test_the_ends_account_for_forgotten_tiles():
+    view = cfsim.position(hand="6-6 9-4", ends="6 " * 9 + "4", opponents=5)
+    for seed in range(20):
+        assert cfsim.redeal(view, seed).view(1).held(6) == 0
+
+
+def test_during_the_opening_no_other_tile_is_down():
+    view = cfsim.position(hand="9-4 9-1 6-6", foot=9, ends="2", round="9-9", opponents=4)
+    assert (view.toes_left, view.yard_size) == (3, 55 - 3 - 4 - 2)
+
+
+def test_draws_that_cannot_still_hold_are_set_aside_aloud():
+    advice = cfsim.advise(**FACTS, drew="1:0,1,2,3,4,5,6,7,8", samples=64)
+    assert "draws are left out" in str(advice)
+
+
+def test_slips_in_python_get_a_way_out():
+    game, stuck = cfsim.Game(seed=1), cfsim.position(hand="9-4 6-6", ends="1 2 3 5")
+    for call in cfsim.advise, cfsim.redeal, cfsim.find_strategy("hard").choose:
+        with pytest.raises(cfsim.CfsimError, match=r"game\.view\(\)"):
+            call(game)
+    with pytest.raises(cfsim.CfsimError, match="after the draw"):
+        cfsim.redeal(stuck)
+    with pytest.raises(cfsim.CfsimError, match="has no record"):
+        cfsim.redeal(cfsim.position(**FACTS)).record()
+    assert "draw, or pass if" in cfsim.advise(stuck).verdict
+
+
 def test_scores_make_it_play_for_the_game():
     def advice(scores):
         return cfsim.advise(**FACTS, scores=scores, round="1-1", samples=1024).to_dict()
@@ -75,7 +139,11 @@ def test_with_nothing_playable(yard, action):
         ({"ends": ""}, "open ends"),
         ({"scores": "1 2"}, "Give 3 scores"),
         ({"drew": "3:4"}, "from 1 to 2"),
-        ({"drew": "1:0,1,2,3,4,5,6,7,8,9"}, "No deal fits"),
+        ({"drew": "1:0,1,2,3,4,5,6 2:0,1,2,3,4,5,6"}, "No deal fits"),
+        ({"yard": 42}, "ends need 4 more played tiles"),
+        ({"ends": {6: 1, 4: 2}}, "as a list"),
+        ({"foot": 9, "toes": 4}, "from 1 to 3"),
+        ({"round": "5-5", "rules": cfsim.Rules(rounds="one")}, "No round opens with 5-5"),
         ({"hnad": "1-1"}, "Did you mean 'hand'"),
     ],
 )

@@ -52,7 +52,7 @@ def test_experiments_and_failures_come_back(dask):
         cfsim.compare(*pair, seed=1, client=dask[0]).to_dict()
         == cfsim.compare(*pair, seed=1).to_dict()
     )
-    with pytest.raises(cfsim.StrategyError, match="ZeroDivisionError"):
+    with pytest.raises(cfsim.StrategyError, match="test_cluster.py, line .*ZeroDivisionError"):
         cfsim.simulate([lambda view, move: 1 / view.yard_size, "greedy"], 100, client=dask[0])
 
 

@@ -136,4 +136,4 @@ def test_rollouts_equal_the_readable_game(players, rules):
             game.play(move)
             while game.round == view.round and not game.is_over:
                 game.play(seated[game.seat % 2].choose(game.view()))
-            assert game.record().rounds[0].scores == tuple(points[:, index, 0])
+            assert game._rounds[0].record().scores == tuple(points[:, index, 0])

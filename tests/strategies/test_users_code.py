@@ -1,7 +1,12 @@
 import math
+import pickle
 import random
+from dataclasses import dataclass
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import cfsim
@@ -11,6 +16,7 @@ from cfsim.strategies import compiler
 
 SHORT = cfsim.Rules(set=6)
 LIKING = [3, 1, 4, 1, 5, 9, 2]
+LIKING_ARRAY, MIXED, EVENS = np.array(LIKING), [3, 1.5, 4, 1, 5, 9, 2], {0, 2, 4, 6}
 SCALE = 1
 
 
@@ -61,6 +67,25 @@ def generators(view, move):
     return (move.cost + 3 * has_double + 5 * is_light) * sharing % 7
 
 
+def arithmetic(view, move, *, scale=2):
+    unseen, value = view.unseen(move.shows), MIXED[move.low] + (move.high in EVENS)
+    value += 2**-unseen + (move.cost + 1) ** -1 + 0.9**unseen + LIKING[move.low**2 % 7]
+    value += math.comb(unseen, 2) / math.factorial(move.low) + math.log(move.cost, 3)
+    return int(value * scale) + (1 << move.low), (value, 0)
+
+
+def big_numbers(view, move):
+    return 10**move.cost % 7
+
+
+def rare_big_numbers(view, move):
+    return (1 << 70 * (view.hand_size == 2 and move.cost == 50)) % 7
+
+
+def adds_numpy_bools(view, move):
+    return (LIKING_ARRAY[move.shows] > 1) + (LIKING_ARRAY[move.covers] > 1)
+
+
 def stops_early(view, move):
     return any(view.random() < 0.5 for _ in view.hand) + view.random()
 
@@ -92,9 +117,22 @@ def test_simple_functions_become_vector_code(strategy, monkeypatch):
     assert both_ways(strategy)
 
 
-@pytest.mark.parametrize("strategy", [loops, generators])
+@pytest.mark.parametrize("strategy", [loops, generators, arithmetic])
 def test_loops_math_and_lists_still_compile(strategy):
     assert both_ways(strategy)
+
+
+@pytest.mark.parametrize("strategy", [big_numbers, adds_numpy_bools])
+def test_where_numba_would_play_otherwise_python_plays(strategy, capsys):
+    assert both_ways(strategy) is None
+    assert "numba's arithmetic changes its play" in capsys.readouterr().err
+
+
+def test_a_deal_that_only_numba_fails_on_is_played_by_python(capsys):
+    table = [rare_big_numbers, "greedy*2"]
+    fast, plain = (cfsim.simulate(table, 90, seed=1, rules=SHORT, python=p) for p in (False, True))
+    assert fast.rounds.equals(plain.rounds)
+    assert "too large for numba" in capsys.readouterr().err
 
 
 def test_a_generator_that_draws_on_chance_is_not_read_further_than_python_would():
@@ -164,6 +202,14 @@ def discards(view, move):
     return move.cost
 
 
+def takes_log(view, move):
+    return max(0, math.log(view.hand_size + view.unseen_count - 4))
+
+
+def misspells(view, move):
+    return view.hand_sise
+
+
 class Cheats:
     def choose(self, view):
         return cfsim.Move(6, 6, 12, True, 6, 6)
@@ -178,6 +224,8 @@ class Cheats:
         (gives_nan, "nan"),
         (gives_nothing, "as None"),
         (discards, "AttributeError"),
+        (takes_log, "ValueError"),
+        (misspells, "Did you mean 'hand_size'"),
         (Cheats, "not in view.moves"),
     ],
 )
@@ -190,6 +238,12 @@ def test_a_failure_names_the_line_the_position_and_the_replay(strategy, cause):
     assert "--seed 5 --rule set=6" in message
 
 
+def imports_chance(view, move):
+    import numpy
+
+    return numpy.random.uniform()
+
+
 GENERATOR = np.random.default_rng(0)
 
 
@@ -199,6 +253,7 @@ GENERATOR = np.random.default_rng(0)
         lambda view, move: random.random(),
         lambda view, move: np.random.rand(),
         lambda view, move: GENERATOR.random(),
+        imports_chance,
         type("Dicey", (), {"choose": lambda self, view: random.choice(view.moves)}),
     ],
 )
@@ -222,6 +277,39 @@ def test_a_changed_global_never_runs_the_old_code_nor_changes_old_rows(monkeypat
     assert before.games.score.equals(as_greedy)
     with pytest.raises(cfsim.CfsimError, match="has changed"):
         before.replay(0)
+
+
+@dataclass(slots=True)
+class Slotted:
+    w: int
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda k: SimpleNamespace(w=k),
+        Slotted,
+        lambda k: pd.Series({"w": k}),
+        lambda k: (math.sin, math.sqrt)[k],
+        lambda k: partial(pow, k),
+    ],
+)
+def test_strategies_that_read_different_things_are_different(make):
+    def reading(thing):
+        return cfsim.strategy(lambda view, move: thing)
+
+    first, again, second = (reading(make(k))._source() for k in (0, 0, 1))
+    assert first == again != second
+
+
+def test_two_lambdas_on_a_line_are_two_entrants():
+    result = cfsim.simulate([lambda v, m: m.cost, lambda v, m: -m.cost], 2, rules=SHORT)
+    assert list(result.summary().index) == ["lambda", "lambda #2"]
+
+
+def test_a_result_of_built_ins_can_be_pickled():
+    result = cfsim.simulate("greedy,block-with-chickie:keep=1", 20, seed=1)
+    assert pickle.loads(pickle.dumps(result)).games.equals(result.games)
 
 
 def test_parameters_show_in_the_label_and_floats_compile_nothing():
