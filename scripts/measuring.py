@@ -15,7 +15,7 @@ Row = dict[str, Any]
 ROOT = Path(__file__).parent.parent
 FRESH_SEED = 2026  # no player was trained or chosen on it
 # Games for champion against doubles-first, by table size. Two scripts report these runs.
-CHAMPION_GAMES = {2: 1500, 4: 2000}
+CHAMPION_GAMES = {2: 1500, 4: 1200}
 
 
 def measure(

@@ -2,7 +2,7 @@
 
     python scripts/strength.py [--work FOLDER]
 
-It takes about an hour of one core. With --work it keeps its games, and can be stopped and resumed.
+It takes about two hours of one core. With --work it keeps its games, and can be stopped and resumed.
 """
 
 import argparse
@@ -58,9 +58,9 @@ def trials(exploiter: str) -> list[Trial]:
     found += at_both("strength", "clairvoyant (cheat)", "clairvoyant", (100, 400))
     for upper, lower in ("easy", "random"), ("medium", "easy"), ("hard", "medium"):
         found.append(Trial("ladder", upper, upper, lower))
-    found.append(Trial("ladder", "champion", "champion", "hard", games=200))
+    found.append(Trial("ladder", "champion", "champion", "hard", games=100))
     for samples in BUDGETS:
-        games = (100, 300) if samples > 1000 else (200, 600)
+        games = (60, 200) if samples > 1000 else (200, 600)
         found += at_both("budget", str(samples), f"champion:samples={samples}", games)
     for title, player in {
         "everything": QUICK,
@@ -70,7 +70,7 @@ def trials(exploiter: str) -> list[Trial]:
     }.items():
         found += at_both("ingredients", title, player, (200, 600))
     found.append(Trial("exploit", "the exploiter", exploiter, "expert"))
-    found.append(Trial("exploit", "the exploiter", exploiter, "champion", games=200))
+    found.append(Trial("exploit", "the exploiter", exploiter, "champion", games=100))
     found.append(Trial("exploit", "the exploiter", exploiter, BASE))
     for rules, players in tables_everywhere():
         title = rules_title(rules)

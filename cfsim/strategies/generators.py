@@ -4,7 +4,7 @@ import ast
 import linecache
 from types import CodeType
 
-from cfsim.strategies.reach import nested_code
+from cfsim.strategies.bytecode import nested_code
 
 _READ_TO_THE_END = {"sum", "min", "max", "sorted", "list", "set"}
 _STOP_EARLY = {"any", "all"}

@@ -14,7 +14,7 @@ from cfsim.errors import CfsimError
 from cfsim.game import chance
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
-from cfsim.strategies import reach
+from cfsim.strategies import bytecode, reach
 from cfsim.strategies.base import NeedsPythonError, Player, Strategy
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ class _Defined(Strategy):
         return inspect.unwrap(getattr(self._definition, "choose", self._definition)).__code__
 
     def _place(self) -> str:
-        return reach.place(self._code())
+        return bytecode.place(self._code())
 
     def _source(self) -> str:
         return reach.survey(self._definition).text

@@ -3,39 +3,37 @@
 That tells when it has changed, whether it is safe to compile, and whether it draws on chance.
 """
 
-import builtins
 import dis
 import hashlib
 import inspect
 import marshal
 import pickle
-import random
-import sys
-import sysconfig
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from itertools import pairwise
-from pathlib import Path
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from cfsim.strategies.base import Strategy
+from cfsim.strategies.bytecode import nested_code, outside_values, place, source_of
+from cfsim.strategies.origins import (
+    RANDOM_MODULES,
+    home,
+    is_installed,
+    is_library,
+    is_numeric_tool,
+    is_random,
+    package,
+)
 
-_NUMERIC_MODULES = {"math", "cmath", "operator", "numpy", "numba"}
 _COMPILABLE_MODULES = {
     *("cfsim.features", "cfsim.game.tiles", "cfsim.strategies.weights"),
     *("cfsim.strategies.basic", "cfsim.strategies.claims", "cfsim.strategies.trained"),
 }
-_RANDOM_MODULES = ("random", "_random", "secrets", "numpy.random")
 # These give away numpy's or scipy's chance even where the module is imported inside a function.
 _NUMPY_DRAWS = {"default_rng", "rand", "randn", "randint", "random_sample", "rvs"}
 _READS_MEMBER = ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
-_PURE_BUILTINS = {
-    *("abs", "all", "any", "bool", "divmod", "enumerate", "float", "int", "len", "list", "max"),
-    *("min", "pow", "range", "reversed", "round", "set", "sorted", "sum", "tuple", "zip", "dict"),
-    *("map", "filter"),
-}
 
 
 @dataclass
@@ -62,7 +60,7 @@ class Reach:
         return hashlib.sha256(b"".join([self.text.encode(), *self._codes])).hexdigest()
 
     def visit(self, name: str, value: Any, where: str) -> None:
-        if _is_random(value):
+        if is_random(value):
             self.randomness = self.randomness or f"{name} ({where})"
         if (text := _plain_text(value)) is not None:
             self._texts.append(f"{name} = {text}")
@@ -78,14 +76,14 @@ class Reach:
     def _visit_object(self, name: str, value: Any, where: str) -> None:
         value = getattr(value, "py_func", value)
         if isinstance(value, Strategy) and hasattr(value, "_definition"):
-            self._own_packages.add(_package(value._definition))
+            self._own_packages.add(package(value._definition))
             self.visit(name, value._definition, where)
-        elif _package(value) == "cfsim":
+        elif package(value) == "cfsim":
             # Known by name alone, so that a stored strategy's hash outlives a release.
             self._texts.append(f"{name} is cfsim's {getattr(value, '__name__', '')}")
-            if _home(value) not in _COMPILABLE_MODULES:
+            if home(value) not in _COMPILABLE_MODULES:
                 self._block(f"it uses {name} ({where})")
-        elif self.obstacle and _is_installed(value) and _package(value) not in self._own_packages:
+        elif self.obstacle and is_installed(value) and package(value) not in self._own_packages:
             # Nothing will be compiled, and other people's packages can reach everything.
             self._visit_foreign(name, value)
         elif isinstance(value, FunctionType) and not is_library(value):
@@ -93,7 +91,7 @@ class Reach:
         elif isinstance(value, tuple):
             for index, item in enumerate(value):
                 self.visit(f"{name}[{index}]", item, where)
-        elif _is_numeric_tool(name, value):
+        elif is_numeric_tool(name, value):
             self._visit_foreign(name, value)
         else:
             self._block(f"it {'prints' if value is print else f'uses {name}'} ({where})")
@@ -109,8 +107,7 @@ class Reach:
             self.visit(name, (value.func, value.args, value.keywords), where)
         elif inspect.ismethod(value):
             self.visit(name, value.__self__, where)
-        elif inspect.isclass(value):
-            self._visit_foreign(name, value)
+        elif inspect.isclass(value) and not is_library(value):
             for kind in value.__mro__:
                 self._visit_members(kind, where)
         elif wrapped := getattr(value, "__wrapped__", None):
@@ -126,7 +123,7 @@ class Reach:
     def _visit_foreign(self, name: str, value: Any) -> None:
         """A library's function is known by its name, and its object by its pickled contents."""
         if isinstance(known := getattr(value, "__name__", None), str):
-            self._texts.append(f"{name} is {_package(value)}'s {known}")
+            self._texts.append(f"{name} is {package(value)}'s {known}")
             return
         try:
             contents = hashlib.sha256(pickle.dumps(value, 4)).hexdigest()
@@ -141,7 +138,7 @@ class Reach:
                 self.visit(f"{kind.__name__}.{key}", member, where)
 
     def _visit_function(self, function: FunctionType) -> None:
-        self._texts.append(_source_of(function))
+        self._texts.append(source_of(function))
         self._codes.append(marshal.dumps(function.__code__, 2))
         where = place(function.__code__)
         defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
@@ -161,7 +158,7 @@ class Reach:
                 self.randomness = self.randomness or f"numpy.random ({where})"
             if step.opname == "IMPORT_NAME":
                 self._block(f"it imports {step.argval} ({where})")
-                if step.argval in _RANDOM_MODULES:
+                if step.argval in RANDOM_MODULES:
                     self.randomness = self.randomness or f"{step.argval} ({where})"
             elif step.opname in _READS_MEMBER and step.argval in _NUMPY_DRAWS:
                 self.randomness = self.randomness or f"{step.argval} ({where})"
@@ -179,74 +176,12 @@ class Reach:
 
 
 def survey(definition: Any) -> Reach:
-    found = Reach(_own_packages={_package(definition)})
+    found = Reach(_own_packages={package(definition)})
     if isinstance(definition, FunctionType):
         found._visit_function(definition)
     else:
         found.visit(definition.__name__, definition, "")
     return found
-
-
-def outside_values(function: FunctionType) -> Iterator[tuple[str, Any, str]]:
-    """What a function reads from outside: the name (or `module.name`), its value, and where."""
-    enclosed = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-    known = vars(builtins) | function.__globals__
-    for code in nested_code(function.__code__):
-        steps = list(dis.get_instructions(code))
-        for index, step in enumerate(steps):
-            name = step.argval
-            if step.opname == "LOAD_GLOBAL" and name in known:
-                value = known[name]
-            elif step.opname == "LOAD_DEREF" and name in enclosed:
-                value = enclosed[name].cell_contents
-            else:
-                continue
-            for following in steps[index + 1 :]:
-                reads_attribute = following.opname in ("LOAD_ATTR", "LOAD_METHOD")
-                if not (reads_attribute and isinstance(value, ModuleType)):
-                    break
-                name, value = f"{name}.{following.argval}", getattr(value, following.argval, None)
-            yield name, value, place(code, step)
-
-
-def place(code: CodeType, step: dis.Instruction | None = None) -> str:
-    line = step.positions.lineno if step and step.positions else None
-    return f"{Path(code.co_filename).name}, line {line or code.co_firstlineno}"
-
-
-def is_library(value: Any) -> bool:
-    """Whether a function or class is Python's or a numeric library's, and so not to be read."""
-    package = str(getattr(value, "__module__", "")).partition(".")[0]
-    if package in {*_NUMERIC_MODULES, "builtins", "scipy", "pandas", "sklearn", "torch"}:
-        return True
-    # A user's file may be named like a standard module, so the folder has to agree.
-    file = getattr(sys.modules.get(package), "__file__", None) or _standard_folder()
-    own_file = getattr(getattr(value, "__code__", None), "co_filename", file)
-    standard = own_file.startswith((_standard_folder(), "<frozen"))
-    return package in sys.stdlib_module_names and standard
-
-
-@cache
-def _standard_folder() -> str:
-    return sysconfig.get_path("stdlib")
-
-
-def nested_code(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from nested_code(constant)
-
-
-def _source_of(function: FunctionType) -> str:
-    try:
-        return inspect.getsource(function).rstrip()
-    except (OSError, SyntaxError):
-        steps = (
-            step for code in nested_code(function.__code__) for step in dis.get_instructions(code)
-        )
-        listed = (f"{s.opname} {s.argrepr}" for s in steps if not isinstance(s.argval, CodeType))
-        return f"# {function.__name__} has no source file: {'; '.join(listed)}"
 
 
 def _plain_text(value: Any) -> str | None:
@@ -266,33 +201,3 @@ def _plain_text(value: Any) -> str | None:
         return None
     ordered = sorted(map(str, parts)) if isinstance(value, set | frozenset) else map(str, parts)
     return f"{type(value).__name__}({', '.join(ordered)})"
-
-
-def _home(value: Any) -> str:
-    if isinstance(value, ModuleType):
-        return value.__name__
-    owner = getattr(value, "__self__", None)
-    if owner is not None and not isinstance(owner, ModuleType):
-        return type(owner).__module__
-    return str(getattr(value, "__module__", None) or type(value).__module__)
-
-
-def _package(value: Any) -> str:
-    return _home(value).partition(".")[0]
-
-
-def _is_installed(value: Any) -> bool:
-    file = getattr(sys.modules.get(_package(value)), "__file__", None) or ""
-    return not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
-
-
-def _is_random(value: Any) -> bool:
-    home = _home(value)
-    in_module = any(home == name or home.startswith(f"{name}.") for name in _RANDOM_MODULES)
-    return in_module or isinstance(value, random.Random)
-
-
-def _is_numeric_tool(name: str, value: Any) -> bool:
-    if value is getattr(builtins, name, None):
-        return name in _PURE_BUILTINS or name.endswith(("Error", "Exception"))
-    return _package(value).lstrip("_") in _NUMERIC_MODULES

@@ -16,8 +16,9 @@ from typing import Any
 
 import numpy as np
 
+from cfsim.strategies.bytecode import outside_values
 from cfsim.strategies.kinds import FunctionStrategy
-from cfsim.strategies.reach import is_library, outside_values
+from cfsim.strategies.origins import is_library
 
 
 class Rebinder:

@@ -1,0 +1,54 @@
+"""Reading a function's code: what it takes from outside, where it stands, and its text."""
+
+import builtins
+import dis
+import inspect
+from collections.abc import Iterator
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+
+def outside_values(function: FunctionType) -> Iterator[tuple[str, Any, str]]:
+    """What a function reads from outside: the name (or `module.name`), its value, and where."""
+    enclosed = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+    known = vars(builtins) | function.__globals__
+    for code in nested_code(function.__code__):
+        steps = list(dis.get_instructions(code))
+        for index, step in enumerate(steps):
+            name = step.argval
+            if step.opname == "LOAD_GLOBAL" and name in known:
+                value = known[name]
+            elif step.opname == "LOAD_DEREF" and name in enclosed:
+                value = enclosed[name].cell_contents
+            else:
+                continue
+            for following in steps[index + 1 :]:
+                reads_attribute = following.opname in ("LOAD_ATTR", "LOAD_METHOD")
+                if not (reads_attribute and isinstance(value, ModuleType)):
+                    break
+                name, value = f"{name}.{following.argval}", getattr(value, following.argval, None)
+            yield name, value, place(code, step)
+
+
+def place(code: CodeType, step: dis.Instruction | None = None) -> str:
+    line = step.positions.lineno if step and step.positions else None
+    return f"{Path(code.co_filename).name}, line {line or code.co_firstlineno}"
+
+
+def nested_code(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from nested_code(constant)
+
+
+def source_of(function: FunctionType) -> str:
+    try:
+        return inspect.getsource(function).rstrip()
+    except (OSError, SyntaxError):
+        steps = (
+            step for code in nested_code(function.__code__) for step in dis.get_instructions(code)
+        )
+        listed = (f"{s.opname} {s.argrepr}" for s in steps if not isinstance(s.argval, CodeType))
+        return f"# {function.__name__} has no source file: {'; '.join(listed)}"

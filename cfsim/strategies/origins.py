@@ -1,0 +1,64 @@
+"""Whose a value is: the user's, Python's, a library's, or a source of chance."""
+
+import builtins
+import random
+import sys
+import sysconfig
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+_NUMERIC_MODULES = {"math", "cmath", "operator", "numpy", "numba"}
+RANDOM_MODULES = ("random", "_random", "secrets", "numpy.random")
+_PURE_BUILTINS = {
+    *("abs", "all", "any", "bool", "divmod", "enumerate", "float", "int", "len", "list", "max"),
+    *("min", "pow", "range", "reversed", "round", "set", "sorted", "sum", "tuple", "zip", "dict"),
+    *("map", "filter"),
+}
+
+
+def is_library(value: Any) -> bool:
+    """Whether a function or class is Python's or a numeric library's, and so not to be read."""
+    top = str(getattr(value, "__module__", "")).partition(".")[0]
+    if top in {*_NUMERIC_MODULES, "builtins", "scipy", "pandas", "sklearn", "torch"}:
+        return True
+    # A user's file may be named like a standard module, so the folder has to agree.
+    file = getattr(sys.modules.get(top), "__file__", None) or _standard_folder()
+    own_file = getattr(getattr(value, "__code__", None), "co_filename", file)
+    standard = own_file.startswith((_standard_folder(), "<frozen"))
+    return top in sys.stdlib_module_names and standard
+
+
+@cache
+def _standard_folder() -> str:
+    return sysconfig.get_path("stdlib")
+
+
+def home(value: Any) -> str:
+    if isinstance(value, ModuleType):
+        return value.__name__
+    owner = getattr(value, "__self__", None)
+    if owner is not None and not isinstance(owner, ModuleType):
+        return type(owner).__module__
+    return str(getattr(value, "__module__", None) or type(value).__module__)
+
+
+def package(value: Any) -> str:
+    return home(value).partition(".")[0]
+
+
+def is_installed(value: Any) -> bool:
+    file = getattr(sys.modules.get(package(value)), "__file__", None) or ""
+    return not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
+
+
+def is_random(value: Any) -> bool:
+    in_module = f"{home(value)}.".startswith(tuple(f"{name}." for name in RANDOM_MODULES))
+    return in_module or isinstance(value, random.Random)
+
+
+def is_numeric_tool(name: str, value: Any) -> bool:
+    if value is getattr(builtins, name, None):
+        return name in _PURE_BUILTINS or name.endswith(("Error", "Exception"))
+    return package(value).lstrip("_") in _NUMERIC_MODULES
