@@ -2,7 +2,7 @@
 
     python scripts/strength.py [--work FOLDER]
 
-It takes about two hours of one core. With --work it keeps its games, and can be stopped and resumed.
+It takes about two hours of one core. With --work it keeps its games, and can be resumed.
 """
 
 import argparse
