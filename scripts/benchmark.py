@@ -33,11 +33,11 @@ Line = tuple[str, str, str]
 
 MAIN_JOB = "greedy,doubles-first"
 PAIRS = 15
-# numba's settings and the C compiler's flag for each older instruction set.
+# For each older instruction set: its CPU, numba's features, the target, and what it lacks.
 _SSE = "+sse2,+sse3,+ssse3,+sse4.1,+sse4.2,+popcnt"
 OLDER_CPUS = {
-    "AVX2": ("haswell", f"{_SSE},+avx,+avx2,+bmi,+bmi2,+lzcnt", "2×"),
-    "no AVX": ("nehalem", _SSE, ""),
+    "AVX2": ("haswell", f"{_SSE},+avx,+avx2,+bmi,+bmi2,+lzcnt", "2×", "avx512bw"),
+    "no AVX": ("nehalem", _SSE, "", "avx2"),
 }
 _PEAK = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
 
@@ -98,7 +98,7 @@ def speed_lines(folder: Path) -> Iterator[Line]:
     cfsim.find_strategy(heavy_but_flexible)._policy(9, 2)
     yield "compiling the five-line strategy", f"{time.perf_counter() - started:.1f} s", "under 5 s"
     targets = (
-        ["6×, toward 10×", "4×", "1.5×, toward 3×"] if cpu_has("avx512bw") else ["2×", "2×", ""]
+        ["6×, toward 10×", "4×", "1.5×, toward 3×"] if cpu_has("avx512bw") else ["2×", "2×", "0.9×"]
     )
     for (name, times), target in zip(engine_lines(folder), targets, strict=True):
         yield name, f"{times:.1f}×", target
@@ -142,7 +142,9 @@ def _seconds_a_choice(opponent: str) -> float:
 
 
 def older_cpu_lines(folder: Path) -> Iterator[Line]:
-    for title, (cpu, features, target) in OLDER_CPUS.items() if cpu_has("avx2") else ():
+    for title, (cpu, features, target, lacks) in OLDER_CPUS.items():
+        if not cpu_has(lacks):
+            continue
         settings = os.environ | {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": features}
         printed = subprocess.check_output([sys.executable, __file__, "--as-cpu", cpu], env=settings)
         for name, times in json.loads(printed):
@@ -221,7 +223,9 @@ def main() -> None:
             for line in section(folder):
                 print("{:<52}{:<32}{}".format(*line), flush=True)
                 lines.append(line)
-    about = f"{machine()}, {os.cpu_count()} cores. "
+    about = (
+        f"{machine()}, {os.cpu_count()} cores, {'with' if cpu_has('avx512bw') else 'no'} AVX-512. "
+    )
     about += f"The yardstick played {yardstick:,.0f} games a second."
     print(about)
     if options.write:
