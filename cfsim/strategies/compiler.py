@@ -13,9 +13,11 @@ from typing import Any
 
 from cfsim.engine.layout import MOST_PARAMETERS
 from cfsim.engine.policies import compile_policy, in_own_lanes
+from cfsim.engine.simd.lanes import sum_of_products
 from cfsim.engine.table import Policy
 from cfsim.engine.tracing import LANE_BUILTINS, with_own_paths
 from cfsim.engine.vector_valuing import Valuer, has_vector_form, vector_chooser
+from cfsim.features import FEATURES
 from cfsim.strategies import lane_forms, reach
 from cfsim.strategies.base import NeedsPythonError
 from cfsim.strategies.generators import with_lists
@@ -54,11 +56,13 @@ def weights_policy(strategy: WeightsStrategy, highest: int, players: int) -> Pol
     are_whole = all(w.is_integer() and abs(w) <= LARGEST_QUICK_WEIGHT for w in weights)
 
     def weighted_sum(view: Any, move: Any, floats: Any) -> Any:
-        function = Rebinder(with_own_paths, LANE_BUILTINS).rebound(strategy._definition)
+        rebound = Rebinder(with_own_paths, LANE_BUILTINS).rebound
         given = [floats[index] for index in range(len(weights))]
-        if are_whole:
-            given = [weight.whole(-LARGEST_QUICK_WEIGHT, LARGEST_QUICK_WEIGHT) for weight in given]
-        return function(view, move, *given)
+        if not are_whole:  # the order of a sum of floats matters, so it is the definition's own
+            return rebound(strategy._definition)(view, move, *given)
+        values = [rebound(FEATURES[name])(view, move) for name in strategy.params]
+        whole = [weight.whole(-LARGEST_QUICK_WEIGHT, LARGEST_QUICK_WEIGHT) for weight in given]
+        return sum_of_products(zip(values, whole, strict=True))
 
     variant = f"weights of {list(strategy.params)}, whole: {are_whole}, {players} players"
     choose = vector_chooser(weighted_sum, players)

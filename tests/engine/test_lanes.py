@@ -8,9 +8,14 @@ import pytest
 
 from cfsim.engine.compiling import compiled
 from cfsim.engine.simd.emitter import Emitter, NotVectorisable, builder, emitting
-from cfsim.engine.simd.lanes import larger, lift, smaller
+from cfsim.engine.simd.lanes import larger, lift, smaller, sum_of_products
 from cfsim.engine.simd.memory import LANES, Field, Schema
 from cfsim.engine.simd.phases import phase
+
+
+def total(terms):
+    return sum(a * b for a, b in terms) if type(terms[0][0]) is int else sum_of_products(terms)
+
 
 RANGES = (0, 9), (-128, 127), (0, 2**16 - 1), (-(2**15), 2**15 - 1), (-(2**30), 2**30)
 OPERATIONS = [
@@ -19,6 +24,7 @@ OPERATIONS = [
     lambda a, b: a // (b | 1),
     lambda a, b: a % (b | 1),
     lambda a, b: a / (b | 1),
+    lambda a, b: total([(a, 3), (b, -4095), (a > 2, 7), (b & 1023, a & 63), (a & 31, -5)]),
     lambda a, b: a // 7 + b % 5 - abs(a) + ~b,
     lambda a, b: (a >> (b & 15)) + (a << (b & 7)),
     lambda a, b: (a > 3) - (b < 2) * 0.5 + (a & 255) ** 2,

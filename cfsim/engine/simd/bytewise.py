@@ -55,6 +55,24 @@ def count_bits(words: Sequence[ir.Value]) -> ir.Value:
     return builder().lshr(_in_both_bytes(pairs), _all(pairs, 8))
 
 
+def dot(terms: Sequence[tuple[ir.Value, ir.Value]]) -> ir.Value:
+    """The 32-bit sum of products of signed words, two terms to an instruction."""
+    width, sums = terms[0][0].type.count, []
+    size, name = (16, "avx2.pmadd.wd") if cpu_has("avx2") else (8, "sse2.pmadd.wd")
+    # Interleaving is cheap only within groups of eight lanes, so the order is mended at the end.
+    lanes = [
+        k for half in (0, 4) for first in range(half, width, 8) for k in range(first, first + 4)
+    ]
+    order = [place for lane in lanes for place in (lane, lane + width)]
+    for (a, a_weight), (b, b_weight) in zip(terms[::2], terms[1::2], strict=True):
+        both, weights = _arranged(a, b, order), _arranged(a_weight, b_weight, order)
+        kind = ir.VectorType(ir.IntType(32), size // 2)
+        parts = zip(split(both, size), split(weights, size), strict=True)
+        sums.append(joined([call(f"llvm.x86.{name}", kind, *part) for part in parts]))
+    total = reduce(builder().add, sums)
+    return _arranged(total, total, [lanes.index(lane) for lane in range(width)])
+
+
 def split(vector: ir.Value, size: int) -> list[ir.Value]:
     starts = range(0, vector.type.count, size)
     return [_arranged(vector, vector, range(start, start + size)) for start in starts]

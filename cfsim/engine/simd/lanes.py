@@ -1,7 +1,7 @@
 """Numbers that hold one value for each lane, and behave like Python's."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any
 
@@ -332,6 +332,25 @@ def _count_bits(word: Lanes) -> Lanes:
     suffix = f"v{word.width}i{word.bits}" if word.width > 1 else f"i{word.bits}"
     count = call(f"llvm.ctpop.{suffix}", word.value.type, word.value)
     return Lanes(count, word.range).within(0, word.most.bit_length())
+
+
+def sum_of_products(terms: Iterable[tuple[Number, Number]]) -> Number:
+    """For ints. Where the CPU gains by it, small products are summed two at a time."""
+    small, rest, reach = [], [], 0
+    for a, b in ((lift(a), lift(b)) for a, b in terms):
+        sizes = max(a.most, -a.least), max(b.most, -b.least)
+        is_small = a.width > 1 and max(sizes) < 2**15 and reach + sizes[0] * sizes[1] < 2**31
+        if is_small and bytewise.works_in_bytes():
+            small.append((a, b))
+            reach += sizes[0] * sizes[1]
+        else:
+            rest.append((a, b))
+    if len(small) % 2:
+        rest.append(small.pop())
+    words = [(a.sized(16), spread(b.sized(16), a.width)) for a, b in small]
+    return sum(
+        (a * b for a, b in rest), Lanes(bytewise.dot(words), (-reach, reach)) if words else 0
+    )
 
 
 def lowest_bit(word: Lanes) -> Lanes:
