@@ -2,7 +2,7 @@
 
     python scripts/calibration.py [--seeds 4000]
 
-It takes about a quarter of an hour of one core, and exits with status 1 if a target is missed.
+It takes about an hour and a half of one core, and exits with status 1 if a target is missed.
 """
 
 import argparse

@@ -35,6 +35,7 @@ def grid(name: str, **values: Iterable[Any]) -> list[str]:
     return [name + "".join(setting) for setting in settings]
 
 
+KEEPS, THRESHOLDS = (1, 2, 3, 4, "all"), (1, 2, 3, 5, 7, 9, 12, 15, 18)
 _WEIGHTS = 0.5, 1, 2, 4, 8, 20
 _ABOUT_DOUBLES: list[dict[str, Any]] = [{"double_finish_on": "none"}, {"toes": 2}, {"set": 12}]
 _ABOUT_DRAWS: list[dict[str, Any]] = [{"draw": "until-fits"}, {"set": 12}]
@@ -58,9 +59,16 @@ CLAIMS = [
     Claim(
         "2",
         "Keep a double to play when someone is down to one tile",
-        "`block-with-chickie`, saving one, two or all of its doubles, and blocking when an "
-        "opponent is down to one, two, three or five tiles.",
-        grid("block-with-chickie", keep=(1, 2, "all"), threshold=(1, 2, 3, 5)),
+        "`block-with-chickie`, saving some or all of its doubles.",
+        grid("block-with-chickie", keep=KEEPS),
+        house_rules=_ABOUT_DOUBLES,
+    ),
+    Claim(
+        "2b",
+        "…or until the best moment",
+        "`block-with-chickie`, which plays its saved doubles once an opponent is down to "
+        "`threshold` tiles.",
+        grid("block-with-chickie", keep=KEEPS, threshold=THRESHOLDS),
         house_rules=_ABOUT_DOUBLES,
     ),
     Claim(
@@ -89,7 +97,7 @@ CLAIMS = [
         "6",
         "Leave no blank end open while somebody else may hold 0-0",
         "`close-blanks`.",
-        grid("close-blanks", weight=_WEIGHTS[2:]),
+        grid("close-blanks", weight=_WEIGHTS),
         house_rules=[{"double_blank": 0}, {"blank_half": 25}],
     ),
     Claim(
@@ -97,7 +105,7 @@ CLAIMS = [
         "Shed blanks first where each costs 25",
         "`blanks-first`, among players who go by the pips alone. At weight 0 it simply counts the "
         "25 in a tile's cost; below 0 it counts only part.",
-        grid("blanks-first", weight=(-20, -15, -10, 0)),
+        grid("blanks-first", weight=(-20, -15, -10, 0, 10, 25)),
         "blanks-first:weight=-25",
         [{"double_blank": 0}],
         rules={"blank_half": 25},
@@ -134,7 +142,7 @@ CLAIMS = [
         "12",
         "Block only when your hand is lighter than the others'",
         "`block-when-light`, which otherwise holds back a double whose foot could not be filled.",
-        grid("block-when-light", lead=(-20, -10, 0, 10)),
+        grid("block-when-light", lead=(-40, -20, -10, 0, 10)),
         house_rules=[{"toes": 5}],
     ),
     Claim(

@@ -2,18 +2,17 @@
 
     python scripts/study.py [--quick] [--out FOLDER] [--work FOLDER]
 
-It takes about half an hour of one core, most of it for champion. --quick plays only enough to
+It takes about an hour of one core, most of it for champion. --quick plays only enough to
 show that the script works. --work keeps champion's games, to resume or to share with strength.py.
 """
 
 import argparse
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import study_text
-from claims import CLAIMS, Claim
+from claims import CLAIMS, KEEPS, THRESHOLDS, Claim
 from measuring import CHAMPION_GAMES, ROOT, Row, measure
 
 import cfsim
@@ -64,8 +63,7 @@ def settle(claim: Claim, effort: Effort) -> list[Row]:
 
 def doubles_study(effort: Effort) -> list[Row]:
     """Every way of saving doubles, on the choosing seed."""
-    keeps: list[Any] = [1] if effort.is_quick else [1, 2, "all"]
-    thresholds = [1, 2] if effort.is_quick else [1, 2, 3, 5]
+    keeps, thresholds = (KEEPS[:1], THRESHOLDS[:2]) if effort.is_quick else (KEEPS, THRESHOLDS)
     rows = []
     for players in effort.tables:
         swept = cfsim.sweep(

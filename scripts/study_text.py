@@ -1,5 +1,6 @@
 """The study's write-up and figures. Every number and verdict is taken from its CSV tables."""
 
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from measuring import Row, margin, markdown_table, wins
 import cfsim
 from cfsim.plots import style
 from cfsim.runs.presenting import estimate_in, points
+from cfsim.strategies.catalogue import built_ins
 
 MATTERS = 0.005  # of win rate: less than this is not worth a player's attention
 
@@ -32,9 +34,11 @@ def verdict(rows: list[Row]) -> str:
         [r for r in rows if r["change"] and effect(r) > 0 and r["players"] not in helped]
     )
     if helped:
-        return f"**Only when** {_listed(helped)} play" + (f"; also with {others}" if others else "")
+        return f"**Only** with {_listed(helped)} players" + (
+            f"; also with {others}" if others else ""
+        )
     if others:
-        return f"**Only** with {others}"
+        return f"**False**, except with {others}"
     return "**False**" + (": it hurts" if all(effect(row) < 0 for row in standard) else ": no gain")
 
 
@@ -44,6 +48,14 @@ def _places(rows: list[Row]) -> str:
         f"`{change}` ({_listed([r['players'] for r in rows if r['change'] == change])} players)"
         for change in changes
     )
+
+
+def _values(row: Row) -> str:
+    """Every parameter, since a label leaves out those that are at their default."""
+    if row["name"].partition(":")[0] not in built_ins():
+        return ""
+    values = cfsim.find_strategy(row["name"]).params.items()
+    return ", ".join(f"{name}={'all' if v is None else format(v, 'g')}" for name, v in values)
 
 
 def _listed(items: list[Any]) -> str:
@@ -96,21 +108,24 @@ class Study:
                 dump["players"],
                 wins(dump),
                 margin(dump),
-                f"`{save['name']}`",
+                _values(save),
                 wins(save),
                 margin(save),
             ]
             for dump, save in zip(
-                self.of("1", standard=True), self.of("2", standard=True), strict=True
+                self.of("1", standard=True), self.of("2b", standard=True), strict=True
             )
         ]
-        headers = ["players", "dumping, among greedy: wins", "margin", "best way to save one"]
+        headers = ["players", "dumping, among greedy: wins", "margin", "best way to save them"]
         return (
             "## Dump doubles early, or save one to block?\n\n"
             f"- Dump them early: {verdict(self.of('1'))}.\n"
-            f"- Save one to block: {verdict(self.of('2'))}.\n"
+            f"- Save some, to block a player who is down to one tile: {verdict(self.of('2'))}.\n"
+            f"- Save some, but play them sooner: {verdict(self.of('2b'))}.\n"
             f"- Dump them early even if you are an expert: {verdict(self.of('1b'))}.\n\n"
             f"{markdown_table([*headers, 'saving, among dumpers: wins', 'margin'], rows)}\n\n"
+            "`keep` is how many doubles are saved, until an opponent is down to `threshold` tiles. "
+            "A threshold above the hand size saves none.\n\n"
             "![Every way of saving doubles](doubles.png)"
         )
 
@@ -132,7 +147,7 @@ class Study:
             [
                 r["rules"],
                 r["players"],
-                r["name"].partition(":")[2],
+                _values(r),
                 wins(r),
                 margin(r),
                 words[effect(r)],
@@ -153,7 +168,9 @@ class Study:
         ]
         if len(refuted) == len(self.sizes):
             return "**False**: the player who takes fewer points wins less"
-        return f"**False** when {_listed(refuted)} play" if refuted else "**True**"
+        return (
+            f"**False** with {_listed(refuted)} players; else harmless" if refuted else "**True**"
+        )
 
     def _own_score(self) -> str:
         aims = {"score": "take few points", "margin": "finish ahead"}
@@ -242,24 +259,23 @@ class Study:
             ax.axhline(0, color="#333333", linewidth=1)
             ax.set(ylabel="margin", xticks=sorted({row["threshold"] for row in rows}))
             style.title(ax, f"{size} players")
-        axes[0].legend(frameon=False, fontsize=9, loc="center left", bbox_to_anchor=(1, 0.5))
-        axes[-1].set_xlabel("blocks once an opponent is down to this many tiles")
+        axes[-1].legend(frameon=False, fontsize=9, loc="lower right")
+        axes[-1].set_xlabel("plays them once an opponent is down to this many tiles")
         return figure
 
     def claims_figure(self) -> Any:
-        figure, (ax,) = style.stacked(6.4, caption="each at its best value; 95% intervals")
+        figure, (ax,) = style.stacked(7.2, caption="each at its best value; 95% intervals")
         for index, size in enumerate(self.sizes):
             rows = [r for r in self.claims if r["players"] == size and not r["change"]]
             places = [place + 0.26 * (index - 1) for place in range(len(rows))]
             gains = [row["win_rate"] - 1 / size for row in rows]
             spread, label = style.errors(rows, "win_rate"), f"{size} players"
             ax.barh(places, gains, 0.26, xerr=spread, color=style.COLOURS[index], label=label)
-        ax.set_yticks(
-            range(len(CLAIMS)), [style.text(f"{c.number}. {c.words}", 44) for c in CLAIMS], size=9
-        )
+        labels = [textwrap.fill(f"{claim.number}. {claim.words}", 44) for claim in CLAIMS]
+        ax.set_yticks(range(len(CLAIMS)), labels, size=9)
         ax.invert_yaxis()
         ax.set_xlabel("change in win rate")
-        ax.legend(frameon=False, fontsize=9, loc="lower left")
+        ax.legend(frameon=False, fontsize=9, loc="lower right")
         style.as_percent(ax.xaxis)
         style.title(ax, "What each tip is worth")
         return figure
