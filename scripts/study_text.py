@@ -34,9 +34,10 @@ def verdict(rows: list[Row]) -> str:
         [r for r in rows if r["change"] and effect(r) > 0 and r["players"] not in helped]
     )
     if helped:
-        return f"**Only** with {_listed(helped)} players" + (
-            f"; also with {others}" if others else ""
-        )
+        exceptions = _places([r for r in rows if effect(r) <= 0 and r["players"] in helped])
+        text = f"**Only** with {_listed(helped)} players"
+        text += f", but not with {exceptions}" if exceptions else ""
+        return text + (f"; also with {others}" if others else "")
     if others:
         return f"**False**, except with {others}"
     return "**False**" + (": it hurts" if all(effect(row) < 0 for row in standard) else ": no gain")
@@ -119,7 +120,7 @@ class Study:
         headers = ["players", "dumping, among greedy: wins", "margin", "best way to save them"]
         return (
             "## Dump doubles early, or save one to block?\n\n"
-            f"- Dump them early: {verdict(self.of('1'))}.\n"
+            f"- Dump them early, rather than treat them like any tile: {verdict(self.of('1'))}.\n"
             f"- Save some, to block a player who is down to one tile: {verdict(self.of('2'))}.\n"
             f"- Save some, but play them sooner: {verdict(self.of('2b'))}.\n"
             f"- Dump them early even if you are an expert: {verdict(self.of('1b'))}.\n\n"
