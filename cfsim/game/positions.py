@@ -258,8 +258,13 @@ class _Reader:
                 )
             lacked[seat] = numbers.union(lacked.get(seat, ()))
         unseen, events = set(self._rules.tiles).difference(self._hand, self._played), []
+        # Every group of opponents needs as many tiles that they may hold as they do hold.
+        groups: list[tuple[set[Tile], int]] = [(set(), 0)]
         for seat, numbers in lacked.items():
-            if sum(map(numbers.isdisjoint, unseen)) >= sizes[seat]:
+            own = set(filter(numbers.isdisjoint, unseen))
+            joined = [(tiles | own, count + sizes[seat]) for tiles, count in groups]
+            if all(len(tiles) >= count for tiles, count in joined):
+                groups += joined
                 events.append(Event(seat, "pass", playable=numbers))
             else:
                 self._assumptions.append(

@@ -79,8 +79,9 @@ def test_during_the_opening_no_other_tile_is_down():
     assert (view.toes_left, view.yard_size) == (3, 55 - 3 - 4 - 2)
 
 
-def test_draws_that_cannot_still_hold_are_set_aside_aloud():
-    advice = cfsim.advise(**FACTS, drew="1:0,1,2,3,4,5,6,7,8", samples=64)
+@pytest.mark.parametrize("drew", ["1:0,1,2,3,4,5,6,7,8", "1:0,1,2,3,4,5,6 2:0,1,2,3,4,5,6"])
+def test_draws_that_cannot_still_hold_are_set_aside_aloud(drew):
+    advice = cfsim.advise(**FACTS, drew=drew, samples=64)
     assert "draws are left out" in str(advice)
 
 
@@ -139,7 +140,7 @@ def test_with_nothing_playable(yard, action):
         ({"ends": ""}, "open ends"),
         ({"scores": "1 2"}, "Give 3 scores"),
         ({"drew": "3:4"}, "from 1 to 2"),
-        ({"drew": "1:0,1,2,3,4,5,6 2:0,1,2,3,4,5,6"}, "No deal fits"),
+        ({"ends": "6 " * 9 + "4 " * 8}, "No deal fits"),
         ({"yard": 42}, "ends need 4 more played tiles"),
         ({"ends": {6: 1, 4: 2}}, "as a list"),
         ({"foot": 9, "toes": 4}, "from 1 to 3"),
