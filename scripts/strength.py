@@ -75,7 +75,8 @@ def trials(exploiter: str) -> list[Trial]:
     for rules, players in tables_everywhere():
         title = rules_title(rules)
         found.append(Trial("everywhere", title, "expert", BASE, players, 6000, rules))
-        count = 12 * players * (2 if rules.set <= 9 else 1)
+        is_cheap = rules.set <= 9 or (rules.rounds == "one" and players > 2)
+        count = 12 * players * (2 if is_cheap else 1)
         found.append(Trial("everywhere", title, "champion:samples=64", BASE, players, count, rules))
     return found
 
@@ -87,7 +88,15 @@ def tables_everywhere() -> list[tuple[cfsim.Rules, int]]:
     ]
     tables = [(cfsim.Rules(), n) for n in (3, 5, 6)] + sets + presets
     tables += [(PRESETS["family"], 8), (PRESETS["big-table"], 12)]
-    return [(rules, min(n, 3) if rules.set == 6 else n) for rules, n in tables]
+    # Champion takes minutes for a whole game of these, so one round stands for it.
+    longest = cfsim.Rules(set=18), PRESETS["big-table"], PRESETS["marathon"]
+    return [
+        (
+            rules.replace(rounds="one") if rules in longest else rules,
+            min(n, 3) if rules.set == 6 else n,
+        )
+        for rules, n in tables
+    ]
 
 
 def run(trial: Trial, work: Path | None) -> Row:
