@@ -2,7 +2,7 @@
 
     python scripts/benchmark.py [--write]
 
-It needs a C compiler and a quiet machine, and takes about five minutes. Our time includes the
+It needs a C compiler and a quiet machine, and takes about ten minutes. Our time includes the
 statistics. Each ratio is the median over pairs of timings taken back to back.
 --write puts the table into docs/performance.md.
 """

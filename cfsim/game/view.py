@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from cfsim.errors import CfsimError
 from cfsim.game import chance
@@ -139,17 +139,27 @@ class View:
 
     def replies(self, covers: int, shows: int) -> int:
         """After a legal move: the unseen tiles that the next player may hold and could play."""
-        playable = playable_numbers(*self._after(covers, shows))
-        return sum(high in playable or low in playable for high, low in self._next_may_hold)
+        return self._after(covers, shows)[0]
 
     def follow_ups(self, covers: int, shows: int) -> int:
         """After a legal move: the tiles left in the hand that fit an open end."""
-        (ends, _, _), laid = self._after(covers, shows), self._tile(covers, shows)
-        return sum(ends[tile.high] + ends[tile.low] > 0 for tile in self.hand if tile != laid)
+        return self._after(covers, shows)[1]
 
-    def _after(self, covers: int, shows: int) -> tuple[list[int], int, int]:
-        table = self._ends, self.foot, self.toes_left
-        return table_after(self.rules, *table, self._number(covers), self._number(shows))
+    def _after(self, covers: int, shows: int) -> tuple[int, int]:
+        """Replies and follow-ups. They are kept, because many features ask for them."""
+        if (covers, shows) not in self._answers:
+            laid, table = self._tile(covers, shows), (self._ends, self.foot, self.toes_left)
+            ends, foot, toes_left = table_after(self.rules, *table, covers, shows)
+            playable = playable_numbers(ends, foot, toes_left)
+            self._answers[covers, shows] = (
+                len(self._next_may_hold) - sum(map(playable.isdisjoint, self._next_may_hold)),
+                len([t for t in self.hand if (ends[t.high] or ends[t.low]) and t != laid]),
+            )
+        return self._answers[covers, shows]
+
+    @cached_property
+    def _answers(self) -> dict[tuple[int, int], tuple[int, int]]:
+        return {}
 
     @cached_property
     def _next_may_hold(self) -> list[Tile]:
@@ -215,11 +225,11 @@ class View:
 
     def _number(self, n: int) -> int:
         if not 0 <= n < len(self._ends):
-            raise IndexError(f"there is no number {n} in a double-{self.highest} set")
+            raise _no_such_number(n, self.highest)
         return n
 
     def _tile(self, a: int, b: int) -> Tile:
-        return Tile.of(self._number(a), self._number(b))
+        return _tile_of(a, b, self.rules.set)
 
     def _repr_svg_(self) -> str:
         from cfsim.plots.dominoes import position_svg
@@ -233,6 +243,18 @@ class View:
             f"round {self.round}, seat {self.seat}: hand {spaced(self.hand)}; "
             f"ends {listed_ends(self._ends)}{foot}; others hold {others}; yard {self.yard_size}"
         )
+
+
+@lru_cache(maxsize=2048, typed=True)
+def _tile_of(a: int, b: int, highest: int) -> Tile:
+    for n in a, b:
+        if not 0 <= n <= highest:
+            raise _no_such_number(n, highest)
+    return Tile.of(a, b)
+
+
+def _no_such_number(n: int, highest: int) -> IndexError:
+    return IndexError(f"there is no number {n} in a double-{highest} set")
 
 
 def unexplained_ends(ends: Sequence[int], played: Sequence[Tile]) -> list[int]:
