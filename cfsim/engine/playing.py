@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from cfsim.engine.compiling import compiled
 from cfsim.engine.dealing import deal, shuffle
 from cfsim.engine.layout import layout
+from cfsim.engine.scratch import Scratch
 from cfsim.engine.simd.memory import LANES, Record
 from cfsim.engine.simd.phases import call_at
 from cfsim.engine.table import Policy, new_table
@@ -93,9 +94,10 @@ class Engine:
         self._shape = rules.round_count, players, players
         self._table = new_table(rules, players, policies)
         self._table["hand_sizes"] = rules.tiles_dealt(players)
+        self._outcomes = Scratch(np.int16)
 
     def play(self, keys: Array, policy_at: Array) -> tuple[Array, Array]:
-        """Points and marks by round, rotation, seat and deal.
+        """Points and marks by round, rotation, seat and deal. The next call overwrites them.
 
         `policy_at[place, deal]` indexes the policies. In rotation r, seat s has place s + r.
         """
@@ -103,7 +105,7 @@ class Engine:
         if spare := -deals % LANES:  # spare lanes repeat the last deal, so they add no fault
             keys = np.pad(keys, (0, spare), "edge")
             policy_at = np.pad(policy_at, ((0, 0), (0, spare)), "edge")
-        points, marks = np.empty((2, *self._shape, len(keys)), np.int16)
+        points, marks = self._outcomes.array(2, *self._shape, len(keys))
         fault = self._kernel(self._table, keys, np.ascontiguousarray(policy_at), points, marks)
         if fault >= 0:
             raise PolicyFaultError(*divmod(fault, len(policy_at)))

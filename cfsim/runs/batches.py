@@ -11,6 +11,7 @@ from operator import add
 import numpy as np
 
 from cfsim.engine.playing import Array, Engine, PolicyFaultError
+from cfsim.engine.scratch import Scratch
 from cfsim.engine.simd.memory import LANES
 from cfsim.runs import plain
 from cfsim.runs.match import Match, notice_once
@@ -45,7 +46,7 @@ def play_batch(
     policies, setup = match.policies, match.setup
     started = time.perf_counter()
     engine = None if policies is None else Engine(setup.rules, setup.players, policies)
-    parts = []
+    parts, scratch = [], Scratch(np.int32)
     for part in split(deals, deals_at_once(setup)):
         keys = setup.deal_keys(part)
         entrants_at = setup.entrants_at(keys)
@@ -64,7 +65,7 @@ def play_batch(
                     np.ascontiguousarray(each[..., order])
                     for each in plain.play_plainly(match, part, stop)
                 )
-        tally, scores = tally_deals(setup, points, marks, entrants_at)
+        tally, scores = tally_deals(setup, points, marks, entrants_at, scratch)
         back = order if isinstance(order, slice) or not detail else np.argsort(order)
         rounds = np.stack([points, marks])[..., back] if detail >= Detail.ROUNDS else None
         parts.append(Batch(part, tally, 0.0, scores[..., back] if detail else None, rounds))

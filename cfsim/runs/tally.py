@@ -10,6 +10,7 @@ import numpy as np
 from cfsim.engine.compiling import compiled
 from cfsim.engine.layout import FINISHED_ON_DOUBLE, HOLDS_DOUBLE_BLANK, WENT_OUT
 from cfsim.engine.playing import Array
+from cfsim.engine.scratch import Scratch
 from cfsim.runs.setup import Setup
 from cfsim.stats.intervals import Moments
 
@@ -74,21 +75,21 @@ class Tally:
 
 
 def tally_deals(
-    setup: Setup, points: Array, marks: Array, entrants_at: Array
+    setup: Setup, points: Array, marks: Array, entrants_at: Array, scratch: Scratch
 ) -> tuple[Tally, Array]:
     """The tally, and the game scores by rotation, seat and deal."""
     rounds, players, _, deals = points.shape
     entrants, rules = len(setup.labels), setup.rules
     scores = points.sum(axis=0, dtype=np.int32)
-    measures = np.zeros((entrants, BY_ROUND + rounds + players, deals), np.int32)
-    sums, squares = np.zeros((2, *measures.shape[:2]), np.int64)
+    measures = scratch.array(entrants + 1, BY_ROUND + rounds + players, deals)
+    sums, squares = np.zeros((2, entrants, measures.shape[1]), np.int64)
     products = np.zeros((2 * entrants, 2 * entrants), np.int64)
     histogram = np.zeros((entrants, int(scores.max()) // SCORE_BIN + 1), np.int64)
     same_hands = np.zeros((entrants, entrants, 2), np.int64)
     kernels = tally_kernels()
     values = np.array([setup.win_unit, rules.double_blank, rules.double_finish], np.int32)
     kernels[0](points, marks, scores, entrants_at, values, measures)
-    kernels[1](measures, sums, squares, products)
+    kernels[1](measures[:-1], sums, squares, products)
     kernels[2](scores, entrants_at, histogram, same_hands)
     exact = [array.astype(object) for array in (sums, squares, products)]
     return Tally(deals, exact[0], exact[1], exact[2], histogram, same_hands.astype(object)), scores
@@ -110,10 +111,14 @@ def tally_kernels() -> tuple[Any, Any, Any]:
 def _measure(
     points: Array, marks: Array, scores: Array, entrants_at: Array, values: Array, measures: Array
 ) -> None:
-    """Each innermost loop runs over the deals, so that it is vectorised."""
+    """Fills `measures` by entrant, and works in its spare last row.
+
+    Each innermost loop runs over the deals, so that it is vectorised.
+    """
     rounds, players, _, deals = points.shape
     unit, blank_cost, finish_cost = values[0], values[1], values[2]
-    mine = np.empty((measures.shape[1], deals), np.int32)
+    entrants, mine = len(measures) - 1, measures[-1]
+    measures[:entrants].fill(0)
     lowest_other, anyone = np.empty(deals, np.int16), np.empty(deals, np.int16)
     beaten_by, tied_with = np.empty(deals, np.int32), np.empty(deals, np.int32)
     for place in range(players):
@@ -162,7 +167,7 @@ def _measure(
         for d in range(deals):
             mine[PIPS, d] = mine[SCORE, d] - mine[BLANK_POINTS, d] - mine[FINISH_POINTS, d]
         holder = entrants_at[place]
-        for entrant in range(len(measures)):
+        for entrant in range(entrants):
             for measure in range(len(mine)):
                 total, part = measures[entrant, measure], mine[measure]
                 for d in range(deals):
