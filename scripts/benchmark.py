@@ -33,11 +33,17 @@ Line = tuple[str, str, str]
 
 MAIN_JOB = "greedy,doubles-first"
 PAIRS = 15
-# For each older instruction set: its CPU, numba's features, the target, and what it lacks.
+# For each older instruction set: its CPU, numba's features, and what it lacks.
 _SSE = "+sse2,+sse3,+ssse3,+sse4.1,+sse4.2,+popcnt"
 OLDER_CPUS = {
-    "AVX2": ("haswell", f"{_SSE},+avx,+avx2,+bmi,+bmi2,+lzcnt", "2×", "avx512bw"),
-    "no AVX": ("nehalem", _SSE, "", "avx2"),
+    "AVX2": ("haswell", f"{_SSE},+avx,+avx2,+bmi,+bmi2,+lzcnt", "avx512bw"),
+    "no AVX": ("nehalem", _SSE, "avx2"),
+}
+# In the order of `engine_lines`.
+TARGETS = {
+    "AVX-512": ["6×, toward 10×", "4×", "1.5×, toward 3×", "0.4×"],
+    "AVX2": ["2×", "2×", "0.9×", "0.4×"],
+    "no AVX": [""] * 4,
 }
 _PEAK = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
 
@@ -91,27 +97,30 @@ def engine_lines(folder: Path, cpu: str = "native") -> Iterator[tuple[str, float
     yield "four players", ratio(lambda: rate(table_of_four, 200_000), four.rate)
     five_lines = [heavy_but_flexible, "doubles-first"]
     yield "the five-line strategy", ratio(lambda: rate(five_lines, 60_000), two.rate)
+    weights = dict.fromkeys(list(FEATURES)[:10], 0.5) | {"double": 50.5}
+    ten = [WeightsStrategy("ten", weights), "doubles-first"]
+    yield "a weights file of ten features", ratio(lambda: rate(ten, 20_000), two.rate)
+
+
+def _times(value: float) -> str:
+    return f"{value:.{1 if value >= 1 else 2}f}×"
 
 
 def speed_lines(folder: Path) -> Iterator[Line]:
     started = time.perf_counter()
     cfsim.find_strategy(heavy_but_flexible)._policy(9, 2)
     yield "compiling the five-line strategy", f"{time.perf_counter() - started:.1f} s", "under 5 s"
-    targets = (
-        ["6×, toward 10×", "4×", "1.5×, toward 3×"] if cpu_has("avx512bw") else ["2×", "2×", "0.9×"]
-    )
+    targets = TARGETS["AVX-512" if cpu_has("avx512bw") else "AVX2"]
     for (name, times), target in zip(engine_lines(folder), targets, strict=True):
-        yield name, f"{times:.1f}×", target
+        yield name, _times(times), target
     two = Yardstick(folder)
-    ten = WeightsStrategy("ten", dict.fromkeys(list(FEATURES)[:10], 0.5) | {"double": 50.5})
     for name, player, target in (
-        ("the same with `math.sqrt`, one move at a time", uses_math, ""),
-        ("the same with a loop over `view.hand`", loops_over_hand, ""),
-        ("a weights file of ten features", ten, "0.4×"),
+        ("five lines with `math.sqrt`, one move at a time", uses_math, ""),
+        ("five lines with a loop over `view.hand`", loops_over_hand, ""),
         ("`expert`", "expert", "0.15×"),
     ):
         times = ratio(lambda: rate([player, "doubles-first"], 20_000), two.rate)  # noqa: B023
-        yield name, f"{times:.2f}×", target
+        yield name, _times(times), target
     tiles = _tiles_a_game(cfsim.Rules(set=12))
     times = ratio(
         lambda: tiles * rate(MAIN_JOB, 40_000, rules=cfsim.Rules(set=12)),
@@ -142,13 +151,13 @@ def _seconds_a_choice(opponent: str) -> float:
 
 
 def older_cpu_lines(folder: Path) -> Iterator[Line]:
-    for title, (cpu, features, target, lacks) in OLDER_CPUS.items():
+    for title, (cpu, features, lacks) in OLDER_CPUS.items():
         if not cpu_has(lacks):
             continue
         settings = os.environ | {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": features}
         printed = subprocess.check_output([sys.executable, __file__, "--as-cpu", cpu], env=settings)
-        for name, times in json.loads(printed):
-            yield f"{title}: {name}", f"{times:.1f}×", target * ("five" not in name)
+        for (name, times), target in zip(json.loads(printed), TARGETS[title], strict=True):
+            yield f"{title}: {name}", _times(times), target
 
 
 def scaling_lines(folder: Path) -> Iterator[Line]:
@@ -169,7 +178,7 @@ def scaling_lines(folder: Path) -> Iterator[Line]:
     with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as client:
         games = 15_000_000
         times = ratio(
-            lambda: rate(MAIN_JOB, games, client=client), lambda: rate(MAIN_JOB, games, 2), 3
+            lambda: rate(MAIN_JOB, games, client=client), lambda: rate(MAIN_JOB, games, 2), 7
         )
     yield "two Dask workers against two threads", f"{times:.2f}×", "0.8×"
 
