@@ -97,18 +97,18 @@ class View:
 
     def held(self, n: int) -> int:
         """Tiles in the hand that show n, the one being weighed included."""
-        return self._held[self._number(n)]
+        return self._held[_in_set(n, self.rules.set)]
 
     def open_ends(self, n: int) -> int:
         """Open ends that show n, those that wait for a foot to be filled included."""
-        return self._ends[self._number(n)]
+        return self._ends[_in_set(n, self.rules.set)]
 
     def is_unseen(self, a: int, b: int) -> bool:
         return self._tile(a, b) in self._unseen_tiles
 
     def unseen(self, n: int) -> int:
         """Tiles that show n and are neither played nor in this hand."""
-        return self._unseen[self._number(n)]
+        return self._unseen[_in_set(n, self.rules.set)]
 
     @property
     def unseen_count(self) -> int:
@@ -131,11 +131,11 @@ class View:
 
     def lacks(self, k: int, n: int) -> bool:
         """Whether they drew or passed in this round while n was playable."""
-        return self._number(n) in self._lacking[0][self._seat_on(k)]
+        return _in_set(n, self.rules.set) in self._lacking[0][self._seat_on(k)]
 
     def still_lacks(self, k: int, n: int) -> bool:
         """Whether they lacked n, and have drawn no tile since that could show it."""
-        return self._number(n) in self._lacking[1][self._seat_on(k)]
+        return _in_set(n, self.rules.set) in self._lacking[1][self._seat_on(k)]
 
     def replies(self, covers: int, shows: int) -> int:
         """After a legal move: the unseen tiles that the next player may hold and could play."""
@@ -223,11 +223,6 @@ class View:
     def _seat_on(self, k: int) -> int:
         return (self.seat + k) % len(self._hand_sizes)
 
-    def _number(self, n: int) -> int:
-        if not 0 <= n < len(self._ends):
-            raise _no_such_number(n, self.highest)
-        return n
-
     def _tile(self, a: int, b: int) -> Tile:
         return _tile_of(a, b, self.rules.set)
 
@@ -247,14 +242,13 @@ class View:
 
 @lru_cache(maxsize=2048, typed=True)
 def _tile_of(a: int, b: int, highest: int) -> Tile:
-    for n in a, b:
-        if not 0 <= n <= highest:
-            raise _no_such_number(n, highest)
-    return Tile.of(a, b)
+    return Tile.of(_in_set(a, highest), _in_set(b, highest))
 
 
-def _no_such_number(n: int, highest: int) -> IndexError:
-    return IndexError(f"there is no number {n} in a double-{highest} set")
+def _in_set(n: int, highest: int) -> int:
+    if not 0 <= n <= highest:
+        raise IndexError(f"there is no number {n} in a double-{highest} set")
+    return n
 
 
 def unexplained_ends(ends: Sequence[int], played: Sequence[Tile]) -> list[int]:
