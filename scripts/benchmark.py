@@ -227,7 +227,8 @@ def main() -> None:
         if options.as_cpu:
             print(json.dumps(list(engine_lines(folder, options.as_cpu))))
             return
-        yardstick = median(Yardstick(folder).rate() for _ in range(3))
+        two = Yardstick(folder)
+        yardstick = median(two.rate() for _ in range(3))
         for section in command_lines, speed_lines, older_cpu_lines, scaling_lines:
             for line in section(folder):
                 print("{:<52}{:<32}{}".format(*line), flush=True)

@@ -121,9 +121,7 @@ def tune(
     start = _starting_point(strategy, size)
     others = [start if self_play else others[seat % len(others)] for seat in range(size - 1)]
     path, checkpoint = _files(out, resume, overwrite)
-    if checkpoint and resume and not checkpoint.path.exists():
-        notice(f"There is no {checkpoint.path} to resume from, so tuning starts afresh.")
-    stored_seed = checkpoint.read() if checkpoint and resume and checkpoint.path.exists() else None
+    stored_seed = _seed_to_resume(checkpoint) if checkpoint and resume else None
     seed = checked_seed(stored_seed if seed is None else seed)
     trainer = Trainer(space_of(start, params, rules, size), rules, seed, objective)
     if checkpoint:
@@ -184,6 +182,13 @@ def _files(
     if checkpoint.path.exists() and not (resume or overwrite):
         raise CfsimError(f"{path} was tuned before. Use --resume, --overwrite or another --out.")
     return writable(path, overwrite=overwrite or checkpoint.path.exists()), checkpoint
+
+
+def _seed_to_resume(checkpoint: Checkpoint) -> int | None:
+    if checkpoint.path.exists():
+        return checkpoint.read()
+    notice(f"There is no {checkpoint.path} to resume from, so tuning starts afresh.")
+    return None
 
 
 def _train(
