@@ -57,6 +57,11 @@ def views(count, players=2, rules=None, seed=1, every=7):
     return found
 
 
+def fast_and_plain(table, games, **options):
+    """The same run on the engine and on the readable game."""
+    return [cfsim.simulate(table, games, python=python, **options) for python in (False, True)]
+
+
 def tiles(text):
     return cfsim.parse_tiles(text, 18)
 

@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 
-import numba
 import pytest
 
 import cfsim
@@ -73,8 +72,8 @@ def test_older_x86_gives_the_same_games(tmp_path, cpu, features, highest):
 
 @pytest.mark.skipif(platform.machine() != "x86_64" or not cpu_has("avx2"), reason="reads x86 code")
 def test_the_hot_code_stays_in_vector_registers():
-    signature = numba.void(*playing.game_kernel(9).signatures[0])
-    kernel = compiled(playing._play_deals, numba.int64(*signature.args), "read", on_disk=False)
+    (signature,) = playing.game_kernel(9).nopython_signatures
+    kernel = compiled(playing._play_deals, signature, "read", on_disk=False)
 
     @cfsim.strategy
     def five_lines(view, move):

@@ -3,7 +3,7 @@ import random
 import numba
 import numpy as np
 import pytest
-from helpers import seeds, tables
+from helpers import fast_and_plain, seeds, tables
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -81,17 +81,11 @@ def test_lane_forms_equal_their_definitions(table, seed, data):
     players, rules = table
     names = st.sampled_from(["greedy", "doubles-first", "block-with-chickie"])
     seated = data.draw(st.lists(names, min_size=players, max_size=players))
-    fast, plain = (
-        cfsim.simulate(seated, players, seed=seed, rules=rules, python=python)
-        for python in (False, True)
-    )
+    fast, plain = fast_and_plain(seated, players, seed=seed, rules=rules)
     assert fast.rounds.equals(plain.rounds)
 
 
 def test_every_lane_of_a_batch_plays_its_own_deal():
     rules = cfsim.Rules(rounds="one")
-    fast, plain = (
-        cfsim.simulate("greedy,doubles-first,random", 900, seed=3, rules=rules, python=python)
-        for python in (False, True)
-    )
+    fast, plain = fast_and_plain("greedy,doubles-first,random", 900, seed=3, rules=rules)
     assert np.array_equal(fast.games.score, plain.games.score)

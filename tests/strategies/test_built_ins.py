@@ -3,7 +3,7 @@
 from collections import Counter
 
 import pytest
-from helpers import seeds, tables, views
+from helpers import fast_and_plain, seeds, tables, views
 from hypothesis import given, settings
 from scipy import stats
 
@@ -19,10 +19,7 @@ SHORT = cfsim.Rules(rounds="one")
 def test_compiled_and_plain_python_play_alike(name):
     rules = None if name == "chase-leader" else SHORT  # it reads the scores
     games = 3 if rules is None else 24
-    fast, plain = (
-        cfsim.simulate([name, "greedy*2"], games, seed=2, rules=rules, python=python)
-        for python in (False, True)
-    )
+    fast, plain = fast_and_plain([name, "greedy*2"], games, seed=2, rules=rules)
     assert fast._source.match.policies is not None
     assert fast.rounds.equals(plain.rounds)
 

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import fast_and_plain
 
 import cfsim
 from cfsim import features
@@ -106,7 +107,7 @@ def fresh_notices():
 
 def both_ways(strategy):
     table = [strategy, "greedy*2"]
-    fast, plain = (cfsim.simulate(table, 18, seed=1, rules=SHORT, python=p) for p in (False, True))
+    fast, plain = fast_and_plain(table, 18, seed=1, rules=SHORT)
     assert fast.rounds.equals(plain.rounds)
     return fast._source.match.policies
 
@@ -130,7 +131,7 @@ def test_where_numba_would_play_otherwise_python_plays(strategy, capsys):
 
 def test_a_deal_that_only_numba_fails_on_is_played_by_python(capsys):
     table = [rare_big_numbers, "greedy*2"]
-    fast, plain = (cfsim.simulate(table, 90, seed=1, rules=SHORT, python=p) for p in (False, True))
+    fast, plain = fast_and_plain(table, 90, seed=1, rules=SHORT)
     assert fast.rounds.equals(plain.rounds)
     assert "too large for numba" in capsys.readouterr().err
 
