@@ -3,6 +3,7 @@
 import difflib
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 
 
 class CfsimError(ValueError):
@@ -27,4 +28,5 @@ def printable(text: str) -> str:
 
 
 def notice(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+    with suppress(OSError):  # nobody is listening, which is no reason to stop
+        print(printable(message), file=sys.stderr, flush=True)

@@ -3,6 +3,7 @@
 import os
 import secrets
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +13,7 @@ from cfsim.errors import CfsimError
 from cfsim.reading import FilePath
 
 UNFINISHED = "_unfinished-"
+_PAUSES = 0.01, 0.03, 0.1, 0.3, 0.6, 1.0  # seconds
 
 
 def writable(path: FilePath, *, overwrite: bool = False) -> Path:
@@ -35,9 +37,11 @@ def explaining(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        way_out = "Free some space"
+        if isinstance(error, PermissionError):
+            way_out = "Close any program that has it open, check its permissions"
         raise CfsimError(
-            f"Cannot write {path}: {error.strerror or error}. "
-            "Free some space, or choose another place."
+            f"Cannot write {path}: {error.strerror or error}. {way_out}, or choose another place."
         ) from error
 
 
@@ -51,9 +55,20 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            unfinished.replace(path)
+            _rename(unfinished, path)
         finally:
             unfinished.unlink(missing_ok=True)
+
+
+def _rename(old: Path, new: Path) -> None:
+    """On Windows, a virus scanner or an indexer may hold a new file for a moment."""
+    for pause in _PAUSES:
+        try:
+            old.replace(new)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    old.replace(new)
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

@@ -40,7 +40,15 @@ def _top(
 def execute(arguments: list[str]) -> int:
     """Run a command line, and return its exit status."""
     try:
-        return app(arguments, prog_name="cfsim", standalone_mode=False) or 0
+        status = app(arguments, prog_name="cfsim", standalone_mode=False) or 0
+        print(end="", flush=True)
+        return status
+    except OSError as error:
+        if error.filename is not None:
+            notice(f"Error: Cannot use {error.filename}: {error.strerror}. Check that path.")
+        elif not isinstance(error, BrokenPipeError):
+            notice(f"Error: Cannot write the output: {error.strerror}. Send it elsewhere.")
+        return FAILED
     except CfsimError as error:
         is_failure = isinstance(error, StrategyError)
         notice(f"Error: {error if is_failure else ' '.join(str(error).splitlines())}")
@@ -64,6 +72,11 @@ def main() -> NoReturn:
     status = execute(sys.argv[1:])
     if status == INTERRUPTED:
         notice("Stopped by Ctrl-C.")
-        sys.stdout.flush()
+    try:
+        for stream in filter(None, [sys.stdout, sys.stderr]):
+            stream.flush()
+    except OSError:
+        os._exit(status)  # or Python would try again as it leaves, and complain
+    if status == INTERRUPTED:
         os._exit(status)  # a worker may still be inside compiled code
     sys.exit(status)

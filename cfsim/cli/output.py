@@ -32,9 +32,11 @@ def present(
 
         path = style.plot_path(plot, overwrite=overwrite)
     finding = quietly(work, as_json)
-    emit(as_json, finding.to_dict(), finding._text(details=why))
-    if plot is not None:
-        style.save(finding.plot(), path)
-        notice(f"Wrote {path}")
+    try:
+        emit(as_json, finding.to_dict(), finding._text(details=why))
+    finally:  # a closed or full standard output must not cost the files
+        if plot is not None:
+            style.save(finding.plot_breakdown() if why else finding.plot(), path)
+            notice(f"Wrote {path}")
     if finding.interrupted:
         raise typer.Exit(INTERRUPTED)

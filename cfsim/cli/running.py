@@ -91,6 +91,9 @@ def tournament(
     ] = None,
     players: Annotated[str, option("--players", "N", "Seats at each table.")] = "2",
     games: Annotated[str, option("--games", "N", "For each strategy.")] = "100,000",
+    same_deals: Annotated[
+        bool, switch("--same-deals", "Give all tables the same deals, as cfsim 1 did.")
+    ] = False,
     seed: opt.Seed = None,
     highest: opt.Set = None,
     rules: opt.Rules = None,
@@ -107,6 +110,7 @@ def tournament(
     """Rate many strategies, all against all."""
     entrants = [*(names or []), *filter(None, [strategies])] or ["all"]
     how = _how(seed, rules_of(rules, highest, rule), threads, scheduler, out, resume)
+    how["same_deals"] = same_deals
     present(
         lambda: cfsim.tournament(entrants, games, players=players, python=python, **how),
         as_json, plot, overwrite,
@@ -119,6 +123,9 @@ def sweep(
     over: Annotated[
         list[str] | None,
         option("--over", "NAME=VALUES", "A rule, a parameter or players: toes=2,3. Repeatable."),
+    ] = None,
+    field: Annotated[
+        str | None, option("--field", "LIST", "These fill the other seats, however many.")
     ] = None,
     games: Annotated[str, option("--games", "N", "At each setting.")] = "100,000",
     seed: opt.Seed = None,
@@ -142,6 +149,7 @@ def sweep(
     if len(axes) < len(over or []) or not all(axes.values()):
         raise CfsimError("Give each --over once, with all its values, as in --over toes=2,3.")
     how = _how(seed, rules_of(rules, highest, rule), threads, scheduler, out, resume)
+    how["field"] = field
     present(
         lambda: cfsim.sweep(seated, axes, games, keep_order=keep_order, python=python, **how),
         as_json, plot, overwrite,

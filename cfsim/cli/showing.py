@@ -107,13 +107,15 @@ def show(
     finding = _finding(path)
     if why and not isinstance(finding, cfsim.Result):
         raise CfsimError(f"--why explains one table. Give its run, such as {path}/table-0000.")
-    emit(as_json, finding.to_dict(), finding._text(details=why))
-    if plot is not None:
-        style.save(finding.plot(), plot_path)
-        notice(f"Wrote {plot_path}")
-    if csv_path is not None:
-        write_csv(finding, csv_path)
-        notice(f"Wrote {csv_path}")
+    try:
+        emit(as_json, finding.to_dict(), finding._text(details=why))
+    finally:  # a closed or full standard output must not cost the files
+        if plot is not None:
+            style.save(finding.plot_breakdown() if why else finding.plot(), plot_path)
+            notice(f"Wrote {plot_path}")
+        if csv_path is not None:
+            write_csv(finding, csv_path)
+            notice(f"Wrote {csv_path}")
 
 
 def report(

@@ -6,7 +6,8 @@ import shutil
 import tempfile
 import threading
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -47,8 +48,24 @@ def compiled(
             def build(cached: bool) -> Any:
                 return decorator(signature, cache=cached, error_model="numpy")(copy)
 
-            _finished[name] = _through_cache(build) if on_disk else build(False)
+            # Lane code has no meaning uncompiled, so search needs this whatever the user asked.
+            with _numba_setting("DISABLE_JIT", 0):
+                _finished[name] = _through_cache(build) if on_disk else build(False)
         return _finished[name]
+
+
+def is_jit_disabled() -> bool:
+    return bool(getattr(numba.config, "DISABLE_JIT", False))
+
+
+@contextmanager
+def _numba_setting(name: str, value: object) -> Iterator[None]:
+    previous = getattr(numba.config, name)
+    setattr(numba.config, name, value)
+    try:
+        yield
+    finally:
+        setattr(numba.config, name, previous)
 
 
 def _jit(signature: Any, **options: Any) -> Any:
@@ -60,15 +77,12 @@ def _through_cache(build: Callable[[bool], Any]) -> Any:
     with event.install_listener("numba:run_pass", _Announcer()):
         if folder is None:
             return build(False)
-        settings: Any = numba.config
-        previous, settings.CACHE_DIR = settings.CACHE_DIR, str(folder)
         try:
-            return build(True)
+            with _numba_setting("CACHE_DIR", str(folder)):
+                return build(True)
         except Exception:  # numba raises all sorts on a damaged or full cache
             shutil.rmtree(folder, ignore_errors=True)
             return build(False)
-        finally:
-            settings.CACHE_DIR = previous
 
 
 class _Announcer(event.Listener):

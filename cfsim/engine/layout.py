@@ -132,6 +132,7 @@ def layout(highest: int) -> Schema:
         "until_fits": shared(flag),
         "drawn_tile_waits": shared(flag),
         "dead_table": shared(flag),
+        "going_out_pays": shared(flag),
         "last_tile_pays": shared(flag),
         "has_house_turn": shared(flag),  # any of the rules, or watchers, that slow a turn
     }

@@ -5,6 +5,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from cfsim.engine.compiling import compiled
@@ -27,7 +28,7 @@ class PolicyFaultError(Exception):
         self.index, self.rotation = index, rotation
 
 
-@numba.njit(inline="always")
+@register_jitable(inline="always")
 def play_out(table: Record) -> None:
     """Take turns until the round has ended in every lane."""
     table.any_busy = True

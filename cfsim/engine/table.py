@@ -11,7 +11,7 @@ from cfsim.engine.layout import layout
 from cfsim.engine.simd.memory import Record
 from cfsim.engine.simd.shuffles import cheap_index_bits
 from cfsim.engine.tileset import WORD
-from cfsim.game.rules import Rules
+from cfsim.game.rules import Rules, finish_penalty
 from cfsim.game.tiles import Tile, full_set
 
 
@@ -23,8 +23,8 @@ class Policy:
     parameters: tuple[float, ...] = ()
     watches: bool = True
     """Whether it needs the fields that only views read."""
-    is_scalar: bool = False
-    """Whether numba compiled it, whose language is not quite Python."""
+    is_users: bool = False
+    """Whether it is a user's code, which must play a trial before it is trusted."""
 
 
 def new_table(rules: Rules, players: int, policies: Sequence[Policy]) -> Record:
@@ -53,13 +53,14 @@ def _rule_fields(rules: Rules, players: int) -> dict[str, int]:
         "opening_arms": rules.opening_arms,
         "toes": rules.toes,
         "full_patience": 1 if rules.round_ends == "first-pass" else players,
-        "double_finish": 0 if rules.double_finish_on == "none" else rules.double_finish,
+        "double_finish": finish_penalty(rules),
         "draw_together": rules.opening == "draw-together",
         "set_aside": rules.opening == "set-aside",
         "highest_held": rules.opening == "highest-held",
         "until_fits": rules.draw == "until-fits",
         "drawn_tile_waits": rules.drawn_tile == "wait",
         "dead_table": rules.round_ends == "dead-table",
+        "going_out_pays": rules.double_finish_on != "none",
         "last_tile_pays": rules.double_finish_on == "last-tile-played",
     }
 

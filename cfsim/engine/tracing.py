@@ -4,13 +4,14 @@ The function is run once for each way through its branches, and each lane keeps 
 way that it would have taken.
 """
 
+import sys
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import reduce, wraps
 from typing import Any
 
 from cfsim.engine.simd.emitter import Emitter, NotVectorisable, builder, emitting
-from cfsim.engine.simd.lanes import Lanes, Number, larger, negated, smaller, where
+from cfsim.engine.simd.lanes import Lanes, Number, larger, lift, negated, smaller, where
 from cfsim.engine.view import LaneView
 
 _MOST_PATHS = 32  # past this, one lane at a time is quicker
@@ -107,7 +108,15 @@ def _int(value: Any) -> Any:
     return value.within(*value.exact().range) if isinstance(value, Lanes) else int(value)
 
 
+def _sum(values: Any, start: Any = 0) -> Any:
+    terms = list(values)
+    if sys.version_info >= (3, 12) and any(lift(term).is_real for term in terms):
+        raise NotVectorisable("a sum of floats, which this Python compensates")
+    return sum(terms, start)
+
+
 LANE_BUILTINS: dict[Any, Any] = {
+    sum: _sum,
     min: _extreme(min, smaller),
     max: _extreme(max, larger),
     int: _int,

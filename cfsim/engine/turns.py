@@ -156,7 +156,8 @@ def score_round(table: Block) -> None:
     for block in table.blocks():
         for seat in loop(0, block.players):
             hand = block.hands[seat]
-            fined = (block.last_double == seat) & (hand.is_empty | (block.last_tile_pays != 0))
+            pays = hand.is_empty & (block.going_out_pays != 0) | (block.last_tile_pays != 0)
+            fined = (block.last_double == seat) & pays
             block.points[seat] = points = hand.cost(block) + fined * block.double_finish
             block.marks[seat] = (
                 (hand & double_of(block, 0)).has_any * HOLDS_DOUBLE_BLANK

@@ -10,10 +10,9 @@ from llvmlite import ir
 from cfsim.engine.layout import layout
 from cfsim.engine.policies import in_own_lanes
 from cfsim.engine.simd.control import Variable, repeat_while, when
-from cfsim.engine.simd.emitter import Emitter, NotVectorisable, emitting
+from cfsim.engine.simd.emitter import POINTER, Emitter, NotVectorisable, emitting
 from cfsim.engine.simd.lanes import Number, in_any_lane, lift, negated, where
 from cfsim.engine.simd.memory import BLOCK, Block, Record
-from cfsim.engine.simd.shuffles import I8
 from cfsim.engine.tileset import Numbers, Rank, TileSet, numbers_on, tiles_showing
 from cfsim.engine.tracing import Trace
 from cfsim.engine.turns import higher_of
@@ -33,7 +32,7 @@ def vector_chooser(value_of: Valuer, players: int) -> Callable[[Record], None]:
 
 def has_vector_form(value_of: Valuer, highest: int, players: int) -> bool:
     """Try the function on lanes, and throw the instructions away."""
-    scratch = ir.Function(ir.Module(), ir.FunctionType(ir.VoidType(), [I8.as_pointer()]), "trial")
+    scratch = ir.Function(ir.Module(), ir.FunctionType(ir.VoidType(), [POINTER]), "trial")
     with emitting(Emitter(ir.IRBuilder(scratch.append_basic_block()))):
         block = Block(layout(highest), scratch.args[0], width=BLOCK)
         try:

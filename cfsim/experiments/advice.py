@@ -10,6 +10,7 @@ from cfsim.experiments.trials import Trials, advisor
 from cfsim.game.position_files import view_of
 from cfsim.game.presets import RulesLike
 from cfsim.game.record import Record
+from cfsim.game.rules import Rules, finish_penalty
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.reading import FilePath, whole_number
@@ -21,16 +22,15 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _CLOSE = {"margin": 0.5, "win_chance": 0.003}  # a lead this small is a close call, however sure
-# How to word each measure, and about how many points a whole one of it is worth.
 _REASONS = {
-    "own_points": ("you take {:.1f} points instead of {:.1f}", 1),
-    "their_points": ("an opponent takes {:.1f} points instead of {:.1f}", 1),
-    "out_chance": ("you go out {:.0%} of the time instead of {:.0%}", 25),
-    "they_go_out": ("an opponent goes out {:.0%} of the time instead of {:.0%}", 20),
-    "blocked": ("the round is blocked {:.0%} of the time instead of {:.0%}", 15),
-    "own_double_blank": ("you are left with 0-0 {:.0%} of the time instead of {:.0%}", 50),
-    "their_double_blank": ("an opponent is left with 0-0 {:.0%} of the time instead of {:.0%}", 50),
-    "own_double_finish": ("you end on a double {:.0%} of the time instead of {:.0%}", 50),
+    "own_points": "you take {:.1f} points instead of {:.1f}",
+    "their_points": "an opponent takes {:.1f} points instead of {:.1f}",
+    "out_chance": "you go out {:.0%} of the time instead of {:.0%}",
+    "they_go_out": "an opponent goes out {:.0%} of the time instead of {:.0%}",
+    "blocked": "the round is blocked {:.0%} of the time instead of {:.0%}",
+    "own_double_blank": "you are left with 0-0 {:.0%} of the time instead of {:.0%}",
+    "their_double_blank": "an opponent is left with 0-0 {:.0%} of the time instead of {:.0%}",
+    "own_double_finish": "you end on a double {:.0%} of the time instead of {:.0%}",
 }
 
 
@@ -171,12 +171,27 @@ def _chance(estimate: Estimate) -> str:
     return "over 99.9%" if estimate.low > 0.999 else percent(estimate)
 
 
+def _worths(rules: Rules) -> dict[str, int]:
+    """About how many points a whole one of each measure is worth."""
+    return {
+        "own_points": 1,
+        "their_points": 1,
+        "out_chance": 25,
+        "they_go_out": 20,
+        "blocked": 15,
+        "own_double_blank": rules.double_blank,
+        "their_double_blank": rules.double_blank,
+        "own_double_finish": finish_penalty(rules),
+    }
+
+
 def _reasons(trials: Trials, move: int, rival: int) -> str:
     """The largest real differences in how the round went."""
     leads = {name: trials.lead(name, move, rival) for name in _REASONS}
-    sizes = {name: abs(lead.value) * _REASONS[name][1] for name, lead in leads.items() if lead.sign}
+    worths = _worths(trials.rules)
+    sizes = {name: abs(lead.value) * worths[name] for name, lead in leads.items() if lead.sign}
     clauses = [
-        _REASONS[name][0].format(*(trials.estimate(name, each).value for each in (move, rival)))
+        _REASONS[name].format(*(trials.estimate(name, each).value for each in (move, rival)))
         for name in sorted(sizes, key=sizes.__getitem__, reverse=True)[:3]
         if sizes[name] >= 0.25
     ]

@@ -13,7 +13,7 @@ from cfsim.game.rules import Rules
 from cfsim.reading import FilePath, fraction, whole_number
 from cfsim.runs.batches import split
 from cfsim.runs.match import Match, address_of, distinct_labels
-from cfsim.runs.presenting import MARGIN, Table, estimate_in, frame_of, percent, points
+from cfsim.runs.presenting import MARGIN, Panels, Table, estimate_in, frame_of, percent, points
 from cfsim.runs.setup import command_line
 from cfsim.runs.wording import points_clause
 from cfsim.stats.intervals import Estimate, Moments, mean_interval, rate_interval
@@ -46,11 +46,11 @@ class Comparison(Experiment):
         """By strategy: win_rate and margin, each with `_low` and `_high`."""
         return frame_of(self._data["strategies"], "strategy")
 
-    def plot(self) -> Figure:
+    def plot(self, ax: Panels = None) -> Figure:
         """The lead in win rate, with its interval narrowing as the games go on."""
         from cfsim.plots import experiments
 
-        return experiments.comparison_figure(self._data)
+        return experiments.comparison_figure(self._data, ax)
 
     def _conditions(self) -> str:
         field = self._data["field"]
@@ -112,8 +112,9 @@ class Pairing:
             least, most, surprise = (-1.0, 1.0, 1.0) if key.endswith("lead") else (0.0, 1.0, 0.5)
         if sequential:
             return confidence_sequence(moments, least, most, error, surprise)
-        interval = mean_interval if key.startswith("margin") else rate_interval
-        return interval(moments, least, most, error)
+        if key.startswith("margin"):
+            return mean_interval(moments, least, most, error)
+        return rate_interval(moments, least, most, error, events=self.setup.players)
 
     def figures(self, error: float, *, sequential: bool = True) -> dict[str, Any]:
         def named(name: str, suffix: object = "") -> dict[str, float]:

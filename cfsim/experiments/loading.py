@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from cfsim.errors import CfsimError
-from cfsim.experiments.bench import EXPERIMENT, read_experiment
+from cfsim.experiments.bench import EXPERIMENT, check_tables, read_experiment
 from cfsim.experiments.comparison import Comparison
 from cfsim.experiments.sweeps import Sweep
 from cfsim.experiments.tournaments import Tournament
@@ -33,5 +33,6 @@ def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLi
     stored = read_experiment(place)
     if stored["finding"] is None:
         raise CfsimError(f"The {stored['kind']} in {place} is unfinished. Go on with --resume.")
+    check_tables(place, stored)
     kinds = {kind._kind: kind for kind in (Comparison, Tournament, Sweep)}
     return kinds[stored["kind"]](stored["finding"])

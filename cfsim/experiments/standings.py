@@ -1,6 +1,8 @@
 """A tournament's figures, from the wins at each of its tables."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -8,48 +10,88 @@ import numpy as np
 from cfsim.engine.playing import Array
 from cfsim.runs.setup import Setup
 from cfsim.stats import ratings
-from cfsim.stats.intervals import ERROR, Estimate, Moments, mean_interval, rate_interval, t_quantile
+from cfsim.stats.intervals import (
+    ERROR,
+    Estimate,
+    Moments,
+    mean_interval,
+    pooled,
+    rate_interval,
+    t_quantile,
+)
 
 GROUPS = 50  # of deals, for the jackknife
 
 
 class Standings:
+    """A block is some tables that share their deals: all the tables, or else each alone."""
+
     def __init__(
-        self, labels: Sequence[str], tables: Sequence[Sequence[int]], setup: Setup
+        self, labels: Sequence[str], tables: Sequence[Sequence[int]], setup: Setup, same_deals: bool
     ) -> None:
         self._labels, self._setup, count = labels, setup, len(labels)
         self._entrants = [list(dict.fromkeys(table)) for table in tables]
         self._seats = np.array([np.bincount(table, minlength=count) for table in tables])
+        self._block_of = [0 if same_deals else table for table in range(len(tables))]
         self._won = np.zeros((GROUPS, len(tables), count))
-        self._wins, self._margins = [Moments()] * count, [Moments()] * count
+        self._played = np.zeros((GROUPS, len(tables), 1))
+        # By block and entrant: its wins, and its margins.
+        self._sums: dict[tuple[int, int], tuple[Moments, Moments]] = {}
         self.deals = 0
 
-    def add(self, deals: range, by_table: Any) -> None:
+    def add(self, deals: range, by_table: Iterable[tuple[Array, Array]]) -> None:
         """`by_table` yields each table's wins and margins by deal. All are counted, or none."""
-        wins, margins = np.zeros((2, len(self._labels), len(deals)), np.int64)
-        won, group = self._won.copy(), np.arange(deals.start, deals.stop) % GROUPS
-        for table, (table_wins, table_margins) in enumerate(by_table):
-            wins[self._entrants[table]] += table_wins
-            margins[self._entrants[table]] += table_margins
-            for entrant, row in zip(self._entrants[table], table_wins, strict=True):
-                won[:, table, entrant] += np.bincount(group, row, GROUPS) / self._setup.win_unit
-        games = int(self._seats[:, 0].sum()) * self._setup.players
-        scales = games * self._setup.win_unit, games * (self._setup.players - 1)
-        self._wins, self._margins, self._won, self.deals = (
-            [m + Moments.of(row, scales[0]) for m, row in zip(self._wins, wins, strict=True)],
-            [m + Moments.of(row, scales[1]) for m, row in zip(self._margins, margins, strict=True)],
-            won,
-            deals.stop,
-        )
+        won, played, sums = self._won.copy(), self._played.copy(), dict(self._sums)
+        blocks = groupby(enumerate(by_table), lambda numbered: self._block_of[numbered[0]])
+        for block, its_tables in blocks:
+            groups = (np.arange(deals.start, deals.stop) + block) % GROUPS
+            in_block: dict[int, Any] = defaultdict(int)
+            for table, (wins, margins) in its_tables:
+                played[:, table, 0] += np.bincount(groups, minlength=GROUPS)
+                for entrant, *rows in zip(self._entrants[table], wins, margins, strict=True):
+                    in_block[entrant] += np.array(rows)
+                    won[:, table, entrant] += np.bincount(groups, rows[0], GROUPS)
+            for entrant, (wins, margins) in in_block.items():
+                before = sums.get((block, entrant), (Moments(), Moments()))
+                sums[block, entrant] = before[0] + Moments.of(wins), before[1] + Moments.of(margins)
+        self._won, self._played, self._sums, self.deals = won, played, sums, deals.stop
 
     def figures(self) -> dict[str, Any]:
-        total = self._won.sum(axis=0)
-        left_out = total - self._won[: min(self.deals, GROUPS)]
+        won = self._won / self._setup.win_unit
+        total = won.sum(axis=0)
+        luck = won - total * self._played / self.deals
+        left_out = np.maximum(total - luck[self._played.any(axis=(1, 2))], 0)
         rows = self._rows(total, left_out)
         order = sorted(range(len(rows)), key=lambda entrant: -rows[entrant]["rating"])
         return {
             "strategies": [rows[entrant] for entrant in order],
             **self._head_to_head(total, left_out, order),
+        }
+
+    def _errors(self, left_out: Array) -> Array:
+        return ratings.jackknife_error(left_out, min(self.deals, GROUPS))
+
+    def _freedom(self, blocks: int) -> int:
+        return min(blocks * (self.deals - 1), GROUPS - 1)
+
+    def _blocks_shared(self) -> Array:
+        """For every two entrants, in how many blocks they meet."""
+        sits = (self._seats > 0).astype(int)
+        return np.asarray(np.clip(sits.T @ sits, 1, len(set(self._block_of))))
+
+    def _means(self, entrant: int) -> dict[str, float]:
+        setup, seats = self._setup, self._seats[:, entrant]
+        blocks = [sums for (_, who), sums in self._sums.items() if who == entrant]
+        games, largest = int(seats.sum()) * setup.players, setup.largest_score
+        wins = pooled([wins for wins, _ in blocks], games * setup.win_unit)
+        margins = pooled([margins for _, margins in blocks], games * (setup.players - 1))
+        tables = np.count_nonzero(seats)
+        events = setup.players * tables // len(blocks)
+        return {
+            **rate_interval(wins, 0, float(tables / seats.sum()), events=int(events)).named(
+                "win_rate"
+            ),
+            **mean_interval(margins, -largest, largest).named("margin"),
         }
 
     def _rows(self, total: Array, left_out: Array) -> list[dict[str, Any]]:
@@ -58,29 +100,29 @@ class Standings:
         # The jackknife cannot see results that never happened, such as a hopeless player's win.
         won, played = total.sum(axis=0), total.sum(axis=1) @ (self._seats > 0)
         unseen = ratings.ELO_PER_LOG / (np.minimum(won, played - won) + 0.5)
-        errors = np.hypot(ratings.jackknife_error(again), unseen)
+        errors = np.hypot(self._errors(again), unseen)
         gap_errors = np.hypot(
-            ratings.jackknife_error(again[:, :, None] - again[:, None]),
-            np.hypot(unseen[:, None], unseen),
+            self._errors(again[:, :, None] - again[:, None]), np.hypot(unseen[:, None], unseen)
         )
-        above = ratings.real_leads(rating[:, None] - rating, gap_errors, len(again) - 1, ERROR)
-        reach, largest = t_quantile(len(again) - 1) * errors, self._setup.largest_score
+        freedom = self._freedom(int(self._blocks_shared().diagonal().min()))
+        above = ratings.real_leads(rating[:, None] - rating, gap_errors, freedom, ERROR)
+        reach = t_quantile(freedom) * errors
         return [
             {
                 "name": label,
                 "best_rank": 1 + int(above[:, e].sum()),
                 "worst_rank": len(rating) - int(above[e].sum()),
                 **_around(rating[e], reach[e]).named("rating"),
-                **rate_interval(self._wins[e]).named("win_rate"),
-                **mean_interval(self._margins[e], -largest, largest).named("margin"),
+                **self._means(e),
             }
             for e, label in enumerate(self._labels)
         ]
 
     def _head_to_head(self, total: Array, left_out: Array, order: list[int]) -> dict[str, Any]:
         share = self._shares(total)
-        spread = ratings.jackknife_error(np.array([self._shares(wins) for wins in left_out]))
-        errors, freedom = np.hypot(spread, 1 / self.deals), len(left_out) - 1
+        spread = self._errors(np.array([self._shares(wins) for wins in left_out]))
+        blocks = self._blocks_shared()
+        errors, freedom = np.hypot(spread, 1 / (self.deals * blocks)), self._freedom(blocks.min())
         beats, reach = ratings.real_leads(share - 0.5, errors, freedom, ERROR), t_quantile(freedom)
         cells = [
             {"name": self._labels[a], "against": self._labels[b], "beats": bool(beats[a, b])}

@@ -9,13 +9,23 @@ from typing import TYPE_CHECKING, Any
 
 from cfsim.errors import CfsimError, suggestion
 from cfsim.experiments.bench import Experiment, Shelf
+from cfsim.experiments.best_values import GroupedWins, best_values, in_words
 from cfsim.game.game import MOST_GAMES
 from cfsim.game.presets import RulesLike, find_rules, rules_title
 from cfsim.game.rules import MOST_PLAYERS, SETTINGS, Rules
 from cfsim.reading import FilePath, plain_name, whole_number
 from cfsim.runs.figures import Figures
 from cfsim.runs.match import Match, address_of, distinct_labels, identity
-from cfsim.runs.presenting import INTERVALS, MARGIN, Table, estimate_in, frame_of, percent, points
+from cfsim.runs.presenting import (
+    INTERVALS,
+    MARGIN,
+    Panels,
+    Table,
+    estimate_in,
+    frame_of,
+    percent,
+    points,
+)
 from cfsim.runs.setup import command_line
 from cfsim.runs.wording import clear_best
 from cfsim.strategies.base import Strategy
@@ -38,29 +48,32 @@ class Sweep(Experiment):
         rows = [point["at"] | row for point in self._data["points"] for row in point["strategies"]]
         return frame_of(rows, *self._data["over"], "strategy")
 
-    def plot(self) -> Figure:
+    def plot(self, ax: Panels = None) -> Figure:
         """Win rates and margins across the sweep."""
         from cfsim.plots import experiments
 
-        return experiments.sweep_figure(self._data)
+        return experiments.sweep_figure(self._data, ax)
 
     def _conditions(self) -> str:
         rules = f"{rules_title(self.rules)} but for each setting"
         return f"{self._games_played()} in all, {rules}, seed {self.seed}"
 
     def _tables(self) -> list[Table]:
+        found = self._data["points"]
+        has_repeats = any(max(point.get("seats", {"": 1}).values()) > 1 for point in found)
         rows = [
             [
                 point["title"] if row is point["strategies"][0] else "",
                 row["name"],
+                *([str(point["seats"][row["name"]])] if has_repeats else []),
                 percent(estimate_in(row, "win_rate")),
                 points(estimate_in(row, "margin"), "+"),
             ]
-            for point in self._data["points"]
+            for point in found
             for row in point["strategies"]
         ]
-        note = f"{INTERVALS} Figures are per seat.\n{MARGIN}"
-        return [Table(["setting", "strategy", "win rate", "margin"], rows, note=note)]
+        headers = ["setting", "strategy", *(["seats"] if has_repeats else []), "win rate", "margin"]
+        return [Table(headers, rows, note=f"{INTERVALS} Figures are per seat.\n{MARGIN}")]
 
 
 def sweep(
@@ -68,6 +81,7 @@ def sweep(
     over: Mapping[str, Iterable[Any]],
     games: int | float | str = 100_000,
     *,
+    field: Strategies | None = None,
     seed: int | str | None = None,
     rules: RulesLike = None,
     keep_order: bool = False,
@@ -80,29 +94,38 @@ def sweep(
 ) -> Sweep:
     """Play `games` games at every combination of the values in `over`.
 
-    A key is a rule, "players" (the list of strategies repeats to fill the table) or a strategy's
-    parameter: "keep", or "block-with-chickie:keep" where several have one of that name.
-    The other options are `simulate`'s.
+    A key is a rule, "players" or a strategy's parameter: "keep", or "block-with-chickie:keep"
+    where several have one of that name. To fill a table of "players" the `field` repeats, or
+    without one the `strategies` do. The other options are `simulate`'s.
     """
     count = whole_number(games, "games", 1, MOST_GAMES)
-    seated, rules, axes = find_strategies(strategies), find_rules(rules), _axes(over)
+    own, others = find_strategies(strategies), find_strategies(field or [])
+    seated, rules, axes = own + others, find_rules(rules), _axes(over)
     shelf = Shelf("sweep", out, resume, seed)
     grid = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
-    tables = [_table_at(point, seated, rules) for point in grid]
+    fixed = len(own) if others else 0
+    tables = [_table_at(point, seated, fixed, rules) for point in grid]
     matches = [Match.seat(*t, shelf.seed, keep_order=keep_order, python=python) for t in tables]
     distinct = list({identity(each): each for each in seated}.values())
     label_of = dict(zip(map(identity, distinct), distinct_labels(distinct), strict=True))
     names = [label_of[identity(each)] for each in seated]
+    place_of = {key: _owner(seated, key) for key in axes if _is_parameter(key)}
+    wins = [GroupedWins(match.setup) for match in matches]
     found: list[dict[str, Any]] = []
     with shelf.bench(matches, count * len(grid), threads, client, progress) as bench:
         try:
             for index, (point, match) in enumerate(zip(grid, matches, strict=True)):
-                figures = Figures(match.setup, bench.tally(index, match.setup.deals_for(count)))
+                watch = wins[index].add if place_of else None
+                figures = Figures(
+                    match.setup, bench.tally(index, match.setup.deals_for(count), watch)
+                )
                 found.append(_point(point, figures, names, len(grid)))
         except KeyboardInterrupt:
             if not found:
                 raise
-        words = ["sweep", "--strategies", ",".join(map(address_of, seated)), "--games", count]
+        words = ["sweep", "--strategies", ",".join(map(address_of, own)), "--games", count]
+        words += ["--field", ",".join(map(address_of, others))] if others else []
+        contests = best_values(grid[: len(found)], wins, place_of, names)
         for key, values in axes.items():
             words += ["--over", f"{key}={','.join(map(str, values))}"]
         data = {
@@ -112,7 +135,8 @@ def sweep(
             "interrupted": len(found) < len(grid),
             "over": list(axes),
             "points": found,
-            "verdict": _verdict(found),
+            "best_values": contests,
+            "verdict": "\n".join([_verdict(found), *map(in_words, contests)]),
             "command": command_line(words, shelf.seed, rules, keep_order),
         }
         shelf.write(result := Sweep(data))
@@ -134,8 +158,9 @@ def _axes(over: Mapping[str, Iterable[Any]]) -> dict[str, list[Any]]:
 
 
 def _table_at(
-    point: dict[str, Any], seated: list[Strategy], rules: Rules
+    point: dict[str, Any], seated: list[Strategy], fixed: int, rules: Rules
 ) -> tuple[list[Strategy], Rules]:
+    """The first `fixed` strategies have one seat each, and the rest repeat."""
     players, changes = len(seated), {}
     for key, value in point.items():
         if plain_name(key) == "players":
@@ -144,10 +169,21 @@ def _table_at(
             changes[key] = value
         else:
             seated = _with_parameter(seated, key, value)
-    return list(islice(cycle(seated), players)), rules.replace(**changes)
+    table = [*seated[:fixed], *islice(cycle(seated[fixed:]), players - fixed)]
+    return table, rules.replace(**changes)
+
+
+def _is_parameter(key: str) -> bool:
+    return plain_name(key) != "players" and plain_name(key, "_") not in SETTINGS
 
 
 def _with_parameter(seated: list[Strategy], key: str, value: Any) -> list[Strategy]:
+    owner, change = identity(seated[_owner(seated, key)]), {key.rpartition(":")[2]: value}
+    return [each.with_params(**change) if identity(each) == owner else each for each in seated]
+
+
+def _owner(seated: list[Strategy], key: str) -> int:
+    """The place of the first with this parameter. Another with other values stays the opponent."""
     owner, _, name = key.rpartition(":")
     owners = [
         each
@@ -160,10 +196,7 @@ def _with_parameter(seated: list[Strategy], key: str, value: Any) -> list[Strate
         raise CfsimError(f"There is no rule or parameter '{key}'. {suggestion(name, known)}")
     if len({each.name for each in owners}) > 1:
         raise CfsimError(f"Several strategies have '{name}'. Say which: {owners[0].name}:{name}.")
-    first = identity(owners[0])  # a second one with other parameters stays as the opponent
-    return [
-        each.with_params(**{name: value}) if identity(each) == first else each for each in seated
-    ]
+    return seated.index(owners[0])
 
 
 def _point(
@@ -171,7 +204,7 @@ def _point(
 ) -> dict[str, Any]:
     setup = figures.setup
     rows = [
-        row | {"name": names[setup.table.index(entrant) % len(names)]}
+        row | {"name": names[setup.table.index(entrant)]}
         for entrant, row in enumerate(figures.summary())
     ]
     best, rival = clear_best(figures, comparisons=points)
@@ -181,6 +214,7 @@ def _point(
         },
         "title": ", ".join(f"{key}={value}" for key, value in point.items()),
         "games": figures.tally.deals * setup.players,
+        "seats": {row["name"]: setup.seats_of(entrant) for entrant, row in enumerate(rows)},
         "strategies": rows,
         "best": rows[best]["name"] if rival is None and len(rows) > 1 else None,
     }

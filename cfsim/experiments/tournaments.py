@@ -5,20 +5,21 @@ from __future__ import annotations
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-from cfsim.errors import CfsimError
+from cfsim.errors import CfsimError, notice
 from cfsim.experiments.bench import Experiment, Shelf
 from cfsim.experiments.schedules import schedule
 from cfsim.experiments.standings import Standings
+from cfsim.game import chance
 from cfsim.game.game import MOST_GAMES
 from cfsim.game.presets import RulesLike, find_rules, rules_title
 from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
 from cfsim.game.wording import counted
 from cfsim.reading import FilePath, plain_name, whole_number
 from cfsim.runs.match import Match, address_of, distinct_labels, identity
-from cfsim.runs.presenting import INTERVALS, Table, estimate_in, frame_of, percent, points
+from cfsim.runs.presenting import INTERVALS, Panels, Table, estimate_in, frame_of, percent, points
 from cfsim.runs.setup import command_line
 from cfsim.strategies.base import Strategy
-from cfsim.strategies.catalogue import built_ins
+from cfsim.strategies.catalogue import PLAYS_AS, built_ins
 from cfsim.strategies.finding import Strategies, find_strategies, listed
 
 if TYPE_CHECKING:
@@ -47,15 +48,30 @@ class Tournament(Experiment):
         """By strategy and opponent: its `share` of their wins, and if it really `beats` them."""
         return frame_of(self._data["head_to_head"], "strategy", "against")
 
-    def plot(self) -> Figure:
+    def plot(self, ax: Panels = None) -> Figure:
         """Ratings with their intervals, and the head-to-head matrix."""
         from cfsim.plots import experiments
 
-        return experiments.tournament_figure(self._data)
+        return experiments.tournament_figure(self._data, ax)
 
     def _conditions(self) -> str:
-        tables = f"{counted(self._data['tables'], 'table')} of {self._data['players']}"
-        return f"{self._games_played()} at {tables}, {rules_title(self.rules)}, seed {self.seed}"
+        data = self._data
+        tables = f"{counted(data['tables'], 'table')} of {data['players']}"
+        deals = counted(data["deals"], "deal")
+        if data["tables"] > 1:
+            deals = (
+                f"all on the same {deals}" if self._same_deals else f"each with {deals} of its own"
+            )
+        rules = rules_title(self.rules)
+        return f"{self._games_played()} at {tables}, {deals}, {rules}, seed {self.seed}"
+
+    @property
+    def _same_deals(self) -> bool:
+        return bool(self._data.get("same_deals", True))  # release 1 knew no other way
+
+    @property
+    def command(self) -> str:
+        return super().command + (" --same-deals" if self._same_deals else "")
 
     def _tables(self) -> list[Table]:
         standings = self._data["strategies"]
@@ -91,7 +107,8 @@ class Tournament(Experiment):
             ["", *(str(number) for number in range(1, len(names) + 1))],
             [[f"{n} {a}", *(text(a, b) for b in names)] for n, a in enumerate(names, 1)],
             "Head to head: the row's percentage of the games that either won",
-            "A ? marks a pair that is too close to call.",
+            "A ? marks a pair that is too close to call from the tables that they shared. "
+            "Ranks draw on all tables.",
         )
 
 
@@ -100,6 +117,7 @@ def tournament(
     games: int | float | str = 100_000,
     *,
     players: int | str = 2,
+    same_deals: bool = False,
     seed: int | str | None = None,
     rules: RulesLike = None,
     threads: int | str | None = None,
@@ -111,18 +129,21 @@ def tournament(
 ) -> Tournament:
     """Rate strategies at tables of `players`. Each plays about `games` games.
 
-    "all" stands for every built-in that does not search. The other options are `simulate`'s.
+    "all" stands for every built-in that does not search. `same_deals` repeats a tournament of
+    release 1, whose tables shared their deals. The other options are `simulate`'s.
     """
     wanted = whole_number(games, "games", 1, MOST_GAMES)
     size = whole_number(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)
-    entrants, rules = _entrants(strategies), find_rules(rules)
-    shelf, tables = Shelf("tournament", out, resume, seed), schedule(len(entrants), size)
+    shelf, rules = Shelf("tournament", out, resume, seed), find_rules(rules)
+    shelf.same_deals |= same_deals
+    entrants = _entrants(strategies, shelf.stored_labels(), keep_twins=shelf.same_deals)
+    tables = schedule(len(entrants), size)
     matches = [
-        Match.seat([entrants[e] for e in table], rules, shelf.seed, python=python)
-        for table in tables
+        Match.seat([entrants[e] for e in table], rules, _seed_of(number, shelf), python=python)
+        for number, table in enumerate(tables)
     ]
     deals = max(-(-wanted // (size * sum(0 in table for table in tables))), 2)
-    standings = Standings(distinct_labels(entrants), tables, matches[0].setup)
+    standings = Standings(distinct_labels(entrants), tables, matches[0].setup, shelf.same_deals)
     with shelf.bench(matches, deals * size * len(tables), threads, client, progress) as bench:
         # Passes over all the tables, so that whatever is finished is balanced.
         step = 512 if all(match.policies for match in matches) else 2
@@ -137,6 +158,7 @@ def tournament(
         data = {
             "games": standings.deals * size * len(tables),
             "deals": standings.deals,
+            "same_deals": shelf.same_deals,
             "players": size,
             "tables": len(tables),
             "seed": shelf.seed,
@@ -149,16 +171,30 @@ def tournament(
     return result
 
 
-def _entrants(strategies: Strategies) -> list[Strategy]:
-    quick = [each for each in built_ins().values() if not each._searches]
-    found: list[Strategy] = []
+def _seed_of(table: int, shelf: Shelf) -> int:
+    """Tables that shared their deals would share their luck, and say much less for their games."""
+    return shelf.seed if shelf.same_deals or not table else chance.split(shelf.seed, table) >> 11
+
+
+def _entrants(strategies: Strategies, stored: set[str], *, keep_twins: bool) -> list[Strategy]:
+    """In a tournament that is resumed, "all" means those whose labels are `stored`."""
+    quick = [
+        each
+        for each in built_ins().values()
+        if not each._searches and (each.label in stored if stored else each.name not in PLAYS_AS)
+    ]
+    found: dict[object, Strategy] = {}
     for item in listed(strategies):
-        found += (
-            quick
-            if isinstance(item, str) and plain_name(item) == "all"
-            else find_strategies([item])
-        )
-    entrants = list({identity(each): each for each in found}.values())
+        is_all = isinstance(item, str) and plain_name(item) == "all"
+        for each in quick if is_all else find_strategies([item]):
+            found.setdefault(identity(each), each)
+    players: dict[object, Strategy] = {}
+    for each in found.values():
+        is_twin = each._is_built_in and each.name in PLAYS_AS and not keep_twins and len(found) > 2
+        key = identity(built_ins()[PLAYS_AS[each.name]] if is_twin else each)
+        if (first := players.setdefault(key, each)) is not each:
+            notice(f"{each.name} plays exactly as {first.name} does, so it enters only once.")
+    entrants = list(players.values())
     if not 2 <= len(entrants) <= MOST_ENTRANTS:
         raise CfsimError(
             f"A tournament takes 2 to {MOST_ENTRANTS} different strategies, not {len(entrants)}. "

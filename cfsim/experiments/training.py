@@ -67,10 +67,20 @@ class Trainer:
         self._tell(points, fitness)
         return points, fitness
 
-    def recall(self, points: list[Any], fitness: list[float]) -> None:
-        """Repeat a generation from its record, without playing it."""
-        self._search.ask()
+    def recall(self, points: list[Any], fitness: list[float]) -> bool:
+        """Repeat a generation from its record, without playing it. False if it cannot be ours.
+
+        Another CPU may draw the points in other directions, but not at other distances.
+        """
+        search, asked = self._search, self._search.ask()
+        if np.shape(asked) != np.shape(points):
+            return False
+        ours, theirs = (
+            [search.mahalanobis_norm(np.array(point) - search.mean) for point in each]
+            for each in (asked, points)
+        )
         self._tell(points, fitness)
+        return bool(np.allclose(ours, theirs, rtol=0.01))
 
     def _tell(self, points: list[Any], fitness: list[float]) -> None:
         with warnings.catch_warnings(action="ignore"):  # equal fitness is usual with int parameters

@@ -23,6 +23,7 @@ class Trials:
     """`means[measure]` has a row for each move, best first, and a column for each batch."""
 
     def __init__(self, view: View, searcher: Searcher, samples: int, *, for_win: bool) -> None:
+        self.rules = view.rules
         worlds, rollouts = searcher.prepare(view)
         exact = endgame.solved(view, worlds)
         self.is_exact = exact is not None

@@ -22,7 +22,7 @@ from cfsim.game.wording import counted
 from cfsim.reading import FilePath, whole_number
 from cfsim.runs.manifest import describe
 from cfsim.runs.match import address_of
-from cfsim.runs.presenting import INTERVALS, Table, estimate_in, frame_of, percent, points
+from cfsim.runs.presenting import INTERVALS, Panels, Table, estimate_in, frame_of, percent, points
 from cfsim.runs.progress import Progress
 from cfsim.runs.setup import command_line
 from cfsim.runs.workers import Workers, open_workers
@@ -55,11 +55,11 @@ class Tuning(Experiment):
         """Win rate and margin after and before, on fresh deals, with intervals."""
         return frame_of(self._data["strategies"], "strategy")
 
-    def plot(self) -> Figure:
+    def plot(self, ax: Panels = None) -> Figure:
         """The candidates' mean fitness in each generation."""
         from cfsim.plots import experiments
 
-        return experiments.tuning_figure(self._data)
+        return experiments.tuning_figure(self._data, ax)
 
     def _conditions(self) -> str:
         data = self._data
@@ -202,9 +202,11 @@ def _train(
     progress: bool,
 ) -> list[float]:
     """The mean fitness of each generation."""
-    history = []
+    history: list[float] = []
     for past in checkpoint.generations if checkpoint else []:
-        trainer.recall(past["points"], past["fitness"])
+        # Release 1 gave its lines no checksum.
+        if not trainer.recall(past["points"], past["fitness"]) and "checksum" not in past:
+            raise checkpoint.damaged(len(history))  # type: ignore[union-attr]
         history.append(fmean(past["fitness"]))
     try:
         with Progress(wanted - len(history), shown=progress, unit="generations") as bar:

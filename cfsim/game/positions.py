@@ -185,10 +185,11 @@ class _Reader:
             return rounds // 2
         if re.fullmatch(r"\s*-?[\d.]+\s*", str(written)):
             number = whole_number(written, "The round, counted from 0,", 0, rounds - 1)
-            self._assumptions.append(
-                f"Round {number}, counted from 0, is that of {self._scheduled(number)}. "
-                "To name a round by its double, write it as 5-5."
-            )
+            if self._rules.opening != "highest-held":
+                self._assumptions.append(
+                    f"Round {number}, counted from 0, is that of {self._scheduled(number)}. "
+                    "To name a round by its double, write it as 5-5."
+                )
         else:
             double = self._double(written, "A round's opening")
             number = self._rules.set - double.high

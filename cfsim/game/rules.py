@@ -178,3 +178,8 @@ class Rules:
 
 
 SETTINGS = {field.name: field.default for field in fields(Rules)}
+
+
+def finish_penalty(rules: Rules) -> int:
+    """What ending on a double costs: nothing, where that rule is off."""
+    return 0 if rules.double_finish_on == "none" else rules.double_finish

@@ -9,7 +9,7 @@ from cfsim.errors import CfsimError
 from cfsim.game import chance
 from cfsim.game.record import Event, listed_ends, spaced
 from cfsim.game.round import legal_moves, playable_numbers, table_after
-from cfsim.game.rules import Rules
+from cfsim.game.rules import Rules, finish_penalty
 from cfsim.game.tiles import Move, Tile
 
 
@@ -70,7 +70,7 @@ class View:
     @property
     def finish_penalty(self) -> int:
         """What going out on a double costs."""
-        return 0 if self.rules.double_finish_on == "none" else self.rules.double_finish
+        return finish_penalty(self.rules)
 
     @property
     def rounds_left(self) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from cfsim.game.rules import Rules
+from cfsim.game.rules import Rules, finish_penalty
 
 _OPENINGS = {
     "draw-in-turn": "Whoever holds the round's double lays it. If nobody does, players draw in "
@@ -76,7 +76,7 @@ def _scoring(rules: Rules) -> str:
     text = f"Tiles left in the hand cost their pips, and 0-0 costs {rules.double_blank}."
     if rules.blank_half:
         text += f" A tile with one blank half costs {rules.blank_half} more."
-    if rules.double_finish_on == "none":
+    if not finish_penalty(rules):
         return text + " Going out on a double costs nothing."
     text += f" Going out on a double costs {rules.double_finish}"
     if rules.double_finish_on == "last-tile-played":

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from cfsim.game.presets import rules_title
 from cfsim.game.rules import Rules
 from cfsim.plots import style
+from cfsim.runs.presenting import Panels
 
 Data = dict[str, Any]
 
@@ -16,8 +17,8 @@ def _caption(data: Data) -> str:
     return f"{data['games']:,} games, {rules_title(Rules(**data['rules']))}, seed {data['seed']}"
 
 
-def comparison_figure(data: Data) -> Figure:
-    figure, (ax,) = style.stacked(3.6, caption=_caption(data))
+def comparison_figure(data: Data, on: Panels) -> Figure:
+    figure, (ax,) = style.stacked(3.6, caption=_caption(data), on=on)
     games, lead, low, high = (
         [look[key] for look in data["looks"]] for key in ("games", "lead", "lead_low", "lead_high")
     )
@@ -29,6 +30,9 @@ def comparison_figure(data: Data) -> Figure:
     ax.errorbar(games, lead, spread, color=colour, marker="o", capsize=3, label="at each look")
     a, b = (style.text(side["name"]) for side in data["strategies"])
     ax.set(xscale="log", xlabel="games played", ylabel="lead in win rate")
+    # The last interval is the answer, so the first ones may run off the edge.
+    least, most = min(low[-1], -tolerance), max(high[-1], tolerance)
+    ax.set_ylim(max(1.6 * least - 0.6 * most, -1.05), min(1.6 * most - 0.6 * least, 1.05))
     ax.minorticks_off()
     ax.set_xticks(ticks := games[::-1][:: len(games) // 6 + 1], [f"{count:,}" for count in ticks])
     ax.legend(frameon=False, fontsize=9, loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2)
@@ -37,35 +41,37 @@ def comparison_figure(data: Data) -> Figure:
     return figure
 
 
-def tournament_figure(data: Data) -> Figure:
+def tournament_figure(data: Data, on: Panels) -> Figure:
     rows = data["strategies"]
     count, names = len(rows), [row["name"] for row in rows]
     heights = 1.1 + 0.24 * count, 1.6 + 0.24 * count
-    figure, (ratings, matrix) = style.stacked(*heights, caption=_caption(data))
+    figure, (ratings, matrix) = style.stacked(*heights, caption=_caption(data), on=on)
     style.bars(ratings, rows, "rating", style.COLOURS[0])
     ratings.set_xlabel("Elo, with 95% intervals")
     style.title(ratings, f"Ratings at a table of {data['players']}")
 
     shares = np.full((count, count), np.nan)
+    decided = {frozenset([c["name"], c["against"]]) for c in data["head_to_head"] if c["beats"]}
     for cell in data["head_to_head"]:
         row, column = names.index(cell["name"]), names.index(cell["against"])
-        shares[row, column] = share = cell["share"]
-        ink, size = "white" if abs(share - 0.5) > 0.3 else "black", min(10, 150 / count)
-        matrix.text(
-            column, row, f"{100 * share:.0f}", ha="center", va="center", color=ink, size=size
-        )
+        label, ink = f"{100 * cell['share']:.0f}?", "#777777"
+        if {cell["name"], cell["against"]} in decided:
+            shares[row, column] = cell["share"]
+            label, ink = label[:-1], "white" if abs(cell["share"] - 0.5) > 0.3 else "black"
+        size = min(10, 140 / count)
+        matrix.text(column, row, label, ha="center", va="center", color=ink, size=size)
     matrix.imshow(shares, cmap="RdBu", vmin=0, vmax=1, aspect="auto")
     matrix.set_yticks(range(count), [f"{style.text(n)}  {k}" for k, n in enumerate(names, 1)])
     matrix.set_xticks(range(count), [str(k + 1) for k in range(count)], size=min(10, 160 / count))
-    matrix.set_xlabel("opponent")
+    matrix.set_xlabel("opponent (? and no colour: too close to call)")
     matrix.grid(visible=False)
     style.title(matrix, "The row's share of wins, in percent")
     return figure
 
 
-def sweep_figure(data: Data) -> Figure:
+def sweep_figure(data: Data, on: Panels) -> Figure:
     found = data["points"]
-    figure, axes = style.stacked(2.9, 2.9, caption=_caption(data))
+    figure, axes = style.stacked(2.9, 2.9, caption=_caption(data), on=on)
     ticks = [style.text(", ".join(map(str, point["at"].values()))) for point in found]
     shown = range(0, len(ticks), -(-len(ticks) // 20))
     names = list(dict.fromkeys(row["name"] for point in found for row in point["strategies"]))
@@ -88,8 +94,8 @@ def sweep_figure(data: Data) -> Figure:
     return figure
 
 
-def tuning_figure(data: Data) -> Figure:
-    figure, (ax,) = style.stacked(3.2)
+def tuning_figure(data: Data, on: Panels) -> Figure:
+    figure, (ax,) = style.stacked(3.2, on=on)
     ax.plot(range(1, len(data["history"]) + 1), data["history"], color=style.COLOURS[0])
     measure = {"margin": "margin", "wins": "win rate, in percent", "score": "minus own score"}
     ax.set(xlabel="generation", ylabel=measure[data["objective"]])

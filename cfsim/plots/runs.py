@@ -8,15 +8,17 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from cfsim.plots import style
+from cfsim.runs.presenting import Panels
 from cfsim.runs.result import Result
 from cfsim.runs.tally import SCORE_BIN
 
-_CAUSES = {"pips": "pips", "double_blank": "holding 0-0", "double_finish": "ending on a double"}
+_CAUSE_COLOURS = {"pips": "#bbbbbb", "double_blank": "#333333", "double_finish": "#E69F00"}
 
 
-def result_figure(result: Result) -> Figure:
+def result_figure(result: Result, on: Panels) -> Figure:
     rows = result._figures.summary()
-    figure, (rates, scores) = style.stacked(1.1 + 0.4 * len(rows), 3, caption=result._conditions())
+    heights = 1.1 + 0.4 * len(rows), 3
+    figure, (rates, scores) = style.stacked(*heights, caption=result._conditions(), on=on)
     _win_rates(rates, rows, result._setup.players)
     _distributions(scores, rows, result._figures.tally.histogram)
     return figure
@@ -24,7 +26,8 @@ def result_figure(result: Result) -> Figure:
 
 def _win_rates(ax: Axes, rows: list[dict[str, Any]], players: int) -> None:
     drawn = style.bars(ax, rows, "win_rate", [style.series(i)["color"] for i in range(len(rows))])
-    ax.bar_label(drawn, [f"{row['win_rate']:.1%}" for row in rows], padding=6)
+    clear = {"facecolor": ax.get_facecolor(), "edgecolor": "none", "pad": 2}  # hides the line
+    ax.bar_label(drawn, [f"{row['win_rate']:.1%}" for row in rows], padding=6, bbox=clear)
     ax.axvline(1 / players, color="#555555", linestyle=":")
     ax.set_xlim(0, 1.15 * max(row["win_rate_high"] for row in rows))
     ax.set_xlabel("games won, per seat (dotted: an even share)")
@@ -48,15 +51,14 @@ def _distributions(ax: Axes, rows: list[dict[str, Any]], histogram: Any) -> None
     style.title(ax, "Scores")
 
 
-def breakdown_figure(result: Result) -> Figure:
+def breakdown_figure(result: Result, on: Panels) -> Figure:
     figures = result._figures
     parts = figures.breakdown()
     heights = 1.5 + 0.4 * len(parts), 2.6, 2.2
-    figure, (causes, rounds, seats) = style.stacked(*heights, caption=result._conditions())
+    figure, (causes, rounds, seats) = style.stacked(*heights, caption=result._conditions(), on=on)
     left = np.zeros(len(parts))
-    for (name, label), colour in zip(
-        _CAUSES.items(), ("#bbbbbb", "#333333", "#E69F00"), strict=True
-    ):
+    for name, label in figures.causes.items():
+        colour = _CAUSE_COLOURS[name]
         widths = [row[name] for row in parts]
         causes.barh(range(len(parts)), widths, 0.62, left=left, color=colour, label=label)
         left = left + widths

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
@@ -28,8 +30,14 @@ class NotebookFigure(Figure):
     def _repr_png_(self) -> bytes:
         return rendered(self, "png", dpi=100)
 
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        # TrueType, because journals refuse the Type 3 fonts that are matplotlib's default.
+        with rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
+            super().savefig(*arguments, **options)
 
-def stacked(*heights: float, caption: str = "") -> tuple[Figure, list[Axes]]:
+
+def stacked(*heights: float, caption: str = "", on: Any = None) -> tuple[Figure, list[Axes]]:
+    """A figure with a panel of each height. Axes given as `on` take the first panels' places."""
     figure = NotebookFigure((WIDTH, sum(heights) + 0.3), layout="constrained")
     panels = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
     axes = [panel.subplots() for panel in panels]
@@ -39,7 +47,12 @@ def stacked(*heights: float, caption: str = "") -> tuple[Figure, list[Axes]]:
         ax.set_axisbelow(True)
     if caption:
         figure.supxlabel(text(caption, 200), fontsize=8.5, color="#555555", wrap=True)
-    return figure, axes
+    if on is None:
+        return figure, axes
+    given = list(np.ravel(on))
+    if not (1 <= len(given) <= len(axes) and all(isinstance(ax, Axes) for ax in given)):
+        raise CfsimError(f"ax must be a matplotlib Axes, or a list of up to {len(axes)}.")
+    return given[0].figure.figure, given + axes[len(given) :]
 
 
 def text(label: object, longest: int = _LONGEST_LABEL) -> str:

@@ -108,7 +108,7 @@ def _explain(match: Match, game: int) -> None:
     """Compiled code knows only that it failed. Python says where and why, or plays on."""
     plain.play_game(match, game)
     for entrant, policy in zip(match.entrants, match.policies or (), strict=True):
-        if policy.is_scalar:
+        if policy.is_users:
             notice_once(
                 entrant, f"some of its numbers are too large for numba ({entrant._place()})"
             )

@@ -1,19 +1,22 @@
 """Spreading deals over a Dask cluster, which plays the same batches as local threads do."""
 
 import asyncio
-import io
-import linecache
 import logging
-import marshal
+import pickle
+import pkgutil
 import time
+import warnings
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from types import CodeType
+from contextlib import contextmanager, suppress
 from typing import Any
 
+from cfsim._version import __version__
 from cfsim.errors import CfsimError
 from cfsim.runs.batches import Batch, Detail, play_batch
 from cfsim.runs.match import Match
 from cfsim.runs.workers import Workers
+from cfsim.strategies.packing import packed
 
 CONNECT_SECONDS = 4
 NO_WORKER_SECONDS = 30
@@ -27,39 +30,71 @@ class Cluster(Workers):
         self._owns_client = isinstance(client, str)
         self._client = _connect(client) if self._owns_client else client
         self._futures: set[Any] = set()
-        self._count_threads()
+        self._threads_seen = 0
+        try:
+            with self._explaining():
+                self._count_threads()
+        except CfsimError:
+            self.__exit__()
+            raise
 
     def __exit__(self, *_: object) -> None:
-        if self._owns_client:
-            self._client.close(timeout=1)
-        elif self._client.status == "running":
-            self._client.cancel(list(self._futures))
+        with suppress(Exception):  # the scheduler may be gone, and that has been said already
+            if self._owns_client:
+                self._client.close(timeout=1)
+            elif self._client.status == "running":
+                self._client.cancel(list(self._futures))
 
     def _count_threads(self) -> int:
         threads = int(sum(self._client.nthreads().values()))
-        self.count = max(threads, 1)
+        if threads != self._threads_seen:
+            self._check_versions()
+        self.count, self._threads_seen = max(threads, 1), threads
         return threads
+
+    def _check_versions(self) -> None:
+        """Code travels as bytecode, and another cfsim may sum its games otherwise."""
+        found = self._client.get_versions()
+        for host, versions in (found["workers"] | {"the scheduler": found["scheduler"]}).items():
+            _require_same("Python", host, _python_of(versions), _python_of(found["client"]))
+        found = self._client.run(pkgutil.resolve_name, "cfsim:__version__", on_error="return")
+        for host, version in found.items():
+            _require_same(
+                "cfsim", host, version if isinstance(version, str) else "missing", __version__
+            )
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except CfsimError:
+            raise
+        except (Exception, asyncio.CancelledError) as error:  # Dask's errors share no base class
+            with suppress(OSError, RuntimeError, AttributeError):
+                self._check_versions()  # a worker may have joined since
+            cause = " ".join(f"{type(error).__name__}: {error!s:.120}".split())
+            raise CfsimError(
+                f"The cluster failed ({cause}). Check that the scheduler and its workers are up."
+            ) from error
 
     def _queue_length(self, match: Match) -> int:
         return 3 * self.count
 
     def _submit(self, match: Match, deals: range, detail: Detail) -> Any:
         try:
-            packed = _packed(match)
+            sent = packed(match)
         except Exception as error:
             raise CfsimError(
                 f"A strategy cannot be sent to the cluster ({error}). Run it without a scheduler."
             ) from error
-        future = self._client.submit(_play_packed, packed, deals, detail, pure=False)
+        with self._explaining():
+            future = self._client.submit(_play_packed, sent, deals, detail, __version__, pure=False)
         self._futures.add(future)
         return future
 
     def _result(self, future: Any) -> Batch:
-        from distributed import KilledWorker
-        from distributed.client import FutureCancelledError
-
         last_worker_seen = time.monotonic()
-        try:
+        with self._explaining():
             while not _finishes(future):
                 if self._count_threads():
                     last_worker_seen = time.monotonic()
@@ -67,11 +102,17 @@ class Cluster(Workers):
                     raise CfsimError("The scheduler has no workers. Start `dask worker ADDRESS`.")
             self._futures.discard(future)
             return future.result()  # type: ignore[no-any-return]
-        except (OSError, KilledWorker, FutureCancelledError, ImportError) as error:
-            raise CfsimError(
-                f"The cluster failed ({type(error).__name__}: {error!s:.120}). Check that the "
-                "scheduler is up and that every worker has this version of cfsim."
-            ) from error
+
+
+def _python_of(versions: dict[str, Any]) -> str:
+    return ".".join(versions["packages"]["python"].split(".")[:2])
+
+
+def _require_same(what: str, host: str, theirs: str, ours: str) -> None:
+    if theirs != ours:
+        raise CfsimError(
+            f"{what} is {theirs} on {host}, but {ours} here. Install the same on both."
+        )
 
 
 def _finishes(future: Any) -> bool:
@@ -82,35 +123,15 @@ def _finishes(future: Any) -> bool:
     return True
 
 
-def _packed(match: Match) -> bytes:
-    """Users' code goes with its file's name and text, which errors and the compiler need."""
-    import cloudpickle
-
-    class Packer(cloudpickle.Pickler):
-        def reducer_override(self, value: Any) -> Any:
-            if not isinstance(value, CodeType):
-                return super().reducer_override(value)
-            return _code_from, (marshal.dumps(value, 2), linecache.getlines(value.co_filename))
-
-    Packer(buffer := io.BytesIO()).dump(match)
-    return buffer.getvalue()
-
-
-def _code_from(marshalled: bytes, lines: list[str]) -> CodeType:
-    code: CodeType = marshal.loads(marshalled)
-    linecache.cache[code.co_filename] = 0, None, lines, code.co_filename
-    return code
-
-
 _unpacked: dict[bytes, Match] = {}  # on a worker: the latest match, with its compiled policies
 
 
-def _play_packed(packed: bytes, deals: range, detail: Detail) -> Batch:
-    import cloudpickle
-
-    if (match := _unpacked.get(packed)) is None:
+def _play_packed(sent: bytes, deals: range, detail: Detail, version: str) -> Batch:
+    if version != __version__:
+        raise ImportError(f"a worker has cfsim {__version__}")
+    if (match := _unpacked.get(sent)) is None:
         _unpacked.clear()
-        match = _unpacked[packed] = cloudpickle.loads(packed)
+        match = _unpacked[sent] = pickle.loads(sent)
     return play_batch(match, deals, detail)
 
 
@@ -127,13 +148,15 @@ def _connect(address: str) -> Any:
         raise CfsimError(
             'A scheduler needs Dask. Install it with: pip install "dask[distributed]"'
         ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for library in "distributed", "tornado", "asyncio":  # they log tracebacks of what we report
+        logging.getLogger(library).setLevel(logging.CRITICAL + 1)
     try:
         # `Client` waits for ever on a port that accepts and then says nothing. A thread is used
         # because a notebook has an event loop running already.
         with ThreadPoolExecutor(1) as thread:
             thread.submit(asyncio.run, _greet(address)).result()
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        with warnings.catch_warnings(action="ignore"):  # versions are checked in one line, later
+            return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise CfsimError(
             f"No Dask scheduler answers at {address}. Start `dask scheduler`, or check the "

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from cfsim.game.rules import finish_penalty
 from cfsim.runs import tally as measures
 from cfsim.runs.setup import Setup
 from cfsim.runs.tally import BY_ROUND, SCORE, WINS, Tally
@@ -12,6 +13,7 @@ from cfsim.stats.intervals import ERROR, Estimate, mean_interval, rate_interval
 
 Row = dict[str, Any]
 
+_NOTHING = Estimate(0.0, 0.0, 0.0)
 POINTS = {
     "pips": measures.PIPS,
     "double_blank": measures.BLANK_POINTS,
@@ -31,6 +33,17 @@ class Figures:
     setup: Setup
     tally: Tally
 
+    @property
+    def causes(self) -> dict[str, str]:
+        """What can cost points under these rules, in words."""
+        rules = self.setup.rules
+        causes = {"pips": "pips and blank halves" if rules.blank_half else "pips"}
+        if rules.double_blank:
+            causes["double_blank"] = "holding 0-0"
+        if finish_penalty(rules):
+            causes["double_finish"] = "ending on a double"
+        return causes
+
     def summary(self) -> list[Row]:
         return [
             {"name": label}
@@ -45,10 +58,14 @@ class Figures:
         for entrant, label in enumerate(self.setup.labels):
             row: Row = {"name": label}
             for name, measure in POINTS.items():
-                row |= self._points(entrant, measure).named(name)
-            scale = self._games(entrant) * self.setup.rules.round_count
+                is_charged = name in self.causes
+                row |= (self._points(entrant, measure) if is_charged else _NOTHING).named(name)
+            rounds = self.setup.rules.round_count
             for name, measure in ROUND_RATES.items():
-                row |= rate_interval(self.tally.moments(entrant, measure, scale)).named(name)
+                moments = self.tally.moments(entrant, measure, self._games(entrant) * rounds)
+                sharing = 1 if name == "rounds_blocked" else self.setup.seats_of(entrant)
+                events = self.setup.players * rounds
+                row |= rate_interval(moments, 0, 1 / sharing, events=events).named(name)
             rows.append(row)
         return rows
 
@@ -61,20 +78,26 @@ class Figures:
         ]
 
     def by_seat(self) -> list[Row]:
-        setup, first = self.setup, BY_ROUND + self.setup.rules.round_count
         return [
-            {"name": label, "seat": seat}
-            | rate_interval(
-                self.tally.moments(entrant, first + seat, setup.seats_of(entrant) * setup.win_unit)
-            ).named("win_rate")
-            for entrant, label in enumerate(setup.labels)
-            for seat in range(setup.players)
+            {"name": label, "seat": seat} | self.seat_win_rate(entrant, seat).named("win_rate")
+            for entrant, label in enumerate(self.setup.labels)
+            for seat in range(self.setup.players)
         ]
 
-    def win_rate(self, entrant: int) -> Estimate:
-        return rate_interval(
-            self.tally.moments(entrant, WINS, self._games(entrant) * self.setup.win_unit)
+    def seat_win_rate(self, entrant: int, seat: int, error: float = ERROR) -> Estimate:
+        measure, games = (
+            BY_ROUND + self.setup.rules.round_count + seat,
+            self.setup.seats_of(entrant),
         )
+        moments = self.tally.moments(entrant, measure, games * self.setup.win_unit)
+        return rate_interval(moments, error=error)
+
+    def win_rate(self, entrant: int) -> Estimate:
+        setup = self.setup
+        moments = self.tally.moments(entrant, WINS, self._games(entrant) * setup.win_unit)
+        # Its seats share each game's one win; where it has them all, this rate is no estimate.
+        sharing = setup.seats_of(entrant) if len(setup.labels) > 1 else 1
+        return rate_interval(moments, 0, 1 / sharing, events=setup.players)
 
     def margin(self, entrant: int) -> Estimate:
         """The other seats' mean score minus one's own."""
@@ -86,9 +109,8 @@ class Figures:
     def win_rate_lead(self, a: int, b: int, error: float = ERROR) -> Estimate:
         factors, scale = self._difference(a, b)
         moments = self.tally.combination(WINS, factors, scale * self.setup.win_unit)
-        return rate_interval(
-            moments, -1 / self.setup.seats_of(b), 1 / self.setup.seats_of(a), error
-        )
+        least, most = -1 / self.setup.seats_of(b), 1 / self.setup.seats_of(a)
+        return rate_interval(moments, least, most, error, events=self.setup.players)
 
     def points_lead(self, a: int, b: int) -> Estimate:
         """How many points a game fewer than b that a takes."""

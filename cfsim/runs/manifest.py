@@ -63,6 +63,16 @@ class Manifest:
         )
         return cls(setup, entries, stored["deals_wanted"], stored["deals_written"])
 
+    @property
+    def stamp(self) -> str:
+        """Equal for runs of the same games, however long they are."""
+        facts = {key: self.to_dict()[key] for key in ("seed", "rules", "keep_order", "table")}
+        players = [
+            [label, entry["name" if entry["kind"] == "built-in" else "sha256"], entry["parameters"]]
+            for label, entry in zip(self.setup.labels, self.strategies, strict=True)
+        ]
+        return _checksum(json.loads(json.dumps(facts | {"strategies": players})))
+
     def difference(self, other: "Manifest") -> str | None:
         """In words, why the other's games would not be these."""
         mine, theirs = self.setup, other.setup

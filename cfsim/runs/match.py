@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from cfsim.engine.compiling import is_jit_disabled
 from cfsim.engine.playing import Engine, PolicyFaultError, game_kernel
 from cfsim.engine.table import Policy
 from cfsim.errors import notice
@@ -51,6 +52,9 @@ class Match:
         """The entrants compiled, or None if the games must be played in plain Python."""
         if self.python:
             return None
+        if is_jit_disabled():
+            _say_once("NUMBA_DISABLE_JIT is set, so the games are played in plain Python.")
+            return None
         policies = []
         for entrant in self.entrants:
             try:
@@ -63,11 +67,11 @@ class Match:
         return policies if self._passes_trial(policies) else None
 
     def _passes_trial(self, policies: list[Policy]) -> bool:
-        """New code of numba's must play the first deal just as Python does."""
+        """A user's newly compiled code must play the first deal just as Python does."""
         from cfsim.runs.plain import play_plainly
 
         pairs = zip(self.entrants, policies, strict=True)
-        doubtful = {policy.code: entrant for entrant, policy in pairs if policy.is_scalar}
+        doubtful = {policy.code: entrant for entrant, policy in pairs if policy.is_users}
         if doubtful.keys() <= _trusted:
             return True
         setup, keys = self.setup, self.setup.deal_keys(range(1))
@@ -78,7 +82,7 @@ class Match:
                 _trusted.update(doubtful)
                 return True
         for entrant in doubtful.values():
-            notice_once(entrant, f"numba's arithmetic changes its play ({entrant._place()})")
+            notice_once(entrant, f"compiling changes its play ({entrant._place()})")
         return False
 
     @property
@@ -86,8 +90,9 @@ class Match:
         """Plain Python does not, and a user's code may not be safe on them."""
         if self.policies is not None:
             return True
+        is_forced = self.python or is_jit_disabled()
         searches = any(entrant._searches for entrant in self.entrants)
-        return searches and not self.python and not any(map(self._is_plain, self.entrants))
+        return searches and not is_forced and not any(map(self._is_plain, self.entrants))
 
     def _is_plain(self, entrant: Strategy) -> bool:
         try:
@@ -124,6 +129,11 @@ def notice_once(entrant: Strategy, reason: str) -> None:
         f"{entrant.name} runs as plain Python because {reason}. The games are the same, "
         "but expect dozens a second in place of hundreds of thousands."
     )
-    if reason and message not in _noticed:
+    if reason:
+        _say_once(message)
+
+
+def _say_once(message: str) -> None:
+    if message not in _noticed:
         _noticed.add(message)
         notice(message)

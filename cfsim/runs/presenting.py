@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cfsim.errors import printable
 from cfsim.game.rules import Rules
@@ -12,7 +12,11 @@ from cfsim.stats.intervals import Estimate
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+Panels: TypeAlias = "Axes | Sequence[Axes] | None"
+"""Where to draw: one axes takes a figure's first panel, and several take one each."""
 
 INTERVALS = "Brackets hold 95% intervals."
 MARGIN = "Margin is the others' mean score minus one's own: more is better."
@@ -67,8 +71,8 @@ class Finding(ABC):
         """What `--json` prints."""
 
     @abstractmethod
-    def plot(self) -> "Figure":
-        """The main figure."""
+    def plot(self, ax: Panels = None) -> "Figure":
+        """The main figure; or its panels, drawn on your own axes."""
 
     @abstractmethod
     def _conditions(self) -> str:

@@ -13,7 +13,7 @@ from cfsim.game.wording import counted
 from cfsim.reading import whole_number
 from cfsim.runs import rows, wording
 from cfsim.runs.figures import Figures
-from cfsim.runs.presenting import Finding, Table, frame_of
+from cfsim.runs.presenting import Finding, Panels, Table, frame_of
 from cfsim.runs.sources import Source
 from cfsim.runs.tally import Tally
 from cfsim.strategies.finding import Strategies
@@ -94,17 +94,17 @@ class Result(Finding):
         number = whole_number(game, "The game", 0, self.game_count - 1)
         return self._source.replay(number, strategies)
 
-    def plot(self) -> Figure:
+    def plot(self, ax: Panels = None) -> Figure:
         """Win rates with their intervals, and the distribution of scores."""
         from cfsim.plots import runs
 
-        return runs.result_figure(self)
+        return runs.result_figure(self, ax)
 
-    def plot_breakdown(self) -> Figure:
+    def plot_breakdown(self, ax: Panels = None) -> Figure:
         """Points by cause and by round, and win rates by seat."""
         from cfsim.plots import runs
 
-        return runs.breakdown_figure(self)
+        return runs.breakdown_figure(self, ax)
 
     @property
     def verdict(self) -> str:

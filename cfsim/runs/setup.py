@@ -10,7 +10,7 @@ import numpy as np
 from cfsim.engine.playing import Array
 from cfsim.game import chance
 from cfsim.game.presets import as_overrides
-from cfsim.game.rules import Rules
+from cfsim.game.rules import Rules, finish_penalty
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Setup:
     @property
     def largest_score(self) -> int:
         rules = self.rules
-        return rules.round_count * (rules._total_cost + rules.double_finish)
+        return rules.round_count * (rules._total_cost + finish_penalty(rules))
 
     def seats_of(self, entrant: int) -> int:
         return self.table.count(entrant)

@@ -1,6 +1,9 @@
 """`simulate`: play many games, and keep them in sums or on disk."""
 
 import time
+from contextlib import suppress
+from functools import reduce
+from operator import add
 from pathlib import Path
 from typing import Any
 
@@ -8,16 +11,20 @@ from cfsim.errors import CfsimError, notice
 from cfsim.game.chance import checked_seed
 from cfsim.game.game import MOST_GAMES
 from cfsim.game.presets import RulesLike, find_rules
+from cfsim.game.rules import finish_penalty
 from cfsim.reading import FilePath, whole_number
 from cfsim.runs.batches import Detail
 from cfsim.runs.match import Match
 from cfsim.runs.progress import Progress
 from cfsim.runs.result import Result
+from cfsim.runs.setup import Setup
 from cfsim.runs.sources import Source
+from cfsim.runs.tally import FINISH_POINTS, Tally
 from cfsim.runs.workers import Workers, open_workers
 from cfsim.strategies.finding import Strategies, find_strategies
 
 DEFAULT_GAMES = 100_000
+_MOST_PLAYED_AGAIN = 5_000_000  # games, to mend a stored run's figures while it loads
 
 
 def simulate(
@@ -98,12 +105,11 @@ def _play_in_memory(match: Match, deals: int, workers: Workers, progress: bool =
 def _play_to_disk(
     match: Match, deals: int, workers: Workers, progress: bool, folder: Path, resume: bool
 ) -> Result:
-    from cfsim.runs.manifest import Manifest
     from cfsim.runs.store import Store, claimed
 
     players = match.setup.players
     with claimed(folder):
-        store = Store.for_writing(folder, Manifest.of(match, deals), resume=resume)
+        store = Store.for_writing(folder, match, deals, resume=resume)
         if (held := store.deals_held()) > deals:
             raise CfsimError(f"{folder} holds {held * players:,} games already. Ask for no fewer.")
         workers.prepare(match)
@@ -115,7 +121,7 @@ def _play_to_disk(
             if not store.parts():
                 raise
         seconds = time.perf_counter() - started
-        tally, _ = store.totals(check=False)
+        tally = _split_rightly(store.totals(allow_gaps=True)[0], match.setup, match)
     source = Source(match.setup, match, store)
     return Result(source, tally, seconds, interrupted=tally.deals < deals)
 
@@ -124,7 +130,24 @@ def load_run(folder: Path, strategies: Strategies | None = None) -> Result:
     from cfsim.runs.store import Store
 
     store = Store.open(folder)
+    at_hand = match = None if strategies is None else store.manifest.match(strategies)
+    if match is None:
+        with suppress(CfsimError):  # its strategies are code
+            at_hand = store.manifest.match(None)
+    store.check(at_hand)
     tally, seconds = store.totals()
-    match = None if strategies is None else store.manifest.match(strategies)
+    tally = _split_rightly(tally, store.manifest.setup, at_hand)
     source = Source(store.manifest.setup, match, store)
     return Result(source, tally, seconds, interrupted=tally.deals < store.manifest.deals_wanted)
+
+
+def _split_rightly(tally: Tally, setup: Setup, match: Match | None) -> Tally:
+    """Release 1 counted points for ending on a double even where the rules charge none."""
+    if finish_penalty(setup.rules) or not tally.sums[:, FINISH_POINTS].any():
+        return tally
+    if match and tally.deals * setup.players <= _MOST_PLAYED_AGAIN and match.policies:
+        with Workers() as workers:
+            again = reduce(add, (batch.tally for batch in workers.play(match, range(tally.deals))))
+        if again.has_games_of(tally):
+            return again
+    return tally.with_finishes_as_pips()

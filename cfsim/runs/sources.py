@@ -79,7 +79,7 @@ class Source:
         with Workers() as workers:
             for batch in workers.play(self._match(None), range(tally.deals), detail):
                 again = batch.tally if again is None else again + batch.tally
-                if again.deals == tally.deals and again.to_dict() != tally.to_dict():
+                if again.deals == tally.deals and not again.has_games_of(tally):
                     raise CfsimError(_CHANGED)
                 yield batch
 

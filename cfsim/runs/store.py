@@ -21,7 +21,7 @@ from pyarrow import parquet
 
 from cfsim.engine.playing import Array
 from cfsim.errors import CfsimError
-from cfsim.runs.batches import Batch, Detail, joined
+from cfsim.runs.batches import Batch, Detail, joined, play_batch
 from cfsim.runs.manifest import Manifest, sealed
 from cfsim.runs.match import Match
 from cfsim.runs.progress import Progress
@@ -53,6 +53,10 @@ class Part:
             )
         return parquet.ParquetFile(pa.BufferReader(content))
 
+    def footer(self, *, check: bool = True) -> dict[str, Any]:
+        found = self.open().metadata if check else parquet.read_metadata(self.path)
+        return dict(json.loads(found.metadata[b"cfsim"]))
+
 
 class Store:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
@@ -68,19 +72,37 @@ class Store:
         return cls(folder, Manifest.read(folder / MANIFEST))
 
     @classmethod
-    def for_writing(cls, folder: Path, wanted: Manifest, *, resume: bool) -> "Store":
+    def for_writing(cls, folder: Path, match: Match, deals: int, *, resume: bool) -> "Store":
         """Start a run in a folder that is `claimed`, or take up the one that is there."""
+        store = cls(folder, Manifest.of(match, deals))
         if resume and (folder / MANIFEST).exists():
-            store = cls.open(folder)
+            wanted, store = store.manifest, cls.open(folder)
             if difference := store.manifest.difference(wanted):
                 raise CfsimError(f"Cannot resume {folder}: {difference}. Use another --out.")
-            for part in store.parts():
-                part.open()  # damage is better found before hours of play than after
-            return store
-        require_empty(folder)
-        store = cls(folder, wanted)
-        store._write_manifest()
+        elif not (resume and store.parts()):
+            require_empty(folder)
+        store.check(match)  # damage is better found before hours of play than after
+        if not (folder / MANIFEST).exists():
+            store._write_manifest()
         return store
+
+    def check(self, match: Match | None) -> None:
+        """Refuse a part that is damaged, or that is not what its name and the manifest say."""
+        stamp = self.manifest.stamp
+        for part in self.parts():
+            footer = part.footer()
+            belongs = footer["tally"]["deals"] == len(part.deals)
+            if "run" in footer:
+                belongs &= (footer["run"], footer["first_deal"]) == (stamp, part.deals.start)
+            elif belongs and match is not None and match.policies is not None:
+                # Release 1 stamped no part, so one deal of it is played again.
+                again = play_batch(match, part.deals[:1], Detail.GAMES).scores
+                belongs = np.all(again == self._scores_in(part)[..., :1])
+            if not belongs:
+                raise CfsimError(
+                    f"{part.path} holds other games than this run's. Move it away, and --resume "
+                    "will play its deals again."
+                )
 
     def parts(self) -> list[Part]:
         names = ((path, _PART.fullmatch(path.name)) for path in sorted(self.folder.iterdir()))
@@ -99,14 +121,11 @@ class Store:
             reached = part.deals.stop
         return [gap for gap in (*gaps, range(reached, deals)) if gap]
 
-    def totals(self, *, check: bool = True) -> tuple[Tally, float]:
-        """The tally of the unbroken run of deals from the first, and the seconds they took.
-
-        Without `check`, only footers are read, and a gap ends the run.
-        """
+    def totals(self, *, allow_gaps: bool = False) -> tuple[Tally, float]:
+        """The tally of the unbroken run of deals from the first, and the seconds they took."""
         deals = max(self.deals_held(), self.manifest.deals_written)
         gaps = self.gaps(deals)
-        if gaps and check:
+        if gaps and not allow_gaps:
             raise CfsimError(
                 f"{self.folder} is damaged: deals {gaps[0].start:,} to {gaps[0].stop - 1:,} are "
                 "missing. --resume will play them again."
@@ -114,21 +133,22 @@ class Store:
         parts = [part for part in self.parts() if not gaps or part.deals.start < gaps[0].start]
         if not parts:
             raise CfsimError(f"{self.folder} holds no games yet. Go on with --resume.")
-        found = (p.open().metadata if check else parquet.read_metadata(p.path) for p in parts)
-        footers = (json.loads(each.metadata[b"cfsim"]) for each in found)
+        footers = (part.footer(check=False) for part in parts)
         sums = ((Tally.from_dict(footer["tally"]), footer["seconds"]) for footer in footers)
         return reduce(lambda a, b: (a[0] + b[0], a[1] + b[1]), sums)
 
     def scores(self, deals: range) -> Iterator[tuple[range, Array]]:
         """Game scores by rotation, seat and deal, for those of `deals` that are on disk."""
-        players = self.manifest.setup.players
         for part in self.parts():
             shared = range(max(deals.start, part.deals.start), min(deals.stop, part.deals.stop))
             if shared:
-                column = part.open().read(["score"]).column(0).to_numpy()
-                scores = column.reshape(-1, players, players).transpose(1, 2, 0)
                 first = shared.start - part.deals.start
-                yield shared, scores[..., first : first + len(shared)]
+                yield shared, self._scores_in(part)[..., first : first + len(shared)]
+
+    def _scores_in(self, part: Part) -> Array:
+        players = self.manifest.setup.players
+        column = part.open().read(["score"]).column(0).to_numpy()
+        return np.asarray(column.reshape(-1, players, players).transpose(1, 2, 0))
 
     def fill(self, match: Match, deals: int, workers: Workers, bar: Progress) -> None:
         """Play and write those of the first `deals` deals that are missing."""
@@ -184,6 +204,7 @@ class Store:
         ) as writer:
             writer.write_table(table)
             footer = {"tally": batch.tally.to_dict(), "seconds": seconds}
+            footer |= {"run": self.manifest.stamp, "first_deal": batch.deals.start}
             writer.add_key_value_metadata({"cfsim": json.dumps(footer)})
         return bytes(sink.getvalue())
 

@@ -1,16 +1,17 @@
 """Exact sums over deals: all that summaries and plots need, in memory that does not grow."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from typing import Any
 
 import numba
 import numpy as np
 
-from cfsim.engine.compiling import compiled
+from cfsim.engine.compiling import compiled, is_jit_disabled
 from cfsim.engine.layout import FINISHED_ON_DOUBLE, HOLDS_DOUBLE_BLANK, WENT_OUT
 from cfsim.engine.playing import Array
 from cfsim.engine.scratch import Scratch
+from cfsim.game.rules import finish_penalty
 from cfsim.runs.setup import Setup
 from cfsim.stats.intervals import Moments
 
@@ -63,6 +64,22 @@ class Tally:
         squares = weights @ self.products[part, part] @ weights
         return Moments(self.deals, weights @ self.sums[:, measure], squares, scale)
 
+    def has_games_of(self, other: "Tally") -> bool:
+        """Whether both sum the same scores, however they split them by cause."""
+        mine, theirs = self.to_dict(), other.to_dict()
+        return all(mine[key] == theirs[key] for key in mine.keys() - {"sums", "squares"})
+
+    def with_finishes_as_pips(self) -> "Tally":
+        """The sums are then exact. The pips' spread cannot be, so it gets an upper bound."""
+        sums, squares = self.sums.copy(), self.squares.copy()
+        for entrant in np.flatnonzero(sums[:, FINISH_POINTS]).tolist():
+            parts = [self.moments(entrant, part, 1) for part in (PIPS, FINISH_POINTS)]
+            total, scatter = sum(p.total for p in parts), sum(p.scatter**0.5 for p in parts) ** 2
+            sums[entrant, PIPS] = total
+            squares[entrant, PIPS] = total**2 // self.deals + int(scatter) + 2
+        sums[:, FINISH_POINTS] = squares[:, FINISH_POINTS] = 0
+        return replace(self, sums=sums, squares=squares)
+
     def to_dict(self) -> dict[str, Any]:
         return {f.name: np.asarray(getattr(self, f.name)).tolist() for f in fields(self)}
 
@@ -87,7 +104,7 @@ def tally_deals(
     histogram = np.zeros((entrants, int(scores.max()) // SCORE_BIN + 1), np.int64)
     same_hands = np.zeros((entrants, entrants, 2), np.int64)
     kernels = tally_kernels()
-    values = np.array([setup.win_unit, rules.double_blank, rules.double_finish], np.int32)
+    values = np.array([setup.win_unit, rules.double_blank, finish_penalty(rules)], np.int32)
     kernels[0](points, marks, scores, entrants_at, values, measures)
     kernels[1](measures[:-1], sums, squares, products)
     kernels[2](scores, entrants_at, histogram, same_hands)
@@ -100,6 +117,8 @@ def tally_kernels() -> tuple[Any, Any, Any]:
     def arrays(*kinds: tuple[Any, int]) -> Any:
         return numba.void(*(numba.types.Array(kind, axes, "C") for kind, axes in kinds))
 
+    if is_jit_disabled():
+        return _measure, _sum_measures, _sum_scores
     i16, i32, i64 = numba.int16, numba.int32, numba.int64
     return (
         compiled(_measure, arrays((i16, 4), (i16, 4), (i32, 3), (i16, 2), (i32, 1), (i32, 3))),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from cfsim.runs.figures import POINTS, ROUND_RATES, Figures, Row
+from cfsim.runs.figures import ROUND_RATES, Figures, Row
 from cfsim.runs.presenting import INTERVALS, MARGIN, Table, estimate_in, percent, points
 from cfsim.stats.intervals import ERROR, Estimate
 
@@ -22,7 +22,7 @@ def _by_win_rate(figures: Figures) -> list[int]:
 def verdict(figures: Figures) -> str:
     labels = figures.setup.labels
     if len(labels) == 1:
-        return f"Every seat plays {labels[0]}, so there is nothing to compare."
+        return f"Every seat plays {labels[0]}. {_seat_verdict(figures)}"
     best, rival = clear_best(figures)
     a, b = labels[best], labels[_by_win_rate(figures)[1] if rival is None else rival]
     lead = figures.points_lead(best, labels.index(b))
@@ -35,6 +35,21 @@ def verdict(figures: Figures) -> str:
     wins += " a seat" if figures.setup.seats_of(best) > 1 else ""
     opening = f"{a} is better than {b}" if len(labels) == 2 else f"{a} is best, ahead of {b}"
     return f"{opening}: {wins}{points_clause(lead)}"
+
+
+def _seat_verdict(figures: Figures) -> str:
+    seats, even = range(figures.setup.players), 1 / figures.setup.players
+    sure = [figures.seat_win_rate(0, seat, ERROR / len(seats)) for seat in seats]
+    best, worst = (pick(seats, key=lambda seat: sure[seat].value) for pick in (max, min))
+    most, least = (percent(figures.seat_win_rate(0, seat)) for seat in (best, worst))
+    if all(rate.low <= even <= rate.high for rate in sure):
+        return (
+            f"No seat is surely off its even share of {even:.1%}: they win from {least} to {most}."
+        )
+    return (
+        f"The seat matters: seat {best} wins {most} and seat {worst} wins {least}, "
+        f"where an even share is {even:.1%}."
+    )
 
 
 def points_clause(lead: Estimate) -> str:
@@ -78,8 +93,11 @@ def why_tables(figures: Figures) -> list[Table]:
 
     tables = [
         Table(
-            ["strategy", "pips", "holding 0-0", "ending on a double"],
-            [[row["name"], *(points(estimate_in(row, name)) for name in POINTS)] for row in parts],
+            ["strategy", *figures.causes.values()],
+            [
+                [row["name"], *(points(estimate_in(row, n)) for n in figures.causes)]
+                for row in parts
+            ],
             "Points a game, by cause",
         ),
         Table(

@@ -2,6 +2,7 @@
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 
 from cfsim.engine.compiling import compiled
 from cfsim.engine.playing import Array
@@ -94,7 +95,7 @@ def redeal(view: View, seed: int | None = None) -> Game:
     return Game._from_round(view, round_, seed)
 
 
-@numba.njit(inline="always")
+@register_jitable(inline="always")
 def _two_slots(state: Array, count: int) -> tuple[int, int]:
     """A step of Knuth's 64-bit linear congruential generator, read from its high bits."""
     state[0] = bits = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)

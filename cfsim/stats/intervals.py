@@ -1,6 +1,7 @@
 """Intervals for a mean over independent deals, from exact sums."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -57,11 +58,32 @@ class Moments:
         return (self.count * self.squares - self.total**2) / (self.count * self.scale**2)
 
 
+class Sample(NamedTuple):
+    """What an interval needs to know of its observations."""
+
+    count: int  # type: ignore[assignment]
+    mean: float
+    scatter: float
+
+
+def pooled(strata: Sequence[Moments], scale: int) -> Sample:
+    """Independent samples of one size as one, whose mean is their totals' sum over `scale`.
+
+    Only the spread within each counts, since how much each is sampled is not left to chance.
+    """
+    each, count = strata[0].count, sum(stratum.count for stratum in strata)
+    variance = sum(stratum.scatter for stratum in strata) / max(each - 1, 1) / each / scale**2
+    mean = sum(stratum.total for stratum in strata) / (each * scale)
+    return Sample(count, mean, variance * count * (count - 1))
+
+
 def t_quantile(freedom: int, error: float = ERROR) -> float:
     return float(special.stdtrit(freedom, 1 - error / 2))
 
 
-def mean_interval(moments: Moments, least: float, most: float, error: float = ERROR) -> Estimate:
+def mean_interval(
+    moments: Moments | Sample, least: float, most: float, error: float = ERROR
+) -> Estimate:
     """Student's t, for observations that lie between `least` and `most`.
 
     A sample with no spread shows only that exceptions are rare, not that there are none; its
@@ -78,16 +100,25 @@ def mean_interval(moments: Moments, least: float, most: float, error: float = ER
 
 
 def rate_interval(
-    moments: Moments, least: float = 0.0, most: float = 1.0, error: float = ERROR
+    moments: Moments | Sample,
+    least: float = 0.0,
+    most: float = 1.0,
+    error: float = ERROR,
+    *,
+    events: int = 1,
 ) -> Estimate:
-    """Clopper-Pearson at the effective sample size, which holds up near 0 and 1 where t fails."""
+    """Clopper-Pearson at the effective sample size, which holds up near 0 and 1 where t fails.
+
+    Each observation is the mean of `events` outcomes, such as the games of one deal.
+    """
     span, count = most - least, moments.count
     rate = min(max((moments.mean - least) / span, 0.0), 1.0)
     size = float(count)
     if count > 1 and 0 < rate < 1:
-        # Three imagined all-or-nothing observations keep a calm sample from claiming too much.
+        # Three imagined upsets keep a calm sample from claiming too much.
         single = rate * (1 - rate)
-        size = max(size, single * count * (count - 1) / (moments.scatter / span**2 + 3 * single))
+        scatter = moments.scatter / span**2 + 3 * min(single, events**-2)
+        size = max(size, single * count * (count - 1) / scatter)
     hits, misses = rate * size, (1 - rate) * size
     low = special.betaincinv(hits, misses + 1, error / 2) if hits else 0.0
     high = special.betaincinv(hits + 1, misses, 1 - error / 2) if misses else 1.0

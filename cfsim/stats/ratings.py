@@ -33,9 +33,12 @@ def luce_ratings(seats: Array, wins: Array) -> Array:
     return np.asarray((logs - logs.mean()) * ELO_PER_LOG)
 
 
-def jackknife_error(left_out: Array) -> Array:
-    """Standard errors, from a statistic recomputed with each group of deals left out in turn."""
-    return np.asarray(np.sqrt((len(left_out) - 1) * left_out.var(axis=0)))
+def jackknife_error(left_out: Array, groups: int) -> Array:
+    """Standard errors, from a statistic recomputed without the luck of each group of deals.
+
+    Any one table's deals fall into `groups` of the groups.
+    """
+    return np.asarray(np.sqrt(len(left_out) * left_out.var(axis=0) * groups / (groups - 1)))
 
 
 def real_leads(lead: Array, errors: Array, freedom: int, error: float) -> Array:

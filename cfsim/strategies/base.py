@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import math
 import numbers
+import pickle
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
@@ -30,6 +31,7 @@ class Strategy(ABC):
     """A way to play. Make one with `@cfsim.strategy`, or find one with `cfsim.find_strategy`."""
 
     _is_built_in = False
+    _packs_itself = True
     _searches = False
     _sees_all = False
     _made_from = ""  # the address of the strategy that a file of parameters builds on
@@ -121,9 +123,11 @@ class Strategy(ABC):
         )
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        """A built-in travels by name, because its function's name now stands for the strategy."""
+        """Its function's name now stands for the strategy, so pickle could not find that."""
         if not self._is_built_in:
-            return super().__reduce_ex__(protocol)
+            from cfsim.strategies.packing import packed
+
+            return pickle.loads, (packed(self),)
         from cfsim.strategies.finding import find_strategy
 
         return find_strategy, (self._address + self._changes(),)

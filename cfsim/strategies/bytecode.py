@@ -43,6 +43,16 @@ def nested_code(code: CodeType) -> Iterator[CodeType]:
             yield from nested_code(constant)
 
 
+def instructions_of(code: CodeType) -> bytes:
+    """Equal only for code that does the same in the same place."""
+    parts = [
+        (each.co_code, each.co_names, each.co_varnames, each.co_freevars, each.co_firstlineno,
+         [constant for constant in each.co_consts if not isinstance(constant, CodeType)])
+        for each in nested_code(code)
+    ]  # fmt: skip
+    return repr((code.co_filename, parts)).encode()
+
+
 def source_of(function: FunctionType) -> str:
     try:
         return inspect.getsource(function).rstrip()

@@ -16,6 +16,7 @@ _MODULES = (
 )  # in the order that `cfsim strategies` lists them
 _by_module: dict[str, list[Strategy]] = {name: [] for name in _MODULES}
 ALIASES = {"dump-doubles-early": "doubles-first"}
+PLAYS_AS = {"medium": "rule-card", "hard": "expert"}  # these keep their own names in results
 
 
 def built_in(definition: Any) -> Any:

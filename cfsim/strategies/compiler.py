@@ -87,7 +87,8 @@ class _Recipe:
         built_in = self._strategy._is_built_in
         if built_in or (may_trace and has_vector_form(valuer, self._highest, self._players)):
             choose = vector_chooser(valuer, self._players)
-            return Policy(compile_policy(choose, self._highest, self._variant, on_disk=built_in))
+            code = compile_policy(choose, self._highest, self._variant, on_disk=built_in)
+            return Policy(code, is_users=not built_in)
         return self._compile_scalar()
 
     def _compile_scalar(self) -> Policy | str:
@@ -101,7 +102,7 @@ class _Recipe:
                 code = compile_policy(choose, self._highest, self._variant, on_disk=False)
         except Exception as error:  # numba's refusals share no base class
             return f"numba cannot compile it ({self._blamed_line(error)})"
-        return Policy(code, is_scalar=True)
+        return Policy(code, is_users=True)
 
     def _valuer(self, rebinder: Rebinder) -> Valuer:
         """numba knows no `**keywords`, so the call is spelt out."""

@@ -6,7 +6,6 @@ That tells when it has changed, whether it is safe to compile, and whether it dr
 import dis
 import hashlib
 import inspect
-import marshal
 import pickle
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -16,7 +15,7 @@ from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from cfsim.strategies.base import Strategy
-from cfsim.strategies.bytecode import nested_code, outside_values, place, source_of
+from cfsim.strategies.bytecode import instructions_of, nested_code, outside_values, place, source_of
 from cfsim.strategies.origins import (
     RANDOM_MODULES,
     home,
@@ -139,7 +138,7 @@ class Reach:
 
     def _visit_function(self, function: FunctionType) -> None:
         self._texts.append(source_of(function))
-        self._codes.append(marshal.dumps(function.__code__, 2))
+        self._codes.append(instructions_of(function.__code__))
         where = place(function.__code__)
         defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
         self.visit(f"{function.__name__} defaults", defaults, where)

@@ -50,10 +50,6 @@ class WeightsStrategy(FunctionStrategy):
 
         return compiler.weights_policy(self, highest, players)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        state = {key: value for key, value in vars(self).items() if key != "_definition"}
-        return WeightsStrategy, (self.name, self._defaults), state
-
 
 def _weight(feature: str, value: Any) -> float:
     if feature not in FEATURES:

@@ -1,10 +1,12 @@
 import csv
 import io
 import json
+import os
 import shlex
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -194,3 +196,40 @@ def test_ctrl_c_reports_the_games_so_far():
     assert (process.returncode, json.loads(out)["interrupted"]) == (130, True)
     assert json.loads(out)["games"] > 0
     assert "Traceback" not in err
+
+
+def in_new_process(line, stdout=subprocess.PIPE, **settings):
+    words = [sys.executable, "-m", "cfsim", *line.split()]
+    return subprocess.run(
+        words, stdout=stdout, stderr=subprocess.PIPE, text=True, env=os.environ | settings
+    )
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize("line", [f"{RUN} --games 10 --json", "--help"])
+def test_a_full_standard_output_gets_one_line(line):
+    with Path("/dev/full").open("w") as full:
+        done = in_new_process(line, full)
+    (message,) = [text for text in done.stderr.splitlines() if not text.startswith("Compiling")]
+    assert done.returncode == 1 and "No space left" in message
+
+
+def test_a_closed_pipe_does_not_cost_the_plot(folder):
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = in_new_process(f"{RUN} --games 10 --plot p.svg", writing)
+    os.close(writing)
+    assert "<svg" in (folder / "p.svg").read_text() and "Error" not in done.stderr
+
+
+def test_without_the_jit_it_plays_the_same_games_and_says_so(cli):
+    line = f"{RUN} --games 20 --seed 1 --json"
+    done = in_new_process(line, NUMBA_DISABLE_JIT="1")
+    assert json.loads(done.stdout) | {"seconds": 0} == cli(line).json | {"seconds": 0}
+    assert "NUMBA_DISABLE_JIT" in done.stderr
+
+
+def test_why_draws_the_breakdown(cli, folder):
+    cli(f"{RUN} --games 100 --out kept --why --plot run.svg")
+    cli("show kept --why --plot show.svg")
+    assert all("Points by cause" in (folder / f"{n}.svg").read_text() for n in ("run", "show"))

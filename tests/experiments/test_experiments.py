@@ -130,3 +130,66 @@ def test_experiments_of_format_1_open(kind, folder):
     assert loaded.verdict in repr(loaded)
     assert "win_rate_low" in loaded.summary()
     assert loaded.command.startswith(f"cfsim {kind}")
+
+
+def test_a_large_tournament_is_as_sure_as_its_games_allow():
+    entrants = [f"show-scarce:weight={weight}" for weight in range(-6, 6)]
+    found = cfsim.tournament(entrants, 5000, players=5, seed=1, rules=cfsim.Rules(rounds="one"))
+    summary, data = found.summary(), found.to_dict()
+    games = data["games"] * 5 / len(entrants)
+    binomial = 2 * 1.96 * np.sqrt(summary.win_rate * (1 - summary.win_rate) / games)
+    assert ((summary.win_rate_high - summary.win_rate_low) / binomial).between(0.5, 1.1).all()
+    assert f"each with {data['deals']} deals of its own" in str(found)
+
+
+def test_a_player_enters_a_tournament_once(capsys):
+    short = cfsim.Rules(rounds="one")
+    names = set(cfsim.tournament("all", 1, players=3, rules=short).summary().index)
+    assert {"expert", "rule-card"} <= names and not {"hard", "medium"} & names
+    named = cfsim.tournament("hard,greedy,expert", 1, players=3, rules=short)
+    assert set(named.summary().index) == {"hard", "greedy"}
+    assert "expert plays exactly as hard" in capsys.readouterr().err
+
+
+def test_the_command_of_a_tournament_of_release_1_gives_its_games(cli):
+    stored = cfsim.load(DATA / "release-1" / "tournament")
+    assert "all on the same 10 deals" in str(stored)
+    again = cli(stored.command.removeprefix("cfsim") + " --json").json["strategies"]
+    assert [row["margin"] for row in again] == pytest.approx(list(stored.summary().margin))
+
+
+def test_a_sweep_names_the_best_value_and_those_that_cannot_be_told_from_it():
+    over = {"weight": [-4, 0, 100, 120], "toes": [2, 3]}  # the last two weights play alike
+    swept = cfsim.sweep("show-scarce,doubles-first", over, 4000, seed=1)
+    assert [contest["at"] for contest in swept.to_dict()["best_values"]] == ["toes=2", "toes=3"]
+    assert (
+        "at toes=3 wins most with weight=100, but that cannot be told from weight=120."
+        in swept.verdict
+    )
+
+
+def test_a_sweep_shows_its_seating_and_can_seat_one_against_a_field():
+    how = {"over": {"players": [3, 5]}, "games": 300, "seed": 1}
+    repeated, alone = cfsim.sweep(PAIR, **how), cfsim.sweep(PAIR[0], field=PAIR[1], **how)
+    for swept, seats in (repeated, [3, 2]), (alone, [1, 4]):
+        assert list(swept.to_dict()["points"][1]["seats"].values()) == seats
+        assert "seats" in str(swept)
+    direct = cfsim.simulate("greedy,doubles-first*4", 300, seed=1).summary()
+    assert np.array_equal(alone.summary().tail(2), direct)
+
+
+def test_a_missing_table_is_played_again_and_a_foreign_one_is_named(folder, capsys):
+    run = EXPERIMENTS["tournament"]
+    whole, _ = run(seed=1, out="kept").to_dict(), run(seed=2, out="other")
+    shutil.rmtree("kept/table-0001")
+    (folder / "kept/table-0002/_manifest.json").unlink()
+    assert cfsim.load("kept").to_dict() == whole
+    assert "table-0001 is missing" in capsys.readouterr().err
+    assert run(out="kept", resume=True).to_dict() == whole
+    for table in "table-0003", "table-0001":
+        shutil.rmtree(f"kept/{table}", ignore_errors=True)
+        shutil.copytree("other/table-0001", f"kept/{table}")
+        for call in lambda: cfsim.load("kept"), lambda: run(out="kept", resume=True):
+            with pytest.raises(cfsim.CfsimError, match=table):
+                call()
+        shutil.rmtree(f"kept/{table}")

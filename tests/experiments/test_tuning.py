@@ -1,4 +1,7 @@
+import shutil
+
 import pytest
+from helpers import DATA
 
 import cfsim
 from cfsim.runs.progress import Progress
@@ -53,3 +56,27 @@ def test_a_users_parameters_by_self_play(folder, cli):
     ).json
     assert found["parameters"]["bonus"] > 0 < found["win_rate_lead_low"]
     assert cfsim.find_strategy("out/t.toml").params == found["parameters"]
+
+
+@pytest.mark.parametrize("is_from_release_1", [False, True])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda lines: [*lines[:2], "{}\n", *lines[2:]],
+        lambda lines: [*lines[:2], *lines[1:]],
+        lambda lines: [*lines[:2], *lines[3:]],
+        lambda lines: [*lines[:2], "[1\n", *lines[3:]],
+    ],
+)
+def test_a_checkpoint_line_that_does_not_belong_is_named(damage, is_from_release_1, folder):
+    def tune(**more):
+        return cfsim.tune("start.toml", generations=4, games=100, out="weights.toml", **more)
+
+    shutil.copytree(DATA / "release-1", folder, dirs_exist_ok=True)
+    whole = tune(resume=True) if is_from_release_1 else tune(seed=2, overwrite=True)
+    lines = damage((path := folder / "weights.toml.checkpoint").read_text().splitlines(True))
+    path.write_text("".join(lines))
+    with pytest.raises(cfsim.CfsimError, match="checkpoint is damaged: line 3"):
+        tune(resume=True)
+    path.write_text("".join(lines[:2]))
+    assert len(tune(resume=True).to_dict()["history"]) == len(whole.to_dict()["history"])

@@ -2,8 +2,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from helpers import lay, opened, play_randomly, seeds, tables, views
+from helpers import DATA, lay, opened, play_randomly, seeds, tables, views
 from hypothesis import given, settings
+from matplotlib.figure import Figure
 from matplotlib.path import Path
 
 import cfsim
@@ -106,3 +107,26 @@ def test_the_replay_page_steps_with_the_keyboard(hostile, cli, folder, page):
     after("Home", "m")
     assert "points against" in page.inner_text("#remark")
     assert HOSTILE in page.inner_text("#text")
+
+
+@pytest.mark.parametrize("kind", ["run-1", "compare-1", "tournament-1", "sweep-1"])
+def test_plots_take_axes_and_embed_truetype(kind, folder):
+    result, figure = cfsim.load(DATA / kind), Figure()
+    ours, spare = figure.subplots(2)
+    assert result.plot(ax=ours) is figure
+    assert ours.has_data() and not spare.has_data()
+    result.plot().savefig("figure.pdf")
+    content = (folder / "figure.pdf").read_bytes()
+    assert b"/FontFile2" in content and b"/Type3" not in content
+
+
+def test_undecided_cells_have_no_colour():
+    found = cfsim.tournament(["random", "greedy", lambda view, move: move.cost], 400, seed=1)
+    matrix = found.plot().axes[1]
+    assert sum(text.get_text().endswith("?") for text in matrix.texts) == 2
+    assert matrix.images[0].get_array().count() == 4
+
+
+def test_the_compare_plot_is_scaled_to_its_answer():
+    found = cfsim.compare("greedy", "greedy", seed=1)
+    assert max(map(abs, found.plot().axes[0].get_ylim())) < 0.03

@@ -62,7 +62,9 @@ def test_experiments_load_and_resume_without_a_table(name, cli, folder):
 )
 def test_checkpoints_resume(start, out):
     tuned = cfsim.find_strategy(out).params
-    assert cfsim.tune(start, generations=4, games=100, out=out, resume=True).strategy.params == tuned
+    assert (
+        cfsim.tune(start, generations=4, games=100, out=out, resume=True).strategy.params == tuned
+    )
     longer = cfsim.tune(start, generations=6, games=100, out=out, resume=True)
     assert len(longer.to_dict()["history"]) == 6
 

@@ -4,6 +4,7 @@ import json
 import socket
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
 
@@ -14,9 +15,8 @@ from cfsim.runs.progress import Progress
 distributed = pytest.importorskip("distributed")
 
 
-@pytest.fixture(scope="module")
-def dask(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dask")
+@contextmanager
+def running(folder, workers, preload="import os"):
     file, processes = folder / "scheduler.json", []
 
     def start(*words):
@@ -26,15 +26,28 @@ def dask(tmp_path_factory):
 
     try:
         start("scheduler", "--port", "0")
-        for _ in range(2):
-            start("worker", "--nthreads", "1", "--no-nanny")
+        for _ in range(workers):
+            start("worker", "--nthreads", "1", "--no-nanny", "--preload", preload)
         with distributed.Client(scheduler_file=str(file), timeout=60) as client:
-            client.wait_for_workers(2, timeout=60)
-            yield client, json.loads(file.read_text())["address"], processes[-1]
+            client.wait_for_workers(workers, timeout=60)
+            yield client, json.loads(file.read_text())["address"], processes
     finally:
         for process in processes:
             process.kill()
             process.wait()
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    with running(tmp_path_factory.mktemp("dask"), 2) as started:
+        yield started
+
+
+def test_a_worker_with_another_cfsim_is_named(folder, cli):
+    with running(folder, 1, "import cfsim; cfsim.__version__ = '0.9'") as (_, address, _):
+        ran = cli("run --strategies greedy*2 --scheduler", address)
+    assert (ran.status, ran.err.count("\n")) == (2, 1)
+    assert "cfsim is 0.9 on tcp://" in ran.err
 
 
 def test_a_users_file_and_its_neighbour_travel(dask, cli, folder):
@@ -57,12 +70,22 @@ def test_experiments_and_failures_come_back(dask):
 
 
 def test_losing_a_worker_mid_run_changes_nothing(dask, monkeypatch):
-    client, _, worker = dask
+    client, _, (*_, worker) = dask
     local = cfsim.simulate("greedy,doubles-first", 2_000_000, seed=1)
     monkeypatch.setattr(Progress, "advance", lambda *_: worker.kill())
     remote = cfsim.simulate("greedy,doubles-first", 2_000_000, seed=1, client=client)
     assert worker.wait(10) != 0
     assert remote.summary().equals(local.summary())
+
+
+def test_losing_the_scheduler_gets_one_line(dask):
+    eager = "import cfsim.runs.progress as p; p._SECONDS_BETWEEN_LINES = 0; import cfsim.__main__"
+    words = f"run --strategies greedy*2 --games 10B --scheduler {dask[1]}".split()
+    with subprocess.Popen([sys.executable, "-c", eager, *words], stderr=-1, text=True) as process:
+        next(line for line in process.stderr if "a second" in line)
+        dask[2][0].kill()
+        (message,) = [line for line in process.stderr if "a second" not in line]
+    assert process.returncode == 2 and "The cluster failed" in message
 
 
 @pytest.mark.parametrize("listens", [False, True])

@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import pathlib
 import shutil
 import subprocess
 import sys
@@ -172,3 +173,31 @@ def test_a_run_of_format_1_opens_replays_and_resumes(folder):
     assert loaded.rounds.equals(again.rounds)
     assert loaded.summary().equals(again.summary())
     assert cfsim.simulate(table, 60, rules="family", out="run", resume=True).game_count == 60
+
+
+@pytest.mark.parametrize("is_from_release_1", [False, True])
+def test_a_part_of_another_run_is_refused_by_name(is_from_release_1, folder):
+    cfsim.simulate(TABLE, 400, seed=2, rules="family", out="run")
+    if not is_from_release_1:
+        cfsim.simulate(TABLE, 400, seed=1, rules="family", out="other")
+    (foreign,) = parts(DATA / "release-1" / "family" if is_from_release_1 else folder / "other")
+    parts(folder / "run")[0].unlink()
+    shutil.copy(foreign, "run")
+    with pytest.raises(cfsim.CfsimError, match=f"{foreign.name} holds other games"):
+        cfsim.load("run")
+    with pytest.raises(cfsim.CfsimError, match=f"{foreign.name} holds other games"):
+        cfsim.simulate(TABLE, rules="family", out="run", resume=True)
+
+
+def test_a_rename_that_is_refused_for_a_moment_is_tried_again(folder, monkeypatch):
+    refusals = [PermissionError(errno.EACCES, "Access is denied")] * 2
+    replace = pathlib.Path.replace
+
+    def scanned(old, new):
+        if refusals:
+            raise refusals.pop()
+        return replace(old, new)
+
+    monkeypatch.setattr(pathlib.Path, "replace", scanned)
+    assert cfsim.simulate(TABLE, 200, seed=1, out="run").games.equals(unbroken(200))
+    assert not refusals

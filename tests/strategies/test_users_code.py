@@ -1,4 +1,6 @@
+import copy
 import math
+import multiprocessing
 import pickle
 import random
 from dataclasses import dataclass
@@ -126,7 +128,7 @@ def test_loops_math_and_lists_still_compile(strategy):
 @pytest.mark.parametrize("strategy", [big_numbers, adds_numpy_bools])
 def test_where_numba_would_play_otherwise_python_plays(strategy, capsys):
     assert both_ways(strategy) is None
-    assert "numba's arithmetic changes its play" in capsys.readouterr().err
+    assert "compiling changes its play" in capsys.readouterr().err
 
 
 def test_a_deal_that_only_numba_fails_on_is_played_by_python(capsys):
@@ -319,3 +321,29 @@ def test_parameters_show_in_the_label_and_floats_compile_nothing():
     assert changed._policy(6, 3).code is five_lines._policy(6, 3).code
     with pytest.raises(cfsim.CfsimError, match="Did you mean 'weight'"):
         five_lines.with_params(wait=1)
+
+
+def label_and_choice(strategy):
+    return strategy.label, strategy.choose(cfsim.Game(seed=1).view())
+
+
+def test_a_decorated_function_can_be_sent_to_a_pool():
+    sent = [five_lines, five_lines.with_params(weight=-9)]
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        returned = pool.map(copy.copy, sent)
+    assert list(map(label_and_choice, returned)) == list(map(label_and_choice, sent))
+    assert returned[0]._source() == five_lines._source()
+
+
+def float_sum(view, move):
+    return sum([0.1 * move.cost, 0.2 * view.held(move.shows), -0.3 * view.unseen(move.shows)])
+
+
+def constant_slice(view, move):
+    return move.cost + 5 * (move.tile in view.hand[:3])
+
+
+@pytest.mark.parametrize("strategy", [float_sum, constant_slice])
+def test_what_newer_pythons_do_otherwise(strategy):
+    fast, plain = fast_and_plain([strategy, "greedy*2"], 60, seed=1, rules=SHORT)
+    assert fast.rounds.equals(plain.rounds)

@@ -54,7 +54,8 @@ class Variable:
         self._range = None if model.is_real else (0, 1) if model.bits == 1 else model.range
         self._bits = 1 if model.bits == 1 else max(bits_for(*self._range or (0, 0)), narrowest)
         element = REAL if model.is_real else ir.IntType(self._bits)
-        self._slot = cgutils.alloca_once(builder(), vector_of(element, width))
+        self._kind = vector_of(element, width)
+        self._slot = cgutils.alloca_once(builder(), self._kind)
 
     @classmethod
     def holding(cls, value: Any, width: int, narrowest: int = 16) -> "Variable":
@@ -65,7 +66,7 @@ class Variable:
     def get(self) -> Any:
         if isinstance(self._like, tuple):
             return tuple.__new__(type(self._like), (part.get() for part in self._parts))
-        return Lanes(builder().load(self._slot), self._range)
+        return Lanes(builder().load(self._slot, typ=self._kind), self._range)
 
     def set(self, value: Any) -> None:
         if isinstance(self._like, tuple):

@@ -11,6 +11,8 @@ from llvmlite import ir
 from numba import config
 from numba.core import cgutils, codegen
 
+POINTER = ir.PointerType()
+
 
 class NotVectorisable(BaseException):
     """This code has no exact vector form. Not an `Exception`, so users' code cannot catch it."""

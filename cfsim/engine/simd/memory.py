@@ -12,7 +12,7 @@ from llvmlite import ir
 from cfsim.engine.simd.control import loop
 from cfsim.engine.simd.emitter import builder, cpu_has
 from cfsim.engine.simd.lanes import REAL, Lanes, Number, Range, bits_for, lift, spread, vector_of
-from cfsim.engine.simd.shuffles import I8, gather, load, look_up
+from cfsim.engine.simd.shuffles import I8, gather, load, look_up, past
 
 LANES = 256  # rounds in play at once: few enough that their state stays in the first-level cache
 BLOCK = 32 if cpu_has("avx512bw") else 16  # lanes to an instruction: a register of 16-bit words
@@ -82,8 +82,7 @@ class Block:
     """`width` lanes of a record, from lane `first`. Its attributes are the record's fields."""
 
     def __init__(self, schema: Schema, record: ir.Value, first: Number = 0, width: int = 1) -> None:
-        base = builder().bitcast(record, I8.as_pointer())
-        vars(self).update(schema.constants, schema=schema, base=base, first=first, width=width)
+        vars(self).update(schema.constants, schema=schema, base=record, first=first, width=width)
 
     def blocks(self, width: int = BLOCK) -> Iterator["Block"]:
         """A run-time loop over all the lanes."""
@@ -145,8 +144,7 @@ class Cells:
             return
         number, bits = lift(value), 8 * self.field.dtype.itemsize
         raw = number.sized(bits) if self.field.range else number.real()
-        pointer = builder().bitcast(self.address, self._kind.as_pointer())
-        builder().store(spread(raw, self.width), pointer, align=1)
+        builder().store(spread(raw, self.width), self.address, align=1)
 
     @property
     def _kind(self) -> ir.Type:
@@ -161,4 +159,4 @@ class Cells:
 
 def _advanced(address: ir.Value, count: Number, size: int) -> ir.Value:
     steps = lift(count).sized(64)
-    return builder().gep(address, [builder().mul(steps, steps.type(size))], inbounds=True)
+    return past(address, builder().mul(steps, steps.type(size)))

@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from cfsim.engine.simd.emitter import Emitter, emitting
+from cfsim.engine.simd.emitter import POINTER, Emitter, emitting
 from cfsim.engine.simd.memory import Block, Record, Schema
 
 
@@ -26,13 +26,21 @@ def phase(describe: Callable[[Block], None]) -> Callable[[Record], None]:
     return intrinsic(typer)  # type: ignore[no-any-return]
 
 
+class _Callee(ir.Value):
+    """An opaque pointer, with the signature that llvmlite needs to call it."""
+
+    type, function_type = POINTER, ir.FunctionType(ir.VoidType(), [POINTER])
+
+    def __init__(self, pointer: ir.Value) -> None:
+        self.get_reference = pointer.get_reference
+
+
 @intrinsic
 def call_at(_context: Any, address: Any, record: Any) -> Any:
     """Call the C function at `address` on the record. Whatever it is, callers stay cacheable."""
 
     def emit(context: Any, builder: ir.IRBuilder, _signature: Any, arguments: Any) -> Any:
-        kind = ir.FunctionType(ir.VoidType(), [arguments[1].type])
-        builder.call(builder.inttoptr(arguments[0], kind.as_pointer()), [arguments[1]])
+        builder.call(_Callee(builder.inttoptr(arguments[0], POINTER)), [arguments[1]])
         return context.get_dummy_value()
 
     return types.void(address, record), emit

@@ -4,7 +4,7 @@ from llvmlite import ir
 
 from cfsim.engine.simd import bytewise
 from cfsim.engine.simd.bytewise import joined, split, works_in_bytes
-from cfsim.engine.simd.emitter import builder, call, cpu_has
+from cfsim.engine.simd.emitter import POINTER, builder, call, cpu_has
 from cfsim.engine.simd.lanes import BOOL, I32, Lanes, Number, spread, where
 
 I8, I16, I64 = ir.IntType(8), ir.IntType(16), ir.IntType(64)
@@ -27,7 +27,7 @@ def look_up(table: ir.Value, index: Lanes, size: int) -> Lanes:
         return gather(table, index * 2).within(*_WORD)
     found: Number = None
     for start in range(0, index.most + 1, entries):
-        page = builder().gep(table, [I64(size * start)])
+        page = past(table, I64(size * start))
         part = Lanes(read(page, index, start, entries), _WORD)
         found = where(index >= start, part, found) if start else part
     return Lanes(found.value, _WORD)
@@ -68,14 +68,21 @@ def gather(base: ir.Value, offset: Lanes) -> Lanes:
     else:
         offsets, words = offset.sized(64), ir.VectorType(I32, width)(None)
         for lane in map(I32, range(width)):
-            address = builder().gep(base, [builder().extract_element(offsets, lane)])
+            address = past(base, builder().extract_element(offsets, lane))
             words = builder().insert_element(words, load(address, I32), lane)
         parts = [words]
     return Lanes(joined(parts), (0, 2**32 - 1))
 
 
 def load(address: ir.Value, kind: ir.Type) -> ir.Value:
-    return builder().load(builder().bitcast(address, kind.as_pointer()), align=1)
+    return builder().load(address, align=1, typ=kind)
+
+
+def past(address: ir.Value, size: ir.Value) -> ir.Value:
+    """The address that lies `size` bytes on."""
+    moved = builder().gep(address, [size], inbounds=True, source_etype=I8)
+    moved.type = POINTER  # numba's own pointers still say what they point to
+    return moved
 
 
 def _permute_words(table: ir.Value, index: Lanes, start: int, entries: int) -> ir.Value:
@@ -83,7 +90,7 @@ def _permute_words(table: ir.Value, index: Lanes, start: int, entries: int) -> i
     first = load(table, vector)
     if entries == 32:
         return call("llvm.x86.avx512.permvar.hi.512", vector, first, index.sized(16))
-    second = load(builder().gep(table, [I64(64)]), vector)
+    second = load(past(table, I64(64)), vector)
     return call("llvm.x86.avx512.vpermi2var.hi.512", vector, first, index.sized(16), second)
 
 
@@ -92,5 +99,5 @@ def _shuffle_page(table: ir.Value, index: Lanes, start: int, entries: int) -> ir
     # A byte table's upper byte comes from address 255, and `bytewise.pick` makes that a zero.
     addresses = place | 0xFF00 if entries == 256 else place * 0x0202 + 0x0100
     length = min(index.most + 1 - start, entries) * 256 // entries
-    rows = (load(builder().gep(table, [I64(k)]), bytewise.ROW) for k in range(0, length, 16))
+    rows = (load(past(table, I64(k)), bytewise.ROW) for k in range(0, length, 16))
     return bytewise.pick(list(rows), addresses.sized(16))

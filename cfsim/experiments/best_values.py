@@ -1,0 +1,72 @@
+"""Which of a sweep's parameter values wins most, by paired differences on their common deals."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from cfsim.engine.playing import Array
+from cfsim.runs import rows
+from cfsim.runs.setup import Setup
+from cfsim.stats.intervals import ERROR, Moments, mean_interval
+
+_GROUPS = 200  # of deals, which keeps the memory flat
+
+
+class GroupedWins:
+    """One table's wins, by entrant and group of deals."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup, self.deals = setup, 0
+        self._wins = np.zeros((len(setup.labels), _GROUPS), np.int64)
+
+    def add(self, deals: range, scores: Array) -> None:
+        groups, self.deals = np.arange(deals.start, deals.stop) % _GROUPS, deals.stop
+        for total, row in zip(self._wins, rows.by_deal(self._setup, deals, scores)[0], strict=True):
+            total += np.bincount(groups, row, _GROUPS).astype(np.int64)
+
+    def at(self, place: int) -> Array:
+        """Per seat, for the entrant at that place, in a unit that makes them whole."""
+        entrant = self._setup.table[place]
+        per_seat = self._setup.win_unit // self._setup.seats_of(entrant)
+        return np.asarray(self._wins[entrant, : self.deals] * per_seat)
+
+
+def best_values(
+    grid: Sequence[Mapping[str, Any]],
+    wins: Sequence[GroupedWins],
+    place_of: Mapping[str, int],
+    names: Sequence[str],
+) -> list[dict[str, Any]]:
+    """For each strategy whose parameters are swept, at each setting of everything else."""
+    found = []
+    for place in dict.fromkeys(place_of.values()):
+        contests: dict[str, dict[str, Array]] = defaultdict(dict)
+        for point, table in zip(grid, wins, strict=False):
+            own = [f"{key}={value}" for key, value in point.items() if place_of.get(key) == place]
+            rest = [f"{key}={value}" for key, value in point.items() if place_of.get(key) != place]
+            contests[", ".join(rest)][", ".join(own)] = table.at(place)
+        found += [
+            {"name": names[place], "at": setting, **_best_of(candidates)}
+            for setting, candidates in contests.items()
+            if len(candidates) > 1
+        ]
+    return found
+
+
+def _best_of(candidates: Mapping[str, Array]) -> dict[str, Any]:
+    best, *others = sorted(candidates, key=lambda value: -candidates[value].sum())
+    error = ERROR / len(others)  # the best of many has had many chances to look good
+    leads = {value: Moments.of(candidates[best] - candidates[value]) for value in others}
+    close = [v for v in others if mean_interval(leads[v], -np.inf, np.inf, error).sign <= 0]
+    return {"best": best, "as_good": close, "worse": [v for v in others if v not in close]}
+
+
+def in_words(contest: Mapping[str, Any]) -> str:
+    where = f" at {contest['at']}" if contest["at"] else ""
+    text = f"{contest['name']}{where} wins most with {contest['best']}"
+    if not contest["as_good"]:
+        return f"{text}, and surely less with every other value."
+    text += f", but that cannot be told from {' or '.join(contest['as_good'])}."
+    return text + (" It surely wins less with the rest." if contest["worse"] else "")
