@@ -4,6 +4,7 @@ import difflib
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 
 
 class CfsimError(ValueError):
@@ -30,3 +31,8 @@ def printable(text: str) -> str:
 def notice(message: str) -> None:
     with suppress(OSError):  # nobody is listening, which is no reason to stop
         print(printable(message), file=sys.stderr, flush=True)
+
+
+@cache
+def notice_once(message: str) -> None:
+    notice(message)

@@ -25,8 +25,8 @@ from typing import Any
 from measuring import ROOT, fill, machine, markdown_table
 
 import cfsim
-from cfsim.engine.simd.emitter import cpu_has
 from cfsim.features import FEATURES
+from cfsim.simd.emitter import cpu_has
 from cfsim.strategies.weights import WeightsStrategy
 
 Line = tuple[str, str, str]
@@ -108,7 +108,7 @@ def _times(value: float) -> str:
 
 def speed_lines(folder: Path) -> Iterator[Line]:
     started = time.perf_counter()
-    cfsim.find_strategy(heavy_but_flexible)._policy(9, 2)
+    cfsim.find_strategy(heavy_but_flexible).policy(9, 2)
     yield "compiling the five-line strategy", f"{time.perf_counter() - started:.1f} s", "under 5 s"
     targets = TARGETS["AVX-512" if cpu_has("avx512bw") else "AVX2"]
     for (name, times), target in zip(engine_lines(folder), targets, strict=True):

@@ -49,7 +49,7 @@ EXPERIMENTS: dict[str, tuple[Callable[..., Any], int]] = {
 
 
 def first_row(strategies: str, games: int, seed: int) -> dict[str, Any]:
-    return cfsim.simulate(strategies, games, seed=seed, threads=1)._figures.summary()[0]
+    return dict(cfsim.simulate(strategies, games, seed=seed, threads=1).to_dict()["strategies"][0])
 
 
 def coverage(strategies: str, games: int, truth: dict[str, Any], seeds: int) -> list[float]:

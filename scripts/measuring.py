@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import cfsim
-from cfsim.runs.presenting import estimate_in, percent, points
+from cfsim.results.grids import percent, points
+from cfsim.stats.intervals import estimate_in
 
 Row = dict[str, Any]
 

@@ -16,8 +16,8 @@ from measuring import ROOT, fill, markdown_table
 from numba.extending import intrinsic
 
 import cfsim
-from cfsim.engine import playing
-from cfsim.engine.compiling import compiled
+from cfsim.engine import games
+from cfsim.simd.machine_code import compiled
 
 PHASES = {
     "shuffle": "shuffling",
@@ -68,13 +68,13 @@ def _timed(phase: Any, address: int) -> Any:
 def timed_kernel() -> Any:
     """The engine's own kernel, with a timed copy of each phase among its globals."""
     names = {
-        name: _timed(getattr(playing, name), _spent[index:].ctypes.data)
+        name: _timed(getattr(games, name), _spent[index:].ctypes.data)
         for index, name in enumerate(PHASES)
     }
-    play_out = FunctionType(playing.play_out.__code__, vars(playing) | names)
-    (signature,) = playing.game_kernel(9).nopython_signatures
+    play_out = FunctionType(games.play_out.__code__, vars(playing) | names)
+    (signature,) = games.game_kernel(9).nopython_signatures
     names["play_out"] = numba.njit(play_out)
-    return compiled(playing._play_deals, signature, "timed", on_disk=False, **names)
+    return compiled(games.play_deals, signature, "timed", on_disk=False, **names)
 
 
 def shares(table: Any) -> list[str]:
@@ -91,7 +91,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true")
     write = parser.parse_args().write
-    with patch.object(playing, "game_kernel", return_value=timed_kernel()):
+    with patch.object(games, "game_kernel", return_value=timed_kernel()):
         columns = [shares(table) for table in TABLES.values()]
     rows = zip([*PHASES.values(), "statistics and the rest"], *columns, strict=True)
     print(text := markdown_table(["", *TABLES], rows))

@@ -19,8 +19,10 @@ import pandas as pd
 from measuring import CHAMPION_GAMES, ROOT, Row, fill, margin, markdown_table, measure, wins
 
 import cfsim
-from cfsim.game.presets import PRESETS, rules_title
+from cfsim.game.presets import PRESETS
+from cfsim.notation.rule_words import rules_title
 from cfsim.plots import style
+from cfsim.stats.intervals import estimate_in
 
 BASE, QUICK = "doubles-first", "champion:samples=128"
 BUDGETS = 8, 32, 128, 2048
@@ -55,10 +57,12 @@ def trials(exploiter: str) -> list[Trial]:
     found = [Trial("strength", "expert", "expert", "greedy")]
     found += [Trial("strength", "expert", "expert", BASE, players) for players in range(2, 7)]
     found += at_both("strength", "champion", "champion", (CHAMPION_GAMES[2], CHAMPION_GAMES[4]))
+    for field in "rule-card", "expert":  # neither has a habit that champion knows
+        found.append(Trial("strength", "champion", "champion", field, 2, 300))
+        found.append(Trial("strength", "champion", "champion", field, 4, 600))
     found += at_both("strength", "clairvoyant (cheat)", "clairvoyant", (100, 400))
     for upper, lower in ("easy", "random"), ("medium", "easy"), ("hard", "medium"):
         found.append(Trial("ladder", upper, upper, lower))
-    found.append(Trial("ladder", "champion", "champion", "hard", games=100))
     for samples in BUDGETS:
         games = (60, 200) if samples > 1000 else (200, 600)
         found += at_both("budget", str(samples), f"champion:samples={samples}", games)
@@ -145,7 +149,9 @@ def write_up(rows: list[Row]) -> None:
     fill(page, "everywhere", markdown_table(headers, lines))
     default = str(cfsim.find_strategy("champion").params["samples"])
     curve = of("budget") + [
-        r | {"title": default} for r in of("strength") if r["name"] == "champion"
+        r | {"title": default}
+        for r in of("strength")
+        if (r["name"], r["field"]) == ("champion", BASE)
     ]
     draw_budget(sorted(curve, key=lambda row: int(row["title"])))
 
@@ -155,7 +161,9 @@ def draw_budget(rows: list[Row]) -> None:
     for ax, players in zip(axes, (2, 4), strict=True):
         own = [row for row in rows if row["players"] == players]
         budgets = [int(row["title"]) for row in own]
-        style.line(ax, 0, budgets, own, "margin")
+        style.line(
+            ax, 0, "champion", {int(row["title"]): estimate_in(row, "margin") for row in own}
+        )
         ax.set(xscale="log", xlabel="samples", ylabel="margin, points a game")
         ax.minorticks_off()
         ax.set_xticks(budgets, map(str, budgets))

@@ -16,7 +16,7 @@ from claims import CLAIMS, KEEPS, THRESHOLDS, Claim
 from measuring import CHAMPION_GAMES, ROOT, Row, measure
 
 import cfsim
-from cfsim.game.presets import rules_title
+from cfsim.notation.rule_words import rules_title
 from cfsim.plots import style
 
 CHOOSING_SEED = 11

@@ -10,8 +10,9 @@ from measuring import Row, margin, markdown_table, wins
 
 import cfsim
 from cfsim.plots import style
-from cfsim.runs.presenting import estimate_in, points
-from cfsim.strategies.catalogue import built_ins
+from cfsim.results.grids import points
+from cfsim.stats.intervals import estimate_in
+from cfsim.strategies.builtin.catalogue import built_ins
 
 MATTERS = 0.005  # of win rate: less than this is not worth a player's attention
 
@@ -255,8 +256,8 @@ class Study:
         for ax, size in zip(axes, self.sizes, strict=True):
             rows = [row for row in self.doubles if row["players"] == size]
             for index, keep in enumerate(dict.fromkeys(row["keep"] for row in rows)):
-                own = [row | {"name": f"saves {keep}"} for row in rows if row["keep"] == keep]
-                style.line(ax, index, [row["threshold"] for row in own], own, "margin")
+                own = {r["threshold"]: estimate_in(r, "margin") for r in rows if r["keep"] == keep}
+                style.line(ax, index, f"saves {keep}", own)
             ax.axhline(0, color="#333333", linewidth=1)
             ax.set(ylabel="margin", xticks=sorted({row["threshold"] for row in rows}))
             style.title(ax, f"{size} players")
@@ -270,7 +271,10 @@ class Study:
             rows = [r for r in self.claims if r["players"] == size and not r["change"]]
             places = [place + 0.26 * (index - 1) for place in range(len(rows))]
             gains = [row["win_rate"] - 1 / size for row in rows]
-            spread, label = style.errors(rows, "win_rate"), f"{size} players"
+            spread, label = (
+                style.errors([estimate_in(row, "win_rate") for row in rows]),
+                f"{size} players",
+            )
             ax.barh(places, gains, 0.26, xerr=spread, color=style.COLOURS[index], label=label)
         labels = [textwrap.fill(f"{claim.number}. {claim.words}", 44) for claim in CLAIMS]
         ax.set_yticks(range(len(CLAIMS)), labels, size=9)

@@ -10,15 +10,15 @@ import argparse
 from pathlib import Path
 
 import cfsim
-from cfsim.experiments.spaces import WeightSpace
-from cfsim.experiments.training import Opponents, Trainer
 from cfsim.features import FEATURES
 from cfsim.runs.progress import Progress
 from cfsim.runs.workers import Workers
-from cfsim.strategies.trained import TABLE_SIZES
-from cfsim.strategies.weights import WeightsStrategy, as_toml
+from cfsim.strategies.builtin.expert import TABLE_SIZES
+from cfsim.strategies.toml_files import strategy_toml
+from cfsim.strategies.weights import WeightsStrategy
+from cfsim.training.evolution import Opponents, Trainer
 
-SHIPPED = Path(cfsim.__file__).parent / "strategies" / "expert"
+SHIPPED = Path(cfsim.__file__).parent / "strategies" / "builtin" / "expert_weights"
 # Each generation meets the next of these, beside doubles-first and a past self.
 GUESTS = ["greedy", "show-scarce", "greedy", "close-blanks", "random", "long-suit", "own-score"]
 GENERATIONS_PER_SELF = 10
@@ -27,7 +27,7 @@ GENERATIONS_PER_SELF = 10
 def train(players: int, generations: int, workers: Workers) -> cfsim.Strategy:
     rules = cfsim.Rules()
     blank = WeightsStrategy("expert", dict.fromkeys(FEATURES, 0))
-    trainer = Trainer(WeightSpace(blank, rules, players), rules, seed=1000 + players)
+    trainer = Trainer(blank, blank.space(None, rules, players), rules, seed=1000 + players)
     selves: list[cfsim.Strategy] = []
 
     def table_of(rival: object, deals: int) -> Opponents:
@@ -60,7 +60,7 @@ def main() -> None:
         for players in options.players:
             best = train(players, options.generations or (240 if players == 2 else 100), workers)
             about = f"expert at a table of {players}, written by scripts/train_expert.py"
-            text = as_toml(best.params, description=about)
+            text = strategy_toml(best.params, description=about)
             (options.out / f"{players}.toml").write_text(text, encoding="utf-8")
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import cfsim
 from cfsim.game.round import Round
-from cfsim.game.rules import CHOICES, SETS
+from cfsim.game.rules import SETS, SETTINGS
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -17,7 +17,7 @@ def tables(draw, sets=SETS, most_players=12):
     """Any rules, with a table size that they can serve. Long games are kept for the small sets."""
     highest = draw(st.sampled_from(sets))
     count = (highest + 1) * (highest + 2) // 2
-    choices = {name: draw(st.sampled_from(values)) for name, values in CHOICES.items()}
+    choices = {name: draw(st.sampled_from(s.choices)) for name, s in SETTINGS.items() if s.choices}
     if highest > 9 and draw(st.integers(0, 3)):
         choices["rounds"] = "one"
     players = draw(st.integers(2, most_players))

@@ -1,5 +1,6 @@
 """The `cfsim` command."""
 
+import importlib
 import io
 import os
 import sys
@@ -8,19 +9,18 @@ from typing import Annotated, NoReturn
 import typer
 
 from cfsim import __version__
-from cfsim.cli import advising, playing, running, showing
+from cfsim.cli.options import expanded
 from cfsim.cli.output import INTERRUPTED
 from cfsim.errors import CfsimError, StrategyError, notice
 
 BAD_INPUT, FAILED = 2, 1
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (
-    *(running.run, running.compare, running.tournament, running.sweep, running.tune),
-    *(showing.show, showing.report, advising.advise, advising.replay, playing.play),
-    *(showing.strategies, showing.features, showing.rules),
-):
-    app.command()(command)
+COMMANDS = (
+    "run compare tournament sweep tune show report advise replay play strategies features rules"
+)
+for name in COMMANDS.split():
+    app.command()(expanded(getattr(importlib.import_module(f"cfsim.cli.{name}"), name)))
 
 
 @app.callback(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -59,7 +59,7 @@ def execute(arguments: list[str]) -> int:
         if not hasattr(error, "format_message"):  # typer's usage errors have no public class
             raise
         message = " ".join(error.format_message().split())
-        notice(f"Error: {message}{'.' * (message[-1] not in '.?)')} See --help.")
+        notice(f"Error: {message}{'' if message[-1] in '.?)' else '.'} See --help.")
         return BAD_INPUT
 
 

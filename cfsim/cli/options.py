@@ -1,45 +1,111 @@
-"""Options that several commands share. Numbers arrive as text, for the library to read."""
+"""The options that commands share. Numbers arrive as text, for the library to read.
 
+A command takes a whole group as one argument, and `expanded` spreads it into its options.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import wraps
 from typing import Annotated, Any
 
 import typer
 
 
-def option(flag: str, metavar: str, help: str, **more: Any) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help, **more)
+def option(flag: str, metavar: str, help: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=help)
 
 
 def switch(flag: str, help: str) -> Any:
     return typer.Option(flag, help=help)
 
 
-Strategies = Annotated[
-    str | None,
-    option(
-        "--strategies",
-        "LIST",
-        'One for each seat: greedy,random or "mine.py:f,greedy*3" or mine.toml,name:a=1.',
-    ),
-]
+_SEATS = 'One for each seat: greedy,random or "mine.py:f,greedy*3" or mine.toml,name:a=1.'
+Strategies = Annotated[str | None, option("--strategies", "LIST", _SEATS)]
 Seed = Annotated[str | None, option("--seed", "N", "Fixes every game. Without it, one is drawn.")]
-Set = Annotated[str | None, option("--set", "N", "The top double: 6, 9 (usual), 12, 15 or 18.")]
-Rules = Annotated[str | None, option("--rules", "PRESET|FILE", "House rules; see `cfsim rules`.")]
-Rule = Annotated[list[str] | None, option("--rule", "NAME=VALUE", "One rule, such as toes=2.")]
 KeepOrder = Annotated[bool, switch("--keep-order", "Seat players as listed on every deal.")]
-Threads = Annotated[str | None, option("--threads", "N", "All cores by default.")]
-Python = Annotated[bool, switch("--python", "Run strategies as plain Python, for a debugger.")]
-Scheduler = Annotated[str | None, option("--scheduler", "ADDRESS", "Play on this Dask cluster.")]
-Out = Annotated[str | None, option("--out", "FOLDER", "Store every game there, as Parquet.")]
-Resume = Annotated[bool, switch("--resume", "Go on with what is at --out, or extend it.")]
 Plot = Annotated[str | None, option("--plot", "FILE", "Draw the result: .png, .svg or .pdf.")]
 Overwrite = Annotated[bool, switch("--overwrite", "Replace files that this command writes.")]
 Why = Annotated[bool, switch("--why", "Also split the result by cause, round and seat.")]
 Json = Annotated[bool, switch("--json", "Print one JSON object and nothing else.")]
+Stored = Annotated[str, typer.Argument(metavar="PATH", help="A folder written with --out.")]
 
 
-def rules_of(rules: str | None, highest: str | None, overrides: list[str] | None) -> Any:
-    """None if no option speaks of rules."""
-    from cfsim.game.presets import find_rules, override
+@dataclass
+class RuleOptions:
+    highest: Annotated[
+        str | None, option("--set", "N", "The top double: 6, 9 (usual), 12, 15 or 18.")
+    ] = None
+    base: Annotated[
+        str | None, option("--rules", "PRESET|FILE", "House rules; see `cfsim rules`.")
+    ] = None
+    rule: Annotated[
+        list[str] | None, option("--rule", "NAME=VALUE", "One rule, such as toes=2.")
+    ] = None
 
-    changes = [f"set={highest}"] * (highest is not None) + (overrides or [])
-    return override(find_rules(rules), changes) if changes or rules is not None else None
+    @property
+    def changes(self) -> list[str]:
+        return ([] if self.highest is None else [f"set={self.highest}"]) + (self.rule or [])
+
+    def rules(self) -> Any:
+        """None if no option speaks of rules."""
+        from cfsim.game.presets import find_rules
+        from cfsim.notation.rule_files import override
+
+        is_asked = self.changes or self.base is not None
+        return override(find_rules(self.base), self.changes) if is_asked else None
+
+
+@dataclass
+class WorkOptions(RuleOptions):
+    seed: Seed = None
+    threads: Annotated[str | None, option("--threads", "N", "All cores by default.")] = None
+    client: Annotated[
+        str | None, option("--scheduler", "ADDRESS", "Play on this Dask cluster.")
+    ] = None
+    resume: Annotated[bool, switch("--resume", "Go on with what is at --out, or extend it.")] = (
+        False
+    )
+
+    def keywords(self) -> dict[str, Any]:
+        """For an experiment's function."""
+        own = {
+            field.name: getattr(self, field.name)
+            for field in fields(self)[len(fields(RuleOptions)) :]
+        }
+        return own | {"rules": self.rules(), "progress": True}
+
+
+@dataclass
+class GameOptions(WorkOptions):
+    python: Annotated[
+        bool, switch("--python", "Run strategies as plain Python, for a debugger.")
+    ] = False
+    out: Annotated[str | None, option("--out", "FOLDER", "Store every game there, as Parquet.")] = (
+        None
+    )
+
+
+@dataclass
+class Output:
+    plot: Plot = None
+    overwrite: Overwrite = False
+    as_json: Json = False
+
+
+def expanded(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as typer needs it: with its own options, and then those of its groups."""
+    given = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {p.name: p.annotation for p in given if is_dataclass(p.annotation)}
+    flat = [p for p in given if p.name not in groups]
+    flat += [p for group in groups.values() for p in inspect.signature(group).parameters.values()]
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
+        command(**values)
+
+    run.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in flat}
+    return run

@@ -1,30 +1,30 @@
 """Shuffling, dealing and the opening. This is done once for all rotations of a deal."""
 
 from cfsim.engine.layout import SHORT_YARD
-from cfsim.engine.simd.control import Variable, loop, repeat_while, when
-from cfsim.engine.simd.lanes import Number, in_any_lane, negated, where
-from cfsim.engine.simd.memory import BLOCK, Block
-from cfsim.engine.simd.phases import phase
 from cfsim.engine.tileset import NOT_A_RANK, Rank, TileSet, double_of
 from cfsim.game import chance
+from cfsim.simd.control import Variable, loop, repeat_while, when
+from cfsim.simd.lanes import Number, in_any_lane, negated, where
+from cfsim.simd.memory import BLOCK, Block
+from cfsim.simd.phases import phase
 
 _ROWS_AT_ONCE = 4
 
 
 @phase
-def shuffle(table: Block) -> None:
+def shuffle(state: Block) -> None:
     """`chance.shuffled_set` in every lane."""
-    count = table.tile_count
-    for block in table.blocks():
-        key = chance.split(block.deal_key, table.round)
+    count = state.tile_count
+    for block in state.blocks():
+        key = chance.split(block.deal_key, state.round)
         for group in loop(0, (count + 3) // 4):
             for offset, digit in enumerate(chance.four_digits(key, group)):
                 block.deck[4 * group + offset] = digit
         for spare in range(count, len(block.deck)):
             block.deck[spare] = NOT_A_RANK  # digits past the end must match nothing
-    for block in table.blocks(2 * BLOCK):
+    for block in state.blocks(2 * BLOCK):
         _digits_to_permutation(block)
-    for block in table.blocks():
+    for block in state.blocks():
         for k in loop(0, count):
             block.deck[k] = block.rank_of[block.deck[k]]
 
@@ -50,9 +50,9 @@ def _after_digit(values: list[Number], digit: Number, k: Number) -> list[Number]
 
 
 @phase
-def deal(table: Block) -> None:
+def deal(state: Block) -> None:
     """Deal the deck and lay the opening double."""
-    for block in table.blocks():
+    for block in state.blocks():
         with when(block.set_aside):
             _set_double_aside(block)
         deal_hands(block)

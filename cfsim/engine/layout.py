@@ -1,4 +1,4 @@
-"""The engine's state: one record, called the table, in which each lane is a round in play.
+"""The engine's state: one numpy record, in which each lane is a round in play.
 
 Only the size of the set is fixed at compile time. Every other rule is a field, so house rules
 compile nothing.
@@ -7,29 +7,30 @@ compile nothing.
 from functools import cache
 from typing import Any
 
-from cfsim.engine.simd.bytewise import works_in_bytes
-from cfsim.engine.simd.memory import BLOCK, LANES, Field, Schema
-from cfsim.engine.simd.shuffles import TABLE_PADDING, cheap_index_bits
+from cfsim.engine.settings import rule_flags, rule_numbers
 from cfsim.engine.tileset import LARGEST_HAND_COST, WORD, TileSet
 from cfsim.game.round import Round
-from cfsim.game.rules import LARGEST_PENALTY, MOST_PLAYERS
+from cfsim.game.rules import LARGEST_PENALTY, MOST_PLAYERS, Rules
 from cfsim.game.tiles import DOUBLE_BLANK, full_set
+from cfsim.simd.bytewise import works_in_bytes
+from cfsim.simd.memory import BLOCK, LANES, Field, Schema
+from cfsim.simd.shuffles import TABLE_PADDING, cheap_index_bits
 
 MOST_PARAMETERS = 256
 SHORT_YARD = 16
-# The bits of `marks`, which say how a seat's round ended.
+# The bits of `flags`, which say how a seat's round ended.
 HOLDS_DOUBLE_BLANK, FINISHED_ON_DOUBLE, WENT_OUT = 1, 2, 4
 
 
-def points_and_marks(round_: Round) -> tuple[list[int], list[int]]:
+def points_and_flags(round_: Round) -> tuple[list[int], list[int]]:
     """By seat, what the engine would report for a finished round of the readable game."""
-    marks = [
+    flags = [
         (DOUBLE_BLANK in hand) * HOLDS_DOUBLE_BLANK
         | round_.finished_on_double(seat) * FINISHED_ON_DOUBLE
         | (not hand) * WENT_OUT
         for seat, hand in enumerate(round_.hands)
     ]
-    return [sum(round_.score(seat)) for seat in range(len(marks))], marks
+    return [sum(round_.score(seat)) for seat in range(len(flags))], flags
 
 
 @cache
@@ -58,7 +59,7 @@ def layout(highest: int) -> Schema:
         "open": Field(numbers),  # the numbers that can be played on
         "ends": Field(numbers, (highest.bit_length(),)),  # open ends by number, as bit planes
         "toes_left": Field(number),  # arms or toes still to fill
-        "patience": Field(size),  # passes until the round is blocked; 0 once it is over
+        "passes_left": Field(size),  # passes until the round is blocked; 0 once it is over
         "first_seat": Field(seat),  # the lane waits until this seat is reached
         "drawn": Field(tiles),  # tiles taken from `deck`
         "last_double": Field(seat_or_none),  # who laid the latest tile, if it was a double
@@ -79,7 +80,7 @@ def layout(highest: int) -> Schema:
         "opened_before": Field(numbers),  # doubles that `highest-held` passes over
         "first_draw": Field(tiles),
     }
-    for_views = {  # kept up only while `is_watched`
+    for_views = {  # kept up only while `keeps_views`
         "lacked": Field(numbers, by_seat),
         "still_lacked": Field(numbers, by_seat),
         "totals": Field((0, 2**20), (MOST_PLAYERS, MOST_PLAYERS)),  # by rotation and seat
@@ -95,7 +96,7 @@ def layout(highest: int) -> Schema:
         "from_lacked": shared(numbers, MOST_PLAYERS),
         "from_still_lacked": shared(numbers, MOST_PLAYERS),
     }
-    outcome = {"points": Field((0, 2**15 - 1), by_seat), "marks": Field((0, 7), by_seat)}
+    outcome = {"points": Field((0, 2**15 - 1), by_seat), "flags": Field((0, 7), by_seat)}
     progress = {
         "seat": shared(seat),
         "step": shared((0, 2**15 - 1)),  # turns so far, as if seat 0 had moved first
@@ -111,30 +112,20 @@ def layout(highest: int) -> Schema:
     }
     players = {
         "players": shared((2, MOST_PLAYERS)),
-        "is_watched": shared(flag),
+        "keeps_views": shared(flag),
         "policies": shared(key, MOST_PLAYERS),  # addresses
         "policies_at": shared(word, MOST_PLAYERS),  # by place, a bit for each that any lane has
         "parameters": shared(None, MOST_PLAYERS, MOST_PARAMETERS),
     }
     rules = {
         "hand_sizes": shared(tiles, MOST_PLAYERS),
-        "deck_size": shared(tiles),
         "has_short_yard": shared(flag),
-        "drawable": shared(tiles),  # the yard is "empty" once `drawn` reaches this
-        "round_count": shared((1, 2 * highest + 1)),
-        "opening_arms": shared((1, highest)),
-        "toes": shared((1, highest)),
-        "full_patience": shared(size),
-        "double_finish": shared(penalty),
-        "draw_together": shared(flag),
-        "set_aside": shared(flag),
-        "highest_held": shared(flag),
-        "until_fits": shared(flag),
-        "drawn_tile_waits": shared(flag),
-        "dead_table": shared(flag),
-        "going_out_pays": shared(flag),
-        "last_tile_pays": shared(flag),
-        "has_house_turn": shared(flag),  # any of the rules, or watchers, that slow a turn
+        "has_extra_steps": shared(flag),  # whether a rule, or keeping views, slows each turn
+        **{
+            name: shared(limits)
+            for name, (_, limits) in rule_numbers(Rules(set=highest), 2).items()
+        },
+        **dict.fromkeys(rule_flags(Rules()), shared(flag)),
     }
     about_tiles = {
         "all_tiles": tile_sets(shared=True),

@@ -5,24 +5,25 @@ from collections.abc import Iterable, Sequence
 import numba
 import numpy as np
 
-from cfsim.engine.compiling import compiled
+from cfsim.arrays import Array
 from cfsim.engine.dealing import deal_hands
+from cfsim.engine.games import play_out
 from cfsim.engine.layout import layout
-from cfsim.engine.playing import Array, play_out
-from cfsim.engine.simd.control import loop
-from cfsim.engine.simd.memory import BLOCK, LANES, Block, Record
-from cfsim.engine.simd.phases import phase
-from cfsim.engine.table import Policy, new_table
+from cfsim.engine.state import Policy, new_state
 from cfsim.engine.tileset import TileSet
 from cfsim.engine.turns import finish_turn
-from cfsim.game.rules import Rules
+from cfsim.game.rules import Rules, ranking
 from cfsim.game.tiles import Move
-from cfsim.game.view import View
+from cfsim.game.view import View, facts_of, numbers_lacked, playable_in
+from cfsim.simd.control import loop
+from cfsim.simd.machine_code import compiled
+from cfsim.simd.memory import BLOCK, LANES, Block, State
+from cfsim.simd.phases import phase
 
 
 @phase
-def _take_up_position(table: Block) -> None:
-    for block in table.blocks():
+def _take_up_position(state: Block) -> None:
+    for block in state.blocks():
         deal_hands(block)
         block.unplayed = block.all_tiles
         for k in loop(0, block.first_dealt):
@@ -33,29 +34,29 @@ def _take_up_position(table: Block) -> None:
             block.still_lacked[seat] = block.from_still_lacked[seat]
         block.open, block.ends = block.from_open, block.from_ends
         block.toes_left, block.drawn = block.from_toes_left, block.first_draw
-        block.patience = block.full_patience
+        block.passes_left = block.passes_to_block
         block.busy[block.first // BLOCK] = block.first < block.lanes_used
 
 
-def _roll_out(table: Record, seat: int, decks: Array, moves: Array, results: Array) -> None:
+def _roll_out(state: State, seat: int, decks: Array, moves: Array, results: Array) -> None:
     count = decks.shape[1]
     for start in range(0, count, LANES):
-        table.lanes_used = used = min(count - start, LANES)
+        state.lanes_used = used = min(count - start, LANES)
         for k in range(len(decks)):
             for lane in range(used):
-                table.deck[k, lane] = decks[k, np.uint64(start + lane)]
+                state.deck[k, lane] = decks[k, np.uint64(start + lane)]
         for lane in range(used):
-            table.tile[lane], table.covers[lane] = moves[0, start + lane], moves[1, start + lane]
-            table.deal_key[lane] = moves[2, start + lane]
-        table.seat = table.place = seat
-        table.step = 0
-        _take_up_position(table)
-        finish_turn(table)
-        play_out(table)
-        for each in range(table.players):
+            state.tile[lane], state.covers[lane] = moves[0, start + lane], moves[1, start + lane]
+            state.deal_key[lane] = moves[2, start + lane]
+        state.seat = state.place = seat
+        state.step = 0
+        _take_up_position(state)
+        finish_turn(state)
+        play_out(state)
+        for each in range(state.players):
             for lane in range(used):
-                results[0, each, start + lane] = table.points[each, lane]
-                results[1, each, start + lane] = table.marks[each, lane]
+                results[0, each, start + lane] = state.points[each, lane]
+                results[1, each, start + lane] = state.flags[each, lane]
 
 
 class Rollouts:
@@ -63,42 +64,48 @@ class Rollouts:
 
     def __init__(self, rules: Rules, players: int, policies: Sequence[Policy]) -> None:
         self._rules, self._policies, self._decks_played = rules, policies, 0
-        self._table = table = new_table(rules, players, policies)
+        self._state = state = new_state(rules, players, policies)
         # A double that was set aside is in these decks, among the tiles that are out of play.
-        table["deck_size"] = len(rules.tiles)
-        table["drawable"] = max(len(rules.tiles) - rules.yard_reserve, 0)
+        state["deck_size"] = len(rules.tiles)
+        state["drawable"] = max(len(rules.tiles) - rules.yard_reserve, 0)
         arrays = numba.uint8[:, ::1], numba.int32[:, ::1], numba.int16[:, :, ::1]
         signature = numba.void(layout(rules.set).numba_type, numba.int64, *arrays)
         self._kernel = compiled(_roll_out, signature, f"double-{rules.set}")
 
     def start_from(self, view: View, policy_of_seat: Sequence[int]) -> None:
-        table, seats = self._table, view.players
+        state, seats = self._state, view.players
         self._seat = view.seat
-        table["hand_sizes"][:seats] = view._hand_sizes
-        table["first_dealt"] = len(self._rules.tiles) - sum(view._hand_sizes) - view.yard_size
-        table["from_open"], table["from_toes_left"] = _bits(view._playable), view.toes_left
-        for plane in range(len(table["from_ends"])):
-            table["from_ends"][plane] = _bits(n for n, c in enumerate(view._ends) if c >> plane & 1)
-        for name, by_seat in zip(("from_lacked", "from_still_lacked"), view._lacking, strict=True):
-            table[name][:seats] = [_bits(numbers) for numbers in by_seat]
-        table["policy_at"][:seats] = np.array(policy_of_seat)[:, None]
-        table["policies_at"][:seats] = [1 << policy for policy in policy_of_seat]
+        state["hand_sizes"][:seats] = facts_of(view).hand_sizes
+        state["first_dealt"] = (
+            len(self._rules.tiles) - sum(facts_of(view).hand_sizes) - view.yard_size
+        )
+        state["from_open"], state["from_toes_left"] = _bits(playable_in(view)), view.toes_left
+        for plane in range(len(state["from_ends"])):
+            state["from_ends"][plane] = _bits(
+                n for n, c in enumerate(facts_of(view).ends) if c >> plane & 1
+            )
+        for name, by_seat in zip(
+            ("from_lacked", "from_still_lacked"), numbers_lacked(view), strict=True
+        ):
+            state[name][:seats] = [_bits(numbers) for numbers in by_seat]
+        state["policy_at"][:seats] = np.array(policy_of_seat)[:, None]
+        state["policies_at"][:seats] = [1 << policy for policy in policy_of_seat]
 
     def play(self, decks: Array, moves: Sequence[Move]) -> Array:
-        """Points and marks, each by seat, move and deck.
+        """Points and flags, each by seat, move and deck.
 
         A deck is a column of ranks: the tiles out of play, each seat's hand, and the yard.
         """
         samples = decks.shape[1]
         count = len(moves) * samples
         lanes = np.arange(count + -count % BLOCK) % count
-        choices = np.array([(self._rules._rank(m.tile), 1 << m.covers) for m in moves], np.int32)
-        results = np.empty((2, self._table["players"], len(lanes)), np.int16)
+        choices = np.array([(ranking(self._rules)(m.tile), 1 << m.covers) for m in moves], np.int32)
+        results = np.empty((2, self._state["players"], len(lanes)), np.int16)
         luck = (self._decks_played + lanes % samples).astype(np.int32)  # the same for every move
         self._decks_played += samples
         starts = np.vstack([choices.T.take(lanes // samples, axis=1), luck])
         by_lane = decks.take(lanes % samples, axis=1), starts
-        self._kernel(self._table, self._seat, *by_lane, results)
+        self._kernel(self._state, self._seat, *by_lane, results)
         return results[..., :count].reshape(2, -1, len(moves), samples)
 
 

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any
 
-from cfsim.engine.simd.lanes import Lanes, Number, count_bits, lowest_bit, where
-from cfsim.engine.simd.memory import Block
-from cfsim.engine.simd.shuffles import cheap_index_bits, one_hot
+from cfsim.simd.lanes import Lanes, Number, count_bits, lowest_bit, where
+from cfsim.simd.memory import Block
+from cfsim.simd.shuffles import cheap_index_bits, one_hot
 
 WORD = 16
 NOT_A_RANK = 255

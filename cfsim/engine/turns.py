@@ -10,10 +10,6 @@ from typing import Any
 
 from cfsim.engine.dealing import seat_after, top_of_yard
 from cfsim.engine.layout import FINISHED_ON_DOUBLE, HOLDS_DOUBLE_BLANK, WENT_OUT
-from cfsim.engine.simd.control import Variable, loop, repeat_while, when
-from cfsim.engine.simd.lanes import Number, in_any_lane, negated, where
-from cfsim.engine.simd.memory import BLOCK, Block
-from cfsim.engine.simd.phases import phase
 from cfsim.engine.tileset import (
     NOT_A_RANK,
     Numbers,
@@ -23,23 +19,27 @@ from cfsim.engine.tileset import (
     tiles_showing,
     union,
 )
+from cfsim.simd.control import Variable, loop, repeat_while, when
+from cfsim.simd.lanes import Number, in_any_lane, negated, where
+from cfsim.simd.memory import BLOCK, Block
+from cfsim.simd.phases import phase
 
 
-def busy_blocks(table: Block) -> Iterator[Block]:
-    for block in table.blocks():
+def busy_blocks(state: Block) -> Iterator[Block]:
+    for block in state.blocks():
         with when(block.busy[block.first // BLOCK]):
             yield block
 
 
 @phase
-def start_round(table: Block) -> None:
+def start_round(state: Block) -> None:
     """Take up the dealt hands, with the opening double on the table."""
-    for block in table.blocks():
-        block.patience = block.full_patience
+    for block in state.blocks():
+        block.passes_left = block.passes_to_block
         for seat in loop(0, block.players):
             block.hands[seat] = hand = block.dealt[seat]
             block.lacked[seat] = block.still_lacked[seat] = 0
-            block.patience = where(hand.is_empty, 0, block.patience)
+            block.passes_left = where(hand.is_empty, 0, block.passes_left)
         block.unplayed = block.all_tiles - double_of(block, block.opening)
         block.open, block.toes_left = 1 << block.opening, block.opening_arms
         block.ends = [0] * len(block.ends)
@@ -48,26 +48,28 @@ def start_round(table: Block) -> None:
 
 
 @phase
-def begin_turn(table: Block) -> None:
+def begin_turn(state: Block) -> None:
     """Draw or pass where nothing fits, and leave the tiles that can be played in `legal`."""
-    seat, step = table.seat, table.step
-    for block in busy_blocks(table):
-        acts = (block.patience != 0) & (block.first_seat <= step)
+    seat, step = state.seat, state.step
+    for block in busy_blocks(state):
+        acts = (block.passes_left != 0) & (block.first_seat <= step)
         fits = tiles_showing(block, where(acts, block.open, 0))
         hand, drawn = block.hands[seat], block.drawn
         stuck = acts & (hand & fits).is_empty
         passes = stuck & (drawn >= block.drawable)
-        block.patience = where(acts & negated(passes), block.full_patience, block.patience - passes)
+        block.passes_left = where(
+            acts & negated(passes), block.passes_to_block, block.passes_left - passes
+        )
         with when(block.dead_table):
-            block.patience = where(acts & (block.unplayed & fits).is_empty, 0, block.patience)
-            block.drawn = where(block.patience == 0, block.deck_size, drawn)
+            block.passes_left = where(acts & (block.unplayed & fits).is_empty, 0, block.passes_left)
+            block.drawn = where(block.passes_left == 0, block.deck_size, drawn)
         block.legal = _draw(block, seat, stuck) & fits
-        with when(block.has_house_turn):
+        with when(block.has_extra_steps):
             with when(block.until_fits):
                 _draw_until_fits(block, seat, stuck, fits)
             with when(block.drawn_tile_waits):
                 block.legal = where(stuck, TileSet.nothing(block), block.legal)
-            with when(block.is_watched):
+            with when(block.keeps_views):
                 _note_lacks(block, seat, where(stuck, block.open, 0), block.drawn - drawn)
 
 
@@ -96,17 +98,17 @@ def _note_lacks(block: Block, seat: Number, lacked: Numbers, draws: Number) -> N
 
 
 @phase
-def finish_turn(table: Block) -> None:
+def finish_turn(state: Block) -> None:
     """Lay the chosen tiles, and hand the turn on."""
-    seat = table.seat
+    seat = state.seat
     any_busy = Variable.holding(False, 1)
-    for block in busy_blocks(table):
-        patience = _lay_tile(block, seat)
-        block.busy[block.first // BLOCK] = busy = in_any_lane(patience != 0)
+    for block in busy_blocks(state):
+        passes_left = _lay_tile(block, seat)
+        block.busy[block.first // BLOCK] = busy = in_any_lane(passes_left != 0)
         any_busy.set(any_busy.get() | busy)
-    table.any_busy = any_busy.get()
-    table.seat, table.place = seat_after(table, seat), seat_after(table, table.place)
-    table.step += 1
+    state.any_busy = any_busy.get()
+    state.seat, state.place = seat_after(state, seat), seat_after(state, state.place)
+    state.step += 1
 
 
 def _lay_tile(block: Block, seat: Number) -> Number:
@@ -115,19 +117,19 @@ def _lay_tile(block: Block, seat: Number) -> Number:
     hand = block.hands[seat] - laid
     halves = numbers_on(block, tile)
     covered = higher_of(halves & block.open & block.covers)
-    after = table_after(block, covered, halves ^ covered)
-    patience = where(hand.is_empty, 0, block.patience)
+    after = ends_after(block, covered, halves ^ covered)
+    passes_left = where(hand.is_empty, 0, block.passes_left)
 
     laid_by = where(halves == covered, seat, -1)
     block.last_double = where(covered != 0, laid_by, block.last_double)
     block.ends, block.toes_left, block.open = after
-    block.hands[seat], block.patience = hand, patience
-    with when(block.has_house_turn):
+    block.hands[seat], block.passes_left = hand, passes_left
+    with when(block.has_extra_steps):
         block.unplayed -= laid
-    return patience
+    return passes_left
 
 
-def table_after(block: Block, covered: Numbers, shown: Numbers) -> tuple[Any, Number, Numbers]:
+def ends_after(block: Block, covered: Numbers, shown: Numbers) -> tuple[Any, Number, Numbers]:
     """The ends, the toes left and the playable numbers. A double shows nothing new."""
     plays, toes_left = covered != 0, block.toes_left
     ends = _count_ends(block, shown, where(toes_left == 0, covered, 0))
@@ -152,18 +154,18 @@ def _count_ends(block: Block, up: Numbers, down: Numbers) -> list[Numbers]:
 
 
 @phase
-def score_round(table: Block) -> None:
-    for block in table.blocks():
+def score_round(state: Block) -> None:
+    for block in state.blocks():
         for seat in loop(0, block.players):
             hand = block.hands[seat]
             pays = hand.is_empty & (block.going_out_pays != 0) | (block.last_tile_pays != 0)
             fined = (block.last_double == seat) & pays
             block.points[seat] = points = hand.cost(block) + fined * block.double_finish
-            block.marks[seat] = (
+            block.flags[seat] = (
                 (hand & double_of(block, 0)).has_any * HOLDS_DOUBLE_BLANK
                 | fined * FINISHED_ON_DOUBLE
                 | hand.is_empty * WENT_OUT
             )
-            with when(block.is_watched):
+            with when(block.keeps_views):
                 totals = block.totals[block.rotation]
                 totals[seat] = where(block.round == 0, 0, totals[seat]) + points

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
-from cfsim.engine.simd.emitter import emitter
-from cfsim.engine.simd.lanes import Lanes, Number, lift, smaller, where
-from cfsim.engine.simd.memory import Block
 from cfsim.engine.tileset import TileSet, double_of, suit, tiles_showing, union
-from cfsim.engine.turns import table_after
+from cfsim.engine.turns import ends_after
 from cfsim.game import chance
+from cfsim.simd.emitter import emitter
+from cfsim.simd.lanes import Lanes, Number, lift, smaller, where
+from cfsim.simd.memory import Block
 
 
 class LaneView:
@@ -17,11 +17,16 @@ class LaneView:
 
     def __init__(self, block: Block, players: int, next_call: Callable[[], Number]) -> None:
         self._block, self._next_call = block, next_call
-        self.players, self.highest = players, block.highest
-        self.seat, self.round, self.toes = block.seat, block.round, block.toes
-        self.finish_penalty = block.double_finish
+        self._players = players
         self._hand: TileSet = block.hands[self.seat]
         self._unseen: TileSet = block.unplayed - self._hand
+
+    players = property(lambda self: self._players)
+    highest = property(lambda self: self._block.highest)
+    seat = property(lambda self: self._block.seat)
+    round = property(lambda self: self._block.round)
+    toes = property(lambda self: self._block.toes)
+    finish_penalty = property(lambda self: self._block.double_finish)
 
     @property
     def rounds_left(self) -> Number:
@@ -111,7 +116,7 @@ class LaneView:
 
     def _after(self, covers: Number, shows: Number) -> Any:
         covered, shown = 1 << self._number(covers), 1 << self._number(shows)
-        return table_after(self._block, covered, where(shown == covered, 0, shown))
+        return ends_after(self._block, covered, where(shown == covered, 0, shown))
 
     def random(self) -> Number:
         block = self._block

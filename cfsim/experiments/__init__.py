@@ -1,1 +1,1 @@
-"""Questions that take many runs to answer: compare, tournament, sweep, tune and advise."""
+"""Questions that take many games to answer: one driver, and a file for each question."""

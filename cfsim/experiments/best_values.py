@@ -4,14 +4,32 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from cfsim.engine.playing import Array
-from cfsim.runs import rows
+from cfsim.arrays import Array
+from cfsim.runs.columns import by_deal
 from cfsim.runs.setup import Setup
 from cfsim.stats.intervals import ERROR, Moments, mean_interval
 
 _GROUPS = 200  # of deals, which keeps the memory flat
+
+
+class Contest(msgspec.Struct):
+    """Between the values of one strategy's parameters, at one setting of everything else."""
+
+    name: str
+    at: str
+    best: str
+    as_good: list[str]
+    worse: list[str]
+
+    def __str__(self) -> str:
+        text = f"{self.name}{self.at and f' at {self.at}'} wins most with {self.best}"
+        if not self.as_good:
+            return f"{text}, and surely less with every other value."
+        text += f", but that cannot be told from {' or '.join(self.as_good)}."
+        return text + (" It surely wins less with the rest." if self.worse else "")
 
 
 class GroupedWins:
@@ -23,7 +41,7 @@ class GroupedWins:
 
     def add(self, deals: range, scores: Array) -> None:
         groups, self.deals = np.arange(deals.start, deals.stop) % _GROUPS, deals.stop
-        for total, row in zip(self._wins, rows.by_deal(self._setup, deals, scores)[0], strict=True):
+        for total, row in zip(self._wins, by_deal(self._setup, deals, scores)[0], strict=True):
             total += np.bincount(groups, row, _GROUPS).astype(np.int64)
 
     def at(self, place: int) -> Array:
@@ -38,8 +56,8 @@ def best_values(
     wins: Sequence[GroupedWins],
     place_of: Mapping[str, int],
     names: Sequence[str],
-) -> list[dict[str, Any]]:
-    """For each strategy whose parameters are swept, at each setting of everything else."""
+) -> list[Contest]:
+    """`place_of` gives, for each parameter that is swept, the place of the strategy that has it."""
     found = []
     for place in dict.fromkeys(place_of.values()):
         contests: dict[str, dict[str, Array]] = defaultdict(dict)
@@ -48,25 +66,16 @@ def best_values(
             rest = [f"{key}={value}" for key, value in point.items() if place_of.get(key) != place]
             contests[", ".join(rest)][", ".join(own)] = table.at(place)
         found += [
-            {"name": names[place], "at": setting, **_best_of(candidates)}
+            Contest(names[place], setting, *_best_of(candidates))
             for setting, candidates in contests.items()
             if len(candidates) > 1
         ]
     return found
 
 
-def _best_of(candidates: Mapping[str, Array]) -> dict[str, Any]:
+def _best_of(candidates: Mapping[str, Array]) -> tuple[str, list[str], list[str]]:
     best, *others = sorted(candidates, key=lambda value: -candidates[value].sum())
     error = ERROR / len(others)  # the best of many has had many chances to look good
     leads = {value: Moments.of(candidates[best] - candidates[value]) for value in others}
     close = [v for v in others if mean_interval(leads[v], -np.inf, np.inf, error).sign <= 0]
-    return {"best": best, "as_good": close, "worse": [v for v in others if v not in close]}
-
-
-def in_words(contest: Mapping[str, Any]) -> str:
-    where = f" at {contest['at']}" if contest["at"] else ""
-    text = f"{contest['name']}{where} wins most with {contest['best']}"
-    if not contest["as_good"]:
-        return f"{text}, and surely less with every other value."
-    text += f", but that cannot be told from {' or '.join(contest['as_good'])}."
-    return text + (" It surely wins less with the rest." if contest["worse"] else "")
+    return best, close, [value for value in others if value not in close]

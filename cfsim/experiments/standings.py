@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from cfsim.engine.playing import Array
+from cfsim.arrays import Array
 from cfsim.runs.setup import Setup
 from cfsim.stats import ratings
 from cfsim.stats.intervals import (
@@ -21,6 +22,22 @@ from cfsim.stats.intervals import (
 )
 
 GROUPS = 50  # of deals, for the jackknife
+
+
+class Rated(msgspec.Struct):
+    name: str
+    best_rank: int
+    worst_rank: int
+    rating: Estimate
+    win_rate: Estimate
+    margin: Estimate
+
+
+class Meeting(msgspec.Struct):
+    name: str
+    against: str
+    beats: bool
+    share: Estimate
 
 
 class Standings:
@@ -62,7 +79,7 @@ class Standings:
         luck = won - total * self._played / self.deals
         left_out = np.maximum(total - luck[self._played.any(axis=(1, 2))], 0)
         rows = self._rows(total, left_out)
-        order = sorted(range(len(rows)), key=lambda entrant: -rows[entrant]["rating"])
+        order = sorted(range(len(rows)), key=lambda entrant: -rows[entrant].rating.value)
         return {
             "strategies": [rows[entrant] for entrant in order],
             **self._head_to_head(total, left_out, order),
@@ -79,7 +96,7 @@ class Standings:
         sits = (self._seats > 0).astype(int)
         return np.asarray(np.clip(sits.T @ sits, 1, len(set(self._block_of))))
 
-    def _means(self, entrant: int) -> dict[str, float]:
+    def _means(self, entrant: int) -> tuple[Estimate, Estimate]:
         setup, seats = self._setup, self._seats[:, entrant]
         blocks = [sums for (_, who), sums in self._sums.items() if who == entrant]
         games, largest = int(seats.sum()) * setup.players, setup.largest_score
@@ -87,14 +104,10 @@ class Standings:
         margins = pooled([margins for _, margins in blocks], games * (setup.players - 1))
         tables = np.count_nonzero(seats)
         events = setup.players * tables // len(blocks)
-        return {
-            **rate_interval(wins, 0, float(tables / seats.sum()), events=int(events)).named(
-                "win_rate"
-            ),
-            **mean_interval(margins, -largest, largest).named("margin"),
-        }
+        win_rate = rate_interval(wins, 0, float(tables / seats.sum()), events=int(events))
+        return win_rate, mean_interval(margins, -largest, largest)
 
-    def _rows(self, total: Array, left_out: Array) -> list[dict[str, Any]]:
+    def _rows(self, total: Array, left_out: Array) -> list[Rated]:
         rating = ratings.luce_ratings(self._seats, total)
         again = np.array([ratings.luce_ratings(self._seats, wins) for wins in left_out])
         # The jackknife cannot see results that never happened, such as a hopeless player's win.
@@ -107,14 +120,9 @@ class Standings:
         freedom = self._freedom(int(self._blocks_shared().diagonal().min()))
         above = ratings.real_leads(rating[:, None] - rating, gap_errors, freedom, ERROR)
         reach = t_quantile(freedom) * errors
+        best, worst = (1 + above.sum(axis=0)).tolist(), (len(rating) - above.sum(axis=1)).tolist()
         return [
-            {
-                "name": label,
-                "best_rank": 1 + int(above[:, e].sum()),
-                "worst_rank": len(rating) - int(above[e].sum()),
-                **_around(rating[e], reach[e]).named("rating"),
-                **self._means(e),
-            }
+            Rated(label, best[e], worst[e], _around(rating[e], reach[e]), *self._means(e))
             for e, label in enumerate(self._labels)
         ]
 
@@ -124,10 +132,13 @@ class Standings:
         blocks = self._blocks_shared()
         errors, freedom = np.hypot(spread, 1 / (self.deals * blocks)), self._freedom(blocks.min())
         beats, reach = ratings.real_leads(share - 0.5, errors, freedom, ERROR), t_quantile(freedom)
+        ends = np.clip([share, share - reach * errors, share + reach * errors], 0, 1)
         cells = [
-            {"name": self._labels[a], "against": self._labels[b], "beats": bool(beats[a, b])}
-            | Estimate(*np.clip(_around(share[a, b], reach * errors[a, b]), 0, 1).tolist()).named(
-                "share"
+            Meeting(
+                self._labels[a],
+                self._labels[b],
+                bool(beats[a, b]),
+                Estimate(*ends[:, a, b].tolist()),
             )
             for a in order
             for b in order

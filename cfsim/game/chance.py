@@ -7,8 +7,8 @@ alike on Python's ints, numpy's uint64 arrays and the engine's lanes.
 import secrets
 from typing import Any
 
+from cfsim.files.values import whole_number
 from cfsim.game.tiles import Tile, full_set
-from cfsim.reading import whole_number
 
 Word = Any  # 64 random bits, in any of those three forms
 

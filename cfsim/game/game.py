@@ -4,25 +4,16 @@ import copy
 from collections.abc import Sequence
 
 from cfsim.errors import CfsimError
+from cfsim.files.values import whole_number
 from cfsim.game import chance
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.record import Record
-from cfsim.game.round import Round
-from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS, Rules
+from cfsim.game.round import Round, opening_doubles
+from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
 from cfsim.game.tiles import Move, Tile
-from cfsim.game.view import Dice, View
-from cfsim.reading import whole_number
+from cfsim.game.view import View, facts_of, svg_of, view_from
 
 MOST_GAMES = 10**11
-
-
-def opening_doubles(rules: Rules, earlier: Sequence[Tile]) -> list[Tile]:
-    """The doubles that may open the next round, given those that opened the `earlier` ones."""
-    if rules.opening != "highest-held":
-        number = abs(rules.set - len(earlier))
-        return [Tile(number, number)]
-    used = earlier if len(earlier) <= rules.set else earlier[rules.set + 1 :]
-    return [Tile(n, n) for n in range(rules.set + 1) if Tile(n, n) not in used]
 
 
 class Game:
@@ -47,15 +38,6 @@ class Game:
         self._openings: list[Tile] = []
         self._totals, self._is_whole = (0,) * self.players, True
         self._deal_round()
-
-    @classmethod
-    def _from_round(cls, view: View, round_: Round, seed: int) -> "Game":
-        """A game that has reached `round_`, with the view's scores. `seed` deals the rest."""
-        game = cls(view.players, seed=seed, rules=view.rules)
-        game._rounds, game._totals = [round_], view._totals
-        game._openings = list(view._opening_doubles)
-        game._is_whole = view.round == 0 and any(e.action == "play" for e in view.events)
-        return game
 
     @property
     def is_over(self) -> bool:
@@ -93,23 +75,7 @@ class Game:
         seat = self.seat if seat is None else whole_number(seat, "seat", 0, self.players - 1)
         round_ = self._round
         luck = chance.luck_key(self._deal_key, self._rotation, self.round, len(round_.played))
-        return View(
-            rules=self.rules,
-            seat=seat,
-            round=self.round,
-            hand=tuple(sorted(round_.hands[seat], key=self.rules._rank)),
-            played=tuple(round_.played),
-            foot=round_.foot if round_.toes_left else -1,
-            toes_left=round_.toes_left,
-            yard_size=len(round_.yard),
-            events=round_.events_seen_by(seat),
-            _ends=tuple(round_.ends),
-            _hand_sizes=tuple(map(len, round_.hands)),
-            _totals=self._totals,
-            _dice=Dice(luck),
-            _mover=None if self.is_over else self.seat,
-            _opening_doubles=tuple(self._openings),
-        )
+        return view_from(round_, seat, self._openings, self._totals, luck)
 
     def copy(self) -> "Game":
         """A game that goes on from here without touching this one."""
@@ -157,8 +123,22 @@ class Game:
             self._deal_round()
 
     def _repr_svg_(self) -> str:
-        return self.view()._repr_svg_()
+        return svg_of(self.view())
 
     def __repr__(self) -> str:
         state = "over" if self.is_over else f"round {self.round}, seat {self.seat} to move"
         return f"<Game: {state}; totals {self._totals}>"
+
+
+def rounds_of(game: Game) -> Sequence[Round]:
+    """Its rounds so far, hidden tiles and all."""
+    return game._rounds
+
+
+def game_from(view: View, round_: Round, seed: int) -> Game:
+    """A game that has reached `round_`, with the view's scores. `seed` deals the rest."""
+    game = Game(view.players, seed=seed, rules=view.rules)
+    game._rounds, game._totals = [round_], facts_of(view).totals
+    game._openings = list(facts_of(view).opening_doubles)
+    game._is_whole = view.round == 0 and any(e.action == "play" for e in view.events)
+    return game

@@ -1,17 +1,19 @@
-"""Rules by name, from a file or from the command line, and back again."""
+"""Rules by name, or from a file."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from cfsim.errors import CfsimError, suggestion
-from cfsim.game.rules import CHOICES, Rules
-from cfsim.reading import FilePath, check_version, plain_keys, plain_name, read_toml
+from cfsim.files.documents import RULES
+from cfsim.files.settings import read_toml
+from cfsim.files.text import FilePath
+from cfsim.files.values import plain_keys, plain_name
+from cfsim.game.rules import Rules
 
 RulesLike = Rules | FilePath | None
 
-FORMAT_VERSION = 1
 PRESETS = {
     "standard": Rules(),
     "quick": Rules(set=6),
@@ -38,7 +40,7 @@ def find_rules(rules: RulesLike) -> Rules:
         raise CfsimError(f"rules must be a cfsim.Rules, a preset's name or a file, not {rules!r}.")
     if not (settings := read_toml(rules)):
         raise CfsimError(f"{rules} sets no rule. Write one a line, as in toes = 2.")
-    check_version(settings.pop("version", FORMAT_VERSION), FORMAT_VERSION, rules)
+    settings = RULES.contents(settings, rules)
     try:
         return rules_from_table(settings)
     except CfsimError as error:
@@ -62,58 +64,3 @@ def _preset(name: object) -> Rules:
     if (plain := plain_name(name)) not in PRESETS:
         raise CfsimError(f"There is no preset or file '{name}'. {suggestion(plain, PRESETS)}")
     return PRESETS[plain]
-
-
-def override(rules: Rules, overrides: Iterable[str]) -> Rules:
-    """Apply settings typed as `toes=2` or `hand_size=2:21,3:14`. A later one wins."""
-    changes: dict[str, Any] = {}
-    for text in overrides:
-        name, equals, value = text.partition("=")
-        if not equals:
-            raise CfsimError(f"A rule is written name=value, as in toes=2, not '{text}'.")
-        name, value = plain_name(name, "_"), value.strip().strip("\"'{}")
-        if name == "hand_size" and re.search("[:=]", value):
-            entries = (re.split("[:=]", entry, maxsplit=1) for entry in value.split(","))
-            changes[name] = {entry[0]: "".join(entry[1:]) for entry in entries}
-        else:
-            changes[name] = value
-    return rules.replace(**changes)
-
-
-def as_overrides(rules: Rules) -> list[str]:
-    """The inverse of `override`, starting from the standard rules."""
-    changes = rules.changes()
-    if isinstance(sizes := changes.get("hand_size"), dict):
-        changes["hand_size"] = ",".join(f"{players}:{size}" for players, size in sizes.items())
-    return [f"{name}={value}" for name, value in changes.items()]
-
-
-def rules_title(rules: Rules) -> str:
-    """A few words for a caption."""
-    others = [text for text in as_overrides(rules) if not text.startswith("set=")]
-    return f"double-{rules.set}, {', '.join(others) or 'standard rules'}"
-
-
-def as_toml(rules: Rules) -> str:
-    """A rules file that lists every setting, ready to edit."""
-    lines = ["# House rules for cfsim. Use them with --rules FILE.", f"version = {FORMAT_VERSION}"]
-    for name, value in rules.to_dict().items():
-        if isinstance(value, dict):
-            text = "{ " + ", ".join(f"{players} = {size}" for players, size in value.items()) + " }"
-        else:
-            text = str(value) if isinstance(value, int) else f'"{value or "standard"}"'
-        hint = _HINTS.get(name) or " | ".join(CHOICES[name])
-        lines.append(f"{f'{name} = {text}':<32}  # {hint}")
-    return "\n".join(lines) + "\n"
-
-
-_HINTS = {
-    "set": "6 | 9 | 12 | 15 | 18",
-    "hand_size": "standard, a number, or by table size: { 2 = 21, 3 = 14 }",
-    "opening_arms": "tiles laid against the opening double",
-    "toes": "tiles laid against any other double",
-    "yard_reserve": "tiles that are never drawn",
-    "double_blank": "what 0-0 costs",
-    "blank_half": "added to a tile with one blank half",
-    "double_finish": "the penalty for ending on a double",
-}

@@ -1,79 +1,23 @@
 """What happened in a game, in full."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import islice
+from typing import Any
 
+from cfsim.errors import CfsimError
+from cfsim.files.documents import GAME
+from cfsim.files.text import FilePath
+from cfsim.files.values import whole_number
+from cfsim.files.writing import writable, write_whole
+from cfsim.game import chance
+from cfsim.game.events import RoundRecord
+from cfsim.game.round import Round, opening_doubles
 from cfsim.game.rules import Rules
-from cfsim.game.tiles import Tile
-from cfsim.reading import FilePath
-from cfsim.writing import writable, write_whole
-
-if TYPE_CHECKING:
-    from cfsim.game.view import View
-
-FORMAT, FORMAT_VERSION = "cfsim-game", 1
-
-
-class Event(NamedTuple):
-    """One thing that a seat did."""
-
-    seat: int | None
-    """None for an opening double that was set aside."""
-    action: str
-    """"play", "draw" or "pass"."""
-    tile: Tile | None = None
-    """None for a pass and, in a view, for a tile that somebody else drew."""
-    on: int | None = None
-    """The number covered; None for the opening double."""
-    playable: frozenset[int] = frozenset()
-    """The numbers that could be played on just before."""
-
-    def to_dict(self) -> dict[str, Any]:
-        entry = {"seat": self.seat, self.action: True if self.tile is None else str(self.tile)}
-        return entry if self.on is None else entry | {"on": self.on}
-
-    @property
-    def deed(self) -> str:
-        """What was done, in words."""
-        if self.action == "pass":
-            return "passes"
-        if self.action == "draw":
-            return f"draws {self.tile or 'a tile'}"
-        return f"opens with {self.tile}" if self.on is None else f"plays {self.tile} on {self.on}"
-
-    def __repr__(self) -> str:
-        return f"{'the table' if self.seat is None else f'seat {self.seat}'} {self.deed}"
-
-
-class Score(NamedTuple):
-    """One seat's points for a round, by cause. `pips` includes any charge for blank halves."""
-
-    pips: int
-    double_blank: int
-    double_finish: int
-
-
-@dataclass(frozen=True)
-class RoundRecord:
-    """`hands` and `yard` are as dealt, the yard in drawing order."""
-
-    hands: tuple[tuple[Tile, ...], ...]
-    yard: tuple[Tile, ...]
-    events: tuple[Event, ...]
-    scores: tuple[int, ...]
-    """Empty while the round is unfinished."""
-    ending: str | None
-    """"out", "blocked", or None while the round is unfinished."""
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "hands": [[str(tile) for tile in hand] for hand in self.hands],
-            "yard": [str(tile) for tile in self.yard],
-            "scores": list(self.scores),
-            "events": [event.to_dict() for event in self.events],
-        }
+from cfsim.game.tiles import Move, Tile
+from cfsim.game.view import View, view_from
+from cfsim.words import spaced
 
 
 @dataclass(frozen=True, repr=False)
@@ -86,8 +30,7 @@ class Record:
 
     @property
     def totals(self) -> tuple[int, ...]:
-        finished = [round_.scores for round_ in self.rounds if round_.ending]
-        return tuple(sum(scores[seat] for scores in finished) for seat in range(len(self.seats)))
+        return totals_of(self.rounds, len(self.seats))
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -96,17 +39,18 @@ class Record:
             "rounds": [round_.to_dict() for round_ in self.rounds],
         }
 
-    def view(self, move: int) -> "View":
+    def view(self, move: int) -> View:
         """What the player knew before a move. Moves are the tiles laid after the opening doubles,
         counted from 1 through the whole game."""
-        from cfsim.game.reenacting import view_before
-
-        return view_before(self, move)
+        count = sum(event.on is not None for round_ in self.rounds for event in round_.events)
+        if not count:
+            raise CfsimError("No move was made in this game. Give another.")
+        return next(islice(turns(self), whole_number(move, "The move", 1, count) - 1, None))[0]
 
     def save(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write it as JSON, with its rules, for `cfsim.load`."""
-        header = {"format": FORMAT, "version": FORMAT_VERSION, "rules": self.rules.to_dict()}
-        write_whole(writable(path, overwrite=overwrite), json.dumps(header | self.to_dict()) + "\n")
+        stored = GAME.header | {"rules": self.rules.to_dict()} | self.to_dict()
+        write_whole(writable(path, overwrite=overwrite), json.dumps(stored) + "\n")
 
     def __repr__(self) -> str:
         totals = ", ".join(f"{s} {total}" for s, total in zip(self.seats, self.totals, strict=True))
@@ -123,10 +67,23 @@ class Record:
         return "\n".join([*lines, f"totals: {spaced(self.totals)}"])
 
 
-def listed_ends(ends: Sequence[int]) -> str:
-    """The number on each open end, from how many show each number."""
-    return spaced(n for n in reversed(range(len(ends))) for _ in range(ends[n]))
+def totals_of(rounds: Sequence[RoundRecord], players: int) -> tuple[int, ...]:
+    return tuple(
+        sum(each.scores[seat] for each in rounds if each.ending) for seat in range(players)
+    )
 
 
-def spaced(items: Any) -> str:
-    return " ".join(map(str, items)) or "none"
+def turns(record: Record) -> Iterator[tuple[View, Move]]:
+    """Each move, with what its player knew."""
+    openings: list[Tile] = []
+    for number, stored in enumerate(record.rounds):
+        round_, players = Round(record.rules, stored.hands, stored.yard), len(record.seats)
+        round_.open(opening_doubles(record.rules, openings), first_seat=number % players)
+        openings.append(round_.played[0])
+        totals = totals_of(record.rounds[:number], players)
+        for event in stored.events:
+            if event.on is not None:
+                luck = chance.luck_key(chance.deal_key(0, 0), 0, number, len(round_.played))
+                move = round_.move(event.tile, event.on)
+                yield view_from(round_, round_.seat, openings, totals, luck), move
+                round_.play(move)

@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import filterfalse
 
 from cfsim.errors import CfsimError
-from cfsim.game.record import Event, RoundRecord, Score, spaced
-from cfsim.game.rules import Rules
+from cfsim.game.events import Event, RoundRecord, Score
+from cfsim.game.rules import Rules, ranking
 from cfsim.game.tiles import DOUBLE_BLANK, Move, Tile
+from cfsim.words import spaced
 
 
 def playable_numbers(ends: Sequence[int], foot: int, toes_left: int) -> frozenset[int]:
@@ -19,7 +20,7 @@ def playable_numbers(ends: Sequence[int], foot: int, toes_left: int) -> frozense
 
 def legal_moves(rules: Rules, hand: Iterable[Tile], playable: frozenset[int]) -> tuple[Move, ...]:
     """Each tile on each number that it fits: dearest tile first, higher number first."""
-    fitting = sorted(filterfalse(playable.isdisjoint, hand), key=rules._rank)
+    fitting = sorted(filterfalse(playable.isdisjoint, hand), key=ranking(rules))
     return tuple(
         Move(high, low, rules.cost(tile), high == low, covers, high + low - covers)
         for tile in fitting
@@ -29,7 +30,7 @@ def legal_moves(rules: Rules, hand: Iterable[Tile], playable: frozenset[int]) ->
     )
 
 
-def table_after(
+def ends_after(
     rules: Rules, ends: Sequence[int], foot: int, toes_left: int, covers: int, shows: int
 ) -> tuple[list[int], int, int]:
     """The ends, the foot and its toes left, once a tile is laid."""
@@ -108,9 +109,9 @@ class Round:
     def _lay_opening(self, seat: int | None, double: Tile) -> None:
         self.events.append(Event(seat, "play", double))
         self.played.append(double)
-        self.set_table(self.ends, double.high, self.rules.opening_arms)
+        self.set_ends(self.ends, double.high, self.rules.opening_arms)
 
-    def set_table(self, ends: Sequence[int], foot: int, toes_left: int) -> None:
+    def set_ends(self, ends: Sequence[int], foot: int, toes_left: int) -> None:
         self.ends, self.foot, self.toes_left = list(ends), foot, toes_left
         self.playable = playable_numbers(ends, foot, toes_left)
 
@@ -125,6 +126,12 @@ class Round:
             self._moves = legal_moves(self.rules, hand, self.playable)
         return self._moves
 
+    def move(self, tile: Tile | None, on: int) -> Move:
+        for move in self.moves:
+            if (move.tile, move.covers) == (tile, on):
+                return move
+        raise CfsimError(f"{tile} on {on} is not legal where it is played")
+
     def play(self, move: Move) -> None:
         """Lay a tile for the seat to move, and go on to the next seat that has one to lay."""
         if move not in (moves := self.moves):
@@ -133,7 +140,7 @@ class Round:
         self.hands[self.seat].remove(move.tile)
         self.played.append(move.tile)
         table = self.ends, self.foot, self.toes_left
-        self.set_table(*table_after(self.rules, *table, move.covers, move.shows))
+        self.set_ends(*ends_after(self.rules, *table, move.covers, move.shows))
         self._give_turn(self._after(self.seat))
 
     def _give_turn(self, seat: int) -> None:
@@ -218,3 +225,12 @@ class Round:
     def __repr__(self) -> str:
         hands = " | ".join(spaced(hand) for hand in self.hands)
         return f"<Round: {self.ending or f'seat {self.seat} to move'}; hands {hands}>"
+
+
+def opening_doubles(rules: Rules, earlier: Sequence[Tile]) -> list[Tile]:
+    """The doubles that may open the next round, given those that opened the `earlier` ones."""
+    if rules.opening != "highest-held":
+        number = abs(rules.set - len(earlier))
+        return [Tile(number, number)]
+    used = earlier if len(earlier) <= rules.set else earlier[rules.set + 1 :]
+    return [Tile(n, n) for n in range(rules.set + 1) if Tile(n, n) not in used]

@@ -1,25 +1,35 @@
 """The settings that tell one table's game from another's."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, fields
-from functools import cached_property
+from dataclasses import dataclass, field, fields
+from functools import cached_property, lru_cache
 from typing import Any
 
 from cfsim.errors import CfsimError, suggestion
+from cfsim.files.values import plain_keys, plain_name, whole_number
 from cfsim.game.tiles import DOUBLE_BLANK, Tile, full_set
-from cfsim.reading import plain_keys, plain_name, whole_number
 
 SETS = (6, 9, 12, 15, 18)
 FEWEST_PLAYERS, MOST_PLAYERS = 2, 12
 LARGEST_PENALTY = 1000  # keeps any round's score within the engine's 16 bits
-CHOICES = {
-    "opening": ("draw-in-turn", "draw-together", "set-aside", "highest-held"),
-    "rounds": ("down", "down-and-up", "one"),
-    "draw": ("one", "until-fits"),
-    "drawn_tile": ("play", "wait"),
-    "round_ends": ("blocked", "first-pass", "dead-table"),
-    "double_finish_on": ("going-out", "last-tile-played", "none"),
-}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """All that is said of one rule, beside how it is played."""
+
+    hint: str
+    choices: tuple[str, ...] = ()
+    limits: Callable[[int], tuple[int, int]] = lambda highest: (0, LARGEST_PENALTY)
+    """Of a number, given the set's highest."""
+
+
+def _number(default: int | None, hint: str, **limits: Any) -> Any:
+    return field(default=default, metadata={"setting": Setting(hint, **limits)})
+
+
+def _choice(*choices: str) -> Any:
+    return field(default=choices[0], metadata={"setting": Setting(" | ".join(choices), choices)})
 
 
 class HandSizes(Mapping[int, int]):
@@ -55,45 +65,43 @@ class HandSizes(Mapping[int, int]):
 class Rules:
     """House rules. The defaults are the standard game; docs/house-rules.md explains each."""
 
-    set: int = 9
-    hand_size: int | Mapping[int, int] | None = None
-    opening_arms: int = 4
-    toes: int = 3
-    opening: str = "draw-in-turn"
-    rounds: str = "down"
-    draw: str = "one"
-    drawn_tile: str = "play"
-    yard_reserve: int = 0
-    round_ends: str = "blocked"
-    double_blank: int = 50
-    blank_half: int = 0
-    double_finish: int = 50
-    double_finish_on: str = "going-out"
+    set: int = _number(9, " | ".join(map(str, SETS)))
+    hand_size: int | Mapping[int, int] | None = _number(
+        None,
+        "standard, a number, or by table size: { 2 = 21, 3 = 14 }",
+        limits=lambda highest: (1, len(full_set(highest)) // 2),
+    )
+    opening_arms: int = _number(4, "tiles laid against the opening double", limits=lambda n: (1, n))
+    toes: int = _number(3, "tiles laid against any other double", limits=lambda n: (1, n - 1))
+    opening: str = _choice("draw-in-turn", "draw-together", "set-aside", "highest-held")
+    rounds: str = _choice("down", "down-and-up", "one")
+    draw: str = _choice("one", "until-fits")
+    drawn_tile: str = _choice("play", "wait")
+    yard_reserve: int = _number(0, "tiles never drawn", limits=lambda n: (0, len(full_set(n))))
+    round_ends: str = _choice("blocked", "first-pass", "dead-table")
+    double_blank: int = _number(50, "what 0-0 costs")
+    blank_half: int = _number(0, "added to a tile with one blank half")
+    double_finish: int = _number(50, "the penalty for ending on a double")
+    double_finish_on: str = _choice("going-out", "last-tile-played", "none")
 
     def __post_init__(self) -> None:
         for name in SETTINGS:
             object.__setattr__(self, name, self._checked(name, getattr(self, name)))
 
     def _checked(self, name: str, value: Any) -> Any:
-        if name in CHOICES:
-            if (choice := plain_name(value)) not in CHOICES[name]:
-                raise CfsimError(f"{name} cannot be {value!r}. {suggestion(choice, CHOICES[name])}")
+        if choices := SETTINGS[name].choices:
+            if (choice := plain_name(value)) not in choices:
+                raise CfsimError(f"{name} cannot be {value!r}. {suggestion(choice, choices)}")
             return choice
         if name == "set":
             if str(value).strip().removesuffix(".0") not in map(str, SETS):
                 raise CfsimError(f"set must be 6, 9, 12, 15 or 18, not {value!r:.40}.")
             return int(float(value))
-        tiles = len(full_set(self.set))
+        least, most = SETTINGS[name].limits(self.set)
         if name == "hand_size" and isinstance(value, Mapping):
-            return HandSizes(value, tiles // 2)
+            return HandSizes(value, most)
         if name == "hand_size" and plain_name(value) in ("none", "standard"):
             return None
-        least, most = {
-            "hand_size": (1, tiles // 2),
-            "opening_arms": (1, self.set),
-            "toes": (1, self.set - 1),
-            "yard_reserve": (0, tiles),
-        }.get(name, (0, LARGEST_PENALTY))
         what = name if most == LARGEST_PENALTY else f"With a double-{self.set} set, {name}"
         return whole_number(value, what, least, most)
 
@@ -114,7 +122,9 @@ class Rules:
 
     def changes(self) -> dict[str, Any]:
         """The settings that differ from the standard game's."""
-        return {name: value for name, value in self.to_dict().items() if value != SETTINGS[name]}
+        return {
+            name: value for name, value in self.to_dict().items() if value != getattr(Rules, name)
+        }
 
     def cost(self, tile: Tile) -> int:
         """What a tile scores when it is left in the hand."""
@@ -129,12 +139,7 @@ class Rules:
 
     @cached_property
     def _rank(self) -> Callable[[Tile], int]:
-        """A tile's place in `tiles`: 0 for the dearest."""
         return {tile: rank for rank, tile in enumerate(self.tiles)}.__getitem__
-
-    @cached_property
-    def _total_cost(self) -> int:
-        return sum(map(self.cost, self.tiles))
 
     @property
     def round_count(self) -> int:
@@ -177,7 +182,17 @@ class Rules:
         return f"Rules({', '.join(f'{name}={value!r}' for name, value in self.changes().items())})"
 
 
-SETTINGS = {field.name: field.default for field in fields(Rules)}
+SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Rules)}
+
+
+def ranking(rules: Rules) -> Callable[[Tile], int]:
+    """Gives a tile's place in `rules.tiles`: 0 for the dearest."""
+    return rules._rank
+
+
+@lru_cache(maxsize=64)
+def total_cost(rules: Rules) -> int:
+    return sum(map(rules.cost, rules.tiles))
 
 
 def finish_penalty(rules: Rules) -> int:

@@ -7,10 +7,11 @@ from functools import cached_property, lru_cache
 
 from cfsim.errors import CfsimError
 from cfsim.game import chance
-from cfsim.game.record import Event, listed_ends, spaced
-from cfsim.game.round import legal_moves, playable_numbers, table_after
-from cfsim.game.rules import Rules, finish_penalty
+from cfsim.game.events import Event, listed_ends
+from cfsim.game.round import Round, ends_after, legal_moves, playable_numbers
+from cfsim.game.rules import Rules, finish_penalty, ranking
 from cfsim.game.tiles import Move, Tile
+from cfsim.words import spaced
 
 
 @dataclass
@@ -19,6 +20,20 @@ class Dice:
 
     key: int = field(default=0, repr=False)
     call: int = 0
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What a view answers from, and does not show as it stands. Tuples are by number or by seat."""
+
+    ends: tuple[int, ...]
+    hand_sizes: tuple[int, ...]
+    totals: tuple[int, ...]
+    mover: int | None
+    """The seat to move, or None once the game is over."""
+    opening_doubles: tuple[Tile, ...]
+    """Those that opened the rounds so far."""
+    dice: Dice = field(compare=False)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -38,24 +53,17 @@ class View:
     yard_size: int
     events: tuple[Event, ...]
     """This round so far. Tiles that others drew are left out."""
-    _ends: tuple[int, ...]
-    _hand_sizes: tuple[int, ...]
-    _totals: tuple[int, ...]
-    _dice: Dice = field(default_factory=Dice, compare=False)
-    _mover: int | None
-    """The seat to move, or None once the game is over."""
-    _opening_doubles: tuple[Tile, ...] = ()
-    """Those that opened the rounds so far."""
+    _facts: Facts
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:
         """The legal moves, in the order that `greedy` prefers; none when it is another's turn."""
-        is_to_move = self._mover == self.seat
+        is_to_move = self._facts.mover == self.seat
         return legal_moves(self.rules, self.hand, self._playable) if is_to_move else ()
 
     @property
     def players(self) -> int:
-        return len(self._hand_sizes)
+        return len(self._facts.hand_sizes)
 
     @property
     def highest(self) -> int:
@@ -101,7 +109,7 @@ class View:
 
     def open_ends(self, n: int) -> int:
         """Open ends that show n, those that wait for a foot to be filled included."""
-        return self._ends[_in_set(n, self.rules.set)]
+        return self._facts.ends[_in_set(n, self.rules.set)]
 
     def is_unseen(self, a: int, b: int) -> bool:
         return self._tile(a, b) in self._unseen_tiles
@@ -119,11 +127,11 @@ class View:
         return sum(map(self.rules.cost, self._unseen_tiles))
 
     def tiles_of(self, k: int) -> int:
-        return self._hand_sizes[self._seat_on(k)]
+        return self._facts.hand_sizes[self._seat_on(k)]
 
     def score_of(self, k: int) -> int:
         """Their total from the rounds before this one."""
-        return self._totals[self._seat_on(k)]
+        return self._facts.totals[self._seat_on(k)]
 
     @cached_property
     def fewest_opponent_tiles(self) -> int:
@@ -148,8 +156,8 @@ class View:
     def _after(self, covers: int, shows: int) -> tuple[int, int]:
         """Replies and follow-ups. They are kept, because many features ask for them."""
         if (covers, shows) not in self._answers:
-            laid, table = self._tile(covers, shows), (self._ends, self.foot, self.toes_left)
-            ends, foot, toes_left = table_after(self.rules, *table, covers, shows)
+            laid, table = self._tile(covers, shows), (self._facts.ends, self.foot, self.toes_left)
+            ends, foot, toes_left = ends_after(self.rules, *table, covers, shows)
             playable = playable_numbers(ends, foot, toes_left)
             self._answers[covers, shows] = (
                 len(self._next_may_hold) - sum(map(playable.isdisjoint, self._next_may_hold)),
@@ -167,12 +175,12 @@ class View:
 
     def random(self) -> float:
         """Uniform on [0, 1), and the same whenever this game is played again."""
-        self._dice.call += 1
-        return float(chance.uniform(self._dice.key, self._dice.call - 1))
+        self._facts.dice.call += 1
+        return float(chance.uniform(self._facts.dice.key, self._facts.dice.call - 1))
 
     @cached_property
     def _playable(self) -> frozenset[int]:
-        return playable_numbers(self._ends, self.foot, self.toes_left)
+        return playable_numbers(self._facts.ends, self.foot, self.toes_left)
 
     @cached_property
     def _unseen_tiles(self) -> frozenset[Tile]:
@@ -187,7 +195,7 @@ class View:
         return self._count_numbers(tuple(self._unseen_tiles))
 
     def _count_numbers(self, tiles: Sequence[Tile]) -> list[int]:
-        counts = [0] * len(self._ends)
+        counts = [0] * len(self._facts.ends)
         for high, low in tiles:
             counts[high] += 1
             counts[low] += high != low
@@ -195,7 +203,6 @@ class View:
 
     @cached_property
     def _lacking(self) -> tuple[list[frozenset[int]], list[frozenset[int]]]:
-        """By seat, the numbers ever lacked and those lacked still."""
         ever: list[frozenset[int]] = [frozenset()] * self.players
         still = list(ever)
         before = list(ever)  # as it stood before the seat's latest draw
@@ -221,23 +228,63 @@ class View:
         return drew in ([True], [False, True])
 
     def _seat_on(self, k: int) -> int:
-        return (self.seat + k) % len(self._hand_sizes)
+        return (self.seat + k) % len(self._facts.hand_sizes)
 
     def _tile(self, a: int, b: int) -> Tile:
         return _tile_of(a, b, self.rules.set)
 
     def _repr_svg_(self) -> str:
-        from cfsim.plots.dominoes import position_svg
-
-        return position_svg(self)
+        return svg_of(self)
 
     def __repr__(self) -> str:
         foot = f"; {self.toes_left} to fill on {self.foot}-{self.foot}" if self.toes_left else ""
         others = spaced(self.tiles_of(k) for k in range(1, self.players))
+        ends = listed_ends(self._facts.ends)
         return (
             f"round {self.round}, seat {self.seat}: hand {spaced(self.hand)}; "
-            f"ends {listed_ends(self._ends)}{foot}; others hold {others}; yard {self.yard_size}"
+            f"ends {ends}{foot}; others hold {others}; yard {self.yard_size}"
         )
+
+
+def view_from(
+    round_: Round, seat: int, openings: Sequence[Tile], totals: tuple[int, ...], luck: int
+) -> View:
+    mover, sizes = None if round_.ending else round_.seat, tuple(map(len, round_.hands))
+    return View(
+        rules=round_.rules,
+        seat=seat,
+        round=len(openings) - 1,
+        hand=tuple(sorted(round_.hands[seat], key=ranking(round_.rules))),
+        played=tuple(round_.played),
+        foot=round_.foot if round_.toes_left else -1,
+        toes_left=round_.toes_left,
+        yard_size=len(round_.yard),
+        events=round_.events_seen_by(seat),
+        _facts=Facts(tuple(round_.ends), sizes, totals, mover, tuple(openings), Dice(luck)),
+    )
+
+
+def facts_of(view: View) -> Facts:
+    return view._facts
+
+
+def unseen_tiles(view: View) -> frozenset[Tile]:
+    return view._unseen_tiles
+
+
+def playable_in(view: View) -> frozenset[int]:
+    return view._playable
+
+
+def numbers_lacked(view: View) -> tuple[list[frozenset[int]], list[frozenset[int]]]:
+    """By seat, the numbers ever lacked and those lacked still."""
+    return view._lacking
+
+
+def svg_of(view: View) -> str:
+    from cfsim.plots.dominoes import position_svg
+
+    return position_svg(view)
 
 
 @lru_cache(maxsize=2048, typed=True)

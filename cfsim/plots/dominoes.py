@@ -5,9 +5,10 @@ import math
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from cfsim.game.record import listed_ends, spaced
-from cfsim.game.view import View
+from cfsim.game.events import listed_ends
+from cfsim.game.view import View, facts_of
 from cfsim.plots.arranging import Placed, arrange
+from cfsim.words import spaced
 
 FELT, IVORY = "#1f5c45", "#fbf7ec"
 # Large sets colour their pips by number, since twelve are hard to tell from eleven.
@@ -107,7 +108,7 @@ def position_svg(view: View) -> str:
             parts.append(domino(*pair, complex(left + 1.6 + 2.2 * column, y + 0.5 + 1.2 * row)))
         y += 1.2 * -(-len(pairs) // _PER_ROW) + 0.2
 
-    caption(f"Open ends: {listed_ends(view._ends)}")
+    caption(f"Open ends: {listed_ends(facts_of(view).ends)}")
     if view.toes_left:
         caption(f"{view.foot}-{view.foot} needs {view.toes_left} more")
     others = spaced(view.tiles_of(k) for k in range(1, view.players))

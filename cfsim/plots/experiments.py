@@ -1,34 +1,33 @@
-"""The figures of comparisons, tournaments, sweeps and tuning, from their plain data."""
-
-from typing import Any
+"""The figures of comparisons, tournaments, sweeps and tuning, from their data."""
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from cfsim.game.presets import rules_title
+from cfsim.experiments.compare import ComparisonData
+from cfsim.experiments.sweep import SweepData
+from cfsim.experiments.tournament import TournamentData
 from cfsim.game.rules import Rules
+from cfsim.notation.rule_words import rules_title
 from cfsim.plots import style
-from cfsim.runs.presenting import Panels
-
-Data = dict[str, Any]
-
-
-def _caption(data: Data) -> str:
-    return f"{data['games']:,} games, {rules_title(Rules(**data['rules']))}, seed {data['seed']}"
+from cfsim.results.finding import ExperimentData, Panels
+from cfsim.training.tune import TuningData
 
 
-def comparison_figure(data: Data, on: Panels) -> Figure:
+def _caption(data: ExperimentData) -> str:
+    return f"{data.games:,} games, {rules_title(Rules(**data.rules))}, seed {data.seed}"
+
+
+def comparison_figure(data: ComparisonData, on: Panels) -> Figure:
     figure, (ax,) = style.stacked(3.6, caption=_caption(data), on=on)
-    games, lead, low, high = (
-        [look[key] for look in data["looks"]] for key in ("games", "lead", "lead_low", "lead_high")
-    )
-    colour, tolerance = style.COLOURS[0], data["tolerance"]
+    games, leads = [look.games for look in data.looks], [look.lead for look in data.looks]
+    lead, low, high = zip(*leads, strict=True)
+    colour, tolerance = style.COLOURS[0], data.tolerance
     ax.axhspan(-tolerance, tolerance, color="#cccccc", label="within the tolerance")
     ax.axhline(0, color="#555555", linewidth=1)
     ax.fill_between(games, low, high, color=colour, alpha=0.15)
-    spread = style.errors(data["looks"], "lead")
+    spread = style.errors(leads)
     ax.errorbar(games, lead, spread, color=colour, marker="o", capsize=3, label="at each look")
-    a, b = (style.text(side["name"]) for side in data["strategies"])
+    a, b = (style.text(side.name) for side in data.strategies)
     ax.set(xscale="log", xlabel="games played", ylabel="lead in win rate")
     # The last interval is the answer, so the first ones may run off the edge.
     least, most = min(low[-1], -tolerance), max(high[-1], tolerance)
@@ -41,23 +40,23 @@ def comparison_figure(data: Data, on: Panels) -> Figure:
     return figure
 
 
-def tournament_figure(data: Data, on: Panels) -> Figure:
-    rows = data["strategies"]
-    count, names = len(rows), [row["name"] for row in rows]
+def tournament_figure(data: TournamentData, on: Panels) -> Figure:
+    rows = data.strategies
+    count, names = len(rows), [row.name for row in rows]
     heights = 1.1 + 0.24 * count, 1.6 + 0.24 * count
     figure, (ratings, matrix) = style.stacked(*heights, caption=_caption(data), on=on)
-    style.bars(ratings, rows, "rating", style.COLOURS[0])
+    style.bars(ratings, {row.name: row.rating for row in rows}, style.COLOURS[0])
     ratings.set_xlabel("Elo, with 95% intervals")
-    style.title(ratings, f"Ratings at a table of {data['players']}")
+    style.title(ratings, f"Ratings at a table of {data.players}")
 
     shares = np.full((count, count), np.nan)
-    decided = {frozenset([c["name"], c["against"]]) for c in data["head_to_head"] if c["beats"]}
-    for cell in data["head_to_head"]:
-        row, column = names.index(cell["name"]), names.index(cell["against"])
-        label, ink = f"{100 * cell['share']:.0f}?", "#777777"
-        if {cell["name"], cell["against"]} in decided:
-            shares[row, column] = cell["share"]
-            label, ink = label[:-1], "white" if abs(cell["share"] - 0.5) > 0.3 else "black"
+    decided = {frozenset([c.name, c.against]) for c in data.head_to_head if c.beats}
+    for cell in data.head_to_head:
+        row, column = names.index(cell.name), names.index(cell.against)
+        label, ink = f"{100 * cell.share.value:.0f}?", "#777777"
+        if {cell.name, cell.against} in decided:
+            shares[row, column] = cell.share.value
+            label, ink = label[:-1], "white" if abs(cell.share.value - 0.5) > 0.3 else "black"
         size = min(10, 140 / count)
         matrix.text(column, row, label, ha="center", va="center", color=ink, size=size)
     matrix.imshow(shares, cmap="RdBu", vmin=0, vmax=1, aspect="auto")
@@ -69,22 +68,22 @@ def tournament_figure(data: Data, on: Panels) -> Figure:
     return figure
 
 
-def sweep_figure(data: Data, on: Panels) -> Figure:
-    found = data["points"]
+def sweep_figure(data: SweepData, on: Panels) -> Figure:
+    found = data.points
     figure, axes = style.stacked(2.9, 2.9, caption=_caption(data), on=on)
-    ticks = [style.text(", ".join(map(str, point["at"].values()))) for point in found]
+    ticks = [style.text(", ".join(map(str, point.at.values()))) for point in found]
     shown = range(0, len(ticks), -(-len(ticks) // 20))
-    names = list(dict.fromkeys(row["name"] for point in found for row in point["strategies"]))
+    names = list(dict.fromkeys(row.name for point in found for row in point.strategies))
     for ax, measure in zip(axes, ("win_rate", "margin"), strict=True):
         for index, name in enumerate(names):
-            own = {x: r for x, p in enumerate(found) for r in p["strategies"] if r["name"] == name}
-            style.line(ax, index, list(own), list(own.values()), measure)
-            if len(data["over"]) > 1:  # neighbours on the axis need not be neighbours in the grid
+            rows = {x: r for x, p in enumerate(found) for r in p.strategies if r.name == name}
+            style.line(ax, index, name, {x: getattr(row, measure) for x, row in rows.items()})
+            if len(data.over) > 1:  # neighbours on the axis need not be neighbours in the grid
                 for line in ax.lines:
                     line.set_linestyle("none")
         tilt = {"rotation": 35, "ha": "right"} if sum(map(len, ticks)) > 55 else {}
         ax.set_xticks(shown, [ticks[x] for x in shown], **tilt)  # type: ignore[arg-type]
-        ax.set_xlabel(style.text(", ".join(data["over"]), 80))
+        ax.set_xlabel(style.text(", ".join(data.over), 80))
     axes[0].legend(frameon=False, fontsize=9)
     axes[0].set_ylabel("games won, per seat")
     axes[1].set_ylabel("points a game")
@@ -94,10 +93,10 @@ def sweep_figure(data: Data, on: Panels) -> Figure:
     return figure
 
 
-def tuning_figure(data: Data, on: Panels) -> Figure:
+def tuning_figure(data: TuningData, on: Panels) -> Figure:
     figure, (ax,) = style.stacked(3.2, on=on)
-    ax.plot(range(1, len(data["history"]) + 1), data["history"], color=style.COLOURS[0])
+    ax.plot(range(1, len(data.history) + 1), data.history, color=style.COLOURS[0])
     measure = {"margin": "margin", "wins": "win rate, in percent", "score": "minus own score"}
-    ax.set(xlabel="generation", ylabel=measure[data["objective"]])
+    ax.set(xlabel="generation", ylabel=measure[data.objective])
     style.title(ax, "The average candidate, on its training deals")
     return figure

@@ -14,10 +14,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from cfsim.errors import CfsimError, printable
-from cfsim.reading import FilePath
-from cfsim.writing import writable, write_whole
+from cfsim.files.text import FilePath
+from cfsim.files.writing import writable, write_whole
+from cfsim.stats.intervals import Estimate
 
-# Okabe and Ito's colour-blind safe palette, without its yellow. Lines and marks differ too.
+# Okabe and Ito's colour-blind safe palette, without its yellow. Lines and flags differ too.
 COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"
 _LINES, _MARKS = ("-", "--", ":", "-."), "osD^vP"
 WIDTH = 6.6  # inches: panels are stacked, so that a figure reads on a phone
@@ -74,25 +75,26 @@ def as_percent(axis: Any) -> None:
     axis.set_major_formatter(PercentFormatter(1))
 
 
-def errors(rows: Sequence[Mapping[str, Any]], name: str) -> list[list[float]]:
-    below = [max(row[name] - row[f"{name}_low"], 0) for row in rows]
-    return [below, [max(row[f"{name}_high"] - row[name], 0) for row in rows]]
+def errors(estimates: Sequence[Estimate]) -> list[list[float]]:
+    below = [max(each.value - each.low, 0) for each in estimates]
+    return [below, [max(each.high - each.value, 0) for each in estimates]]
 
 
-def bars(ax: Axes, rows: Sequence[Mapping[str, Any]], name: str, colours: Any) -> Any:
-    """A bar and its interval for each row, the first on top."""
-    places, values = range(len(rows)), [row[name] for row in rows]
-    drawn = ax.barh(places, values, 0.62, xerr=errors(rows, name), color=colours, capsize=3)
-    ax.set_yticks(places, [text(row["name"]) for row in rows])
+def bars(ax: Axes, estimates: Mapping[str, Estimate], colours: Any) -> Any:
+    """A bar and its interval for each name, the first on top."""
+    places, values = range(len(estimates)), [each.value for each in estimates.values()]
+    spread = errors(list(estimates.values()))
+    drawn = ax.barh(places, values, 0.62, xerr=spread, color=colours, capsize=3)
+    ax.set_yticks(places, list(map(text, estimates)))
     ax.invert_yaxis()
     ax.grid(visible=False, axis="y")
     return drawn
 
 
-def line(ax: Axes, index: int, x: Any, rows: Sequence[Mapping[str, Any]], name: str) -> None:
-    values, marker = [row[name] for row in rows], _MARKS[index % len(_MARKS)]
-    label = text(rows[0]["name"])
-    ax.errorbar(x, values, errors(rows, name), label=label, marker=marker, ms=4, **series(index))
+def line(ax: Axes, index: int, name: str, by_x: Mapping[Any, Estimate]) -> None:
+    values, spread = [each.value for each in by_x.values()], errors(list(by_x.values()))
+    marker = _MARKS[index % len(_MARKS)]
+    ax.errorbar(list(by_x), values, spread, label=text(name), marker=marker, ms=4, **series(index))
 
 
 def rendered(figure: Figure, kind: str, dpi: int = 150) -> bytes:

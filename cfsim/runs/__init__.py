@@ -1,1 +1,1 @@
-"""Who sits where on which deal, spreading deals over workers, and the result with its files."""
+"""Who sits where on which deal, playing deals on some back end, and summing them."""

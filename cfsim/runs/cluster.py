@@ -11,12 +11,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from cfsim._version import __version__
 from cfsim.errors import CfsimError
+from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail, play_batch
-from cfsim.runs.match import Match
 from cfsim.runs.workers import Workers
 from cfsim.strategies.packing import packed
+from cfsim.version import __version__
 
 CONNECT_SECONDS = 4
 NO_WORKER_SECONDS = 30
@@ -77,12 +77,12 @@ class Cluster(Workers):
                 f"The cluster failed ({cause}). Check that the scheduler and its workers are up."
             ) from error
 
-    def _queue_length(self, match: Match) -> int:
+    def _queue_length(self, backend: Backend) -> int:
         return 3 * self.count
 
-    def _submit(self, match: Match, deals: range, detail: Detail) -> Any:
+    def _submit(self, backend: Backend, deals: range, detail: Detail) -> Any:
         try:
-            sent = packed(match)
+            sent = packed(backend)
         except Exception as error:
             raise CfsimError(
                 f"A strategy cannot be sent to the cluster ({error}). Run it without a scheduler."
@@ -123,16 +123,16 @@ def _finishes(future: Any) -> bool:
     return True
 
 
-_unpacked: dict[bytes, Match] = {}  # on a worker: the latest match, with its compiled policies
+_unpacked: dict[bytes, Backend] = {}  # on a worker: the latest backend, with its compiled policies
 
 
 def _play_packed(sent: bytes, deals: range, detail: Detail, version: str) -> Batch:
     if version != __version__:
         raise ImportError(f"a worker has cfsim {__version__}")
-    if (match := _unpacked.get(sent)) is None:
+    if (backend := _unpacked.get(sent)) is None:
         _unpacked.clear()
-        match = _unpacked[sent] = pickle.loads(sent)
-    return play_batch(match, deals, detail)
+        backend = _unpacked[sent] = pickle.loads(sent)
+    return play_batch(backend, deals, detail)
 
 
 async def _greet(address: str) -> None:

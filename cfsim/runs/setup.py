@@ -1,16 +1,14 @@
 """The facts that fix every game of a run."""
 
 import math
-import re
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from cfsim.engine.playing import Array
+from cfsim.arrays import Array
 from cfsim.game import chance
-from cfsim.game.presets import as_overrides
-from cfsim.game.rules import Rules, finish_penalty
+from cfsim.game.rules import Rules, finish_penalty, total_cost
+from cfsim.runs.commands import command_line
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class Setup:
     @property
     def largest_score(self) -> int:
         rules = self.rules
-        return rules.round_count * (rules._total_cost + finish_penalty(rules))
+        return rules.round_count * (total_cost(rules) + finish_penalty(rules))
 
     def seats_of(self, entrant: int) -> int:
         return self.table.count(entrant)
@@ -46,40 +44,29 @@ class Setup:
     def deals_for(self, games: int) -> int:
         return -(-games // self.players)
 
-    def deal_keys(self, deals: range) -> Array:
-        numbers = np.arange(deals.start, deals.stop, dtype=np.uint64)
-        return np.asarray(chance.deal_key(self.seed, numbers))
+    def deal_keys(self, deals: range | Array) -> Array:
+        numbers = np.arange(deals.start, deals.stop) if isinstance(deals, range) else deals
+        return np.asarray(chance.deal_key(self.seed, numbers.astype(np.uint64)))
 
-    def entrants_at(self, keys: Array) -> Array:
+    def entrants_at(self, deals: range | Array) -> Array:
         """Entrants by place and deal. Shuffling all but the first gives every cyclic order."""
-        places = np.repeat(np.arange(self.players, dtype=np.int16)[:, None], len(keys), axis=1)
+        places = np.repeat(np.arange(self.players, dtype=np.int16)[:, None], len(deals), axis=1)
         if not self.keep_order and self.players > 2:
-            places[1:] = 1 + _permutations(chance.seating_key(keys), self.players - 1)
+            places[1:] = 1 + _permutations(
+                chance.seating_key(self.deal_keys(deals)), self.players - 1
+            )
         return np.array(self.table, np.int16)[places]
 
     def seating(self, game: int) -> list[int]:
         """The entrant in each seat."""
         deal, rotation = divmod(game, self.players)
-        cycle = self.entrants_at(self.deal_keys(range(deal, deal + 1)))[:, 0]
+        cycle = self.entrants_at(range(deal, deal + 1))[:, 0]
         return [int(entrant) for entrant in np.roll(cycle, -rotation)]
 
     def command(self, verb: str, *options: object) -> str:
         strategies = ",".join(self.addresses[entrant] for entrant in self.table)
         words = [verb, "--strategies", strategies, *options]
         return command_line(words, self.seed, self.rules, self.keep_order)
-
-
-def command_line(words: list[Any], seed: int, rules: Rules, keep_order: bool = False) -> str:
-    words = ["cfsim", *words, "--seed", seed, *["--keep-order"] * keep_order]
-    words += [word for rule in as_overrides(rules) for word in ("--rule", rule)]
-    return " ".join(_quoted(str(word)) for word in words)
-
-
-def _quoted(word: str) -> str:
-    """Double quotes suit every shell, unless the word has something that they would expand."""
-    if re.fullmatch(r"[\w.,:=/+\-]+", word):
-        return word
-    return "'" + word.replace("'", "'\\''") + "'" if re.search('[$`"!]', word) else f'"{word}"'
 
 
 def _permutations(keys: Array, size: int) -> Array:

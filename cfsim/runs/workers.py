@@ -8,11 +8,9 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from typing import Any, Self
 
-from cfsim.engine.simd.memory import LANES
-from cfsim.reading import whole_number
+from cfsim.files.values import whole_number
+from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail, deals_at_once, play_batch
-from cfsim.runs.match import Match
-from cfsim.runs.tally import tally_kernels
 
 MOST_THREADS = 1024
 _MOST_DEALS = 2**17  # in a batch
@@ -39,21 +37,16 @@ class Workers:
         for _thread in range(self._started):
             self._tasks.put(None)
 
-    def prepare(self, match: Match) -> None:
-        """Compile, so that play can be timed without it."""
-        _ = match.policies, tally_kernels()
-
-    def play(self, match: Match, deals: range, detail: Detail = Detail.SUMS) -> Iterator[Batch]:
-        self.prepare(match)
-        step = 1 if match.policies is None else LANES
-        size = step if step == 1 else deals_at_once(match.setup) // 2
-        queue_length = self._queue_length(match)
+    def play(self, backend: Backend, deals: range, detail: Detail = Detail.SUMS) -> Iterator[Batch]:
+        step = backend.deals_together
+        size = deals_at_once(backend.setup) // 2 if backend.is_quick else step
+        queue_length = self._queue_length(backend)
         pending: deque[Any] = deque()
         while deals or pending:
             while deals and len(pending) < queue_length:
                 fair_share = -(-len(deals) // self.count)
                 count = -(-min(size, fair_share, _MOST_DEALS) // step) * step
-                pending.append(self._submit(match, deals[:count], detail))
+                pending.append(self._submit(backend, deals[:count], detail))
                 deals = deals[count:]
             batch = self._result(pending.popleft())
             growth = self.batch_seconds / max(batch.seconds, 1e-6)
@@ -61,38 +54,37 @@ class Workers:
             yield batch
 
     def play_each(
-        self, tasks: Iterable[tuple[Match, range]], detail: Detail = Detail.SUMS
+        self, tasks: Iterable[tuple[Backend, range]], detail: Detail = Detail.SUMS
     ) -> Iterator[Batch]:
         """One batch for each of many short matches, which run side by side."""
         pending: deque[Any] = deque()
-        for match, deals in tasks:
-            self.prepare(match)
-            pending.append(self._submit(match, deals, detail))
-            if len(pending) >= self._queue_length(match):
+        for backend, deals in tasks:
+            pending.append(self._submit(backend, deals, detail))
+            if len(pending) >= self._queue_length(backend):
                 yield self._result(pending.popleft())
         while pending:
             yield self._result(pending.popleft())
 
-    def _queue_length(self, match: Match) -> int:
-        return 2 * self.count if match.gains_from_threads else 1
+    def _queue_length(self, backend: Backend) -> int:
+        return 2 * self.count if backend.gains_from_threads else 1
 
-    def _submit(self, match: Match, deals: range, detail: Detail) -> Any:
+    def _submit(self, backend: Backend, deals: range, detail: Detail) -> Any:
         future: Future[Batch] = Future()
-        if not match.gains_from_threads:  # the caller's thread is where a debugger works
-            future.set_result(play_batch(match, deals, detail))
+        if not backend.gains_from_threads:  # the caller's thread is where a debugger works
+            future.set_result(play_batch(backend, deals, detail))
             return future
         if self._started < self.count:
             # A daemon, so that even a strategy's endless loop cannot outlive Ctrl-C.
             threading.Thread(target=self._work, daemon=True).start()
             self._started += 1
-        self._tasks.put((future, match, deals, detail))
+        self._tasks.put((future, backend, deals, detail))
         return future
 
     def _work(self) -> None:
         while (task := self._tasks.get()) and not self._stop.is_set():
-            future, match, deals, detail = task
+            future, backend, deals, detail = task
             try:
-                future.set_result(play_batch(match, deals, detail, self._stop))
+                future.set_result(play_batch(backend, deals, detail, self._stop))
             except BaseException as error:
                 future.set_exception(error)
 
@@ -107,12 +99,3 @@ class Workers:
 def _cores() -> int:
     affinity = getattr(os, "sched_getaffinity", None)
     return len(affinity(0)) if affinity else os.cpu_count() or 1
-
-
-def open_workers(threads: object, client: Any) -> Workers:
-    """Local threads, or the Dask cluster that `client` is connected to or is the address of."""
-    if client is None:
-        return Workers(threads)
-    from cfsim.runs.cluster import Cluster
-
-    return Cluster(client)

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from cfsim.engine.layout import points_and_marks
-from cfsim.engine.playing import Array
+from cfsim.arrays import Array
+from cfsim.engine.layout import points_and_flags
 from cfsim.game.round import Round
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
@@ -19,7 +19,7 @@ class _TooDeepError(Exception):
 
 
 def solved(view: View, worlds: Worlds) -> Array | None:
-    """Points and marks as `Rollouts.play` gives them for one deck, or None if out of reach."""
+    """Points and flags as `Rollouts.play` gives them for one deck, or None if out of reach."""
     is_known = view.players == 2 and view.unseen_count == view.tiles_of(1)
     if not is_known or view.hand_size + view.unseen_count > _MOST_TILES:
         return None
@@ -28,7 +28,7 @@ def solved(view: View, worlds: Worlds) -> Array | None:
         endings = [search.after(start, move, -math.inf, math.inf)[1] for move in view.moves]
     except _TooDeepError:
         return None
-    return np.array([points_and_marks(ending) for ending in endings]).transpose(1, 2, 0)[..., None]
+    return np.array([points_and_flags(ending) for ending in endings]).transpose(1, 2, 0)[..., None]
 
 
 class _Search:

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from cfsim.game.game import opening_doubles
-from cfsim.game.record import Event
-from cfsim.game.rules import Rules
+from cfsim.game.events import Event
+from cfsim.game.round import opening_doubles
+from cfsim.game.rules import Rules, ranking
 from cfsim.game.tiles import Tile
-from cfsim.game.view import View, unexplained_ends
+from cfsim.game.view import View, facts_of, unexplained_ends, unseen_tiles
 
 Habit = Callable[[Tile], Any]
 """A sort key, for a player who always lays the dearest of the playable tiles with the best key."""
@@ -50,8 +50,8 @@ class Slots:
 
 def slots_of(view: View, habits: Mapping[int, Habit]) -> Slots:
     """`habits` are those that some seats are taken to follow."""
-    unseen = _bits(view.rules, view._unseen_tiles)
-    in_hands = sum(view._hand_sizes) - view.hand_size
+    unseen = _bits(view.rules, unseen_tiles(view))
+    in_hands = sum(facts_of(view).hand_sizes) - view.hand_size
     admits, of_seat = _forgotten(view, view.unseen_count - in_hands - view.yard_size, unseen), {}
     for seat in range(view.players):
         if seat != view.seat:
@@ -63,14 +63,19 @@ def slots_of(view: View, habits: Mapping[int, Habit]) -> Slots:
 
 def _forgotten(view: View, count: int, unseen: int) -> list[int]:
     """Tiles on the table that the player cannot name. Some must be making the open ends."""
-    rules, ends = view.rules, unexplained_ends(view._ends, view.played) if count else []
+    rules, ends = view.rules, unexplained_ends(facts_of(view).ends, view.played) if count else []
     showing = [unseen & _showing(rules, frozenset([n])) & ~_bits(rules, [Tile(n, n)]) for n in ends]
     return showing + [unseen] * (count - len(ends))
 
 
 def _seat_slots(view: View, seat: int, habit: Habit | None, unseen: int) -> list[int]:
     """Walks back through the round, with the tiles that the hand could have held at each time."""
-    rules, could_hold, size, yard = view.rules, unseen, view._hand_sizes[seat], view.yard_size
+    rules, could_hold, size, yard = (
+        view.rules,
+        unseen,
+        facts_of(view).hand_sizes[seat],
+        view.yard_size,
+    )
     drawn, following, opened_with = [], None, 0
     for event in reversed(view.events):
         if event.action == "play" and event.on is None:
@@ -78,9 +83,9 @@ def _seat_slots(view: View, seat: int, habit: Habit | None, unseen: int) -> list
         if event.seat == seat:
             fitting = _showing(rules, event.playable)
             if event.tile is not None:
-                could_hold, size = could_hold | 1 << rules._rank(event.tile), size + 1
+                could_hold, size = could_hold | 1 << ranking(rules)(event.tile), size + 1
                 if event.on is None:
-                    opened_with = 1 << rules._rank(event.tile)
+                    opened_with = 1 << ranking(rules)(event.tile)
                 elif habit is not None:
                     could_hold &= ~_ruled_out_by(rules, habit, event)
             elif opened_with:  # the opener's last draw brought the double
@@ -97,7 +102,7 @@ def _seat_slots(view: View, seat: int, habit: Habit | None, unseen: int) -> list
 def _drawable(view: View, draw: Event, following: Event | None, yard: int, fitting: int) -> int:
     """What a drawn tile can have been, given what came next."""
     rules = view.rules
-    turn_goes_on = (view._mover if following is None else following.seat) == draw.seat
+    turn_goes_on = (facts_of(view).mover if following is None else following.seat) == draw.seat
     if not draw.playable:
         return -1
     if turn_goes_on:
@@ -111,7 +116,7 @@ def _passed_over(view: View, opening: Event) -> int:
     """Doubles that would have opened the round instead, had anybody held them."""
     assert opening.tile is not None
     was_drawn_for = view.events[0].action == "draw"
-    others = set(opening_doubles(view.rules, view._opening_doubles[:-1])) - {opening.tile}
+    others = set(opening_doubles(view.rules, facts_of(view).opening_doubles[:-1])) - {opening.tile}
     return _bits(view.rules, (tile for tile in others if was_drawn_for or tile > opening.tile))
 
 
@@ -134,4 +139,4 @@ def _showing(rules: Rules, numbers: frozenset[int]) -> int:
 
 
 def _bits(rules: Rules, tiles: Iterable[Tile]) -> int:
-    return sum(1 << rank for rank in map(rules._rank, tiles))
+    return sum(1 << rank for rank in map(ranking(rules), tiles))

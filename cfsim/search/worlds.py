@@ -4,14 +4,15 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
-from cfsim.engine.compiling import compiled
-from cfsim.engine.playing import Array
+from cfsim.arrays import Array
 from cfsim.errors import CfsimError
 from cfsim.game import chance
-from cfsim.game.game import Game
+from cfsim.game.game import Game, game_from
 from cfsim.game.round import Round
-from cfsim.game.view import View, checked_view
+from cfsim.game.rules import ranking
+from cfsim.game.view import View, checked_view, facts_of
 from cfsim.search.evidence import Slots, slots_of
+from cfsim.simd.machine_code import compiled
 
 _BURN_IN = 30  # draws thrown away while the chain forgets where it started
 _SWAPS_PER_SLOT = 4
@@ -44,13 +45,13 @@ class Worlds:
 
     def decks(self, count: int) -> Array:
         """Columns of ranks for `Rollouts.play`."""
-        view, rank = self._view, self._view.rules._rank
+        view, rank = self._view, ranking(self._view.rules)
         played, hand = list(map(rank, view.played)), list(map(rank, view.hand))
         is_unseen = np.ones(len(view.rules.tiles), bool)
         is_unseen[played] = False
         fillings = self.fillings(count)
         hidden = fillings[is_unseen[fillings]].reshape(count, -1).T
-        after_hand = sum(view._hand_sizes[view.seat + 1 :]) + view.yard_size
+        after_hand = sum(facts_of(view).hand_sizes[view.seat + 1 :]) + view.yard_size
         cut = len(hidden) - after_hand
         known = np.array(played + hand, np.uint8)[:, None].repeat(count, axis=1)
         return np.concatenate(
@@ -74,8 +75,9 @@ class Worlds:
             for event in reversed(view.events)
         ][::-1]
         round_ = Round(view.rules, hands, filling[len(filling) - view.yard_size :])
-        round_.set_table(view._ends, view.foot, view.toes_left)
-        round_.take_up(events, view.played, view.seat if view._mover is None else view._mover)
+        round_.set_ends(facts_of(view).ends, view.foot, view.toes_left)
+        mover = facts_of(view).mover
+        round_.take_up(events, view.played, view.seat if mover is None else mover)
         return round_
 
 
@@ -84,15 +86,15 @@ def redeal(view: View, seed: int | None = None) -> Game:
 
     The deal agrees with every draw and pass. Later rounds come from the seed as well.
     """
-    if checked_view(view)._mover is None:
+    if facts_of(checked_view(view)).mover is None:
         raise CfsimError("The game is over, so there is nothing to deal afresh.")
-    if view._mover == view.seat and not view.moves:
+    if facts_of(view).mover == view.seat and not view.moves:
         raise CfsimError("Nothing in the hand can be played. Give the position after the draw.")
     seed = chance.checked_seed(seed)
     worlds = Worlds(view, slots_of(view, {}), chance.split(seed, 1))
     while not (round_ := worlds.round()).moves:  # the seat to move is known to have a move
         pass
-    return Game._from_round(view, round_, seed)
+    return game_from(view, round_, seed)
 
 
 @register_jitable(inline="always")

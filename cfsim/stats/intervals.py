@@ -1,7 +1,7 @@
 """Intervals for a mean over independent deals, from exact sums."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -25,6 +25,10 @@ class Estimate(NamedTuple):
 
     def __neg__(self) -> "Estimate":
         return Estimate(0 - self.value, 0 - self.high, 0 - self.low)
+
+
+def estimate_in(row: Mapping[str, Any], name: str) -> Estimate:
+    return Estimate(row[name], row[f"{name}_low"], row[f"{name}_high"])
 
 
 @dataclass(frozen=True)

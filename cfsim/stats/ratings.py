@@ -1,13 +1,11 @@
 """Ratings from wins at many tables, and which of many differences are real."""
 
 from itertools import permutations
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-Array = NDArray[Any]
+from cfsim.arrays import Array
 
 ELO_PER_LOG = 400 / np.log(10)
 

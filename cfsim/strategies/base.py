@@ -1,59 +1,120 @@
-"""What every strategy offers, however it is written."""
+"""`Strategy`, which users see, and `BaseStrategy`, which every kind of strategy builds on."""
 
 from __future__ import annotations
 
 import copy
+import hashlib
 import math
 import numbers
-import pickle
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+import msgspec
+
+from cfsim.compiler.dependencies import NeedsPythonError, Parameterised
 from cfsim.errors import CfsimError, suggestion
+from cfsim.files.values import plain_name, whole_number
+from cfsim.game.game import Game
+from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
 from cfsim.game.view import View, checked_view
-from cfsim.reading import plain_name, whole_number
+from cfsim.strategies.packing import PackedByValue
+from cfsim.strategies.spaces import Space
+from cfsim.strategies.toml_files import seen_from, strategy_toml
 
 if TYPE_CHECKING:
-    from cfsim.engine.table import Policy
-    from cfsim.game.game import Game
+    from cfsim.engine.state import Policy
 
 Player = Callable[[View], Move]
-
-
-class NeedsPythonError(Exception):
-    """A strategy cannot run on the engine. The message says why, unless that is by design."""
 
 
 class Strategy(ABC):
     """A way to play. Make one with `@cfsim.strategy`, or find one with `cfsim.find_strategy`."""
 
-    _is_built_in = False
-    _packs_itself = True
-    _searches = False
-    _sees_all = False
-    _made_from = ""  # the address of the strategy that a file of parameters builds on
-    _skips_forced_moves = False  # true of those with no memory, which need not be shown them
+    name: str
+    description: str
+
+    @property
+    @abstractmethod
+    def params(self) -> Mapping[str, Any]:
+        """Its parameters, with their values."""
+
+    @property
+    @abstractmethod
+    def label(self) -> str:
+        """Its name, and any parameters that were changed."""
+
+    @abstractmethod
+    def with_params(self, /, **changes: Any) -> Self:
+        """A copy with some parameters changed."""
+
+    @abstractmethod
+    def player(self) -> Player:
+        """A function from a view to a move, to use for one seat in one game."""
+
+    def choose(self, view: View) -> Move:
+        """Its move in a position. A strategy with memory starts afresh."""
+        if not checked_view(view).moves:
+            raise CfsimError("There is no legal move here: the player must draw or pass.")
+        return self.player()(view)
+
+    def __repr__(self) -> str:
+        return f"<strategy {self.label}>"
+
+
+class StoredStrategy(msgspec.Struct):
+    name: str
+    kind: str
+    parameters: dict[str, Any]
+    source: str
+    sha256: str
+
+    @property
+    def identity(self) -> list[Any]:
+        """Equal for those that play alike. Only code is known by its text."""
+        known_by = {"built-in": self.name, "weights": list(self.parameters)}
+        return [known_by.get(self.kind, self.sha256), self.parameters]
+
+
+class BaseStrategy(Strategy, Parameterised, PackedByValue):
+    """A kind of strategy says here how it plays, and how it is compiled, saved and tuned."""
+
+    kind: ClassVar[str] = "code"
+    """What a stored run calls it."""
+    is_built_in = False
+    searches = False
+    sees_all = False
+    skips_forced_moves = False
+    """True of those with no memory, which need not be shown them."""
 
     def __init__(self, name: str, description: str, defaults: Mapping[str, Any]) -> None:
         self.name, self.description = name, description
         self._defaults, self._params = dict(defaults), dict(defaults)
-        self._address = name  # how the command line names it
+        self.home = name
+        """How the command line names it, without its parameters."""
+        self._made_from = ""  # the home of the strategy that a file of parameters builds on
 
     @property
     def params(self) -> Mapping[str, Any]:
-        """Its parameters, with their values."""
         return MappingProxyType(self._params)
 
     @property
     def label(self) -> str:
-        """Its name, and any parameters that were changed."""
-        return self.name + self._changes() + (" (cheat)" if self._sees_all else "")
+        return self.name + self._changes() + (" (cheat)" if self.sees_all else "")
+
+    @property
+    def address(self) -> str:
+        return self.home + self._changes()
+
+    @property
+    def identity(self) -> object:
+        """Tells it from any other strategy in this process."""
+        return self.label, "" if self.is_built_in else self._fingerprint()
 
     def with_params(self, /, **changes: Any) -> Self:
-        """A copy with some parameters changed."""
         changed = copy.copy(self)
         changed._params = dict(self._params)
         names = {plain_name(name): name for name in self._defaults}
@@ -65,43 +126,85 @@ class Strategy(ABC):
             changed._params[name] = self._checked(name, value)
         return changed
 
-    def choose(self, view: View) -> Move:
-        """Its move in a position. A strategy with memory starts afresh."""
-        if not checked_view(view).moves:
-            raise CfsimError("There is no legal move here: the player must draw or pass.")
-        return self.player()(view)
+    def as_new(self, name: str, path: Path) -> Self:
+        """The strategy of a file of parameters: this one, with its present values as defaults."""
+        made = copy.copy(self)
+        made._defaults, made._made_from = dict(self._params), self.home
+        made.name, made.home, made.is_built_in = name, str(path), False
+        return made
 
-    @abstractmethod
-    def player(self) -> Player:
-        """A function from a view to a move, to use for one seat in one game."""
+    # Playing
 
-    @abstractmethod
-    def _source(self) -> str:
-        """Its definition as text, which changes whenever its play may."""
-
-    def _fingerprint(self) -> str:
-        """Tells it from any other strategy in this process."""
-        return self._source()
-
-    def _player_at(self, game: Game) -> Player:
+    def player_at(self, game: Game) -> Player:
         return self.player()
 
-    def _policy(self, highest: int, players: int) -> Policy:
+    def policy(self, highest: int, players: int) -> Policy:
         """Its compiled form."""
         raise NeedsPythonError
 
-    def _place(self) -> str:
+    def place(self) -> str:
         """Where it is defined."""
         return "built in"
 
-    def _check(self) -> None:  # noqa: B027
+    def check(self) -> None:
         """Refuse to play if its games could not be replayed."""
+
+    # Saving
+
+    @abstractmethod
+    def source(self) -> str:
+        """Its definition as text, which changes whenever its play may."""
+
+    def stored(self) -> StoredStrategy:
+        source, kind = self.source(), "built-in" if self.is_built_in else self.kind
+        parameters = {
+            name: value if isinstance(value, int | float | str | None) else repr(value)
+            for name, value in self._params.items()
+        }
+        digest = hashlib.sha256(source.encode()).hexdigest()
+        return StoredStrategy(self.name, kind, parameters, source, digest)
+
+    @classmethod
+    def restored(cls, stored: StoredStrategy) -> BaseStrategy | None:
+        """The strategy again, if this kind can make it without running code."""
+        return None
+
+    def as_file(self, path: Path) -> str:
+        """The text of a strategy file at `path` that plays as this does."""
+        plain = {k: v for k, v in self._params.items() if isinstance(v, int | float | str)}
+        return strategy_toml(
+            plain, "parameters", strategy=seen_from(path, self._made_from or self.home)
+        )
+
+    # Tuning
+
+    def tunable(self, players: int) -> BaseStrategy:
+        """What tuning starts from, at a table of this size."""
+        return self
+
+    def space(self, names: Sequence[str] | None, rules: Rules, players: int) -> Space:
+        """How an optimiser moves the parameters called `names`, or else all that it can."""
+        numeric = [name for name, value in self._params.items() if type(value) in (int, float)]
+        if not numeric:
+            raise CfsimError(
+                f"{self.label} has no number to tune. Choose a strategy with parameters."
+            )
+        if unknown := [name for name in names or () if name not in numeric]:
+            raise CfsimError(f"Cannot tune '{unknown[0]}'. Choose from {', '.join(numeric)}.")
+        return Space({name: self._params[name] for name in names or numeric}, self.is_built_in)
+
+    def as_tuned(self, path: Path | None) -> BaseStrategy:
+        """Under the name that it has once it is tuned and saved."""
+        return self
+
+    def _fingerprint(self) -> str:
+        return self.source()
 
     def _checked(self, name: str, value: Any) -> Any:
         default, what = self._defaults[name], f"{self.name}'s {name}"
         if isinstance(default, bool) and value not in (True, False):
             raise CfsimError(f"{what} must be true or false, not {value!r:.40}.")
-        if self._is_built_in and not isinstance(default, bool) and not value is default is None:
+        if self.is_built_in and not isinstance(default, bool) and not value is default is None:
             if not isinstance(default, float):
                 return whole_number(value, what, 0, 1_000_000)
             if not isinstance(value, numbers.Real) or not abs(value) < 1e100:  # type: ignore[operator]
@@ -121,21 +224,3 @@ class Strategy(ABC):
             for name, value in self._params.items()
             if value is not self._defaults[name] and repr(value) != repr(self._defaults[name])
         )
-
-    def __reduce_ex__(self, protocol: Any) -> Any:
-        """Its function's name now stands for the strategy, so pickle could not find that."""
-        if not self._is_built_in:
-            from cfsim.strategies.packing import packed
-
-            return pickle.loads, (packed(self),)
-        from cfsim.strategies.finding import find_strategy
-
-        return find_strategy, (self._address + self._changes(),)
-
-    def __copy__(self) -> Self:
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
-
-    def __repr__(self) -> str:
-        return f"<strategy {self.label}>"

@@ -6,11 +6,11 @@ from pathlib import Path
 from cfsim.errors import suggestion
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
-from cfsim.strategies.base import Strategy
-from cfsim.strategies.kinds import BadAnswerError
+from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.defined import BadAnswerError
 
 
-def what_failed(strategy: Strategy, error: BaseException, when: str, view: View) -> str:
+def what_failed(strategy: BaseStrategy, error: BaseException, when: str, view: View) -> str:
     cause = str(error) if isinstance(error, BadAnswerError) else f"{type(error).__name__}: {error}"
     if isinstance(error, AttributeError) and isinstance(error.obj, View | Move):
         names = [name for name in dir(error.obj) if not name.startswith("_")]
@@ -18,12 +18,12 @@ def what_failed(strategy: Strategy, error: BaseException, when: str, view: View)
     return f"{strategy.label} failed {when} ({_line(strategy, error)}): {cause}\n  position: {view}"
 
 
-def _line(strategy: Strategy, error: BaseException) -> str:
+def _line(strategy: BaseStrategy, error: BaseException) -> str:
     """The deepest line that is the user's own."""
     ours = Path(__file__).parent.parent
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [(Path(f.filename), f.lineno) for f in frames if ours not in Path(f.filename).parents]
     if not theirs:
-        return strategy._place()
+        return strategy.place()
     path, line = [place for place in theirs if place[0].parent == theirs[0][0].parent][-1]
     return f"{path.name}, line {line}"

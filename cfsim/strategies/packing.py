@@ -4,10 +4,23 @@ import copyreg
 import io
 import linecache
 import marshal
+import pickle
 from types import CodeType
-from typing import Any
+from typing import Any, Self
 
 import cloudpickle
+
+
+class PackedByValue:
+    """A decorated function's name stands for its strategy, so pickle could not find it by that."""
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return pickle.loads, (packed(self),)
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
 
 def packed(value: Any) -> bytes:
@@ -20,7 +33,7 @@ class _Packer(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):
             return _code_from, (marshal.dumps(value), linecache.getlines(value.co_filename))
-        if getattr(type(value), "_packs_itself", False) and not value._is_built_in:
+        if isinstance(value, PackedByValue):
             return copyreg.__newobj__, (type(value),), vars(value)  # type: ignore[attr-defined]
         return super().reducer_override(value)
 

@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
-import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cfsim.errors import CfsimError, suggestion
 from cfsim.features import FEATURES
-from cfsim.reading import FilePath, check_version, plain_keys, plain_punctuation, read_toml
-from cfsim.strategies.kinds import FunctionStrategy
+from cfsim.files.text import FilePath
+from cfsim.files.values import plain_keys, plain_punctuation
+from cfsim.game.rules import Rules
+from cfsim.strategies.base import StoredStrategy
+from cfsim.strategies.functions import FunctionStrategy
+from cfsim.strategies.spaces import Space, WeightSpace
+from cfsim.strategies.toml_files import strategy_toml
 
 if TYPE_CHECKING:
-    from cfsim.engine.table import Policy
+    from cfsim.engine.state import Policy
 
-FORMAT_VERSION = 1
 LARGEST_WEIGHT = 1e100  # so that no sum overflows
-LARGEST_QUICK_WEIGHT = 4095  # whole weights up to this are summed as ints, at twice the speed
 
 
 class WeightsStrategy(FunctionStrategy):
     """Its parameters are its weights."""
+
+    kind = "weights"
 
     def __init__(self, name: str, weights: Mapping[str, Any], description: str = "") -> None:
         checked = {feature: _weight(feature, value) for feature, value in weights.items()}
@@ -31,24 +35,43 @@ class WeightsStrategy(FunctionStrategy):
         terms = "".join(f" + {feature} * _{feature}(view, move)" for feature in checked)
         names = {"__name__": __name__} | {f"_{feature}": FEATURES[feature] for feature in checked}
         super().__init__(eval(f"lambda view, move{parameters}: 0{terms}", names))
-        self.name, self.description, self._address = name, description, name
+        self.name, self.description, self.home = name, description, name
 
     def _checked(self, name: str, value: Any) -> float:
         return _weight(name, value)
 
-    def _source(self) -> str:
-        return as_toml(self.params)
+    def source(self) -> str:
+        return strategy_toml(self.params)
+
+    @classmethod
+    def restored(cls, stored: StoredStrategy) -> WeightsStrategy:
+        return cls(stored.name, stored.parameters)
+
+    def as_file(self, path: Path) -> str:
+        return self.source()
+
+    def space(self, names: Sequence[str] | None, rules: Rules, players: int) -> Space:
+        return (
+            super().space(names, rules, players)
+            if names
+            else WeightSpace(self.params, rules, players)
+        )
+
+    def as_tuned(self, path: Path | None) -> WeightsStrategy:
+        tuned = WeightsStrategy(path.stem if path else "tuned", self.params)
+        tuned.home = str(path or tuned.name)
+        return tuned
 
     def _fingerprint(self) -> str:
-        return self._source()
+        return repr(self.params)
 
-    def _check(self) -> None:
+    def check(self) -> None:
         pass
 
-    def _policy(self, highest: int, players: int) -> Policy:
-        from cfsim.strategies import compiler
+    def policy(self, highest: int, players: int) -> Policy:
+        from cfsim.compiler.policies import weights_policy
 
-        return compiler.weights_policy(self, highest, players)
+        return weights_policy(self, highest, players)
 
 
 def _weight(feature: str, value: Any) -> float:
@@ -74,23 +97,3 @@ def weights_from_table(table: dict[str, Any], path: FilePath) -> WeightsStrategy
         return WeightsStrategy(name, weights, description)
     except CfsimError as error:
         raise CfsimError(f"{path}: {error}") from None
-
-
-def read_strategy_table(path: FilePath) -> dict[str, Any]:
-    table = read_toml(path)
-    check_version(table.pop("version", FORMAT_VERSION), FORMAT_VERSION, path)
-    return table
-
-
-def as_toml(values: Mapping[str, Any], section: str = "weights", **header: str) -> str:
-    lines = [f"version = {FORMAT_VERSION}"]
-    lines += [f"{key} = {_literal(text)}" for key, text in header.items()]
-    lines += ["", f"[{section}]"]
-    lines += [f"{name} = {_literal(value)}" for name, value in values.items() if value is not None]
-    return "\n".join(lines) + "\n"
-
-
-def _literal(value: Any) -> str:
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    return json.dumps(value, ensure_ascii=False)

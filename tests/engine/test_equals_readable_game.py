@@ -8,28 +8,28 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cfsim
-from cfsim.engine.compiling import compiled
 from cfsim.engine.dealing import deal, shuffle
 from cfsim.engine.layout import layout
-from cfsim.engine.table import new_table
+from cfsim.engine.state import new_state
 from cfsim.engine.turns import begin_turn, finish_turn, score_round, start_round
 from cfsim.game import chance
 from cfsim.game.rules import SETS
+from cfsim.simd.machine_code import compiled
 
 LANES_CHECKED = 3
 
 
-def _step(table, phase):
+def _step(state, phase):
     if phase == 0:
-        shuffle(table)
-        deal(table)
-        start_round(table)
+        shuffle(state)
+        deal(state)
+        start_round(state)
     elif phase == 1:
-        begin_turn(table)
+        begin_turn(state)
     elif phase == 2:
-        finish_turn(table)
+        finish_turn(state)
     else:
-        score_round(table)
+        score_round(state)
 
 
 def unpacked(rules, words):
@@ -44,35 +44,37 @@ def test_move_for_move(highest, data, seed):
     step = compiled(
         _step, numba.void(layout(highest).numba_type, numba.int64), str(highest), on_disk=False
     )
-    table, chooser = new_table(rules, players, []), random.Random(seed)
-    table["hand_sizes"] = rules.tiles_dealt(players)
-    table["deal_key"] = [chance.deal_key(seed, lane % LANES_CHECKED) for lane in range(256)]
+    state, chooser = new_state(rules, players, []), random.Random(seed)
+    state["hand_sizes"] = rules.tiles_dealt(players)
+    state["deal_key"] = [chance.deal_key(seed, lane % LANES_CHECKED) for lane in range(256)]
     games = [
         cfsim.Game(players, seed=seed, rules=rules, number=n * players)
         for n in range(LANES_CHECKED)
     ]
     for number in range(rules.round_count):
-        table["round"], table["lead_seat"] = number, number % players
-        table["seat"] = table["step"] = 0
-        table["any_busy"] = True
-        step(table, 0)
-        while table["any_busy"]:
-            step(table, 1)
-            table["tile"] = len(rules.tiles)
+        state["round"], state["lead_seat"] = number, number % players
+        state["seat"] = state["step"] = 0
+        state["any_busy"] = True
+        step(state, 0)
+        while state["any_busy"]:
+            step(state, 1)
+            state["tile"] = len(rules.tiles)
             for lane, game in enumerate(games):
-                if table["patience"][lane] and (legal := unpacked(rules, table["legal"][:, lane])):
-                    assert (game.round, game.seat) == (number, table["seat"])
+                if state["passes_left"][lane] and (
+                    legal := unpacked(rules, state["legal"][:, lane])
+                ):
+                    assert (game.round, game.seat) == (number, state["seat"])
                     assert legal == {move.tile for move in game.moves}
-                    assert unpacked(rules, table["hands"][game.seat, :, lane]) == set(
+                    assert unpacked(rules, state["hands"][game.seat, :, lane]) == set(
                         game.view().hand
                     )
                     game.play(move := chooser.choice(game.moves))
-                    table["tile"][lane::LANES_CHECKED] = rules.tiles.index(move.tile)
-                    table["covers"][lane::LANES_CHECKED] = 1 << move.covers
-            step(table, 2)
-        step(table, 3)
+                    state["tile"][lane::LANES_CHECKED] = rules.tiles.index(move.tile)
+                    state["covers"][lane::LANES_CHECKED] = 1 << move.covers
+            step(state, 2)
+        step(state, 3)
         for lane, game in enumerate(games):
-            assert tuple(table["points"][:players, lane]) == game.record().rounds[number].scores
+            assert tuple(state["points"][:players, lane]) == game.record().rounds[number].scores
 
 
 @settings(max_examples=25)

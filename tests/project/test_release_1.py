@@ -77,3 +77,8 @@ def test_public_names_arguments_and_options_are_kept():
             positional = [part for part in parts if "POSITIONAL" in part]
             assert now[name][: len(positional)] == positional, name
             assert not [part for part in now[name] if part not in parts and "required" in part]
+
+
+def test_a_file_of_parameters_keeps_the_hash_of_its_built_in():
+    for name, digest in json.loads((DATA / "release-1" / "built-ins.json").read_text()).items():
+        assert cfsim.find_strategy(name).stored().sha256.startswith(digest), name

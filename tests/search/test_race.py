@@ -1,6 +1,6 @@
 import numpy as np
 
-from cfsim.search.valuing import race
+from cfsim.search.racing import race
 
 
 def test_clear_losers_drop_out_early_and_the_best_wins():

@@ -9,8 +9,9 @@ from scipy import stats
 import cfsim
 from cfsim.engine.rollouts import Rollouts
 from cfsim.game import chance
-from cfsim.game.game import opening_doubles
-from cfsim.game.round import Round
+from cfsim.game.game import rounds_of
+from cfsim.game.round import Round, opening_doubles
+from cfsim.game.view import facts_of, unseen_tiles
 from cfsim.search.evidence import slots_of
 from cfsim.search.worlds import Worlds
 
@@ -36,9 +37,9 @@ def small_view(seed):
 def exact_chances(view, habit):
     """By brute force: every way to deal the unseen tiles, weighted by the pasts that lead to it."""
     others = [seat for seat in range(3) if seat != view.seat]
-    sizes = [view._hand_sizes[seat] for seat in others]
+    sizes = [facts_of(view).hand_sizes[seat] for seat in others]
     chances, pasts = Counter(), {}
-    for order in permutations(view._unseen_tiles):
+    for order in permutations(unseen_tiles(view)):
         now = frozenset(order[: sizes[0]]), frozenset(order[sizes[0] : sum(sizes)])
         weight = 1
         for seat, hand in zip(others, now, strict=True):
@@ -113,7 +114,9 @@ def test_a_redealt_game_looks_the_same_and_could_have_happened(table, seed):
         again = cfsim.redeal(view, turn)
         assert again.view(view.seat) == view
         round_ = Round(rules, *again._round.dealt)
-        round_.open(opening_doubles(rules, view._opening_doubles[:-1]), view.round % players)
+        round_.open(
+            opening_doubles(rules, facts_of(view).opening_doubles[:-1]), view.round % players
+        )
         for event in view.events:
             if event.on is not None:
                 round_.play(next(m for m in round_.moves if (m.tile, m.covers) == event[2:4]))
@@ -126,7 +129,7 @@ def test_a_redealt_game_looks_the_same_and_could_have_happened(table, seed):
 )
 def test_rollouts_equal_the_readable_game(players, rules):
     seated = [cfsim.find_strategy(name) for name in ("expert", "greedy")]
-    rollouts = Rollouts(rules, players, [each._policy(9, players) for each in seated])
+    rollouts = Rollouts(rules, players, [each.policy(9, players) for each in seated])
     for view in views(8, players, rules, every=5):
         rollouts.start_from(view, [seat % 2 for seat in range(players)])
         decks = Worlds(view, slots_of(view, {}), chance.split(5, 1)).decks(1)
@@ -136,4 +139,4 @@ def test_rollouts_equal_the_readable_game(players, rules):
             game.play(move)
             while game.round == view.round and not game.is_over:
                 game.play(seated[game.seat % 2].choose(game.view()))
-            assert game._rounds[0].record().scores == tuple(points[:, index, 0])
+            assert rounds_of(game)[0].record().scores == tuple(points[:, index, 0])

@@ -9,9 +9,10 @@ from scipy import stats
 
 import cfsim
 from cfsim.features import FEATURES
-from cfsim.strategies.catalogue import built_ins
+from cfsim.game.game import rounds_of
+from cfsim.strategies.builtin.catalogue import built_ins
 
-QUICK = [name for name, each in built_ins().items() if not each._searches]
+QUICK = [name for name, each in built_ins().items() if not each.searches]
 SHORT = cfsim.Rules(rounds="one")
 
 
@@ -20,7 +21,7 @@ def test_compiled_and_plain_python_play_alike(name):
     rules = None if name == "chase-leader" else SHORT  # it reads the scores
     games = 3 if rules is None else 24
     fast, plain = fast_and_plain([name, "greedy*2"], games, seed=2, rules=rules)
-    assert fast._source.match.policies is not None
+    assert fast._source.backend().is_quick
     assert fast.rounds.equals(plain.rounds)
 
 
@@ -31,8 +32,8 @@ def test_legal_reproducible_and_blind_to_hidden_tiles(name):
         assert (move := strategy.choose(view)) in view.moves
         game = cfsim.redeal(view, 1)
         other = cfsim.redeal(view, 1)
-        other._rounds = cfsim.redeal(view, 2)._rounds
-        assert game._round.dealt != other._round.dealt
+        other._rounds = rounds_of(cfsim.redeal(view, 2))
+        assert rounds_of(game)[-1].dealt != other._round.dealt
         assert strategy.choose(game.view()) == strategy.choose(other.view())
         assert strategy.choose(view) == move
     assert strategy.description
@@ -103,11 +104,11 @@ def test_strength(table, least):
     assert first(table, 20_000).win_rate_low > least
 
 
-def test_champion_far_outscores_expert_and_is_the_same_on_any_threads():
+def test_champion_beats_a_habit_by_more_than_expert_does_on_any_threads():
     table = "champion:samples=64,doubles-first"
     one, two = (cfsim.simulate(table, 12, seed=77, threads=threads) for threads in (1, 2))
     assert one.games.equals(two.games)
-    assert one.summary().margin_low.iloc[0] > 250
+    assert one.summary().margin_low.iloc[0] > first("expert,doubles-first", 2000).margin_high
 
 
 @settings(max_examples=12)
@@ -132,7 +133,7 @@ def test_clairvoyant_is_marked_and_lends_its_eyes_to_nobody():
 
 
 def test_when_all_moves_come_out_equal_champion_plays_as_expert_would(monkeypatch):
-    monkeypatch.setattr("cfsim.search.valuing.margins", lambda view, points: 0.0 * points[0])
+    monkeypatch.setattr("cfsim.search.racing.margins", lambda view, points: 0.0 * points[0])
     champion, expert = map(cfsim.find_strategy, ("champion:win_bonus=0", "expert"))
     sample = views(8)
     assert list(map(champion.choose, sample)) == list(map(expert.choose, sample))

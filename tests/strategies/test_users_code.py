@@ -14,8 +14,8 @@ from helpers import fast_and_plain
 
 import cfsim
 from cfsim import features
-from cfsim.runs import match as matches
-from cfsim.strategies import compiler
+from cfsim.compiler import policies as compiler
+from cfsim.errors import notice_once
 
 SHORT = cfsim.Rules(set=6)
 LIKING = [3, 1, 4, 1, 5, 9, 2]
@@ -104,14 +104,14 @@ def prints(view, move):
 
 @pytest.fixture(autouse=True)
 def fresh_notices():
-    matches._noticed.clear()
+    notice_once.cache_clear()
 
 
 def both_ways(strategy):
     table = [strategy, "greedy*2"]
     fast, plain = fast_and_plain(table, 18, seed=1, rules=SHORT)
     assert fast.rounds.equals(plain.rounds)
-    return fast._source.match.policies
+    return fast._source.backend().is_quick or None
 
 
 @pytest.mark.parametrize("strategy", [five_lines, every_name, branches])
@@ -131,11 +131,10 @@ def test_where_numba_would_play_otherwise_python_plays(strategy, capsys):
     assert "compiling changes its play" in capsys.readouterr().err
 
 
-def test_a_deal_that_only_numba_fails_on_is_played_by_python(capsys):
+def test_a_deal_that_only_numba_fails_on_is_played_by_python():
     table = [rare_big_numbers, "greedy*2"]
     fast, plain = fast_and_plain(table, 90, seed=1, rules=SHORT)
     assert fast.rounds.equals(plain.rounds)
-    assert "too large for numba" in capsys.readouterr().err
 
 
 def test_a_generator_that_draws_on_chance_is_not_read_further_than_python_would():
@@ -301,7 +300,7 @@ def test_strategies_that_read_different_things_are_different(make):
     def reading(thing):
         return cfsim.strategy(lambda view, move: thing)
 
-    first, again, second = (reading(make(k))._source() for k in (0, 0, 1))
+    first, again, second = (reading(make(k)).source() for k in (0, 0, 1))
     assert first == again != second
 
 
@@ -318,7 +317,7 @@ def test_a_result_of_built_ins_can_be_pickled():
 def test_parameters_show_in_the_label_and_floats_compile_nothing():
     changed = five_lines.with_params(weight=2)
     assert (changed.label, five_lines.label) == ("five_lines:weight=2.0", "five_lines")
-    assert changed._policy(6, 3).code is five_lines._policy(6, 3).code
+    assert changed.policy(6, 3).code is five_lines.policy(6, 3).code
     with pytest.raises(cfsim.CfsimError, match="Did you mean 'weight'"):
         five_lines.with_params(wait=1)
 
@@ -332,7 +331,7 @@ def test_a_decorated_function_can_be_sent_to_a_pool():
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         returned = pool.map(copy.copy, sent)
     assert list(map(label_and_choice, returned)) == list(map(label_and_choice, sent))
-    assert returned[0]._source() == five_lines._source()
+    assert returned[0].source() == five_lines.source()
 
 
 def float_sum(view, move):

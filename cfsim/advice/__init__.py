@@ -1,0 +1,1 @@
+"""Judging the moves of one position, or of one game."""

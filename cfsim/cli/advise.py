@@ -1,0 +1,84 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import cfsim
+from cfsim.cli.options import Json, RuleOptions, option
+from cfsim.cli.output import emit, quietly
+from cfsim.errors import CfsimError, StrategyError
+
+
+def advise(
+    house: RuleOptions,
+    file: Annotated[
+        str | None,
+        typer.Argument(metavar="FILE", help="A position in JSON or TOML, or a game's record."),
+    ] = None,
+    hand: Annotated[list[str] | None, option("--hand", "TILES", 'Such as "9-4 6-6 3-0".')] = None,
+    ends: Annotated[
+        list[str] | None, option("--ends", "NUMBERS", "Each open end, repeats too.")
+    ] = None,
+    opponents: Annotated[
+        list[str] | None, option("--opponents", "SIZES", "Their hand sizes, the next player first.")
+    ] = None,
+    played: Annotated[
+        list[str] | None, option("--played", "TILES", "Any that you remember.")
+    ] = None,
+    foot: Annotated[str | None, option("--foot", "N", "The double that is being filled.")] = None,
+    toes: Annotated[str | None, option("--toes", "N", "How many toes it still lacks.")] = None,
+    yard: Annotated[str | None, option("--yard", "N", "Tiles left to draw.")] = None,
+    drew: Annotated[
+        list[str] | None,
+        option("--drew", "WHO:NUMBERS", "1:6,4 if the next player drew on 6 and 4."),
+    ] = None,
+    scores: Annotated[
+        list[str] | None, option("--scores", "NUMBERS", "So far, yours first.")
+    ] = None,
+    round_: Annotated[
+        str | None, option("--round", "N", "Its opening double, as 7-7, or its number from 0.")
+    ] = None,
+    move: Annotated[str | None, option("--move", "N", "Which move of a game's record.")] = None,
+    strategy: Annotated[
+        str | None, option("--strategy", "NAME", "Just ask this one's move.")
+    ] = None,
+    samples: Annotated[str, option("--samples", "N", "Deals to try each move on.")] = "8192",
+    seed: Annotated[str, option("--seed", "N", "For the sampling.")] = "0",
+    as_json: Json = False,
+) -> None:
+    """Which tile to play, where, and why."""
+    from cfsim.notation.position_files import view_of
+
+    if file and (hand or ends or opponents) and not Path(file).expanduser().exists():
+        raise CfsimError(f'There is no file {file}. Put a list in quotes, as in --hand "9-4 6-6".')
+    lists = {"hand": hand, "ends": ends, "opponents": opponents, "played": played}
+    lists |= {"drew": drew, "scores": scores}
+    facts = {name: " ".join(parts) if parts else None for name, parts in lists.items()}
+    facts |= {"foot": foot, "toes": toes, "yard": yard, "round": round_}
+    view = view_of(file, move, house.base, facts, house.changes, seed)
+    if strategy is None:
+        advice = cfsim.advise(view, samples=samples, seed=seed)
+        emit(as_json, advice.to_dict(), repr(advice))
+        return
+    player = cfsim.find_strategy(strategy)
+    if not view.moves:
+        advice = cfsim.advise(view)
+        emit(as_json, {"action": advice.action, "moves": []}, advice.verdict)
+        return
+    with quietly(as_json):
+        chosen = _asked(player, view)
+    data = {"action": "play", "moves": [{"tile": str(chosen.tile), "on": chosen.covers}]}
+    assumed = getattr(view, "assumptions", ())
+    lines = [f"{player.label} plays {chosen}.", *(f"Assumed: {text}" for text in assumed)]
+    emit(as_json, data | {"assumptions": list(assumed)}, "\n".join(lines))
+
+
+def _asked(player: Any, view: Any) -> Any:
+    from cfsim.strategies.failures import what_failed
+
+    try:
+        return player.choose(view)
+    except CfsimError:
+        raise
+    except Exception as error:
+        raise StrategyError(what_failed(player, error, "here", view)) from error

@@ -1,0 +1,96 @@
+from typing import Annotated, Any
+
+import typer
+
+import cfsim
+from cfsim.cli.options import (
+    Json,
+    KeepOrder,
+    Overwrite,
+    RuleOptions,
+    Strategies,
+    option,
+    switch,
+)
+from cfsim.cli.output import emit, quietly
+from cfsim.errors import CfsimError, StrategyError
+
+
+def replay(
+    house: RuleOptions,
+    source: Annotated[
+        str | None, typer.Argument(metavar="PATH", help="A stored run, or a game's record.")
+    ] = None,
+    game: Annotated[str | None, option("--game", "N", "Which game of the run, from 0.")] = None,
+    strategies: Strategies = None,
+    seed: Annotated[
+        str | None, option("--seed", "N", "The run's seed, if there is no PATH.")
+    ] = None,
+    keep_order: KeepOrder = False,
+    review: Annotated[bool, switch("--review", "Mark the moves that cost most.")] = False,
+    seat: Annotated[
+        str | None, option("--seat", "N", "Review this seat alone. Seats count from 0.")
+    ] = None,
+    html: Annotated[str | None, option("--html", "FILE", "Write a page to step through.")] = None,
+    save: Annotated[str | None, option("--save", "FILE", "Write the record, as JSON.")] = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Show one game move by move, here or as a web page."""
+    from cfsim.advice.review import DEFAULT_SAMPLES, costliest, move_costs, remark
+    from cfsim.files.writing import writable, write_whole
+    from cfsim.notation.narration import YOU, story
+    from cfsim.plots.replay import replay_page
+
+    page, file = (path and writable(path, overwrite=overwrite) for path in (html, save))
+    if page and file and page.resolve() == file.resolve():
+        raise CfsimError(f"--html and --save both name {page}. Give two files.")
+    chosen, failure = house.rules(), None
+    try:
+        with quietly(as_json):
+            record = _record(source, game, strategies, seed, chosen, keep_order)
+    except StrategyError as error:  # show the game as far as it went
+        if (record := getattr(error, "record", None)) is None:
+            raise
+        failure = error
+    if seat is None and YOU in record.seats:
+        seat = str(record.seats.index(YOU))
+    costly = costliest(move_costs(record, seat, DEFAULT_SAMPLES)) if review else []
+    remarks = {row["move"]: remark(row) for row in costly}
+    if page:
+        write_whole(page, replay_page(record, remarks))
+    if file:
+        record.save(file, overwrite=True)
+    text = "\n".join(f"Wrote {path}" for path in (page, file) if path)
+    data = record.to_dict() | ({"review": costly} if review else {})
+    emit(as_json, data, text or story(record, remarks if review else None))
+    if failure:
+        raise failure
+
+
+def _record(
+    source: str | None,
+    game: str | None,
+    strategies: str | None,
+    seed: str | None,
+    rules: Any,
+    keep: bool,
+) -> Any:
+    from cfsim.runs.readable import replay_from_seed
+
+    if source is None:
+        if strategies is None or seed is None:
+            raise CfsimError(
+                "Say which game: give a stored run's PATH, or --strategies and --seed."
+            )
+        return replay_from_seed(strategies, seed, rules, keep, game or 0)
+    found = cfsim.load(source, rules=rules)
+    if isinstance(found, cfsim.Result):
+        if seed not in (None, str(found.seed)) or rules not in (None, found.rules):
+            raise CfsimError(f"{source} has its own seed and rules. Leave yours out.")
+        return found.replay(game or 0, strategies)
+    if not isinstance(found, cfsim.Record):
+        raise CfsimError(f"{source} holds several runs. Give one, such as {source}/table-0000.")
+    if game or strategies or seed:
+        raise CfsimError(f"{source} is one whole game. Leave out --game, --strategies and --seed.")
+    return found

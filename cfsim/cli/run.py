@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import cfsim
+from cfsim.cli.options import GameOptions, KeepOrder, Output, Strategies, Why, option
+from cfsim.cli.output import present
+from cfsim.errors import CfsimError
+
+NAME_THEM = "Name a strategy for each seat, as in --strategies greedy,doubles-first."
+
+
+def run(
+    how: GameOptions,
+    output: Output,
+    strategies: Strategies = None,
+    games: Annotated[str | None, option("--games", "N", "Such as 1M.  [default: 100,000]")] = None,
+    keep_order: KeepOrder = False,
+    why: Why = False,
+) -> None:
+    """Play many games, and say who is better."""
+    seated: Any = strategies
+    options = how.keywords() | {"keep_order": keep_order}
+    if strategies is None:
+        if not (how.resume and how.out):
+            raise CfsimError(NAME_THEM)
+        from cfsim.storage.store import Store
+
+        match = Store.open(Path(how.out).expanduser()).manifest.match(None)
+        seated = [match.entrants[entrant] for entrant in match.setup.table]
+        options["rules"] = options["rules"] or match.setup.rules
+        options["keep_order"] |= match.setup.keep_order
+    present(lambda: cfsim.simulate(seated, games, **options), output, why)

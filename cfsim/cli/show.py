@@ -1,0 +1,36 @@
+from typing import Annotated, Any
+
+import cfsim
+from cfsim.cli.options import Output, Stored, Why, option
+from cfsim.cli.output import show_finding
+from cfsim.errors import CfsimError, notice
+
+
+def show(
+    output: Output,
+    path: Stored,
+    why: Why = False,
+    csv: Annotated[str | None, option("--csv", "FILE", "Export its rows.")] = None,
+) -> None:
+    """Print a stored result again, plot it, or export it."""
+    from cfsim.files.writing import writable
+    from cfsim.results.csv_files import write_csv
+
+    csv_path = None if csv is None else writable(csv, overwrite=output.overwrite)
+
+    def loaded() -> Any:
+        finding = stored_finding(path)
+        if why and not isinstance(finding, cfsim.Result):
+            raise CfsimError(f"--why explains one table. Give its run, such as {path}/table-0000.")
+        if csv_path is not None:
+            write_csv(finding, csv_path)
+            notice(f"Wrote {csv_path}")
+        return finding
+
+    show_finding(loaded, output, why)
+
+
+def stored_finding(path: str) -> Any:
+    if isinstance(found := cfsim.load(path), cfsim.Record):
+        raise CfsimError(f"{path} is one game. See it with `cfsim replay`.")
+    return found

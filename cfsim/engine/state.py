@@ -1,0 +1,90 @@
+"""Setting up the engine's state for some rules and players."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from cfsim.engine.layout import layout
+from cfsim.engine.settings import rule_flags, rule_numbers
+from cfsim.engine.tileset import WORD
+from cfsim.game.rules import Rules, ranking
+from cfsim.game.tiles import Tile, full_set
+from cfsim.simd.memory import State
+from cfsim.simd.shuffles import cheap_index_bits
+
+
+@dataclass(frozen=True)
+class Policy:
+    """A compiled strategy: it sets `tile` and `covers` in the lanes where it is to move."""
+
+    code: Any
+    parameters: tuple[float, ...] = ()
+    needs_views: bool = True
+    """Whether it needs the fields that only views read."""
+    is_users: bool = False
+    """Whether it is a user's code, which must play a trial before it is trusted."""
+
+
+def new_state(rules: Rules, players: int, policies: Sequence[Policy]) -> State:
+    """The caller keeps `policies` alive for as long as it uses the state."""
+    state = layout(rules.set).new_record()
+    for name, values in _tile_tables(rules).items():
+        state[name][..., : values.shape[-1]] = values
+    numbers = {name: value for name, (value, _) in rule_numbers(rules, players).items()}
+    for name, value in (numbers | rule_flags(rules)).items():
+        state[name] = value
+    state["players"] = players
+    state["keeps_views"] = any(policy.needs_views for policy in policies)
+    slow_parts = "until_fits", "drawn_tile_waits", "dead_table", "keeps_views"
+    state["has_extra_steps"] = any(state[name] for name in slow_parts)
+    for index, policy in enumerate(policies):
+        state["policies"][index] = policy.code.address
+        state["parameters"][index, : len(policy.parameters)] = policy.parameters
+    return state
+
+
+def tile_words(rules: Rules, tiles: Iterable[Tile]) -> list[int]:
+    """The words of a `TileSet`."""
+    bits = sum(1 << ranking(rules)(tile) for tile in tiles)
+    return [bits >> start & 2**WORD - 1 for start in range(0, len(rules.tiles) + 1, WORD)]
+
+
+@lru_cache(maxsize=64)
+def _tile_tables(rules: Rules) -> dict[str, Any]:
+    tiles, numbers, size = rules.tiles, range(rules.set + 1), cheap_index_bits()
+    costs = [rules.cost(tile) for tile in tiles] + [0] * 2 * WORD
+    shown = [1 << high | 1 << low for high, low in tiles]
+
+    def by_word(sets: Iterable[Iterable[Tile]]) -> Any:
+        return np.transpose([tile_words(rules, tile_set) for tile_set in sets])
+
+    def showing(bits: int) -> list[Tile]:
+        return [tile for tile, its in zip(tiles, shown, strict=True) if its & bits]
+
+    def chunk_costs(first: int) -> list[int]:
+        return [sum(costs[first + k] for k in range(size) if bits >> k & 1) for bits in chunk]
+
+    chunk = range(2**size)
+    tables = {
+        "all_tiles": tile_words(rules, tiles),
+        "doubles": tile_words(rules, (Tile(n, n) for n in numbers)),
+        "rank_of": [ranking(rules)(tile) for tile in full_set(rules.set)],
+        "high": [tile.high for tile in tiles],
+        "low": [tile.low for tile in tiles],
+        "cost": costs[: len(tiles)],
+        "numbers_on": [
+            [bits >> start & 2**WORD - 1 for bits in shown] for start in numbers[::WORD]
+        ],
+        "double_cost": [rules.cost(Tile(n, n)) for n in numbers],
+        "suits": by_word(showing(1 << n) for n in numbers),
+        "double_of": by_word([Tile(n, n)] for n in numbers),
+        "chunk_suits": [by_word(showing(bits << n) for bits in chunk) for n in numbers[::size]],
+        "chunk_costs": [
+            [chunk_costs(word + bit) for bit in range(0, WORD, size)]
+            for word in range(0, len(tiles) + 1, WORD)
+        ],
+    }
+    return {name: np.array(values, np.uint16) for name, values in tables.items()}

@@ -1,0 +1,53 @@
+"""`load`: anything that cfsim stored."""
+
+import importlib
+from pathlib import Path
+from typing import Any
+
+from cfsim.errors import CfsimError
+from cfsim.files.documents import as_typed
+from cfsim.files.settings import read_json
+from cfsim.files.text import FilePath
+from cfsim.game.presets import RulesLike, find_rules
+from cfsim.notation.record_files import record_from
+from cfsim.results.result import Result
+from cfsim.results.sources import Source
+from cfsim.storage.keepers import FINDING, read_experiment
+from cfsim.storage.migrations import mended
+from cfsim.storage.store import Store
+from cfsim.strategies.lookup import Strategies
+
+
+def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLike = None) -> Any:
+    """What `out=` or `Record.save` wrote: a Result, Comparison, Tournament, Sweep or Record.
+
+    Loading never runs code. To replay a run's games or see its rounds, give those of its
+    `strategies` that are code. `rules` serves a game record that does not carry its own.
+    """
+    place = Path(path).expanduser()
+    if not place.exists():
+        raise CfsimError(f"There is no {place}. Give the path of a result written with --out.")
+    if place.is_file():
+        if place.suffix == ".parquet" or place.name.startswith("_"):
+            raise CfsimError(f"{place} is one part of a result. Give its folder, {place.parent}.")
+        return record_from(read_json(place), None if rules is None else find_rules(rules), place)
+    if not (place / FINDING).exists():
+        return _load_run(Store.open(place), strategies)
+    stored = read_experiment(place)
+    # An experiment's kind is the name of its module, which says how to make its result.
+    if not Path(__file__).with_name(f"{Path(stored.kind).stem}.py").exists():
+        raise CfsimError(f"{place} holds a {stored.kind}, from a newer cfsim. Upgrade to open it.")
+    result, schema = importlib.import_module(
+        f"cfsim.experiments.{Path(stored.kind).stem}"
+    ).STORED_AS
+    return result(as_typed(stored.finding, schema, place / FINDING))
+
+
+def _load_run(store: Store, strategies: Strategies | None) -> Result:
+    source = Source(store.manifest.setup, None, store)
+    if strategies is not None:
+        source.match = store.manifest.match(strategies)
+    store.check(source.backend_at_hand)
+    tally, seconds = store.totals()
+    tally = mended(tally, source.setup, source.backend_at_hand)
+    return Result(source, tally, seconds, interrupted=tally.deals < store.manifest.deals_wanted)

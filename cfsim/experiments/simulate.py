@@ -1,0 +1,60 @@
+"""`simulate`: play many games, and keep them in sums or on disk."""
+
+import time
+from typing import Any
+
+from cfsim.errors import notice
+from cfsim.experiments.driver import Driver, Table, with_options
+from cfsim.files.values import whole_number
+from cfsim.game.game import MOST_GAMES
+from cfsim.results.result import Result
+from cfsim.results.sources import Source
+from cfsim.runs.batches import Detail
+from cfsim.runs.tally import Tally
+from cfsim.storage.keepers import RunFolder
+from cfsim.storage.migrations import mended
+from cfsim.strategies.lookup import Strategies, find_strategies
+
+DEFAULT_GAMES = 100_000
+
+
+@with_options()
+def simulate(
+    strategies: Strategies, games: int | float | str | None = None, **options: Any
+) -> Result:
+    """Play `games` games (100,000 by default) with one of `strategies` in each seat.
+
+    Each deal is played once for each rotation of the table, so `games` is rounded up to whole
+    deals. After Ctrl-C the result holds the games finished so far, and `interrupted` is true.
+    """
+    driver = Driver(RunFolder, **options)
+    if games is None:
+        games = (driver.keeper and driver.keeper.stored_games) or DEFAULT_GAMES
+    count, table = (
+        whole_number(games, "games", 1, MOST_GAMES),
+        driver.seat(find_strategies(strategies)),
+    )
+    deals, players = table.setup.deals_for(count), table.setup.players
+    if deals * players != count:
+        notice(f"Playing {deals * players:,} games, so that each deal goes once round the table.")
+    with driver.working():
+        source, started = Source(table.setup, table.backend, table.store), time.perf_counter()
+        if store := table.store:
+            with driver.until_stopped(sum(map(len, store.gaps(deals))) * players, store.deals_held):
+                table.fill_store(deals)
+            tally = mended(store.totals(allow_gaps=True)[0], table.setup, lambda: table.backend)
+        else:
+            tally = _play_in_memory(driver, table, deals, source)
+    return Result(source, tally, time.perf_counter() - started, interrupted=tally.deals < deals)
+
+
+def _play_in_memory(driver: Driver[RunFolder], table: Table, deals: int, source: Source) -> Tally:
+    total, is_quick = None, table.backend.is_quick
+    with driver.until_stopped(deals * table.setup.players, lambda: total):
+        for batch in table.play(range(deals), Detail.SUMS if is_quick else Detail.ROUNDS):
+            if not is_quick:
+                source.kept.append(batch)
+            total = batch.tally + total
+    assert total is not None
+    source.kept = [batch for batch in source.kept if batch.deals.stop <= total.deals]
+    return total

@@ -1,0 +1,70 @@
+"""What a sweep varies, and the table that each setting stands for."""
+
+import math
+from collections.abc import Iterable, Mapping
+from itertools import cycle, islice
+from typing import Any
+
+from cfsim.errors import CfsimError, suggestion
+from cfsim.files.values import plain_name, whole_number
+from cfsim.game.rules import MOST_PLAYERS, SETTINGS, Rules
+from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.lookup import typed_value
+
+MOST_POINTS = 1000
+
+
+def axes_of(over: Mapping[str, Iterable[Any]]) -> dict[str, list[Any]]:
+    if not isinstance(over, Mapping) or not over:
+        raise CfsimError("Say what to sweep, as in --over toes=2,3 or over={'toes': [2, 3]}.")
+    axes = {}
+    for key, values in over.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            values = [value for value in str(values).split(",") if value.strip()]
+        plain = [getattr(v, "item", lambda v=v: v)() for v in islice(values, MOST_POINTS + 1)]
+        axes[key.strip()] = [typed_value(value) for value in plain]
+    if not 1 <= math.prod(map(len, axes.values())) <= MOST_POINTS:
+        raise CfsimError(f"A sweep has 1 to {MOST_POINTS:,} points. Change the lists of values.")
+    return axes
+
+
+def table_at(
+    point: dict[str, Any], seated: list[BaseStrategy], fixed: int, rules: Rules
+) -> tuple[list[BaseStrategy], Rules]:
+    """The first `fixed` strategies have one seat each, and the rest repeat."""
+    players, changes = len(seated), {}
+    for key, value in point.items():
+        if plain_name(key) == "players":
+            players = whole_number(value, "players", max(len(seated), 2), MOST_PLAYERS)
+        elif plain_name(key, "_") in SETTINGS:
+            changes[key] = value
+        else:
+            seated = _with_parameter(seated, key, value)
+    table = [*seated[:fixed], *islice(cycle(seated[fixed:]), players - fixed)]
+    return table, rules.replace(**changes)
+
+
+def is_parameter(key: str) -> bool:
+    return plain_name(key) != "players" and plain_name(key, "_") not in SETTINGS
+
+
+def _with_parameter(seated: list[BaseStrategy], key: str, value: Any) -> list[BaseStrategy]:
+    owner, change = seated[owner_of(seated, key)].identity, {key.rpartition(":")[2]: value}
+    return [each.with_params(**change) if each.identity == owner else each for each in seated]
+
+
+def owner_of(seated: list[BaseStrategy], key: str) -> int:
+    """The place of the first with this parameter. Another with other values stays the opponent."""
+    owner, _, name = key.rpartition(":")
+    owners = [
+        each
+        for each in seated
+        if plain_name(name) in map(plain_name, each.params)
+        and plain_name(owner) in ("", plain_name(each.name))
+    ]
+    if not owners:
+        known = ["players", *SETTINGS, *(name for each in seated for name in each.params)]
+        raise CfsimError(f"There is no rule or parameter '{key}'. {suggestion(name, known)}")
+    if len({each.name for each in owners}) > 1:
+        raise CfsimError(f"Several strategies have '{name}'. Say which: {owners[0].name}:{name}.")
+    return seated.index(owners[0])

@@ -1,0 +1,59 @@
+"""TOML and JSON, forgiving what has only one meaning."""
+
+import json
+import re
+import tomllib
+from typing import Any
+
+from cfsim.errors import CfsimError
+from cfsim.files.text import FilePath, read_text
+from cfsim.files.values import plain_keys, plain_punctuation
+
+_SETTING = re.compile(r"^([ \t]*)([A-Za-z][\w \-]*?)[ \t]*=[ \t]*(.*?)[ \t]*(#.*)?$", re.MULTILINE)
+_BARE_WORD = re.compile(r"(?!(true|false|inf|nan)$)[A-Za-z][\w \-]*|0\d+")
+
+
+def read_toml(path: FilePath) -> dict[str, Any]:
+    """A TOML file with its top-level keys in `snake_case`."""
+    text = read_text(path)
+    try:
+        try:
+            table = tomllib.loads(text)
+        except tomllib.TOMLDecodeError:
+            table = tomllib.loads(_SETTING.sub(_mend_setting, plain_punctuation(text)))
+    except (ValueError, RecursionError) as error:
+        raise CfsimError(f"{path} is not TOML: {error}. Write one `key = value` a line.") from None
+    return plain_keys(table.items(), str(path))
+
+
+def read_json(path: FilePath) -> dict[str, Any]:
+    """A JSON object with its top-level keys in `snake_case`."""
+    text = read_text(path)
+    try:
+        try:
+            found = json.loads(text, object_pairs_hook=_Pairs)
+        except json.JSONDecodeError:
+            uncommented = re.sub(r"(?m)^[ \t]*(//|#).*", "", plain_punctuation(text))
+            mended = re.sub(r",(\s*[}\]])", r"\1", uncommented)
+            found = json.loads(mended, object_pairs_hook=_Pairs)
+    except (ValueError, RecursionError) as error:
+        raise CfsimError(f"{path} is damaged or not JSON: {error}. Mend it there.") from None
+    if not isinstance(found, _Pairs):
+        raise CfsimError(f"{path} must hold one JSON object, in braces.")
+    return plain_keys(found.pairs, str(path))
+
+
+class _Pairs(dict[str, Any]):
+    """A JSON object that remembers a key that was given twice."""
+
+    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+        super().__init__(pairs)
+        self.pairs = pairs
+
+
+def _mend_setting(line: re.Match[str]) -> str:
+    """`hand size = draw one` has one meaning, although TOML wants quotes on both sides."""
+    indent, key, value = line[1], line[2], line[3]
+    if _BARE_WORD.fullmatch(value):
+        return f'{indent}"{key}" = "{value}"'
+    return f'{indent}"{key}" = {line.string[line.start(3) : line.end()]}'

@@ -1,0 +1,1 @@
+"""The game as people write it: tiles, rules, positions, records and narration."""

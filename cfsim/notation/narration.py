@@ -1,0 +1,117 @@
+"""A game told move by move."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from cfsim.game.events import Event, RoundRecord, listed_ends
+from cfsim.game.record import Record
+from cfsim.game.round import ends_after
+from cfsim.game.tiles import Tile
+from cfsim.words import spaced
+
+YOU = "you"  # the name of a person's seat
+
+
+@dataclass(frozen=True)
+class Step:
+    """An event, and how things stood after it."""
+
+    event: Event
+    move: int | None
+    """Its number in the game, if it laid a tile other than an opening double."""
+    hands: tuple[tuple[Tile, ...], ...]
+    yard: tuple[Tile, ...]
+    ends: tuple[int, ...]
+    foot: int
+    toes_left: int
+
+    @property
+    def table(self) -> str:
+        if self.toes_left:
+            return f"{self.foot}-{self.foot} needs {self.toes_left}"
+        return f"ends {listed_ends(self.ends)}"
+
+
+def steps_by_round(record: Record) -> Iterator[list[Step]]:
+    rules, moves = record.rules, 0
+    for round_ in record.rounds:
+        hands, yard = [list(hand) for hand in round_.hands], list(round_.yard)
+        ends, foot, toes_left, steps = [0] * (rules.set + 1), -1, 0, []
+        for event in round_.events:
+            seat, action, tile, on, _ = event
+            hand = [tile] if seat is None else hands[seat]
+            if action == "draw":
+                hand.append(yard.pop(0))
+            elif tile is not None and on is None:
+                hand.remove(tile)
+                foot, toes_left = tile.high, rules.opening_arms
+            elif tile is not None and on is not None:
+                hand.remove(tile)
+                ends, foot, toes_left = ends_after(rules, ends, foot, toes_left, on, sum(tile) - on)
+                moves += 1
+            held = tuple(tuple(sorted(each, reverse=True)) for each in hands)
+            move = None if on is None else moves
+            steps.append(Step(event, move, held, tuple(yard), tuple(ends), foot, toes_left))
+        yield steps
+
+
+def seat_names(record: Record) -> list[str]:
+    """Names, with the seat added where two are the same."""
+    seats = record.seats
+    return [name if seats.count(name) == 1 else f"{name} ({s})" for s, name in enumerate(seats)]
+
+
+def told(event: Event, names: Sequence[str]) -> str:
+    who = "the table" if event.seat is None else names[event.seat]
+    verb, space, rest = event.deed.partition(" ")
+    verb = {"passes": "pass"}.get(verb, verb[:-1]) if who == YOU else verb
+    return f"{who} {verb}{space}{rest}"
+
+
+def ending(round_: RoundRecord, names: Sequence[str]) -> str:
+    if round_.ending is None:
+        return "The game stops here, unfinished."
+    how = "Blocked"
+    if round_.ending == "out":
+        how = f"{names[round_.events[-1].seat or 0]} went out"
+    return f"{how}. Points: {by_name(names, round_.scores)}."
+
+
+def by_name(names: Sequence[str], points: Sequence[int]) -> str:
+    return ", ".join(f"{name} {own}" for name, own in zip(names, points, strict=True))
+
+
+def outcome(record: Record) -> str:
+    """Who won, if the game was played to its end."""
+    if record.rounds[-1].ending is None:
+        return ""
+    lowest, totals = min(record.totals), zip(seat_names(record), record.totals, strict=True)
+    winners = " and ".join(name for name, total in totals if total == lowest)
+    return f"The game goes to {winners}, with {lowest} points."
+
+
+def story(record: Record, remarks: Mapping[int, str] | None = None) -> str:
+    """The whole game as text. `remarks` mark moves by their number, the costliest first."""
+    names, marked = seat_names(record), {}
+    lines = ["; ".join(f"Seat {seat}: {name}" for seat, name in enumerate(record.seats))]
+    for number, steps in enumerate(steps_by_round(record)):
+        round_ = record.rounds[number]
+        lines += ["", f"== Round {number} =="]
+        for name, hand in zip(names, round_.hands, strict=True):
+            lines.append(f"{name}: {spaced(sorted(hand, reverse=True))}")
+        lines.append(f"yard: {spaced(round_.yard)}")
+        width = max(map(len, names)) + 20
+        for step in steps:
+            table = step.table if step.event.action == "play" else ""
+            lines.append(
+                f"{step.move or '':>5}  {told(step.event, names):<{width}}{table}".rstrip()
+            )
+            if remarks and step.move and step.move in remarks:
+                lines.append(f"       ^ {remarks[step.move]}")
+                marked[step.move] = f"{step.move:>5}  {told(step.event, names)}"
+        lines.append(ending(round_, names))
+    lines += ["", f"Totals: {by_name(names, record.totals)}. {outcome(record)}".rstrip()]
+    if remarks is not None:
+        lines += ["", "Costliest moves:" if remarks else "No move clearly cost a point or more."]
+        lines += [f"{marked[move]}: {remark}" for move, remark in remarks.items()]
+    return "\n".join(lines)

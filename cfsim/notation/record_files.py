@@ -1,0 +1,86 @@
+"""Reading a game's record, which is checked by playing it again."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from cfsim.errors import CfsimError
+from cfsim.files.documents import GAME, as_typed
+from cfsim.files.text import FilePath
+from cfsim.files.values import whole_number
+from cfsim.game.game import Game, rounds_of
+from cfsim.game.record import Record
+from cfsim.game.rules import Rules
+from cfsim.game.tiles import Tile
+from cfsim.notation.tiles import parse_tiles
+
+
+class _StoredEvent(msgspec.Struct):
+    seat: Any = None
+    play: Any = None
+    on: Any = None
+
+
+class _StoredRound(msgspec.Struct):
+    hands: Any
+    yard: Any
+    events: list[_StoredEvent]
+
+
+class _StoredGame(msgspec.Struct):
+    seats: list[Any]
+    rounds: list[_StoredRound]
+    rules: dict[str, Any] | None = None
+    totals: list[int] | None = None
+
+
+class _GameWithDecks(Game):
+    def __init__(self, players: int, rules: Rules, decks: Sequence[Sequence[Tile]]) -> None:
+        self._decks = decks
+        super().__init__(players, seed=0, rules=rules)
+
+    def _deck(self, number: int) -> Sequence[Tile]:
+        return self._decks[number] if number < len(self._decks) else super()._deck(number)
+
+
+def record_from(plain: Mapping[str, Any], rules: Rules | None, source: FilePath) -> Record:
+    """From `Record.save`; or from a bare `to_dict()`, with the `rules` that it was played by."""
+    contents = GAME.contents(plain, source)
+    if "rounds" not in contents:
+        raise CfsimError(f"{source} is not a game's record. Give one that cfsim saved.")
+    stored = as_typed(contents, _StoredGame, source)
+    try:
+        own = (rules or Rules()) if stored.rules is None else Rules().replace(**stored.rules)
+        record = _played_again(stored, own)
+    except CfsimError as error:
+        cause = str(error).partition(". ")[0].rstrip(".")
+        raise CfsimError(
+            f"{source} is damaged, or not a game under these rules: {cause}. Check the file."
+        ) from None
+    if rules not in (None, own):
+        raise CfsimError(f"{source} was played by other rules, and carries them. Leave yours out.")
+    return record
+
+
+def _played_again(stored: _StoredGame, rules: Rules) -> Record:
+    players = len(stored.seats)
+    game = _GameWithDecks(players, rules, [_deck(round_, rules) for round_ in stored.rounds])
+    for event in (event for round_ in stored.rounds for event in round_.events):
+        if event.on is None:
+            continue
+        if event.seat is not None and whole_number(event.seat, "seat", 0, players) != game.seat:
+            raise CfsimError(f"a move in round {game.round} is out of turn")
+        tile = next(iter(parse_tiles(event.play, rules.set)), None)
+        game.play(rounds_of(game)[-1].move(tile, whole_number(event.on, "on", 0, rules.set)))
+    record = game.record([str(name) for name in stored.seats])
+    if stored.totals not in (None, list(record.totals)):
+        raise CfsimError("its totals are not those of its moves")
+    return record
+
+
+def _deck(round_: _StoredRound, rules: Rules) -> list[Tile]:
+    deck = parse_tiles([round_.hands, round_.yard], rules.set)
+    if not len(set(deck)) == len(deck) == len(rules.tiles) - (rules.opening == "set-aside"):
+        raise CfsimError(f"a round does not hold each tile of a double-{rules.set} set once")
+    return deck

@@ -1,0 +1,114 @@
+"""Tiles and numbers, however people write them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from cfsim.errors import CfsimError
+from cfsim.files.values import plain_punctuation
+from cfsim.game.tiles import Tile
+
+_NAMES = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+    "fifteen sixteen seventeen eighteen"
+)
+_WORDS = {word: number for number, word in enumerate(_NAMES.split())} | {"blank": 0, "nil": 0}
+_NUMBER = rf"(?:[0-9]{{1,3}}(?![0-9])|(?:{'|'.join(_WORDS)})(?:e?s)?(?![a-z]))"
+_TILE = re.compile(
+    rf"""double[\s\-]*(?P<double>{_NUMBER})
+    | (?P<a>{_NUMBER}) \s*[-/:|‐‑‒—―│¦]\s* (?P<b>{_NUMBER})
+    | (?P<run>[0-9]{{2}})(?![0-9])""",
+    re.VERBOSE,
+)
+_BRACKETED_PAIR = re.compile(rf"[\[({{]\s*({_NUMBER})(?:\s*,\s*|\s+)({_NUMBER})\s*[\])}}]")
+_BETWEEN = re.compile(r"""(?:[\s,;\[\](){}"']|\band\b)*""")
+# Unicode has every tile of a double-six set, lying down and then standing up.
+_CHARACTERS = {
+    first + 7 * a + b: f" {a}-{b} "
+    for first in (0x1F031, 0x1F063)
+    for a in range(7)
+    for b in range(7)
+} | {0xFE0E: "", 0xFE0F: ""}
+LONGEST_TEXT = 20_000
+
+
+def parse_tiles(tiles: Any, highest: int = 9) -> list[Tile]:
+    """Tiles from text such as "9-4 [6|6], double blank", or from a list of texts or pairs.
+
+    `highest` is the set's top number.
+    """
+    if not isinstance(tiles, str):
+        if not isinstance(tiles, Iterable):
+            return parse_tiles(f"{tiles:02}" if type(tiles) is int else str(tiles), highest)
+        items = list(tiles)
+        if len(items) == 2 and all(type(item) is int and item <= 18 for item in items):
+            return [_in_set(Tile.of(*items), highest)]
+        return [tile for item in items for tile in parse_tiles(item, highest)]
+    text, found, place = _BRACKETED_PAIR.sub(_as_pair, _tidy(tiles)), [], 0
+    while (place := _skip(text, place)) < len(text):
+        written = _TILE.match(text, place)
+        if written is None:
+            word = re.split(r"[\s,;]", text[place:])[0][:20]
+            raise CfsimError(f"Cannot read '{word}' as a tile. Write tiles like 9-4 or 6-6.")
+        found.append(_in_set(_tile(written, highest), highest))
+        place = written.end()
+    return found
+
+
+def parse_numbers(numbers: Any, what: str) -> list[int]:
+    """Whole numbers from text such as "6 4, blank", or from a list."""
+    if isinstance(numbers, Mapping):
+        raise CfsimError(f"Give {what} as a list of whole numbers, as in [6, 4, 4], not a table.")
+    is_list = isinstance(numbers, Iterable) and not isinstance(numbers, str)
+    text = _tidy(" ".join(map(str, numbers)) if is_list else str(numbers))
+    found = []
+    for word in re.findall(r"""[^\s,;\[\](){}"']+""", re.sub(r"(?<=\d)\.0\b", "", text)):
+        if not re.fullmatch(rf"[0-9]{{1,7}}|{_NUMBER}", word):
+            raise CfsimError(
+                f"Cannot read '{word:.20}' in {what}. List whole numbers, as in 6 4 0."
+            )
+        found.append(_number(word))
+    return found
+
+
+def _tidy(text: str) -> str:
+    if len(text) > LONGEST_TEXT:
+        raise CfsimError(f"That list is over the limit of {LONGEST_TEXT:,} characters.")
+    return plain_punctuation(unicodedata.normalize("NFKC", text)).translate(_CHARACTERS).lower()
+
+
+def _skip(text: str, place: int) -> int:
+    between = _BETWEEN.match(text, place)
+    return between.end() if between else place
+
+
+def _as_pair(pair: re.Match[str]) -> str:
+    """[6, 4] is a tile, but [64, 32] is two."""
+    is_list = (
+        all(len(half) == 2 for half in pair.groups()) and max(map(_number, pair.groups())) > 18
+    )
+    return pair[0] if is_list else f" {pair[1]}-{pair[2]} "
+
+
+def _number(word: str) -> int:
+    if word.isdigit():
+        return int(word)
+    return next(_WORDS[stem] for stem in (word, word[:-1], word[:-2]) if stem in _WORDS)
+
+
+def _tile(written: re.Match[str], highest: int) -> Tile:
+    if run := written["run"]:
+        if highest > 9:
+            raise CfsimError(
+                f"'{run}' is ambiguous in a double-{highest} set. "
+                f"Part the halves, as in {run[0]}-{run[1]}."
+            )
+        return Tile.of(int(run[0]), int(run[1]))
+    return Tile.of(*(_number(written["double"] or written[half]) for half in "ab"))
+
+
+def _in_set(tile: Tile, highest: int) -> Tile:
+    if tile.high > highest or tile.low < 0:
+        raise CfsimError(f"There is no {tile} in a double-{highest} set. Check the tile, or --set.")
+    return tile

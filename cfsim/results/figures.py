@@ -1,0 +1,173 @@
+"""The figures of a run with their intervals, from its tally."""
+
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+
+from cfsim.game.rules import finish_penalty
+from cfsim.runs import measures
+from cfsim.runs.measures import BY_ROUND, SCORE, WINS
+from cfsim.runs.setup import Setup
+from cfsim.runs.tally import Tally
+from cfsim.stats.intervals import ERROR, Estimate, mean_interval, rate_interval
+
+_NOTHING = Estimate(0.0, 0.0, 0.0)
+
+
+class Standing(msgspec.Struct):
+    name: str
+    win_rate: Estimate
+    margin: Estimate
+
+
+class ScoredStanding(Standing):
+    mean_score: Estimate
+
+
+class Breakdown(msgspec.Struct):
+    name: str
+    pips: Estimate
+    double_blank: Estimate
+    double_finish: Estimate
+    rounds_won: Estimate
+    rounds_out: Estimate
+    rounds_blocked: Estimate
+
+
+class InRound(msgspec.Struct):
+    name: str
+    round: int
+    mean_score: Estimate
+
+
+class InSeat(msgspec.Struct):
+    name: str
+    seat: int
+    win_rate: Estimate
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Everything is per seat and game."""
+
+    setup: Setup
+    tally: Tally
+
+    @property
+    def causes(self) -> dict[str, str]:
+        """What can cost points under these rules, in words."""
+        rules = self.setup.rules
+        causes = {"pips": "pips and blank halves" if rules.blank_half else "pips"}
+        if rules.double_blank:
+            causes["double_blank"] = "holding 0-0"
+        if finish_penalty(rules):
+            causes["double_finish"] = "ending on a double"
+        return causes
+
+    def summary(self) -> list[ScoredStanding]:
+        return [
+            ScoredStanding(label, self.win_rate(e), self.margin(e), self._points(e, SCORE))
+            for e, label in enumerate(self.setup.labels)
+        ]
+
+    def breakdown(self) -> list[Breakdown]:
+        has_blank, has_finish = "double_blank" in self.causes, "double_finish" in self.causes
+        return [
+            Breakdown(
+                label,
+                self._points(e, measures.PIPS),
+                self._points(e, measures.BLANK_POINTS) if has_blank else _NOTHING,
+                self._points(e, measures.FINISH_POINTS) if has_finish else _NOTHING,
+                self._share_of_rounds(e, measures.ROUNDS_WON, 1 / self.setup.seats_of(e)),
+                self._share_of_rounds(e, measures.ROUNDS_OUT, 1 / self.setup.seats_of(e)),
+                self._share_of_rounds(e, measures.ROUNDS_BLOCKED, 1),
+            )
+            for e, label in enumerate(self.setup.labels)
+        ]
+
+    def by_round(self) -> list[InRound]:
+        return [
+            InRound(label, number, self._points(entrant, BY_ROUND + number))
+            for entrant, label in enumerate(self.setup.labels)
+            for number in range(self.setup.rules.round_count)
+        ]
+
+    def by_seat(self) -> list[InSeat]:
+        return [
+            InSeat(label, seat, self.seat_win_rate(entrant, seat))
+            for entrant, label in enumerate(self.setup.labels)
+            for seat in range(self.setup.players)
+        ]
+
+    def _share_of_rounds(self, entrant: int, measure: int, most: float) -> Estimate:
+        rounds = self.setup.rules.round_count
+        moments = self.tally.moments(entrant, measure, self._games(entrant) * rounds)
+        return rate_interval(moments, 0, most, events=self.setup.players * rounds)
+
+    def seat_win_rate(self, entrant: int, seat: int, error: float = ERROR) -> Estimate:
+        measure, games = (
+            BY_ROUND + self.setup.rules.round_count + seat,
+            self.setup.seats_of(entrant),
+        )
+        moments = self.tally.moments(entrant, measure, games * self.setup.win_unit)
+        return rate_interval(moments, error=error)
+
+    def win_rate(self, entrant: int) -> Estimate:
+        setup = self.setup
+        moments = self.tally.moments(entrant, WINS, self._games(entrant) * setup.win_unit)
+        # Its seats share each game's one win; where it has them all, this rate is no estimate.
+        sharing = setup.seats_of(entrant) if len(setup.labels) > 1 else 1
+        return rate_interval(moments, 0, 1 / sharing, events=setup.players)
+
+    def margin(self, entrant: int) -> Estimate:
+        """The other seats' mean score minus one's own."""
+        factors = [self.setup.seats_of(entrant)] * len(self.setup.labels)
+        factors[entrant] -= self.setup.players
+        scale = self._games(entrant) * (self.setup.players - 1)
+        return self._signed_points(factors, scale)
+
+    def win_rate_lead(self, a: int, b: int, error: float = ERROR) -> Estimate:
+        factors, scale = self._difference(a, b)
+        moments = self.tally.combination(WINS, factors, scale * self.setup.win_unit)
+        least, most = -1 / self.setup.seats_of(b), 1 / self.setup.seats_of(a)
+        return rate_interval(moments, least, most, error, events=self.setup.players)
+
+    def points_lead(self, a: int, b: int) -> Estimate:
+        """How many points a game fewer than b that a takes."""
+        return self._signed_points(*self._difference(b, a))
+
+    def variance_shares(self) -> dict[str, float] | None:
+        """How the variance of a seat's margin divides. None if nobody swapped hands.
+
+        `strategy` is who played. `deal` is what carries over when another strategy is given the
+        same tiles. `play` is the rest: how these tiles and these players happened to meet.
+        """
+        counts, products = np.moveaxis(self.tally.same_hands.astype(float), -1, 0)
+        entrants = range(len(counts))
+        means = np.array([self.margin(e).value for e in entrants]) * (self.setup.players - 1)
+        beyond_means = products - counts * np.outer(means, means)
+        swaps, total = counts.sum() - counts.trace(), products.trace() / counts.trace()
+        if not swaps or not total or self.tally.deals < 2:
+            return None
+        luck = beyond_means.trace() / counts.trace()
+        deal = min(max((beyond_means.sum() - beyond_means.trace()) / swaps, 0.0), luck)
+        shares = {"strategy": total - luck, "deal": deal, "play": luck - deal}
+        return {name: float(part / total) for name, part in shares.items()}
+
+    def _games(self, entrant: int) -> int:
+        """Seats that it fills over the rotations of one deal."""
+        return self.setup.seats_of(entrant) * self.setup.players
+
+    def _difference(self, a: int, b: int) -> tuple[list[int], int]:
+        factors = [0] * len(self.setup.labels)
+        factors[a], factors[b] = self.setup.seats_of(b), -self.setup.seats_of(a)
+        return factors, self._games(a) * self.setup.seats_of(b)
+
+    def _points(self, entrant: int, measure: int) -> Estimate:
+        moments = self.tally.moments(entrant, measure, self._games(entrant))
+        return mean_interval(moments, 0, self.setup.largest_score)
+
+    def _signed_points(self, factors: list[int], scale: int) -> Estimate:
+        most = self.setup.largest_score
+        return mean_interval(self.tally.combination(SCORE, factors, scale), -most, most)

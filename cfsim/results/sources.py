@@ -1,0 +1,86 @@
+"""Where a result's rows come from: memory, disk, or playing the deals again."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from cfsim.arrays import Array
+from cfsim.errors import CfsimError
+from cfsim.game.record import Record
+from cfsim.runs import readable
+from cfsim.runs.backends import Backend, backend_for
+from cfsim.runs.batches import Batch, Detail, play_batch
+from cfsim.runs.match import Match
+from cfsim.runs.setup import Setup
+from cfsim.runs.tally import Tally
+from cfsim.runs.workers import Workers
+from cfsim.storage.store import Store
+from cfsim.strategies.lookup import Strategies
+
+_CHANGED = (
+    "Playing the deals again gave other games: a strategy, or a value that it reads, has changed "
+    "since the run. Restore it, or run again."
+)
+
+
+class Source:
+    def __init__(self, setup: Setup, backend: Backend | None, store: Store | None) -> None:
+        """A run that was loaded has no `backend`."""
+        self.setup, self._backend, self._store = setup, backend, store
+        self.match = backend.match if backend else None
+        self.kept: list[Batch] = []
+        """Every batch with its rounds, if they were slow to play."""
+        self._texts = [each.source() for each in self.match.entrants] if self.match else []
+
+    def scores(self, tally: Tally) -> Iterator[tuple[range, Array]]:
+        if self._store:
+            return self._store.scores(range(tally.deals))
+        return ((batch.deals, batch.scores) for batch in self._batches(tally, Detail.GAMES))
+
+    def rounds(self, tally: Tally) -> Iterator[tuple[range, Array]]:
+        return ((batch.deals, batch.rounds) for batch in self._batches(tally, Detail.ROUNDS))
+
+    def replay(self, game: int, strategies: Strategies | None) -> Record:
+        record = readable.replay(self._match(strategies), game)
+        deal, rotation = divmod(game, self.setup.players)
+        if tuple(self._scores_of(deal)[rotation]) != record.totals:
+            raise CfsimError(_CHANGED)
+        return record
+
+    def backend(self) -> Backend:
+        self._backend = self._backend or backend_for(self._match(None))
+        return self._backend
+
+    def backend_at_hand(self) -> Backend | None:
+        """None if it would need code that was not given."""
+        with suppress(CfsimError):
+            return self.backend()
+        return None
+
+    def _scores_of(self, deal: int) -> Array:
+        """The deal's scores as they were first played."""
+        if self._store:
+            return next(self._store.scores(range(deal, deal + 1)))[1][..., 0]
+        for batch in self.kept:
+            if deal in batch.deals:
+                return batch.scores[..., deal - batch.deals.start]
+        if [entrant.source() for entrant in self._match(None).entrants] != self._texts:
+            raise CfsimError(_CHANGED)
+        return play_batch(self.backend(), range(deal, deal + 1), Detail.GAMES).scores[..., 0]
+
+    def _batches(self, tally: Tally, detail: Detail) -> Iterator[Batch]:
+        if self.kept:
+            yield from self.kept
+            return
+        again = None
+        with Workers() as workers:
+            for batch in workers.play(self.backend(), range(tally.deals), detail):
+                again = batch.tally + again
+                if again.deals == tally.deals and not again.has_games_of(tally):
+                    raise CfsimError(_CHANGED)
+                yield batch
+
+    def _match(self, strategies: Strategies | None) -> Match:
+        if self.match is not None:
+            return self.match
+        assert self._store is not None
+        return self._store.manifest.match(strategies)

@@ -1,0 +1,92 @@
+"""Playing a match on the readable game: for replays, and for strategies that need Python."""
+
+import bdb
+import threading
+
+import numpy as np
+
+from cfsim.arrays import Array
+from cfsim.engine.layout import points_and_flags
+from cfsim.errors import StrategyError
+from cfsim.files.values import whole_number
+from cfsim.game.chance import checked_seed
+from cfsim.game.game import MOST_GAMES, Game, rounds_of
+from cfsim.game.presets import RulesLike, find_rules
+from cfsim.game.record import Record
+from cfsim.runs.match import Match
+from cfsim.strategies.base import BaseStrategy, Player
+from cfsim.strategies.failures import what_failed
+from cfsim.strategies.lookup import Strategies, find_strategies
+
+
+class StoppedError(Exception):
+    """Nobody is waiting for this game any more."""
+
+
+class FailedGameError(StrategyError):
+    """Carries the game up to the move that failed."""
+
+    record: Record | None = None
+
+
+def play_game(match: Match, number: int, stop: threading.Event | None = None) -> Game:
+    setup = match.setup
+    game = Game(setup.players, seed=setup.seed, rules=setup.rules, number=number)
+    seated = [match.entrants[entrant] for entrant in setup.seating(number)]
+    players: dict[int, Player] = {}
+    while not game.is_over:
+        if stop is not None and stop.is_set():
+            raise StoppedError
+        seat = game.seat
+        try:
+            if seat not in players:
+                players[seat] = seated[seat].player_at(game)
+            is_forced = seated[seat].skips_forced_moves and len(moves := game.moves) == 1
+            move = moves[0] if is_forced else players[seat](game.view())
+        except bdb.BdbQuit:
+            raise KeyboardInterrupt from None
+        except (Exception, SystemExit) as error:
+            raise _failure(match, number, game, seated[seat], error) from error
+        game.play(move)
+    return game
+
+
+def replay(match: Match, number: int) -> Record:
+    return _record(match, number, play_game(match, number))
+
+
+def replay_from_seed(
+    strategies: Strategies, seed: object, rules: RulesLike, keep_order: bool, number: object
+) -> Record:
+    seated = find_strategies(strategies)
+    match = Match.seat(seated, find_rules(rules), checked_seed(seed), keep_order=keep_order)
+    return replay(match, whole_number(number, "The game", 0, MOST_GAMES))
+
+
+def _record(match: Match, number: int, game: Game) -> Record:
+    return game.record([match.setup.labels[entrant] for entrant in match.setup.seating(number)])
+
+
+def play_deals(match: Match, deals: Array, stop: threading.Event | None) -> tuple[Array, Array]:
+    """What `Engine.play` gives, from the readable game."""
+    players = match.setup.players
+    shape = 2, match.setup.rules.round_count, players, players, len(deals)
+    points, flags = np.zeros(shape, np.int16)
+    for index, deal in enumerate(deals.tolist()):
+        for rotation in range(players):
+            game = play_game(match, deal * players + rotation, stop)
+            for number, round_ in enumerate(rounds_of(game)):
+                cell = number, rotation, slice(None), index
+                points[cell], flags[cell] = points_and_flags(round_)
+    return points, flags
+
+
+def _failure(
+    match: Match, number: int, game: Game, strategy: BaseStrategy, error: BaseException
+) -> FailedGameError:
+    what = what_failed(strategy, error, f"in game {number}", game.view())
+    failure = FailedGameError(
+        f"{what}\n  replay:   {match.setup.command('replay', '--game', number)}"
+    )
+    failure.record = _record(match, number, game)
+    return failure

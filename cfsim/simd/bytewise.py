@@ -1,0 +1,111 @@
+"""Work on 16-bit lanes for x86 without AVX-512, which can shuffle bytes but not words."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from llvmlite import ir
+
+from cfsim.simd.emitter import builder, call, cpu_has
+
+_BYTE, _WORD = ir.IntType(8), ir.IntType(16)
+ROW = ir.VectorType(_BYTE, 16)  # as much of a table as one instruction can read
+_POWERS = ROW([2**k for k in range(8)] + [0] * 8)
+
+
+def works_in_bytes() -> bool:
+    return cpu_has("ssse3") and not cpu_has("avx512bw")
+
+
+def pick(rows: Sequence[ir.Value], addresses: ir.Value) -> ir.Value:
+    """Each byte of `addresses` becomes that byte of the rows, or 0 if it is 255 and past them."""
+    if len(rows) == 1:
+        return _shuffle(rows[0], addresses)
+    assert len(rows) <= 16
+    places, parts = _bytes(addresses), []
+    for number, row in enumerate(rows):
+        # An address in another row ends up with its top bit set, which gives 0.
+        within_row = builder().xor(places, _all(places, 16 * number))
+        name = f"llvm.uadd.sat.v{places.type.count}i8"
+        parts.append(_shuffle(row, call(name, places.type, within_row, _all(places, 0x70))))
+    return reduce(builder().or_, parts)
+
+
+def power_of_two(exponent: ir.Value) -> ir.Value:
+    """For exponents below 16."""
+    return _shuffle(_POWERS, builder().xor(_in_both_bytes(exponent), _all(exponent, 0x0800)))
+
+
+def one_hot(index: ir.Value, words: int) -> list[ir.Value]:
+    """The 16-bit words of `1 << index`, for an index below 256."""
+    twice = _bytes(_in_both_bytes(index))
+    bit = _bytes(_shuffle(_POWERS, builder().and_(twice, _all(twice, 7))))
+    byte_start, found = builder().and_(twice, _all(twice, 0xF8)), []
+    for word in range(words):
+        starts = twice.type([16 * word, 16 * word + 8] * index.type.count)
+        is_here = builder().icmp_unsigned("==", byte_start, starts)
+        found.append(builder().bitcast(builder().select(is_here, bit, _all(bit, 0)), index.type))
+    return found
+
+
+def count_bits(words: Sequence[ir.Value]) -> ir.Value:
+    """How many bits are set in all of up to 15 words, with one sum across bytes for them all."""
+    name = f"llvm.ctpop.v{2 * words[0].type.count}i8"
+    counts = reduce(builder().add, (call(name, part.type, part) for part in map(_bytes, words)))
+    pairs = builder().bitcast(counts, words[0].type)
+    return builder().lshr(_in_both_bytes(pairs), _all(pairs, 8))
+
+
+def dot(terms: Sequence[tuple[ir.Value, ir.Value]]) -> ir.Value:
+    """The 32-bit sum of products of signed words, two terms to an instruction."""
+    width, sums = terms[0][0].type.count, []
+    size, name = (16, "avx2.pmadd.wd") if cpu_has("avx2") else (8, "sse2.pmadd.wd")
+    # Interleaving is cheap only within groups of eight lanes, so the order is mended at the end.
+    lanes = [
+        k for half in (0, 4) for first in range(half, width, 8) for k in range(first, first + 4)
+    ]
+    order = [place for lane in lanes for place in (lane, lane + width)]
+    for (a, a_weight), (b, b_weight) in zip(terms[::2], terms[1::2], strict=True):
+        both, weights = _arranged(a, b, order), _arranged(a_weight, b_weight, order)
+        kind = ir.VectorType(ir.IntType(32), size // 2)
+        parts = zip(split(both, size), split(weights, size), strict=True)
+        sums.append(joined([call(f"llvm.x86.{name}", kind, *part) for part in parts]))
+    total = reduce(builder().add, sums)
+    return _arranged(total, total, [lanes.index(lane) for lane in range(width)])
+
+
+def split(vector: ir.Value, size: int) -> list[ir.Value]:
+    starts = range(0, vector.type.count, size)
+    return [_arranged(vector, vector, range(start, start + size)) for start in starts]
+
+
+def joined(parts: list[ir.Value]) -> ir.Value:
+    while len(parts) > 1:
+        both = range(2 * parts[0].type.count)
+        parts = [_arranged(a, b, both) for a, b in zip(parts[::2], parts[1::2], strict=True)]
+    return parts[0]
+
+
+def _shuffle(row: ir.Value, addresses: ir.Value) -> ir.Value:
+    size, name = (32, "avx2.pshuf.b") if cpu_has("avx2") else (16, "ssse3.pshuf.b.128")
+    source = _arranged(row, row, [k % 16 for k in range(size)])
+    places = split(_bytes(addresses), size)
+    picked = joined([call(f"llvm.x86.{name}", source.type, source, part) for part in places])
+    return builder().bitcast(picked, ir.VectorType(_WORD, picked.type.count // 2))
+
+
+def _arranged(first: ir.Value, second: ir.Value, places: Sequence[int]) -> ir.Value:
+    mask = ir.VectorType(ir.IntType(32), len(places))(list(places))
+    return builder().shuffle_vector(first, second, mask)
+
+
+def _bytes(vector: ir.Value) -> ir.Value:
+    count = vector.type.count * vector.type.element.width // 8
+    return builder().bitcast(vector, ir.VectorType(_BYTE, count))
+
+
+def _in_both_bytes(words: ir.Value) -> ir.Value:
+    return builder().mul(words, _all(words, 0x0101))
+
+
+def _all(like: ir.Value, number: int) -> ir.Value:
+    return like.type([number] * like.type.count)

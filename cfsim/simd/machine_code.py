@@ -1,0 +1,123 @@
+"""Compiling with numba, and keeping the result on disk safely."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+import threading
+import types
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from numba.core import event
+
+from cfsim.errors import notice
+
+_COMPILED_SOURCES = (
+    "game/*", "simd/*", "engine/*", "compiler/**/*", "search/worlds", "strategies/**/*", "features",
+    "runs/measures",
+)  # fmt: skip
+_FOLDERS_KEPT = 8
+_lock = threading.RLock()
+_finished: dict[str, Any] = {}
+
+
+def compiled(
+    function: Callable[..., Any],
+    signature: Any,
+    variant: str = "",
+    *,
+    for_pointer: bool = False,
+    on_disk: bool = True,
+    **names: Any,
+) -> Any:
+    """`function` in machine code, with `names` among its globals, made once for each `variant`.
+
+    With `for_pointer` the result has an `address`, for `call_at`.
+    """
+    # Variants that shared a name would share a symbol, and numba's cache would mix them up.
+    name = f"{function.__name__}_{hashlib.sha256(variant.encode()).hexdigest()[:16]}"
+    with _lock:
+        if name not in _finished:
+            copy = types.FunctionType(function.__code__, function.__globals__ | names, name)
+            copy.__qualname__, copy.__module__ = name, function.__module__
+            decorator = numba.cfunc if for_pointer else _jit
+
+            def build(cached: bool) -> Any:
+                return decorator(signature, cache=cached, error_model="numpy")(copy)
+
+            # Lane code has no meaning uncompiled, so search needs this whatever the user asked.
+            with _numba_setting("DISABLE_JIT", 0):
+                _finished[name] = _through_cache(build) if on_disk else build(False)
+        return _finished[name]
+
+
+def is_jit_disabled() -> bool:
+    return bool(getattr(numba.config, "DISABLE_JIT", False))
+
+
+@contextmanager
+def _numba_setting(name: str, value: object) -> Iterator[None]:
+    previous = getattr(numba.config, name)
+    setattr(numba.config, name, value)
+    try:
+        yield
+    finally:
+        setattr(numba.config, name, previous)
+
+
+def _jit(signature: Any, **options: Any) -> Any:
+    return numba.njit(signature, nogil=True, no_cfunc_wrapper=True, **options)
+
+
+def _through_cache(build: Callable[[bool], Any]) -> Any:
+    folder = cache_folder()
+    with event.install_listener("numba:run_pass", _Announcer()):
+        if folder is None:
+            return build(False)
+        try:
+            with _numba_setting("CACHE_DIR", str(folder)):
+                return build(True)
+        except Exception:  # numba raises all sorts on a damaged or full cache
+            shutil.rmtree(folder, ignore_errors=True)
+            return build(False)
+
+
+class _Announcer(event.Listener):
+    def on_start(self, _event: Any) -> None:
+        _announce()
+
+    def on_end(self, _event: Any) -> None:
+        pass
+
+
+@cache
+def _announce() -> None:
+    again = "Later runs start at once." if cache_folder() else "No cache folder is writable."
+    notice(f"Compiling for this machine, which takes some seconds. {again}")
+
+
+@cache
+def cache_folder() -> Path | None:
+    """A writable folder named after the sources, since numba misses changes in other files."""
+    package, sources = Path(__file__).parent.parent, hashlib.sha256()
+    for pattern in _COMPILED_SOURCES:
+        for path in sorted(package.glob(f"{pattern}.py")):
+            sources.update(path.read_bytes())
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("cfsim", False)
+    folder = Path(root) / f"cfsim-{sources.hexdigest()[:16]}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+        os.utime(folder)
+        by_age = sorted(Path(root).glob("cfsim-" + "[0-9a-f]" * 16), key=os.path.getmtime)
+    except OSError:
+        return None
+    for old in by_age[:-_FOLDERS_KEPT]:
+        shutil.rmtree(old, ignore_errors=True)
+    return folder

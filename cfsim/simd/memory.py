@@ -1,0 +1,162 @@
+"""One numpy record holds all state; a `Block` reads and writes some of its lanes as `Lanes`."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+
+from cfsim.simd.control import loop
+from cfsim.simd.emitter import builder, cpu_has
+from cfsim.simd.lanes import REAL, Lanes, Number, Range, bits_for, lift, spread, vector_of
+from cfsim.simd.shuffles import I8, gather, load, look_up, past
+
+LANES = 256  # rounds in play at once: few enough that their state stays in the first-level cache
+BLOCK = 32 if cpu_has("avx512bw") else 16  # lanes to an instruction: a register of 16-bit words
+_CACHE_LINE = 64
+
+State = Any  # the numpy record, in Python or in numba
+
+
+@dataclass(frozen=True)
+class Field:
+    range: Range | None
+    """None for a float."""
+    shape: tuple[int, ...] = ()
+    shared: bool = False
+    """One value for all lanes."""
+    narrowest: int = 16
+    """Mixing widths costs conversions, so bytes are used only on request."""
+    wrap: Callable[[Any], Any] | None = None
+    """Makes one value of the last axis."""
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        if self.range is None:
+            return np.dtype("f8")
+        size = max(bits_for(*self.range), self.narrowest) // 8
+        return np.dtype(f"{'i' if self.range[0] < 0 else 'u'}{size}")
+
+    @property
+    def full_shape(self) -> tuple[int, ...]:
+        return self.shape if self.shared else (*self.shape, LANES)
+
+
+class Schema:
+    """The fields of a record, and `constants` that its blocks offer beside them."""
+
+    by_numba_type: dict[Any, "Schema"] = {}  # noqa: RUF012
+
+    def __init__(self, fields: dict[str, Field], **constants: int) -> None:
+        self.fields, self.constants = fields, constants
+        self.offsets, end = {}, 0
+        for name, field in fields.items():
+            size = field.dtype.itemsize * math.prod(field.full_shape)
+            alignment = _CACHE_LINE if field.full_shape else field.dtype.itemsize
+            self.offsets[name] = -(-end // alignment) * alignment
+            end = self.offsets[name] + size
+        formats = [np.dtype((field.dtype, field.full_shape)) for field in fields.values()]
+        self.dtype = np.dtype(
+            {
+                "names": list(fields),
+                "formats": formats,
+                "offsets": list(self.offsets.values()),
+                "itemsize": (end // _CACHE_LINE + 2) * _CACHE_LINE,  # gathers read past a field
+            },
+            align=True,
+        )
+        self.numba_type = numba.from_dtype(self.dtype)
+        self.by_numba_type[self.numba_type] = self
+
+    def new_record(self) -> State:
+        """numpy aligns to 16 bytes only, and vectors that straddle cache lines are slower."""
+        raw = np.zeros(self.dtype.itemsize + _CACHE_LINE, np.uint8)
+        start = -raw.ctypes.data % _CACHE_LINE
+        return raw[start : start + self.dtype.itemsize].view(self.dtype)[0]
+
+
+class Block:
+    """`width` lanes of a record, from lane `first`. Its attributes are the record's fields."""
+
+    def __init__(self, schema: Schema, record: ir.Value, first: Number = 0, width: int = 1) -> None:
+        vars(self).update(schema.constants, schema=schema, base=record, first=first, width=width)
+
+    def blocks(self, width: int = BLOCK) -> Iterator["Block"]:
+        """A run-time loop over all the lanes."""
+        for first in loop(0, LANES, width):
+            yield Block(self.schema, self.base, first, width)
+
+    def __getattr__(self, name: str) -> Any:
+        return self._cells(name).value()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._cells(name).store(value)
+
+    def _cells(self, name: str) -> "Cells":
+        field = self.schema.fields[name]
+        start = _advanced(self.base, self.schema.offsets[name], 1)
+        if not field.shared:
+            start = _advanced(start, self.first, field.dtype.itemsize)
+        return Cells(field, start, field.shape, 1 if field.shared else self.width)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A field, or part of one, that has the axes `shape` left to index."""
+
+    field: Field
+    address: ir.Value
+    shape: tuple[int, ...]
+    width: int
+
+    def __getitem__(self, index: Number) -> Any:
+        """Lanes may ask for different entries of the last axis."""
+        if not isinstance(index, Lanes) or index.width == 1:
+            return self._at(index).value()
+        assert self.field.range and len(self.shape) == 1
+        if self.field.shared:
+            return look_up(self.address, index, self.field.dtype.itemsize).within(*self.field.range)
+        assert self.field.dtype.itemsize == 1
+        lane = Lanes(ir.VectorType(I8, self.width)(list(range(self.width))), (0, self.width - 1))
+        return (gather(self.address, index * LANES + lane) & 255).within(*self.field.range)
+
+    def __setitem__(self, index: Number, value: Any) -> None:
+        self._at(index).store(value)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Any]:
+        return (self[index] for index in range(len(self)))
+
+    def value(self) -> Any:
+        if self.field.wrap and len(self.shape) == 1:
+            return self.field.wrap(self)
+        return self if self.shape else Lanes(load(self.address, self._kind), self.field.range)
+
+    def store(self, value: Any) -> None:
+        if self.shape:
+            for index, part in zip(range(len(self)), value, strict=True):
+                self[index] = part
+            return
+        number, bits = lift(value), 8 * self.field.dtype.itemsize
+        raw = number.sized(bits) if self.field.range else number.real()
+        builder().store(spread(raw, self.width), self.address, align=1)
+
+    @property
+    def _kind(self) -> ir.Type:
+        element = ir.IntType(8 * self.field.dtype.itemsize) if self.field.range else REAL
+        return vector_of(element, self.width)
+
+    def _at(self, index: Number) -> "Cells":
+        row = self.field.dtype.itemsize * (1 if self.field.shared else LANES)
+        address = _advanced(self.address, index, row * math.prod(self.shape[1:]))
+        return Cells(self.field, address, self.shape[1:], self.width)
+
+
+def _advanced(address: ir.Value, count: Number, size: int) -> ir.Value:
+    steps = lift(count).sized(64)
+    return past(address, builder().mul(steps, steps.type(size)))

@@ -1,0 +1,1 @@
+"""Results on disk. See docs/stored-results.md."""

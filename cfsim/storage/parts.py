@@ -1,0 +1,89 @@
+"""One Parquet file of a run. It is whole or absent, and its name gives its deals and checksum."""
+
+import json
+import re
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from cfsim.arrays import Array
+from cfsim.errors import CfsimError
+from cfsim.files.documents import LARGEST_DOCUMENT, as_plain, as_typed
+from cfsim.files.text import read_bytes
+from cfsim.files.writing import write_whole
+from cfsim.runs.batches import Batch
+from cfsim.runs.columns import game_columns
+from cfsim.storage.manifest import Manifest
+
+_NAME = re.compile(r"part-(\d{12})-(\d{12})-([0-9a-f]{8})\.parquet")
+
+
+class Footer(msgspec.Struct):
+    tally: dict[str, Any]
+    seconds: float
+    run: str | None = None
+    """The manifest's stamp. Release 1 wrote none."""
+    first_deal: int | None = None
+
+
+@dataclass(frozen=True)
+class Part:
+    path: Path
+    deals: range
+    checksum: int
+
+    def footer(self, *, check: bool = True) -> Footer:
+        from pyarrow import parquet
+
+        found = self._open().metadata if check else parquet.read_metadata(self.path)
+        return as_typed(json.loads(found.metadata[b"cfsim"]), Footer, self.path)
+
+    def scores(self, players: int) -> Array:
+        """By rotation, seat and deal."""
+        column = self._open().read(["score"]).column(0).to_numpy()
+        return np.asarray(column.reshape(-1, players, players).transpose(1, 2, 0))
+
+    def _open(self) -> Any:
+        from pyarrow import BufferReader, parquet
+
+        if zlib.crc32(content := read_bytes(self.path, LARGEST_DOCUMENT)) != self.checksum:
+            raise CfsimError(
+                f"{self.path} is damaged. Delete it, and --resume will play its deals again."
+            )
+        return parquet.ParquetFile(BufferReader(content))
+
+
+def parts_in(folder: Path) -> list[Part]:
+    names = ((path, _NAME.fullmatch(path.name)) for path in sorted(folder.iterdir()))
+    return [Part(p, range(int(m[1]), int(m[2])), int(m[3], 16)) for p, m in names if m]
+
+
+def write_part(folder: Path, manifest: Manifest, batch: Batch) -> None:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    # From buffers, because `pa.array` would import pandas, which takes longer than a million games.
+    arrays = {
+        name: pa.Array.from_buffers(pa.from_numpy_dtype(v.dtype), len(v), [None, pa.py_buffer(v)])
+        for name, v in game_columns(manifest.setup, batch.deals, batch.scores).items()
+    }
+    texts = [label.encode() for label in manifest.setup.labels]
+    ends = pa.py_buffer(np.cumsum([0, *map(len, texts)], dtype=np.int32))
+    labels = pa.StringArray.from_buffers(len(texts), ends, pa.py_buffer(b"".join(texts)))
+    arrays["strategy"] = pa.DictionaryArray.from_arrays(arrays["strategy"], labels)
+    table, sink = pa.Table.from_arrays(list(arrays.values()), list(arrays)), pa.BufferOutputStream()
+    delta = dict.fromkeys(["game", "deal", "seat", "score"], "DELTA_BINARY_PACKED")
+    options = {"use_dictionary": ["strategy", "win"], "column_encoding": delta}
+    footer = Footer(batch.tally.to_dict(), batch.seconds, manifest.stamp, batch.deals.start)
+    with parquet.ParquetWriter(
+        sink, table.schema, compression="none", write_statistics=False, **options
+    ) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata({"cfsim": json.dumps(as_plain(footer))})
+    content = bytes(sink.getvalue())
+    name = f"part-{batch.deals.start:012}-{batch.deals.stop:012}-{zlib.crc32(content):08x}"
+    write_whole(folder / f"{name}.parquet", content)

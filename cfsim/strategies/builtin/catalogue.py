@@ -1,0 +1,20 @@
+"""The list of built-in strategies."""
+
+from functools import cache
+
+from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.builtin import basic, champion, expert, ladder, tips
+
+ALIASES = {"dump-doubles-early": "doubles-first"}
+PLAYS_AS = {"medium": "rule-card", "hard": "expert"}  # these keep their own names in results
+
+
+@cache
+def built_ins() -> dict[str, BaseStrategy]:
+    """In the order that `cfsim strategies` lists them."""
+    values = [
+        v for module in (basic, tips, expert, ladder, champion) for v in vars(module).values()
+    ]
+    return {
+        each.name: each for each in values if isinstance(each, BaseStrategy) and each.is_built_in
+    }

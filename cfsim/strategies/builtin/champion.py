@@ -1,0 +1,65 @@
+"""The players that search: they play each move out on many sampled deals."""
+
+from typing import Any
+
+from cfsim.errors import CfsimError
+from cfsim.files.values import whole_number
+from cfsim.game.game import Game, rounds_of
+from cfsim.strategies.base import BaseStrategy, Player
+from cfsim.strategies.builtin.marking import marked
+
+MOST_SAMPLES = 1_000_000
+
+
+class Champion(BaseStrategy):
+    searches = True
+
+    def __init__(self, name: str, description: str) -> None:
+        defaults = {"samples": 512, "learns": True, "win_bonus": 150.0}
+        super().__init__(name, description, defaults)
+
+    def player(self) -> Player:
+        from cfsim.strategies.builtin.sampled_search import SampledSearch
+
+        return SampledSearch(**self.params).choose
+
+    def _checked(self, name: str, value: Any) -> Any:
+        if name == "samples":
+            return whole_number(value, f"{self.name}'s samples", 1, MOST_SAMPLES)
+        return super()._checked(name, value)
+
+    def source(self) -> str:
+        return self.description
+
+
+class Clairvoyant(Champion):
+    sees_all = True
+
+    def player(self) -> Player:
+        raise CfsimError(
+            "clairvoyant is a cheat that must be shown every hand, so it can only take a seat in "
+            "a run. Ask champion instead."
+        )
+
+    def player_at(self, game: Game) -> Player:
+        from cfsim.strategies.builtin.sampled_search import SampledSearch
+
+        searcher = SampledSearch(**self.params)
+        return lambda view: searcher.choose(view, rounds_of(game)[-1].hands)
+
+
+champion = marked(
+    Champion(
+        "champion",
+        """Searches: plays each move out on sampled deals, and learns its opponents' habits.
+
+`samples` is the most deals that one move is tried on. With `learns`, it watches for opponents who
+follow a fixed order of tiles. `win_bonus` is what winning the game is worth beside the margin, in
+points.""",
+    ),
+)
+clairvoyant = marked(
+    Clairvoyant(
+        "clairvoyant", "A cheat, as a ceiling to measure against: champion, shown every hand."
+    ),
+)

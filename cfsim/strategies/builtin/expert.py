@@ -1,0 +1,56 @@
+"""`expert`: a weighted sum of every feature, with weights for each table size."""
+
+from __future__ import annotations
+
+import tomllib
+from functools import cache
+from importlib import resources
+from typing import TYPE_CHECKING, Any
+
+from cfsim.game.tiles import Move
+from cfsim.game.view import View
+from cfsim.strategies.builtin.marking import marked
+from cfsim.strategies.functions import FunctionStrategy
+from cfsim.strategies.weights import WeightsStrategy
+
+if TYPE_CHECKING:
+    from cfsim.engine.state import Policy
+
+TABLE_SIZES = range(2, 7)  # larger tables use the weights for six
+
+
+@cache
+def expert_weights(players: int) -> WeightsStrategy:
+    file = resources.files(__package__) / "expert_weights" / f"{min(players, TABLE_SIZES[-1])}.toml"
+    return WeightsStrategy("expert", tomllib.loads(file.read_text("utf-8"))["weights"])
+
+
+_FOR_2, _FOR_3, _FOR_4, _FOR_5, _FOR_6 = map(expert_weights, TABLE_SIZES)
+
+
+def _expert(view: View, move: Move) -> Any:
+    if view.players == 2:
+        return _FOR_2(view, move)
+    if view.players == 3:
+        return _FOR_3(view, move)
+    if view.players == 4:
+        return _FOR_4(view, move)
+    return _FOR_5(view, move) if view.players == 5 else _FOR_6(view, move)
+
+
+class Expert(FunctionStrategy):
+    def __init__(self, name: str, description: str) -> None:
+        super().__init__(_expert)
+        self.name, self.description = name, description
+
+    def policy(self, highest: int, players: int) -> Policy:
+        return expert_weights(players).policy(highest, players)
+
+    def tunable(self, players: int) -> WeightsStrategy:
+        return expert_weights(players)
+
+    def source(self) -> str:
+        return "\n".join(expert_weights(players).source() for players in TABLE_SIZES)
+
+
+expert = marked(Expert("expert", "A weighted sum of every feature, trained for each table size."))

@@ -1,0 +1,42 @@
+"""The rules that a person can follow, and the ladder of opponents below `champion`."""
+
+from typing import Any
+
+from cfsim import features
+from cfsim.game.tiles import Move
+from cfsim.game.view import View
+from cfsim.strategies.builtin.expert import Expert
+from cfsim.strategies.builtin.marking import built_in, marked
+
+
+@built_in
+def rule_card(view: View, move: Move) -> tuple[int, int, int, int]:
+    """Four rules that a person can follow; a later one only breaks an earlier one's ties.
+
+    1. Play a double whenever you can, the dearest first.
+    2. Get an end open for the dearest double in your hand, and keep it open.
+    3. Never open a blank while 0-0 is unseen. With just two players, keep the number of every
+       unseen double closed, the dearest first.
+    4. Play the tile that counts most: its cost, plus 2 for each tile of the number that it leaves
+       showing which you can see, on the table or in your hand.
+    """
+    danger = features.frees_unseen_double(view, move)
+    if view.players > 2:
+        danger = features.opens(view, move) * (move.shows == 0) * view.is_unseen(0, 0)
+    worth = move.cost - 2 * view.unseen(move.shows)
+    return move.is_double * (1 + move.cost), features.frees_own_double(view, move), -danger, worth
+
+
+@built_in
+def easy(view: View, move: Move) -> tuple[bool, float]:
+    """The lowest rung of the ladder: any double if it can, else any move."""
+    return move.is_double, view.random()
+
+
+@built_in
+def medium(view: View, move: Move) -> Any:
+    """The middle rung of the ladder: it plays as rule-card does."""
+    return rule_card(view, move)
+
+
+hard = marked(Expert("hard", "The rung of the ladder below champion: it plays as expert does."))

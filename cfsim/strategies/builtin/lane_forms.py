@@ -1,0 +1,36 @@
+"""The basic strategies as operations on sets of tiles, which value no move. Tests hold them equal.
+
+`random` needs none: its one-line definition is its own vector form.
+"""
+
+from cfsim.engine.policies import compile_policy, in_own_lanes
+from cfsim.engine.state import Policy
+from cfsim.engine.tileset import Numbers, Rank, TileSet
+from cfsim.simd.control import Variable, loop
+from cfsim.simd.lanes import where
+from cfsim.simd.memory import Block
+
+
+def policy_of(name: str, highest: int) -> Policy:
+    code = compile_policy(in_own_lanes(globals()[name]), highest, name, on_disk=True)
+    return Policy(code, needs_views=False)
+
+
+def greedy(block: Block, legal: TileSet) -> tuple[Rank, Numbers]:
+    return legal.dearest(block), block.all_numbers
+
+
+def doubles_first(block: Block, legal: TileSet) -> tuple[Rank, Numbers]:
+    return _preferring(block, legal, legal & block.doubles)
+
+
+def block_with_chickie(block: Block, legal: TileSet) -> tuple[Rank, Numbers]:
+    threat = Variable.holding(False, block.width)
+    for seat in loop(0, block.players):
+        threat.set(threat.get() | (block.hands[seat].size == 1) & (seat != block.seat))
+    preferred = where(threat.get(), legal & block.doubles, legal - block.doubles)
+    return _preferring(block, legal, preferred)
+
+
+def _preferring(block: Block, legal: TileSet, preferred: TileSet) -> tuple[Rank, Numbers]:
+    return greedy(block, where(preferred.has_any, preferred, legal))

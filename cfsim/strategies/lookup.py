@@ -1,0 +1,167 @@
+"""From what a user typed to strategies: `greedy*3`, `mine.py:f:a=1`, `mine.toml`."""
+
+import copy
+import inspect
+import os
+import re
+from collections.abc import Iterable, Mapping
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+from cfsim.errors import CfsimError, suggestion
+from cfsim.files.documents import STRATEGY
+from cfsim.files.settings import read_toml
+from cfsim.files.values import plain_name, whole_number
+from cfsim.strategies.base import BaseStrategy, StoredStrategy
+from cfsim.strategies.builtin.catalogue import ALIASES, built_ins
+from cfsim.strategies.decorators import strategy
+from cfsim.strategies.python_files import load_module
+from cfsim.strategies.weights import WeightsStrategy, weights_from_table
+
+StrategyLike = Any  # a name, a path, a `Strategy`, or a function or class to make one of
+Strategies = str | Iterable[StrategyLike]
+
+ENTRY_POINT_GROUP = "cfsim.strategies"
+_IN_FILE = re.compile(r"(.+?\.(?:py|toml))\s*(?::(.*))?", re.IGNORECASE | re.DOTALL)
+_REPEATED = re.compile(r"(.+?)\s*\*\s*([^*:/\\]*)", re.DOTALL)
+_KINDS = {kind.kind: kind for kind in [WeightsStrategy]}  # those that a run can store whole
+_WORDS = {"true": True, "false": False, "yes": True, "no": False, "none": None, "all": None}
+
+
+def find_strategies(wanted: Strategies) -> list[BaseStrategy]:
+    """A list, or text with commas, in which `name*3` stands for three of them."""
+    found: list[BaseStrategy] = []
+    known: dict[Any, BaseStrategy] = {}
+    for item in listed(wanted):
+        count = 1
+        if isinstance(item, str) and (repeated := _REPEATED.fullmatch(item)):
+            item, count = repeated[1], whole_number(repeated[2], f"The seats in '{item}'", 1, 12)
+        key = item if isinstance(item, str) else id(item)
+        if key not in known:
+            known[key] = find_strategy(item)
+        found += [known[key]] * count
+    return found
+
+
+def listed(wanted: Strategies) -> list[StrategyLike]:
+    is_one = isinstance(wanted, str) or not isinstance(wanted, Iterable)
+    return [part for each in ([wanted] if is_one else wanted) for part in _split(each)]
+
+
+def _split(item: StrategyLike) -> list[StrategyLike]:
+    if not isinstance(item, str):
+        return [item]
+    return [part.strip() for part in item.split(",") if part.strip()]
+
+
+def find_strategy(wanted: StrategyLike) -> BaseStrategy:
+    """The strategy meant by a name, `name:a=1`, `file.py:function` or `weights.toml`."""
+    if not isinstance(wanted, str | os.PathLike):
+        return strategy(wanted)
+    text = os.fspath(wanted).strip()
+    in_file = _IN_FILE.fullmatch(text)
+    name, *settings = [in_file[1], *(in_file[2] or "").split(":")] if in_file else text.split(":")
+    settings = [setting.strip() for setting in settings if setting.strip()]
+    if not in_file:
+        found = _named(name)
+    elif name.lower().endswith(".toml"):
+        found = _from_toml(Path(name))
+    else:
+        member = settings.pop(0) if settings and "=" not in settings[0] else None
+        found = _from_python(Path(name), member)
+    return found.with_params(**dict(map(_setting, settings))) if settings else found
+
+
+def without_code(stored: StoredStrategy) -> BaseStrategy | None:
+    """The strategy of a stored run, if it can be had without running a user's code."""
+    if stored.kind == "built-in" and stored.name in built_ins():
+        return built_ins()[stored.name].with_params(**stored.parameters)
+    return _KINDS[stored.kind].restored(stored) if stored.kind in _KINDS else None
+
+
+def installed_names() -> list[str]:
+    return sorted(plain_name(entry.name) for entry in entry_points(group=ENTRY_POINT_GROUP))
+
+
+def _named(typed: str) -> BaseStrategy:
+    name = ALIASES.get(plain_name(typed), plain_name(typed))
+    if name in (known := built_ins()):
+        return known[name]
+    for entry in entry_points(group=ENTRY_POINT_GROUP):
+        if plain_name(entry.name) == name:
+            try:
+                found = _addressed(strategy(entry.load()), name)
+            except Exception as error:
+                raise CfsimError(
+                    f"The installed strategy {name} does not load ({error!r}). Reinstall it."
+                ) from error
+            found.name = name
+            return found
+    hint = suggestion(name, [*known, *ALIASES, *installed_names()])
+    if not hint.startswith("Did"):
+        hint = "`cfsim strategies` lists them."
+    raise CfsimError(f"There is no strategy '{typed.strip():.60}'. {hint}")
+
+
+def _from_python(path: Path, member: str | None) -> BaseStrategy:
+    module = load_module(path)
+    candidates = {
+        name: value
+        for name, value in vars(module).items()
+        if isinstance(value, BaseStrategy) or inspect.isfunction(value) or inspect.isclass(value)
+    }
+    decorated = [
+        n for n, v in candidates.items() if isinstance(v, BaseStrategy) and not v.is_built_in
+    ]
+    if member is None and len(decorated) == 1:
+        member = decorated[0]
+    by_plain_name = {plain_name(name): name for name in candidates}
+    name = member if member in candidates else by_plain_name.get(plain_name(member or ""))
+    if name is None:
+        problem = f"has no strategy '{member}'" if member else f"needs a name, as in {path}:name"
+        choices = decorated or candidates
+        hint = suggestion(member or "", choices) if choices else "Mark one with @cfsim.strategy."
+        raise CfsimError(f"{path} {problem}. {hint}")
+    return _addressed(strategy(candidates[name]), f"{path}:{name}")
+
+
+def _from_toml(path: Path) -> BaseStrategy:
+    """A weights file; or `strategy = "…"` with `[parameters]`, as `tune` writes for others."""
+    table = STRATEGY.contents(read_toml(path), path)
+    if "strategy" not in table:
+        return _addressed(weights_from_table(table, path), str(path))
+    base, parameters = str(table["strategy"]), table.get("parameters", {})
+    if extra := set(table) - {"strategy", "parameters", "name", "description"}:
+        raise CfsimError(f"{path}: put {min(extra)} under [parameters].")
+    if not isinstance(parameters, Mapping) or ".toml" in base.lower():
+        raise CfsimError(f"{path} needs a strategy that is not a TOML file, and [parameters].")
+    found = find_strategy(path.parent / base if _IN_FILE.fullmatch(base) else base)
+    found = found.with_params(**{name: typed_value(value) for name, value in parameters.items()})
+    return found.as_new(str(table.get("name") or path.stem), path)
+
+
+def _addressed(found: BaseStrategy, address: str) -> BaseStrategy:
+    if not found.is_built_in:
+        found = copy.copy(found)
+        found.home = address
+    return found
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise CfsimError(f"A parameter is written name=value, as in keep=1, not '{text}'.")
+    return name.strip(), typed_value(value)
+
+
+def typed_value(value: Any) -> Any:
+    """Text as the number or word that it spells."""
+    if not isinstance(value, str):
+        return value
+    for convert in int, float:
+        try:
+            return convert(value)
+        except ValueError:
+            pass
+    return _WORDS.get(value.strip().lower(), value.strip())

@@ -1,0 +1,109 @@
+"""CMA-ES over a strategy's parameters. All candidates of a generation play the same deals."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cfsim.game.rules import Rules
+from cfsim.runs.backends import Backend, backend_for
+from cfsim.runs.batches import Batch
+from cfsim.runs.match import Match
+from cfsim.runs.measures import SCORE, WINS
+from cfsim.runs.setup import Setup
+from cfsim.runs.workers import Workers
+from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.spaces import Space
+
+OBJECTIVES = ("margin", "wins", "score")
+_FIRST_DEAL = 2**40  # far past any run's deals, so that no later run meets the training ones
+_SMALLEST_STEP = 0.05
+
+
+@dataclass(frozen=True)
+class Opponents:
+    seats: Sequence[BaseStrategy]
+    games: int
+    """For each candidate. More games also give these opponents more say."""
+
+
+class Trainer:
+    def __init__(
+        self,
+        strategy: BaseStrategy,
+        space: Space,
+        rules: Rules,
+        seed: int,
+        objective: str = "margin",
+    ) -> None:
+        self._strategy, self.space, self.generation = strategy, space, 0
+        self._rules, self._seed, self._objective = rules, seed, objective
+        self._size = len(space.start)
+        generator = np.random.default_rng(seed)
+        options = {
+            "popsize": 8 + self._size // 2,
+            "randn": lambda *shape: generator.standard_normal(shape),
+            "seed": np.nan,
+            "verbose": -9,
+            "minstd": _SMALLEST_STEP,
+        }
+        with warnings.catch_warnings(action="ignore"):
+            import cma
+
+            start = np.resize(space.start, max(self._size, 2))  # CMA-ES needs two dimensions
+            self._search = cma.CMAEvolutionStrategy(start, 1.0, options)
+
+    @property
+    def best(self) -> BaseStrategy:
+        """The centre of the search. Under noise it beats the luckiest candidate."""
+        return self._at(self._search.mean)
+
+    def _at(self, point: Any) -> BaseStrategy:
+        return self._strategy.with_params(**self.space.at(np.array(point[: self._size])))
+
+    def step(self, league: Sequence[Opponents], workers: Workers) -> tuple[list[Any], list[float]]:
+        """Run one generation; return its points and their fitness."""
+        points = [point.tolist() for point in self._search.ask()]
+        candidates = map(self._at, points)
+        tasks = [self._task(candidate, rivals) for candidate in candidates for rivals in league]
+        batches = zip(tasks, workers.play_each(tasks), strict=True)
+        totals = [self._total(backend.setup, batch) for (backend, _), batch in batches]
+        games = sum(len(deals) * backend.setup.players for backend, deals in tasks[: len(league)])
+        fitness = (np.reshape(totals, (len(points), -1)).sum(axis=1) / games).tolist()
+        self._tell(points, fitness)
+        return points, fitness
+
+    def recall(self, points: list[Any], fitness: list[float]) -> bool:
+        """Repeat a generation from its record, without playing it. False if it cannot be ours.
+
+        Another CPU may draw the points in other directions, but not at other distances.
+        """
+        search, asked = self._search, self._search.ask()
+        if np.shape(asked) != np.shape(points):
+            return False
+        ours, theirs = (
+            [search.mahalanobis_norm(np.array(point) - search.mean) for point in each]
+            for each in (asked, points)
+        )
+        self._tell(points, fitness)
+        return bool(np.allclose(ours, theirs, rtol=0.01))
+
+    def _tell(self, points: list[Any], fitness: list[float]) -> None:
+        with warnings.catch_warnings(action="ignore"):  # equal fitness is usual with int parameters
+            self._search.tell([np.array(point) for point in points], [-value for value in fitness])
+        self.generation += 1
+
+    def _task(self, candidate: BaseStrategy, rivals: Opponents) -> tuple[Backend, range]:
+        match = Match.seat([candidate, *rivals.seats], self._rules, self._seed, apart=1)
+        count = match.setup.deals_for(rivals.games)
+        first = _FIRST_DEAL + self.generation * 2**24
+        return backend_for(match), range(first, first + count)
+
+    def _total(self, setup: Setup, batch: Batch) -> float:
+        scores = batch.tally.sums[:, SCORE]
+        if self._objective == "wins":
+            return float(100 * batch.tally.sums[0, WINS] / setup.win_unit)
+        others = scores[1:].sum() / (setup.players - 1)
+        return float((others if self._objective == "margin" else 0) - scores[0])

@@ -1,0 +1,87 @@
+"""The cache on disk, and other instruction sets. Each needs processes of its own."""
+
+import os
+import platform
+import re
+import subprocess
+import sys
+
+import pytest
+
+import cfsim
+from cfsim.engine import games
+from cfsim.simd.emitter import cpu_has
+from cfsim.simd.machine_code import compiled
+
+# Plays on the engine alone, which is the quickest thing to compile.
+PROGRAM = """
+import sys, cfsim
+from cfsim.engine.games import Engine
+from cfsim.runs.match import Match
+
+def total(highest):
+    seated = [cfsim.find_strategy(name) for name in ("greedy", "show-scarce")]
+    match = Match.seat(seated, cfsim.Rules(set=highest), 1)
+    keys = match.setup.deal_keys(range(300))
+    engine = Engine(match.setup.rules, 2, [each.policy(highest, 2) for each in seated])
+    return int(engine.play(keys, match.setup.entrants_at(range(300)))[0].sum())
+"""
+
+
+def expected(*sets):
+    names = {}
+    exec(PROGRAM, names)
+    return [names["total"](highest) for highest in sets]
+
+
+def in_new_process(cache, *sets, **settings):
+    done = subprocess.run(
+        [sys.executable, "-c", f"{PROGRAM}\nprint(*map(total, {sets}))"],
+        env=os.environ | {"NUMBA_CACHE_DIR": str(cache)} | settings,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return list(map(int, done.stdout.split())), "Compiling" in done.stderr
+
+
+def test_variants_cached_apart_do_not_mix_and_a_damaged_cache_is_survived(tmp_path):
+    assert in_new_process(tmp_path, 6) == (expected(6), True)
+    assert in_new_process(tmp_path, 9) == (expected(9), True)
+    assert in_new_process(tmp_path, 6, 9) == (expected(6, 9), False)
+    for path in tmp_path.rglob("*.nb?"):
+        path.write_bytes(path.read_bytes()[:40])
+    assert in_new_process(tmp_path, 6)[0] == expected(6)
+
+
+def test_with_no_cache_folder_on_a_cpu_with_no_special_instructions(tmp_path):
+    (tmp_path / "file").touch()
+    assert in_new_process(tmp_path / "file" / "cache", 9, NUMBA_CPU_NAME="generic")[0] == expected(
+        9
+    )
+
+
+@pytest.mark.skipif(not cpu_has("avx2"), reason="needs an x86 CPU with AVX2")
+@pytest.mark.parametrize(
+    ("cpu", "features", "highest"), [("haswell", "+ssse3,+avx,+avx2", 12), ("nehalem", "+ssse3", 9)]
+)
+def test_older_x86_gives_the_same_games(tmp_path, cpu, features, highest):
+    found, _ = in_new_process(tmp_path, highest, NUMBA_CPU_NAME=cpu, NUMBA_CPU_FEATURES=features)
+    assert found == expected(highest)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64" or not cpu_has("avx2"), reason="reads x86 code")
+def test_the_hot_code_stays_in_vector_registers():
+    (signature,) = games.game_kernel(9).nopython_signatures
+    kernel = compiled(games.play_deals, signature, "read", on_disk=False)
+
+    @cfsim.strategy
+    def five_lines(view, move):
+        return move.cost + 4 * view.held(move.shows)
+
+    for code in (
+        *kernel.inspect_asm().values(),
+        five_lines.policy(9, 2).code._library.get_asm_str(),
+    ):
+        assert len(re.findall(r"%[yz]mm", code)) > 300
+        assert len(re.findall(r"vp(?:extr|insr)[bw]", code)) < 20  # signs of lane-by-lane work
