@@ -71,7 +71,7 @@ def timed_kernel() -> Any:
         name: _timed(getattr(games, name), _spent[index:].ctypes.data)
         for index, name in enumerate(PHASES)
     }
-    play_out = FunctionType(games.play_out.__code__, vars(playing) | names)
+    play_out = FunctionType(games.play_out.__code__, vars(games) | names)
     (signature,) = games.game_kernel(9).nopython_signatures
     names["play_out"] = numba.njit(play_out)
     return compiled(games.play_deals, signature, "timed", on_disk=False, **names)

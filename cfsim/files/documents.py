@@ -84,7 +84,7 @@ def as_plain(value: Any) -> Any:
         if hasattr(item, "named"):
             plain |= item.named(field.name)
         elif field.required or item != field.default:
-            plain[field.name] = as_plain(item)
+            plain[field.encode_name] = as_plain(item)
     return plain
 
 
@@ -105,7 +105,7 @@ def _with_estimates(plain: Any) -> Any:
         return plain
     found = {}
     for key, item in plain.items():
-        if f"{key}_low" in plain and f"{key}_high" in plain:
+        if f"{key}_low" in plain and f"{key}_high" in plain and not isinstance(item, list):
             found[key] = [item, plain[f"{key}_low"], plain[f"{key}_high"]]
         else:
             found[key] = item if key in _USERS_OWN else _with_estimates(item)

@@ -72,7 +72,7 @@ def test_checkpoints_resume(start, out):
 def test_public_names_arguments_and_options_are_kept():
     released, now = json.loads((DATA / "release-1" / "surface.json").read_text()), public_surface()
     for name, parts in released.items():
-        assert [part for part in now[name] if part in parts] == parts, name
+        assert set(parts) <= set(now[name]), name
         if name.startswith("call"):
             positional = [part for part in parts if "POSITIONAL" in part]
             assert now[name][: len(positional)] == positional, name

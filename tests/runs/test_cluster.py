@@ -1,6 +1,7 @@
 """A real scheduler and two workers, on loopback."""
 
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -84,8 +85,9 @@ def test_losing_the_scheduler_gets_one_line(dask):
     with subprocess.Popen([sys.executable, "-c", eager, *words], stderr=-1, text=True) as process:
         next(line for line in process.stderr if "a second" in line)
         dask[2][0].kill()
-        (message,) = [line for line in process.stderr if "a second" not in line]
-    assert process.returncode == 2 and "The cluster failed" in message
+        lines = [line for line in process.stderr if not re.search("a second|^Compiling", line)]
+    assert (process.returncode, len(lines)) == (2, 1), lines
+    assert "The cluster failed" in lines[0]
 
 
 @pytest.mark.parametrize("listens", [False, True])

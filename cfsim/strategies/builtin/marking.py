@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from cfsim.engine.state import Policy
 from cfsim.files.values import plain_name
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.functions import FunctionStrategy
@@ -28,7 +27,7 @@ def with_lane_form(definition: Callable[..., Any]) -> Any:
 
 
 class _WithLaneForm(FunctionStrategy):
-    def policy(self, highest: int, players: int) -> "Policy":
+    def policy(self, highest: int, players: int) -> Any:
         if self._changes() or not self.is_built_in:
             return super().policy(highest, players)
         from cfsim.strategies.builtin import lane_forms
