@@ -25,6 +25,7 @@ from .plots.report import report as report
 from .results.result import Result as Result
 from .search.worlds import redeal as redeal
 from .strategies.base import Strategy as Strategy
+from .strategies.decorators import batch_strategy as batch_strategy
 from .strategies.decorators import strategy as strategy
 from .strategies.lookup import find_strategy as find_strategy
 from .training.tune import Tuning as Tuning

@@ -1,6 +1,7 @@
 """Everything that a strategy's code can reach: its helpers, and the values that they read.
 
-That tells when it has changed, whether it is safe to compile, and whether it draws on chance.
+That tells when it has changed, and whether it draws on chance. Stored runs know a strategy by this
+text, so for anything that release 1 took as a strategy, it must stay as it is.
 """
 
 import dis
@@ -25,7 +26,7 @@ from cfsim.compiler.origins import (
     package,
 )
 
-_COMPILABLE_MODULES = {
+_NUMERIC_MODULES = {
     *("cfsim.features", "cfsim.game.tiles", "cfsim.strategies.weights"),
     *(f"cfsim.strategies.builtin.{name}" for name in ("basic", "tips", "expert", "ladder")),
 }
@@ -34,14 +35,12 @@ _NUMPY_DRAWS = {"default_rng", "rand", "randn", "randint", "random_sample", "rvs
 _READS_MEMBER = ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
 
 
-class NeedsPythonError(Exception):
-    """A strategy cannot be compiled. The message says why, unless that is by design."""
-
-
 class Parameterised:
     """A strategy, as far as code that builds on it is concerned."""
 
     name: str
+    arity = 0
+    """How many of a view and a move its definition takes, if it can be called with them."""
     definition: Any = None
     """The function or class that it was made of, if any."""
 
@@ -54,10 +53,9 @@ class Parameterised:
 class Dependencies:
     randomness: str = ""
     """The first use of a random generator, in words."""
-    obstacle: str = ""
-    """The first thing that only plain Python can run, in words."""
-    may_trace: bool = True
-    """False if it could tell lanes from plain numbers, by `is` or by catching an error."""
+    talks: bool = False
+    """Whether it prints, or stops for a debugger."""
+    _is_beyond_numbers: bool = False
     _own_packages: set[str] = field(default_factory=set)
     _texts: list[str] = field(default_factory=list)
     _codes: list[bytes] = field(default_factory=list)
@@ -74,6 +72,7 @@ class Dependencies:
         return hashlib.sha256(b"".join([self.text.encode(), *self._codes])).hexdigest()
 
     def visit(self, name: str, value: Any, where: str) -> None:
+        self.talks |= value is print or value is breakpoint or value is input
         if is_random(value):
             self.randomness = self.randomness or f"{name} ({where})"
         if (text := _plain_text(value)) is not None:
@@ -95,10 +94,14 @@ class Dependencies:
         elif package(value) == "cfsim":
             # Known by name alone, so that a stored strategy's hash outlives a release.
             self._texts.append(f"{name} is cfsim's {getattr(value, '__name__', '')}")
-            if home(value) not in _COMPILABLE_MODULES:
-                self._block(f"it uses {name} ({where})")
-        elif self.obstacle and is_installed(value) and package(value) not in self._own_packages:
-            # Nothing will be compiled, and other people's packages can reach everything.
+            if home(value) not in _NUMERIC_MODULES:
+                self._is_beyond_numbers = True
+        elif (
+            self._is_beyond_numbers
+            and is_installed(value)
+            and package(value) not in self._own_packages
+        ):
+            # Other people's packages can reach everything.
             self._visit_foreign(name, value)
         elif isinstance(value, FunctionType) and not is_library(value):
             self._visit_function(value)
@@ -108,7 +111,7 @@ class Dependencies:
         elif is_numeric_tool(name, value):
             self._visit_foreign(name, value)
         else:
-            self._block(f"it {'prints' if value is print else f'uses {name}'} ({where})")
+            self._is_beyond_numbers = True
             self._visit_opaque(name, value, where)
 
     def _visit_opaque(self, name: str, value: Any, where: str) -> None:
@@ -171,22 +174,17 @@ class Dependencies:
             if imports_numpy and step.argval == "random" and not is_views:
                 self.randomness = self.randomness or f"numpy.random ({where})"
             if step.opname == "IMPORT_NAME":
-                self._block(f"it imports {step.argval} ({where})")
+                self._is_beyond_numbers = True
                 if step.argval in RANDOM_MODULES:
                     self.randomness = self.randomness or f"{step.argval} ({where})"
             elif step.opname in _READS_MEMBER and step.argval in _NUMPY_DRAWS:
                 self.randomness = self.randomness or f"{step.argval} ({where})"
-            elif step.opname == "STORE_GLOBAL" or (
-                step.opname == "STORE_DEREF" and step.argval in shared
+            elif (
+                step.opname == "STORE_GLOBAL"
+                or (step.opname == "STORE_DEREF" and step.argval in shared)
+                or step.opname == "STORE_ATTR"
             ):
-                self._block(f"it assigns to {step.argval} ({where})")
-            elif step.opname == "STORE_ATTR":
-                self._block(f"it sets the attribute {step.argval} ({where})")
-            elif step.opname in ("IS_OP", "PUSH_EXC_INFO", "MATCH_CLASS"):
-                self.may_trace = False
-
-    def _block(self, reason: str) -> None:
-        self.obstacle = self.obstacle or reason
+                self._is_beyond_numbers = True
 
 
 def survey(definition: Any) -> Dependencies:
@@ -194,7 +192,9 @@ def survey(definition: Any) -> Dependencies:
     if isinstance(definition, FunctionType):
         found._visit_function(definition)
     else:
-        found.visit(definition.__name__, definition, "")
+        found.visit(getattr(definition, "__name__", "it"), definition, "")
+        if inspect.ismethod(definition):
+            found.visit("its method", definition.__func__, "")
     return found
 
 

@@ -17,7 +17,9 @@ from cfsim.simd.memory import BLOCK, LANES, Field, Schema
 from cfsim.simd.shuffles import TABLE_PADDING, cheap_index_bits
 
 MOST_PARAMETERS = 256
+MOST_FAULTS = 2**15 - 1  # reasons for which a policy may ask Python
 SHORT_YARD = 16
+HALF = 32  # a tile in `latest` is its high half times this, plus its low half
 # The bits of `flags`, which say how a seat's round ended.
 HOLDS_DOUBLE_BLANK, FINISHED_ON_DOUBLE, WENT_OUT = 1, 2, 4
 
@@ -40,6 +42,7 @@ def layout(highest: int) -> Schema:
     flag, word, key, penalty = (0, 1), (0, 2**WORD - 1), (0, 2**64 - 1), (0, LARGEST_PENALTY)
     number, numbers, tiles = (0, highest), (0, all_numbers), (0, count)
     seat, seat_or_none, size = (0, MOST_PLAYERS - 1), (-1, MOST_PLAYERS - 1), (0, MOST_PLAYERS)
+    planes = (highest + 1).bit_length()
     by_seat, round_number = (MOST_PLAYERS,), (0, 2 * highest)
 
     def tile_sets(*shape: int, shared: bool = False) -> Field:
@@ -57,7 +60,7 @@ def layout(highest: int) -> Schema:
 
     in_play = {
         "open": Field(numbers),  # the numbers that can be played on
-        "ends": Field(numbers, (highest.bit_length(),)),  # open ends by number, as bit planes
+        "ends": Field(numbers, (planes,)),  # open ends by number, as bit planes
         "toes_left": Field(number),  # arms or toes still to fill
         "passes_left": Field(size),  # passes until the round is blocked; 0 once it is over
         "first_seat": Field(seat),  # the lane waits until this seat is reached
@@ -74,6 +77,7 @@ def layout(highest: int) -> Schema:
     }
     as_dealt = {
         "deal_key": Field(key),
+        "is_used": Field(flag),
         "dealt": tile_sets(MOST_PLAYERS),
         "opening": Field(number),
         "opened_by": Field(seat_or_none),
@@ -84,14 +88,15 @@ def layout(highest: int) -> Schema:
         "lacked": Field(numbers, by_seat),
         "still_lacked": Field(numbers, by_seat),
         "totals": Field((0, 2**20), (MOST_PLAYERS, MOST_PLAYERS)),  # by rotation and seat
-        "has_choice": Field(flag),
-        "fault": Field(flag),  # a strategy raised, or gave NaN
+        "just_lacked": Field(numbers),  # by the seat to move, if it had to draw its tile
+        "asked": Field((0, MOST_FAULTS)),  # why the policy leaves this choice to Python, or 0
+        "latest": Field((0, HALF * HALF), (count,)),  # the tiles laid, only while `keeps_order`
     }
     position = {  # where rollouts start
         "first_dealt": shared(tiles),  # tiles of `deck` before this one are out of play
         "lanes_used": shared((0, LANES)),
         "from_open": shared(numbers),
-        "from_ends": shared(numbers, highest.bit_length()),
+        "from_ends": shared(numbers, planes),
         "from_toes_left": shared(number),
         "from_lacked": shared(numbers, MOST_PLAYERS),
         "from_still_lacked": shared(numbers, MOST_PLAYERS),
@@ -107,12 +112,16 @@ def layout(highest: int) -> Schema:
         "busy": shared(flag, LANES // BLOCK),  # blocks that have a round in play
         "any_busy": shared(flag),
         "policy": shared(seat),  # the one being called
-        "any_fault": shared(flag),
-        "random_call": shared((0, 2**62)),
+        "any_asked": shared(flag),
+        "is_waiting": shared(flag),  # in mid-turn, for answers
+        "first_deal": shared((0, 2**62)),  # that of lane 0
+        "end_deal": shared((0, 2**62)),
     }
     players = {
         "players": shared((2, MOST_PLAYERS)),
         "keeps_views": shared(flag),
+        "keeps_order": shared(flag),
+        "stops_each_turn": shared(flag),
         "policies": shared(key, MOST_PLAYERS),  # addresses
         "policies_at": shared(word, MOST_PLAYERS),  # by place, a bit for each that any lane has
         "parameters": shared(None, MOST_PLAYERS, MOST_PARAMETERS),

@@ -1,53 +1,69 @@
-"""Making a `Policy` from a choice that is described for a block of lanes."""
+"""Policies: machine code that chooses for some seats, in the lanes where they are to move."""
 
-from collections.abc import Callable
-from typing import Any
-
-import numba
+from collections.abc import Callable, Iterator
 
 from cfsim.engine.layout import layout
+from cfsim.engine.moves import has_choice
 from cfsim.engine.tileset import Numbers, Rank, TileSet
 from cfsim.engine.turns import busy_blocks
 from cfsim.simd.control import when
+from cfsim.simd.functions import MachineFunction, described, kept_on_disk
 from cfsim.simd.lanes import Number, in_any_lane, where
-from cfsim.simd.machine_code import compiled
-from cfsim.simd.memory import Block, State
-from cfsim.simd.phases import phase
+from cfsim.simd.memory import Block
 
 Choice = Callable[[Block, TileSet], tuple[Rank, Numbers]]
 """Given the legal tiles: the one to lay, and numbers of which it covers the highest that fits."""
 
-_choose: Callable[[State], None]  # bound anew for each policy
+CostlyChoice = Callable[[Block, TileSet], tuple[Rank, Numbers, Number]]
+"""It also gives, for each lane, why Python must be asked instead; or 0."""
 
 
-def _policy(state: State) -> None:
-    _choose(state)  # noqa: F821
-
-
-def compile_policy(choose: Any, highest: int, variant: str, *, on_disk: bool) -> Any:
-    """Machine code for `choose`, which numba can call on the table."""
-    signature = numba.void(layout(highest).numba_type)
-    name = f"{variant}, double-{highest}"
-    return compiled(_policy, signature, name, for_pointer=True, on_disk=on_disk, _choose=choose)
-
-
-def in_own_lanes(choice: Choice) -> Callable[[State], None]:
-    """Apply `choice` wherever the policy being called is to move."""
-
+def cheap_policy(choice: Choice, highest: int) -> str:
     def choose(state: Block) -> None:
-        policy, place = state.policy, state.place
-        is_alone = state.policies_at[place] == 1 << policy
+        is_alone = state.policies_at[state.place] == 1 << state.policy
         with when(is_alone):
             for block in busy_blocks(state):
                 block.tile, block.covers = choice(block, block.legal)
         with when(is_alone == 0):
-            for block in busy_blocks(state):
-                _choose_among_others(block, choice, block.policy_at[place] == policy)
+            for block, owned, legal in _own_lanes(state):
+                block.tile, block.covers = where(
+                    owned, choice(block, legal), (block.tile, block.covers)
+                )
 
-    return phase(choose)
+    return described(choose, layout(highest))
 
 
-def _choose_among_others(block: Block, choice: Choice, owned: Number) -> None:
-    with when(in_any_lane(owned)):
-        chosen = choice(block, where(owned, block.legal, TileSet.nothing(block)))
-        block.tile, block.covers = where(owned, chosen, (block.tile, block.covers))
+def costly_policy(choice: CostlyChoice, highest: int, *, sees_forced_moves: bool = False) -> str:
+    def choose(state: Block) -> None:
+        for block, owned, legal in _own_lanes(state):
+            forced = legal.dearest(block), block.all_numbers
+            block.tile, block.covers = where(owned, forced, (block.tile, block.covers))
+            chooses = legal.has_any if sees_forced_moves else has_choice(block, legal)
+            with when(in_any_lane(chooses)):
+                *chosen, reason = choice(block, where(chooses, legal, TileSet.nothing(block)))
+                block.tile, block.covers = where(chooses, tuple(chosen), (block.tile, block.covers))
+                with when(in_any_lane(chooses & (reason != 0))):
+                    block.asked = where(chooses, reason, block.asked)
+                    block.any_asked = True
+
+    return described(choose, layout(highest))
+
+
+def asking_code(highest: int, *, sees_forced_moves: bool) -> MachineFunction:
+    """It leaves every choice to Python."""
+
+    def ask(block: Block, _legal: TileSet) -> tuple[Rank, Numbers, Number]:
+        return block.tile, block.covers, 1
+
+    variant = f"asking, double-{highest}, {sees_forced_moves}"
+    return kept_on_disk(
+        variant, lambda: costly_policy(ask, highest, sees_forced_moves=sees_forced_moves)
+    )
+
+
+def _own_lanes(state: Block) -> Iterator[tuple[Block, Number, TileSet]]:
+    policy, place = state.policy, state.place
+    for block in busy_blocks(state):
+        owned = block.policy_at[place] == policy
+        with when(in_any_lane(owned)):
+            yield block, owned, where(owned, block.legal, TileSet.nothing(block))

@@ -14,7 +14,7 @@ from cfsim.engine.tileset import TileSet
 from cfsim.engine.turns import finish_turn
 from cfsim.game.rules import Rules, ranking
 from cfsim.game.tiles import Move
-from cfsim.game.view import View, facts_of, numbers_lacked, playable_in
+from cfsim.game.view import View, facts_of, numbers_lacked
 from cfsim.simd.control import loop
 from cfsim.simd.machine_code import compiled
 from cfsim.simd.memory import BLOCK, LANES, Block, State
@@ -49,7 +49,7 @@ def _roll_out(state: State, seat: int, decks: Array, moves: Array, results: Arra
             state.tile[lane], state.covers[lane] = moves[0, start + lane], moves[1, start + lane]
             state.deal_key[lane] = moves[2, start + lane]
         state.seat = state.place = seat
-        state.step = 0
+        state.step, state.is_waiting = 0, False
         _take_up_position(state)
         finish_turn(state)
         play_out(state)
@@ -79,7 +79,7 @@ class Rollouts:
         state["first_dealt"] = (
             len(self._rules.tiles) - sum(facts_of(view).hand_sizes) - view.yard_size
         )
-        state["from_open"], state["from_toes_left"] = _bits(playable_in(view)), view.toes_left
+        state["from_open"], state["from_toes_left"] = _bits(view.playable), view.toes_left
         for plane in range(len(state["from_ends"])):
             state["from_ends"][plane] = _bits(
                 n for n, c in enumerate(facts_of(view).ends) if c >> plane & 1

@@ -12,6 +12,7 @@ from cfsim.engine.settings import rule_flags, rule_numbers
 from cfsim.engine.tileset import WORD
 from cfsim.game.rules import Rules, ranking
 from cfsim.game.tiles import Tile, full_set
+from cfsim.simd.functions import MachineFunction
 from cfsim.simd.memory import State
 from cfsim.simd.shuffles import cheap_index_bits
 
@@ -20,12 +21,14 @@ from cfsim.simd.shuffles import cheap_index_bits
 class Policy:
     """A compiled strategy: it sets `tile` and `covers` in the lanes where it is to move."""
 
-    code: Any
+    code: MachineFunction
     parameters: tuple[float, ...] = ()
     needs_views: bool = True
     """Whether it needs the fields that only views read."""
-    is_users: bool = False
-    """Whether it is a user's code, which must play a trial before it is trusted."""
+    needs_order: bool = False
+    """Whether it needs the order in which tiles were played."""
+    needs_history: bool = False
+    """Whether it needs the round's events, for which the engine stops at every turn."""
 
 
 def new_state(rules: Rules, players: int, policies: Sequence[Policy]) -> State:
@@ -38,6 +41,8 @@ def new_state(rules: Rules, players: int, policies: Sequence[Policy]) -> State:
         state[name] = value
     state["players"] = players
     state["keeps_views"] = any(policy.needs_views for policy in policies)
+    state["keeps_order"] = any(policy.needs_order for policy in policies)
+    state["stops_each_turn"] = any(policy.needs_history for policy in policies)
     slow_parts = "until_fits", "drawn_tile_waits", "dead_table", "keeps_views"
     state["has_extra_steps"] = any(state[name] for name in slow_parts)
     for index, policy in enumerate(policies):

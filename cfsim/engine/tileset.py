@@ -29,13 +29,6 @@ class TileSet(tuple[Any, ...]):
         return cls(one_hot(rank, block.words))
 
     @classmethod
-    def from_rank(cls, block: Block, rank: Rank) -> "TileSet":
-        """That tile and all cheaper ones."""
-        bits, word = 2**WORD - (1 << (rank & WORD - 1)), rank >> 4
-        later = (where(word < index, 2**WORD - 1, 0) for index in range(block.words))
-        return cls(where(word == index, bits, other) for index, other in enumerate(later))
-
-    @classmethod
     def nothing(cls, block: Block) -> "TileSet":
         return cls([0] * block.words)
 
@@ -50,6 +43,9 @@ class TileSet(tuple[Any, ...]):
 
     def _with(self, other: "TileSet", combine: Callable[[Any, Any], Any]) -> "TileSet":
         return TileSet(combine(a, b) for a, b in zip(self, other, strict=True))
+
+    def has(self, rank: int) -> Number:
+        return self[rank // WORD] & 1 << rank % WORD != 0
 
     @property
     def has_any(self) -> Number:
@@ -108,6 +104,12 @@ def suit(block: Block, number: Number) -> TileSet:
 
 def double_of(block: Block, number: Number) -> TileSet:
     return TileSet(table[number] for table in block.double_of)
+
+
+def tile_showing(block: Block, a: Number, b: Number) -> TileSet:
+    if a is b:
+        return double_of(block, a)
+    return where(a == b, double_of(block, a), suit(block, a) & suit(block, b))  # type: ignore[no-any-return]
 
 
 def numbers_on(block: Block, rank: Rank) -> Numbers:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cfsim.engine.dealing import seat_after, top_of_yard
-from cfsim.engine.layout import FINISHED_ON_DOUBLE, HOLDS_DOUBLE_BLANK, WENT_OUT
+from cfsim.engine.layout import FINISHED_ON_DOUBLE, HALF, HOLDS_DOUBLE_BLANK, WENT_OUT
 from cfsim.engine.tileset import (
     NOT_A_RANK,
     Numbers,
@@ -35,14 +35,14 @@ def busy_blocks(state: Block) -> Iterator[Block]:
 def start_round(state: Block) -> None:
     """Take up the dealt hands, with the opening double on the table."""
     for block in state.blocks():
-        block.passes_left = block.passes_to_block
+        block.passes_left = where(block.is_used, block.passes_to_block, 0)
         for seat in loop(0, block.players):
             block.hands[seat] = hand = block.dealt[seat]
             block.lacked[seat] = block.still_lacked[seat] = 0
             block.passes_left = where(hand.is_empty, 0, block.passes_left)
         block.unplayed = block.all_tiles - double_of(block, block.opening)
         block.open, block.toes_left = 1 << block.opening, block.opening_arms
-        block.ends = [0] * len(block.ends)
+        block.ends, block.latest[0] = [0] * len(block.ends), block.opening * (HALF + 1)
         block.drawn, block.last_double = block.first_draw, block.opened_by
         block.busy[block.first // BLOCK] = True
 
@@ -92,6 +92,7 @@ def _draw_until_fits(block: Block, seat: Number, stuck: Number, fits: TileSet) -
 
 def _note_lacks(block: Block, seat: Number, lacked: Numbers, draws: Number) -> None:
     block.lacked[seat] |= lacked
+    block.just_lacked = lacked
     keeps_a_tile = draws > block.legal.has_any
     after_draw = where(block.drawn_tile_waits, 0, lacked)
     block.still_lacked[seat] = where(keeps_a_tile, after_draw, block.still_lacked[seat] | lacked)
@@ -117,7 +118,7 @@ def _lay_tile(block: Block, seat: Number) -> Number:
     hand = block.hands[seat] - laid
     halves = numbers_on(block, tile)
     covered = higher_of(halves & block.open & block.covers)
-    after = ends_after(block, covered, halves ^ covered)
+    after = ends_after(block, block, covered, halves ^ covered)
     passes_left = where(hand.is_empty, 0, block.passes_left)
 
     laid_by = where(halves == covered, seat, -1)
@@ -126,16 +127,29 @@ def _lay_tile(block: Block, seat: Number) -> Number:
     block.hands[seat], block.passes_left = hand, passes_left
     with when(block.has_extra_steps):
         block.unplayed -= laid
+        with when(block.keeps_order):
+            _note_order(block, covered != 0, block.high[tile] * HALF + block.low[tile])
     return passes_left
 
 
-def ends_after(block: Block, covered: Numbers, shown: Numbers) -> tuple[Any, Number, Numbers]:
-    """The ends, the toes left and the playable numbers. A double shows nothing new."""
-    plays, toes_left = covered != 0, block.toes_left
-    ends = _count_ends(block, shown, where(toes_left == 0, covered, 0))
-    toes_left = where(plays & (shown == 0), block.toes, toes_left - (plays & (toes_left != 0)))
-    foot = where(plays, covered, block.open)
-    return ends, toes_left, where(toes_left == 0, union(ends), foot)
+def _note_order(block: Block, plays: Number, halves: Number) -> None:
+    newer = Variable(block.latest[0], block.width)
+    newer.set(halves)
+    for place in loop(0, block.tile_count):
+        older = block.latest[place]
+        block.latest[place] = where(plays, newer.get(), older)
+        newer.set(older)
+
+
+def ends_after(
+    block: Block, now: Any, covered: Numbers, shown: Numbers
+) -> tuple[Any, Number, Numbers]:
+    """`now`'s ends, toes left and open numbers, once a tile is laid. A double shows nothing new."""
+    plays, toes_left = covered != 0, now.toes_left
+    ends = _count_ends(block, now.ends, shown, where(toes_left == 0, covered, 0))
+    makes_foot = plays & (shown == 0)
+    toes_left = where(makes_foot, block.toes, toes_left - (plays & (toes_left != 0)))
+    return ends, toes_left, where(toes_left == 0, union(ends), where(makes_foot, covered, now.open))
 
 
 def higher_of(numbers: Numbers) -> Numbers:
@@ -144,10 +158,10 @@ def higher_of(numbers: Numbers) -> Numbers:
     return where(without_lowest != 0, without_lowest, numbers)
 
 
-def _count_ends(block: Block, up: Numbers, down: Numbers) -> list[Numbers]:
+def _count_ends(block: Block, ends: Any, up: Numbers, down: Numbers) -> list[Numbers]:
     """The bit planes of `ends` with one number counted up and another down."""
     planes = []
-    for plane in block.ends:
+    for plane in ends:
         planes.append(plane ^ up ^ down)
         up, down = up & plane, down & (plane ^ block.all_numbers)
     return planes

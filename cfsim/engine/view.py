@@ -1,25 +1,47 @@
 """`game.view.View` for the lanes of a block: the same names, with the same answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from cfsim.engine.tileset import TileSet, double_of, suit, tiles_showing, union
+from cfsim.engine.layout import HALF
+from cfsim.engine.moves import LaneMoves
+from cfsim.engine.tileset import (
+    Numbers,
+    Rank,
+    TileSet,
+    suit,
+    tile_showing,
+    tiles_showing,
+    union,
+)
 from cfsim.engine.turns import ends_after
 from cfsim.game import chance
-from cfsim.simd.emitter import emitter
-from cfsim.simd.lanes import Lanes, Number, lift, smaller, where
+from cfsim.simd.lanes import Number, lift, smaller, where
 from cfsim.simd.memory import Block
 
 
-class LaneView:
-    """`next_call` counts off the calls to `random`."""
+@dataclass(frozen=True)
+class _Now:
+    """What a seat's own move can change."""
 
-    def __init__(self, block: Block, players: int, next_call: Callable[[], Number]) -> None:
-        self._block, self._next_call = block, next_call
-        self._players = players
-        self._hand: TileSet = block.hands[self.seat]
-        self._unseen: TileSet = block.unplayed - self._hand
+    hand: TileSet
+    unplayed: TileSet
+    ends: Sequence[Numbers]
+    toes_left: Number
+    open: Numbers
+    just_lacked: Numbers
+    laid: tuple[Number, ...] = ()
+    """Its move's tile, as in `latest`, if it has made one."""
+
+
+class LaneView:
+    """A number that it is asked about must be in the set. Tiles and numbers come as sets of bits."""
+
+    def __init__(self, block: Block, players: int, now: _Now, moves: LaneMoves | None) -> None:
+        self._block, self._players, self._now, self._moves = block, players, now, moves
+        self._unseen = now.unplayed - now.hand
 
     players = property(lambda self: self._players)
     highest = property(lambda self: self._block.highest)
@@ -27,6 +49,18 @@ class LaneView:
     round = property(lambda self: self._block.round)
     toes = property(lambda self: self._block.toes)
     finish_penalty = property(lambda self: self._block.double_finish)
+    hand = property(lambda self: self._now.hand)
+    played = property(lambda self: self._block.all_tiles - self._now.unplayed)
+    playable = property(lambda self: self._now.open)
+    moves = property(lambda self: self._moves)
+
+    def after(self, move: tuple[Rank, Number]) -> "LaneView":
+        """For a legal move, as its tile and the number that it covers."""
+        block, now, (high, low, _) = self._block, self._now, self.moves.halves_and_cost(move[0])
+        laid = tile_showing(block, high, low)
+        ends = self._after(move[1], (high + low - move[1]).within(0, self.highest))
+        later = _Now(now.hand - laid, now.unplayed - laid, *ends, 0, (high * HALF + low,))
+        return LaneView(block, self._players, later, None)
 
     @property
     def rounds_left(self) -> Number:
@@ -34,12 +68,12 @@ class LaneView:
 
     @property
     def toes_left(self) -> Number:
-        return self._block.toes_left
+        return self._now.toes_left
 
     @property
     def foot(self) -> Number:
         numbers = range(self.highest + 1)
-        number = sum(where(self._block.open == 1 << n, n, 0) for n in numbers)
+        number = sum(where(self._now.open == 1 << n, n, 0) for n in numbers)
         return where(self.toes_left != 0, lift(number).within(0, self.highest), -1)
 
     @property
@@ -48,33 +82,33 @@ class LaneView:
 
     def cost_of(self, a: Number, b: Number) -> Number:
         if a is b:
-            return self._block.double_cost[self._number(a)]
-        return self._block.cost[self._tile(a, b).dearest(self._block)]
+            return self._block.double_cost[a]
+        return self._block.cost[tile_showing(self._block, a, b).dearest(self._block)]
 
     @property
     def hand_size(self) -> Number:
-        return self._hand.size
+        return self.hand.size
 
     @property
     def hand_cost(self) -> Number:
-        return self._hand.cost(self._block)
+        return self.hand.cost(self._block)
 
     @property
     def doubles_held(self) -> Number:
-        return (self._hand & self._block.doubles).size
+        return (self.hand & self._block.doubles).size
 
     def holds(self, a: Number, b: Number) -> Number:
-        return (self._hand & self._tile(a, b)).has_any
+        return (self.hand & tile_showing(self._block, a, b)).has_any
 
     def held(self, n: Number) -> Number:
-        return self._showing(self._hand, n)
+        return self._showing(self.hand, n)
 
     def open_ends(self, n: Number) -> Number:
-        bit = 1 << self._number(n)
-        return union((plane & bit != 0) * 2**k for k, plane in enumerate(self._block.ends))
+        bit = 1 << n
+        return union((plane & bit != 0) * 2**k for k, plane in enumerate(self._now.ends))
 
     def is_unseen(self, a: Number, b: Number) -> Number:
-        return (self._unseen & self._tile(a, b)).has_any
+        return (self._unseen & tile_showing(self._block, a, b)).has_any
 
     def unseen(self, n: Number) -> Number:
         return self._showing(self._unseen, n)
@@ -88,7 +122,9 @@ class LaneView:
         return self._unseen.cost(self._block)
 
     def tiles_of(self, k: Number) -> Number:
-        return self._of_player(k, lambda seat: self._block.hands[seat].size)
+        size = self._of_player(k, lambda seat: self._block.hands[seat].size)
+        size -= (k % self.players == 0) * len(self._now.laid)
+        return lift(size).within(0, self._block.tile_count)
 
     def score_of(self, k: Number) -> Number:
         totals = self._block.totals[self._block.rotation]
@@ -99,10 +135,13 @@ class LaneView:
         return reduce(smaller, map(self.tiles_of, range(1, self.players)))
 
     def lacks(self, k: Number, n: Number) -> Number:
-        return self._of_player(k, self._block.lacked.__getitem__) & 1 << self._number(n) != 0
+        return self._of_player(k, self._block.lacked.__getitem__) & 1 << n != 0
 
     def still_lacks(self, k: Number, n: Number) -> Number:
-        return self._of_player(k, self._block.still_lacked.__getitem__) & 1 << self._number(n) != 0
+        lacked = self._of_player(k, self._block.still_lacked.__getitem__)
+        # Until the drawn tile is laid, it may show anything else.
+        has_drawn = (k % self.players == 0) & (self._now.just_lacked != 0)
+        return where(has_drawn, self._now.just_lacked, lacked) & 1 << n != 0
 
     def replies(self, covers: Number, shows: Number) -> Number:
         block, (_, _, playable) = self._block, self._after(covers, shows)
@@ -111,21 +150,22 @@ class LaneView:
 
     def follow_ups(self, covers: Number, shows: Number) -> Number:
         ends, _, _ = self._after(covers, shows)
-        kept = self._hand - self._tile(covers, shows)
+        kept = self.hand - tile_showing(self._block, covers, shows)
         return (kept & tiles_showing(self._block, union(ends))).size
 
     def _after(self, covers: Number, shows: Number) -> Any:
-        covered, shown = 1 << self._number(covers), 1 << self._number(shows)
-        return ends_after(self._block, covered, where(shown == covered, 0, shown))
+        covered, shown = 1 << covers, 1 << shows
+        return ends_after(self._block, self._now, covered, where(shown == covered, 0, shown))
 
-    def random(self) -> Number:
+    def random(self, call: Number) -> Number:
+        """The same as `View`'s on its call of that number."""
         block = self._block
         played = (block.tile_count - block.unplayed.size).within(0, block.tile_count)
         key = chance.luck_key(block.deal_key, block.rotation, self.round, played)
-        return chance.uniform(key, self._next_call())
+        return chance.uniform(key, call)
 
     def _showing(self, tiles: TileSet, n: Number) -> Number:
-        return (tiles & suit(self._block, self._number(n))).size.within(0, self.highest + 1)
+        return (tiles & suit(self._block, n)).size.within(0, self.highest + 1)
 
     def _of_player(self, k: Number, read: Callable[[Number], Any]) -> Number:
         ahead = lift(k) % self.players
@@ -134,16 +174,21 @@ class LaneView:
         answers = [self._of_player(each, read) for each in range(self.players)]
         return reduce(lambda rest, n: where(ahead == n, answers[n], rest), range(self.players), 0)
 
-    def _number(self, n: Number) -> Lanes:
-        number = lift(n)
-        outside = (number < 0) | (number > self.highest)
-        if outside is not False:
-            emitter().fail(outside)
-        return lift(where(outside, 0, number)).within(0, self.highest)
 
-    def _tile(self, a: Number, b: Number) -> TileSet:
-        block = self._block
-        if a is b:
-            return double_of(block, self._number(a))
-        a, b = self._number(a), self._number(b)
-        return where(a == b, double_of(block, a), suit(block, a) & suit(block, b))  # type: ignore[no-any-return]
+def view_of_lanes(block: Block, players: int, legal: TileSet) -> LaneView:
+    now = _Now(
+        block.hands[block.seat],
+        block.unplayed,
+        list(block.ends),
+        block.toes_left,
+        block.open,
+        block.just_lacked,
+    )
+    return LaneView(block, players, now, LaneMoves(block, legal))
+
+
+def latest_first(view: LaneView) -> list[tuple[Number, Number]]:
+    """The halves of the tiles played. Past a lane's last one they mean nothing."""
+    packed = [*view._now.laid, *view._block.latest][: view._block.tile_count]
+    halves = ((each // HALF, each % HALF) for each in packed)
+    return [tuple(smaller(half, view.highest) for half in pair) for pair in halves]  # type: ignore[misc]

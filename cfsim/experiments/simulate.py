@@ -16,6 +16,7 @@ from cfsim.storage.migrations import mended
 from cfsim.strategies.lookup import Strategies, find_strategies
 
 DEFAULT_GAMES = 100_000
+_MOST_ROUNDS_KEPT = 10_000_000  # of a seat's, in a run that would be slow to play again
 
 
 @with_options()
@@ -49,10 +50,11 @@ def simulate(
 
 
 def _play_in_memory(driver: Driver[RunFolder], table: Table, deals: int, source: Source) -> Tally:
-    total, is_quick = None, table.backend.is_quick
+    rounds = deals * table.setup.rules.round_count * table.setup.players**2
+    total, keeps = None, not table.backend.is_quick and rounds <= _MOST_ROUNDS_KEPT
     with driver.until_stopped(deals * table.setup.players, lambda: total):
-        for batch in table.play(range(deals), Detail.SUMS if is_quick else Detail.ROUNDS):
-            if not is_quick:
+        for batch in table.play(range(deals), Detail.ROUNDS if keeps else Detail.SUMS):
+            if keeps:
                 source.kept.append(batch)
             total = batch.tally + total
     assert total is not None

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
 
 from cfsim.errors import CfsimError
 from cfsim.game import chance
@@ -36,6 +37,20 @@ class Facts:
     dice: Dice = field(compare=False)
 
 
+Lacking = tuple[list[frozenset[int]], list[frozenset[int]]]
+"""By seat, the numbers ever lacked and those lacked still."""
+
+
+class Supplier:
+    """Gives a view's fields when they are first looked at."""
+
+    __slots__ = ()
+
+    def supply(self, name: str) -> Any:
+        """Or `_unseen_tiles`; or `_lacking`, for which None means that the events must tell."""
+        raise NotImplementedError
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class View:
     """The table from one seat. Methods that take `k` speak of the player k seats on: 0 is you."""
@@ -60,6 +75,30 @@ class View:
         """The legal moves, in the order that `greedy` prefers; none when it is another's turn."""
         is_to_move = self._facts.mover == self.seat
         return legal_moves(self.rules, self.hand, self._playable) if is_to_move else ()
+
+    @cached_property
+    def playable(self) -> tuple[int, ...]:
+        """The numbers that can be played on, in rising order."""
+        return tuple(sorted(self._playable))
+
+    def after(self, move: Move) -> "View":
+        """This seat's view once it has made one of its `moves`, before anyone else acts."""
+        if not isinstance(move, Move) or move not in self.moves:
+            raise CfsimError(
+                f"{move!r:.40} is not one of view.moves, so there is no view after it."
+            )
+        facts, laid = self._facts, move.tile
+        ends, foot, toes_left = ends_after(
+            self.rules, facts.ends, self.foot, self.toes_left, move.covers, move.shows
+        )
+        sizes = tuple(size - (seat == self.seat) for seat, size in enumerate(facts.hand_sizes))
+        known = {
+            "hand": tuple(tile for tile in self.hand if tile != laid),
+            "foot": foot if toes_left else -1,
+            "toes_left": toes_left,
+            "_facts": replace(facts, ends=tuple(ends), hand_sizes=sizes, mover=self._seat_on(1)),
+        }
+        return supplied_view(type(self), known, _After(self, move))
 
     @property
     def players(self) -> int:
@@ -184,6 +223,8 @@ class View:
 
     @cached_property
     def _unseen_tiles(self) -> frozenset[Tile]:
+        if supplier := vars(self).get("_supplier"):
+            return frozenset(supplier.supply("_unseen_tiles"))
         return frozenset(self.rules.tiles).difference(self.hand, self.played)
 
     @cached_property
@@ -202,7 +243,9 @@ class View:
         return counts
 
     @cached_property
-    def _lacking(self) -> tuple[list[frozenset[int]], list[frozenset[int]]]:
+    def _lacking(self) -> Lacking:
+        if (supplier := vars(self).get("_supplier")) and (known := supplier.supply("_lacking")):
+            return known  # type: ignore[no-any-return]
         ever: list[frozenset[int]] = [frozenset()] * self.players
         still = list(ever)
         before = list(ever)  # as it stood before the seat's latest draw
@@ -233,6 +276,19 @@ class View:
     def _tile(self, a: int, b: int) -> Tile:
         return _tile_of(a, b, self.rules.set)
 
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if name not in self.__dataclass_fields__ or "_supplier" not in vars(self):
+                raise AttributeError(
+                    f"'View' object has no attribute '{name}'", name=name, obj=self
+                )
+            value = vars(self)[name] = self._supplier.supply(name)
+            return value
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *self.__dataclass_fields__})
+
     def _repr_svg_(self) -> str:
         return svg_of(self)
 
@@ -244,6 +300,32 @@ class View:
             f"round {self.round}, seat {self.seat}: hand {spaced(self.hand)}; "
             f"ends {ends}{foot}; others hold {others}; yard {self.yard_size}"
         )
+
+
+def supplied_view(kind: type[View], known: dict[str, Any], supplier: Supplier) -> View:
+    view = object.__new__(kind)
+    vars(view).update(known, _supplier=supplier)
+    return view
+
+
+@dataclass
+class _After(Supplier):
+    before: View
+    move: Move
+
+    def supply(self, name: str) -> Any:
+        before, move = self.before, self.move
+        if name == "played":
+            return (*before.played, move.tile)
+        if name == "events":
+            return (
+                *before.events,
+                Event(before.seat, "play", move.tile, move.covers, before._playable),
+            )
+        if name == "_lacking":
+            supplier = vars(before).get("_supplier")
+            return supplier and supplier.supply("_lacking_once_played")
+        return getattr(before, name)
 
 
 def view_from(
@@ -272,12 +354,7 @@ def unseen_tiles(view: View) -> frozenset[Tile]:
     return view._unseen_tiles
 
 
-def playable_in(view: View) -> frozenset[int]:
-    return view._playable
-
-
-def numbers_lacked(view: View) -> tuple[list[frozenset[int]], list[frozenset[int]]]:
-    """By seat, the numbers ever lacked and those lacked still."""
+def numbers_lacked(view: View) -> Lacking:
     return view._lacking
 
 

@@ -111,6 +111,9 @@ class Result(Finding):
         return runs.breakdown_figure(self._figures, self._presentation().conditions, ax)
 
     def to_dict(self) -> dict[str, Any]:
+        strategies = as_plain(self._figures.summary())
+        for row, way in zip(strategies, self._source.ways or [], strict=False):
+            row["way"] = way
         return {
             "games": self.game_count,
             "deals": self.deal_count,
@@ -118,7 +121,7 @@ class Result(Finding):
             "seconds": self.seconds,
             "interrupted": self.interrupted,
             "rules": self.rules.to_dict(),
-            "strategies": as_plain(self._figures.summary()),
+            "strategies": strategies,
             "verdict": self.verdict,
             "breakdown": as_plain(self._figures.breakdown()),
             "by_round": as_plain(self._figures.by_round()),

@@ -27,6 +27,8 @@ class Source:
         """A run that was loaded has no `backend`."""
         self.setup, self._backend, self._store = setup, backend, store
         self.match = backend.match if backend else None
+        self.ways = backend.ways if backend else store and store.manifest.ways
+        """How each entrant played, if that is known."""
         self.kept: list[Batch] = []
         """Every batch with its rounds, if they were slow to play."""
         self._texts = [each.source() for each in self.match.entrants] if self.match else []

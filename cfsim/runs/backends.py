@@ -1,39 +1,42 @@
-"""The ways to play a match's deals. All give the same games."""
+"""What plays a match's deals. Every back end gives the same games."""
 
+import bdb
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NoReturn
 
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.compiler.dependencies import NeedsPythonError
-from cfsim.engine.games import Engine, PolicyFaultError, game_kernel
-from cfsim.engine.state import Policy
-from cfsim.errors import notice_once
+from cfsim.engine.games import game_kernel
+from cfsim.engine.python_views import MissingHistoryError
+from cfsim.engine.stepping import AnswerError, Engine, Turn
+from cfsim.errors import StrategyError, notice_once
 from cfsim.runs import readable
 from cfsim.runs.match import Match
+from cfsim.runs.readable import StoppedError
 from cfsim.simd.machine_code import is_jit_disabled
 from cfsim.simd.memory import LANES
-from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.failures import what_failed
+from cfsim.strategies.ways import Way
 
 PartPlayer = Callable[[Array, Array], tuple[Array, Array]]
 """From deals, and their entrants by place, to what `Engine.play` gives."""
 
-_trusted: set[object] = set()  # compiled code that has passed its trial
+_STATES_FOR_A_MODEL = 16  # side by side, so that each call to a model has thousands of rows
 
 
 class Backend(ABC):
-    is_quick: bool
+    is_quick = False
     """Whether playing deals again is cheaper than keeping them."""
-    deals_together: int
+    deals_together = 1
     """It plays multiples of this many deals best."""
-    gains_from_threads: bool
+    batch_seconds = 0.5
+    spreads_over: Literal["threads", "processes"] | None = None
 
-    def __init__(self, match: Match) -> None:
-        self.match, self.setup = match, match.setup
+    def __init__(self, match: Match, ways: Sequence[str]) -> None:
+        self.match, self.setup, self.ways = match, match.setup, ways
 
     @abstractmethod
     def part_player(self, stop: threading.Event | None) -> PartPlayer:
@@ -45,37 +48,70 @@ class Backend(ABC):
 
 
 class ReadableBackend(Backend):
-    is_quick, deals_together = False, 1
-
-    def __init__(self, match: Match, *, gains_from_threads: bool = False) -> None:
-        super().__init__(match)
-        self.gains_from_threads = gains_from_threads
+    def __init__(self, match: Match, *, may_spread: bool = False, first_deal: Any = None) -> None:
+        """`first_deal` is its outcome, if it has been played already and had effects."""
+        super().__init__(match, ["python"] * len(match.entrants))
+        self.spreads_over, self._first_deal = "processes" if may_spread else None, first_deal
 
     def part_player(self, stop: threading.Event | None) -> PartPlayer:
-        return lambda deals, _: readable.play_deals(self.match, deals, stop)
+        def play(deals: Array, _entrants_at: Array) -> tuple[Array, Array]:
+            first, self._first_deal = self._first_deal, None
+            if first is None or deals[0] != 0:
+                return readable.play_deals(self.match, deals, stop)
+            points, flags = np.concatenate(
+                [first, readable.play_deals(self.match, deals[1:], stop)], -1
+            )
+            return points, flags
+
+        return play
 
 
 class EngineBackend(Backend):
-    is_quick, deals_together, gains_from_threads = True, LANES, True
+    """Compiled policies choose on the engine, and it stops to ask for any other choice."""
 
-    def __init__(self, match: Match, policies: list[Policy]) -> None:
-        super().__init__(match)
-        self._policies = policies
+    def __init__(self, match: Match, ways: Sequence[Way]) -> None:
+        super().__init__(match, [way.name for way in ways])
+        self._ways, self.spreads_over = ways, "processes"
+        if set(self.ways) == {"vector"}:
+            self.is_quick, self.deals_together = True, LANES
+            self.spreads_over, self.batch_seconds = "threads", 0.05
         game_kernel(self.setup.rules.set)
 
     def part_player(self, stop: threading.Event | None) -> PartPlayer:
-        engine = Engine(self.setup.rules, self.setup.players, self._policies)
+        setup, breadth = self.setup, _STATES_FOR_A_MODEL if "batch" in self.ways else 1
+        policies = [way.policy for way in self._ways if way.policy]
+        engine = Engine(setup.rules, setup.players, policies, breadth)
 
         def play(deals: Array, entrants_at: Array) -> tuple[Array, Array]:
+            nonlocal engine
+            answerers = [way.answerer() for way in self._ways]
+
+            def answer(turns: list[Turn]) -> None:
+                if stop is not None and stop.is_set():
+                    raise StoppedError
+                for entrant, answerer in enumerate(answerers):
+                    if questions := [(t, lanes) for t in turns if len(lanes := t.asked(entrant))]:
+                        answerer(questions)
+
             try:
-                return engine.play(self.setup.deal_keys(deals), entrants_at)
-            except PolicyFaultError as fault:
-                # Compiled code knows only that it failed. Python says where and why, or plays on.
-                game = int(deals[fault.index]) * self.setup.players + fault.rotation
-                readable.play_game(self.match, game)
+                return engine.play(setup.deal_keys(deals), entrants_at, answer)
+            except AnswerError as error:
+                self._explain(error, int(deals[error.deal]) * setup.players + error.rotation)
+            except MissingHistoryError:
+                engine = Engine(setup.rules, setup.players, policies, breadth)
                 return readable.play_deals(self.match, deals, stop)
 
         return play
+
+    def _explain(self, error: AnswerError, game: int) -> NoReturn:
+        """The readable game meets the same failure, and has the record of the game up to it."""
+        if isinstance(cause := error.__cause__, bdb.BdbQuit):
+            raise KeyboardInterrupt from None
+        readable.play_game(self.match, game)
+        entrant = self.match.entrants[self.setup.seating(game)[error.seat]]
+        raise StrategyError(
+            what_failed(entrant, cause or error, f"in or near game {game}")
+        ) from cause
 
     def order(self, entrants_at: Array) -> Array | slice:
         """Neighbouring lanes then mostly call the same policy."""
@@ -84,50 +120,49 @@ class EngineBackend(Backend):
         return np.lexsort(entrants_at[:0:-1].astype(np.uint8))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return backend_for, (self.match,)  # machine code does not travel
+        return _on_engine, (self.match,)  # machine code does not travel
 
 
-def backend_for(match: Match, *, python: bool = False) -> Backend:
+def _on_engine(match: Match) -> EngineBackend:
+    return EngineBackend(match, _ways_of(match))
+
+
+def _ways_of(match: Match) -> list[Way]:
+    return [entrant.way(match.setup.rules, match.setup.players) for entrant in match.entrants]
+
+
+def backend_for(
+    match: Match, *, python: bool = False, tell: Callable[[str], None] = notice_once
+) -> Backend:
     """The quickest that can play the match; with `python`, the readable game."""
     if is_jit_disabled() and not python:
         notice_once("NUMBA_DISABLE_JIT is set, so the games are played in plain Python.")
     if python or is_jit_disabled():
         return ReadableBackend(match)
-    policies, uncompiled = [], []
-    for entrant in match.entrants:
-        try:
-            policies.append(entrant.policy(match.setup.rules.set, match.setup.players))
-        except NeedsPythonError as reason:
-            uncompiled.append(entrant)
-            _explain(entrant, str(reason))
-    if uncompiled:  # a user's code may not be safe on threads
-        return ReadableBackend(match, gains_from_threads=all(e.searches for e in uncompiled))
-    return (
-        EngineBackend(match, policies) if _passes_trial(match, policies) else ReadableBackend(match)
-    )
-
-
-def _passes_trial(match: Match, policies: list[Policy]) -> bool:
-    """A user's newly compiled code must play the first deal just as Python does."""
-    pairs = zip(match.entrants, policies, strict=True)
-    doubtful = {policy.code: entrant for entrant, policy in pairs if policy.is_users}
-    if doubtful.keys() <= _trusted:
-        return True
-    setup, keys = match.setup, match.setup.deal_keys(np.arange(1))
-    expected, _ = readable.play_deals(match, np.arange(1), None)
-    with suppress(PolicyFaultError):
-        engine = Engine(setup.rules, setup.players, policies)
-        if (engine.play(keys, setup.entrants_at(range(1)))[0] == expected).all():
-            _trusted.update(doubtful)
-            return True
-    for entrant in doubtful.values():
-        _explain(entrant, f"compiling changes its play ({entrant.place()})")
-    return False
-
-
-def _explain(entrant: BaseStrategy, reason: str) -> None:
-    if reason:
-        notice_once(
-            f"{entrant.name} runs as plain Python because {reason}. The games are the same, "
-            "but expect dozens a second in place of hundreds of thousands."
-        )
+    pairs = list(zip(match.entrants, ways := _ways_of(match), strict=True))
+    for entrant, way in pairs:
+        if way.obstacle:
+            what = (
+                f"A column of {entrant.name} is worked out in"
+                if way.name == "batch"
+                else f"{entrant.name} plays as"
+            )
+            tell(f"{what} Python, which is slower, because of {way.obstacle}")
+    uncompiled = [entrant for entrant, way in pairs if way.obstacle]
+    # The engine plays many games at once. Code that talks, or keeps notes outside itself, needs
+    # them one after another and in this process.
+    if any(entrant.talks() for entrant in uncompiled):
+        return ReadableBackend(match)
+    if uncompiled:
+        before = [entrant.source() for entrant in uncompiled]
+        first_deal = readable.play_deals(match, np.arange(1), None)
+        for entrant, text in zip(uncompiled, before, strict=True):
+            if entrant.source() != text:
+                notice_once(
+                    f"{entrant.name} changes a value outside itself, so its games are played one "
+                    "at a time. Keep memory in a class, and cached answers in functools.cache."
+                )
+                return ReadableBackend(match, first_deal=first_deal)
+    if any(way.policy is None for way in ways):
+        return ReadableBackend(match, may_spread=True)
+    return EngineBackend(match, ways)

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import pickle
 import pkgutil
 import time
 import warnings
@@ -13,9 +12,9 @@ from typing import Any
 
 from cfsim.errors import CfsimError
 from cfsim.runs.backends import Backend
-from cfsim.runs.batches import Batch, Detail, play_batch
-from cfsim.runs.workers import Workers
-from cfsim.strategies.packing import packed
+from cfsim.runs.batches import Batch, Detail
+from cfsim.runs.processes import play_portable, portable
+from cfsim.runs.workers import Task, Workers
 from cfsim.version import __version__
 
 CONNECT_SECONDS = 4
@@ -23,7 +22,7 @@ NO_WORKER_SECONDS = 30
 
 
 class Cluster(Workers):
-    batch_seconds = 0.5
+    least_batch_seconds = 0.5
 
     def __init__(self, client: Any) -> None:
         super().__init__(1)
@@ -82,7 +81,7 @@ class Cluster(Workers):
 
     def _submit(self, backend: Backend, deals: range, detail: Detail) -> Any:
         try:
-            sent = packed(backend)
+            sent = portable(backend)
         except Exception as error:
             raise CfsimError(
                 f"A strategy cannot be sent to the cluster ({error}). Run it without a scheduler."
@@ -92,7 +91,7 @@ class Cluster(Workers):
         self._futures.add(future)
         return future
 
-    def _result(self, future: Any) -> Batch:
+    def _result(self, task: Task, future: Any) -> Batch:
         last_worker_seen = time.monotonic()
         with self._explaining():
             while not _finishes(future):
@@ -123,16 +122,10 @@ def _finishes(future: Any) -> bool:
     return True
 
 
-_unpacked: dict[bytes, Backend] = {}  # on a worker: the latest backend, with its compiled policies
-
-
 def _play_packed(sent: bytes, deals: range, detail: Detail, version: str) -> Batch:
     if version != __version__:
         raise ImportError(f"a worker has cfsim {__version__}")
-    if (backend := _unpacked.get(sent)) is None:
-        _unpacked.clear()
-        backend = _unpacked[sent] = pickle.loads(sent)
-    return play_batch(backend, deals, detail)
+    return play_portable(sent, deals, detail)
 
 
 async def _greet(address: str) -> None:

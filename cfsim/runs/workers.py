@@ -1,33 +1,39 @@
-"""Spreading deals over threads. Batches come back in order, so any prefix is a whole run."""
+"""Spreading deals over this machine. Batches come back in order, so any prefix is a whole run."""
 
 import os
 import queue
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import BrokenExecutor, Future
 from typing import Any, Self
 
+from cfsim.errors import notice_once
 from cfsim.files.values import whole_number
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail, deals_at_once, play_batch
+from cfsim.runs.processes import NotPortableError, Pool, portable
 
 MOST_THREADS = 1024
 _MOST_DEALS = 2**17  # in a batch
+_WORTH_PROCESSES = 5.0  # seconds of Python's work, which repay starting them
+
+Task = tuple[Backend, range, Detail]
 
 
 class Workers:
-    """Local threads. Use it in a `with`, which ends them."""
+    """Threads for compiled matches, and processes for the rest. Use it in a `with`."""
 
-    batch_seconds = 0.05
+    least_batch_seconds = 0.0
 
     def __init__(self, threads: object = None) -> None:
         self.count = (
             _cores() if threads is None else whole_number(threads, "threads", 1, MOST_THREADS)
         )
         self._tasks: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._stop = threading.Event()
-        self._started = 0
+        self._stop, self._started = threading.Event(), 0
+        self._pool: Pool | None = None
+        self._python_seconds = self._seconds_to_come = 0.0
 
     def __enter__(self) -> Self:
         return self
@@ -36,42 +42,64 @@ class Workers:
         self._stop.set()
         for _thread in range(self._started):
             self._tasks.put(None)
+        if self._pool:
+            self._pool.close()
 
     def play(self, backend: Backend, deals: range, detail: Detail = Detail.SUMS) -> Iterator[Batch]:
         step = backend.deals_together
         size = deals_at_once(backend.setup) // 2 if backend.is_quick else step
-        queue_length = self._queue_length(backend)
-        pending: deque[Any] = deque()
+        pending: deque[tuple[Task, Any]] = deque()
         while deals or pending:
-            while deals and len(pending) < queue_length:
-                fair_share = -(-len(deals) // self.count)
+            while deals and len(pending) < (queue_length := self._queue_length(backend)):
+                fair_share = -(-len(deals) // min(self.count, queue_length))
                 count = -(-min(size, fair_share, _MOST_DEALS) // step) * step
-                pending.append(self._submit(backend, deals[:count], detail))
+                pending.append((task := (backend, deals[:count], detail), self._submit(*task)))
                 deals = deals[count:]
-            batch = self._result(pending.popleft())
-            growth = self.batch_seconds / max(batch.seconds, 1e-6)
-            size = max(int(len(batch.deals) * min(growth, 8)), 1)
+            batch = self._result(*pending.popleft())
+            growth = max(backend.batch_seconds, self.least_batch_seconds) / max(batch.seconds, 1e-6)
+            size = max(int(len(batch.deals) * min(growth, 16)), 1)
+            if growth < 4:  # in a shorter batch, fixed costs would mislead
+                self._seconds_to_come = len(deals) * batch.seconds / len(batch.deals)
             yield batch
 
     def play_each(
         self, tasks: Iterable[tuple[Backend, range]], detail: Detail = Detail.SUMS
     ) -> Iterator[Batch]:
         """One batch for each of many short matches, which run side by side."""
-        pending: deque[Any] = deque()
+        pending: deque[tuple[Task, Any]] = deque()
         for backend, deals in tasks:
-            pending.append(self._submit(backend, deals, detail))
+            pending.append((task := (backend, deals, detail), self._submit(*task)))
             if len(pending) >= self._queue_length(backend):
-                yield self._result(pending.popleft())
+                yield self._result(*pending.popleft())
         while pending:
-            yield self._result(pending.popleft())
+            yield self._result(*pending.popleft())
 
     def _queue_length(self, backend: Backend) -> int:
-        return 2 * self.count if backend.gains_from_threads else 1
+        return (
+            2 * self.count
+            if backend.spreads_over == "threads" or self._uses_processes(backend)
+            else 1
+        )
+
+    def _uses_processes(self, backend: Backend) -> bool:
+        is_long = self._python_seconds + self._seconds_to_come > _WORTH_PROCESSES
+        return (
+            backend.spreads_over == "processes" and self.count > 1 and (is_long or Pool.is_ready())
+        )
 
     def _submit(self, backend: Backend, deals: range, detail: Detail) -> Any:
+        if self._uses_processes(backend):
+            try:
+                sent = portable(backend)
+            except Exception as error:  # it holds a lock, a file or the like
+                _keep_here(backend, error)
+            else:
+                self._pool = self._pool or Pool(self.count)
+                return self._pool.submit(sent, deals, detail)
         future: Future[Batch] = Future()
-        if not backend.gains_from_threads:  # the caller's thread is where a debugger works
-            future.set_result(play_batch(backend, deals, detail))
+        if backend.spreads_over != "threads":  # the caller's thread is where a debugger works
+            future.set_result(batch := play_batch(backend, deals, detail))
+            self._python_seconds += batch.seconds
             return future
         if self._started < self.count:
             # A daemon, so that even a strategy's endless loop cannot outlive Ctrl-C.
@@ -88,12 +116,20 @@ class Workers:
             except BaseException as error:
                 future.set_exception(error)
 
-    def _result(self, future: Any) -> Batch:
+    def _result(self, task: Task, future: Any) -> Batch:
         while True:
             try:
                 return future.result(timeout=0.2)  # type: ignore[no-any-return]
             except TimeoutError:  # on Windows, only a wait that ends lets Ctrl-C through
                 pass
+            except (NotPortableError, BrokenExecutor) as error:
+                _keep_here(task[0], error)
+                return play_batch(*task)
+
+
+def _keep_here(backend: Backend, error: Exception) -> None:
+    backend.spreads_over, cause = None, str(error).partition("\n")[0]
+    notice_once(f"Playing on one core, since a strategy cannot go to another process: {cause:.120}")
 
 
 def _cores() -> int:

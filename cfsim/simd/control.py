@@ -39,6 +39,17 @@ def repeat_while(condition: Callable[[], Number]) -> Iterator[None]:
     builder().position_at_end(after)
 
 
+@contextmanager
+def once_and_while(condition: Callable[[], Number]) -> Iterator[None]:
+    """The body runs at least once, so whatever it works out can still be used after it."""
+    body, after = (builder().append_basic_block(name) for name in ("body", "after"))
+    builder().branch(body)
+    builder().position_at_end(body)
+    yield
+    builder().cbranch(lift(condition() != 0).value, body, after)
+    builder().position_at_end(after)
+
+
 class Variable:
     """A register that keeps its value across run-time branches and loops.
 

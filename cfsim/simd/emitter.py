@@ -1,11 +1,9 @@
 """Where instructions go while a kernel is being compiled."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 from llvmlite import ir
 from numba import config
@@ -14,28 +12,15 @@ from numba.core import cgutils, codegen
 POINTER = ir.PointerType()
 
 
-class NotVectorisable(BaseException):
-    """This code has no exact vector form. Not an `Exception`, so users' code cannot catch it."""
+class NoExactForm(Exception):  # noqa: N818
+    """Lanes cannot hold this operation's result exactly."""
 
 
-def _no_branches(_condition: Any) -> bool:
-    raise NotVectorisable("lanes cannot branch: use `where`")
-
-
-@dataclass
-class Emitter:
-    builder: ir.IRBuilder
-    decide: Callable[[Any], bool] = _no_branches
-    """Answers `if lanes:`."""
-    fail: Callable[[Any], Any] = _no_branches
-    """Is told of the lanes in which Python would raise."""
-
-
-_current: ContextVar[Emitter] = ContextVar("emitter")
+_current: ContextVar[ir.IRBuilder] = ContextVar("builder")
 
 
 @contextmanager
-def emitting(new: Emitter) -> Iterator[None]:
+def emitting(new: ir.IRBuilder) -> Iterator[None]:
     token = _current.set(new)
     try:
         yield
@@ -43,12 +28,8 @@ def emitting(new: Emitter) -> Iterator[None]:
         _current.reset(token)
 
 
-def emitter() -> Emitter:
-    return _current.get()
-
-
 def builder() -> ir.IRBuilder:
-    return _current.get().builder
+    return _current.get()
 
 
 def call(name: str, result: ir.Type, *arguments: ir.Value) -> ir.Value:

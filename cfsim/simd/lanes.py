@@ -9,7 +9,7 @@ import numpy as np
 from llvmlite import ir
 
 from cfsim.simd import bytewise
-from cfsim.simd.emitter import NotVectorisable, builder, call, emitter
+from cfsim.simd.emitter import NoExactForm, builder, call
 
 Number = Any  # `Lanes`, or a Python number that is known while compiling
 Range = tuple[int, int]
@@ -78,13 +78,11 @@ def _shift_right(a: "Lanes", b: "Lanes") -> "Lanes":
 
 def _shift_width(distance: "Lanes") -> int:
     if distance.least < 0 or distance.most > 63:
-        raise NotVectorisable("a shift that may be out of range")
+        raise NoExactForm("a shift that may be out of range")
     return max(16, 1 << distance.most.bit_length())
 
 
 def _divide(a: "Lanes", b: "Lanes") -> "Lanes":
-    if (is_zero := b == 0) is not False:
-        emitter().fail(is_zero)
     return Lanes(builder().fdiv(*matched(a.real(), b.real())))
 
 
@@ -102,12 +100,11 @@ def _floor_of_ratio(a: "Lanes", b: "Lanes") -> "Lanes":
     """There is no vector instruction to divide ints, but floats are exact for small ones."""
     size = max(a.most, -a.least)
     if size >= 2**31 - 1:
-        raise NotVectorisable("a large dividend")
+        raise NoExactForm("a large dividend")
     ratio = _divide(a, b)
     suffix = f"v{ratio.width}f64" if ratio.width > 1 else "f64"
     floor = Lanes(call(f"llvm.floor.{suffix}", ratio.value.type, ratio.value))
-    safe: Lanes = lift(where(b == 0, 0.0, floor))
-    return safe.whole(0 if min(a.least, b.least) >= 0 else -size, size)
+    return floor.whole(0 if min(a.least, b.least) >= 0 else -size, size)
 
 
 def _comparison(symbol: str, apply: Callable[[int, int], bool]) -> Any:
@@ -133,13 +130,9 @@ def _common(a: "Lanes", b: "Lanes") -> tuple[int, Range]:
     """A width and range that hold both. Bytes stay bytes only in the company of bytes."""
     both = min(a.least, b.least), max(a.most, b.most)
     if not (bits := bits_for(*both)):
-        raise NotVectorisable("an integer that may pass 64 bits")
+        raise NoExactForm("an integer that may pass 64 bits")
     in_bytes = {x.bits for x in (a, b) if x.width > 1} == {8}
     return max(bits, 8 if in_bytes else 16), both
-
-
-def _refuse(*_: Any, **__: Any) -> Any:
-    raise NotVectorisable("a use that needs one plain number")
 
 
 class Lanes:
@@ -147,6 +140,7 @@ class Lanes:
 
     An int carries the range that it can take, and so gets the narrowest width at which its
     arithmetic is exact. Past 64 bits only the low bits are kept, and only `&` can bring it back.
+    No lane may be divided by zero.
     """
 
     __slots__ = ("_range", "value")
@@ -170,18 +164,12 @@ class Lanes:
     __le__ = _comparison("<=", operator.le)
     __gt__ = _comparison(">", operator.gt)
     __ge__ = _comparison(">=", operator.ge)
-    __hash__ = __index__ = __float__ = __format__ = __str__ = __array__ = _refuse
-    __array_ufunc__ = None  # makes numpy's scalars defer to the mirrored operators
+    __hash__ = None  # type: ignore[assignment]
 
     def __mod__(self, divisor: Number) -> "Lanes":
         remainder: Lanes = self - self // divisor * divisor
         least, most = lift(divisor).range
         return remainder.within(min(least + 1, 0), max(most - 1, 0))
-
-    def __pow__(self, exponent: Number) -> Number:
-        if self.is_real or type(exponent) is not int or not 0 <= exponent <= 8:
-            raise NotVectorisable("a power that multiplication does not give exactly")
-        return self * self ** (exponent - 1) if exponent else 1
 
     def __neg__(self) -> Number:
         return Lanes(builder().fneg(self.value)) if self.is_real else 0 - self
@@ -196,8 +184,7 @@ class Lanes:
         return -1 - self
 
     def __bool__(self) -> bool:
-        truth = self != 0
-        return truth if isinstance(truth, bool) else emitter().decide(truth)
+        raise TypeError("lanes cannot branch: use `where` or `when`")
 
     @property
     def is_real(self) -> bool:
@@ -206,7 +193,7 @@ class Lanes:
     @property
     def range(self) -> Range:
         if self._range is None:
-            raise NotVectorisable("a float where an int is needed")
+            raise NoExactForm("a float where an int is needed")
         return self._range
 
     @property
@@ -227,7 +214,7 @@ class Lanes:
 
     def exact(self) -> "Lanes":
         if not self.is_real and not bits_for(*self.range):
-            raise NotVectorisable("an integer that may pass 64 bits")
+            raise NoExactForm("an integer that may pass 64 bits")
         return self
 
     def within(self, least: int, most: int) -> "Lanes":
@@ -261,7 +248,7 @@ def lift(number: Number) -> Lanes:
         return Lanes(ir.IntType(bits_for(whole, whole))(whole), (whole, whole))
     if isinstance(number, float):
         return Lanes(REAL(float(number)))
-    raise NotVectorisable(f"a {type(number).__name__} where a number is needed")
+    raise NoExactForm(f"a {type(number).__name__} where a number is needed")
 
 
 def vector_of(element: ir.Type, width: int) -> ir.Type:

@@ -18,10 +18,8 @@ from numba.core import event
 
 from cfsim.errors import notice
 
-_COMPILED_SOURCES = (
-    "game/*", "simd/*", "engine/*", "compiler/**/*", "search/worlds", "strategies/**/*", "features",
-    "runs/measures",
-)  # fmt: skip
+_PACKAGE = Path(__file__).parent.parent
+_KERNEL_SOURCES = "game/*", "simd/*", "engine/*", "search/worlds", "runs/measures"
 _FOLDERS_KEPT = 8
 _lock = threading.RLock()
 _finished: dict[str, Any] = {}
@@ -32,24 +30,20 @@ def compiled(
     signature: Any,
     variant: str = "",
     *,
-    for_pointer: bool = False,
     on_disk: bool = True,
     **names: Any,
 ) -> Any:
-    """`function` in machine code, with `names` among its globals, made once for each `variant`.
-
-    With `for_pointer` the result has an `address`, for `call_at`.
-    """
+    """`function` in machine code, with `names` among its globals, made once for each `variant`."""
     # Variants that shared a name would share a symbol, and numba's cache would mix them up.
     name = f"{function.__name__}_{hashlib.sha256(variant.encode()).hexdigest()[:16]}"
     with _lock:
         if name not in _finished:
             copy = types.FunctionType(function.__code__, function.__globals__ | names, name)
             copy.__qualname__, copy.__module__ = name, function.__module__
-            decorator = numba.cfunc if for_pointer else _jit
 
             def build(cached: bool) -> Any:
-                return decorator(signature, cache=cached, error_model="numpy")(copy)
+                options = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+                return numba.njit(signature, cache=cached, **options)(copy)
 
             # Lane code has no meaning uncompiled, so search needs this whatever the user asked.
             with _numba_setting("DISABLE_JIT", 0):
@@ -71,10 +65,6 @@ def _numba_setting(name: str, value: object) -> Iterator[None]:
         setattr(numba.config, name, previous)
 
 
-def _jit(signature: Any, **options: Any) -> Any:
-    return numba.njit(signature, nogil=True, no_cfunc_wrapper=True, **options)
-
-
 def _through_cache(build: Callable[[bool], Any]) -> Any:
     folder = cache_folder()
     with event.install_listener("numba:run_pass", _Announcer()):
@@ -90,27 +80,34 @@ def _through_cache(build: Callable[[bool], Any]) -> Any:
 
 class _Announcer(event.Listener):
     def on_start(self, _event: Any) -> None:
-        _announce()
+        announce()
 
     def on_end(self, _event: Any) -> None:
         pass
 
 
 @cache
-def _announce() -> None:
+def announce() -> None:
     again = "Later runs start at once." if cache_folder() else "No cache folder is writable."
     notice(f"Compiling for this machine, which takes some seconds. {again}")
 
 
 @cache
+def _digest_of(*patterns: str) -> str:
+    paths = (path for pattern in patterns for path in sorted(_PACKAGE.glob(f"{pattern}.py")))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
+
+
+def policies_digest() -> str:
+    """Of the sources that only policies are made from."""
+    return _digest_of("engine/*", "compiler/*", "strategies/**/*", "features")
+
+
+@cache
 def cache_folder() -> Path | None:
     """A writable folder named after the sources, since numba misses changes in other files."""
-    package, sources = Path(__file__).parent.parent, hashlib.sha256()
-    for pattern in _COMPILED_SOURCES:
-        for path in sorted(package.glob(f"{pattern}.py")):
-            sources.update(path.read_bytes())
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("cfsim", False)
-    folder = Path(root) / f"cfsim-{sources.hexdigest()[:16]}"
+    folder = Path(root) / f"cfsim-{_digest_of(*_KERNEL_SOURCES)}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

@@ -78,6 +78,10 @@ class Schema:
         return raw[start : start + self.dtype.itemsize].view(self.dtype)[0]
 
 
+def address_of(state: State) -> int:
+    return int(np.asarray(state).ctypes.data)
+
+
 class Block:
     """`width` lanes of a record, from lane `first`. Its attributes are the record's fields."""
 

@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from cfsim.simd.emitter import POINTER, Emitter, emitting
+from cfsim.simd.emitter import POINTER, emitting
 from cfsim.simd.memory import Block, Schema, State
 
 
@@ -16,7 +16,7 @@ def phase(describe: Callable[[Block], None]) -> Callable[[State], None]:
 
     def typer(_context: Any, record: Any) -> Any:
         def emit(context: Any, builder: ir.IRBuilder, _signature: Any, arguments: Any) -> Any:
-            with emitting(Emitter(builder)):
+            with emitting(builder):
                 describe(Block(Schema.by_numba_type[record], arguments[0]))
             return context.get_dummy_value()
 

@@ -27,6 +27,8 @@ class Manifest(msgspec.Struct, dict=True):
     strategies: list[StoredEntrant]
     deals_wanted: int
     deals_written: int
+    ways: list[str] | None = None
+    """How each entrant played when the run began. Release 1 did not say."""
 
     @classmethod
     def of(cls, match: Match) -> "Manifest":

@@ -39,6 +39,7 @@ class Store:
     def for_writing(cls, folder: Path, backend: Backend, *, resume: bool) -> "Store":
         """Start a run in a folder that is `claimed`, or take up the one that is there."""
         store = cls(folder, wanted := Manifest.of(backend.match))
+        wanted.ways = list(backend.ways)
         if resume and (folder / MANIFEST).exists():
             store = cls.open(folder)
             if difference := store.manifest.difference(wanted):

@@ -13,8 +13,9 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import msgspec
+import numpy as np
 
-from cfsim.compiler.dependencies import NeedsPythonError, Parameterised
+from cfsim.compiler.dependencies import Parameterised
 from cfsim.errors import CfsimError, suggestion
 from cfsim.files.values import plain_name, whole_number
 from cfsim.game.game import Game
@@ -22,8 +23,9 @@ from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
 from cfsim.game.view import View, checked_view
 from cfsim.strategies.packing import PackedByValue
-from cfsim.strategies.spaces import Space
+from cfsim.strategies.spaces import Space, array_like, is_array
 from cfsim.strategies.toml_files import seen_from, strategy_toml
+from cfsim.strategies.ways import Obstacle, Way, one_by_one
 
 if TYPE_CHECKING:
     from cfsim.engine.state import Policy
@@ -88,7 +90,8 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
     searches = False
     sees_all = False
     skips_forced_moves = False
-    """True of those with no memory, which need not be shown them."""
+    has_memory = False
+    """Whether each seat of each game needs a player of its own."""
 
     def __init__(self, name: str, description: str, defaults: Mapping[str, Any]) -> None:
         self.name, self.description = name, description
@@ -138,13 +141,29 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
     def player_at(self, game: Game) -> Player:
         return self.player()
 
-    def policy(self, highest: int, players: int) -> Policy:
-        """Its compiled form."""
-        raise NeedsPythonError
+    def way(self, rules: Rules, players: int) -> Way:
+        """How it plays in a run. Unless its kind says otherwise, that is on the readable game."""
+        return self._way("python", None)
 
-    def place(self) -> str:
-        """Where it is defined."""
-        return "built in"
+    def _way(self, name: str, policy: Policy | None, obstacle: Obstacle | None = None) -> Way:
+        return Way(
+            name, policy, lambda: one_by_one(self.player, has_memory=self.has_memory), obstacle
+        )
+
+    def _python_way(self, rules: Rules, obstacle: Obstacle) -> Way:
+        from cfsim.engine.policies import asking_code
+        from cfsim.engine.state import Policy
+
+        code = asking_code(rules.set, sees_forced_moves=not self.skips_forced_moves)
+        return self._way("python", Policy(code, needs_order=True, needs_history=True), obstacle)
+
+    def place(self) -> tuple[str, int]:
+        """The file and line at which it is defined."""
+        return "built in", 0
+
+    def talks(self) -> bool:
+        """Whether it prints, or stops for a debugger."""
+        return False
 
     def check(self) -> None:
         """Refuse to play if its games could not be replayed."""
@@ -169,9 +188,16 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         """The strategy again, if this kind can make it without running code."""
         return None
 
+    def plain_params(self) -> dict[str, Any]:
+        """As a run stores them, but with arrays as lists of numbers."""
+        arrays = {k: np.asarray(v).tolist() for k, v in self._params.items() if is_array(v)}
+        return self.stored().parameters | arrays
+
     def as_file(self, path: Path) -> str:
         """The text of a strategy file at `path` that plays as this does."""
-        plain = {k: v for k, v in self._params.items() if isinstance(v, int | float | str)}
+        plain = {
+            k: v for k, v in self.plain_params().items() if isinstance(v, int | float | str | list)
+        }
         return strategy_toml(
             plain, "parameters", strategy=seen_from(path, self._made_from or self.home)
         )
@@ -184,7 +210,11 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
 
     def space(self, names: Sequence[str] | None, rules: Rules, players: int) -> Space:
         """How an optimiser moves the parameters called `names`, or else all that it can."""
-        numeric = [name for name, value in self._params.items() if type(value) in (int, float)]
+        numeric = [
+            name
+            for name, value in self._params.items()
+            if type(value) in (int, float) or is_array(value)
+        ]
         if not numeric:
             raise CfsimError(
                 f"{self.label} has no number to tune. Choose a strategy with parameters."
@@ -202,6 +232,8 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
 
     def _checked(self, name: str, value: Any) -> Any:
         default, what = self._defaults[name], f"{self.name}'s {name}"
+        if is_array(default):
+            return array_like(default, value, what)
         if isinstance(default, bool) and value not in (True, False):
             raise CfsimError(f"{what} must be true or false, not {value!r:.40}.")
         if self.is_built_in and not isinstance(default, bool) and not value is default is None:

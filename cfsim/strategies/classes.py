@@ -1,38 +1,37 @@
-"""A strategy that is written as a class, and so may remember."""
+"""A strategy that is a class or an instance with `choose(view)`, and so may remember."""
 
 import inspect
-from typing import NoReturn
+from pathlib import Path
+from typing import Any
 
-from cfsim.compiler.dependencies import NeedsPythonError
 from cfsim.errors import CfsimError
-from cfsim.game.tiles import Move
-from cfsim.game.view import View
+from cfsim.game.rules import Rules
 from cfsim.strategies.base import Player
-from cfsim.strategies.defined import BadAnswerError, DefinedStrategy
+from cfsim.strategies.defined import DefinedStrategy, checked_move, own_copy
+from cfsim.strategies.ways import Obstacle, Way
 
 
 class ClassStrategy(DefinedStrategy):
-    """A new instance plays each seat of each game, so it may remember that game and no other."""
+    """A new instance, or a copy of the one given, plays each seat of each game."""
 
-    def __init__(self, kind: type) -> None:
-        if not inspect.isfunction(getattr(kind, "choose", None)):
+    has_memory = True
+
+    def __init__(self, kind: Any) -> None:
+        is_class = inspect.isclass(kind)
+        if is_class and not inspect.isfunction(getattr(kind, "choose", None)):
             raise CfsimError(f"The class {kind.__name__} needs a method choose(self, view).")
-        super().__init__(kind, 0, f"{kind.__name__}()")
+        super().__init__(
+            kind, inspect.signature(kind).parameters.values() if is_class else [], "()"
+        )
 
     def player(self) -> Player:
-        instance = self.definition(**self._params)
+        is_class = inspect.isclass(self.definition)
+        choose = (self.definition(**self._params) if is_class else own_copy(self.definition)).choose
+        return lambda view: checked_move(choose(view), view)
 
-        def choose(view: View) -> Move:
-            move = instance.choose(view)
-            if not isinstance(move, Move):
-                raise BadAnswerError(
-                    f"it chose {move!r:.60}, a {type(move).__name__}: return one of view.moves"
-                )
-            if move not in view.moves:
-                raise BadAnswerError(f"it chose {move!r:.60}, which is not in view.moves")
-            return move
-
-        return choose
-
-    def policy(self, highest: int, players: int) -> NoReturn:
-        raise NeedsPythonError(f"it is a class ({self.place()})")
+    def way(self, rules: Rules, players: int) -> Way:
+        file, line = self.place()
+        rewrite = "If it needs no memory, write it as a function f(view) or f(view, move)."
+        return self._python_way(
+            rules, Obstacle("its being a class, which may remember", rewrite, Path(file).name, line)
+        )

@@ -1,6 +1,8 @@
 """Making a strategy of what a user wrote."""
 
 import inspect
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from cfsim.errors import CfsimError
@@ -10,10 +12,11 @@ from cfsim.strategies.functions import FunctionStrategy
 
 
 def strategy(definition: Any) -> BaseStrategy:
-    """Make a strategy of a function `(view, move) -> value`, or of a class with `choose(view)`.
+    """Make a strategy of a function `(view, move) -> value`, or `(view) -> move`.
 
     The legal move with the highest value is played; ties go to the move that `greedy` prefers.
     A value may be a tuple, compared like a sort key. Keyword defaults are parameters.
+    Anything that can be called so will do, and so will a class or an instance with `choose(view)`.
 
     >>> @strategy
     ... def heavy_but_flexible(view, move):
@@ -21,11 +24,28 @@ def strategy(definition: Any) -> BaseStrategy:
     """
     if isinstance(definition, BaseStrategy):
         return definition
-    if inspect.isclass(definition):
+    if inspect.isclass(definition) or inspect.ismethod(getattr(definition, "choose", None)):
         return ClassStrategy(definition)
-    if inspect.isfunction(definition):
+    if callable(definition):
         return FunctionStrategy(definition)
     raise CfsimError(
         f"{definition!r:.60} is not a strategy. Give a name, a function (view, move) -> value, "
         "or a class with choose(view)."
+    )
+
+
+def batch_strategy(model: Callable[..., Any] | None = None, *, columns: Iterable[Any]) -> Any:
+    """Make a strategy of a function that is given a 2-D array, and returns a value for each row.
+
+    A row is one legal move, and one call covers many positions. `columns` are features' names,
+    or any functions `(view, move) -> number`.
+
+    >>> @batch_strategy(columns=["cost", "double"])
+    ... def linear(x):
+    ...     return x @ [1, 100]
+    """
+    from cfsim.strategies.batch import BatchStrategy
+
+    return (
+        partial(BatchStrategy, columns=columns) if model is None else BatchStrategy(model, columns)
     )

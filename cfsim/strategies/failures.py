@@ -10,12 +10,15 @@ from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.defined import BadAnswerError
 
 
-def what_failed(strategy: BaseStrategy, error: BaseException, when: str, view: View) -> str:
+def what_failed(
+    strategy: BaseStrategy, error: BaseException, when: str, view: View | None = None
+) -> str:
     cause = str(error) if isinstance(error, BadAnswerError) else f"{type(error).__name__}: {error}"
     if isinstance(error, AttributeError) and isinstance(error.obj, View | Move):
         names = [name for name in dir(error.obj) if not name.startswith("_")]
         cause += f". {suggestion(error.name or '', names)}"
-    return f"{strategy.label} failed {when} ({_line(strategy, error)}): {cause}\n  position: {view}"
+    position = "" if view is None else f"\n  position: {view}"
+    return f"{strategy.label} failed {when} ({_line(strategy, error)}): {cause}{position}"
 
 
 def _line(strategy: BaseStrategy, error: BaseException) -> str:
@@ -24,6 +27,6 @@ def _line(strategy: BaseStrategy, error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [(Path(f.filename), f.lineno) for f in frames if ours not in Path(f.filename).parents]
     if not theirs:
-        return strategy.place()
+        theirs = [(Path(strategy.place()[0]), strategy.place()[1])]
     path, line = [place for place in theirs if place[0].parent == theirs[0][0].parent][-1]
     return f"{path.name}, line {line}"

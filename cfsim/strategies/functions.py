@@ -1,29 +1,30 @@
-"""A strategy that is written as a function which values moves."""
+"""A strategy that is written as a function: one that values a move, or one that chooses."""
 
-from __future__ import annotations
-
+import inspect
 import math
 import numbers
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from cfsim.errors import CfsimError
 from cfsim.game import chance
+from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
 from cfsim.game.view import View, facts_of
 from cfsim.strategies.base import Player
-from cfsim.strategies.defined import BadAnswerError, DefinedStrategy
-
-if TYPE_CHECKING:
-    from cfsim.engine.state import Policy
+from cfsim.strategies.defined import BadAnswerError, DefinedStrategy, checked_move, own_copy
+from cfsim.strategies.ways import Obstacle, Way
 
 
 def best_move(view: View, value_of: Callable[[View, Move], Any]) -> Move:
     if len(view.moves) == 1:
         return view.moves[0]
+    dice = facts_of(view).dice
 
     def checked_value(move: Move) -> tuple[Any, ...]:
-        facts_of(view).dice.call = chance.first_call(move.high, move.low, move.covers)
+        dice.call = chance.first_call(move.high, move.low, move.covers)
         value = value_of(view, move)
         parts = value if isinstance(value, tuple) else (value,)
         if not _is_comparable(parts):
@@ -42,23 +43,60 @@ def _is_comparable(value: Any) -> bool:
     return is_number and not math.isnan(value)
 
 
+def _chosen_move(view: View, choose: Callable[[View], Any]) -> Move:
+    return view.moves[0] if len(view.moves) == 1 else checked_move(choose(view), view)
+
+
 class FunctionStrategy(DefinedStrategy):
-    """Calling it gives a move's value, so that one strategy can build on another."""
+    """Calling it calls its function, so that one strategy can build on another."""
 
     skips_forced_moves = True
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function, 2, f"{function.__name__}(view, move)")
+        try:
+            given = list(inspect.signature(function).parameters.values())
+        except ValueError:
+            given = []
+        if not given:
+            raise CfsimError(f"{function!r:.60} must be callable as f(view, move), or as f(view).")
+        second = given[1] if len(given) > 1 else given[0]
+        takes_move = second.name == "move" or (
+            second.default is second.empty and second.kind <= second.VAR_POSITIONAL
+        )
+        self.arity = (
+            2 if takes_move and (len(given) > 1 or second.kind is second.VAR_POSITIONAL) else 1
+        )
+        super().__init__(function, given[self.arity :], "(view, move)")
+        self.has_memory = not inspect.isfunction(function)
 
-    def __call__(self, view: View, move: Move, *positional: Any, **changes: Any) -> Any:
-        changes.update(zip(self._params, positional, strict=False))
-        return self.definition(view, move, **self._params | changes)
+    def __call__(self, *arguments: Any, **changes: Any) -> Any:
+        changes.update(zip(self._params, arguments[self.arity :], strict=False))
+        return self.definition(*arguments[: self.arity], **self._params | changes)
 
     def player(self) -> Player:
-        value_of = partial(self.definition, **self._params)
-        return lambda view: best_move(view, value_of)
+        function = partial(
+            own_copy(self.definition) if self.has_memory else self.definition, **self._params
+        )
+        return (
+            partial(best_move, value_of=function)
+            if self.arity == 2
+            else partial(_chosen_move, choose=function)
+        )
 
-    def policy(self, highest: int, players: int) -> Policy:
-        from cfsim.compiler.policies import function_policy
+    def way(self, rules: Rules, players: int) -> Way:
+        from cfsim.compiler.flow import RefusalError
 
-        return function_policy(self, highest, players)
+        try:
+            return self._way("vector", self.policy(rules, players))
+        except RefusalError as refusal:
+            return self._python_way(rules, Obstacle.of(refusal))
+
+    def policy(self, rules: Rules, players: int) -> Any:
+        from cfsim.compiler import policies
+
+        request = policies.Request(
+            self.definition, self.arity, self._params, rules.set, players, None, self.place()
+        )
+        if self.is_built_in:
+            return policies.built_in_policy(self.name, request)
+        return policies.users_policy(replace(request, rules=rules), self.player())

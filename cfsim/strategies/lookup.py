@@ -109,7 +109,7 @@ def _from_python(path: Path, member: str | None) -> BaseStrategy:
     candidates = {
         name: value
         for name, value in vars(module).items()
-        if isinstance(value, BaseStrategy) or inspect.isfunction(value) or inspect.isclass(value)
+        if isinstance(value, BaseStrategy) or callable(value) or hasattr(type(value), "choose")
     }
     decorated = [
         n for n, v in candidates.items() if isinstance(v, BaseStrategy) and not v.is_built_in
@@ -123,7 +123,10 @@ def _from_python(path: Path, member: str | None) -> BaseStrategy:
         choices = decorated or candidates
         hint = suggestion(member or "", choices) if choices else "Mark one with @cfsim.strategy."
         raise CfsimError(f"{path} {problem}. {hint}")
-    return _addressed(strategy(candidates[name]), f"{path}:{name}")
+    made = _addressed(strategy(found := candidates[name]), f"{path}:{name}")
+    if not (isinstance(found, BaseStrategy) or inspect.isfunction(found) or inspect.isclass(found)):
+        made.name = name  # an object has no name but its variable's
+    return made
 
 
 def _from_toml(path: Path) -> BaseStrategy:

@@ -5,10 +5,14 @@ import io
 import linecache
 import marshal
 import pickle
+import sys
+from functools import cache, lru_cache
 from types import CodeType
 from typing import Any, Self
 
 import cloudpickle
+
+_CACHED: Any = type(cache(len))
 
 
 class PackedByValue:
@@ -33,6 +37,8 @@ class _Packer(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):
             return _code_from, (marshal.dumps(value), linecache.getlines(value.co_filename))
+        if type(value) is _CACHED and value.__module__ not in sys.modules.keys() - {"__main__"}:
+            return _cached_again, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, PackedByValue):
             return copyreg.__newobj__, (type(value),), vars(value)  # type: ignore[attr-defined]
         return super().reducer_override(value)
@@ -42,3 +48,7 @@ def _code_from(marshalled: bytes, lines: list[str]) -> CodeType:
     code: CodeType = marshal.loads(marshalled)
     linecache.cache[code.co_filename] = 0, None, lines, code.co_filename
     return code
+
+
+def _cached_again(function: Any, parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)

@@ -1,11 +1,14 @@
 """A strategy's parameters as a point that an optimiser can move, in steps of about 1."""
 
+import re
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from cfsim.arrays import Array
+from cfsim.errors import CfsimError
 from cfsim.features import FEATURES
 from cfsim.game.game import Game
 from cfsim.game.rules import Rules
@@ -14,18 +17,47 @@ LARGEST_QUICK_WEIGHT = 4095  # whole weights up to this are summed as ints, at t
 _SAMPLE_CHOICES = 600
 
 
+def is_array(value: Any) -> bool:
+    """Whether it is a list, tuple or array of numbers, which can be tuned."""
+    if type(value) is np.ndarray:
+        return value.size > 0 and value.dtype.kind in "iuf"
+    return type(value) in (list, tuple) and bool(value) and {*map(type, value)} <= {int, float}
+
+
+def array_like(default: Any, value: Any, what: str) -> Any:
+    """Typed as "[1 2.5 3]" or listed in a file, it becomes what the default is."""
+    if isinstance(value, str):
+        try:
+            value = [float(word) for word in re.findall(r"[^\s,\[\]()]+", value)]
+        except ValueError:
+            raise CfsimError(
+                f'{what} must be numbers, as in "[1 2.5 3]", not {value!r:.40}.'
+            ) from None
+        value = (
+            np.reshape(value, np.shape(default)).tolist()
+            if len(value) == np.size(default)
+            else value
+        )
+    if type(value) is not list or type(default) is list:
+        return value
+    return np.array(value) if type(default) is np.ndarray else tuple(value)
+
+
 class Space:
-    """Each parameter moves in steps of half its size, and ints stay ints."""
+    """Each number moves in steps of half its size. An int stays an int, unless it is in an array."""
 
     def __init__(self, params: Mapping[str, Any], ints_are_counts: bool = False) -> None:
         self._params, self._ints_are_counts, self.names = params, ints_are_counts, list(params)
-        values = np.array(list(params.values()), float)
+        values = np.concatenate([np.ravel(value) for value in params.values()]).astype(float)
         self.steps = np.maximum(np.abs(values) / 2, 1.0)
         self.start = values / self.steps
 
     def at(self, point: Array) -> dict[str, Any]:
-        values = zip(self.names, (point * self.steps).tolist(), strict=True)
-        return {name: self._fitted(name, value) for name, value in values}
+        values, found = iter((point * self.steps).tolist()), {}
+        for name, default in self._params.items():
+            own = [self._fitted(name, value) for value in islice(values, np.size(default))]
+            found[name] = np.reshape(own, np.shape(default)).tolist()
+        return found
 
     def _fitted(self, name: str, value: float) -> float:
         if not isinstance(self._params[name], int):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import linecache
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -14,7 +15,7 @@ from cfsim.files.values import plain_keys, plain_punctuation
 from cfsim.game.rules import Rules
 from cfsim.strategies.base import StoredStrategy
 from cfsim.strategies.functions import FunctionStrategy
-from cfsim.strategies.spaces import Space, WeightSpace
+from cfsim.strategies.spaces import LARGEST_QUICK_WEIGHT, Space, WeightSpace
 from cfsim.strategies.toml_files import strategy_toml
 
 if TYPE_CHECKING:
@@ -34,7 +35,9 @@ class WeightsStrategy(FunctionStrategy):
         parameters = "".join(f", {feature}={weight!r}" for feature, weight in checked.items())
         terms = "".join(f" + {feature} * _{feature}(view, move)" for feature in checked)
         names = {"__name__": __name__} | {f"_{feature}": FEATURES[feature] for feature in checked}
-        super().__init__(eval(f"lambda view, move{parameters}: 0{terms}", names))
+        text, file = f"lambda view, move{parameters}: 0{terms}\n", f"<weights {hash(parameters)}>"
+        linecache.cache[file] = len(text), None, [text], file
+        super().__init__(eval(compile(text, file, "eval", dont_inherit=True), names))
         self.name, self.description, self.home = name, description, name
 
     def _checked(self, name: str, value: Any) -> float:
@@ -68,10 +71,13 @@ class WeightsStrategy(FunctionStrategy):
     def check(self) -> None:
         pass
 
-    def policy(self, highest: int, players: int) -> Policy:
-        from cfsim.compiler.policies import weights_policy
+    def policy(self, rules: Rules, players: int) -> Policy:
+        from cfsim.compiler import policies
 
-        return weights_policy(self, highest, players)
+        request = policies.Request(self.definition, 2, self._params, rules.set, players, None)
+        if all(w.is_integer() and abs(w) <= LARGEST_QUICK_WEIGHT for w in self._params.values()):
+            return policies.whole_weights_policy(request, LARGEST_QUICK_WEIGHT)
+        return policies.built_in_policy("weights", request)
 
 
 def _weight(feature: str, value: Any) -> float:

@@ -168,7 +168,7 @@ def tune(
         field=["its starting self"] if self_play else [other.label for other in others],
         objective=objective,
         history=history,
-        parameters=tuned.stored().parameters,
+        parameters=tuned.plain_params(),
         file=str(path) if path else None,
     )
     return Tuning(data, tuned)

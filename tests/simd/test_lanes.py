@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 
-from cfsim.simd.emitter import Emitter, NotVectorisable, builder, emitting
+from cfsim.simd.emitter import Emitter, NoExactForm, builder, emitting
 from cfsim.simd.lanes import larger, lift, smaller, sum_of_products
 from cfsim.simd.machine_code import compiled
 from cfsim.simd.memory import LANES, Field, Schema
@@ -60,5 +60,5 @@ def test_every_operator_at_every_width():
 
 @pytest.mark.parametrize("value", ["text", None, 2**64, [1]])
 def test_what_is_not_a_machine_number_is_refused(value):
-    with pytest.raises(NotVectorisable):
+    with pytest.raises(NoExactForm):
         lift(value)

@@ -7,6 +7,7 @@ from functools import cache
 from importlib import resources
 from typing import TYPE_CHECKING, Any
 
+from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.strategies.builtin.marking import marked
@@ -43,8 +44,8 @@ class Expert(FunctionStrategy):
         super().__init__(_expert)
         self.name, self.description = name, description
 
-    def policy(self, highest: int, players: int) -> Policy:
-        return expert_weights(players).policy(highest, players)
+    def policy(self, rules: Rules, players: int) -> Policy:
+        return expert_weights(players).policy(rules, players)
 
     def tunable(self, players: int) -> WeightsStrategy:
         return expert_weights(players)

@@ -3,16 +3,17 @@
 `random` needs none: its one-line definition is its own vector form.
 """
 
-from cfsim.engine.policies import compile_policy, in_own_lanes
+from cfsim.engine.policies import cheap_policy
 from cfsim.engine.state import Policy
 from cfsim.engine.tileset import Numbers, Rank, TileSet
 from cfsim.simd.control import Variable, loop
+from cfsim.simd.functions import kept_on_disk
 from cfsim.simd.lanes import where
 from cfsim.simd.memory import Block
 
 
 def policy_of(name: str, highest: int) -> Policy:
-    code = compile_policy(in_own_lanes(globals()[name]), highest, name, on_disk=True)
+    code = kept_on_disk(f"{name}, double-{highest}", lambda: cheap_policy(globals()[name], highest))
     return Policy(code, needs_views=False)
 
 

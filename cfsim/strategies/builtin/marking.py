@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from cfsim.files.values import plain_name
+from cfsim.game.rules import Rules
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.functions import FunctionStrategy
 
@@ -27,9 +28,9 @@ def with_lane_form(definition: Callable[..., Any]) -> Any:
 
 
 class _WithLaneForm(FunctionStrategy):
-    def policy(self, highest: int, players: int) -> Any:
+    def policy(self, rules: Rules, players: int) -> Any:
         if self._changes() or not self.is_built_in:
-            return super().policy(highest, players)
+            return super().policy(rules, players)
         from cfsim.strategies.builtin import lane_forms
 
-        return lane_forms.policy_of(self.definition.__name__, highest)
+        return lane_forms.policy_of(self.definition.__name__, rules.set)

@@ -14,7 +14,6 @@ from cfsim.game.view import View, facts_of
 from cfsim.search import racing
 from cfsim.search.evidence import Habit, Slots, slots_of
 from cfsim.search.worlds import Worlds
-from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.builtin import basic
 from cfsim.strategies.builtin.expert import expert
 from cfsim.strategies.functions import FunctionStrategy
@@ -22,7 +21,7 @@ from cfsim.strategies.functions import FunctionStrategy
 Hands = Sequence[Sequence[Tile]]
 
 # Opponents who follow one of these give away much of their hand with every move.
-_HABITS: dict[Habit, BaseStrategy] = {
+_HABITS: dict[Habit, FunctionStrategy] = {
     lambda tile: tile.is_double: basic.doubles_first,
     lambda tile: 0: basic.greedy,
 }
@@ -39,7 +38,7 @@ class SampledSearch:
         learns: bool = True,
         win_bonus: float = 0.0,
         seed: int = 0,
-        stranger: BaseStrategy = expert,
+        stranger: FunctionStrategy = expert,
     ) -> None:
         self._models = [expert, stranger, *_HABITS.values()]
         self._samples, self._learns, self._win_bonus, self._seed = samples, learns, win_bonus, seed
@@ -67,7 +66,7 @@ class SampledSearch:
     def prepare(self, view: View, hands: Hands | None = None) -> tuple[Worlds, Rollouts]:
         """Deals that fit the view, and rollouts in which each seat plays as it is believed to."""
         if self._rollouts is None:
-            policies = [model.policy(view.highest, view.players) for model in self._models]
+            policies = [model.policy(view.rules, view.players) for model in self._models]
             self._rollouts = Rollouts(view.rules, view.players, policies)
         habits = self._habits(view, hands) if self._learns else {}
         slots = _slots(view, habits, hands)

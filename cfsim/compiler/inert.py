@@ -1,0 +1,111 @@
+"""Which real objects may be worked on while compiling: those that run no code of a user's."""
+
+import dataclasses
+import enum
+import math
+import operator
+import statistics
+from collections import Counter, OrderedDict
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache, partial
+from types import (
+    BuiltinFunctionType,
+    FunctionType,
+    MappingProxyType,
+    MethodType,
+    ModuleType,
+    SimpleNamespace,
+)
+from typing import Any
+
+import numpy as np
+
+from cfsim.compiler.flow import RefusalError, flow
+
+_ATOMS = {type(None), bool, int, float, complex, str, bytes, range, slice, Fraction, Decimal}
+_ATOMS |= {FunctionType, BuiltinFunctionType, MethodType, ModuleType, partial, np.ufunc, type}
+_SEQUENCES, MAPPINGS = {tuple, list, set, frozenset}, {dict, Counter, OrderedDict, MappingProxyType}
+_PLAIN_BASES = {
+    object,
+    tuple,
+    int,
+    str,
+    SimpleNamespace,
+    enum.Enum,
+    enum.IntEnum,
+    enum.StrEnum,
+    enum.ReprEnum,
+}
+_HARMLESS = {"__init__", "__new__", "__post_init__", "__call__", "__getnewargs__", "__replace__"}
+_HARMLESS |= {
+    "__getstate__",
+    "__setstate__",
+    "__setattr__",
+    "__delattr__",
+    "__annotate_func__",
+    "__annotate__",
+}
+_FROM_DATACLASS = {"__eq__", "__hash__", "__repr__", "__lt__", "__le__", "__gt__", "__ge__"}
+_NUMPY = (
+    "array clip where mean median std sum max min argmax argmin interp round sort count_nonzero"
+)
+
+PURE_FUNCTIONS = {
+    *(value for value in vars(math).values() if callable(value)),
+    *(abs, round, pow, divmod, int, float, bool, str, repr, format, ord, chr, bin, Fraction, type),
+    *(isinstance, statistics.mean, statistics.fmean, statistics.median, statistics.pstdev),
+    *(getattr(np, name) for name in [*_NUMPY.split(), "float64", "float32", "int64"]),
+    operator.index,
+}
+PURE_METHODS = {
+    *("get", "count", "index", "join", "format", "startswith", "endswith", "lower", "upper"),
+    *("split", "strip", "replace", "bit_count", "bit_length", "is_integer", "item", "tolist"),
+    *("sum", "mean", "max", "min", "argmax", "argmin", "total"),
+}
+
+
+def require_inert(value: Any) -> None:
+    if (
+        type(value) in _ATOMS
+        or isinstance(value, np.generic)
+        or ("inert", id(value)) in flow().memo
+    ):
+        return
+    flow().memo["inert", id(value)] = value
+    if type(value) is np.ndarray and not value.dtype.hasobject:
+        return
+    if type(value) in MAPPINGS:
+        parts = [*value, *value.values()]
+    elif type(value) in _SEQUENCES or (isinstance(value, tuple) and _has_no_operators(type(value))):
+        parts = list(value)
+    elif isinstance(value, type) or _has_no_operators(type(value)):
+        parts = []
+    else:
+        del flow().memo["inert", id(value)]
+        raise RefusalError(
+            f"an operation on a {type(value).__name__}",
+            "Keep its numbers in a list, a dict or a numpy array; or, for a model, use a batch strategy.",
+        )
+    for part in parts:
+        require_inert(part)
+
+
+@cache
+def _has_no_operators(kind: type) -> bool:
+    for base in set(kind.__mro__) - _PLAIN_BASES:
+        if base.__module__.startswith(("cfsim.", "abc", "typing")):
+            continue
+        is_generated = dataclasses.is_dataclass(base) or issubclass(base, tuple | enum.Enum)
+        for name, member in vars(base).items():
+            if not (name.startswith("__") and callable(member)) or name in _HARMLESS:
+                continue
+            code = getattr(getattr(member, "__wrapped__", member), "__code__", None)
+            is_borrowed = (
+                code is None
+                or code.co_filename.startswith("<")
+                or "collections" in code.co_filename
+            )
+            if not (is_generated and is_borrowed):
+                return False
+    return True

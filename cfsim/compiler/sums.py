@@ -1,0 +1,64 @@
+"""`sum`, which from Python 3.12 on makes up for what adding floats rounds away."""
+
+import operator as op
+from typing import Any
+
+import numpy as np
+
+from cfsim.compiler.flow import NOTHING, RefusalError, both, flow, unless
+from cfsim.compiler.operators import apply, entries_of
+from cfsim.compiler.tables import FAULT, Listed
+from cfsim.compiler.values import TYPES, Cases, Num, as_num, merge, number
+from cfsim.simd import floats
+from cfsim.simd.lanes import Lanes, Number, lift, where
+
+COMPENSATES = sum([1e100, 1.0, -1e100]) == 1.0
+_COMPENSATES_INTS = sum([1e100, 1, -1e100]) == 1.0
+
+
+def total_of(iterable: Any, /, start: Any = 0) -> Any:
+    total, lost, types = start, 0.0, _types(start)
+    for entry in entries_of(iterable):
+        flow().check_size()
+        types |= _types(entry.value)
+        if entry.disorder and not types <= {bool, int, np.int64, np.bool_}:
+            raise entry.disorder
+        if (added := flow().under(entry.guard, apply, op.add, total, entry.value)) is NOTHING:
+            continue
+        if COMPENSATES and float in _types(total):
+            lost = lost + where(entry.guard, _rounded_away(total, entry.value, added), 0.0)
+        total = merge(entry.guard, added, total)
+    if str in types:
+        flow().throw()
+    if not isinstance(lost, Lanes) and not lost:
+        return total
+    if not types <= {bool, int, float}:
+        raise _mixed_sum()
+    is_used = both(lost != 0, unless(floats.is_not_finite(lift(lost))))
+    return merge(is_used, apply(op.add, total, number(lost, float)), total)
+
+
+def _types(value: Any) -> set[type]:
+    if isinstance(value, Cases):
+        return {kind for _, each in value.cases for kind in _types(each)}
+    if isinstance(value, Listed):
+        return {type(entry) for entry in value.table.entries if entry is not FAULT}
+    return set(value.types) if isinstance(value, Num) else {type(value)}
+
+
+def _rounded_away(total: Any, term: Any, added: Any) -> Number:
+    """Neumaier's correction, in the lanes where the total is a float already."""
+    before, x, after = map(as_num, (total, term, added))
+    if not (before and x and after):
+        raise _mixed_sum()
+    a, b, c = (Lanes(each.lanes.real()) for each in (before, x, after))
+    counts = both(
+        before.tag == TYPES.index(float), _COMPENSATES_INTS or x.tag == TYPES.index(float)
+    )
+    return where(counts, where(abs(a) >= abs(b), (a - c) + b, (b - c) + a), 0.0)
+
+
+def _mixed_sum() -> RefusalError:
+    return RefusalError(
+        "a sum of floats together with other kinds of number", "Put float(...) round each term."
+    )

@@ -1,0 +1,54 @@
+"""The legal moves in the lanes of a block."""
+
+from collections.abc import Iterator
+
+from cfsim.engine.tileset import Rank, TileSet, numbers_on, tile_showing, tiles_showing
+from cfsim.engine.turns import higher_of
+from cfsim.simd.control import Variable, once_and_while
+from cfsim.simd.lanes import Lanes, Number, in_any_lane, spread
+from cfsim.simd.memory import Block
+
+
+class LaneMoves:
+    def __init__(self, block: Block, legal: TileSet) -> None:
+        self._block, self.tiles, self.playable = block, legal, block.open
+        self.highest, self.no_tile = block.highest, block.no_tile
+
+    def halves_and_cost(self, tile: Rank) -> tuple[Number, Number, Number]:
+        return self._block.high[tile], self._block.low[tile], self._block.cost[tile]
+
+    def rank_of(self, high: Number, low: Number) -> Rank:
+        return tile_showing(self._block, high, low).dearest(self._block)
+
+    def is_legal(self, tile: Rank, covers: Number) -> Number:
+        rank = Lanes(spread(tile.sized(16), self._block.width), tile.range)
+        return (self.tiles & TileSet.of(self._block, rank)).has_any & (
+            self.playable & 1 << covers != 0
+        )
+
+    def each_move(self) -> Iterator[tuple[Rank, Number, Number]]:
+        """A loop at run time, in greedy's order: the tile, whether it covers with its higher half,
+        and the lanes that still have a move."""
+        block = self._block
+        remaining = Variable.holding(self.tiles, block.width)
+        fit_twice = (
+            self.tiles - block.doubles - tiles_showing(block, block.open ^ block.all_numbers)
+        )
+        twice = Variable.holding(fit_twice, block.width)
+        previous = Variable(block.tile, block.width)
+        previous.set(block.no_tile)
+        with once_and_while(lambda: in_any_lane(remaining.get().has_any)):
+            tile = remaining.get().dearest(block)
+            on_high = (block.open & 1 << block.high[tile] != 0) & (tile != previous.get())
+            # Done on the sets, and not through `tile`, so that the next pass need not wait.
+            taken = remaining.get().only_dearest()
+            remaining.set(remaining.get() - (taken - twice.get()))
+            twice.set(twice.get() - taken)
+            previous.set(tile)
+            yield tile, on_high, tile != block.no_tile
+
+
+def has_choice(block: Block, legal: TileSet) -> Number:
+    """Whether there is more than one legal move."""
+    fitting = numbers_on(block, legal.dearest(block)) & block.open
+    return (legal.size > 1) | (fitting != higher_of(fitting))

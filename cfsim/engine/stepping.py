@@ -1,0 +1,178 @@
+"""Playing deals on the engine, which hands out the turns at which somebody outside must choose."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+
+import numpy as np
+
+from cfsim.arrays import Array, Scratch
+from cfsim.engine.games import game_kernel
+from cfsim.engine.history import History
+from cfsim.engine.state import Policy, new_state
+from cfsim.game.round import legal_moves
+from cfsim.game.rules import Rules
+from cfsim.game.tiles import Move
+from cfsim.simd.memory import LANES, State
+
+
+class AnswerError(Exception):
+    """A strategy failed at this turn, in this lane."""
+
+    def __init__(self, turn: "Turn", lane: int) -> None:
+        self.deal, self.rotation, self.seat = turn.first_deal + lane, turn.rotation, turn.seat
+
+
+@contextmanager
+def blaming(turn: "Turn", lane: int) -> Iterator[None]:
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        raise AnswerError(turn, int(lane)) from error
+
+
+class Engine:
+    """For one thread. With a `breadth`, that many states play side by side, and wait together."""
+
+    def __init__(
+        self, rules: Rules, players: int, policies: Sequence[Policy], breadth: int = 1
+    ) -> None:
+        self._rules, self._policies, self._breadth = rules, policies, breadth
+        self._kernel, self._shape = game_kernel(rules.set), (rules.round_count, players, players)
+        self._states: list[State] = []
+        self._outcomes = Scratch(np.int16)
+
+    def play(
+        self, keys: Array, policy_at: Array, answer: Callable[[list["Turn"]], None] = list.clear
+    ) -> tuple[Array, Array]:
+        """Points and flags by round, rotation, seat and deal. The next call overwrites them.
+
+        `policy_at[place, deal]` indexes the policies. In rotation r, seat s has place s + r.
+        """
+        for turns in self.steps(keys, policy_at):
+            answer(turns)
+        points, flags = self._results[..., : len(keys)]
+        return np.ascontiguousarray(points), np.ascontiguousarray(flags)
+
+    def steps(self, keys: Array, policy_at: Array) -> Iterator[list["Turn"]]:
+        """The turns that wait. Whatever was asked in them must be answered before the next step."""
+        deals, spare = len(keys), -len(keys) % LANES
+        if spare:
+            keys, policy_at = (
+                np.pad(keys, (0, spare)),
+                np.pad(policy_at, ((0, 0), (0, spare)), "edge"),
+            )
+        self._results = self._outcomes.array(2, *self._shape, len(keys))
+        arrays = keys, np.ascontiguousarray(policy_at), *self._results
+        share = -(-len(keys) // (LANES * self._breadth)) * LANES
+        running: list[tuple[State, History | None]] = [
+            (self._state(k, first, min(first + share, deals)), None)
+            for k, first in enumerate(range(0, deals, share))
+        ]
+        while turns := [
+            Turn(state, self._rules, before)
+            for state, before in running
+            if not self._kernel(state, *arrays)
+        ]:
+            yield turns
+            running = [(turn.state, turn.close()) for turn in turns]
+
+    def _state(self, number: int, first: int, end: int) -> State:
+        players = self._shape[1]
+        if number == len(self._states):
+            self._states.append(new_state(self._rules, players, self._policies))
+        state = self._states[number]
+        state["hand_sizes"], state["first_deal"], state["end_deal"] = (
+            self._rules.tiles_dealt(players),
+            first,
+            end,
+        )
+        return state
+
+
+class Turn:
+    """One seat's turn in every lane of a state that waits.
+
+    A move is known by its number: twice its tile's rank, plus 1 if it covers with the lower half.
+    """
+
+    def __init__(self, state: State, rules: Rules, history: History | None) -> None:
+        self.state, self.rules = state, rules
+        self.seat, self.rotation, self.round = (
+            int(state[name]) for name in ("seat", "rotation", "round")
+        )
+        self.first_deal = int(state["first_deal"])
+        """Lane k plays the deal that is this far on in the keys, plus k."""
+        self.history = None
+        if state["stops_each_turn"]:
+            self.history = (
+                History(state, rules) if history is None or not state["step"] else history
+            )
+            self.history.note_draws(state)
+
+    def asked(self, policy: int) -> Array:
+        """The lanes in which a policy needs an answer."""
+        if not self.state["any_asked"]:
+            return np.empty(0, int)
+        return np.flatnonzero((self.state["asked"] != 0) & (self.policy_of_lane == policy))
+
+    @property
+    def policy_of_lane(self) -> Array:
+        return np.asarray(self.state["policy_at"][self.state["place"]])
+
+    def legal(self, lanes: Array) -> Array:
+        """Truth values by lane and move, the moves being in greedy's order."""
+        tiles = tile_bits(self.state["legal"][:, lanes], self.rules).repeat(2, axis=1)
+        return np.asarray(
+            tiles & (self.state["open"][lanes, None] & _covered_bits(self.rules) != 0)
+        )
+
+    def chosen(self, lanes: Array) -> Array:
+        """The moves that stand to be made."""
+        higher = 2 * self.state["tile"][lanes].astype(int)
+        allowed = self.state["covers"][lanes] & self.state["open"][lanes]
+        return np.asarray(higher + (allowed & _covered_bits(self.rules)[higher] == 0))
+
+    def answer(self, lanes: Array, moves: Array) -> None:
+        self.state["tile"][lanes], self.state["covers"][lanes] = (
+            moves // 2,
+            _covered_bits(self.rules)[moves],
+        )
+
+    def end_round(self) -> None:
+        """In every lane, without its other rotations. Its scores then mean nothing."""
+        self.state["rotation"] = self.state["players"] - 1
+        self.state["passes_left"], self.state["tile"] = 0, len(self.rules.tiles)
+
+    def close(self) -> History | None:
+        if self.state["any_asked"]:
+            self.state["asked"], self.state["any_asked"] = 0, False
+        if self.history:
+            self.history.note_moves(self.state)
+        return self.history
+
+
+def tile_bits(words: Array, rules: Rules) -> Array:
+    """From a tile set's words by lane, truth values by lane and rank."""
+    as_bytes = np.ascontiguousarray(words.T, "<u2").view(np.uint8)
+    return np.unpackbits(as_bytes, axis=1, count=len(rules.tiles), bitorder="little").view(bool)
+
+
+@lru_cache(maxsize=64)
+def numbered_moves(rules: Rules) -> Array:
+    """The `Move` of each number. A double has no second one."""
+    moves = np.empty(2 * len(rules.tiles), object)
+    for rank, tile in enumerate(rules.tiles):
+        for side, move in enumerate(legal_moves(rules, [tile], frozenset(tile))):
+            moves[2 * rank + side] = move
+    return moves
+
+
+@lru_cache(maxsize=64)
+def move_numbers(rules: Rules) -> dict[Move, int]:
+    return {move: number for number, move in enumerate(numbered_moves(rules))}
+
+
+@lru_cache(maxsize=64)
+def _covered_bits(rules: Rules) -> Array:
+    return np.array([1 << move.covers if move else 0 for move in numbered_moves(rules)], np.uint32)

@@ -1,0 +1,80 @@
+"""Functions of floats that give exactly what CPython's do."""
+
+import ctypes
+import math
+import sys
+from functools import cache
+
+from llvmlite import binding, ir
+from numba.core import cgutils
+
+from cfsim.simd.emitter import builder, call
+from cfsim.simd.lanes import I32, REAL, Lanes, Number, lift, matched, where
+
+# CPython hands these straight to the C library, whenever the result is finite.
+_FROM_LIBRARY = dict.fromkeys(
+    ["exp", "expm1", "log", "log2", "log10", "log1p", "sin", "cos", "tan", "atan", "tanh"], 1
+) | {"pow": 2}
+
+
+def intrinsic(name: str, *numbers: Lanes) -> Lanes:
+    values = matched(*(number.real() for number in numbers))
+    width = getattr(values[0].type, "count", 0)
+    return Lanes(call(f"llvm.{name}.{f'v{width}' if width else ''}f64", values[0].type, *values))
+
+
+def is_not_finite(number: Lanes) -> Number:
+    return (intrinsic("fabs", number) < math.inf) == 0
+
+
+def divmod_of(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
+    """For a finite quotient and a divisor that is not zero."""
+    remainder = Lanes(builder().frem(*matched(a.real(), b.real())))
+    has_wrong_sign = (remainder != 0) & ((b < 0) != (remainder < 0))
+    ratio = (a - remainder) / b
+    ratio = where(has_wrong_sign, ratio - 1, ratio)
+    floor = intrinsic("floor", ratio)
+    return where(ratio - floor > 0.5, floor + 1, floor), where(
+        has_wrong_sign, remainder + b, remainder
+    )
+
+
+def rounded(number: Lanes, digits: int) -> tuple[Lanes, Number]:
+    """`round(number, digits)`, and the lanes in which it is too large for this method.
+
+    Scaling can only mislead by landing on a half. What it rounded away then says which way to go.
+    """
+    scale = lift(10.0**digits)
+    scaled = number * scale
+    lost, floor = intrinsic("fma", number, scale, -scaled), intrinsic("floor", scaled)
+    is_misled = (scaled - floor == 0.5) & (lost != 0)
+    whole = where(is_misled, floor + (lost > 0), intrinsic("rint", scaled))
+    return whole / scale, (intrinsic("fabs", scaled) < 2.0**51) == 0
+
+
+def from_library(name: str, *numbers: Lanes) -> Lanes | None:
+    """None unless the C library's function can be had, and is the one that Python calls."""
+    if _FROM_LIBRARY.get(name) != len(numbers) or not _is_linked(name):
+        return None
+    kind = ir.FunctionType(REAL, [REAL] * len(numbers))
+    function = cgutils.get_or_insert_function(builder().module, kind, f"cfsim_{name}")
+    function.attributes.add("readnone")
+    values = matched(*(number.real() for number in numbers))
+    if not isinstance(result := values[0], ir.Value) or result.type == REAL:
+        return Lanes(builder().call(function, values))
+    for lane in map(I32, range(result.type.count)):
+        own = [builder().extract_element(value, lane) for value in values]
+        result = builder().insert_element(result, builder().call(function, own), lane)
+    return Lanes(result)
+
+
+@cache
+def _is_linked(name: str) -> bool:
+    try:
+        function = getattr(ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None), name)
+    except (OSError, AttributeError):
+        return False
+    function.restype, function.argtypes = ctypes.c_double, [ctypes.c_double] * _FROM_LIBRARY[name]
+    samples = [(k / 97, 3 - k / 89)[: _FROM_LIBRARY[name]] for k in range(1, 2000)]
+    binding.add_symbol(f"cfsim_{name}", ctypes.cast(function, ctypes.c_void_p).value)
+    return all(function(*sample) == getattr(math, name)(*sample) for sample in samples)

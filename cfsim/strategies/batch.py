@@ -1,0 +1,134 @@
+"""A strategy whose model values the moves of many positions in one call."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cfsim.arrays import Array
+from cfsim.compiler import dependencies
+from cfsim.errors import CfsimError, suggestion
+from cfsim.features import FEATURES
+from cfsim.files.values import plain_name
+from cfsim.game.rules import Rules
+from cfsim.game.tiles import Move
+from cfsim.game.view import View
+from cfsim.strategies.base import Player
+from cfsim.strategies.defined import BadAnswerError, DefinedStrategy, innermost
+from cfsim.strategies.ways import Obstacle, Way
+
+if TYPE_CHECKING:
+    from cfsim.engine.stepping import Turn
+
+MOST_COLUMNS = 256
+# A matrix product's last digits depend on the rows round it, so values this close count as equal.
+_TIE = {8: 1e-13, 4: 2e-6, 2: 0.0}
+
+
+def column_functions(columns: Any) -> dict[str, Any]:
+    """By name, from features' names and from functions `(view, move) -> number`."""
+    found: dict[str, Any] = {}
+    for column in columns.replace(",", " ").split() if isinstance(columns, str) else columns:
+        if isinstance(column, str) and (name := plain_name(column, "_")) not in FEATURES:
+            raise CfsimError(f"There is no feature '{column}'. {suggestion(name, FEATURES)}")
+        if not (isinstance(column, str) or callable(column)):
+            raise CfsimError(
+                f"A column is a feature's name or a function (view, move), not {column!r:.40}."
+            )
+        function = FEATURES[name] if isinstance(column, str) else column
+        name = str(
+            getattr(function, "name", None) or getattr(innermost(function), "__name__", "column")
+        ).strip("<>")
+        found[f"{name}_{len(found)}" if name in found else name] = function
+    if len(found) > MOST_COLUMNS:
+        raise CfsimError(f"There are {len(found)} columns, and the limit is {MOST_COLUMNS}.")
+    return found
+
+
+class BatchStrategy(DefinedStrategy):
+    """Calling it calls its model."""
+
+    skips_forced_moves = True
+
+    def __init__(self, model: Callable[..., Any], columns: Any) -> None:
+        if not callable(model):
+            raise CfsimError(
+                f"{model!r:.60} cannot be called. Give a function of one array, such as model.predict."
+            )
+        self._columns = tuple(column_functions(columns).values())
+        if not self._columns:
+            raise CfsimError('A batch strategy needs columns, as in columns=["cost", "double"].')
+        is_own = inspect.isfunction(model)
+        super().__init__(
+            model, list(inspect.signature(model).parameters.values())[1:] if is_own else [], "(x)"
+        )
+
+    def __call__(self, rows: Any, **changes: Any) -> Any:
+        return self.definition(rows, **self._params | changes)
+
+    def _surveyed(self) -> dependencies.Dependencies:
+        found = super()._surveyed()
+        found.visit("columns", self._columns, self.name)
+        return found
+
+    def player(self) -> Player:
+        from cfsim.compiler.columns import python_rows
+
+        def choose(view: View) -> Move:
+            if len(moves := view.moves) == 1:
+                return moves[0]
+            return moves[
+                self._best(np.array(python_rows(view, self._columns)), np.array([len(moves)]))[0]
+            ]  # type: ignore[no-any-return]
+
+        return choose
+
+    def way(self, rules: Rules, players: int) -> Way:
+        from cfsim.compiler.columns import Columns
+        from cfsim.engine.policies import asking_code
+        from cfsim.engine.state import Policy
+
+        columns = Columns(self._columns, rules, players)
+        is_slow = bool(columns.refusals)
+        code = asking_code(rules.set, sees_forced_moves=False)
+        policy = Policy(code, needs_order=is_slow or columns.needs_order, needs_history=is_slow)
+        obstacle = Obstacle.of(next(iter(columns.refusals.values()))) if is_slow else None
+        return Way("batch", policy, lambda: partial(self._answer, columns), obstacle)
+
+    def _answer(self, columns: Any, questions: Sequence[tuple[Turn, Array]]) -> None:
+        from cfsim.engine.stepping import blaming
+
+        legal = [turn.legal(lanes) for turn, lanes in questions]
+        counts = [each.sum(axis=1) for each in legal]
+        rows = np.concatenate(
+            [columns.of(*question, own) for question, own in zip(questions, counts, strict=True)]
+        )
+        with blaming(questions[0][0], questions[0][1][0]):
+            best = self._best(rows, np.concatenate(counts))
+        moves, done = np.concatenate([np.nonzero(each)[1] for each in legal])[best], 0
+        for turn, lanes in questions:
+            turn.answer(lanes, moves[done : done + len(lanes)])
+            done += len(lanes)
+
+    def _best(self, rows: Array, counts: Array) -> Array:
+        """The best row of each position: the first, among equals."""
+        values = np.asarray(self(rows))
+        if values.shape not in ((len(rows),), (len(rows), 1)) or values.dtype.kind not in "biuf":
+            raise BadAnswerError(
+                f"it gave {values.dtype} of shape {values.shape} for {len(rows)} rows: return one number for each row"
+            )
+        values, starts = values.ravel(), np.cumsum(counts) - counts
+        least = np.maximum.reduceat(values, starts)
+        if values.dtype.kind == "f":
+            if np.isnan(least).any():
+                raise BadAnswerError("it valued a move as nan")
+            sizes = np.maximum.reduceat(np.where(np.isfinite(values), np.abs(values), 0), starts)
+            least = least - _TIE.get(values.itemsize, 0.0) * np.minimum(
+                sizes, 1024 * np.abs(least) + 1
+            )
+        best = np.flatnonzero(values >= least.repeat(counts))
+        return np.asarray(best[np.searchsorted(best, starts)])
