@@ -1,6 +1,6 @@
 """Speed and memory beside the C yardstick, as ratios measured in one run.
 
-    python scripts/benchmark.py [--write]
+    python scripts/benchmark.py [--write | --only SECTION ...]
 
 It needs a C compiler and a quiet machine, and takes about ten minutes. Our time includes the
 statistics. Each ratio is the median over pairs of timings taken back to back.
@@ -8,8 +8,8 @@ statistics. Each ratio is the median over pairs of timings taken back to back.
 """
 
 import argparse
+import importlib
 import json
-import math
 import os
 import platform
 import shutil
@@ -18,11 +18,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from statistics import mean, median
+from statistics import geometric_mean, mean, median
 from typing import Any
 
-from measuring import ROOT, fill, machine, markdown_table
+from measuring import OLDER_CPUS, ROOT, as_cpu, fill, machine, markdown_table
 
 import cfsim
 from cfsim.features import FEATURES
@@ -33,12 +34,6 @@ Line = tuple[str, str, str]
 
 MAIN_JOB = "greedy,doubles-first"
 PAIRS = 15
-# For each older instruction set: its CPU, numba's features, and what it lacks.
-_SSE = "+sse2,+sse3,+ssse3,+sse4.1,+sse4.2,+popcnt"
-OLDER_CPUS = {
-    "AVX2": ("haswell", f"{_SSE},+avx,+avx2,+bmi,+bmi2,+lzcnt", "avx512bw"),
-    "no AVX": ("nehalem", _SSE, "avx2"),
-}
 # In the order of `engine_lines`.
 TARGETS = {
     "AVX-512": ["6×, toward 10×", "4×", "1.5×, toward 3×", "0.4×"],
@@ -52,15 +47,14 @@ def heavy_but_flexible(view: cfsim.View, move: cfsim.Move) -> int:
     return move.cost + 4 * view.held(move.shows)
 
 
-def uses_math(view: cfsim.View, move: cfsim.Move) -> float:
-    return move.cost + 4 * math.sqrt(view.held(move.shows))
+class FirstMove:
+    def choose(self, view: cfsim.View) -> cfsim.Move:
+        return view.moves[0]
 
 
-def loops_over_hand(view: cfsim.View, move: cfsim.Move) -> int:
-    held = 0
-    for tile in view.hand:
-        held += tile.high == move.shows or tile.low == move.shows
-    return move.cost + 4 * held
+@cfsim.batch_strategy(columns=["cost", "double", "held", "unseen"])
+def four_columns(x: Any) -> Any:
+    return x @ [1.0, 100.0, 3.0, -2.0]
 
 
 class Yardstick:
@@ -103,24 +97,43 @@ def engine_lines(folder: Path, cpu: str = "native") -> Iterator[tuple[str, float
 
 
 def _times(value: float) -> str:
-    return f"{value:.{1 if value >= 1 else 2}f}×"
+    return f"{value:.1f}×" if value >= 1 else f"{value:.2g}×"
+
+
+def compiler_lines(folder: Path, cpu: str = "native") -> Iterator[Line]:
+    sys.path.append(str(ROOT / "tests"))
+    two, compiling, speeds = Yardstick(folder, 2, cpu), [], []
+    for function in importlib.import_module("ordinary_strategies").COMPILED:
+        table, started = [function, "doubles-first"], time.perf_counter()
+        cfsim.simulate(table, 2)
+        compiling.append(time.perf_counter() - started)
+        speeds.append(ratio(partial(rate, table, 10_000), two.rate, 3))
+    share = 1 if cpu_has("avx512bw") else 0.5
+    yield "18 ordinary functions: geometric mean", _times(geometric_mean(speeds)), f"{0.3 * share}×"
+    yield "the slowest of them", _times(min(speeds)), f"{0.02 * share}×"
+    yield "the longest that one takes to compile", f"{max(compiling):.1f} s", "under 3 s"
+
+
+def stepping_lines(folder: Path) -> Iterator[Line]:
+    two, in_python = Yardstick(folder), [FirstMove, "doubles-first"]
+    times = ratio(partial(rate, [four_columns, "doubles-first"], 8192), two.rate, 5)
+    yield "a batch strategy of four columns", _times(times), "0.03×"
+    times = ratio(partial(rate, in_python, 1024), two.rate, 5)
+    yield "a class that returns `view.moves[0]`", _times(times), "0.003×"
+    times = ratio(partial(rate, in_python, 16_384, 2), partial(rate, in_python, 4096), 3)
+    yield "the same, two processes against one", f"{times:.2f}×", "1.7×"
 
 
 def speed_lines(folder: Path) -> Iterator[Line]:
-    started = time.perf_counter()
-    cfsim.find_strategy(heavy_but_flexible).policy(9, 2)
-    yield "compiling the five-line strategy", f"{time.perf_counter() - started:.1f} s", "under 5 s"
     targets = TARGETS["AVX-512" if cpu_has("avx512bw") else "AVX2"]
     for (name, times), target in zip(engine_lines(folder), targets, strict=True):
         yield name, _times(times), target
     two = Yardstick(folder)
-    for name, player, target in (
-        ("five lines with `math.sqrt`, one move at a time", uses_math, ""),
-        ("five lines with a loop over `view.hand`", loops_over_hand, ""),
-        ("`expert`", "expert", "0.15×"),
-    ):
-        times = ratio(lambda: rate([player, "doubles-first"], 20_000), two.rate)  # noqa: B023
-        yield name, _times(times), target
+    yield (
+        "`expert`",
+        _times(ratio(partial(rate, "expert,doubles-first", 20_000), two.rate)),
+        "0.56×",
+    )
     tiles = _tiles_a_game(cfsim.Rules(set=12))
     times = ratio(
         lambda: tiles * rate(MAIN_JOB, 40_000, rules=cfsim.Rules(set=12)),
@@ -151,13 +164,16 @@ def _seconds_a_choice(opponent: str) -> float:
 
 
 def older_cpu_lines(folder: Path) -> Iterator[Line]:
-    for title, (cpu, features, lacks) in OLDER_CPUS.items():
+    for title, (cpu, _, lacks) in OLDER_CPUS.items():
         if not cpu_has(lacks):
             continue
-        settings = os.environ | {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": features}
+        settings = os.environ | as_cpu(title)
         printed = subprocess.check_output([sys.executable, __file__, "--as-cpu", cpu], env=settings)
-        for (name, times), target in zip(json.loads(printed), TARGETS[title], strict=True):
+        engine, compiler = json.loads(printed)
+        for (name, times), target in zip(engine, TARGETS[title], strict=True):
             yield f"{title}: {name}", _times(times), target
+        for name, measured, target in compiler:
+            yield f"{title}: {name}", measured, target
 
 
 def scaling_lines(folder: Path) -> Iterator[Line]:
@@ -217,20 +233,33 @@ def command_lines(folder: Path) -> Iterator[Line]:
     yield "`cfsim show` on them", peak("show", stored), "under 500 MB"
 
 
+SECTIONS: dict[str, Callable[[Path], Iterator[Line]]] = {
+    "command": command_lines,
+    "engine": speed_lines,
+    "compiler": compiler_lines,
+    "stepping": stepping_lines,
+    "older": older_cpu_lines,
+    "scaling": scaling_lines,
+}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--write", action="store_true")
+    what = parser.add_mutually_exclusive_group()
+    what.add_argument("--write", action="store_true")
+    what.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     parser.add_argument("--as-cpu", help=argparse.SUPPRESS)
     options, lines = parser.parse_args(), []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if options.as_cpu:
-            print(json.dumps(list(engine_lines(folder, options.as_cpu))))
+            compiler = list(compiler_lines(folder, options.as_cpu)) if cpu_has("avx2") else []
+            print(json.dumps([list(engine_lines(folder, options.as_cpu)), compiler]))
             return
         two = Yardstick(folder)
         yardstick = median(two.rate() for _ in range(3))
-        for section in command_lines, speed_lines, older_cpu_lines, scaling_lines:
-            for line in section(folder):
+        for section in options.only:
+            for line in SECTIONS[section](folder):
                 print("{:<52}{:<32}{}".format(*line), flush=True)
                 lines.append(line)
     about = (

@@ -17,6 +17,18 @@ ROOT = Path(__file__).parent.parent
 FRESH_SEED = 2026  # no player was trained or chosen on it
 # Games for champion against doubles-first, by table size. Two scripts report these runs.
 CHAMPION_GAMES = {2: 1500, 4: 1200}
+# For each older instruction set: its CPU, numba's features, and what it lacks.
+_SSE = "+sse2,+sse3,+ssse3,+sse4.1,+sse4.2,+popcnt"
+OLDER_CPUS = {
+    "AVX2": ("haswell", f"{_SSE},+avx,+avx2,+bmi,+bmi2,+lzcnt", "avx512bw"),
+    "no AVX": ("nehalem", _SSE, "avx2"),
+}
+
+
+def as_cpu(title: str) -> dict[str, str]:
+    """The environment that holds numba, once it is imported, to an older instruction set."""
+    name, features, _ = OLDER_CPUS[title]
+    return {"NUMBA_CPU_NAME": name, "NUMBA_CPU_FEATURES": features}
 
 
 def measure(

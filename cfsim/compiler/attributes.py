@@ -23,6 +23,13 @@ from cfsim.compiler.scopes import UNBOUND, outside
 from cfsim.compiler.tables import Listed, TooLargeError, pure
 from cfsim.compiler.values import Collection, Num, Symbolic, is_symbolic, merge
 
+_CHANGING_METHODS: dict[type, tuple[str, ...]] = {
+    list: Items.LIST_METHODS,
+    set: Members.SET_METHODS,
+    Counter: Cells.COUNTER_METHODS,
+}
+_READING_METHODS = (*Items.METHODS, *Members.METHODS, "get", "keys", "values", "items")
+
 
 @dataclass(eq=False)
 class Native(Symbolic):
@@ -75,12 +82,11 @@ def _attribute(owner: Any, name: str) -> Any:
 def _of_object(owner: Any, name: str) -> Any:
     """As `object.__getattribute__` would find it, with properties and methods left to compile."""
     kind = type(owner)
-    if isinstance(owner, ModuleType | Enum) or (
-        isinstance(owner, type) and owner.__module__ in ("builtins", "itertools")
-    ):
-        if not isinstance(inspect.getattr_static(kind, name, None), FunctionType | property):
-            found = outside(owner, name, partial(getattr, owner, name))
-            return flow().throw() if found is UNBOUND else found
+    is_standard = isinstance(owner, type) and owner.__module__ in ("builtins", "itertools")
+    is_code = isinstance(inspect.getattr_static(kind, name, None), FunctionType | property)
+    if (is_standard or isinstance(owner, ModuleType | Enum)) and not is_code:
+        found = outside(owner, name, partial(getattr, owner, name))
+        return flow().throw() if found is UNBOUND else found
     if isinstance(kind.__getattribute__, FunctionType):
         raise _unknown(kind, name)
     found = outside(owner, name, partial(inspect.getattr_static, owner, name))
@@ -112,13 +118,7 @@ def _of_object(owner: Any, name: str) -> Any:
 
 
 def _method_of(owner: Collection, name: str) -> Native:
-    names = getattr(owner, "METHODS", ())
-    names += {
-        list: Items.LIST_METHODS,
-        set: Members.SET_METHODS,
-        Counter: Cells.COUNTER_METHODS,
-    }.get(owner.kind, ())
-    if name in names:
+    if name in (*getattr(owner, "METHODS", ()), *_CHANGING_METHODS.get(owner.kind, ())):
         return Native(getattr(owner, name))
     if isinstance(owner, Items) and (owner.kind, name) == (list, "sort"):
         return Native(lambda **how: owner.replace(sorted_list(owner, **how).entries()))
@@ -130,16 +130,7 @@ def _method_of(owner: Collection, name: str) -> Native:
 
 
 def _method_of_constant(owner: Any, name: str) -> Native:
-    if name not in (
-        *Items.METHODS,
-        *Members.METHODS,
-        "get",
-        "keys",
-        "values",
-        "items",
-        "total",
-        "most_common",
-    ):
+    if name not in (*_READING_METHODS, "total", "most_common"):
         if not hasattr(owner, name):
             flow().throw()
         raise changes_outside()

@@ -169,16 +169,17 @@ def _place_in_order(value: Any) -> Lanes:
     real = [entry for entry in table.entries if entry is not FAULT]
     kinds = set(map(type, real))
     is_exact = kinds <= {bool, int, float, Fraction} or (
-        len(kinds) == 1 and issubclass(*kinds, np.floating | np.integer)
+        len(kinds) == 1 and isinstance(real[0], np.floating | np.integer)
     )
     if not is_exact:
         raise UnorderedError
     # Python would refuse NaN, and an int too large for a float.
-    usable = [
-        entry is not FAULT
-        and abs(Fraction(entry) if isinstance(entry, int | Fraction) else float(entry)) < 2**1000
-        for entry in table.entries
-    ]
+    usable = [entry is not FAULT and _is_within_floats(entry) for entry in table.entries]
     flow().fail(table.look_up(usable) == 0)
     places = {entry: k for k, entry in enumerate(sorted(set(compress(table.entries, usable))))}
     return lift(table.look_up([places.get(entry, 0) for entry in table.entries]))
+
+
+def _is_within_floats(entry: Any) -> bool:
+    exact: Any = entry if isinstance(entry, int | Fraction) else float(entry)
+    return bool(abs(exact) < 2**1000)

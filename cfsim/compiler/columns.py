@@ -41,7 +41,7 @@ _trusted: WeakSet[MachineFunction] = WeakSet()
 
 def python_rows(view: View, functions: Sequence[Any]) -> list[list[float]]:
     """A row for each legal move. Each function draws on chance as it would alone."""
-    rows = []
+    rows: list[list[float]] = []
     for move in view.moves:
         rows.append(row := [])
         for function in functions:
@@ -140,14 +140,12 @@ class Columns:
         )
         for tile, on_high, _ in each_move(lanes.moves):
             move = symbolic_move(lanes.moves, self._rules, tile, on_high)
-            for place, self._in_progress in enumerate(self._compiled):
+            for place, column in enumerate(self._compiled):
+                self._in_progress = column
                 luck.start_on(move)
                 with suppress(RaisedError):
-                    if (
-                        value := as_num(
-                            apply(float, call(self._functions[self._in_progress], view, move))
-                        )
-                    ) is None:
+                    value = as_num(apply(float, call(self._functions[column], view, move)))
+                    if value is None:
                         raise TooLargeError
                     out.values[row.get()][place] = value.lanes
             row.set(row.get() + 1)

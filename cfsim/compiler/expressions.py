@@ -64,12 +64,12 @@ class Expressions:
         return method(node)
 
     def _values(self, nodes: Sequence[ast.expr]) -> list[Entry]:
-        found = []
+        found: list[Entry] = []
         for node in nodes:
-            is_spread = isinstance(node, ast.Starred)
-            found += (
-                entries_of(self.visit(node.value)) if is_spread else [Entry(True, self.visit(node))]
-            )  # type: ignore[attr-defined]
+            if isinstance(node, ast.Starred):
+                found += entries_of(self.visit(node.value))
+            else:
+                found.append(Entry(True, self.visit(node)))
         return found
 
     def _mark(self, node: ast.expr) -> None:
@@ -121,11 +121,11 @@ class Expressions:
 
     def visit_Subscript(self, node: ast.Subscript) -> Any:
         whole, key = self.visit(node.value), self.visit(node.slice)
-        if isinstance(key, tuple) and any(isinstance(part, slice) for part in key):
-            if any(is_symbolic((p.start, p.stop, p.step)) for p in key if isinstance(p, slice)):
-                raise RefusalError(
-                    "slicing an array at a place that depends on the position", "Slice a list."
-                )
+        cuts = [part for part in key if isinstance(part, slice)] if isinstance(key, tuple) else []
+        if any(is_symbolic((cut.start, cut.stop, cut.step)) for cut in cuts):
+            raise RefusalError(
+                "slicing an array at a place that depends on the position", "Slice a list."
+            )
         if type(whole) is dict and isinstance(key, Num):
             try:
                 return item_of(whole, key)

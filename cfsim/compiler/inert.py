@@ -8,7 +8,7 @@ import statistics
 from collections import Counter, OrderedDict
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache, partial
+from functools import partial
 from types import (
     BuiltinFunctionType,
     FunctionType,
@@ -26,27 +26,11 @@ from cfsim.compiler.flow import RefusalError, flow
 _ATOMS = {type(None), bool, int, float, complex, str, bytes, range, slice, Fraction, Decimal}
 _ATOMS |= {FunctionType, BuiltinFunctionType, MethodType, ModuleType, partial, np.ufunc, type}
 _SEQUENCES, MAPPINGS = {tuple, list, set, frozenset}, {dict, Counter, OrderedDict, MappingProxyType}
-_PLAIN_BASES = {
-    object,
-    tuple,
-    int,
-    str,
-    SimpleNamespace,
-    enum.Enum,
-    enum.IntEnum,
-    enum.StrEnum,
-    enum.ReprEnum,
-}
+_PLAIN_BASES = {object, tuple, int, str, SimpleNamespace}
+_PLAIN_BASES |= {enum.Enum, enum.IntEnum, enum.StrEnum, enum.ReprEnum}
 _HARMLESS = {"__init__", "__new__", "__post_init__", "__call__", "__getnewargs__", "__replace__"}
-_HARMLESS |= {
-    "__getstate__",
-    "__setstate__",
-    "__setattr__",
-    "__delattr__",
-    "__annotate_func__",
-    "__annotate__",
-}
-_FROM_DATACLASS = {"__eq__", "__hash__", "__repr__", "__lt__", "__le__", "__gt__", "__ge__"}
+_HARMLESS |= {"__getstate__", "__setstate__", "__setattr__", "__delattr__"}
+_HARMLESS |= {"__annotate_func__", "__annotate__"}
 _NUMPY = (
     "array clip where mean median std sum max min argmax argmin interp round sort count_nonzero"
 )
@@ -85,13 +69,12 @@ def require_inert(value: Any) -> None:
         del flow().memo["inert", id(value)]
         raise RefusalError(
             f"an operation on a {type(value).__name__}",
-            "Keep its numbers in a list, a dict or a numpy array; or, for a model, use a batch strategy.",
+            "Keep its numbers in a list, a dict or an array. For a model, use a batch strategy.",
         )
     for part in parts:
         require_inert(part)
 
 
-@cache
 def _has_no_operators(kind: type) -> bool:
     for base in set(kind.__mro__) - _PLAIN_BASES:
         if base.__module__.startswith(("cfsim.", "abc", "typing")):

@@ -88,11 +88,10 @@ def _range(*bounds: Any) -> Any:
         lift(whole_number_in(end, -_WIDEST_RANGE, _WIDEST_RANGE)) for end in (start, stop)
     )
     numbers = range(first.least, last.most) if step == 1 else range(first.most, last.least, -1)
-    inside = (
-        (lambda n: both(first <= n, last > n))
-        if step == 1
-        else (lambda n: both(first >= n, last < n))
-    )
+
+    def inside(n: int) -> Mask:
+        return both(first <= n, last > n) if step == 1 else both(first >= n, last < n)
+
     return Items(range, (Entry(inside(entry.value), entry.value) for entry in entries_of(numbers)))
 
 

@@ -289,7 +289,7 @@ class Cells(_Keyed):
 class _Window(Collection):
     """A dict's keys, values or items, which follow the dict as it changes."""
 
-    kind = type({}.values())
+    kind: type = type({}.values())
 
     def __init__(self, cells: Cells, shown: Any) -> None:
         self._cells, self._shown = cells, shown

@@ -47,9 +47,10 @@ def _apply(operation: Any, values: tuple[Any, ...]) -> Any:
         for value in values:
             if isinstance(value, Collection) and not any(isinstance(v, Listed) for v in values):
                 return value.operate(operation, *values)
-        if operation in (op.eq, op.ne) and any(v is None or type(v) is str for v in values):
-            if any(isinstance(value, Num | tuple) for value in values):
-                return operation is op.ne
+        has_word = any(value is None or type(value) is str for value in values)
+        has_number = any(isinstance(value, Num | tuple) for value in values)
+        if operation in (op.eq, op.ne) and has_word and has_number:
+            return operation is op.ne
     if operation in (op.floordiv, op.mod) and isinstance(values[1], Num):
         with suppress(TooLargeError):
             return pure(operation, *values, most=_QUICK_TABLE)

@@ -19,13 +19,9 @@ def extreme(beats: Any, *values: Any, key: Any = None, default: Any = NOTHING) -
     """`beats` is `<` for `min` and `>` for `max`."""
     if not values or (len(values) > 1 and default is not NOTHING):
         flow().throw()
-    if (
-        len(values) == 1
-        and (quick := getattr(values[0], "best", None))
-        and isinstance(values[0], Items)
-    ):
-        if key is not None and not flow().plan.lists_moves:
-            return quick(key, beats)
+    are_moves = len(values) == 1 and isinstance(values[0], Items) and hasattr(values[0], "best")
+    if are_moves and key is not None and not flow().plan.lists_moves:
+        return values[0].best(key, beats)
     keyed = _keyed(values[0] if len(values) == 1 else values, key)
     if (ranked := _in_fixed_order(keyed, reverse=beats is op.gt)) is not None:
         found = [(entry.guard, entry.value) for entry in ranked]

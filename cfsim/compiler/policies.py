@@ -32,6 +32,7 @@ from cfsim.simd.functions import kept_on_disk, machine_function
 from cfsim.simd.lanes import Number, sum_of_products, where
 from cfsim.simd.memory import Block
 
+DIFFERING = "a trial in which its compiled code chose otherwise"
 _MOST_WHILE_TURNS = 128
 _MOST_KEPT = 256
 
@@ -144,10 +145,7 @@ def _tried(request: Request, choose: Callable[[View], Move], current: Flow) -> _
 
 
 def differing(place: tuple[str, int]) -> RefusalError:
-    refusal = RefusalError(
-        "a trial in which its compiled code chose otherwise",
-        "That is a fault in cfsim, and worth reporting.",
-    )
+    refusal = RefusalError(DIFFERING, "That is a fault in cfsim, and worth reporting.")
     refusal.place = place
     return refusal
 
@@ -263,7 +261,8 @@ class _Floats(Collection):
             self.truth()
         return item_of(self._numbers, key)
 
-    def truth(self, *_: Any) -> NoReturn:
+    def truth(self) -> NoReturn:
         raise RefusalError("that use of an array", "Index it with an int.")
 
-    contains = truth
+    def contains(self, value: Any) -> NoReturn:
+        self.truth()

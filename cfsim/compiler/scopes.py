@@ -18,7 +18,7 @@ Variables = dict[str, Any]
 
 @dataclass(frozen=True)
 class Read:
-    """A value from outside. Compiled code is good for as long as reading it again gives the same."""
+    """A value from outside. Compiled code holds while reading it again gives the same."""
 
     read: Callable[[], Any]
     value: Any
@@ -29,7 +29,7 @@ class Read:
             now = self.read()
         except Exception:
             return False
-        return contents_of(now) == self.contents
+        return bool(contents_of(now) == self.contents)
 
 
 def contents_of(value: Any, depth: int = 0) -> Any:

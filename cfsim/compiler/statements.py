@@ -1,6 +1,6 @@
 """Statements. Both sides of an `if` run, each in its own lanes, and their variables then join.
 
-Loops are written out: over a hand, that is once for each tile of the set, in the lanes that hold it.
+Loops are written out: over a hand, once for each tile of the set, in the lanes that hold it.
 """
 
 import ast
@@ -129,11 +129,8 @@ class Body(Expressions):
                     raise entry.disorder
                 disorder = disorder or entry.disorder
                 with flow().without_effects(entry.disorder):
-                    self._branch(
-                        entry.guard,
-                        lambda e=entry: self._turn(node.body, (node.target, e.value)),
-                        lambda: None,
-                    )
+                    turn = partial(self._turn, node.body, (node.target, entry.value))
+                    self._branch(entry.guard, turn, lambda: None)
         if disorder and flow().live is not False:
             variables = self.scope.variables
             for name in counters or ():
@@ -167,7 +164,9 @@ class Body(Expressions):
                     break
                 self._turn(node.body)
             self._mark(node.test)
-            flow().fail(flow().live, is_long_loop=True) if flow().live is not True else _endless()
+            if flow().live is True:
+                raise RefusalError(f"a while loop of over {_MOST_CERTAIN_TURNS:,} turns", SIMPLIFY)
+            flow().fail(flow().live, is_long_loop=True)
             flow().live = False
 
     def _test(self, test: ast.expr) -> Mask:
@@ -244,7 +243,7 @@ class Body(Expressions):
     def visit_Import(self, node: ast.Import | ast.ImportFrom) -> None:
         for alias in node.names:
             home = node.module if isinstance(node, ast.ImportFrom) else alias.name
-            if home not in _LOADED or getattr(node, "level", 0):
+            if home not in _LOADED or (isinstance(node, ast.ImportFrom) and node.level):
                 raise RefusalError(
                     f"importing {home} inside the function", "Import it at the top of the file."
                 )
@@ -303,10 +302,6 @@ class Body(Expressions):
 
 
 _LOADED = "math", "collections", "itertools", "operator", "functools", "heapq", "numpy", "cfsim"
-
-
-def _endless() -> None:
-    raise RefusalError(f"a while loop of over {_MOST_CERTAIN_TURNS:,} turns", SIMPLIFY)
 
 
 def _in_place(operation: Any, left: Any, right: Any) -> Any:

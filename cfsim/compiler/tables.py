@@ -6,7 +6,7 @@ The results are a table, which each lane looks up. Entries that raised are fault
 import math
 import operator
 import warnings
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -118,7 +118,7 @@ def simplest(listed: Listed) -> Any:
 def parted(listed: Listed) -> Any:
     """As `Cases`: machine numbers together, tuples by shape, and anything else on its own."""
 
-    def shape(entry: Any) -> Hashable:
+    def shape(entry: Any) -> object:
         if isinstance(entry, tuple):
             return type(entry), len(entry)
         if type(entry) in TYPES and (type(entry) in FLOATS or abs(entry) <= EXACT_IN_A_FLOAT):
@@ -135,10 +135,10 @@ def parted(listed: Listed) -> Any:
 
 
 def groups_in(
-    table: Table, group_of: Callable[[Any], Hashable], most: int
+    table: Table, group_of: Callable[[Any], object], most: int
 ) -> list[tuple[Mask, list[Any]]]:
     """For each group: its lanes, and the entries with all the others made faults."""
-    numbers: dict[Hashable, int] = {}
+    numbers: dict[object, int] = {}
     groups = [
         -1 if e is FAULT else numbers.setdefault(group_of(e), len(numbers)) for e in table.entries
     ]
@@ -188,10 +188,11 @@ def _own_axes(value: Symbolic, is_deep: bool) -> Sequence[Lanes] | None:
         return None
     if isinstance(value, Listed):
         return value.table.axes
-    if isinstance(value, Num) and not value.lanes.is_real:
-        if not value.recipe or _length(value.lanes) <= SMALL_TABLE:
-            return [value.lanes, value.tag] if isinstance(value.tag, Lanes) else [value.lanes]
-    return None
+    if not isinstance(value, Num) or value.lanes.is_real:
+        return None
+    if value.recipe and _length(value.lanes) > SMALL_TABLE:
+        return None
+    return [value.lanes, value.tag] if isinstance(value.tag, Lanes) else [value.lanes]
 
 
 def _axes(value: Any, is_deep: bool) -> Sequence[Lanes] | None:
@@ -267,11 +268,9 @@ def _is_huge(function: Any, row: Sequence[Any]) -> bool:
             if type(b) is int
         )
     if function in (pow, operator.pow):
-        return (
-            len(row) == 2
-            and isinstance(row[0], int | Fraction)
-            and abs(row[1]) * math.log2(abs(row[0]) + 2) > _MOST_BITS
-        )
+        if len(row) != 2 or not isinstance(row[0], int | Fraction):
+            return False
+        return bool(abs(row[1]) * (int(row[0]).bit_length() + 1) > _MOST_BITS)
     return bool(row[-1] > _MOST_BITS // 10)
 
 

@@ -30,16 +30,8 @@ class History:
     def __init__(self, state: State, rules: Rules) -> None:
         players = int(state["players"])
         names = "opening", "opened_by", "first_draw", "first_seat"
-        dealt = players * rules.tiles_dealt(players)
-        self._public = _Public(
-            rules,
-            players,
-            int(state["lead_seat"]),
-            dealt,
-            *(state[name].copy() for name in names),
-            [],
-            [],
-        )
+        dealt, start = players * rules.tiles_dealt(players), {n: state[n].copy() for n in names}
+        self._public = _Public(rules, players, int(state["lead_seat"]), dealt, [], [], **start)
         self._places = np.arange(len(rules.tiles), dtype=np.uint16)[:, None]
         self._drawn = self._public.first_draw
         # By seat: the deck, without the tiles that others drew or that nobody has drawn yet.
@@ -80,12 +72,12 @@ class _Public:
     players: int
     lead_seat: int
     dealt: int
+    steps: list[_Step]
+    moves: list[tuple[Array, Array]]
     opening: Array
     opened_by: Array
     first_draw: Array
     first_seat: Array
-    steps: list[_Step]
-    moves: list[tuple[Array, Array]]
 
 
 @dataclass(frozen=True)

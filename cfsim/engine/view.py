@@ -37,7 +37,7 @@ class _Now:
 
 
 class LaneView:
-    """A number that it is asked about must be in the set. Tiles and numbers come as sets of bits."""
+    """A number that it is asked about must be in the set. Tiles and numbers come as bit sets."""
 
     def __init__(self, block: Block, players: int, now: _Now, moves: LaneMoves | None) -> None:
         self._block, self._players, self._now, self._moves = block, players, now, moves
@@ -58,8 +58,10 @@ class LaneView:
         """For a legal move, as its tile and the number that it covers."""
         block, now, (high, low, _) = self._block, self._now, self.moves.halves_and_cost(move[0])
         laid = tile_showing(block, high, low)
-        ends = self._after(move[1], (high + low - move[1]).within(0, self.highest))
-        later = _Now(now.hand - laid, now.unplayed - laid, *ends, 0, (high * HALF + low,))
+        shows = (high + low - move[1]).within(0, self.highest)
+        ends, toes_left, playable = self._after(move[1], shows)
+        hand, unplayed = now.hand - laid, now.unplayed - laid
+        later = _Now(hand, unplayed, ends, toes_left, playable, 0, (high * HALF + low,))
         return LaneView(block, self._players, later, None)
 
     @property
@@ -191,4 +193,4 @@ def latest_first(view: LaneView) -> list[tuple[Number, Number]]:
     """The halves of the tiles played. Past a lane's last one they mean nothing."""
     packed = [*view._now.laid, *view._block.latest][: view._block.tile_count]
     halves = ((each // HALF, each % HALF) for each in packed)
-    return [tuple(smaller(half, view.highest) for half in pair) for pair in halves]  # type: ignore[misc]
+    return [tuple(smaller(half, view.highest) for half in pair) for pair in halves]

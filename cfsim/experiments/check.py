@@ -30,7 +30,8 @@ class Checked(msgspec.Struct):
     def __str__(self) -> str:
         way = {"vector": "vector code", "batch": "a batch strategy", "python": "Python"}[self.way]
         speed = f"{float(f'{self.games_per_second:.2g}'):,.10g}"
-        return f"{self.strategy} plays as {way}, at about {speed} games a second on one core.\n{self.reason}"
+        first = f"{self.strategy} plays as {way}, at about {speed} games a second on one core."
+        return f"{first}\n{self.reason}"
 
 
 def check(wanted: StrategyLike, players: object, rules: RulesLike) -> Checked:
@@ -54,6 +55,6 @@ def check(wanted: StrategyLike, players: object, rules: RulesLike) -> Checked:
         strategy.label,
         way.name,
         reason,
-        way.obstacle and way.obstacle.line,
+        way.obstacle.line if way.obstacle else None,
         deals * size / batch.seconds,
     )

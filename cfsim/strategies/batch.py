@@ -57,7 +57,7 @@ class BatchStrategy(DefinedStrategy):
     def __init__(self, model: Callable[..., Any], columns: Any) -> None:
         if not callable(model):
             raise CfsimError(
-                f"{model!r:.60} cannot be called. Give a function of one array, such as model.predict."
+                f"{model!r:.60} cannot be called. Give a function of an array, as model.predict is."
             )
         self._columns = tuple(column_functions(columns).values())
         if not self._columns:
@@ -81,9 +81,8 @@ class BatchStrategy(DefinedStrategy):
         def choose(view: View) -> Move:
             if len(moves := view.moves) == 1:
                 return moves[0]
-            return moves[
-                self._best(np.array(python_rows(view, self._columns)), np.array([len(moves)]))[0]
-            ]  # type: ignore[no-any-return]
+            rows = np.array(python_rows(view, self._columns))
+            return moves[int(self._best(rows, np.array([len(moves)]))[0])]
 
         return choose
 
@@ -119,7 +118,8 @@ class BatchStrategy(DefinedStrategy):
         values = np.asarray(self(rows))
         if values.shape not in ((len(rows),), (len(rows), 1)) or values.dtype.kind not in "biuf":
             raise BadAnswerError(
-                f"it gave {values.dtype} of shape {values.shape} for {len(rows)} rows: return one number for each row"
+                f"it gave {values.dtype} of shape {values.shape} for {len(rows)} rows: "
+                "return one number for each row"
             )
         values, starts = values.ravel(), np.cumsum(counts) - counts
         least = np.maximum.reduceat(values, starts)

@@ -44,7 +44,7 @@ def array_like(default: Any, value: Any, what: str) -> Any:
 
 
 class Space:
-    """Each number moves in steps of half its size. An int stays an int, unless it is in an array."""
+    """Each number moves in steps of half its size. An int stays one, unless it is in an array."""
 
     def __init__(self, params: Mapping[str, Any], ints_are_counts: bool = False) -> None:
         self._params, self._ints_are_counts, self.names = params, ints_are_counts, list(params)

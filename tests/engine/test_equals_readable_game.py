@@ -45,7 +45,7 @@ def test_move_for_move(highest, data, seed):
         _step, numba.void(layout(highest).numba_type, numba.int64), str(highest), on_disk=False
     )
     state, chooser = new_state(rules, players, []), random.Random(seed)
-    state["hand_sizes"] = rules.tiles_dealt(players)
+    state["hand_sizes"], state["is_used"] = rules.tiles_dealt(players), True
     state["deal_key"] = [chance.deal_key(seed, lane % LANES_CHECKED) for lane in range(256)]
     games = [
         cfsim.Game(players, seed=seed, rules=rules, number=n * players)

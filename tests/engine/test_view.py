@@ -4,14 +4,14 @@ from helpers import views
 
 from cfsim.engine.view import LaneView
 
-ONLY_IN_PYTHON = {"events", "hand", "moves", "played", "rules"}
+ONLY_IN_PYTHON = {"events", "rules"}
 
 
 def test_the_readable_and_the_lane_view_offer_the_same():
     (view,) = views(1)
     readable = {name for name in dir(view) if not name.startswith("_")} - ONLY_IN_PYTHON
     assert readable == {name for name in dir(LaneView) if not name.startswith("_")}
-    for name in readable:
+    for name in readable - {"random"}:  # on lanes, its caller counts the calls
         if inspect.ismethod(method := getattr(view, name)):
             ours = list(inspect.signature(getattr(LaneView, name)).parameters)[1:]
             assert ours == list(inspect.signature(method).parameters)

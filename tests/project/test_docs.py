@@ -28,7 +28,8 @@ def test_examples_run(path, cli, folder):
         if named := re.match(r"# (\w+\.\w+)\n", code):
             (folder / named[1]).write_text(code, encoding="utf-8")
         elif language == "python":
-            exec(code, names)
+            (file := folder / f"example_{len(code)}.py").write_text(code, encoding="utf-8")
+            exec(compile(code, file, "exec"), names)
         elif language == "sh":
             for line in re.findall(r"^cfsim (.*)", code, re.MULTILINE):
                 ran = cli("", *shlex.split(line))

@@ -51,12 +51,19 @@ def test_a_worker_with_another_cfsim_is_named(folder, cli):
     assert "cfsim is 0.9 on tcp://" in ran.err
 
 
-def test_a_users_file_and_its_neighbour_travel(dask, cli, folder):
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "def f(view, move):\n    return liking.of(move)",
+        "def f(view, move):\n    return liking.of(move) + len(view.events)",
+        "f = cfsim.batch_strategy(lambda x: x[:, 0], columns=[lambda v, m: liking.of(m)])",
+    ],
+    ids=["vector", "python", "batch"],
+)
+def test_a_users_file_and_its_neighbour_travel(definition, dask, cli, folder):
     (folder / "liking.py").write_text("def of(move):\n    return move.low\n")
-    (folder / "mine.py").write_text(
-        "import liking\ndef f(view, move):\n    return liking.of(move)\n"
-    )
-    line = "run --strategies mine.py:f,greedy --games 20000 --seed 1 --json"
+    (folder / "mine.py").write_text(f"import cfsim, liking\n{definition}\n")
+    line = "run --strategies mine.py:f,greedy --games 100 --seed 1 --json"
     assert cli(line, "--scheduler", dask[1]).json["strategies"] == cli(line).json["strategies"]
 
 

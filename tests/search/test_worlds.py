@@ -129,7 +129,7 @@ def test_a_redealt_game_looks_the_same_and_could_have_happened(table, seed):
 )
 def test_rollouts_equal_the_readable_game(players, rules):
     seated = [cfsim.find_strategy(name) for name in ("expert", "greedy")]
-    rollouts = Rollouts(rules, players, [each.policy(9, players) for each in seated])
+    rollouts = Rollouts(rules, players, [each.policy(rules, players) for each in seated])
     for view in views(8, players, rules, every=5):
         rollouts.start_from(view, [seat % 2 for seat in range(players)])
         decks = Worlds(view, slots_of(view, {}), chance.split(5, 1)).decks(1)

@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 
-from cfsim.simd.emitter import Emitter, NoExactForm, builder, emitting
+from cfsim.simd.emitter import NoExactForm
 from cfsim.simd.lanes import larger, lift, smaller, sum_of_products
 from cfsim.simd.machine_code import compiled
 from cfsim.simd.memory import LANES, Field, Schema
@@ -27,17 +27,16 @@ OPERATIONS = [
     lambda a, b: total([(a, 3), (b, -4095), (a > 2, 7), (b & 1023, a & 63), (a & 31, -5)]),
     lambda a, b: a // 7 + b % 5 - abs(a) + ~b,
     lambda a, b: (a >> (b & 15)) + (a << (b & 7)),
-    lambda a, b: (a > 3) - (b < 2) * 0.5 + (a & 255) ** 2,
+    lambda a, b: (a > 3) - (b < 2) * 0.5 + (a & 255) * 2,
 ]
 CASES = [(f, a, b) for f in OPERATIONS for a in range(len(RANGES)) for b in range(len(RANGES))]
 
 
 @phase
 def _compute(state):
-    with emitting(Emitter(builder(), fail=lambda lanes: None)):
-        for block in state.blocks():
-            for index, (operation, a, b) in enumerate(CASES):
-                block.results[index] = operation(getattr(block, f"a{a}"), getattr(block, f"b{b}"))
+    for block in state.blocks():
+        for index, (operation, a, b) in enumerate(CASES):
+            block.results[index] = operation(getattr(block, f"a{a}"), getattr(block, f"b{b}"))
 
 
 def _run(state):

@@ -9,21 +9,23 @@ import sys
 import pytest
 
 import cfsim
+from cfsim.compiler import policies
 from cfsim.engine import games
 from cfsim.simd.emitter import cpu_has
+from cfsim.simd.functions import assembly_of, machine_function
 from cfsim.simd.machine_code import compiled
 
 # Plays on the engine alone, which is the quickest thing to compile.
 PROGRAM = """
 import sys, cfsim
-from cfsim.engine.games import Engine
+from cfsim.engine.stepping import Engine
 from cfsim.runs.match import Match
 
 def total(highest):
     seated = [cfsim.find_strategy(name) for name in ("greedy", "show-scarce")]
     match = Match.seat(seated, cfsim.Rules(set=highest), 1)
     keys = match.setup.deal_keys(range(300))
-    engine = Engine(match.setup.rules, 2, [each.policy(highest, 2) for each in seated])
+    engine = Engine(match.setup.rules, 2, [each.policy(match.setup.rules, 2) for each in seated])
     return int(engine.play(keys, match.setup.entrants_at(range(300)))[0].sum())
 """
 
@@ -49,7 +51,7 @@ def test_variants_cached_apart_do_not_mix_and_a_damaged_cache_is_survived(tmp_pa
     assert in_new_process(tmp_path, 6) == (expected(6), True)
     assert in_new_process(tmp_path, 9) == (expected(9), True)
     assert in_new_process(tmp_path, 6, 9) == (expected(6, 9), False)
-    for path in tmp_path.rglob("*.nb?"):
+    for path in [*tmp_path.rglob("*.nb?"), *tmp_path.rglob("*.code")]:
         path.write_bytes(path.read_bytes()[:40])
     assert in_new_process(tmp_path, 6)[0] == expected(6)
 
@@ -71,7 +73,7 @@ def test_older_x86_gives_the_same_games(tmp_path, cpu, features, highest):
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64" or not cpu_has("avx2"), reason="reads x86 code")
-def test_the_hot_code_stays_in_vector_registers():
+def test_the_hot_code_stays_in_vector_registers(monkeypatch):
     (signature,) = games.game_kernel(9).nopython_signatures
     kernel = compiled(games.play_deals, signature, "read", on_disk=False)
 
@@ -79,9 +81,11 @@ def test_the_hot_code_stays_in_vector_registers():
     def five_lines(view, move):
         return move.cost + 4 * view.held(move.shows)
 
-    for code in (
-        *kernel.inspect_asm().values(),
-        five_lines.policy(9, 2).code._library.get_asm_str(),
-    ):
+    texts = []
+    monkeypatch.setattr(
+        policies, "machine_function", lambda text: texts.append(text) or machine_function(text)
+    )
+    five_lines.policy(cfsim.Rules(), 2)
+    for code in *kernel.inspect_asm().values(), assembly_of(texts[0]):
         assert len(re.findall(r"%[yz]mm", code)) > 300
         assert len(re.findall(r"vp(?:extr|insr)[bw]", code)) < 20  # signs of lane-by-lane work

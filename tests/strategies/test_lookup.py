@@ -80,7 +80,7 @@ def test_a_weights_file_plays_as_its_sum(content, folder):
         ("a.py", "def f(view, move:\n", "a.py, line 1"),
         ("a.py", "x = 1\n1 / 0\n", "a.py, line 2: ZeroDivisionError"),
         ("a.py:g", "def f(view, move): pass", "no strategy 'g'"),
-        ("a.py:f", "def f(view): pass", r"f\(view, move\)"),
+        ("a.py:f", "def f(view, move, more): pass", r"f\(view, move\)"),
     ],
 )
 def test_bad_files(name, content, message, folder):

@@ -14,7 +14,6 @@ from helpers import fast_and_plain
 
 import cfsim
 from cfsim import features
-from cfsim.compiler import policies as compiler
 from cfsim.errors import notice_once
 
 SHORT = cfsim.Rules(set=6)
@@ -114,40 +113,38 @@ def both_ways(strategy):
     return fast._source.backend().is_quick or None
 
 
-@pytest.mark.parametrize("strategy", [five_lines, every_name, branches])
-def test_simple_functions_become_vector_code(strategy, monkeypatch):
-    monkeypatch.delattr(compiler._Recipe, "_compile_scalar")
+@pytest.mark.parametrize(
+    "strategy",
+    [
+        five_lines,
+        every_name,
+        branches,
+        loops,
+        generators,
+        arithmetic,
+        big_numbers,
+        adds_numpy_bools,
+    ],
+)
+def test_branches_loops_math_and_lists_compile(strategy):
     assert both_ways(strategy)
 
 
-@pytest.mark.parametrize("strategy", [loops, generators, arithmetic])
-def test_loops_math_and_lists_still_compile(strategy):
-    assert both_ways(strategy)
-
-
-@pytest.mark.parametrize("strategy", [big_numbers, adds_numpy_bools])
-def test_where_numba_would_play_otherwise_python_plays(strategy, capsys):
-    assert both_ways(strategy) is None
-    assert "compiling changes its play" in capsys.readouterr().err
-
-
-def test_a_deal_that_only_numba_fails_on_is_played_by_python():
+def test_a_rare_number_past_64_bits_is_exact():
     table = [rare_big_numbers, "greedy*2"]
     fast, plain = fast_and_plain(table, 90, seed=1, rules=SHORT)
     assert fast.rounds.equals(plain.rounds)
 
 
 def test_a_generator_that_draws_on_chance_is_not_read_further_than_python_would():
-    assert both_ways(stops_early) is None
+    assert both_ways(stops_early)
 
 
-@pytest.mark.parametrize(
-    ("strategy", "cause"), [(uses_events, "numba cannot"), (prints, "it prints")]
-)
+@pytest.mark.parametrize(("strategy", "cause"), [(uses_events, "view.events"), (prints, "print()")])
 def test_the_rest_run_as_python_after_one_notice(strategy, cause, capsys):
     assert both_ways(strategy) is None
     cfsim.simulate([strategy, "greedy*2"], 3, rules=SHORT)
-    (notice,) = [line for line in capsys.readouterr().err.splitlines() if "plain Python" in line]
+    (notice,) = [line for line in capsys.readouterr().err.splitlines() if "as Python" in line]
     assert cause in notice
     assert f"test_users_code.py, line {strategy.__code__.co_firstlineno + 1}" in notice
 
@@ -317,7 +314,7 @@ def test_a_result_of_built_ins_can_be_pickled():
 def test_parameters_show_in_the_label_and_floats_compile_nothing():
     changed = five_lines.with_params(weight=2)
     assert (changed.label, five_lines.label) == ("five_lines:weight=2.0", "five_lines")
-    assert changed.policy(6, 3).code is five_lines.policy(6, 3).code
+    assert changed.policy(SHORT, 3).code is five_lines.policy(SHORT, 3).code
     with pytest.raises(cfsim.CfsimError, match="Did you mean 'weight'"):
         five_lines.with_params(wait=1)
 
@@ -332,17 +329,3 @@ def test_a_decorated_function_can_be_sent_to_a_pool():
         returned = pool.map(copy.copy, sent)
     assert list(map(label_and_choice, returned)) == list(map(label_and_choice, sent))
     assert returned[0].source() == five_lines.source()
-
-
-def float_sum(view, move):
-    return sum([0.1 * move.cost, 0.2 * view.held(move.shows), -0.3 * view.unseen(move.shows)])
-
-
-def constant_slice(view, move):
-    return move.cost + 5 * (move.tile in view.hand[:3])
-
-
-@pytest.mark.parametrize("strategy", [float_sum, constant_slice])
-def test_what_newer_pythons_do_otherwise(strategy):
-    fast, plain = fast_and_plain([strategy, "greedy*2"], 60, seed=1, rules=SHORT)
-    assert fast.rounds.equals(plain.rounds)

@@ -1,0 +1,60 @@
+"""What people write compiles, and plays as Python does."""
+
+import importlib
+import math
+
+import ordinary_strategies
+import pytest
+import treacherous_strategies
+from helpers import fast_and_plain
+
+import cfsim
+from cfsim.compiler import arithmetic, policies
+
+SHORT = cfsim.Rules(set=6)
+
+
+def way_of(function):
+    fast, plain = fast_and_plain([function, "greedy"], 20, seed=1, rules=SHORT)
+    assert fast.rounds.equals(plain.rounds)
+    return fast.to_dict()["strategies"][0]["way"]
+
+
+@pytest.mark.parametrize("function", ordinary_strategies.COMPILED + treacherous_strategies.ALL)
+def test_it_compiles_and_plays_as_python_does(function):
+    assert way_of(function) == "vector"
+
+
+@pytest.mark.parametrize("function", ordinary_strategies.IN_PYTHON)
+def test_the_rest_play_as_python_on_the_engine(function):
+    assert way_of(function) == "python"
+
+
+def test_a_local_that_is_sometimes_unbound_raises_as_in_python():
+    table = [treacherous_strategies.sometimes_unbound, "greedy"]
+    with pytest.raises(cfsim.StrategyError, match="UnboundLocalError"):
+        cfsim.simulate(table, 60, seed=1, rules=SHORT)
+
+
+def test_the_trial_catches_code_that_is_wrong_only_late_in_a_lopsided_game(monkeypatch):
+    def roots(view, move):
+        return math.fabs(view.random() - 2) if view.score_of(0) > 150 else move.cost
+
+    monkeypatch.setitem(arithmetic._RULES, (math.fabs, 1), lambda a: (a.lanes, False))
+    assert cfsim.strategy(roots).way(SHORT, 2).obstacle.construct == policies.DIFFERING
+
+
+def test_a_function_that_is_too_large_plays_as_python():
+    def triples(view, move):
+        hand = view.hand
+        return sum(view.held(a.high) * b.low > c.low for a in hand for b in hand for c in hand)
+
+    assert "size" in cfsim.strategy(triples).way(cfsim.Rules(), 2).obstacle.construct
+
+
+def test_source_that_was_edited_after_loading_is_not_compiled(tmp_path, monkeypatch):
+    (file := tmp_path / "edited_later.py").write_text("def f(view, move):\n    return move.low\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    function = importlib.import_module("edited_later").f
+    file.write_text("def f(view, move):\n    return -move.low\n")
+    assert way_of(function) == "python"
