@@ -128,7 +128,7 @@ TEMPLATES = {
         " | for t in $T:;>if t.low == $n:;>>return $v | k = abs($i) % 50;while k > 1:;>k //= 2;>$s"
         " | if $b:;>late = $i;if $b:;>i += late | if seen:;>i = seen.pop() | seen.sort()"
         " | try:;>i = $r;except Exception:;>i = 0 | seen[0] = $i | assert view.hand_size > 2 or $b"
-        " | if (k := $i) > 2:;>j += k | other = seen;if $b:;>other = [1];other.append($i)"
+        " | if (w := $i) > 2:;>j += w | other = seen;if $b:;>other = [1];other.append($i)"
         " | match $n:;>case 0:;>>$s;>case _:;>>i += 1 | def inner(v):;>return v + i;j = inner($i)",
     ),
     "v": (  # a value. Some bring out a number's last digits.

@@ -17,7 +17,7 @@ from cfsim.simd.lanes import Lanes, Number, where
 Mask = Any  # True, False, or `Lanes` of truth values
 
 _MOST_INSTRUCTIONS, _MOST_SECONDS = 45_000, 10
-SIMPLIFY = "Make it shorter: nest fewer loops, or use the view's own counts, such as held(n)."
+SIMPLIFY = "Nest fewer loops, use min or max in place of sorting, or ask the view, as in held(n)."
 
 
 def both(a: Mask, b: Mask) -> Mask:
@@ -43,6 +43,8 @@ class Plan:
     fixes_parameters: bool = False
     orders_played: bool = False
     lists_moves: bool = False
+    packs_moves: bool = False
+    """List each lane's own first moves, in place of every move that the set allows."""
     while_turns: int = 8
 
 
@@ -76,14 +78,14 @@ class Flow:
     sites: dict[tuple[tuple[str, int], bool], int] = field(default_factory=dict)
     """Places at which a lane may fault, and whether that is for a loop's going on too long."""
     notes: set[str] = field(default_factory=set)
-    """Which of `view.rules` and `view.played` were looked at."""
+    """Which of `view.rules`, `view.played` and `view.moves` were gone through."""
     memo: dict[Any, Any] = field(default_factory=dict)
     reads: list[Any] = field(default_factory=list)
     """What was read from outside the function."""
     depth: int = 0
     clock: int = 0
     _bans: list[tuple[int, RefusalError]] = field(default_factory=list)
-    _deadline: float = field(default_factory=lambda: time.process_time() + _MOST_SECONDS)
+    _deadline: float = field(default_factory=lambda: time.thread_time() + _MOST_SECONDS)
 
     def fail(self, lanes: Mask, *, is_long_loop: bool = False) -> None:
         if (failed := both(self.live, lanes)) is not False:
@@ -144,7 +146,9 @@ class Flow:
 
     def check_size(self) -> None:
         size = sum(len(block.instructions) for block in builder().function.blocks)
-        if size > _MOST_INSTRUCTIONS or time.process_time() > self._deadline:
+        if "moves" in self.notes and not self.plan.packs_moves and size > _MOST_INSTRUCTIONS // 3:
+            raise RefusalError("its size", SIMPLIFY, packs_moves=True)
+        if size > _MOST_INSTRUCTIONS or time.thread_time() > self._deadline:
             raise RefusalError("its size, once its loops are written out", SIMPLIFY)
 
 

@@ -1,9 +1,11 @@
 """Sets, dicts and Counters: for every key that any lane may have, the lanes that do."""
 
+import math
 import operator as op
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import reduce
+from itertools import product
 from typing import Any
 
 from cfsim.compiler.arithmetic import COMPARISONS
@@ -11,8 +13,9 @@ from cfsim.compiler.flow import NOTHING, Mask, RefusalError, both, either, flow,
 from cfsim.compiler.inert import MAPPINGS
 from cfsim.compiler.lists import Items, Local, drained, item_of
 from cfsim.compiler.operators import apply, count_of, entries_of, equal, found_among, truth
-from cfsim.compiler.tables import FAULT, SMALL_TABLE, groups_in, pure, table_of
+from cfsim.compiler.tables import FAULT, SMALL_TABLE, TooLargeError, groups_in, pure, table_of
 from cfsim.compiler.values import (
+    Cases,
     Collection,
     Entry,
     Num,
@@ -36,9 +39,21 @@ def _possible_keys(key: Any) -> list[tuple[Mask, Any]]:
     if not is_symbolic(key):
         pure(hash, key)
         return [(True, key)]
-    table = table_of(key, SMALL_TABLE)
+    if isinstance(key, Cases):
+        cases = [(guard, flow().under(guard, _possible_keys, each)) for guard, each in key.cases]
+        return [(both(g, mask), k) for g, keys in cases if keys is not NOTHING for mask, k in keys]
     if isinstance(key, Num) and key.types == {int} and key.lanes.most - key.lanes.least < 64:
         return [(equal(key, n), n) for n in range(key.lanes.least, key.lanes.most + 1)]
+    try:
+        table = table_of(key, SMALL_TABLE)
+    except TooLargeError:
+        parts = list(map(_possible_keys, key)) if isinstance(key, tuple) else []
+        if not parts or math.prod(map(len, parts)) > _MOST_KEYS:
+            raise RefusalError(
+                "a key that can take too many values", "Use small ints or tiles as keys."
+            ) from None
+        mixes = (zip(*mix, strict=True) for mix in product(*parts))
+        return [(reduce(both, masks), tuple.__new__(type(key), each)) for masks, each in mixes]
     groups = groups_in(table, lambda entry: (type(entry), repr(entry)), _MOST_KEYS)
     found = [(mask, next(e for e in entries if e is not FAULT)) for mask, entries in groups]
     return [

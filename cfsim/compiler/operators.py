@@ -64,7 +64,7 @@ def _apply(operation: Any, values: tuple[Any, ...]) -> Any:
         return pure(operation, *values)
     simpler = [parted(v) if isinstance(v, Listed) else assumed_small(v) for v in values]
     if all(a is b for a, b in zip(simpler, values, strict=True)):
-        raise TooLargeError
+        raise TooLargeError(operation)
     return apply(operation, *simpler)
 
 

@@ -155,7 +155,7 @@ def _refusal_for(reason: int, current: Flow) -> RefusalError:
         return differing(current.place)
     place, is_long_loop = list(current.sites)[reason - 1]
     refusal = RefusalError(
-        "an exception that it often catches, or a very large number",
+        "an exception, a warning or a very large number that it often meets",
         "Test with `if` first, or use floats.",
     )
     if is_long_loop:

@@ -37,11 +37,12 @@ _MOST_BITS, _MOST_CASES = 20_000, 24
 
 
 class TooLargeError(RefusalError):
-    def __init__(self) -> None:
-        super().__init__(
-            "an operation that has no exact vector form, on too many different values to list",
-            "Apply it to small whole numbers, or use + - * / and math.",
-        )
+    def __init__(self, operation: Any = None) -> None:
+        name, rewrite = getattr(operation, "__name__", ""), "Apply it to small whole numbers."
+        if isinstance(operation, np.ufunc) and hasattr(math, name):
+            name, rewrite = f"numpy's {name}", f"Use math.{name}."
+        what = name if name and "<" not in name else "an operation"
+        super().__init__(f"{what} on too many different values to list", rewrite)
 
 
 @dataclass(frozen=True)

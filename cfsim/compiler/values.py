@@ -27,11 +27,10 @@ class Symbolic:
     depth = 0
 
     def made_by(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        self.depth = 1 + max(
-            (getattr(each, "depth", 0) for each in arguments if isinstance(each, Symbolic)),
-            default=0,
-        )
-        self.recipe = (function, arguments) if self.depth < _DEEPEST_RECIPE else None
+        depths = (each.depth for each in arguments if isinstance(each, Symbolic))
+        depth = 1 + max(depths, default=0)
+        if depth < _DEEPEST_RECIPE or not isinstance(self, Num):
+            self.recipe, self.depth = (function, arguments), depth
         return self
 
 

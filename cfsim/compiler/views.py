@@ -25,6 +25,7 @@ from cfsim.game.view import View
 from cfsim.simd.lanes import Number
 
 _WIDEST = 2**31
+_MOST_PACKED = 22  # moves; the rare turn with more is left to Python
 
 
 class Chance:
@@ -162,6 +163,13 @@ class _Moves(Deferred):
         self._moves, self._rules = moves, rules
 
     def _every_move(self) -> Iterator[Entry]:
+        flow().notes.add("moves")
+        if flow().plan.packs_moves:
+            *first, (_, _, has_more) = self._moves.first_moves(_MOST_PACKED + 1)
+            flow().fail(has_more)
+            for tile, on_high, is_move in first:
+                yield Entry(is_move, symbolic_move(self._moves, self._rules, tile, on_high))
+            return
         fits = [self._moves.playable & 1 << n != 0 for n in range(self._rules.set + 1)]
         for rank, tile in enumerate(self._rules.tiles):
             is_legal = self._moves.tiles.has(rank)

@@ -19,6 +19,7 @@ from cfsim.simd.shuffles import TABLE_PADDING, cheap_index_bits
 MOST_PARAMETERS = 256
 MOST_FAULTS = 2**15 - 1  # reasons for which a policy may ask Python
 SHORT_YARD = 16
+SPARE_ROWS = 4  # of the deck, since a shuffle's digits come in fours
 HALF = 32  # a tile in `latest` is its high half times this, plus its low half
 # The bits of `flags`, which say how a seat's round ended.
 HOLDS_DOUBLE_BLANK, FINISHED_ON_DOUBLE, WENT_OUT = 1, 2, 4
@@ -71,7 +72,9 @@ def layout(highest: int) -> Schema:
         "tile": Field(tiles),  # a policy's answer: a rank, or `no_tile`...
         "covers": Field(numbers),  # ...laid on the highest of these numbers that it fits
         "hands": tile_sets(MOST_PLAYERS),
-        "deck": Field((0, count - 1), (count + 4,), narrowest=8),  # ranks, in dealing order
+        "deck": Field(
+            (0, count - 1), (count + SPARE_ROWS,), narrowest=8
+        ),  # ranks, in dealing order
         "yard_pairs": Field(word, (SHORT_YARD // 2,)),  # the end of the deck again, two to a word
         "policy_at": Field(seat, by_seat),  # by place in the cycle of players
     }
@@ -87,6 +90,7 @@ def layout(highest: int) -> Schema:
     for_views = {  # kept up only while `keeps_views`
         "lacked": Field(numbers, by_seat),
         "still_lacked": Field(numbers, by_seat),
+        "declined": Field(numbers, by_seat),
         "totals": Field((0, 2**20), (MOST_PLAYERS, MOST_PLAYERS)),  # by rotation and seat
         "just_lacked": Field(numbers),  # by the seat to move, if it had to draw its tile
         "asked": Field((0, MOST_FAULTS)),  # why the policy leaves this choice to Python, or 0
@@ -100,6 +104,8 @@ def layout(highest: int) -> Schema:
         "from_toes_left": shared(number),
         "from_lacked": shared(numbers, MOST_PLAYERS),
         "from_still_lacked": shared(numbers, MOST_PLAYERS),
+        "from_declined": shared(numbers, MOST_PLAYERS),
+        "worth": Field(None),  # what a policy that cut the round short expected of it
     }
     outcome = {"points": Field((0, 2**15 - 1), by_seat), "flags": Field((0, 7), by_seat)}
     progress = {

@@ -1,6 +1,7 @@
 """The legal moves in the lanes of a block."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from cfsim.engine.tileset import Rank, TileSet, numbers_on, tile_showing, tiles_showing
 from cfsim.engine.turns import higher_of
@@ -29,23 +30,34 @@ class LaneMoves:
     def each_move(self) -> Iterator[tuple[Rank, Number, Number]]:
         """A loop at run time, in greedy's order: the tile, whether it covers with its higher half,
         and the lanes that still have a move."""
-        block = self._block
-        remaining = Variable.holding(self.tiles, block.width)
-        fit_twice = (
-            self.tiles - block.doubles - tiles_showing(block, block.open ^ block.all_numbers)
-        )
-        twice = Variable.holding(fit_twice, block.width)
-        previous = Variable(block.tile, block.width)
-        previous.set(block.no_tile)
-        with once_and_while(lambda: in_any_lane(remaining.get().has_any)):
-            tile = remaining.get().dearest(block)
-            on_high = (block.open & 1 << block.high[tile] != 0) & (tile != previous.get())
-            # Done on the sets, and not through `tile`, so that the next pass need not wait.
-            taken = remaining.get().only_dearest()
-            remaining.set(remaining.get() - (taken - twice.get()))
-            twice.set(twice.get() - taken)
-            previous.set(tile)
+        block, start = self._block, self._start()
+        to_come = Variable((*start[:2], block.tile), block.width)
+        to_come.set(start)
+        with once_and_while(lambda: in_any_lane(to_come.get()[0].has_any)):
+            tile, on_high, rest = self._next(*to_come.get())
+            to_come.set(rest)
             yield tile, on_high, tile != block.no_tile
+
+    def first_moves(self, count: int) -> list[tuple[Rank, Number, Number]]:
+        """The first passes of `each_move`, written out."""
+        to_come, found = self._start(), []
+        for _ in range(count):
+            tile, on_high, to_come = self._next(*to_come)
+            found.append((tile, on_high, tile != self.no_tile))
+        return found
+
+    def _start(self) -> tuple[TileSet, TileSet, Rank]:
+        block = self._block
+        closed = tiles_showing(block, block.open ^ block.all_numbers)
+        return self.tiles, self.tiles - block.doubles - closed, block.no_tile
+
+    def _next(self, remaining: TileSet, fit_twice: TileSet, previous: Rank) -> tuple[Any, ...]:
+        block = self._block
+        tile = remaining.dearest(block)
+        on_high = (block.open & 1 << block.high[tile] != 0) & (tile != previous)
+        # Done on the sets, and not through `tile`, so that the next pass need not wait.
+        taken = remaining.only_dearest()
+        return tile, on_high, (remaining - (taken - fit_twice), fit_twice - taken, tile)
 
 
 def has_choice(block: Block, legal: TileSet) -> Number:

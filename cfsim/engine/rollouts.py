@@ -1,6 +1,6 @@
 """Playing rounds out from a position: each lane has its own hidden tiles and its own first move."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numba
 import numpy as np
@@ -9,12 +9,12 @@ from cfsim.arrays import Array
 from cfsim.engine.dealing import deal_hands
 from cfsim.engine.games import play_out
 from cfsim.engine.layout import layout
-from cfsim.engine.state import Policy, new_state
+from cfsim.engine.state import Policy, bits_of, new_state
 from cfsim.engine.tileset import TileSet
 from cfsim.engine.turns import finish_turn
 from cfsim.game.rules import Rules, ranking
 from cfsim.game.tiles import Move
-from cfsim.game.view import View, facts_of, numbers_lacked
+from cfsim.game.view import View, facts_of, numbers_declined, numbers_lacked
 from cfsim.simd.control import loop
 from cfsim.simd.machine_code import compiled
 from cfsim.simd.memory import BLOCK, LANES, Block, State
@@ -32,6 +32,7 @@ def _take_up_position(state: Block) -> None:
             block.hands[seat] = block.dealt[seat]
             block.lacked[seat] = block.from_lacked[seat]
             block.still_lacked[seat] = block.from_still_lacked[seat]
+            block.declined[seat] = block.from_declined[seat]
         block.open, block.ends = block.from_open, block.from_ends
         block.toes_left, block.drawn = block.from_toes_left, block.first_draw
         block.passes_left = block.passes_to_block
@@ -79,15 +80,14 @@ class Rollouts:
         state["first_dealt"] = (
             len(self._rules.tiles) - sum(facts_of(view).hand_sizes) - view.yard_size
         )
-        state["from_open"], state["from_toes_left"] = _bits(view.playable), view.toes_left
+        state["from_open"], state["from_toes_left"] = bits_of(view.playable), view.toes_left
         for plane in range(len(state["from_ends"])):
-            state["from_ends"][plane] = _bits(
+            state["from_ends"][plane] = bits_of(
                 n for n, c in enumerate(facts_of(view).ends) if c >> plane & 1
             )
-        for name, by_seat in zip(
-            ("from_lacked", "from_still_lacked"), numbers_lacked(view), strict=True
-        ):
-            state[name][:seats] = [_bits(numbers) for numbers in by_seat]
+        shown = *numbers_lacked(view), numbers_declined(view)
+        for name, by_seat in zip(("lacked", "still_lacked", "declined"), shown, strict=True):
+            state[f"from_{name}"][:seats] = [bits_of(numbers) for numbers in by_seat]
         state["policy_at"][:seats] = np.array(policy_of_seat)[:, None]
         state["policies_at"][:seats] = [1 << policy for policy in policy_of_seat]
 
@@ -107,7 +107,3 @@ class Rollouts:
         by_lane = decks.take(lanes % samples, axis=1), starts
         self._kernel(self._state, self._seat, *by_lane, results)
         return results[..., :count].reshape(2, -1, len(moves), samples)
-
-
-def _bits(numbers: Iterable[int]) -> int:
-    return sum(1 << number for number in numbers)

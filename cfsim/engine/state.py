@@ -12,7 +12,6 @@ from cfsim.engine.settings import rule_flags, rule_numbers
 from cfsim.engine.tileset import WORD
 from cfsim.game.rules import Rules, ranking
 from cfsim.game.tiles import Tile, full_set
-from cfsim.simd.functions import MachineFunction
 from cfsim.simd.memory import State
 from cfsim.simd.shuffles import cheap_index_bits
 
@@ -21,7 +20,8 @@ from cfsim.simd.shuffles import cheap_index_bits
 class Policy:
     """A compiled strategy: it sets `tile` and `covers` in the lanes where it is to move."""
 
-    code: MachineFunction
+    code: Any
+    """A C function of the state, at `code.address`."""
     parameters: tuple[float, ...] = ()
     needs_views: bool = True
     """Whether it needs the fields that only views read."""
@@ -29,6 +29,8 @@ class Policy:
     """Whether it needs the order in which tiles were played."""
     needs_history: bool = False
     """Whether it needs the round's events, for which the engine stops at every turn."""
+    keeps_alive: object = None
+    """Whatever its parameters point to."""
 
 
 def new_state(rules: Rules, players: int, policies: Sequence[Policy]) -> State:
@@ -49,6 +51,10 @@ def new_state(rules: Rules, players: int, policies: Sequence[Policy]) -> State:
         state["policies"][index] = policy.code.address
         state["parameters"][index, : len(policy.parameters)] = policy.parameters
     return state
+
+
+def bits_of(numbers: Iterable[int]) -> int:
+    return sum(1 << number for number in numbers)
 
 
 def tile_words(rules: Rules, tiles: Iterable[Tile]) -> list[int]:

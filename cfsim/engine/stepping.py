@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -150,6 +151,13 @@ class Turn:
         if self.history:
             self.history.note_moves(self.state)
         return self.history
+
+
+def answer_all(turns: Sequence[Turn], answerers: Sequence[Any]) -> None:
+    """There is an answerer for each policy, or None where the caller answers."""
+    for policy, answerer in enumerate(answerers):
+        if answerer and (asked := [(t, lanes) for t in turns if len(lanes := t.asked(policy))]):
+            answerer(asked)
 
 
 def tile_bits(words: Array, rules: Rules) -> Array:

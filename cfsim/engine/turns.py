@@ -38,7 +38,7 @@ def start_round(state: Block) -> None:
         block.passes_left = where(block.is_used, block.passes_to_block, 0)
         for seat in loop(0, block.players):
             block.hands[seat] = hand = block.dealt[seat]
-            block.lacked[seat] = block.still_lacked[seat] = 0
+            block.lacked[seat] = block.still_lacked[seat] = block.declined[seat] = 0
             block.passes_left = where(hand.is_empty, 0, block.passes_left)
         block.unplayed = block.all_tiles - double_of(block, block.opening)
         block.open, block.toes_left = 1 << block.opening, block.opening_arms
@@ -118,6 +118,7 @@ def _lay_tile(block: Block, seat: Number) -> Number:
     hand = block.hands[seat] - laid
     halves = numbers_on(block, tile)
     covered = higher_of(halves & block.open & block.covers)
+    declined = where(halves != covered, block.open, 0)
     after = ends_after(block, block, covered, halves ^ covered)
     passes_left = where(hand.is_empty, 0, block.passes_left)
 
@@ -127,6 +128,7 @@ def _lay_tile(block: Block, seat: Number) -> Number:
     block.hands[seat], block.passes_left = hand, passes_left
     with when(block.has_extra_steps):
         block.unplayed -= laid
+        block.declined[seat] |= declined
         with when(block.keeps_order):
             _note_order(block, covered != 0, block.high[tile] * HALF + block.low[tile])
     return passes_left

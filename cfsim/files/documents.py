@@ -64,7 +64,8 @@ class Format:
 RULES, POSITION = Format("cfsim-rules", 1), Format("cfsim-position", 1)
 STRATEGY, GAME = Format("cfsim-strategy", 1), Format("cfsim-game", 1)
 RUN, EXPERIMENT = Format("cfsim-run", 1), Format("cfsim-experiment", 1)
-TUNING = Format("cfsim-tuning", 1)
+TUNING, TRAINING = Format("cfsim-tuning", 1), Format("cfsim-training", 1)
+NETWORK = Format("cfsim-network", 1)
 
 
 def checksum(content: object) -> str:

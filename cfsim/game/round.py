@@ -30,18 +30,24 @@ def legal_moves(rules: Rules, hand: Iterable[Tile], playable: frozenset[int]) ->
     )
 
 
+def effect_of_laying(
+    toes: int, foot: int, toes_left: int, covers: int, shows: int
+) -> tuple[int, int, int, int]:
+    """How many ends a tile closes and opens, and then the foot and its toes left."""
+    closed = 0 if toes_left else 1
+    if covers == shows:
+        return closed, 0, covers, toes
+    return closed, 1, foot, max(toes_left - 1, 0)
+
+
 def ends_after(
     rules: Rules, ends: Sequence[int], foot: int, toes_left: int, covers: int, shows: int
 ) -> tuple[list[int], int, int]:
     """The ends, the foot and its toes left, once a tile is laid."""
+    closed, opened, foot, toes_left = effect_of_laying(rules.toes, foot, toes_left, covers, shows)
     ends = list(ends)
-    if toes_left:
-        toes_left -= 1
-    else:
-        ends[covers] -= 1
-    if covers == shows:
-        return ends, covers, rules.toes
-    ends[shows] += 1
+    ends[covers] -= closed
+    ends[shows] += opened
     return ends, foot, toes_left
 
 

@@ -358,6 +358,15 @@ def numbers_lacked(view: View) -> Lacking:
     return view._lacking
 
 
+def numbers_declined(view: View) -> list[frozenset[int]]:
+    """By seat, the numbers that were playable when it laid a tile that was no double."""
+    declined: list[frozenset[int]] = [frozenset()] * view.players
+    for seat, _, tile, on, playable in view.events:
+        if seat is not None and tile is not None and on is not None and not tile.is_double:
+            declined[seat] |= playable
+    return declined
+
+
 def svg_of(view: View) -> str:
     from cfsim.plots.dominoes import position_svg
 

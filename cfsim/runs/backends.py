@@ -4,14 +4,14 @@ import bdb
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, NoReturn
+from typing import Any, Literal
 
 import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.engine.games import game_kernel
 from cfsim.engine.python_views import MissingHistoryError
-from cfsim.engine.stepping import AnswerError, Engine, Turn
+from cfsim.engine.stepping import AnswerError, Engine, Turn, answer_all
 from cfsim.errors import StrategyError, notice_once
 from cfsim.runs import readable
 from cfsim.runs.match import Match
@@ -89,29 +89,28 @@ class EngineBackend(Backend):
             def answer(turns: list[Turn]) -> None:
                 if stop is not None and stop.is_set():
                     raise StoppedError
-                for entrant, answerer in enumerate(answerers):
-                    if questions := [(t, lanes) for t in turns if len(lanes := t.asked(entrant))]:
-                        answerer(questions)
+                answer_all(turns, answerers)
 
             try:
                 return engine.play(setup.deal_keys(deals), entrants_at, answer)
             except AnswerError as error:
-                self._explain(error, int(deals[error.deal]) * setup.players + error.rotation)
+                failed = error
             except MissingHistoryError:
                 engine = Engine(setup.rules, setup.players, policies, breadth)
                 return readable.play_deals(self.match, deals, stop)
+            raise self._explained(failed, int(deals[failed.deal]) * setup.players + failed.rotation)
 
         return play
 
-    def _explain(self, error: AnswerError, game: int) -> NoReturn:
+    def _explained(self, error: AnswerError, game: int) -> StrategyError:
         """The readable game meets the same failure, and has the record of the game up to it."""
         if isinstance(cause := error.__cause__, bdb.BdbQuit):
             raise KeyboardInterrupt from None
         readable.play_game(self.match, game)
         entrant = self.match.entrants[self.setup.seating(game)[error.seat]]
-        raise StrategyError(
-            what_failed(entrant, cause or error, f"in or near game {game}")
-        ) from cause
+        explained = StrategyError(what_failed(entrant, cause or error, f"in or near game {game}"))
+        explained.__cause__ = cause
+        return explained
 
     def order(self, entrants_at: Array) -> Array | slice:
         """Neighbouring lanes then mostly call the same policy."""

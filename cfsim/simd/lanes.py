@@ -346,6 +346,13 @@ def lowest_bit(word: Lanes) -> Lanes:
     return count_bits(below).within(0, word.most.bit_length() - 1)
 
 
+def sum_of_lanes(number: Lanes) -> Lanes:
+    """For a sum that fits the number's own width."""
+    name = f"llvm.vector.reduce.add.v{number.width}i{number.bits}"
+    limits = number.least * number.width, number.most * number.width
+    return Lanes(call(name, ir.IntType(number.bits), number.value), limits)
+
+
 def in_any_lane(condition: Number) -> Number:
     if not isinstance(condition, Lanes) or condition.width == 1:
         return condition

@@ -19,7 +19,15 @@ from numba.core import event
 from cfsim.errors import notice
 
 _PACKAGE = Path(__file__).parent.parent
-_KERNEL_SOURCES = "game/*", "simd/*", "engine/*", "search/worlds", "runs/measures"
+_KERNEL_SOURCES: tuple[str, ...] = (
+    "game/*",
+    "simd/*",
+    "engine/*",
+    "network/*",
+    "search/worlds",
+    "runs/measures",
+)
+_KERNEL_SOURCES += "training/experience", "search/inference"
 _FOLDERS_KEPT = 8
 _lock = threading.RLock()
 _finished: dict[str, Any] = {}
@@ -31,6 +39,7 @@ def compiled(
     variant: str = "",
     *,
     on_disk: bool = True,
+    as_c: bool = False,
     **names: Any,
 ) -> Any:
     """`function` in machine code, with `names` among its globals, made once for each `variant`."""
@@ -42,6 +51,8 @@ def compiled(
             copy.__qualname__, copy.__module__ = name, function.__module__
 
             def build(cached: bool) -> Any:
+                if as_c:
+                    return numba.cfunc(signature, cache=cached, error_model="numpy")(copy)
                 options = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
                 return numba.njit(signature, cache=cached, **options)(copy)
 

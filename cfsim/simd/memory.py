@@ -32,6 +32,7 @@ class Field:
     """Mixing widths costs conversions, so bytes are used only on request."""
     wrap: Callable[[Any], Any] | None = None
     """Makes one value of the last axis."""
+    lanes: int = LANES
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -42,7 +43,7 @@ class Field:
 
     @property
     def full_shape(self) -> tuple[int, ...]:
-        return self.shape if self.shared else (*self.shape, LANES)
+        return self.shape if self.shared else (*self.shape, self.lanes)
 
 
 class Schema:
@@ -156,7 +157,7 @@ class Cells:
         return vector_of(element, self.width)
 
     def _at(self, index: Number) -> "Cells":
-        row = self.field.dtype.itemsize * (1 if self.field.shared else LANES)
+        row = self.field.dtype.itemsize * (1 if self.field.shared else self.field.lanes)
         address = _advanced(self.address, index, row * math.prod(self.shape[1:]))
         return Cells(self.field, address, self.shape[1:], self.width)
 

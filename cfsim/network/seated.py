@@ -1,0 +1,128 @@
+"""A network at a table: it values the moves of a view, or chooses in the engine's lanes."""
+
+import ctypes
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+
+from cfsim.arrays import Array
+from cfsim.engine.layout import SPARE_ROWS, layout
+from cfsim.engine.state import Policy, bits_of, tile_words
+from cfsim.game.rules import Rules
+from cfsim.game.view import View, facts_of, numbers_declined, numbers_lacked, unseen_tiles
+from cfsim.network.records import (
+    EVERY_MOVE,
+    REAL_CHOICES,
+    new_model,
+    points_per_value,
+    position_schema,
+)
+from cfsim.network.valuing import valuer
+from cfsim.network.weights import Network
+from cfsim.simd.machine_code import compiled
+from cfsim.simd.memory import LANES, State, address_of
+from cfsim.simd.phases import call_at
+from cfsim.simd.scalars import bit_count, lowest_place, record_on_stack, unchecked
+
+_new_position: Any = None  # see `with_positions`
+_NEVER = 2**15
+
+
+class SeatedNetwork:
+    def __init__(self, network: Network, rules: Rules, players: int) -> None:
+        self.rules, self._model = rules, new_model(network, rules, players)
+        self.model, self.valuer = address_of(self._model), valuer(network.shape, rules.set).address
+        """The addresses of its record, and of the C function that values a position."""
+
+    def policy(self, horizon: int = _NEVER) -> Policy:
+        """From step `horizon` on, it ends the round in place of moving, and leaves its `worth`."""
+        addresses = float(self.model), float(self.valuer)  # a float holds any address exactly
+        return Policy(_chooser(self.rules.set), (*addresses, float(horizon)), keeps_alive=self)
+
+    def position_of(self, view: View) -> State:
+        position, facts = position_schema(view.highest).new_record(), facts_of(view)
+        position["model"], position["wanted"] = self.model, EVERY_MOVE
+        for side, tiles in enumerate([view.hand, unseen_tiles(view)]):
+            words = tile_words(self.rules, tiles)
+            position["tiles"][side, : len(words)] = words
+        position["ends"][: len(facts.ends)], position["yard"] = facts.ends, view.yard_size
+        position["playable"] = bits_of(view.playable)
+        position["foot"], position["toes_left"] = view.foot, view.toes_left
+        seats = [(view.seat + k) % view.players for k in range(view.players)]
+        position["sizes"][: len(seats)] = [facts.hand_sizes[seat] for seat in seats]
+        shown = *numbers_lacked(view), numbers_declined(view)
+        for name, by_seat in zip(("lacked", "still_lacked", "declined"), shown, strict=True):
+            position[name][: len(seats)] = [bits_of(by_seat[seat]) for seat in seats]
+        return position
+
+    def values(self, view: View) -> Array:
+        """For each of `view.moves`, the round's expected margin in points."""
+        position = self.position_of(view)
+        ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self.valuer)(address_of(position))
+        return np.asarray(position["values"][: len(view.moves)] * points_per_value(self.rules))
+
+
+@unchecked
+def take_up_lane(position: State, state: State, lane: int) -> None:
+    seat, players, words = np.int64(state.seat), np.int64(state.players), len(state.all_tiles)
+    for word in range(words):
+        position.tiles[0, word] = hand = state.hands[seat, word, lane]
+        position.tiles[1, word] = state.unplayed[word, lane] & ~hand
+    for n in range(len(position.ends)):
+        position.ends[n] = 0
+    for plane in range(len(state.ends)):
+        numbers = np.int64(state.ends[plane, lane])
+        while numbers:
+            position.ends[lowest_place(numbers)] += 1 << plane
+            numbers &= numbers - 1
+    position.playable, position.toes_left = state.open[lane], state.toes_left[lane]
+    position.foot = lowest_place(position.playable)
+    position.yard = np.int64(state.deck_size) - np.int64(state.drawn[lane])
+    for k in range(1, players):
+        other, size = seat + k - players * (seat + k >= players), 0
+        for word in range(words):
+            size += bit_count(state.hands[other, word, lane])
+        position.sizes[k], position.lacked[k] = size, state.lacked[other, lane]
+        position.still_lacked[k] = state.still_lacked[other, lane]
+        position.declined[k] = state.declined[other, lane]
+
+
+@unchecked
+def is_to_move(state: State, lane: int) -> bool:
+    has_tile = False
+    for word in range(len(state.all_tiles)):
+        has_tile |= state.legal[word, lane] != 0
+    return has_tile and state.passes_left[lane] != 0
+
+
+def _choose(state: State) -> None:
+    position, parameters = _new_position(), state.parameters[state.policy]
+    is_at_horizon = state.step >= parameters[2]
+    position.model = np.int64(parameters[0])
+    position.wanted = EVERY_MOVE if is_at_horizon else REAL_CHOICES
+    for lane in range(LANES):
+        if state.policy_at[state.place, lane] != state.policy:
+            continue
+        state.tile[lane] = len(state.deck) - SPARE_ROWS
+        if is_to_move(state, lane):
+            take_up_lane(position, state, lane)
+            call_at(np.int64(parameters[1]), position)
+            rank, on_low = divmod(position.moves[position.best], 2)
+            state.tile[lane] = rank
+            state.covers[lane] = 1 << (state.low[rank] if on_low else state.high[rank])
+            if is_at_horizon:
+                state.worth[lane], state.passes_left[lane] = position.values[position.best], 0
+
+
+@cache
+def _chooser(highest: int) -> Any:
+    signature = numba.void(layout(highest).numba_type)
+    return with_positions(_choose, signature, highest, as_c=True)
+
+
+def with_positions(kernel: Any, signature: Any, highest: int, *, as_c: bool = False) -> Any:
+    """Compile a kernel in which `_new_position()` gives a position of this set."""
+    new = record_on_stack(position_schema(highest).numba_type)
+    return compiled(kernel, signature, f"double-{highest}", as_c=as_c, _new_position=new)

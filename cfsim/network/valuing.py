@@ -1,0 +1,94 @@
+"""Valuing a position's moves: the round's expected margin after each."""
+
+from functools import cache
+from typing import Any
+
+import numba
+
+from cfsim.network.inputs import describe, take_in
+from cfsim.network.records import (
+    EVERY_MOVE,
+    REAL_CHOICES,
+    model_schema,
+    position_schema,
+)
+from cfsim.network.weights import LARGEST_VALUE, POOL_BITS, WEIGHT_BITS, Shape
+from cfsim.simd.control import Variable, loop
+from cfsim.simd.dense import OUTPUTS, SUMS, as_pairs, plus_products, registers_of
+from cfsim.simd.emitter import POINTER, builder
+from cfsim.simd.lanes import Lanes, larger, lift, smaller, sum_of_lanes
+from cfsim.simd.machine_code import compiled
+from cfsim.simd.memory import Block, State
+from cfsim.simd.phases import phase
+from cfsim.simd.scalars import lowest_place, record_at, unchecked
+
+_model_at: Any = None  # these depend on the network's shape, and are given when it is compiled
+_value: Any = None
+
+
+def _hidden(sums: list[Lanes]) -> list[Lanes]:
+    rounded = [(each >> WEIGHT_BITS - 1) + 1 >> 1 for each in sums]
+    return [smaller(larger(each, 0), LARGEST_VALUE) for each in rounded]
+
+
+def _describe_value(shape: Shape, position: Block) -> None:
+    model = Block(model_schema(shape), builder().inttoptr(position.model.value, POINTER))
+    overall = position.overall.__getitem__
+    context = plus_products(registers_of(model.context_bias), overall, model.context)
+    pooled = [Variable.holding(lift(0).within(*SUMS), OUTPUTS) for _ in context]
+    for n in loop(0, model.highest + 1):
+        row = Block(position.schema, position.base, n).rows.__getitem__
+        for total, sums in zip(pooled, plus_products(context, row, model.number), strict=True):
+            total.set(total.get() + (larger(sums, 0) >> POOL_BITS))
+    lower = plus_products(registers_of(model.lower_bias), overall, model.direct)
+    lower = plus_products(lower, as_pairs(_hidden([each.get() for each in pooled])), model.lower)
+    upper = plus_products(registers_of(model.upper_bias), as_pairs(_hidden(lower)), model.upper)
+    terms = zip(_hidden(upper), registers_of(model.last), strict=True)
+    position.value = sum_of_lanes(lift(sum(a * b for a, b in terms)).within(*SUMS))
+
+
+@unchecked
+def _list_moves(position: State, model: State) -> int:
+    count = 0
+    for word in range(len(position.tiles[0])):
+        bits = position.tiles[0, word]
+        while bits:
+            rank = 16 * word + lowest_place(bits)
+            high, low = model.high[rank], model.low[rank]
+            position.moves[count] = 2 * rank
+            count += position.playable >> high & 1
+            position.moves[count] = 2 * rank + 1
+            count += position.playable >> low & (high != low)
+            bits &= bits - 1
+    return count
+
+
+def _value_moves(position: State) -> None:
+    """`best` is the first of the highest. The inputs of the last move valued stay in place."""
+    model = _model_at(position.model)
+    position.move_count = count = _list_moves(position, model)
+    position.best = 0
+    if count == 1 and position.wanted == REAL_CHOICES:
+        return
+    take_in(position, model)
+    for place in range(count):
+        if position.wanted > EVERY_MOVE and place != position.wanted:
+            continue
+        describe(position, model, position.moves[place])
+        _value(position)
+        position.values[place] = position.value
+        if position.values[place] > position.values[position.best]:
+            position.best = place
+
+
+@cache
+def valuer(shape: Shape, highest: int) -> Any:
+    """A C function of a position, for any rules and table."""
+    return compiled(
+        _value_moves,
+        numba.void(position_schema(highest).numba_type),
+        f"{shape}, double-{highest}",
+        as_c=True,
+        _model_at=record_at(model_schema(shape).numba_type),
+        _value=phase(lambda position: _describe_value(shape, position)),
+    )

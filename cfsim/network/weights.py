@@ -1,0 +1,109 @@
+"""A network's weights, and its file: numpy's `.npz`, holding arrays of ints and nothing else."""
+
+import hashlib
+import io
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from cfsim.arrays import Array
+from cfsim.errors import CfsimError
+from cfsim.files.documents import NETWORK
+
+ONE, WEIGHT_BITS = 256, 11
+"""Inputs and hidden values count in 1/ONE, and weights in 1/2**WEIGHT_BITS."""
+PER_NUMBER, OVERALL = 44, 44
+POOL_BITS = 2  # the numbers' rows are summed, and divided by two this many times
+LARGEST_VALUE = 2**15 - 1
+_LARGEST_FILE, _WIDEST = 20_000_000, 512
+
+
+class Shape(NamedTuple):
+    """The widths of the hidden layers, each a multiple of 16."""
+
+    number: int = 96
+    lower: int = 128
+    upper: int = 32
+
+    @property
+    def arrays(self) -> dict[str, tuple[int, ...]]:
+        """Weights are by input and output."""
+        return {
+            "number": (PER_NUMBER, self.number),
+            "context": (OVERALL, self.number),
+            "context_bias": (self.number,),
+            "lower": (self.number, self.lower),
+            "direct": (OVERALL, self.lower),
+            "lower_bias": (self.lower,),
+            "upper": (self.lower, self.upper),
+            "upper_bias": (self.upper,),
+            "last": (self.upper,),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    arrays: Mapping[str, Array]
+    """Of 16-bit ints."""
+
+    @classmethod
+    def rounded(cls, floats: Mapping[str, Array]) -> "Network":
+        whole = {name: np.rint(np.asarray(each) * 2**WEIGHT_BITS) for name, each in floats.items()}
+        limits = -LARGEST_VALUE, LARGEST_VALUE
+        return cls({name: each.clip(*limits).astype(np.int16) for name, each in whole.items()})
+
+    @property
+    def floats(self) -> dict[str, Array]:
+        return {name: each / np.float32(2**WEIGHT_BITS) for name, each in self.arrays.items()}
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(*(len(self.arrays[f"{name}_bias"]) for name in ("context", "lower", "upper")))
+
+    @cached_property
+    def digest(self) -> str:
+        parts = (self.arrays[name].astype("<i2").tobytes() for name in self.shape.arrays)
+        return hashlib.sha256(b"".join(parts)).hexdigest()
+
+    def to_bytes(self) -> bytes:
+        return npz_bytes({"cfsim_network": np.array(NETWORK.version), **self.arrays})
+
+
+def npz_bytes(arrays: Mapping[str, Array]) -> bytes:
+    np.savez_compressed(buffer := io.BytesIO(), allow_pickle=False, **arrays)
+    return buffer.getvalue()
+
+
+def read_npz(path: Path, what: str) -> dict[str, Array]:
+    """It never runs code."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > _LARGEST_FILE:
+                raise ValueError
+        with np.load(path, allow_pickle=False) as stored:
+            return {name: np.asarray(stored[name]) for name in stored}
+    except OSError as error:
+        problem = f"cannot be read ({error.strerror or 'it is damaged'})"
+    except (ValueError, EOFError, MemoryError, RuntimeError, zipfile.BadZipFile, zlib.error):
+        problem = f"is damaged, or is not {what}"
+    raise CfsimError(f"{path} {problem}. Give a file that `cfsim train` wrote.")
+
+
+def read_network(path: Path) -> Network:
+    arrays = read_npz(path, "a cfsim network")
+    version = arrays.pop("cfsim_network", np.array(None))
+    if version.shape or version.dtype.kind != "i":
+        raise CfsimError(f"{path} is not a cfsim network. Give a file that `cfsim train` wrote.")
+    NETWORK.contents({"version": int(version)}, path)
+    widths = [np.size(arrays.get(f"{name}_bias", ())) for name in ("context", "lower", "upper")]
+    found = {name: each.shape for name, each in arrays.items() if each.dtype == np.int16}
+    are_widths = all(width % 16 == 0 and 0 < width <= _WIDEST for width in widths)
+    if not are_widths or found != Shape(*widths).arrays or len(found) != len(arrays):
+        raise CfsimError(f"{path} is damaged: its layers do not fit together. Train it again.")
+    return Network(arrays)

@@ -1,0 +1,59 @@
+"""A layer of a neural network, on 16-bit ints. Sums wrap at 32 bits, so every CPU agrees."""
+
+from collections.abc import Callable
+
+from llvmlite import ir
+from numba.core import cgutils
+
+from cfsim.simd.control import Variable, loop
+from cfsim.simd.emitter import builder, call, cpu_has
+from cfsim.simd.lanes import I32, Lanes, Number, spread
+from cfsim.simd.memory import Cells
+from cfsim.simd.shuffles import I16, I64, load, past
+
+SUMS = -(2**31), 2**31 - 1
+OUTPUTS = 16 if cpu_has("avx512bw") else 8 if cpu_has("avx2") else 4  # to a register
+_REGISTERS = 8  # of sums at once, which leaves room for the operands on any CPU
+
+Pairs = Callable[[Number], Lanes]
+"""Gives inputs 2k and 2k + 1 in one 32-bit word."""
+
+
+def registers_of(cells: Cells) -> list[Lanes]:
+    """A shared field of 32-bit ints."""
+    kind, starts = ir.VectorType(I32, OUTPUTS), range(0, len(cells), OUTPUTS)
+    return [Lanes(load(past(cells.address, I64(4 * k)), kind), SUMS) for k in starts]
+
+
+def as_pairs(registers: list[Lanes]) -> Pairs:
+    """For values that fit 16 bits."""
+    memory = cgutils.alloca_once(builder(), I16, len(registers) * OUTPUTS)
+    for place, register in enumerate(registers):
+        builder().store(register.sized(16), past(memory, I64(2 * OUTPUTS * place)), align=1)
+    return lambda pair: Lanes(load(past(memory, (pair * 4).sized(64)), I32), SUMS)
+
+
+def plus_products(start: list[Lanes], inputs: Pairs, weights: Cells) -> list[Lanes]:
+    """`start + inputs @ weights`, for `weights[pair of inputs, output, which of the pair]`."""
+    narrow, found = ir.VectorType(I16, 2 * OUTPUTS), []
+    for first in range(0, len(start), _REGISTERS):
+        totals = [Variable.holding(each, OUTPUTS) for each in start[first : first + _REGISTERS]]
+        for pair in loop(0, len(weights)):
+            repeated = builder().bitcast(spread(inputs(pair).sized(32), OUTPUTS), narrow)
+            for place, total in enumerate(totals, first):
+                own = load(past(weights[pair].address, I64(4 * OUTPUTS * place)), narrow)
+                total.set(Lanes(builder().add(total.get().value, _products(repeated, own)), SUMS))
+        found += [total.get() for total in totals]
+    return found
+
+
+def _products(a: ir.Value, b: ir.Value) -> ir.Value:
+    """Each the sum of two."""
+    wide = ir.VectorType(I32, OUTPUTS)
+    if cpu_has("ssse3"):
+        name = {16: "avx512.pmaddw.d.512", 8: "avx2.pmadd.wd", 4: "sse2.pmadd.wd"}[OUTPUTS]
+        return call(f"llvm.x86.{name}", wide, a, b)
+    both = ir.VectorType(I32, 2 * OUTPUTS)
+    products = builder().mul(builder().sext(a, both), builder().sext(b, both))
+    even, odd = (wide(list(range(first, both.count, 2))) for first in (0, 1))
+    return builder().add(*(builder().shuffle_vector(products, products, m) for m in (even, odd)))
