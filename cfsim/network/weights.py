@@ -27,8 +27,8 @@ _LARGEST_FILE, _WIDEST = 20_000_000, 512
 class Shape(NamedTuple):
     """The widths of the hidden layers, each a multiple of 16."""
 
-    number: int = 96
-    lower: int = 128
+    number: int = 64
+    lower: int = 96
     upper: int = 32
 
     @property

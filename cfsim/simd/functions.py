@@ -21,7 +21,6 @@ from cfsim.simd.machine_code import announce, cache_folder, policies_digest
 from cfsim.simd.memory import Block, Schema
 
 _NAME = "run"
-_LONG_TEXT = 1_500_000  # past this, LLVM's thorough passes would take many seconds
 
 
 class MachineFunction:
@@ -92,12 +91,7 @@ def _target_code(text: str, emit: str = "emit_object") -> Any:
         tuning = binding.create_pipeline_tuning_options(speed_level=2)
         tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_unrolling = False
         passes = binding.create_pass_builder(machine, tuning)
-        manager = passes.getModulePassManager()
-        if len(text) > _LONG_TEXT:
-            manager = binding.create_new_module_pass_manager()
-            manager.add_sroa_pass()
-            manager.add_instruction_combine_pass()
-        manager.run(module, passes)
+        passes.getModulePassManager().run(module, passes)
         code = getattr(machine, emit)(module)
         module.close()
         return code

@@ -16,6 +16,7 @@ from cfsim.files.values import plain_name, whole_number
 from cfsim.strategies.base import BaseStrategy, StoredStrategy
 from cfsim.strategies.builtin.catalogue import ALIASES, built_ins
 from cfsim.strategies.decorators import strategy
+from cfsim.strategies.networks import network_from_file
 from cfsim.strategies.python_files import load_module
 from cfsim.strategies.weights import WeightsStrategy, weights_from_table
 
@@ -23,7 +24,7 @@ StrategyLike = Any  # a name, a path, a `Strategy`, or a function or class to ma
 Strategies = str | Iterable[StrategyLike]
 
 ENTRY_POINT_GROUP = "cfsim.strategies"
-_IN_FILE = re.compile(r"(.+?\.(?:py|toml))\s*(?::(.*))?", re.IGNORECASE | re.DOTALL)
+_IN_FILE = re.compile(r"(.+?\.(?:py|toml|npz))\s*(?::(.*))?", re.IGNORECASE | re.DOTALL)
 _REPEATED = re.compile(r"(.+?)\s*\*\s*([^*:/\\]*)", re.DOTALL)
 _KINDS = {kind.kind: kind for kind in [WeightsStrategy]}  # those that a run can store whole
 _WORDS = {"true": True, "false": False, "yes": True, "no": False, "none": None, "all": None}
@@ -56,7 +57,7 @@ def _split(item: StrategyLike) -> list[StrategyLike]:
 
 
 def find_strategy(wanted: StrategyLike) -> BaseStrategy:
-    """The strategy meant by a name, `name:a=1`, `file.py:function` or `weights.toml`."""
+    """The strategy meant by a name, `name:a=1`, `file.py:function`, `weights.toml` or `net.npz`."""
     if not isinstance(wanted, str | os.PathLike):
         return strategy(wanted)
     text = os.fspath(wanted).strip()
@@ -67,6 +68,8 @@ def find_strategy(wanted: StrategyLike) -> BaseStrategy:
         found = _named(name)
     elif name.lower().endswith(".toml"):
         found = _from_toml(Path(name))
+    elif name.lower().endswith(".npz"):
+        found = network_from_file(Path(name))
     else:
         member = settings.pop(0) if settings and "=" not in settings[0] else None
         found = _from_python(Path(name), member)

@@ -13,7 +13,7 @@ from cfsim.network.weights import ONE, OVERALL, PER_NUMBER, POOL_BITS, Shape
 from cfsim.training.experience import Experience
 
 BATCH = 1024
-_OPTIMISER = optax.chain(optax.clip_by_global_norm(1.0), optax.contrib.muon(1.0, weight_decay=0.01))
+_OPTIMISER = optax.chain(optax.clip_by_global_norm(1.0), optax.contrib.muon(1.0, weight_decay=0.02))
 
 
 def values_of(weights: Mapping[str, Any], inputs: Any) -> Any:

@@ -1,0 +1,61 @@
+"""A strategy that plays the move which a value network thinks best."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cfsim.game.rules import Rules
+from cfsim.game.tiles import Move
+from cfsim.game.view import View
+from cfsim.network.weights import Network, read_network
+from cfsim.strategies.base import BaseStrategy, Player
+from cfsim.strategies.ways import Way
+
+if TYPE_CHECKING:
+    from cfsim.engine.state import Policy
+    from cfsim.network.seated import SeatedNetwork
+
+
+class NetworkStrategy(BaseStrategy):
+    kind = "network"
+    skips_forced_moves = True
+
+    def __init__(self, name: str, description: str, network: Network) -> None:
+        super().__init__(name, description, {})
+        self._network = network
+
+    def network_for(self, players: int) -> Network:
+        return self._network
+
+    def seated(self, rules: Rules, players: int) -> SeatedNetwork:
+        return _seated(self.network_for(players), rules, players)
+
+    def player(self) -> Player:
+        def choose(view: View) -> Move:
+            return view.moves[int(self.seated(view.rules, view.players).values(view).argmax())]
+
+        return choose
+
+    def policy(self, rules: Rules, players: int) -> Policy:
+        return self.seated(rules, players).policy()
+
+    def way(self, rules: Rules, players: int) -> Way:
+        return self._way("vector", self.policy(rules, players))
+
+    def source(self) -> str:
+        return f"network {self._network.digest}"
+
+
+@lru_cache(maxsize=16)
+def _seated(network: Network, rules: Rules, players: int) -> SeatedNetwork:
+    from cfsim.network.seated import SeatedNetwork
+
+    return SeatedNetwork(network, rules, players)
+
+
+def network_from_file(path: Path) -> NetworkStrategy:
+    made = NetworkStrategy(path.stem, "A trained network.", read_network(path.expanduser()))
+    made.home = str(path)
+    return made
