@@ -2,12 +2,18 @@ from . import features as features
 from .advice.advise import Advice as Advice
 from .advice.advise import advise as advise
 from .advice.review import review as review
+from .advice.rollouts import rollouts as rollouts
 from .errors import CfsimError as CfsimError
 from .errors import StrategyError as StrategyError
 from .experiments.compare import Comparison as Comparison
 from .experiments.compare import compare as compare
+from .experiments.explain import Explanation as Explanation
+from .experiments.explain import explain as explain
 from .experiments.load import load as load
+from .experiments.ranking import Ranking as Ranking
 from .experiments.simulate import simulate as simulate
+from .experiments.study import Study as Study
+from .experiments.study import study as study
 from .experiments.sweep import Sweep as Sweep
 from .experiments.sweep import sweep as sweep
 from .experiments.tournament import Tournament as Tournament
@@ -28,6 +34,8 @@ from .strategies.base import Strategy as Strategy
 from .strategies.decorators import batch_strategy as batch_strategy
 from .strategies.decorators import strategy as strategy
 from .strategies.lookup import find_strategy as find_strategy
+from .training.train import Training as Training
+from .training.train import train as train
 from .training.tune import Tuning as Tuning
 from .training.tune import tune as tune
 from .version import __version__ as __version__

@@ -54,10 +54,10 @@ class Playouts:
         self.means = {name: values[order] for name, values in means.items()}
 
     def estimate(self, measure: str, move: int) -> Estimate:
-        return _interval(self.means[measure][move])
+        return batch_interval(self.means[measure][move])
 
     def lead(self, measure: str, move: int, over: int) -> Estimate:
-        return _interval(self.means[measure][move] - self.means[measure][over])
+        return batch_interval(self.means[measure][move] - self.means[measure][over])
 
 
 def _measures(view: View, points: Array, flags: Array) -> dict[str, Array]:
@@ -77,7 +77,7 @@ def _measures(view: View, points: Array, flags: Array) -> dict[str, Array]:
     }
 
 
-def _interval(batches: Array) -> Estimate:
+def batch_interval(batches: Array) -> Estimate:
     mean = float(batches.mean())
     reach = t_quantile(BATCHES - 1) * float(batches.std(ddof=1)) / BATCHES**0.5
     return Estimate(mean, mean - reach, mean + reach)

@@ -77,13 +77,13 @@ class WorkOptions(RuleOptions):
 
 
 @dataclass
-class GameOptions(WorkOptions):
-    python: Annotated[
-        bool, switch("--python", "Run strategies as plain Python, for a debugger.")
-    ] = False
-    out: Annotated[str | None, option("--out", "FOLDER", "Store every game there, as Parquet.")] = (
-        None
-    )
+class StoredOptions(WorkOptions):
+    out: Annotated[str | None, option("--out", "FOLDER", "Store every game, as Parquet.")] = None
+
+
+@dataclass
+class GameOptions(StoredOptions):
+    python: Annotated[bool, switch("--python", "Compile nothing, for a debugger.")] = False
 
 
 @dataclass

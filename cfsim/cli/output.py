@@ -37,7 +37,9 @@ def show_finding(work: Callable[[], Any], output: Output, why: bool = False) -> 
         emit(output.as_json, finding.to_dict(), as_text(finding, details=why))
     finally:  # a closed or full standard output must not cost the plot
         if output.plot is not None:
-            style.save(finding.plot_breakdown() if why else finding.plot(), path)
+            style.save(
+                getattr(finding, "plot_breakdown", finding.plot)() if why else finding.plot(), path
+            )
             notice(f"Wrote {path}")
     return finding
 

@@ -20,7 +20,7 @@ def show(
 
     def loaded() -> Any:
         finding = stored_finding(path)
-        if why and not isinstance(finding, cfsim.Result):
+        if why and not isinstance(finding, cfsim.Result | cfsim.Explanation):
             raise CfsimError(f"--why explains one table. Give its run, such as {path}/table-0000.")
         if csv_path is not None:
             write_csv(finding, csv_path)

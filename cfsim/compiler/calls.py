@@ -146,7 +146,7 @@ def _closure_of(function: FunctionType) -> Closure:
         "definition",
         lambda: (function.__code__, function.__defaults__, function.__kwdefaults__),
     )
-    file = None if code.co_filename.startswith((_OURS, "<weights")) else code.co_filename
+    file = None if code.co_filename.startswith((_OURS, "<cfsim ")) else code.co_filename
     if (key := ("syntax", function)) not in flow().memo:
         flow().memo[key] = syntax_of(code)
     return Closure(flow().memo[key], function, defaults or (), keywords or {}, file)

@@ -1,39 +1,44 @@
 """Some functions of a view and a move, worked out for every legal move of a turn."""
 
+import inspect
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakSet
 
+import numba
 import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.compiler.calls import call
 from cfsim.compiler.choosing import each_move, symbolic_move
-from cfsim.compiler.flow import Flow, Plan, RaisedError, RefusalError, flowing
+from cfsim.compiler.flow import Flow, Mask, Plan, RaisedError, RefusalError, flowing, unless
 from cfsim.compiler.operators import apply
+from cfsim.compiler.origins import package
 from cfsim.compiler.policies import Request, by_any_plan, differing
 from cfsim.compiler.tables import TooLargeError
 from cfsim.compiler.trial import trial_turns
 from cfsim.compiler.values import as_num
 from cfsim.compiler.views import Chance, SymbolicView
 from cfsim.engine.layout import MOST_FAULTS, layout
+from cfsim.engine.moves import has_choice, packed_rows
 from cfsim.engine.policies import asking_code
 from cfsim.engine.python_views import views_in
 from cfsim.engine.state import Policy
-from cfsim.engine.stepping import Turn, blaming
+from cfsim.engine.stepping import Turn, blaming, numbered_moves
 from cfsim.engine.tileset import TileSet
 from cfsim.engine.view import view_of_lanes
-from cfsim.features import FEATURES
 from cfsim.game import chance
 from cfsim.game.rules import Rules
 from cfsim.game.view import View, facts_of
 from cfsim.simd.control import Variable, when
 from cfsim.simd.functions import MachineFunction, described, machine_function
 from cfsim.simd.lanes import in_any_lane, lift, where
-from cfsim.simd.memory import Block, Field, Schema, address_of
+from cfsim.simd.machine_code import compiled
+from cfsim.simd.memory import Block, Field, Schema, State, address_of
 
 _PLAN = Plan(while_turns=32)
 _trusted: WeakSet[MachineFunction] = WeakSet()
@@ -50,29 +55,63 @@ def python_rows(view: View, functions: Sequence[Any]) -> list[list[float]]:
     return rows
 
 
-class Columns:
-    """Those that compile are worked out on the engine, and the rest in Python."""
+class Rows(NamedTuple):
+    """The moves of some positions, in greedy's order."""
 
-    def __init__(self, functions: Sequence[Any], rules: Rules, players: int) -> None:
+    lanes: Array
+    counts: Array
+    """Of each lane's moves."""
+    moves: Array
+    values: Array
+    """By move and column."""
+
+
+class Columns:
+    """Those that compile are worked out on the engine, and the rest in Python.
+
+    With `only_chosen` a position has one row, for the move that stands to be made.
+    """
+
+    def __init__(
+        self, functions: Sequence[Any], rules: Rules, players: int, *, only_chosen: bool = False
+    ) -> None:
         self._functions, self._rules, self._players = functions, rules, players
+        self._only_chosen, self._pack = only_chosen, _packer()
         self.refusals: dict[int, RefusalError] = {}
         """By column, why it is left to Python."""
         self._scratch, self.needs_order = threading.local(), False
         self._compiled = list(range(len(functions)))
-        while self._compiled:
+        self._code = self._compile_what_can_be()
+        are_ours = all(inspect.isfunction(each) and package(each) == "cfsim" for each in functions)
+        if self._compiled and not are_ours and self._code not in _trusted and not self._passes():
+            self.refusals |= dict.fromkeys(self._compiled, differing(("", 0)))
+            self._compiled = []
+            self._code = self._compile_what_can_be()
+        _trusted.add(self._code)
+
+    def __len__(self) -> int:
+        return len(self._functions)
+
+    def _compile_what_can_be(self) -> MachineFunction:
+        request = Request(None, 2, {}, self._rules.set, self._players, self._rules)
+        while True:
             try:
-                self._code = by_any_plan(
-                    Request(None, 2, {}, rules.set, players, rules), self._compile, [], _PLAN
-                )
-                break
+                return by_any_plan(request, self._compile, [], _PLAN)
             except RefusalError as refusal:
                 self.refusals[self._in_progress] = refusal
                 self._compiled.remove(self._in_progress)
-        are_ours = all(function in FEATURES.values() for function in functions)
-        if self._compiled and not are_ours and self._code not in _trusted:
-            self._try_out()
 
-    def _try_out(self) -> None:
+    def served_by(self, policy: Policy) -> Policy:
+        """The policy, made to keep up whatever these columns look at."""
+        is_slow = bool(self.refusals)
+        return replace(
+            policy,
+            needs_views=True,
+            needs_order=policy.needs_order or self.needs_order or is_slow,
+            needs_history=policy.needs_history or is_slow,
+        )
+
+    def _passes(self) -> bool:
         policy = Policy(asking_code(self._rules.set, sees_forced_moves=False))
         for turn, _, sample in trial_turns(policy, self._rules, self._players):
             for view in views_in(turn, sample):
@@ -80,65 +119,70 @@ class Columns:
                     expected = python_rows(view, self._functions)
                 except Exception:  # the run will meet it too, and say where
                     continue
-                if not np.array_equal(
-                    self.of(turn, sample, np.array([len(view.moves)])), expected, equal_nan=True
-                ):
-                    self.refusals |= dict.fromkeys(self._compiled, differing(("", 0)))
-                    self._compiled = []
-                    return
-        _trusted.add(self._code)
+                rows = self.of(turn, sample)
+                expected = _of_moves(expected, view, rows.moves)
+                if not np.array_equal(rows.values, expected, equal_nan=True):
+                    return False
+        return True
 
-    def of(self, turn: Turn, lanes: Array, counts: Array) -> Array:
-        """Rows by lane and then by move, where `counts` are the lanes' numbers of legal moves."""
-        starts = np.cumsum(counts) - counts
-        rows = np.empty((counts.sum(), len(self._functions)))
-        faulted = np.empty(0, int)
-        if self._compiled:
-            out = vars(self._scratch).get("out")
-            if out is None:
-                out = self._scratch.out = self._schema().new_record()
-            out["is_wanted"] = 0
-            out["is_wanted"][lanes] = 1
-            self._code(address_of(turn.state), address_of(out))
-            passes = np.arange(len(rows)) - starts.repeat(counts)
-            rows[:, self._compiled] = out["values"][passes, :, lanes.repeat(counts)]
-            faulted = np.flatnonzero(out["faults"][lanes])
-        for chosen, columns in (
-            (faulted, self._compiled),
-            (np.arange(len(lanes)), list(self.refusals)),
-        ):
-            if len(chosen) and columns:
-                functions = [self._functions[column] for column in columns]
-                for index, view in zip(chosen.tolist(), views_in(turn, lanes[chosen]), strict=True):
-                    with blaming(turn, lanes[index]):
-                        rows[starts[index] : starts[index] + counts[index], columns] = python_rows(
-                            view, functions
-                        )
+    def of(self, turn: Turn, lanes: Array | None = None) -> Rows:
+        """For those of the lanes that have a real choice; by default, for all that have."""
+        if (out := vars(self._scratch).get("out")) is None:
+            out = self._scratch.out = _Out(self._schema().new_record())
+        out.is_wanted[:] = lanes is None
+        if lanes is not None:
+            out.is_wanted[lanes] = 1
+        self._code(address_of(turn.state), out.address)
+        *packed, faulted = self._pack(*out.arrays, len(self._compiled))
+        rows = Rows(*packed)
+        if self.refusals:
+            values = np.empty((len(rows.moves), len(self._functions)))
+            values[:, self._compiled] = rows.values
+            rows = rows._replace(values=values)
+            self._in_python(turn, rows, np.arange(len(rows.lanes)), list(self.refusals))
+        if len(faulted):
+            self._in_python(turn, rows, faulted, self._compiled)
         return rows
 
+    def _in_python(self, turn: Turn, rows: Rows, positions: Array, columns: list[int]) -> None:
+        ends, functions = np.cumsum(rows.counts), [self._functions[column] for column in columns]
+        views = views_in(turn, rows.lanes[positions])
+        for position, view in zip(positions.tolist(), views, strict=True):
+            own = slice(ends[position] - rows.counts[position], ends[position])
+            with blaming(turn, rows.lanes[position]):
+                found = python_rows(view, functions)
+            rows.values[own, columns] = _of_moves(found, view, rows.moves[own])
+
     def _schema(self) -> Schema:
-        return _schema(2 * len(self._rules.tiles), len(self._compiled))
+        moves = 1 if self._only_chosen else 2 * len(self._rules.tiles)
+        return _schema(moves, max(len(self._compiled), 1))
 
     def _compile(self, current: Flow) -> MachineFunction:
         def describe(state: Block, out: Block) -> None:
             for block in state.blocks():
                 own = Block(out.schema, out.base, block.first, block.width)
-                with when(in_any_lane(own.is_wanted != 0)):
-                    self._describe(block, own, current)
+                is_live = (own.is_wanted != 0) & (block.passes_left != 0)
+                wanted, own.counts = is_live & has_choice(block, block.legal), 0
+                with when(in_any_lane(wanted)):
+                    self._describe(block, own, wanted, current)
 
         with flowing(current):
             code = machine_function(described(describe, layout(self._rules.set), self._schema()))
         self.needs_order = current.needs_order
         return code
 
-    def _describe(self, block: Block, out: Block, current: Flow) -> None:
-        legal, luck = where(out.is_wanted, block.legal, TileSet.nothing(block)), Chance()
+    def _describe(self, block: Block, out: Block, wanted: Mask, current: Flow) -> None:
+        legal, luck = where(wanted, block.legal, TileSet.nothing(block)), Chance()
         lanes = view_of_lanes(block, self._players, legal)
         view, row = (
             SymbolicView(lanes, self._rules, luck),
             Variable.holding(lift(0).within(0, 1000), 1),
         )
-        for tile, on_high, _ in each_move(lanes.moves):
+        on_high = block.covers & block.open & 1 << block.high[block.tile] != 0
+        chosen = [(block.tile, on_high, wanted)]
+        for tile, on_high, is_move in chosen if self._only_chosen else each_move(lanes.moves):
+            out.counts += is_move
+            out.moves[row.get()] = 2 * tile + unless(on_high)
             move = symbolic_move(lanes.moves, self._rules, tile, on_high)
             for place, column in enumerate(self._compiled):
                 self._in_progress = column
@@ -152,12 +196,27 @@ class Columns:
         out.faults = current.fault_code()
 
 
+def _of_moves(rows: list[list[float]], view: View, moves: Array) -> list[list[float]]:
+    """From a row for each legal move, those for some moves' numbers."""
+    return [rows[view.moves.index(move)] for move in numbered_moves(view.rules)[moves]]
+
+
 @cache
 def _schema(moves: int, columns: int) -> Schema:
-    return Schema(
-        {
-            "is_wanted": Field((0, 1)),
-            "faults": Field((0, MOST_FAULTS)),
-            "values": Field(None, (moves, columns)),
-        }
-    )
+    small = Field((0, MOST_FAULTS))
+    by_move = {"moves": Field((0, MOST_FAULTS), (moves,)), "values": Field(None, (moves, columns))}
+    return Schema({"is_wanted": small, "faults": small, "counts": small} | by_move)
+
+
+class _Out:
+    def __init__(self, record: State) -> None:
+        self.address, self.is_wanted = address_of(record), record["is_wanted"]
+        self.arrays = [record[name] for name in ("counts", "faults", "moves", "values")]
+
+
+@cache
+def _packer() -> Any:
+    words, ints = numba.uint16[::1], numba.int64[::1]
+    found = numba.types.Tuple([ints, ints, ints, numba.float64[:, ::1], ints])
+    given = words, words, numba.uint16[:, ::1], numba.float64[:, :, ::1], numba.int64
+    return compiled(packed_rows, found(*given))

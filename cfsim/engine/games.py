@@ -1,5 +1,6 @@
 """Whole games, from the deal to the last score. They can stop at a turn, and go on."""
 
+from functools import cache
 from typing import Any
 
 import numba
@@ -16,18 +17,23 @@ from cfsim.simd.phases import call_at
 
 
 @register_jitable(inline="always")
+def call_policies(state: State) -> None:
+    present, policy = state.policies_at[state.place], 0
+    while present:
+        if present & 1:
+            state.policy = policy
+            call_at(state.policies[policy], state)
+        present, policy = present >> 1, policy + 1
+
+
+@register_jitable(inline="always")
 def play_out(state: State) -> bool:
     """Take turns until the round has ended in every lane. False if it stops to wait instead."""
     while state.any_busy:
         if not state.is_waiting:
             begin_turn(state)
-            present, policy = state.policies_at[state.place], 0
-            while present:
-                if present & 1:
-                    state.policy = policy
-                    call_at(state.policies[policy], state)
-                present, policy = present >> 1, policy + 1
-            if state.any_asked or state.stops_each_turn:
+            call_policies(state)
+            if state.any_asked or state.stops_at >> state.place & 1:
                 state.is_waiting = True
                 return False
         state.is_waiting = False
@@ -36,7 +42,7 @@ def play_out(state: State) -> bool:
     return True
 
 
-def play_deals(state: State, keys: Array, policy_at: Array, points: Array, flags: Array) -> bool:
+def play_deals(state: State, keys: Array, policy_at: Array, outcomes: Array) -> bool:
     """Play on from `first_deal` to `end_deal`. False if it stops to wait for answers."""
     players = np.int64(state.players)
     while state.first_deal < state.end_deal:
@@ -62,12 +68,11 @@ def play_deals(state: State, keys: Array, policy_at: Array, points: Array, flags
         if not play_out(state):
             return False
         for seat in range(players):
-            cell = np.int64(state.round), np.int64(state.rotation), seat
-            points_out, flags_out = points[cell], flags[cell]
-            for lane in range(LANES):
-                points_out[np.uint64(start + lane)] = state.points[seat, lane]
-            for lane in range(LANES):
-                flags_out[np.uint64(start + lane)] = state.flags[seat, lane]
+            own = outcomes[:, np.int64(state.round), np.int64(state.rotation), seat]
+            _copy_lanes(outcomes[0, state.round, state.rotation, seat], start, state.points[seat])
+            _copy_lanes(outcomes[1, state.round, state.rotation, seat], start, state.flags[seat])
+            for count in range(len(own) - 2):
+                _copy_lanes(own[2 + count], start, state.counts[count, seat])
         state.rotation = (state.rotation + 1) % players
         if state.rotation == 0:
             state.round = (state.round + 1) % state.round_count
@@ -76,9 +81,19 @@ def play_deals(state: State, keys: Array, policy_at: Array, points: Array, flags
     return True
 
 
+@register_jitable(inline="always")
+def _copy_lanes(by_deal: Array, start: int, by_lane: Array) -> None:
+    for lane in range(LANES):
+        by_deal[np.uint64(start + lane)] = by_lane[lane]
+
+
 def game_kernel(highest: int) -> Any:
-    by_round = numba.int16[:, :, :, ::1]
-    signature = numba.boolean(
-        layout(highest).numba_type, numba.uint64[::1], numba.int16[:, ::1], by_round, by_round
-    )
+    arrays = numba.uint64[::1], numba.int16[:, ::1], numba.int16[:, :, :, :, ::1]
+    signature = numba.boolean(layout(highest).numba_type, *arrays)
     return compiled(play_deals, signature, f"double-{highest}")
+
+
+@cache
+def round_kernel(highest: int) -> Any:
+    """`play_out` alone."""
+    return compiled(play_out, numba.boolean(layout(highest).numba_type), f"double-{highest}")

@@ -1,7 +1,8 @@
 """What happened in a round on the engine, kept so that a view can list its events."""
 
+import copy
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -61,6 +62,12 @@ class History:
 
     def _reveal(self, state: State, known: Array, places: Array) -> None:
         np.copyto(known, state["deck"][: len(known)], where=places)
+
+    def copy(self) -> "History":
+        twin, public = copy.copy(self), self._public
+        twin._public = replace(public, steps=list(public.steps), moves=list(public.moves))
+        twin._known = [known.copy() for known in self._known]
+        return twin
 
     def so_far(self, seat: int) -> "Past":
         return Past(self._public, len(self._public.steps), seat, self._known[seat])

@@ -4,6 +4,7 @@ Only the size of the set is fixed at compile time. Every other rule is a field, 
 compile nothing.
 """
 
+from collections import Counter
 from functools import cache
 from typing import Any
 
@@ -34,6 +35,21 @@ def points_and_flags(round_: Round) -> tuple[list[int], list[int]]:
         for seat, hand in enumerate(round_.hands)
     ]
     return [sum(round_.score(seat)) for seat in range(len(flags))], flags
+
+
+COUNTS = "opened", "draws", "passes", "tiles_left"
+OPENED, DRAWS, PASSES, TILES_LEFT = range(len(COUNTS))
+
+
+def counts_of(round_: Round) -> list[list[int]]:
+    """`COUNTS`, each by seat, likewise."""
+    seats, done = range(len(round_.hands)), Counter((e.seat, e.action) for e in round_.events)
+    opener = next(event.seat for event in round_.events if event.action == "play")
+    return [
+        [seat == opener for seat in seats],
+        *([done[seat, action] for seat in seats] for action in ("draw", "pass")),
+        list(map(len, round_.hands)),
+    ]
 
 
 @cache
@@ -91,9 +107,9 @@ def layout(highest: int) -> Schema:
         "lacked": Field(numbers, by_seat),
         "still_lacked": Field(numbers, by_seat),
         "declined": Field(numbers, by_seat),
-        "totals": Field((0, 2**20), (MOST_PLAYERS, MOST_PLAYERS)),  # by rotation and seat
         "just_lacked": Field(numbers),  # by the seat to move, if it had to draw its tile
         "asked": Field((0, MOST_FAULTS)),  # why the policy leaves this choice to Python, or 0
+        "totals": Field((0, 2**20), (MOST_PLAYERS, MOST_PLAYERS)),  # by rotation and seat
         "latest": Field((0, HALF * HALF), (count,)),  # the tiles laid, only while `keeps_order`
     }
     position = {  # where rollouts start
@@ -105,9 +121,15 @@ def layout(highest: int) -> Schema:
         "from_lacked": shared(numbers, MOST_PLAYERS),
         "from_still_lacked": shared(numbers, MOST_PLAYERS),
         "from_declined": shared(numbers, MOST_PLAYERS),
+        "from_totals": shared((0, 2**20), MOST_PLAYERS),
+        "from_latest": shared((0, HALF * HALF), count),
         "worth": Field(None),  # what a policy that cut the round short expected of it
     }
-    outcome = {"points": Field((0, 2**15 - 1), by_seat), "flags": Field((0, 7), by_seat)}
+    outcome = {
+        "points": Field((0, 2**15 - 1), by_seat),
+        "flags": Field((0, 7), by_seat),
+        "counts": Field((0, 2**15 - 1), (len(COUNTS), MOST_PLAYERS)),  # only while `keeps_counts`
+    }
     progress = {
         "seat": shared(seat),
         "step": shared((0, 2**15 - 1)),  # turns so far, as if seat 0 had moved first
@@ -127,7 +149,9 @@ def layout(highest: int) -> Schema:
         "players": shared((2, MOST_PLAYERS)),
         "keeps_views": shared(flag),
         "keeps_order": shared(flag),
-        "stops_each_turn": shared(flag),
+        "keeps_counts": shared(flag),
+        "keeps_history": shared(flag),
+        "stops_at": shared(word),  # a bit for each place at whose every turn it waits
         "policies": shared(key, MOST_PLAYERS),  # addresses
         "policies_at": shared(word, MOST_PLAYERS),  # by place, a bit for each that any lane has
         "parameters": shared(None, MOST_PLAYERS, MOST_PARAMETERS),

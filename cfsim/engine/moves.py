@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
+from cfsim.arrays import Array
 from cfsim.engine.tileset import Rank, TileSet, numbers_on, tile_showing, tiles_showing
 from cfsim.engine.turns import higher_of
 from cfsim.simd.control import Variable, once_and_while
@@ -64,3 +67,19 @@ def has_choice(block: Block, legal: TileSet) -> Number:
     """Whether there is more than one legal move."""
     fitting = numbers_on(block, legal.dearest(block)) & block.open
     return (legal.size > 1) | (fitting != higher_of(fitting))
+
+
+def packed_rows(
+    counts: Array, faults: Array, moves: Array, values: Array, columns: int
+) -> tuple[Array, ...]:
+    """From passes by lane: the lanes that have moves, how many, which, their values, and faults."""
+    lanes, row = np.flatnonzero(counts), 0
+    numbers = np.empty(counts.sum(), np.int64)
+    rows = np.empty((len(numbers), columns))
+    for lane in lanes:
+        for place in range(counts[lane]):
+            numbers[row] = moves[place, lane]
+            for column in range(columns):
+                rows[row, column] = values[place, column, lane]
+            row += 1
+    return lanes, counts[lanes].astype(np.int64), numbers, rows, np.flatnonzero(faults[lanes])

@@ -1,21 +1,23 @@
 """Playing rounds out from a position: each lane has its own hidden tiles and its own first move."""
 
+import math
 from collections.abc import Sequence
+from typing import Any
 
 import numba
 import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.engine.dealing import deal_hands
-from cfsim.engine.games import play_out
-from cfsim.engine.layout import layout
+from cfsim.engine.layout import HALF, layout
 from cfsim.engine.state import Policy, bits_of, new_state
+from cfsim.engine.stepping import Turn, finish_round
 from cfsim.engine.tileset import TileSet
-from cfsim.engine.turns import finish_turn
 from cfsim.game.rules import Rules, ranking
 from cfsim.game.tiles import Move
 from cfsim.game.view import View, facts_of, numbers_declined, numbers_lacked
-from cfsim.simd.control import loop
+from cfsim.simd.control import loop, when
+from cfsim.simd.lanes import where
 from cfsim.simd.machine_code import compiled
 from cfsim.simd.memory import BLOCK, LANES, Block, State
 from cfsim.simd.phases import phase
@@ -33,45 +35,46 @@ def _take_up_position(state: Block) -> None:
             block.lacked[seat] = block.from_lacked[seat]
             block.still_lacked[seat] = block.from_still_lacked[seat]
             block.declined[seat] = block.from_declined[seat]
+            block.totals[0][seat] = block.from_totals[seat]
+        with when(block.keeps_order):
+            for place in loop(0, block.tile_count):
+                block.latest[place] = block.from_latest[place]
         block.open, block.ends = block.from_open, block.from_ends
         block.toes_left, block.drawn = block.from_toes_left, block.first_draw
-        block.passes_left = block.passes_to_block
+        block.passes_left = where(block.first < block.lanes_used, block.passes_to_block, 0)
+        block.worth = math.nan
         block.busy[block.first // BLOCK] = block.first < block.lanes_used
 
 
-def _roll_out(state: State, seat: int, decks: Array, moves: Array, results: Array) -> None:
-    count = decks.shape[1]
-    for start in range(0, count, LANES):
-        state.lanes_used = used = min(count - start, LANES)
-        for k in range(len(decks)):
-            for lane in range(used):
-                state.deck[k, lane] = decks[k, np.uint64(start + lane)]
+def _load(state: State, seat: int, decks: Array, moves: Array, start: int) -> None:
+    """It leaves the state waiting, with each lane's move as its answer."""
+    state.lanes_used = used = min(decks.shape[1] - start, LANES)
+    for k in range(len(decks)):
         for lane in range(used):
-            state.tile[lane], state.covers[lane] = moves[0, start + lane], moves[1, start + lane]
-            state.deal_key[lane] = moves[2, start + lane]
-        state.seat = state.place = seat
-        state.step, state.is_waiting = 0, False
-        _take_up_position(state)
-        finish_turn(state)
-        play_out(state)
-        for each in range(state.players):
-            for lane in range(used):
-                results[0, each, start + lane] = state.points[each, lane]
-                results[1, each, start + lane] = state.flags[each, lane]
+            state.deck[k, lane] = decks[k, np.uint64(start + lane)]
+    for lane in range(used):
+        state.tile[lane], state.covers[lane] = moves[0, start + lane], moves[1, start + lane]
+        state.deal_key[lane] = moves[2, start + lane]
+    state.seat = state.place = seat
+    state.step, state.is_waiting, state.any_busy = 0, True, True
+    _take_up_position(state)
 
 
 class Rollouts:
-    """Rollouts with policies that do not read the scores."""
+    """`answerers` make any choices that the policies leave to Python."""
 
-    def __init__(self, rules: Rules, players: int, policies: Sequence[Policy]) -> None:
-        self._rules, self._policies, self._decks_played = rules, policies, 0
+    def __init__(
+        self, rules: Rules, players: int, policies: Sequence[Policy], answerers: Sequence[Any] = ()
+    ) -> None:
+        self._rules, self._policies, self._answerers = rules, policies, answerers
+        self._decks_played = 0
         self._state = state = new_state(rules, players, policies)
         # A double that was set aside is in these decks, among the tiles that are out of play.
         state["deck_size"] = len(rules.tiles)
         state["drawable"] = max(len(rules.tiles) - rules.yard_reserve, 0)
-        arrays = numba.uint8[:, ::1], numba.int32[:, ::1], numba.int16[:, :, ::1]
-        signature = numba.void(layout(rules.set).numba_type, numba.int64, *arrays)
-        self._kernel = compiled(_roll_out, signature, f"double-{rules.set}")
+        arrays = numba.uint8[:, ::1], numba.int32[:, ::1]
+        signature = numba.void(layout(rules.set).numba_type, numba.int64, *arrays, numba.int64)
+        self._load = compiled(_load, signature, f"double-{rules.set}")
 
     def start_from(self, view: View, policy_of_seat: Sequence[int]) -> None:
         state, seats = self._state, view.players
@@ -88,6 +91,10 @@ class Rollouts:
         shown = *numbers_lacked(view), numbers_declined(view)
         for name, by_seat in zip(("lacked", "still_lacked", "declined"), shown, strict=True):
             state[f"from_{name}"][:seats] = [bits_of(numbers) for numbers in by_seat]
+        state["round"], state["from_totals"][:seats] = view.round, facts_of(view).totals
+        if state["keeps_order"]:
+            latest = [high * HALF + low for high, low in reversed(view.played)]
+            state["from_latest"][: len(latest)] = latest
         state["policy_at"][:seats] = np.array(policy_of_seat)[:, None]
         state["policies_at"][:seats] = [1 << policy for policy in policy_of_seat]
 
@@ -105,5 +112,14 @@ class Rollouts:
         self._decks_played += samples
         starts = np.vstack([choices.T.take(lanes // samples, axis=1), luck])
         by_lane = decks.take(lanes % samples, axis=1), starts
-        self._kernel(self._state, self._seat, *by_lane, results)
+        state, worths = self._state, np.empty(len(lanes))
+        for start in range(0, len(lanes), LANES):
+            self._load(state, self._seat, *by_lane, start)
+            finish_round(Turn(state, self._rules, None), self._answerers)
+            part, used = slice(start, start + LANES), min(len(lanes) - start, LANES)
+            for plane, name in zip(results, ("points", "flags"), strict=True):
+                plane[:, part] = state[name][: len(plane), :used]
+            worths[part] = state["worth"][:used]
+        self.worths = worths[:count].reshape(len(moves), samples)
+        """Where a policy cut the round short, what it expected; and elsewhere NaN."""
         return results[..., :count].reshape(2, -1, len(moves), samples)

@@ -10,10 +10,12 @@ import numpy as np
 from cfsim.engine.layout import layout
 from cfsim.engine.settings import rule_flags, rule_numbers
 from cfsim.engine.tileset import WORD
-from cfsim.game.rules import Rules, ranking
+from cfsim.game.rules import MOST_PLAYERS, Rules, ranking
 from cfsim.game.tiles import Tile, full_set
 from cfsim.simd.memory import State
 from cfsim.simd.shuffles import cheap_index_bits
+
+EVERY_PLACE = 2**MOST_PLAYERS - 1
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,9 @@ class Policy:
     """Whatever its parameters point to."""
 
 
-def new_state(rules: Rules, players: int, policies: Sequence[Policy]) -> State:
+def new_state(
+    rules: Rules, players: int, policies: Sequence[Policy], *, keeps_counts: bool = False
+) -> State:
     """The caller keeps `policies` alive for as long as it uses the state."""
     state = layout(rules.set).new_record()
     for name, values in _tile_tables(rules).items():
@@ -44,8 +48,10 @@ def new_state(rules: Rules, players: int, policies: Sequence[Policy]) -> State:
     state["players"] = players
     state["keeps_views"] = any(policy.needs_views for policy in policies)
     state["keeps_order"] = any(policy.needs_order for policy in policies)
-    state["stops_each_turn"] = any(policy.needs_history for policy in policies)
-    slow_parts = "until_fits", "drawn_tile_waits", "dead_table", "keeps_views"
+    state["keeps_history"] = any(policy.needs_history for policy in policies)
+    state["keeps_counts"] = keeps_counts
+    state["stops_at"] = EVERY_PLACE if state["keeps_history"] else 0
+    slow_parts = "until_fits", "drawn_tile_waits", "dead_table", "keeps_views", "keeps_counts"
     state["has_extra_steps"] = any(state[name] for name in slow_parts)
     for index, policy in enumerate(policies):
         state["policies"][index] = policy.code.address

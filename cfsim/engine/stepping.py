@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from cfsim.arrays import Array, Scratch
-from cfsim.engine.games import game_kernel
+from cfsim.engine.games import game_kernel, round_kernel
 from cfsim.engine.history import History
+from cfsim.engine.layout import COUNTS
 from cfsim.engine.state import Policy, new_state
 from cfsim.game.round import legal_moves
 from cfsim.game.rules import Rules
@@ -22,6 +23,7 @@ class AnswerError(Exception):
 
     def __init__(self, turn: "Turn", lane: int) -> None:
         self.deal, self.rotation, self.seat = turn.first_deal + lane, turn.rotation, turn.seat
+        self.policy = int(turn.policy_of_lane[lane])
 
 
 @contextmanager
@@ -36,24 +38,32 @@ class Engine:
     """For one thread. With a `breadth`, that many states play side by side, and wait together."""
 
     def __init__(
-        self, rules: Rules, players: int, policies: Sequence[Policy], breadth: int = 1
+        self,
+        rules: Rules,
+        players: int,
+        policies: Sequence[Policy],
+        breadth: int = 1,
+        *,
+        keeps_counts: bool = False,
+        stops_at: int = 0,
     ) -> None:
+        """It also waits at every turn of the places in `stops_at`, a bit for each."""
         self._rules, self._policies, self._breadth = rules, policies, breadth
+        self._keeps_counts, self._stops_at = keeps_counts, stops_at
         self._kernel, self._shape = game_kernel(rules.set), (rules.round_count, players, players)
         self._states: list[State] = []
-        self._outcomes = Scratch(np.int16)
+        self._scratch = Scratch(np.int16)
 
     def play(
         self, keys: Array, policy_at: Array, answer: Callable[[list["Turn"]], None] = list.clear
-    ) -> tuple[Array, Array]:
-        """Points and flags by round, rotation, seat and deal. The next call overwrites them.
+    ) -> Array:
+        """Points, flags and any counts, by round, rotation, seat and deal, until the next call.
 
         `policy_at[place, deal]` indexes the policies. In rotation r, seat s has place s + r.
         """
         for turns in self.steps(keys, policy_at):
             answer(turns)
-        points, flags = self._results[..., : len(keys)]
-        return np.ascontiguousarray(points), np.ascontiguousarray(flags)
+        return np.ascontiguousarray(self.outcomes[..., : len(keys)])
 
     def steps(self, keys: Array, policy_at: Array) -> Iterator[list["Turn"]]:
         """The turns that wait. Whatever was asked in them must be answered before the next step."""
@@ -63,15 +73,16 @@ class Engine:
                 np.pad(keys, (0, spare)),
                 np.pad(policy_at, ((0, 0), (0, spare)), "edge"),
             )
-        self._results = self._outcomes.array(2, *self._shape, len(keys))
-        arrays = keys, np.ascontiguousarray(policy_at), *self._results
+        planes = 2 + len(COUNTS) * self._keeps_counts
+        self.outcomes = self._scratch.array(planes, *self._shape, len(keys))
+        arrays = keys, np.ascontiguousarray(policy_at), self.outcomes
         share = -(-len(keys) // (LANES * self._breadth)) * LANES
         running: list[tuple[State, History | None]] = [
             (self._state(k, first, min(first + share, deals)), None)
             for k, first in enumerate(range(0, deals, share))
         ]
         while turns := [
-            Turn(state, self._rules, before)
+            next_turn(state, self._rules, before)
             for state, before in running
             if not self._kernel(state, *arrays)
         ]:
@@ -81,13 +92,12 @@ class Engine:
     def _state(self, number: int, first: int, end: int) -> State:
         players = self._shape[1]
         if number == len(self._states):
-            self._states.append(new_state(self._rules, players, self._policies))
+            state = new_state(self._rules, players, self._policies, keeps_counts=self._keeps_counts)
+            state["stops_at"] |= self._stops_at
+            state["hand_sizes"] = self._rules.tiles_dealt(players)
+            self._states.append(state)
         state = self._states[number]
-        state["hand_sizes"], state["first_deal"], state["end_deal"] = (
-            self._rules.tiles_dealt(players),
-            first,
-            end,
-        )
+        state["first_deal"], state["end_deal"] = first, end
         return state
 
 
@@ -98,18 +108,11 @@ class Turn:
     """
 
     def __init__(self, state: State, rules: Rules, history: History | None) -> None:
-        self.state, self.rules = state, rules
-        self.seat, self.rotation, self.round = (
-            int(state[name]) for name in ("seat", "rotation", "round")
-        )
+        self.state, self.rules, self.history = state, rules, history
+        self.seat, self.rotation = int(state["seat"]), int(state["rotation"])
+        self.round = int(state["round"])
         self.first_deal = int(state["first_deal"])
         """Lane k plays the deal that is this far on in the keys, plus k."""
-        self.history = None
-        if state["stops_each_turn"]:
-            self.history = (
-                History(state, rules) if history is None or not state["step"] else history
-            )
-            self.history.note_draws(state)
 
     def asked(self, policy: int) -> Array:
         """The lanes in which a policy needs an answer."""
@@ -153,6 +156,22 @@ class Turn:
         return self.history
 
 
+def next_turn(state: State, rules: Rules, history: History | None) -> Turn:
+    """`history` is that of the turn before."""
+    if state["keeps_history"]:
+        history = History(state, rules) if history is None or not state["step"] else history
+        history.note_draws(state)
+    return Turn(state, rules, history)
+
+
+def finish_round(turn: Turn, answerers: Sequence[Any]) -> None:
+    """Play on from a turn that has its answers, until the round is scored in every lane."""
+    kernel, history = round_kernel(turn.rules.set), turn.close()
+    while not kernel(turn.state):
+        answer_all([turn := next_turn(turn.state, turn.rules, history)], answerers)
+        history = turn.close()
+
+
 def answer_all(turns: Sequence[Turn], answerers: Sequence[Any]) -> None:
     """There is an answerer for each policy, or None where the caller answers."""
     for policy, answerer in enumerate(answerers):
@@ -179,6 +198,13 @@ def numbered_moves(rules: Rules) -> Array:
 @lru_cache(maxsize=64)
 def move_numbers(rules: Rules) -> dict[Move, int]:
     return {move: number for number, move in enumerate(numbered_moves(rules))}
+
+
+@lru_cache(maxsize=64)
+def halves_of_moves(rules: Rules) -> Array:
+    """High, low and covers, each by a move's number."""
+    halves = [(*tile, covers) for tile in rules.tiles for covers in tile]
+    return np.array(halves, np.int8).T.copy()
 
 
 @lru_cache(maxsize=64)

@@ -9,7 +9,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from cfsim.engine.dealing import seat_after, top_of_yard
-from cfsim.engine.layout import FINISHED_ON_DOUBLE, HALF, HOLDS_DOUBLE_BLANK, WENT_OUT
+from cfsim.engine.layout import (
+    DRAWS,
+    FINISHED_ON_DOUBLE,
+    HALF,
+    HOLDS_DOUBLE_BLANK,
+    OPENED,
+    PASSES,
+    TILES_LEFT,
+    WENT_OUT,
+)
 from cfsim.engine.tileset import (
     NOT_A_RANK,
     Numbers,
@@ -40,11 +49,20 @@ def start_round(state: Block) -> None:
             block.hands[seat] = hand = block.dealt[seat]
             block.lacked[seat] = block.still_lacked[seat] = block.declined[seat] = 0
             block.passes_left = where(hand.is_empty, 0, block.passes_left)
+        with when(block.keeps_counts):
+            _start_counts(block)
         block.unplayed = block.all_tiles - double_of(block, block.opening)
         block.open, block.toes_left = 1 << block.opening, block.opening_arms
         block.ends, block.latest[0] = [0] * len(block.ends), block.opening * (HALF + 1)
         block.drawn, block.last_double = block.first_draw, block.opened_by
         block.busy[block.first // BLOCK] = True
+
+
+def _start_counts(block: Block) -> None:
+    for seat in loop(0, block.players):
+        block.counts[OPENED][seat] = opened = block.opened_by == seat
+        block.counts[DRAWS][seat] = block.dealt[seat].size + opened - block.hand_sizes[seat]
+        block.counts[PASSES][seat] = 0
 
 
 @phase
@@ -71,6 +89,17 @@ def begin_turn(state: Block) -> None:
                 block.legal = where(stuck, TileSet.nothing(block), block.legal)
             with when(block.keeps_views):
                 _note_lacks(block, seat, where(stuck, block.open, 0), block.drawn - drawn)
+            with when(block.keeps_counts):
+                block.counts[DRAWS][seat] += (block.hands[seat] - hand).size
+                block.counts[PASSES][seat] += passes & _anybody_holds(block, fits)
+
+
+def _anybody_holds(block: Block, tiles: TileSet) -> Number:
+    """If nobody does, the round is blocked already, and its last passes are not real turns."""
+    found = Variable.holding(False, block.width)
+    for seat in loop(0, block.players):
+        found.set(found.get() | (block.hands[seat] & tiles).has_any)
+    return found.get()
 
 
 def _draw(block: Block, seat: Number, wants: Number) -> TileSet:
@@ -182,6 +211,8 @@ def score_round(state: Block) -> None:
                 | fined * FINISHED_ON_DOUBLE
                 | hand.is_empty * WENT_OUT
             )
+            with when(block.keeps_counts):
+                block.counts[TILES_LEFT][seat] = hand.size
             with when(block.keeps_views):
                 totals = block.totals[block.rotation]
                 totals[seat] = where(block.round == 0, 0, totals[seat]) + points

@@ -10,6 +10,7 @@ from cfsim.files.settings import read_json
 from cfsim.files.text import FilePath
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.notation.record_files import record_from
+from cfsim.results.finding import opened_at
 from cfsim.results.result import Result
 from cfsim.results.sources import Source
 from cfsim.storage.keepers import FINDING, read_experiment
@@ -19,7 +20,7 @@ from cfsim.strategies.lookup import Strategies
 
 
 def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLike = None) -> Any:
-    """What `out=` or `Record.save` wrote: a Result, Comparison, Tournament, Sweep or Record.
+    """What `out=` or `Record.save` wrote: a run's or an experiment's result, or a Record.
 
     Loading never runs code. To replay a run's games or see its rounds, give those of its
     `strategies` that are code. `rules` serves a game record that does not carry its own.
@@ -40,7 +41,7 @@ def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLi
     result, schema = importlib.import_module(
         f"cfsim.experiments.{Path(stored.kind).stem}"
     ).STORED_AS
-    return result(as_typed(stored.finding, schema, place / FINDING))
+    return opened_at(result(as_typed(stored.finding, schema, place / FINDING)), place, strategies)
 
 
 def _load_run(store: Store, strategies: Strategies | None) -> Result:

@@ -1,9 +1,10 @@
 """Two strategies on the same deals: head to head, or each in the same seat against a field."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from cfsim.arrays import Array
 from cfsim.experiments.driver import Driver
 from cfsim.results.figures import Standing
 from cfsim.results.finding import ExperimentData
@@ -25,18 +26,26 @@ class PairingData(ExperimentData, kw_only=True):
 
 class Pairing:
     def __init__(
-        self, driver: Driver[Any], pair: Sequence[BaseStrategy], field: Sequence[BaseStrategy]
+        self,
+        driver: Driver[Any],
+        pair: Sequence[BaseStrategy],
+        field: Sequence[BaseStrategy],
+        seed: int | None = None,
     ) -> None:
         seatings = [[each, *field] for each in pair] if field else [pair]
-        self._tables = [driver.seat(each, apart=1 if field else 2) for each in seatings]
-        self.setup, self.labels = self._tables[0].setup, distinct_labels(pair)
+        self.tables = [driver.seat(each, seed=seed, apart=1 if field else 2) for each in seatings]
+        self.setup, self.labels = self.tables[0].setup, distinct_labels(pair)
         self.games_a_deal, self.deals = self.setup.players * len(seatings), 0
         self._sums: dict[str, Moments] = {}
 
     def play_to(self, deals: int) -> None:
+        parts = in_parts(range(self.deals, deals), _DEALS_AT_ONCE)
+        self.add(([table.by_deal(part) for table in self.tables] for part in parts), deals)
+
+    def add(self, parts: Iterable[Sequence[tuple[Array, Array]]], deals: int) -> None:
+        """Each table's `by_deal` for each part, up to that many deals. All count, or none."""
         players, sums = self.setup.players, defaultdict(Moments, self._sums)
-        for part in in_parts(range(self.deals, deals), _DEALS_AT_ONCE):
-            found = [table.by_deal(part) for table in self._tables]
+        for found in parts:
             has_field = len(found) == 2
             wins, margins = ([f[k][0] for f in found] if has_field else found[0][k] for k in (0, 1))
             for name, (a, b), scale in (

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from cfsim.errors import CfsimError, notice
 from cfsim.experiments.driver import Driver, with_options
+from cfsim.experiments.ranking import Ranking, rank
 from cfsim.experiments.schedules import schedule
 from cfsim.experiments.standings import Meeting, Rated, Standings
 from cfsim.files.values import plain_name, whole_number
@@ -20,7 +21,8 @@ from cfsim.stats.intervals import Estimate
 from cfsim.storage.keepers import ExperimentFolder
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.builtin.catalogue import PLAYS_AS, built_ins
-from cfsim.strategies.lookup import Strategies, find_strategies, listed
+from cfsim.strategies.functions import FunctionStrategy
+from cfsim.strategies.lookup import Strategies, find_strategies, listed, repeated
 from cfsim.words import counted
 
 if TYPE_CHECKING:
@@ -129,16 +131,22 @@ def tournament(
     games: int | float | str = 100_000,
     *,
     players: int | str = 2,
+    field: Strategies | None = None,
     same_deals: bool = False,
     **options: Any,
-) -> Tournament:
+) -> Tournament | Ranking:
     """Rate strategies at tables of `players`. Each plays about `games` games.
 
-    "all" stands for every built-in that does not search. `same_deals` repeats a tournament of
-    release 1, whose tables shared their deals.
+    "all" stands for every built-in that neither searches nor is a network. With a `field`, each
+    takes the same seat and deals against that, and a larger `players` repeats it. `same_deals`
+    repeats a tournament of release 1, whose tables shared their deals.
     """
     wanted = whole_number(games, "games", 1, MOST_GAMES)
     size = whole_number(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)
+    if others := find_strategies(field or []):
+        driver = Driver(partial(ExperimentFolder, "ranking"), **options)
+        seats = repeated(others, len(others) + 1 if size == FEWEST_PLAYERS else size)
+        return rank(driver, _entrants(strategies, set(), keep_twins=False), seats, wanted)
     driver, stored_labels = Driver(partial(ExperimentFolder, "tournament"), **options), set()
     if (folder := driver.keeper) and folder.stored:
         stored_labels = folder.stored_labels()
@@ -147,7 +155,7 @@ def tournament(
     seatings = schedule(len(entrants), size)
     # Tables that shared their deals would share their luck, and say much less for their games.
     seeds = [
-        None if same_deals or not k else chance.split(driver.seed, k) >> 11
+        None if same_deals or not k else chance.sub_seed(driver.seed, k)
         for k in range(len(seatings))
     ]
     tables = [
@@ -180,7 +188,8 @@ def _entrants(strategies: Strategies, stored: set[str], *, keep_twins: bool) -> 
     quick = [
         each
         for each in built_ins().values()
-        if not each.searches and (each.label in stored if stored else each.name not in PLAYS_AS)
+        if isinstance(each, FunctionStrategy)
+        and (each.label in stored if stored else each.name not in PLAYS_AS)
     ]
     found: dict[object, BaseStrategy] = {}
     for item in listed(strategies):

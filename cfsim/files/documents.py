@@ -77,6 +77,8 @@ def as_plain(value: Any) -> Any:
     """As lists and dicts. A field that is at its default is left out."""
     if isinstance(value, list):
         return [as_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: as_plain(item) for key, item in value.items()}
     if not isinstance(value, msgspec.Struct):
         return value
     plain: dict[str, Any] = {}

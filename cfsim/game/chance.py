@@ -33,6 +33,11 @@ def split(key: Word, index: Word) -> Word:
     return z ^ z >> 31
 
 
+def sub_seed(seed: int, purpose: int) -> int:
+    """A seed for other deals, which a float and a JSON number hold exactly."""
+    return int(split(seed, purpose) >> 11)
+
+
 def deal_key(seed: Word, deal: Word) -> Word:
     return split(split(seed, 0), deal)
 

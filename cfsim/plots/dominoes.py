@@ -87,37 +87,48 @@ def bounds(tiles: Iterable[Placed]) -> tuple[float, float, float, float]:
     return min(xs) - 0.6, min(ys) - 0.6, max(xs) - min(xs) + 1.2, max(ys) - min(ys) + 1.2
 
 
+class Drawing:
+    """A table, with captions and rows of tiles under it."""
+
+    def __init__(self, table: Sequence[Placed]) -> None:
+        self._left, self._top, width, height = bounds(table) if table else (0.0, 0.0, 0.0, 0.2)
+        self._y, self._width = self._top + height, max(width, 2.2 * _PER_ROW + 1)
+        self._parts = [table_layers(table)]
+
+    def caption(self, words: str) -> None:
+        place = f'x="{self._left + 0.6:.2f}" y="{self._y + 0.6:.2f}"'
+        self._parts.append(f"<text {place}>{escape(words)}</text>")
+        self._y += 1
+
+    def row(self, tiles: Sequence[tuple[int, int]]) -> None:
+        for index, tile in enumerate(tiles):
+            row, column = divmod(index, _PER_ROW)
+            centre = complex(self._left + 1.6 + 2.2 * column, self._y + 0.5 + 1.2 * row)
+            self._parts.append(domino(*tile, centre))
+        self._y += 1.2 * -(-len(tiles) // _PER_ROW) + 0.2
+
+    def svg(self, highest: int) -> str:
+        x, y, width, height = (
+            f"{n:.2f}" for n in (self._left, self._top, self._width, self._y - self._top)
+        )
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{x} {y} {width} {height}" '
+            f'width="{min(26 * self._width, 760):.0f}" font-size=".62" font-family="sans-serif" '
+            f'fill="{IVORY}">{definitions(highest)}'
+            f'<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{FELT}"/>'
+            f"{''.join(self._parts)}</svg>"
+        )
+
+
 def position_svg(view: View) -> str:
     """The table if its plays are known, or else its ends; and under it the hand."""
-    if tiles := arrange(view.events, view.rules):
-        left, y, width, height = bounds(tiles)
-        parts = [table_layers(tiles)]
-    else:
-        left, y, width, height, parts = 0.0, 0.0, 0.0, 0.2, []
-    top, y, width = y, y + height, max(width, 2.2 * _PER_ROW + 1)
-
-    def caption(words: str) -> None:
-        nonlocal y
-        parts.append(f'<text x="{left + 0.6:.2f}" y="{y + 0.6:.2f}">{escape(words)}</text>')
-        y += 1
-
-    def rows(pairs: Sequence[tuple[int, int]]) -> None:
-        nonlocal y
-        for index, pair in enumerate(pairs):
-            row, column = divmod(index, _PER_ROW)
-            parts.append(domino(*pair, complex(left + 1.6 + 2.2 * column, y + 0.5 + 1.2 * row)))
-        y += 1.2 * -(-len(pairs) // _PER_ROW) + 0.2
-
-    caption(f"Open ends: {listed_ends(facts_of(view).ends)}")
+    drawing = Drawing(arrange(view.events, view.rules))
+    drawing.caption(f"Open ends: {listed_ends(facts_of(view).ends)}")
     if view.toes_left:
-        caption(f"{view.foot}-{view.foot} needs {view.toes_left} more")
+        drawing.caption(f"{view.foot}-{view.foot} needs {view.toes_left} more")
     others = spaced(view.tiles_of(k) for k in range(1, view.players))
-    caption(f"Others hold {others}; the yard holds {view.yard_size}. Seat {view.seat} holds:")
-    rows(view.hand)
-    box = f'x="{left:.2f}" y="{top:.2f}" width="{width:.2f}" height="{y - top:.2f}"'
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{left:.2f} {top:.2f} {width:.2f} '
-        f'{y - top:.2f}" width="{min(26 * width, 760):.0f}" font-size=".62" '
-        f'font-family="sans-serif" fill="{IVORY}">{definitions(view.highest)}'
-        f'<rect {box} fill="{FELT}"/>{"".join(parts)}</svg>'
+    drawing.caption(
+        f"Others hold {others}; the yard holds {view.yard_size}. Seat {view.seat} holds:"
     )
+    drawing.row(view.hand)
+    return drawing.svg(view.highest)

@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from cfsim.experiments.compare import ComparisonData
+from cfsim.experiments.ranking import RankingData
 from cfsim.experiments.sweep import SweepData
 from cfsim.experiments.tournament import TournamentData
 from cfsim.game.rules import Rules
@@ -13,12 +14,12 @@ from cfsim.results.finding import ExperimentData, Panels
 from cfsim.training.tune import TuningData
 
 
-def _caption(data: ExperimentData) -> str:
+def caption_of(data: ExperimentData) -> str:
     return f"{data.games:,} games, {rules_title(Rules(**data.rules))}, seed {data.seed}"
 
 
 def comparison_figure(data: ComparisonData, on: Panels) -> Figure:
-    figure, (ax,) = style.stacked(3.6, caption=_caption(data), on=on)
+    figure, (ax,) = style.stacked(3.6, caption=caption_of(data), on=on)
     games, leads = [look.games for look in data.looks], [look.lead for look in data.looks]
     lead, low, high = zip(*leads, strict=True)
     colour, tolerance = style.COLOURS[0], data.tolerance
@@ -44,7 +45,7 @@ def tournament_figure(data: TournamentData, on: Panels) -> Figure:
     rows = data.strategies
     count, names = len(rows), [row.name for row in rows]
     heights = 1.1 + 0.24 * count, 1.6 + 0.24 * count
-    figure, (ratings, matrix) = style.stacked(*heights, caption=_caption(data), on=on)
+    figure, (ratings, matrix) = style.stacked(*heights, caption=caption_of(data), on=on)
     style.bars(ratings, {row.name: row.rating for row in rows}, style.COLOURS[0])
     ratings.set_xlabel("Elo, with 95% intervals")
     style.title(ratings, f"Ratings at a table of {data.players}")
@@ -68,9 +69,21 @@ def tournament_figure(data: TournamentData, on: Panels) -> Figure:
     return figure
 
 
+def ranking_figure(data: RankingData, on: Panels) -> Figure:
+    height, rows = 1.1 + 0.26 * len(data.strategies), data.strategies
+    figure, (wins, behind) = style.stacked(height, height, caption=caption_of(data), on=on)
+    style.bars(wins, {row.name: row.win_rate for row in rows}, style.COLOURS[0])
+    style.bars(behind, {row.name: row.win_rate_behind for row in rows}, style.COLOURS[1])
+    style.title(wins, "Win rate against the field")
+    style.title(behind, "Behind the first, on the same deals")
+    for ax in wins, behind:
+        style.as_percent(ax.xaxis)
+    return figure
+
+
 def sweep_figure(data: SweepData, on: Panels) -> Figure:
     found = data.points
-    figure, axes = style.stacked(2.9, 2.9, caption=_caption(data), on=on)
+    figure, axes = style.stacked(2.9, 2.9, caption=caption_of(data), on=on)
     ticks = [style.text(", ".join(map(str, point.at.values()))) for point in found]
     shown = range(0, len(ticks), -(-len(ticks) // 20))
     names = list(dict.fromkeys(row.name for point in found for row in point.strategies))

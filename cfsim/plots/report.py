@@ -9,7 +9,7 @@ from cfsim.game.record import Record
 from cfsim.notation.rule_words import in_words
 from cfsim.plots.pages import page
 from cfsim.plots.replay import replay_page
-from cfsim.results.finding import Finding, details_of, presentation_of
+from cfsim.results.finding import Finding, details_of, pictures_of, presentation_of
 from cfsim.results.result import Result
 from cfsim.version import __version__
 
@@ -21,7 +21,12 @@ def report(result: Finding | Record, path: FilePath, *, overwrite: bool = False)
 
 
 def fragment(finding: Finding) -> str:
-    return page("summary.html", finding=finding, shown=presentation_of(finding))
+    return page(
+        "summary.html",
+        finding=finding,
+        shown=presentation_of(finding),
+        pictures=pictures_of(finding),
+    )
 
 
 def _page(finding: Finding) -> str:
@@ -31,6 +36,7 @@ def _page(finding: Finding) -> str:
         shown=presentation_of(finding),
         figure=_encoded(finding.plot()),
         breakdown=_encoded(finding.plot_breakdown()) if isinstance(finding, Result) else None,
+        pictures=pictures_of(finding),
         details=details_of(finding),
         rules=in_words(finding.rules),
         version=__version__,

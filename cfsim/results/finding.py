@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 import msgspec
@@ -29,6 +30,9 @@ class Presentation:
     conditions: str
     """The sample size, rules and seed."""
     grids: list[Grid]
+    title: str = ""
+    lines: Sequence[str] = ()
+    """In a terminal, these stand under that title for the pictures."""
 
 
 class Finding(ABC):
@@ -62,6 +66,12 @@ class Finding(ABC):
     def _details(self) -> list[Grid]:
         return []
 
+    def _pictures(self) -> list[tuple[str, str]]:
+        return []
+
+    def _opened_at(self, folder: Path, strategies: Any) -> None:  # noqa: B027
+        """It was loaded from there, and these are its strategies that are code."""
+
     def _conditions(self, *facts: str, of_games: str = "", of_rules: str = "") -> str:
         games = f"{'Interrupted after ' if self.interrupted else ''}{self.game_count:,} games"
         return ", ".join(
@@ -86,10 +96,21 @@ def details_of(finding: Finding) -> list[Grid]:
     return finding._details()
 
 
+def pictures_of(finding: Finding) -> list[tuple[str, str]]:
+    """Each with its caption, as SVG."""
+    return finding._pictures()
+
+
+def opened_at(finding: Finding, folder: Path, strategies: Any) -> Finding:
+    finding._opened_at(folder, strategies)
+    return finding
+
+
 def as_text(finding: Finding, *, details: bool = False) -> str:
     shown = presentation_of(finding)
     grids = shown.grids + (details_of(finding) if details else [])
-    return "\n\n".join([printable(shown.conditions), *map(str, grids), printable(finding.verdict)])
+    lines = ["\n".join([shown.title, *shown.lines])] if shown.lines else []
+    return printable("\n\n".join([shown.conditions, *map(str, grids), *lines, finding.verdict]))
 
 
 def frame_of(rows: list[Any], *index: str) -> pd.DataFrame:

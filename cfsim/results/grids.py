@@ -1,6 +1,7 @@
 """Figures as text: estimates with their brackets, and grids of them."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from cfsim.errors import printable
 from cfsim.stats.intervals import Estimate
 
+_WIDEST = 56
 INTERVALS = "Brackets hold 95% intervals."
 MARGIN = "Margin is the others' mean score minus one's own: more is better."
 
@@ -24,6 +26,7 @@ class Grid:
             [printable(cell).replace("\n", " ") for cell in row]
             for row in (self.headers, *self.rows)
         ]
+        rows = [line for row in rows for line in _wrapped(row)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         rows.insert(1, ["-" * width for width in widths])
         lines = [
@@ -31,6 +34,16 @@ class Grid:
             for row in rows
         ]
         return "\n".join(filter(None, [printable(self.title), *lines, printable(self.note)]))
+
+
+def _wrapped(row: list[str]) -> list[list[str]]:
+    """A sentence in the first column goes on over further lines."""
+    if len(row[0]) <= _WIDEST:
+        return [row]
+    first, *rest = textwrap.wrap(
+        row[0], _WIDEST, subsequent_indent="   ", break_long_words=False, break_on_hyphens=False
+    ) or [""]
+    return [[first, *row[1:]], *([line] + [""] * len(row[1:]) for line in rest)]
 
 
 def win_rate_grid(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -14,10 +14,13 @@ from cfsim.results import run_text
 from cfsim.results.figures import Figures
 from cfsim.results.finding import Finding, Panels, Presentation, frame_of
 from cfsim.results.grids import Grid
+from cfsim.results.play_text import play_grids
 from cfsim.results.sources import Source
 from cfsim.runs.columns import Columns, game_columns, round_columns
+from cfsim.runs.move_rows import MOVE_COLUMNS, move_columns
 from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally
+from cfsim.strategies.batch import column_functions
 from cfsim.strategies.lookup import Strategies
 from cfsim.words import counted
 
@@ -50,7 +53,8 @@ class Result(Finding):
 
     @cached_property
     def rounds(self) -> pd.DataFrame:
-        """A row for each game, round and seat, with the score's parts and the round's ending."""
+        """A row for each game, round and seat: the score's parts, the round's ending, whether the
+        seat opened it, and its draws, passes and tiles left."""
         return self._whole(self.round_chunks, self.rules.round_count)
 
     def game_chunks(self) -> Iterator[pd.DataFrame]:
@@ -62,6 +66,31 @@ class Result(Finding):
         """`rounds` in pieces."""
         for deals, rounds in self._source.rounds(self._figures.tally):
             yield _frame(self._setup, round_columns(self._setup, deals, rounds))
+
+    def moves(self, columns: Iterable[Any] = ()) -> pd.DataFrame:
+        """A row for each legal move of each real choice, in the order of play.
+
+        It has game, round, choice (numbered through the run), seat, strategy, high, low, covers,
+        chosen, margin (the seat's, in that round) and `columns`, as a batch strategy takes them.
+        """
+        import pandas as pd
+
+        chunks, rows = [], 0
+        for chunk in self.move_chunks(columns):
+            chunks.append(chunk)
+            rows += len(chunk)
+            if rows and rows * self.game_count > MOST_ROWS // 2 * (chunk["game"].iloc[-1] + 1):
+                raise CfsimError(
+                    f"That frame would have over {MOST_ROWS // 2:,} rows, which is the limit. "
+                    "Loop over result.move_chunks() instead."
+                )
+        return pd.concat(chunks, ignore_index=True)
+
+    def move_chunks(self, columns: Iterable[Any] = ()) -> Iterator[pd.DataFrame]:
+        """`moves` in pieces of whole games."""
+        named = column_functions(columns, MOVE_COLUMNS)
+        noted = self._source.moves(self._figures.tally, list(named.values()))
+        return (_frame(self._setup, each) for each in move_columns(noted, list(named)))
 
     def _whole(self, chunks: Callable[[], Iterator[pd.DataFrame]], rounds: int) -> pd.DataFrame:
         import pandas as pd
@@ -135,7 +164,8 @@ class Result(Finding):
         return Presentation(conditions, [run_text.summary_grid(self._figures)])
 
     def _details(self) -> list[Grid]:
-        return run_text.why_grids(self._figures)
+        rounds = self._source.first_rounds(self._figures.tally)
+        return run_text.why_grids(self._figures) + play_grids(self._setup, rounds)
 
 
 def _frame(setup: Setup, columns: Columns) -> pd.DataFrame:

@@ -1,7 +1,10 @@
 """Where a result's rows come from: memory, disk, or playing the deals again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any
+
+import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.errors import CfsimError
@@ -10,12 +13,15 @@ from cfsim.runs import readable
 from cfsim.runs.backends import Backend, backend_for
 from cfsim.runs.batches import Batch, Detail, play_batch
 from cfsim.runs.match import Match
+from cfsim.runs.move_rows import MoveNoter
 from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally
+from cfsim.runs.watching import WatchedBackend
 from cfsim.runs.workers import Workers
 from cfsim.storage.store import Store
 from cfsim.strategies.lookup import Strategies
 
+_GAMES_FOR_A_MEAN = {True: 100_000, False: 200}  # heads-up, by whether the back end is quick
 _CHANGED = (
     "Playing the deals again gave other games: a strategy, or a value that it reads, has changed "
     "since the run. Restore it, or run again."
@@ -40,6 +46,22 @@ class Source:
 
     def rounds(self, tally: Tally) -> Iterator[tuple[range, Array]]:
         return ((batch.deals, batch.rounds) for batch in self._batches(tally, Detail.ROUNDS))
+
+    def first_rounds(self, tally: Tally) -> Array | None:
+        """Of enough deals for a mean. None if that would need code that was not given."""
+        if self.kept:
+            return np.concatenate([batch.rounds for batch in self.kept], axis=-1)
+        if (backend := self.backend_at_hand()) is None:
+            return None
+        games = _GAMES_FOR_A_MEAN[backend.is_quick]
+        deals = min(tally.deals, self.setup.deals_for(games // self.setup.players))
+        return play_batch(backend, range(deals), Detail.ROUNDS).rounds
+
+    def moves(self, tally: Tally, functions: Sequence[Any]) -> Iterator[Any]:
+        """What a `MoveNoter` notes of every deal."""
+        backend = WatchedBackend(self._match(None), MoveNoter, functions)
+        for batch in self._again(backend, tally, Detail.SUMS):
+            yield from batch.notes
 
     def replay(self, game: int, strategies: Strategies | None) -> Record:
         record = readable.replay(self._match(strategies), game)
@@ -70,12 +92,12 @@ class Source:
         return play_batch(self.backend(), range(deal, deal + 1), Detail.GAMES).scores[..., 0]
 
     def _batches(self, tally: Tally, detail: Detail) -> Iterator[Batch]:
-        if self.kept:
-            yield from self.kept
-            return
+        return iter(self.kept) if self.kept else self._again(self.backend(), tally, detail)
+
+    def _again(self, backend: Backend, tally: Tally, detail: Detail) -> Iterator[Batch]:
         again = None
         with Workers() as workers:
-            for batch in workers.play(self.backend(), range(tally.deals), detail):
+            for batch in workers.play(backend, range(tally.deals), detail):
                 again = batch.tally + again
                 if again.deals == tally.deals and not again.has_games_of(tally):
                     raise CfsimError(_CHANGED)

@@ -18,11 +18,12 @@ from cfsim.runs.match import Match
 from cfsim.runs.readable import StoppedError
 from cfsim.simd.machine_code import is_jit_disabled
 from cfsim.simd.memory import LANES
+from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.failures import what_failed
 from cfsim.strategies.ways import Way
 
-PartPlayer = Callable[[Array, Array], tuple[Array, Array]]
-"""From deals, and their entrants by place, to what `Engine.play` gives."""
+PartPlayer = Callable[[Array, Array], tuple[Array, Any]]
+"""From deals, and their entrants by place, to what `Engine.play` gives and to any notes."""
 
 _STATES_FOR_A_MODEL = 16  # side by side, so that each call to a model has thousands of rows
 
@@ -32,6 +33,8 @@ class Backend(ABC):
     """Whether playing deals again is cheaper than keeping them."""
     deals_together = 1
     """It plays multiples of this many deals best."""
+    most_deals = 2**17
+    """In a batch."""
     batch_seconds = 0.5
     spreads_over: Literal["threads", "processes"] | None = None
 
@@ -39,7 +42,7 @@ class Backend(ABC):
         self.match, self.setup, self.ways = match, match.setup, ways
 
     @abstractmethod
-    def part_player(self, stop: threading.Event | None) -> PartPlayer:
+    def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
         """For one thread's use. Its arrays last until its next call."""
 
     def order(self, entrants_at: Array) -> Array | slice:
@@ -53,15 +56,13 @@ class ReadableBackend(Backend):
         super().__init__(match, ["python"] * len(match.entrants))
         self.spreads_over, self._first_deal = "processes" if may_spread else None, first_deal
 
-    def part_player(self, stop: threading.Event | None) -> PartPlayer:
-        def play(deals: Array, _entrants_at: Array) -> tuple[Array, Array]:
+    def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
+        def play(deals: Array, _entrants_at: Array) -> tuple[Array, None]:
             first, self._first_deal = self._first_deal, None
             if first is None or deals[0] != 0:
-                return readable.play_deals(self.match, deals, stop)
-            points, flags = np.concatenate(
-                [first, readable.play_deals(self.match, deals[1:], stop)], -1
-            )
-            return points, flags
+                return readable.play_deals(self.match, deals, stop), None
+            rest = readable.play_deals(self.match, deals[1:], stop)
+            return np.concatenate([first, rest], -1), None
 
         return play
 
@@ -73,44 +74,57 @@ class EngineBackend(Backend):
         super().__init__(match, [way.name for way in ways])
         self._ways, self.spreads_over = ways, "processes"
         if set(self.ways) == {"vector"}:
-            self.is_quick, self.deals_together = True, LANES
-            self.spreads_over, self.batch_seconds = "threads", 0.05
+            self.is_quick = not any(way.is_costly for way in ways)
+            self.deals_together = LANES if self.is_quick else LANES // 8
+            self.spreads_over, self.batch_seconds = "threads", 0.05 if self.is_quick else 0.3
+        self._entrants = match.entrants
+        self._policies = [way.policy for way in ways if way.policy]
         game_kernel(self.setup.rules.set)
 
-    def part_player(self, stop: threading.Event | None) -> PartPlayer:
+    def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
         setup, breadth = self.setup, _STATES_FOR_A_MODEL if "batch" in self.ways else 1
-        policies = [way.policy for way in self._ways if way.policy]
-        engine = Engine(setup.rules, setup.players, policies, breadth)
+        table = setup.rules, setup.players, self._policies
+        engine = Engine(*table, breadth, keeps_counts=counts)
 
-        def play(deals: Array, entrants_at: Array) -> tuple[Array, Array]:
+        def play(deals: Array, entrants_at: Array) -> tuple[Array, None]:
             nonlocal engine
-            answerers = [way.answerer() for way in self._ways]
-
-            def answer(turns: list[Turn]) -> None:
-                if stop is not None and stop.is_set():
-                    raise StoppedError
-                answer_all(turns, answerers)
-
             try:
-                return engine.play(setup.deal_keys(deals), entrants_at, answer)
-            except AnswerError as error:
-                failed = error
+                return self._played(engine, deals, entrants_at, stop), None
             except MissingHistoryError:
-                engine = Engine(setup.rules, setup.players, policies, breadth)
-                return readable.play_deals(self.match, deals, stop)
-            raise self._explained(failed, int(deals[failed.deal]) * setup.players + failed.rotation)
+                engine = Engine(*table, breadth, keeps_counts=counts)
+                return readable.play_deals(self.match, deals, stop), None
 
         return play
 
-    def _explained(self, error: AnswerError, game: int) -> StrategyError:
-        """The readable game meets the same failure, and has the record of the game up to it."""
-        if isinstance(cause := error.__cause__, bdb.BdbQuit):
-            raise KeyboardInterrupt from None
-        readable.play_game(self.match, game)
-        entrant = self.match.entrants[self.setup.seating(game)[error.seat]]
-        explained = StrategyError(what_failed(entrant, cause or error, f"in or near game {game}"))
-        explained.__cause__ = cause
-        return explained
+    def _played(
+        self,
+        engine: Engine,
+        deals: Array,
+        entrants_at: Array,
+        stop: threading.Event | None,
+        watch: Callable[[Turn], None] | None = None,
+    ) -> Array:
+        answerers = [way.answerer() for way in self._ways]
+
+        def answer(turns: list[Turn]) -> None:
+            if stop is not None and stop.is_set():
+                raise StoppedError
+            answer_all(turns, answerers)
+            if watch:
+                watch(*turns)
+
+        try:
+            return engine.play(self.setup.deal_keys(deals), entrants_at, answer)
+        except AnswerError as error:
+            failed = error
+        # The readable game meets the same failure, and has the record of the game up to it.
+        if isinstance(cause := failed.__cause__ or failed, bdb.BdbQuit):
+            raise KeyboardInterrupt
+        readable.play_game(
+            self.match, game := int(deals[failed.deal]) * self.setup.players + failed.rotation
+        )
+        what = what_failed(self._entrants[failed.policy], cause, f"in or near game {game}")
+        raise StrategyError(what) from cause
 
     def order(self, entrants_at: Array) -> Array | slice:
         """Neighbouring lanes then mostly call the same policy."""
@@ -130,6 +144,12 @@ def _ways_of(match: Match) -> list[Way]:
     return [entrant.way(match.setup.rules, match.setup.players) for entrant in match.entrants]
 
 
+def slowness_of(entrant: BaseStrategy, way: Way) -> str:
+    name = entrant.name
+    what = f"A column of {name} is worked out in" if way.name == "batch" else f"{name} plays as"
+    return f"{what} Python, which is slower, because of {way.obstacle}"
+
+
 def backend_for(
     match: Match, *, python: bool = False, tell: Callable[[str], None] = notice_once
 ) -> Backend:
@@ -141,12 +161,7 @@ def backend_for(
     pairs = list(zip(match.entrants, ways := _ways_of(match), strict=True))
     for entrant, way in pairs:
         if way.obstacle:
-            what = (
-                f"A column of {entrant.name} is worked out in"
-                if way.name == "batch"
-                else f"{entrant.name} plays as"
-            )
-            tell(f"{what} Python, which is slower, because of {way.obstacle}")
+            tell(slowness_of(entrant, way))
     uncompiled = [entrant for entrant, way in pairs if way.obstacle]
     # The engine plays many games at once. Code that talks, or keeps notes outside itself, needs
     # them one after another and in this process.

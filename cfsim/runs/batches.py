@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import reduce
 from operator import add
+from typing import Any
 
 import numpy as np
 
@@ -35,26 +36,32 @@ class Batch:
     scores: Array
     """By rotation, seat and deal. It and `rounds` hold no deals unless they were asked for."""
     rounds: Array
-    """Points and flags, each by round, rotation, seat and deal."""
+    """Points, flags and counts, each by round, rotation, seat and deal."""
+    notes: list[Any]
+    """Whatever the back end noted, for each part of the deals."""
 
 
 def play_batch(
     backend: Backend, deals: range, detail: Detail, stop: threading.Event | None = None
 ) -> Batch:
     setup, started = backend.setup, time.perf_counter()
-    play, parts, scratch = backend.part_player(stop), [], Scratch(np.int32)
+    play = backend.part_player(stop, counts=detail >= Detail.ROUNDS)
+    parts, scratch = [], Scratch(np.int32)
     for part in in_parts(deals, deals_at_once(setup)):
         entrants_at = setup.entrants_at(part)
         order = backend.order(entrants_at)
         entrants_at = np.ascontiguousarray(entrants_at[:, order])
-        points, flags = play(np.arange(part.start, part.stop)[order], entrants_at)
-        tally, scores = tally_deals(setup, points, flags, entrants_at, scratch)
+        outcomes, notes = play(np.arange(part.start, part.stop)[order], entrants_at)
+        tally, scores = tally_deals(setup, outcomes[0], outcomes[1], entrants_at, scratch)
         back = order if isinstance(order, slice) or not detail else np.argsort(order)
         games, rounds = (
             back if detail >= kept else slice(0) for kept in (Detail.GAMES, Detail.ROUNDS)
         )
-        by_round = np.stack([points[..., rounds], flags[..., rounds]])
-        parts.append(Batch(part, tally, 0.0, scores[..., games].copy(), by_round))
+        kept = (
+            scores[..., games].copy(),
+            outcomes[: None if detail >= Detail.ROUNDS else 0, ..., rounds].copy(),
+        )
+        parts.append(Batch(part, tally, 0.0, *kept, [notes]))
     return as_one(parts, time.perf_counter() - started)
 
 
@@ -66,6 +73,7 @@ def as_one(batches: list[Batch], seconds: float) -> Batch:
         seconds,
         np.concatenate([batch.scores for batch in batches], axis=-1),
         np.concatenate([batch.rounds for batch in batches], axis=-1),
+        [notes for batch in batches for notes in batch.notes],
     )
 
 

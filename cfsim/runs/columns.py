@@ -3,7 +3,7 @@
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.engine.layout import FINISHED_ON_DOUBLE, HOLDS_DOUBLE_BLANK, WENT_OUT
+from cfsim.engine.layout import COUNTS, FINISHED_ON_DOUBLE, HOLDS_DOUBLE_BLANK, OPENED, WENT_OUT
 from cfsim.runs.setup import Setup
 
 Columns = dict[str, Array]
@@ -20,6 +20,12 @@ def win_units(setup: Setup, scores: Array) -> Array:
     is_lowest = scores == scores.min(axis=1, keepdims=True)
     ties = is_lowest.sum(axis=1, keepdims=True, dtype=np.float32)
     return np.asarray(is_lowest * (setup.win_unit / ties).astype(np.int32))
+
+
+def round_margins(points: Array) -> Array:
+    """Times players - 1. Axes are round, rotation, seat and deal."""
+    wide = points.astype(np.int32)
+    return np.asarray(wide.sum(axis=2, keepdims=True) - points.shape[2] * wide)
 
 
 def by_deal(setup: Setup, deals: range, scores: Array) -> tuple[Array, Array]:
@@ -53,7 +59,8 @@ def game_columns(setup: Setup, deals: range, scores: Array) -> Columns:
 
 def round_columns(setup: Setup, deals: range, rounds: Array) -> Columns:
     """`ending` is 0 for out and 1 for blocked."""
-    points, flags = rounds.transpose(0, 4, 2, 1, 3).astype(np.int32)  # deal, rotation, round, seat
+    # Each is by deal, rotation, round and seat.
+    points, flags, *counts = rounds.transpose(0, 4, 2, 1, 3).astype(np.int32)
     deal, rotation, number, seat = np.indices(points.shape, sparse=True)
     double_blank = (flags & HOLDS_DOUBLE_BLANK != 0) * np.int32(setup.rules.double_blank)
     double_finish = (flags & FINISHED_ON_DOUBLE != 0) * np.int32(setup.rules.double_finish)
@@ -70,6 +77,8 @@ def round_columns(setup: Setup, deals: range, rounds: Array) -> Columns:
         "double_finish": double_finish,
         "went_out": went_out,
         "ending": (~went_out.any(axis=-1, keepdims=True)).astype(np.int8),
+        **{name: each.astype(np.int16) for name, each in zip(COUNTS, counts, strict=True)},
+        "opened": counts[OPENED] != 0,
     }
     return {
         name: np.broadcast_to(values, points.shape).flatten() for name, values in columns.items()

@@ -6,7 +6,7 @@ import threading
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.engine.layout import points_and_flags
+from cfsim.engine.layout import COUNTS, counts_of, points_and_flags
 from cfsim.errors import StrategyError
 from cfsim.files.values import whole_number
 from cfsim.game.chance import checked_seed
@@ -67,18 +67,19 @@ def _record(match: Match, number: int, game: Game) -> Record:
     return game.record([match.setup.labels[entrant] for entrant in match.setup.seating(number)])
 
 
-def play_deals(match: Match, deals: Array, stop: threading.Event | None) -> tuple[Array, Array]:
-    """What `Engine.play` gives, from the readable game."""
-    players = match.setup.players
-    shape = 2, match.setup.rules.round_count, players, players, len(deals)
-    points, flags = np.zeros(shape, np.int16)
+def play_deals(match: Match, deals: Array, stop: threading.Event | None) -> Array:
+    """What `Engine.play` gives, counts included, from the readable game."""
+    players, rounds = match.setup.players, match.setup.rules.round_count
+    outcomes = np.zeros((2 + len(COUNTS), rounds, players, players, len(deals)), np.int16)
     for index, deal in enumerate(deals.tolist()):
         for rotation in range(players):
             game = play_game(match, deal * players + rotation, stop)
             for number, round_ in enumerate(rounds_of(game)):
-                cell = number, rotation, slice(None), index
-                points[cell], flags[cell] = points_and_flags(round_)
-    return points, flags
+                outcomes[:, number, rotation, :, index] = (
+                    *points_and_flags(round_),
+                    *counts_of(round_),
+                )
+    return outcomes
 
 
 def _failure(

@@ -11,11 +11,10 @@ from typing import Any, Self
 from cfsim.errors import notice_once
 from cfsim.files.values import whole_number
 from cfsim.runs.backends import Backend
-from cfsim.runs.batches import Batch, Detail, deals_at_once, play_batch
+from cfsim.runs.batches import Batch, Detail, deals_at_once, in_parts, play_batch
 from cfsim.runs.processes import NotPortableError, Pool, portable
 
 MOST_THREADS = 1024
-_MOST_DEALS = 2**17  # in a batch
 _WORTH_PROCESSES = 5.0  # seconds of Python's work, which repay starting them
 
 Task = tuple[Backend, range, Detail]
@@ -52,7 +51,7 @@ class Workers:
         while deals or pending:
             while deals and len(pending) < (queue_length := self._queue_length(backend)):
                 fair_share = -(-len(deals) // min(self.count, queue_length))
-                count = -(-min(size, fair_share, _MOST_DEALS) // step) * step
+                count = -(-min(size, fair_share, backend.most_deals) // step) * step
                 pending.append((task := (backend, deals[:count], detail), self._submit(*task)))
                 deals = deals[count:]
             batch = self._result(*pending.popleft())
@@ -61,6 +60,11 @@ class Workers:
             if growth < 4:  # in a shorter batch, fixed costs would mislead
                 self._seconds_to_come = len(deals) * batch.seconds / len(batch.deals)
             yield batch
+
+    def play_evenly(self, backend: Backend, deals: range) -> Iterator[Batch]:
+        """In batches whose sizes do not depend on the machine, for a caller who may stop early."""
+        size = backend.deals_together if backend.is_quick else min(backend.most_deals, 32)
+        return self.play_each((backend, part) for part in in_parts(deals, size))
 
     def play_each(
         self, tasks: Iterable[tuple[Backend, range]], detail: Detail = Detail.SUMS

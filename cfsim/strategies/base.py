@@ -145,12 +145,19 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         """How it plays in a run. Unless its kind says otherwise, that is on the readable game."""
         return self._way("python", None)
 
+    def way_on_engine(self, rules: Rules, players: int) -> Way:
+        """For work that the readable game cannot do, even where that would be quicker."""
+        if self.sees_all:
+            raise CfsimError(f"{self.name} sees every hand, so it can only take a seat in a run.")
+        way = self.way(rules, players)
+        return way if way.policy else self._python_way(rules, None)
+
     def _way(self, name: str, policy: Policy | None, obstacle: Obstacle | None = None) -> Way:
         return Way(
             name, policy, lambda: one_by_one(self.player, has_memory=self.has_memory), obstacle
         )
 
-    def _python_way(self, rules: Rules, obstacle: Obstacle) -> Way:
+    def _python_way(self, rules: Rules, obstacle: Obstacle | None) -> Way:
         from cfsim.engine.policies import asking_code
         from cfsim.engine.state import Policy
 

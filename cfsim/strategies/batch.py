@@ -29,9 +29,10 @@ MOST_COLUMNS = 256
 _TIE = {8: 1e-13, 4: 2e-6, 2: 0.0}
 
 
-def column_functions(columns: Any) -> dict[str, Any]:
+def column_functions(columns: Any, taken: Sequence[str] = ()) -> dict[str, Any]:
     """By name, from features' names and from functions `(view, move) -> number`."""
     found: dict[str, Any] = {}
+    columns = [columns] if callable(columns) else columns
     for column in columns.replace(",", " ").split() if isinstance(columns, str) else columns:
         if isinstance(column, str) and (name := plain_name(column, "_")) not in FEATURES:
             raise CfsimError(f"There is no feature '{column}'. {suggestion(name, FEATURES)}")
@@ -43,7 +44,7 @@ def column_functions(columns: Any) -> dict[str, Any]:
         name = str(
             getattr(function, "name", None) or getattr(innermost(function), "__name__", "column")
         ).strip("<>")
-        found[f"{name}_{len(found)}" if name in found else name] = function
+        found[f"{name}_{len(found)}" if name in found or name in taken else name] = function
     if len(found) > MOST_COLUMNS:
         raise CfsimError(f"There are {len(found)} columns, and the limit is {MOST_COLUMNS}.")
     return found
@@ -92,23 +93,17 @@ class BatchStrategy(DefinedStrategy):
         from cfsim.engine.state import Policy
 
         columns = Columns(self._columns, rules, players)
-        is_slow = bool(columns.refusals)
-        code = asking_code(rules.set, sees_forced_moves=False)
-        policy = Policy(code, needs_order=is_slow or columns.needs_order, needs_history=is_slow)
-        obstacle = Obstacle.of(next(iter(columns.refusals.values()))) if is_slow else None
+        policy = columns.served_by(Policy(asking_code(rules.set, sees_forced_moves=False)))
+        obstacle = next(map(Obstacle.of, columns.refusals.values()), None)
         return Way("batch", policy, lambda: partial(self._answer, columns), obstacle)
 
     def _answer(self, columns: Any, questions: Sequence[tuple[Turn, Array]]) -> None:
         from cfsim.engine.stepping import blaming
 
-        legal = [turn.legal(lanes) for turn, lanes in questions]
-        counts = [each.sum(axis=1) for each in legal]
-        rows = np.concatenate(
-            [columns.of(*question, own) for question, own in zip(questions, counts, strict=True)]
-        )
+        parts = [columns.of(*question) for question in questions]
+        _, counts, moves, rows = map(np.concatenate, zip(*parts, strict=True))
         with blaming(questions[0][0], questions[0][1][0]):
-            best = self._best(rows, np.concatenate(counts))
-        moves, done = np.concatenate([np.nonzero(each)[1] for each in legal])[best], 0
+            moves, done = moves[self._best(rows, counts)], 0
         for turn, lanes in questions:
             turn.answer(lanes, moves[done : done + len(lanes)])
             done += len(lanes)

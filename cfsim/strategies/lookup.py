@@ -4,7 +4,7 @@ import copy
 import inspect
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
@@ -36,13 +36,20 @@ def find_strategies(wanted: Strategies) -> list[BaseStrategy]:
     known: dict[Any, BaseStrategy] = {}
     for item in listed(wanted):
         count = 1
-        if isinstance(item, str) and (repeated := _REPEATED.fullmatch(item)):
-            item, count = repeated[1], whole_number(repeated[2], f"The seats in '{item}'", 1, 12)
+        if isinstance(item, str) and (times := _REPEATED.fullmatch(item)):
+            item, count = times[1], whole_number(times[2], f"The seats in '{item}'", 1, 12)
         key = item if isinstance(item, str) else id(item)
         if key not in known:
             known[key] = find_strategy(item)
         found += [known[key]] * count
     return found
+
+
+def repeated(field: Sequence[BaseStrategy], players: int) -> list[BaseStrategy]:
+    """The field again and again, to fill all seats but one."""
+    if players <= len(field):
+        raise CfsimError(f"A field of {len(field)} needs a table of {len(field) + 1} or more.")
+    return [field[seat % len(field)] for seat in range(players - 1)]
 
 
 def listed(wanted: Strategies) -> list[StrategyLike]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -42,7 +43,7 @@ class NetworkStrategy(BaseStrategy):
         return self.seated(rules, players).policy()
 
     def way(self, rules: Rules, players: int) -> Way:
-        return self._way("vector", self.policy(rules, players))
+        return replace(self._way("vector", self.policy(rules, players)), is_costly=True)
 
     def source(self) -> str:
         return f"network {self._network.digest}"

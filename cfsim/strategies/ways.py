@@ -43,6 +43,8 @@ class Way:
     """None if it needs the readable game."""
     answerer: Callable[[], Answerer]
     obstacle: Obstacle | None = None
+    is_costly: bool = False
+    """Whether it is vector code that takes far longer than the game itself."""
 
 
 def one_by_one(new_player: Callable[[], Any], *, has_memory: bool) -> Answerer:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import linecache
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -15,6 +14,7 @@ from cfsim.files.values import plain_keys, plain_punctuation
 from cfsim.game.rules import Rules
 from cfsim.strategies.base import StoredStrategy
 from cfsim.strategies.functions import FunctionStrategy
+from cfsim.strategies.generated import defined_by
 from cfsim.strategies.spaces import LARGEST_QUICK_WEIGHT, Space, WeightSpace
 from cfsim.strategies.toml_files import strategy_toml
 
@@ -35,9 +35,8 @@ class WeightsStrategy(FunctionStrategy):
         parameters = "".join(f", {feature}={weight!r}" for feature, weight in checked.items())
         terms = "".join(f" + {feature} * _{feature}(view, move)" for feature in checked)
         names = {"__name__": __name__} | {f"_{feature}": FEATURES[feature] for feature in checked}
-        text, file = f"lambda view, move{parameters}: 0{terms}\n", f"<weights {hash(parameters)}>"
-        linecache.cache[file] = len(text), None, [text], file
-        super().__init__(eval(compile(text, file, "eval", dont_inherit=True), names))
+        text = f"made = lambda view, move{parameters}: 0{terms}\n"
+        super().__init__(defined_by(text, names)["made"])
         self.name, self.description, self.home = name, description, name
 
     def _checked(self, name: str, value: Any) -> float:

@@ -22,7 +22,13 @@ from cfsim.runs.match import addresses
 from cfsim.stats.intervals import ERROR
 from cfsim.storage.checkpoints import Checkpoint, Question
 from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.lookup import Strategies, StrategyLike, find_strategies, find_strategy
+from cfsim.strategies.lookup import (
+    Strategies,
+    StrategyLike,
+    find_strategies,
+    find_strategy,
+    repeated,
+)
 from cfsim.strategies.weights import WeightsStrategy
 from cfsim.training.evolution import OBJECTIVES, Opponents, Trainer
 from cfsim.words import counted
@@ -123,12 +129,11 @@ def tune(
         find_strategies(field or "doubles-first"),
     )
     size = whole_number(players or len(others) + 1, "players", FEWEST_PLAYERS, MOST_PLAYERS)
-    if size <= len(others):
-        raise CfsimError(f"A field of {len(others)} needs a table of {len(others) + 1} or more.")
+    others = repeated(others, size)
     blank = WeightsStrategy("weights", dict.fromkeys(FEATURES, 0))
     start = find_strategy(blank if strategy is None else strategy).tunable(size)
     start.check()
-    others = [start if self_play else others[seat % len(others)] for seat in range(size - 1)]
+    others = [start] * len(others) if self_play else others
     driver = Driver(partial(_checkpoint, overwrite), **options)
     rules, checkpoint = driver.rules, driver.keeper
     trainer = Trainer(start, start.space(params, rules, size), rules, driver.seed, objective)

@@ -37,6 +37,9 @@ def rounds_from_records(result):
                     "double_blank": rules.double_blank * ((0, 0) in hand),
                     "double_finish": rules.double_finish * is_fined,
                     "went_out": not hand, "ending": round_.ending,
+                    "opened": any(e.action == "play" and e.on is None for e in own),
+                    "draws": sum(e.action == "draw" for e in own),
+                    "passes": sum(e.action == "pass" for e in own), "tiles_left": len(hand),
                 })  # fmt: skip
     return pd.DataFrame(rows)
 

@@ -12,7 +12,7 @@ MOST_SAMPLES = 1_000_000
 
 
 class Champion(BaseStrategy):
-    searches = True
+    searches = has_memory = True
 
     def __init__(self, name: str, description: str) -> None:
         defaults = {"samples": 512, "learns": True, "win_bonus": 150.0}

@@ -1,0 +1,180 @@
+"""`explain`: the gap between two strategies, split among the choices on which they differ."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from cfsim.experiments.driver import Driver, with_options
+from cfsim.experiments.explanation import (
+    Explanation,
+    ExplanationData,
+    Group,
+    Share,
+)
+from cfsim.experiments.pairing import Pairing
+from cfsim.experiments.suggesting import suggest as find_suggestion
+from cfsim.experiments.suggesting import suggestion_path
+from cfsim.explaining.examples import example_of
+from cfsim.explaining.frames import ChoiceSource
+from cfsim.explaining.situations import Situation, situations_in
+from cfsim.explaining.sums import WorthSums
+from cfsim.explaining.worths import Choices
+from cfsim.files.text import FilePath
+from cfsim.files.values import whole_number
+from cfsim.game import chance
+from cfsim.game.game import MOST_GAMES
+from cfsim.runs import columns
+from cfsim.runs.batches import Batch, Detail
+from cfsim.runs.match import Match, addresses
+from cfsim.stats.intervals import ERROR, Estimate, Moments, mean_interval
+from cfsim.storage.keepers import ExperimentFolder
+from cfsim.strategies.lookup import Strategies, StrategyLike, find_strategies, find_strategy
+
+STORED_AS = Explanation, ExplanationData
+
+_FINDING_SEED, _MOST_FOUND_IN = 1, 120_000  # choices, in which situations are looked for
+_GAMES = {"vector": 50_000, "costly": 2000, "searching": 40}
+_MOST_KEPT = 150_000  # choices
+
+
+@with_options(but=["python"])
+def explain(
+    a: StrategyLike,
+    b: StrategyLike,
+    field: Strategies | None = None,
+    games: int | float | str | None = None,
+    *,
+    suggest: FilePath | None = None,
+    overwrite: bool = False,
+    **options: Any,
+) -> Explanation:
+    """Split A's margin less B's, in the same seat on the same deals, among their choices.
+
+    field: the other seats; by default one, which is B.
+    games: 50,000 by default, and fewer for slow strategies.
+    suggest: a .py file to write, with B and the few rules that recover most of the gap.
+    overwrite: replace that file.
+    """
+    pair = [find_strategy(a), find_strategy(b)]
+    others = find_strategies(field or []) or pair[1:]
+    count = None if games is None else whole_number(games, "games", 1, MOST_GAMES)
+    path = None if suggest is None else suggestion_path(suggest, pair[1], overwrite=overwrite)
+    driver = Driver(partial(ExperimentFolder, "explain"), **options)
+    pairing = Pairing(driver, pair, others)
+    source = ChoiceSource(pairing.tables[0].match, pair[1])
+    backend = source.backend()
+    is_searching = any(each.searches for each in (*pair, *others))
+    count = (
+        count or _GAMES["searching" if is_searching else "vector" if backend.is_quick else "costly"]
+    )
+    deals, players = pairing.setup.deals_for(count), pairing.setup.players
+    with driver.working():
+        started = time.perf_counter()
+        elsewhere = Match(
+            replace(pairing.setup, seed=chance.sub_seed(driver.seed, _FINDING_SEED)),
+            source.match.entrants,
+        )
+        found_in = _first_choices(driver, ChoiceSource(elsewhere, pair[1]), deals)
+        account = _Account(pairing, situations_in(found_in))
+        with driver.until_stopped(deals * players, lambda: pairing.deals):
+            for batch in driver.workers.play(backend, range(deals), Detail.GAMES):
+                account.add(batch)
+        source.deals, source.kept = pairing.deals, account.kept
+        groups = account.groups(elsewhere, found_in)
+        seconds = time.perf_counter() - started
+        if pairing.tables[0].store and not driver.interrupted:
+            pairing.tables[0].fill_store(deals)
+        figures, suggestion = pairing.figures(ERROR, sequential=False), None
+        if path and not driver.interrupted:
+            gap = figures["margin_lead"].value
+            suggestion = find_suggestion(driver, pair, others, gap, deals, path)
+        words = ["explain", pair[0].address, pair[1].address, "--games", count]
+        data = ExplanationData(
+            **driver.facts(pairing.deals * players, *words, "--field", addresses(others)),
+            **figures,
+            field=[other.label for other in others],
+            gap=figures["margin_lead"],
+            unexplained=account.unexplained(),
+            groups=groups,
+            by=account.shares(),
+            seconds=seconds,
+            suggestion=suggestion,
+        )
+        return driver.kept(Explanation(data, source))
+
+
+def _first_choices(driver: Driver[Any], source: ChoiceSource, deals: int) -> Choices:
+    parts: list[Choices] = []
+    for batch in driver.workers.play_evenly(source.backend(), range(deals)):
+        parts += batch.notes
+        if sum(map(len, parts)) >= _MOST_FOUND_IN:
+            break
+    return Choices.joined(parts).in_order(most=_MOST_FOUND_IN)
+
+
+class _Account:
+    """The measured deals."""
+
+    def __init__(self, pairing: Pairing, situations: Sequence[Situation]) -> None:
+        self._pairing, self._situations, self._setup = pairing, situations, pairing.setup
+        rules = self._setup.rules
+        sizes = {"situation": len(situations), "tile": len(rules.tiles)}
+        sizes |= {"hand_size": len(rules.tiles), "round": rules.round_count}
+        self._sums = {name: WorthSums(self._setup, size) for name, size in sizes.items()}
+        self._left_over = Moments()
+        self.kept: list[tuple[range, Choices]] | None = []
+
+    def add(self, batch: Batch) -> None:
+        players, deals, choices = self._setup.players, batch.deals, Choices.joined(batch.notes)
+        tables = [
+            columns.by_deal(self._setup, deals, batch.scores),
+            self._pairing.tables[1].by_deal(deals),
+        ]
+        groups = {
+            "situation": sum(k * each.holds(choices) for k, each in enumerate(self._situations)),
+            "tile": choices.a // 2,
+            "hand_size": choices["hand_size"].astype(int),
+            "round": choices.round,
+        }
+        worths = np.bincount(choices.game // players - deals.start, choices.worth, len(deals))
+        gaps = tables[0][1][0] - tables[1][1][0]
+        left_over = Moments.of(gaps - worths.astype(np.int64), players * (players - 1))
+        for name, group in groups.items():
+            self._sums[name].add(deals, choices.game, np.asarray(group), choices.worth)
+        self._left_over += left_over
+        self._pairing.add([tables], deals.stop)
+        if self.kept is not None:
+            is_small = sum(len(each) for _, each in self.kept) < _MOST_KEPT
+            self.kept = [*self.kept, (deals, choices)] if is_small else None
+
+    def unexplained(self) -> Estimate:
+        if not self._left_over.squares:
+            return Estimate(0.0, 0.0, 0.0)
+        most = 4.0 * self._setup.largest_score
+        return mean_interval(self._left_over, -most, most)
+
+    def groups(self, match: Match, found_in: Choices) -> list[Group]:
+        sums, groups = self._sums["situation"], []
+        for k in sums.met():
+            situation = self._situations[k]
+            index = situation.typical
+            example = None if index is None else example_of(match, found_in, index)
+            groups.append(Group(situation.words, sums.times(k), sums.worth(k), example))
+        return sorted(groups, key=lambda group: -abs(group.worth.value))
+
+    def shares(self) -> dict[str, list[Share]]:
+        tiles = self._setup.rules.tiles
+        return {
+            name: [
+                Share(str(tiles[k]) if name == "tile" else k, sums.times(k), sums.worth(k))
+                for k in sums.met()
+            ]
+            for name, sums in self._sums.items()
+            if name != "situation"
+        }

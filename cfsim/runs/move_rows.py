@@ -1,0 +1,68 @@
+"""Every legal move of every real choice, as columns."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from cfsim.arrays import Array
+from cfsim.compiler.columns import Rows
+from cfsim.engine.stepping import Turn, halves_of_moves
+from cfsim.runs.columns import Columns, round_margins
+from cfsim.runs.watching import Noter
+
+MOVE_COLUMNS = (
+    *("game", "round", "choice", "seat", "strategy"),
+    *("high", "low", "covers", "chosen", "margin"),
+)
+
+
+class MoveNoter(Noter):
+    @cached_property
+    def _seen(self) -> list[tuple[tuple[int, ...], Rows, Array]]:
+        return []
+
+    def see(self, turn: Turn) -> None:
+        if len((rows := self.columns.of(turn)).lanes):
+            place = turn.first_deal, turn.rotation, turn.round, turn.seat
+            self._seen.append((place, rows, turn.chosen(rows.lanes)))
+
+    def notes(self, deals: Array, entrants_at: Array, outcomes: Array) -> tuple[Columns, Array]:
+        """The standard columns, with choices counted from 0; and the rest by column and move."""
+        players, nothing = self.setup.players, np.empty(0, int)
+        blank = Rows(nothing, nothing, nothing, np.empty((0, len(self.columns))))
+        places, parts, chosen = zip(*self._seen, ((0, 0, 0, 0), blank, nothing), strict=True)
+        lanes, counts, moves, values = map(np.concatenate, zip(*parts, strict=True))
+        first, rotation, number, seat = np.repeat(places, list(map(len, chosen)), axis=0).T
+        game = deals[deal := first + lanes] * players + rotation
+        order = np.argsort(game, kind="stable")
+        sizes = counts[order]
+        rows = (np.cumsum(counts)[order] - np.cumsum(sizes)).repeat(sizes) + np.arange(len(moves))
+
+        def by_move(by_choice: Array, kind: type) -> Array:
+            return by_choice[order].astype(kind).repeat(sizes)
+
+        moves = moves[rows]
+        high, low, covers = halves_of_moves(self.setup.rules)
+        margins = round_margins(outcomes[0])[number, rotation, seat, deal] / (players - 1)
+        standard = {
+            "game": by_move(game, np.int64),
+            "round": by_move(number, np.int8),
+            "choice": np.arange(len(order)).repeat(sizes),
+            "seat": by_move(seat, np.int8),
+            "strategy": by_move(entrants_at[(seat + rotation) % players, deal], np.int8),
+            "high": high[moves],
+            "low": low[moves],
+            "covers": covers[moves],
+            "chosen": by_move(np.concatenate(chosen), np.int16) == moves,
+            "margin": by_move(margins, np.float64),
+        }
+        return standard, values.take(rows, axis=0).T
+
+
+def move_columns(noted: Iterable[tuple[Columns, Array]], names: Sequence[str]) -> Iterator[Columns]:
+    choices = 0
+    for standard, values in noted:
+        standard["choice"] += choices
+        choices = int(standard["choice"].max(initial=choices - 1)) + 1
+        yield standard | dict(zip(names, values, strict=True))

@@ -1,0 +1,88 @@
+"""Playing a match on the engine while something takes notes of its turns."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from cfsim.arrays import Array
+from cfsim.compiler.columns import Columns
+from cfsim.engine.state import EVERY_PLACE
+from cfsim.engine.stepping import Engine, Turn
+from cfsim.errors import CfsimError, notice_once
+from cfsim.game.rules import MOST_PLAYERS
+from cfsim.runs.backends import EngineBackend, PartPlayer, slowness_of
+from cfsim.runs.match import Match
+from cfsim.runs.setup import Setup
+from cfsim.simd.memory import LANES
+from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.ways import Obstacle, Way
+
+_MOST_TILES_LAID = 300_000  # in a batch, which bounds the memory of its notes
+
+
+class Noter(ABC):
+    """For one part of the deals."""
+
+    stops_at = EVERY_PLACE
+    only_chosen: ClassVar[bool] = False
+    """Whether it needs columns only for the moves that are made."""
+
+    def __init__(self, setup: Setup, columns: Columns, ways: Sequence[Way]) -> None:
+        self.setup, self.columns, self.ways = setup, columns, ways
+
+    @abstractmethod
+    def see(self, turn: Turn) -> None:
+        """Its moves are chosen, and not yet made."""
+
+    @abstractmethod
+    def notes(self, deals: Array, entrants_at: Array, outcomes: Array) -> Any: ...
+
+
+class WatchedBackend(EngineBackend):
+    """`bystanders` have no seat, but the noter can ask them. Their ways come last."""
+
+    def __init__(
+        self,
+        match: Match,
+        noter: type[Noter],
+        functions: Sequence[Any],
+        bystanders: Sequence[BaseStrategy] = (),
+    ) -> None:
+        self._made_of = match, noter, functions, bystanders
+        setup, everybody = match.setup, (*match.entrants, *bystanders)
+        if len(everybody) > MOST_PLAYERS:
+            raise CfsimError(f"That needs over {MOST_PLAYERS} different strategies. Repeat one.")
+        super().__init__(match, [s.way_on_engine(setup.rules, setup.players) for s in everybody])
+        self._entrants = everybody
+        self._columns = Columns(
+            functions, setup.rules, setup.players, only_chosen=noter.only_chosen
+        )
+        self._policies[0] = self._columns.served_by(self._policies[0])
+        for entrant, way in zip(everybody, self._ways, strict=True):
+            if way.obstacle:
+                notice_once(slowness_of(entrant, way))
+        for obstacle in map(Obstacle.of, self._columns.refusals.values()):
+            notice_once(f"A column is worked out in Python, which is slower, because of {obstacle}")
+        laid = setup.players * setup.rules.round_count * len(setup.rules.tiles)
+        self.most_deals = max(min(_MOST_TILES_LAID // laid, LANES), 1)
+        self.deals_together = min(self.deals_together, self.most_deals)
+        if self.spreads_over == "threads":  # noting is Python's work, which threads cannot share
+            self.spreads_over = "processes"
+
+    def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
+        setup, kind = self.setup, self._made_of[1]
+        engine = Engine(setup.rules, setup.players, self._policies, stops_at=kind.stops_at)
+
+        def play(deals: Array, entrants_at: Array) -> tuple[Array, Any]:
+            noter = kind(setup, self._columns, self._ways)
+            outcomes = self._played(engine, deals, entrants_at, stop, noter.see)
+            return outcomes, noter.notes(deals, entrants_at, outcomes)
+
+        return play
+
+    def order(self, entrants_at: Array) -> slice:
+        return slice(None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WatchedBackend, self._made_of
