@@ -7,8 +7,8 @@ from .errors import CfsimError as CfsimError
 from .errors import StrategyError as StrategyError
 from .experiments.compare import Comparison as Comparison
 from .experiments.compare import compare as compare
-from .experiments.explain import Explanation as Explanation
 from .experiments.explain import explain as explain
+from .experiments.explanation import Explanation as Explanation
 from .experiments.load import load as load
 from .experiments.ranking import Ranking as Ranking
 from .experiments.simulate import simulate as simulate

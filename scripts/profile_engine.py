@@ -17,7 +17,7 @@ from numba.extending import intrinsic
 
 import cfsim
 from cfsim.engine import games
-from cfsim.simd.machine_code import compiled
+from cfsim.engine.layout import set_kernel
 
 PHASES = {
     "shuffle": "shuffling",
@@ -74,7 +74,7 @@ def timed_kernel() -> Any:
     play_out = FunctionType(games.play_out.__code__, vars(games) | names)
     (signature,) = games.game_kernel(9).nopython_signatures
     names["play_out"] = numba.njit(play_out)
-    return compiled(games.play_deals, signature, "timed", on_disk=False, **names)
+    return set_kernel(games.play_deals, signature, 9, variant="timed", on_disk=False, **names)
 
 
 def shares(table: Any) -> list[str]:

@@ -10,6 +10,7 @@ that is as strong, but not the same.
 import argparse
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,9 @@ def any_table(generator: np.random.Generator, is_heads_up: bool) -> Lesson:
         rules = list(PRESETS.values())[generator.integers(len(PRESETS))]
     players = 2 if is_heads_up else one_of(3, 3, 3, 4, 4, 4, 5, 5, 6, 6, 7, 8, 10, 12)
     largest = min((len(rules.tiles) - 1) // players, 25)
-    unusual = {name: str(generator.choice(s.choices)) for name, s in SETTINGS.items() if s.choices}
+    unusual: dict[str, Any] = {
+        name: str(generator.choice(s.choices)) for name, s in SETTINGS.items() if s.choices
+    }
     unusual |= {
         "hand_size": int(generator.integers(largest // 3 + 1, largest + 1)),
         "opening_arms": one_of(2, 4, 6, 6),

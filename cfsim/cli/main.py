@@ -16,7 +16,8 @@ from cfsim.errors import CfsimError, StrategyError, notice
 BAD_INPUT, FAILED = 2, 1
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-COMMANDS = """run compare tournament sweep explain tune check show report advise replay play
+COMMANDS = """run compare tournament sweep explain study tune train check show report
+advise replay play
 strategies features rules"""
 for name in COMMANDS.split():
     app.command()(expanded(getattr(importlib.import_module(f"cfsim.cli.{name}"), name)))

@@ -57,15 +57,12 @@ class RuleOptions:
 
 
 @dataclass
-class WorkOptions(RuleOptions):
+class PlayOptions(RuleOptions):
     seed: Seed = None
     threads: Annotated[str | None, option("--threads", "N", "All cores by default.")] = None
     client: Annotated[
         str | None, option("--scheduler", "ADDRESS", "Play on this Dask cluster.")
     ] = None
-    resume: Annotated[bool, switch("--resume", "Go on with what is at --out, or extend it.")] = (
-        False
-    )
 
     def keywords(self) -> dict[str, Any]:
         """For an experiment's function."""
@@ -74,6 +71,11 @@ class WorkOptions(RuleOptions):
             for field in fields(self)[len(fields(RuleOptions)) :]
         }
         return own | {"rules": self.rules(), "progress": True}
+
+
+@dataclass
+class WorkOptions(PlayOptions):
+    resume: Annotated[bool, switch("--resume", "Go on with --out, or extend it.")] = False
 
 
 @dataclass

@@ -24,7 +24,7 @@ from cfsim.compiler.trial import trial_turns
 from cfsim.compiler.values import as_num
 from cfsim.compiler.views import Chance, SymbolicView
 from cfsim.engine.layout import MOST_FAULTS, layout
-from cfsim.engine.moves import has_choice, packed_rows
+from cfsim.engine.moves import has_choice, pack_rows
 from cfsim.engine.policies import asking_code
 from cfsim.engine.python_views import views_in
 from cfsim.engine.state import Policy
@@ -38,7 +38,7 @@ from cfsim.simd.control import Variable, when
 from cfsim.simd.functions import MachineFunction, described, machine_function
 from cfsim.simd.lanes import in_any_lane, lift, where
 from cfsim.simd.machine_code import compiled
-from cfsim.simd.memory import Block, Field, Schema, State, address_of
+from cfsim.simd.memory import Block, Field, Schema, State
 
 _PLAN = Plan(while_turns=32)
 _trusted: WeakSet[MachineFunction] = WeakSet()
@@ -128,20 +128,21 @@ class Columns:
     def of(self, turn: Turn, lanes: Array | None = None) -> Rows:
         """For those of the lanes that have a real choice; by default, for all that have."""
         if (out := vars(self._scratch).get("out")) is None:
-            out = self._scratch.out = _Out(self._schema().new_record())
+            out = self._scratch.out = _Out(self._schema().new_record(), len(self._compiled))
         out.is_wanted[:] = lanes is None
         if lanes is not None:
             out.is_wanted[lanes] = 1
-        self._code(address_of(turn.state), out.address)
-        *packed, faulted = self._pack(*out.arrays, len(self._compiled))
-        rows = Rows(*packed)
+        self._code(turn.state.address, out.address)
+        positions, count, faulted = self._pack(*out.arrays)
+        ints, values = out.arrays[-2][:, :count].copy(), out.arrays[-1][:count].copy()
+        rows = Rows(ints[0, :positions], ints[1, :positions], ints[2], values)
         if self.refusals:
             values = np.empty((len(rows.moves), len(self._functions)))
             values[:, self._compiled] = rows.values
             rows = rows._replace(values=values)
             self._in_python(turn, rows, np.arange(len(rows.lanes)), list(self.refusals))
-        if len(faulted):
-            self._in_python(turn, rows, faulted, self._compiled)
+        if faulted:
+            self._in_python(turn, rows, ints[3, :faulted], self._compiled)
         return rows
 
     def _in_python(self, turn: Turn, rows: Rows, positions: Array, columns: list[int]) -> None:
@@ -209,14 +210,17 @@ def _schema(moves: int, columns: int) -> Schema:
 
 
 class _Out:
-    def __init__(self, record: State) -> None:
-        self.address, self.is_wanted = address_of(record), record["is_wanted"]
+    """One thread's memory for the compiled code's answers, and for packing them."""
+
+    def __init__(self, record: State, columns: int) -> None:
+        self.address, self.is_wanted = record.address, record["is_wanted"]
         self.arrays = [record[name] for name in ("counts", "faults", "moves", "values")]
+        most = record["moves"].size
+        self.arrays += [np.empty((4, most), np.int32), np.empty((most, columns))]
 
 
 @cache
 def _packer() -> Any:
-    words, ints = numba.uint16[::1], numba.int64[::1]
-    found = numba.types.Tuple([ints, ints, ints, numba.float64[:, ::1], ints])
-    given = words, words, numba.uint16[:, ::1], numba.float64[:, :, ::1], numba.int64
-    return compiled(packed_rows, found(*given))
+    words, floats = numba.uint16, numba.float64
+    given = words[::1], words[::1], words[:, ::1], floats[:, :, ::1], numba.int32[:, ::1]
+    return compiled(pack_rows, numba.types.UniTuple(numba.int64, 3)(*given, floats[:, ::1]))

@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import inspect
+import linecache
 import sys
 import warnings
 from collections.abc import Iterator
@@ -27,7 +28,8 @@ _SCOPES = (
 
 def syntax_of(code: CodeType) -> Function:
     try:
-        text = "".join(inspect.findsource(code)[0])
+        linecache.checkcache(code.co_filename)
+        text = "".join(linecache.getlines(code.co_filename) or inspect.findsource(code)[0])
     except (OSError, IndexError, SyntaxError):
         text = sys.orig_argv[sys.orig_argv.index("-c") + 1] if "-c" in sys.orig_argv[:-1] else ""
     if (found := _matching(code, text)) is None:

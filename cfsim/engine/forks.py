@@ -9,10 +9,9 @@ import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.engine.games import call_policies
-from cfsim.engine.layout import layout
+from cfsim.engine.layout import layout, set_kernel, state_at
 from cfsim.engine.stepping import Turn, answer_all, finish_round
-from cfsim.simd.machine_code import compiled
-from cfsim.simd.memory import LANES, State
+from cfsim.simd.memory import LANES
 
 
 class Fork:
@@ -21,43 +20,49 @@ class Fork:
     def __init__(self, turn: Turn, policy: int) -> None:
         schema = layout(turn.rules.set)
         self._policy, self._state = policy, schema.new_record()
-        self._from, self._to = _bytes_of(turn.state), _bytes_of(self._state)
+        self._from, self._to = turn.state.bytes, self._state.bytes
+        self._addresses = self._state.address, turn.state.address
         self._to[:] = self._from
         if not turn.state["keeps_history"]:
             self._state["stops_at"] = 0
         # Past this, only `totals` and `latest` change within a round.
         self._from, self._to = (each[: schema.offsets["totals"]] for each in (self._from, self._to))
-        self._take_seat, self._differing, self._follow = _kernels(turn.rules.set)
+        self._take_seat, self._differing, self._follow, self._margins = _kernels(turn.rules.set)
 
     def ask(self, turn: Turn, answerers: Sequence[Any]) -> Turn:
         """The same turn, as the other policy answers it."""
         self._to[:] = self._from
-        self._take_seat(self._state, turn.state, self._policy)
+        self._take_seat(*self._addresses, self._policy)
         twin = Turn(self._state, turn.rules, turn.history and turn.history.copy())
-        if self._state["any_asked"]:
-            answer_all([twin], answerers)
+        answer_all([twin], answerers)
         return twin
 
-    def differing(self, turn: Turn) -> Array:
+    def differing(self) -> Array:
         """The lanes in which the two answers differ."""
-        return self._differing(self._state, turn.state)  # type: ignore[no-any-return]
+        return self._differing(*self._addresses)  # type: ignore[no-any-return]
 
-    def follow(self, turn: Turn, lanes: Array) -> None:
+    def follow(self, lanes: Array) -> None:
         """Make the original's move in these lanes, and end the round in the rest."""
-        self._follow(self._state, turn.state, lanes)
+        self._follow(*self._addresses, lanes)
 
     def margins(self, twin: Turn, answerers: Sequence[Any]) -> Array:
         """By lane, the seat's margin once the round is played out, times the other seats."""
         finish_round(twin, answerers)
-        points = self._state["points"][: (players := int(self._state["players"]))]
-        return points.sum(axis=0, dtype=int) - players * points[twin.seat].astype(int)  # type: ignore[no-any-return]
+        return self._margins(self._state.address, twin.seat)  # type: ignore[no-any-return]
 
 
-def _bytes_of(state: State) -> Array:
-    return np.asarray(state).reshape(1).view(np.uint8)
+def _margins(address: int, seat: int) -> Array:
+    state, margins = state_at(address), np.zeros(LANES, np.int64)
+    for other in range(state.players):
+        for lane in range(LANES):
+            margins[lane] += np.int64(state.points[other, lane]) - np.int64(
+                state.points[seat, lane]
+            )
+    return margins
 
 
-def _take_seat(twin: State, state: State, policy: int) -> None:
+def _take_seat(fork: int, original: int, policy: int) -> None:
+    twin, state = state_at(fork), state_at(original)
     for seat in range(state.players if state.keeps_views else 0):
         for lane in range(LANES):
             twin.totals[state.rotation, seat, lane] = state.totals[state.rotation, seat, lane]
@@ -72,7 +77,8 @@ def _take_seat(twin: State, state: State, policy: int) -> None:
     call_policies(twin)
 
 
-def _differing(twin: State, state: State) -> Array:
+def _differing(fork: int, original: int) -> Array:
+    twin, state = state_at(fork), state_at(original)
     lanes, count = np.empty(LANES, np.int64), 0
     for lane in range(LANES):
         high = state.open[lane] & 1 << state.high[state.tile[lane]]
@@ -83,7 +89,8 @@ def _differing(twin: State, state: State) -> Array:
     return lanes[:count]
 
 
-def _follow(twin: State, state: State, lanes: Array) -> None:
+def _follow(fork: int, original: int, lanes: Array) -> None:
+    twin, state = state_at(fork), state_at(original)
     for lane in range(LANES):
         twin.passes_left[lane] = 0
     for lane in lanes:
@@ -93,10 +100,10 @@ def _follow(twin: State, state: State, lanes: Array) -> None:
 
 @cache
 def _kernels(highest: int) -> list[Any]:
-    state, ints = layout(highest).numba_type, numba.int64[::1]
-    signatures = {
-        _take_seat: numba.void(state, state, numba.int64),
-        _differing: ints(state, state),
-        _follow: numba.void(state, state, ints),
-    }
-    return [compiled(each, its, f"double-{highest}") for each, its in signatures.items()]
+    number, ints = numba.int64, numba.int64[::1]
+    return [
+        set_kernel(_take_seat, numba.void(number, number, number), highest),
+        set_kernel(_differing, ints(number, number), highest),
+        set_kernel(_follow, numba.void(number, number, ints), highest),
+        set_kernel(_margins, ints(number, number), highest),
+    ]

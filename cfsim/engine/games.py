@@ -5,18 +5,17 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.extending import register_jitable
 
 from cfsim.arrays import Array
 from cfsim.engine.dealing import deal, shuffle
-from cfsim.engine.layout import layout
+from cfsim.engine.layout import set_kernel, state_at
 from cfsim.engine.turns import begin_turn, finish_turn, score_round, start_round
-from cfsim.simd.machine_code import compiled
 from cfsim.simd.memory import LANES, State
 from cfsim.simd.phases import call_at
+from cfsim.simd.scalars import unchecked
 
 
-@register_jitable(inline="always")
+@unchecked
 def call_policies(state: State) -> None:
     present, policy = state.policies_at[state.place], 0
     while present:
@@ -26,7 +25,7 @@ def call_policies(state: State) -> None:
         present, policy = present >> 1, policy + 1
 
 
-@register_jitable(inline="always")
+@unchecked
 def play_out(state: State) -> bool:
     """Take turns until the round has ended in every lane. False if it stops to wait instead."""
     while state.any_busy:
@@ -42,8 +41,9 @@ def play_out(state: State) -> bool:
     return True
 
 
-def play_deals(state: State, keys: Array, policy_at: Array, outcomes: Array) -> bool:
+def play_deals(address: int, keys: Array, policy_at: Array, outcomes: Array) -> bool:
     """Play on from `first_deal` to `end_deal`. False if it stops to wait for answers."""
+    state = state_at(address)
     players = np.int64(state.players)
     while state.first_deal < state.end_deal:
         start = np.int64(state.first_deal)
@@ -81,19 +81,22 @@ def play_deals(state: State, keys: Array, policy_at: Array, outcomes: Array) -> 
     return True
 
 
-@register_jitable(inline="always")
+@unchecked
 def _copy_lanes(by_deal: Array, start: int, by_lane: Array) -> None:
     for lane in range(LANES):
         by_deal[np.uint64(start + lane)] = by_lane[lane]
 
 
+def _play_round(address: int) -> bool:
+    return play_out(state_at(address))  # type: ignore[no-any-return]
+
+
+@cache
 def game_kernel(highest: int) -> Any:
     arrays = numba.uint64[::1], numba.int16[:, ::1], numba.int16[:, :, :, :, ::1]
-    signature = numba.boolean(layout(highest).numba_type, *arrays)
-    return compiled(play_deals, signature, f"double-{highest}")
+    return set_kernel(play_deals, numba.boolean(numba.int64, *arrays), highest)
 
 
 @cache
 def round_kernel(highest: int) -> Any:
-    """`play_out` alone."""
-    return compiled(play_out, numba.boolean(layout(highest).numba_type), f"double-{highest}")
+    return set_kernel(_play_round, numba.boolean(numba.int64), highest)

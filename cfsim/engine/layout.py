@@ -5,6 +5,7 @@ compile nothing.
 """
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -14,7 +15,9 @@ from cfsim.game.round import Round
 from cfsim.game.rules import LARGEST_PENALTY, MOST_PLAYERS, Rules
 from cfsim.game.tiles import DOUBLE_BLANK, full_set
 from cfsim.simd.bytewise import works_in_bytes
+from cfsim.simd.machine_code import compiled
 from cfsim.simd.memory import BLOCK, LANES, Field, Schema
+from cfsim.simd.scalars import record_at
 from cfsim.simd.shuffles import TABLE_PADDING, cheap_index_bits
 
 MOST_PARAMETERS = 256
@@ -50,6 +53,15 @@ def counts_of(round_: Round) -> list[list[int]]:
         *([done[seat, action] for seat in seats] for action in ("draw", "pass")),
         list(map(len, round_.hands)),
     ]
+
+
+state_at: Any = None
+"""In a `set_kernel`, the state at an address."""
+
+
+def set_kernel(function: Callable[..., Any], signature: Any, highest: int, **options: Any) -> Any:
+    options = {"variant": f"double-{highest}"} | options
+    return compiled(function, signature, state_at=record_at(layout(highest).numba_type), **options)
 
 
 @cache

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from cfsim.arrays import Array
 from cfsim.engine.tileset import Rank, TileSet, numbers_on, tile_showing, tiles_showing
 from cfsim.engine.turns import higher_of
@@ -69,17 +67,20 @@ def has_choice(block: Block, legal: TileSet) -> Number:
     return (legal.size > 1) | (fitting != higher_of(fitting))
 
 
-def packed_rows(
-    counts: Array, faults: Array, moves: Array, values: Array, columns: int
-) -> tuple[Array, ...]:
-    """From passes by lane: the lanes that have moves, how many, which, their values, and faults."""
-    lanes, row = np.flatnonzero(counts), 0
-    numbers = np.empty(counts.sum(), np.int64)
-    rows = np.empty((len(numbers), columns))
-    for lane in lanes:
+def pack_rows(
+    counts: Array, faults: Array, moves: Array, values: Array, ints: Array, rows: Array
+) -> tuple[int, int, int]:
+    """From passes by lane, fill `rows` and, in `ints`: the lanes that have moves, how many, the
+    moves, and the positions that faulted. Says how many positions, rows and faults there are."""
+    positions = row = faulted = 0
+    for lane in range(len(counts)):
+        if not counts[lane]:
+            continue
+        ints[0, positions], ints[1, positions], ints[3, faulted] = lane, counts[lane], positions
+        positions, faulted = positions + 1, faulted + (faults[lane] != 0)
         for place in range(counts[lane]):
-            numbers[row] = moves[place, lane]
-            for column in range(columns):
+            ints[2, row] = moves[place, lane]
+            for column in range(rows.shape[1]):
                 rows[row, column] = values[place, column, lane]
             row += 1
-    return lanes, counts[lanes].astype(np.int64), numbers, rows, np.flatnonzero(faults[lanes])
+    return positions, row, faulted

@@ -9,7 +9,7 @@ import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.engine.dealing import deal_hands
-from cfsim.engine.layout import HALF, layout
+from cfsim.engine.layout import HALF, set_kernel, state_at
 from cfsim.engine.state import Policy, bits_of, new_state
 from cfsim.engine.stepping import Turn, finish_round
 from cfsim.engine.tileset import TileSet
@@ -18,8 +18,7 @@ from cfsim.game.tiles import Move
 from cfsim.game.view import View, facts_of, numbers_declined, numbers_lacked
 from cfsim.simd.control import loop, when
 from cfsim.simd.lanes import where
-from cfsim.simd.machine_code import compiled
-from cfsim.simd.memory import BLOCK, LANES, Block, State
+from cfsim.simd.memory import BLOCK, LANES, Block
 from cfsim.simd.phases import phase
 
 
@@ -46,8 +45,9 @@ def _take_up_position(state: Block) -> None:
         block.busy[block.first // BLOCK] = block.first < block.lanes_used
 
 
-def _load(state: State, seat: int, decks: Array, moves: Array, start: int) -> None:
+def _load(address: int, seat: int, decks: Array, moves: Array, start: int) -> None:
     """It leaves the state waiting, with each lane's move as its answer."""
+    state = state_at(address)
     state.lanes_used = used = min(decks.shape[1] - start, LANES)
     for k in range(len(decks)):
         for lane in range(used):
@@ -73,8 +73,8 @@ class Rollouts:
         state["deck_size"] = len(rules.tiles)
         state["drawable"] = max(len(rules.tiles) - rules.yard_reserve, 0)
         arrays = numba.uint8[:, ::1], numba.int32[:, ::1]
-        signature = numba.void(layout(rules.set).numba_type, numba.int64, *arrays, numba.int64)
-        self._load = compiled(_load, signature, f"double-{rules.set}")
+        signature = numba.void(numba.int64, numba.int64, *arrays, numba.int64)
+        self._load = set_kernel(_load, signature, rules.set)
 
     def start_from(self, view: View, policy_of_seat: Sequence[int]) -> None:
         state, seats = self._state, view.players
@@ -114,7 +114,7 @@ class Rollouts:
         by_lane = decks.take(lanes % samples, axis=1), starts
         state, worths = self._state, np.empty(len(lanes))
         for start in range(0, len(lanes), LANES):
-            self._load(state, self._seat, *by_lane, start)
+            self._load(state.address, self._seat, *by_lane, start)
             finish_round(Turn(state, self._rules, None), self._answerers)
             part, used = slice(start, start + LANES), min(len(lanes) - start, LANES)
             for plane, name in zip(results, ("points", "flags"), strict=True):

@@ -84,7 +84,7 @@ class Engine:
         while turns := [
             next_turn(state, self._rules, before)
             for state, before in running
-            if not self._kernel(state, *arrays)
+            if not self._kernel(state.address, *arrays)
         ]:
             yield turns
             running = [(turn.state, turn.close()) for turn in turns]
@@ -109,16 +109,13 @@ class Turn:
 
     def __init__(self, state: State, rules: Rules, history: History | None) -> None:
         self.state, self.rules, self.history = state, rules, history
-        self.seat, self.rotation = int(state["seat"]), int(state["rotation"])
-        self.round = int(state["round"])
-        self.first_deal = int(state["first_deal"])
+        self.seat, self.rotation, self.round = state["seat"], state["rotation"], state["round"]
+        self.first_deal = state["first_deal"]
         """Lane k plays the deal that is this far on in the keys, plus k."""
 
     def asked(self, policy: int) -> Array:
         """The lanes in which a policy needs an answer."""
-        if not self.state["any_asked"]:
-            return np.empty(0, int)
-        return np.flatnonzero((self.state["asked"] != 0) & (self.policy_of_lane == policy))
+        return np.asarray(self.state["asked"] * (self.policy_of_lane == policy)).nonzero()[0]
 
     @property
     def policy_of_lane(self) -> Array:
@@ -133,9 +130,9 @@ class Turn:
 
     def chosen(self, lanes: Array) -> Array:
         """The moves that stand to be made."""
-        higher = 2 * self.state["tile"][lanes].astype(int)
-        allowed = self.state["covers"][lanes] & self.state["open"][lanes]
-        return np.asarray(higher + (allowed & _covered_bits(self.rules)[higher] == 0))
+        tile, state = self.state["tile"].take(lanes), self.state
+        allowed = (state["covers"] & state["open"]).take(lanes)
+        return np.asarray(2 * tile + (allowed >> state["high"].take(tile) & 1 == 0))
 
     def answer(self, lanes: Array, moves: Array) -> None:
         self.state["tile"][lanes], self.state["covers"][lanes] = (
@@ -167,14 +164,15 @@ def next_turn(state: State, rules: Rules, history: History | None) -> Turn:
 def finish_round(turn: Turn, answerers: Sequence[Any]) -> None:
     """Play on from a turn that has its answers, until the round is scored in every lane."""
     kernel, history = round_kernel(turn.rules.set), turn.close()
-    while not kernel(turn.state):
+    while not kernel(turn.state.address):
         answer_all([turn := next_turn(turn.state, turn.rules, history)], answerers)
         history = turn.close()
 
 
 def answer_all(turns: Sequence[Turn], answerers: Sequence[Any]) -> None:
     """There is an answerer for each policy, or None where the caller answers."""
-    for policy, answerer in enumerate(answerers):
+    turns = [turn for turn in turns if turn.state["any_asked"]]
+    for policy, answerer in enumerate(answerers if turns else []):
         if answerer and (asked := [(t, lanes) for t in turns if len(lanes := t.asked(policy))]):
             answerer(asked)
 

@@ -157,7 +157,8 @@ class Table:
     def play(self, deals: range, detail: Detail) -> Iterator[Batch]:
         for batch in self._driver.workers.play(self.backend, deals, detail):
             yield batch
-            self._driver.bar.advance(len(batch.deals) * self.setup.players)
+            if self._driver.bar.unit == "games":
+                self._driver.bar.advance(len(batch.deals) * self.setup.players)
 
     def by_deal(self, deals: range) -> tuple[Array, Array]:
         """Each entrant's wins and margins, as `columns.by_deal` gives them."""

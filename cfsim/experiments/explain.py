@@ -83,6 +83,7 @@ def explain(
         found_in = _first_choices(driver, ChoiceSource(elsewhere, pair[1]), deals)
         account = _Account(pairing, situations_in(found_in))
         with driver.until_stopped(deals * players, lambda: pairing.deals):
+            # B's own table advances the progress bar.
             for batch in driver.workers.play(backend, range(deals), Detail.GAMES):
                 account.add(batch)
         source.deals, source.kept = pairing.deals, account.kept

@@ -110,11 +110,11 @@ def _ranked(contest: Contest, labels: Sequence[str]) -> list[Ranked]:
         signs = [
             contest.lead("win_rate", own, other, error).sign for other in order if other != own
         ]
-        figures = [contest.lead(measure, own) for measure in ("win_rate", "margin")]
+        wins, margin = (contest.lead(measure, own) for measure in ("win_rate", "margin"))
         behind = [
             Estimate(0.0, 0.0, 0.0) if own == order[0] else contest.lead(m, order[0], own, error)
             for m in ("win_rate", "margin")
         ]
         ranks = 1 + signs.count(-1), len(order) - signs.count(1)
-        rows.append(Ranked(labels[own], *figures, *ranks, *behind))  # type: ignore[call-arg]
+        rows.append(Ranked(labels[own], wins, margin, *ranks, *behind))
     return rows

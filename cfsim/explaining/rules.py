@@ -50,7 +50,7 @@ class Base:
 
     def text(self, rules: Sequence[Rule], about: str) -> str:
         """Defines `suggested`, given `base`, `features` and `strategy`. Later rules come first."""
-        firsts, bonuses, lines = [], [], []
+        firsts, bonuses, lines = list[str](), list[str](), []
         for rule in reversed(rules):
             own = bonuses if rule.is_bonus else firsts
             own.append(name := f"{'bonus' if rule.is_bonus else 'rule'}_{len(own) + 1}")

@@ -71,11 +71,12 @@ class _Weighing(Noter):
     def __init__(self, setup: Setup, columns: Columns, ways: Sequence[Way]) -> None:
         super().__init__(setup, columns, ways)
         self._fork: Fork | None = None
-        self._shadow, self._round = self._new_answerers(), (-1, -1, -1)
+        self._shadow, self._round = [way.answerer() for way in ways], (-1, -1, -1)
+        self._may_remember = any(way.name == "python" for way in ways)
         self._seen: list[tuple[Any, ...]] = []
 
     def _new_answerers(self) -> list[Any]:
-        return [way.answerer() for way in self.ways]
+        return [way.answerer() for way in self.ways] if self._may_remember else self._shadow
 
     def _weigh(self, turn: Turn, look: Callable[[Turn, Array], Any]) -> tuple[Array, Array, Any]:
         """The lanes that differ, their worths, and what `look` makes of B's turn and them."""
@@ -84,10 +85,10 @@ class _Weighing(Noter):
             answerers, self._round = self._new_answerers(), this_round
             self._margins = fork.margins(fork.ask(turn, answerers), answerers)
         twin = fork.ask(turn, self._shadow)
-        found = look(twin, lanes := fork.differing(turn))
+        found = look(twin, lanes := fork.differing())
         if not len(lanes):
             return lanes, lanes, found
-        fork.follow(turn, lanes)
+        fork.follow(lanes)
         before = self._margins[lanes]
         self._margins[lanes] = after = fork.margins(twin, self._new_answerers())[lanes]
         return lanes, after - before, found
@@ -152,7 +153,7 @@ class DecisionNoter(_Weighing):
         if not self._seen:
             return None
         counts, a, b, worth, moves, values = map(np.concatenate, zip(*self._seen, strict=True))
-        stride = min(max(len(a) // (2 * np.count_nonzero(a != b) + 1), 1), 30)
+        stride = min(max(len(a) // (2 * int((a != b).sum()) + 1), 1), 30)
         is_kept, starts = (a != b) | (np.arange(len(a)) % stride == 0), np.cumsum(counts) - counts
         a_place, b_place = (np.flatnonzero(moves == m.repeat(counts)) - starts for m in (a, b))
         by_choice = counts, a_place, b_place, worth, np.where(a != b, 1, stride)

@@ -5,7 +5,6 @@ their weights, and one network serves every set. Stored networks depend on every
 """
 
 import numpy as np
-from numba.extending import register_jitable
 
 from cfsim.game.round import effect_of_laying
 from cfsim.network.weights import ONE
@@ -17,7 +16,7 @@ from cfsim.simd.scalars import bit_count, lowest_place, unchecked
 
 _LARGEST = 40 * ONE
 _HALF, _THIRD, _FIFTH, _TENTH = ONE // 2, ONE // 3, ONE // 5, ONE // 10
-_effect_of_laying = register_jitable(inline="always")(effect_of_laying)
+_effect_of_laying = unchecked(effect_of_laying)
 
 
 @unchecked
@@ -178,8 +177,8 @@ def _chance_of_none(fitting: int, pool: int, drawn: int) -> int:
 
 @unchecked
 def _describe_whole(position: State, table: State, is_double: bool) -> None:
-    size, unseen = position.tile_count[0] - 1, np.int64(position.tile_count[1])
-    next_size, toes_left = np.int64(position.sizes[1]), np.int64(position.toes_after)
+    size, unseen = position.tile_count[0] - 1, position.tile_count[1]
+    next_size, toes_left = position.sizes[1], np.int64(position.toes_after)
     opponents, fewest, in_hands = table.players - 1, 999, 0
     for k in range(1, table.players):
         fewest, in_hands = min(fewest, position.sizes[k]), in_hands + position.sizes[k]

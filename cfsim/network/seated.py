@@ -1,6 +1,5 @@
 """A network at a table: it values the moves of a view, or chooses in the engine's lanes."""
 
-import ctypes
 from functools import cache
 from typing import Any
 
@@ -8,7 +7,7 @@ import numba
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.engine.layout import SPARE_ROWS, layout
+from cfsim.engine.layout import SPARE_ROWS, layout, set_kernel
 from cfsim.engine.state import Policy, bits_of, tile_words
 from cfsim.game.rules import Rules
 from cfsim.game.view import View, facts_of, numbers_declined, numbers_lacked, unseen_tiles
@@ -21,8 +20,8 @@ from cfsim.network.records import (
 )
 from cfsim.network.valuing import valuer
 from cfsim.network.weights import Network
-from cfsim.simd.machine_code import compiled
-from cfsim.simd.memory import LANES, State, address_of
+from cfsim.simd.functions import c_function
+from cfsim.simd.memory import LANES, State
 from cfsim.simd.phases import call_at
 from cfsim.simd.scalars import bit_count, lowest_place, record_on_stack, unchecked
 
@@ -33,7 +32,7 @@ _NEVER = 2**15
 class SeatedNetwork:
     def __init__(self, network: Network, rules: Rules, players: int) -> None:
         self.rules, self._model = rules, new_model(network, rules, players)
-        self.model, self.valuer = address_of(self._model), valuer(network.shape, rules.set).address
+        self.model, self.valuer = self._model.address, valuer(network.shape, rules.set).address
         """The addresses of its record, and of the C function that values a position."""
 
     def policy(self, horizon: int = _NEVER) -> Policy:
@@ -60,7 +59,7 @@ class SeatedNetwork:
     def values(self, view: View) -> Array:
         """For each of `view.moves`, the round's expected margin in points."""
         position = self.position_of(view)
-        ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self.valuer)(address_of(position))
+        c_function(self.valuer, 1)(position.address)
         return np.asarray(position["values"][: len(view.moves)] * points_per_value(self.rules))
 
 
@@ -125,4 +124,4 @@ def _chooser(highest: int) -> Any:
 def with_positions(kernel: Any, signature: Any, highest: int, *, as_c: bool = False) -> Any:
     """Compile a kernel in which `_new_position()` gives a position of this set."""
     new = record_on_stack(position_schema(highest).numba_type)
-    return compiled(kernel, signature, f"double-{highest}", as_c=as_c, _new_position=new)
+    return set_kernel(kernel, signature, highest, as_c=as_c, _new_position=new)

@@ -1,16 +1,21 @@
 """The figures of comparisons, tournaments, sweeps and tuning, from their data."""
 
+import textwrap
+
 import numpy as np
 from matplotlib.figure import Figure
 
 from cfsim.experiments.compare import ComparisonData
 from cfsim.experiments.ranking import RankingData
+from cfsim.experiments.study import StudyData
 from cfsim.experiments.sweep import SweepData
 from cfsim.experiments.tournament import TournamentData
 from cfsim.game.rules import Rules
 from cfsim.notation.rule_words import rules_title
 from cfsim.plots import style
 from cfsim.results.finding import ExperimentData, Panels
+from cfsim.stats.intervals import Estimate
+from cfsim.training.train import TrainingData
 from cfsim.training.tune import TuningData
 
 
@@ -112,4 +117,25 @@ def tuning_figure(data: TuningData, on: Panels) -> Figure:
     measure = {"margin": "margin", "wins": "win rate, in percent", "score": "minus own score"}
     ax.set(xlabel="generation", ylabel=measure[data.objective])
     style.title(ax, "The average candidate, on its training deals")
+    return figure
+
+
+def training_figure(data: TrainingData, on: Panels) -> Figure:
+    figure, (ax,) = style.stacked(3.2, caption=caption_of(data), on=on)
+    style.line(ax, 0, "margin", {point.seconds / 60: point.margin for point in data.curve})
+    ax.axhline(0, color="#555555", linewidth=1)
+    ax.set(xlabel="minutes", ylabel="margin, points a game")
+    style.title(ax, f"Against {style.text(', '.join(dict.fromkeys(data.field)))}, as it learnt")
+    return figure
+
+
+def study_figure(data: StudyData, on: Panels) -> Figure:
+    figure, (ax,) = style.stacked(1 + 0.42 * len(data.tips), caption=caption_of(data), on=on)
+    gains = {t.name: Estimate(*(x - 1 / data.players for x in t.win_rate)) for t in data.tips}
+    colours = {"helps": style.COLOURS[0], "hurts": style.COLOURS[1], "no gain": "#999999"}
+    style.bars(ax, gains, [colours[tip.effect] for tip in data.tips])
+    ax.set_yticks(range(len(gains)), [textwrap.fill(tip.words, 44) for tip in data.tips], size=9)
+    ax.set_xlabel("change in the share of games won")
+    style.as_percent(ax.xaxis)
+    style.title(ax, "What each tip is worth")
     return figure

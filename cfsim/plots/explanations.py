@@ -42,13 +42,10 @@ def worth_figure(data: ExplanationData, on: Panels) -> Figure:
 
 
 def example_svg(example: Example, rules: Rules) -> str:
-    plays = [
-        (*parse_tiles(tile, rules.set), on)
-        for tile, _, on in (p.partition(" on ") for p in example.plays)
-    ]
-    drawing = Drawing(
-        arrange([Event(None, "play", t, int(on) if on else None) for t, on in plays], rules)
-    )
+    events = []
+    for tile, _, on in (play.partition(" on ") for play in example.plays):
+        events.append(Event(None, "play", parse_tiles(tile, rules.set)[0], int(on) if on else None))
+    drawing = Drawing(arrange(events, rules))
     drawing.caption(f"Open ends: {example.ends}")
     if example.toes:
         drawing.caption(f"{example.foot}-{example.foot} needs {example.toes} more")

@@ -31,7 +31,7 @@ def fragment(finding: Finding) -> str:
 
 def _page(finding: Finding) -> str:
     return page(
-        "report.html",
+        presentation_of(finding).template,
         finding=finding,
         shown=presentation_of(finding),
         figure=_encoded(finding.plot()),

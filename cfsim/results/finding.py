@@ -33,6 +33,7 @@ class Presentation:
     title: str = ""
     lines: Sequence[str] = ()
     """In a terminal, these stand under that title for the pictures."""
+    template: str = "report.html"
 
 
 class Finding(ABC):

@@ -77,6 +77,8 @@ class EngineBackend(Backend):
             self.is_quick = not any(way.is_costly for way in ways)
             self.deals_together = LANES if self.is_quick else LANES // 8
             self.spreads_over, self.batch_seconds = "threads", 0.05 if self.is_quick else 0.3
+        elif set(self.ways) <= {"vector", "batch"}:
+            self.deals_together = LANES
         self._entrants = match.entrants
         self._policies = [way.policy for way in ways if way.policy]
         game_kernel(self.setup.rules.set)

@@ -29,26 +29,28 @@ class MoveNoter(Noter):
 
     def notes(self, deals: Array, entrants_at: Array, outcomes: Array) -> tuple[Columns, Array]:
         """The standard columns, with choices counted from 0; and the rest by column and move."""
-        players, nothing = self.setup.players, np.empty(0, int)
+        players, nothing = self.setup.players, np.empty(0, np.int32)
         blank = Rows(nothing, nothing, nothing, np.empty((0, len(self.columns))))
         places, parts, chosen = zip(*self._seen, ((0, 0, 0, 0), blank, nothing), strict=True)
         lanes, counts, moves, values = map(np.concatenate, zip(*parts, strict=True))
         first, rotation, number, seat = np.repeat(places, list(map(len, chosen)), axis=0).T
         game = deals[deal := first + lanes] * players + rotation
-        order = np.argsort(game, kind="stable")
+        order = np.argsort((deal * players + rotation).astype(np.int16), kind="stable")
         sizes = counts[order]
-        rows = (np.cumsum(counts)[order] - np.cumsum(sizes)).repeat(sizes) + np.arange(len(moves))
+        choice = np.arange(len(order)).repeat(sizes)
+        rows = (np.cumsum(counts)[order] - np.cumsum(sizes))[choice]
+        rows += np.arange(len(rows))
 
         def by_move(by_choice: Array, kind: type) -> Array:
-            return by_choice[order].astype(kind).repeat(sizes)
+            return by_choice.astype(kind)[order][choice]
 
-        moves = moves[rows]
+        moves = moves.astype(np.int16)[rows]
         high, low, covers = halves_of_moves(self.setup.rules)
         margins = round_margins(outcomes[0])[number, rotation, seat, deal] / (players - 1)
         standard = {
             "game": by_move(game, np.int64),
             "round": by_move(number, np.int8),
-            "choice": np.arange(len(order)).repeat(sizes),
+            "choice": choice,
             "seat": by_move(seat, np.int8),
             "strategy": by_move(entrants_at[(seat + rotation) % players, deal], np.int8),
             "high": high[moves],

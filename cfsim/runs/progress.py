@@ -12,7 +12,7 @@ _SECONDS_BETWEEN_LINES = 5  # where there is no terminal to draw a bar on
 
 class Progress:
     def __init__(self, total: int | None, *, shown: bool, unit: str = "games") -> None:
-        self._total, self._shown, self._unit = total, shown, unit
+        self._total, self._shown, self.unit = total, shown, unit
         self._done, self._bar = 0, None
         self._started = self._last_line = time.monotonic()
 
@@ -29,7 +29,7 @@ class Progress:
         self._done += count
         now = time.monotonic()
         rate = self._done / max(now - self._started, 1e-9)
-        status = f"{self._done:,} {self._unit}, {rate:,.{0 if rate > 10 else 1}f} a second"
+        status = f"{self._done:,} {self.unit}, {rate:,.{0 if rate > 10 else 1}f} a second"
         if self._total and rate:
             status += f", {timedelta(seconds=round(max(self._total - self._done, 0) / rate))} left"
         status += f", {remark}" if remark else ""

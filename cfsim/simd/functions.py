@@ -34,7 +34,12 @@ class MachineFunction:
             self.address: int = self._engine.get_function_address(_NAME)
 
     def __call__(self, *addresses: int) -> None:
-        ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * len(addresses))(self.address)(*addresses)
+        c_function(self.address, len(addresses))(*addresses)
+
+
+@cache
+def c_function(address: int, pointers: int) -> Any:
+    return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * pointers)(address)
 
 
 def described(describe: Callable[..., None], *schemas: Schema) -> str:

@@ -18,7 +18,7 @@ LANES = 256  # rounds in play at once: few enough that their state stays in the 
 BLOCK = 32 if cpu_has("avx512bw") else 16  # lanes to an instruction: a register of 16-bit words
 _CACHE_LINE = 64
 
-State = Any  # the numpy record, in Python or in numba
+State = Any  # a `Record` in Python, and numba's own record in a kernel
 
 
 @dataclass(frozen=True)
@@ -72,15 +72,43 @@ class Schema:
         self.numba_type = numba.from_dtype(self.dtype)
         self.by_numba_type[self.numba_type] = self
 
-    def new_record(self) -> State:
-        """numpy aligns to 16 bytes only, and vectors that straddle cache lines are slower."""
-        raw = np.zeros(self.dtype.itemsize + _CACHE_LINE, np.uint8)
-        start = -raw.ctypes.data % _CACHE_LINE
-        return raw[start : start + self.dtype.itemsize].view(self.dtype)[0]
+    def new_record(self) -> "Record":
+        return Record(self.dtype)
 
 
-def address_of(state: State) -> int:
-    return int(np.asarray(state).ctypes.data)
+class Record:
+    """A record's memory, as Python sees it. Kernels take its address, since numba needs ten
+    microseconds to take in a numpy record."""
+
+    def __init__(self, dtype: np.dtype[Any]) -> None:
+        # numpy aligns to 16 bytes only, and vectors that straddle cache lines are slower.
+        raw = np.zeros(dtype.itemsize + _CACHE_LINE, np.uint8)
+        self.bytes = raw[-raw.ctypes.data % _CACHE_LINE :][: dtype.itemsize]
+        self.address: int = self.bytes.ctypes.data
+        self._whole = self.bytes.view(dtype)
+        self._arrays: dict[str, Any] = {}
+        self._numbers: dict[str, Any] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self._numbers:
+            return self._numbers[name][0]
+        if name in self._arrays:
+            return self._arrays[name]
+        if (field := self._whole[name]).ndim > 1:
+            self._arrays[name] = field[0]
+        else:
+            self._numbers[name] = field.data
+        return self[name]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        if name in self._arrays:
+            self._arrays[name][...] = value
+        else:
+            self._whole[name] = value
+
+    @property
+    def for_numba(self) -> Any:
+        return self._whole[0]
 
 
 class Block:

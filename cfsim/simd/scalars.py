@@ -44,5 +44,6 @@ def record_on_stack(kind: Any) -> Any:
     return intrinsic(lambda _context: (signature(kind), emit))
 
 
-unchecked = register_jitable(error_model="numpy", _nrt=False)
+# LLVM does the inlining. After its own, numba drops stores to a record that is not an argument.
+unchecked = register_jitable(error_model="numpy", _nrt=False, forceinline=True)
 """Lets kernels call a function that allocates nothing and never divides by zero."""

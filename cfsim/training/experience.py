@@ -8,7 +8,7 @@ import numba
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.engine.layout import layout
+from cfsim.engine.layout import state_at
 from cfsim.engine.policies import asking_code
 from cfsim.engine.state import Policy
 from cfsim.engine.stepping import Engine, Turn, answer_all
@@ -16,7 +16,6 @@ from cfsim.game.rules import Rules
 from cfsim.network.records import EVERY_MOVE, points_per_value, unit_of
 from cfsim.network.seated import SeatedNetwork, take_up_lane, with_positions
 from cfsim.network.weights import OVERALL, PER_NUMBER, Network
-from cfsim.simd.memory import State
 from cfsim.simd.phases import call_at
 from cfsim.strategies.ways import Way
 
@@ -35,10 +34,10 @@ class Experience:
 
 
 def _choose_and_note(
-    state: State, addresses: Array, lanes: Array, dice: Array, notes: Array, inputs: Array
+    address: int, addresses: Array, lanes: Array, dice: Array, notes: Array, inputs: Array
 ) -> None:
     """Notes the move and the best value. A die below 1 picks a move at random."""
-    position = _new_position()
+    state, position = state_at(address), _new_position()
     position.model = addresses[0]
     for k in range(len(lanes)):
         take_up_lane(position, state, lanes[k])
@@ -68,7 +67,7 @@ def play_for_experience(
     seated = SeatedNetwork(network, rules, players)
     addresses = np.array([seated.model, seated.valuer])
     arrays = *[numba.int64[::1]] * 2, numba.float64[::1], numba.int64[:, ::1], numba.int32[:, ::1]
-    signature = numba.void(layout(rules.set).numba_type, *arrays)
+    signature = numba.void(numba.int64, *arrays)
     kernel = with_positions(_choose_and_note, signature, rules.set)
     steps, seen, answerers = [], [], [None, *(way.answerer() for way in field)]
 
@@ -81,7 +80,7 @@ def play_for_experience(
         if len(lanes := turn.asked(0)):
             dice, notes = generator.random(len(lanes)) / _EXPLORING, np.empty((len(lanes), 2), int)
             seen.append(np.empty((len(lanes), OVERALL + (rules.set + 1) * PER_NUMBER), np.int16))
-            kernel(turn.state, addresses, lanes, dice, notes, seen[-1].view(np.int32))
+            kernel(turn.state.address, addresses, lanes, dice, notes, seen[-1].view(np.int32))
             turn.answer(lanes, notes[:, 0])
             cell = turn.round, turn.rotation, turn.seat, turn.first_deal + lanes
             steps.append((cell, notes[:, 1] * points_per_value(rules), dice < 1))

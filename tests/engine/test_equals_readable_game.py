@@ -55,9 +55,9 @@ def test_move_for_move(highest, data, seed):
         state["round"], state["lead_seat"] = number, number % players
         state["seat"] = state["step"] = 0
         state["any_busy"] = True
-        step(state, 0)
+        step(state.for_numba, 0)
         while state["any_busy"]:
-            step(state, 1)
+            step(state.for_numba, 1)
             state["tile"] = len(rules.tiles)
             for lane, game in enumerate(games):
                 if state["passes_left"][lane] and (
@@ -71,8 +71,8 @@ def test_move_for_move(highest, data, seed):
                     game.play(move := chooser.choice(game.moves))
                     state["tile"][lane::LANES_CHECKED] = rules.tiles.index(move.tile)
                     state["covers"][lane::LANES_CHECKED] = 1 << move.covers
-            step(state, 2)
-        step(state, 3)
+            step(state.for_numba, 2)
+        step(state.for_numba, 3)
         for lane, game in enumerate(games):
             assert tuple(state["points"][:players, lane]) == game.record().rounds[number].scores
 

@@ -51,7 +51,7 @@ def test_every_operator_at_every_width():
         least, most = field.range
         state[name] = generator.integers(least, most, LANES, endpoint=True)
         state[name][:4] = (least, least, most, most) if name[0] == "a" else (least, most) * 2
-    compiled(_run, numba.void(schema.numba_type), on_disk=False)(state)
+    compiled(_run, numba.void(schema.numba_type), on_disk=False)(state.for_numba)
     for (operation, a, b), found in zip(CASES, state["results"], strict=True):
         expected = map(operation, state[f"a{a}"].tolist(), state[f"b{b}"].tolist())
         assert found.tolist() == list(map(float, expected)), (OPERATIONS.index(operation), a, b)
