@@ -1,3 +1,4 @@
+from . import envs as envs
 from . import features as features
 from .advice.advise import Advice as Advice
 from .advice.advise import advise as advise

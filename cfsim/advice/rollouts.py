@@ -18,7 +18,7 @@ from cfsim.search.evidence import slots_of
 from cfsim.search.worlds import Worlds
 from cfsim.strategies.builtin.champion import MOST_SAMPLES
 from cfsim.strategies.failures import what_failed
-from cfsim.strategies.lookup import Strategies, find_strategies
+from cfsim.strategies.lookup import Strategies, compiled_ways, find_strategies
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,13 +42,8 @@ def rollouts(
     count = -(-whole_number(samples, "samples", 1, MOST_SAMPLES) // BATCHES) * BATCHES
     if len(seated := find_strategies(players)) not in (1, view.players):
         raise CfsimError(f"Give one player for all seats, or {view.players}, not {len(seated)}.")
-    ways = [each.way(view.rules, view.players) for each in seated]
-    for each, way in zip(seated, ways, strict=True):
-        if way.name != "vector":
-            raise CfsimError(f"Rollouts need compiled players. See `cfsim check {each.address}`.")
-    policies, answerers = [w.policy for w in ways if w.policy], [w.answerer() for w in ways]
-    engine = Rollouts(view.rules, view.players, policies, answerers)
-    engine.start_from(view, [(seat - view.seat) % len(ways) for seat in range(view.players)])
+    engine = Rollouts(view.rules, view.players, *compiled_ways(seated, view.rules, view.players))
+    engine.start_from(view, [(seat - view.seat) % len(seated) for seat in range(view.players)])
     key = chance.split(facts_of(view).dice.key, chance.checked_seed(seed))
     worlds, margins = Worlds(view, slots_of(view, {}), key), []
     try:

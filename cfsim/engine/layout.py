@@ -181,6 +181,7 @@ def layout(highest: int) -> Schema:
     about_tiles = {
         "all_tiles": tile_sets(shared=True),
         "doubles": tile_sets(shared=True),
+        "numbers": shared(number, highest + 1),  # only its length is used
         "rank_of": lookup((0, count - 1), entries=count),  # by place in `full_set`
         "high": lookup(number, entries=count + 1),
         "low": lookup(number, entries=count + 1),

@@ -79,8 +79,9 @@ def begin_turn(state: Block) -> None:
             acts & negated(passes), block.passes_to_block, block.passes_left - passes
         )
         with when(block.dead_table):
-            block.passes_left = where(acts & (block.unplayed & fits).is_empty, 0, block.passes_left)
-            block.drawn = where(block.passes_left == 0, block.deck_size, drawn)
+            is_dead = acts & (block.unplayed & fits).is_empty
+            block.passes_left = where(is_dead, 0, block.passes_left)
+            block.drawn = where(is_dead, block.deck_size, drawn)
         block.legal = _draw(block, seat, stuck) & fits
         with when(block.has_extra_steps):
             with when(block.until_fits):

@@ -46,10 +46,17 @@ def rules_to_choose_from(rules: Rules, players: int) -> list[Rule]:
         Rule("Do not play your last tile of a number.", feature("variety")),
         Rule("Show a number that the next player drew on.", feature("lacked_by_next")),
         Rule("Leave yourself a tile to play next.", f"-{feature('stranded')}"),
+        Rule("Play on the number of which you hold fewest tiles.", "-view.held(move.covers)"),
+        Rule("Cover the last end that shows a number.", feature("closes")),
+        Rule(
+            "Play a double if you hold no more tiles of its number than are unseen.",
+            "move.is_double and view.held(move.shows) - 1 <= view.unseen(move.shows)",
+        ),
         Rule("Do not open a new number.", f"-{feature('opens')}"),
         Rule(
-            "Lay a double whose foot cannot be filled only if your hand is the lighter one.",
-            f"{feature('dead_foot_lead')} >= 0",
+            "Lay a double whose foot cannot be filled if your hand looks the lighter one, and "
+            "never otherwise.",
+            f"max(-1, min({feature('dead_foot_lead')}, 1))",
         ),
         Rule(
             "Play the tile that counts most: its cost, less 2 for each tile that you cannot see "
@@ -63,13 +70,13 @@ def rules_to_choose_from(rules: Rules, players: int) -> list[Rule]:
         ),
         *(
             Rule(
-                f"Play the tile that counts most: its cost; plus {held} for each tile that you hold "
-                f"of the number that it shows, and less {unseen} for each that you cannot see; and "
-                f"less {last} for each number of which it is your last tile.",
+                f"Play the tile that counts most: its cost; plus {held} for each tile that you "
+                f"hold of the number that it shows, and less {unseen} for each that you cannot "
+                f"see; and less {last} for each number of which it is your last tile.",
                 f"{cost} + {held} * view.held(move.shows) - {unseen} * view.unseen(move.shows) "
                 f"+ {last} * {feature('variety')}",
             )
-            for held, unseen, last in [(1, 1, 5), (2, 2, 10)]
+            for held, unseen, last in [(1, 2, 5), (2, 2, 10)]
         ),
     ]
     for limit in sorted({max(dealt * sevenths // 7, 1) for sevenths in (0, 2, 5)}):

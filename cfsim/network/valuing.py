@@ -13,10 +13,16 @@ from cfsim.network.records import (
     position_schema,
 )
 from cfsim.network.weights import LARGEST_VALUE, POOL_BITS, WEIGHT_BITS, Shape
-from cfsim.simd.control import Variable, loop
-from cfsim.simd.dense import OUTPUTS, SUMS, as_pairs, plus_products, registers_of
+from cfsim.simd.dense import (
+    SUMS,
+    as_pairs,
+    plus_products,
+    plus_products_of_each,
+    registers_of,
+    rows_at_once,
+)
 from cfsim.simd.emitter import POINTER, builder
-from cfsim.simd.lanes import Lanes, larger, lift, smaller, sum_of_lanes
+from cfsim.simd.lanes import Lanes, Number, larger, lift, smaller, sum_of_lanes
 from cfsim.simd.machine_code import compiled
 from cfsim.simd.memory import Block, State
 from cfsim.simd.phases import phase
@@ -31,17 +37,21 @@ def _hidden(sums: list[Lanes]) -> list[Lanes]:
     return [smaller(larger(each, 0), LARGEST_VALUE) for each in rounded]
 
 
-def _describe_value(shape: Shape, position: Block) -> None:
+def _describe_value(shape: Shape, highest: int, position: Block) -> None:
     model = Block(model_schema(shape), builder().inttoptr(position.model.value, POINTER))
     overall = position.overall.__getitem__
     context = plus_products(registers_of(model.context_bias), overall, model.context)
-    pooled = [Variable.holding(lift(0).within(*SUMS), OUTPUTS) for _ in context]
-    for n in loop(0, model.highest + 1):
-        row = Block(position.schema, position.base, n).rows.__getitem__
-        for total, sums in zip(pooled, plus_products(context, row, model.number), strict=True):
-            total.set(total.get() + (larger(sums, 0) >> POOL_BITS))
+    pooled: list[Number] = [0] * len(context)
+    for first in range(0, highest + 1, step := rows_at_once(context)):
+        numbers = range(first, min(first + step, highest + 1))
+        rows = [
+            (context, Block(position.schema, position.base, n).rows.__getitem__, 0) for n in numbers
+        ]
+        for sums in plus_products_of_each(rows, model.number, len(model.number)):
+            shares = (larger(each, 0) >> POOL_BITS for each in sums)
+            pooled = [(a + b).within(*SUMS) for a, b in zip(shares, pooled, strict=True)]
     lower = plus_products(registers_of(model.lower_bias), overall, model.direct)
-    lower = plus_products(lower, as_pairs(_hidden([each.get() for each in pooled])), model.lower)
+    lower = plus_products(lower, as_pairs(_hidden(pooled)), model.lower)
     upper = plus_products(registers_of(model.upper_bias), as_pairs(_hidden(lower)), model.upper)
     terms = zip(_hidden(upper), registers_of(model.last), strict=True)
     position.value = sum_of_lanes(lift(sum(a * b for a, b in terms)).within(*SUMS))
@@ -90,5 +100,5 @@ def valuer(shape: Shape, highest: int) -> Any:
         f"{shape}, double-{highest}",
         as_c=True,
         _model_at=record_at(model_schema(shape).numba_type),
-        _value=phase(lambda position: _describe_value(shape, position)),
+        _value=phase(lambda position: _describe_value(shape, highest, position)),
     )

@@ -45,11 +45,14 @@ class Worlds:
 
     def decks(self, count: int) -> Array:
         """Columns of ranks for `Rollouts.play`."""
+        return self.decks_of(self.fillings(count))
+
+    def decks_of(self, fillings: Array) -> Array:
+        count = len(fillings)
         view, rank = self._view, ranking(self._view.rules)
         played, hand = list(map(rank, view.played)), list(map(rank, view.hand))
         is_unseen = np.ones(len(view.rules.tiles), bool)
         is_unseen[played] = False
-        fillings = self.fillings(count)
         hidden = fillings[is_unseen[fillings]].reshape(count, -1).T
         after_hand = sum(facts_of(view).hand_sizes[view.seat + 1 :]) + view.yard_size
         cut = len(hidden) - after_hand

@@ -1,19 +1,19 @@
 """A layer of a neural network, on 16-bit ints. Sums wrap at 32 bits, so every CPU agrees."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from llvmlite import ir
 from numba.core import cgutils
 
 from cfsim.simd.control import Variable, loop
 from cfsim.simd.emitter import builder, call, cpu_has
-from cfsim.simd.lanes import I32, Lanes, Number, spread
+from cfsim.simd.lanes import I32, Lanes, Number, lift, spread
 from cfsim.simd.memory import Cells
 from cfsim.simd.shuffles import I16, I64, load, past
 
 SUMS = -(2**31), 2**31 - 1
 OUTPUTS = 16 if cpu_has("avx512bw") else 8 if cpu_has("avx2") else 4  # to a register
-_REGISTERS = 8  # of sums at once, which leaves room for the operands on any CPU
+_REGISTERS = 20 if cpu_has("avx512bw") else 12  # of sums at once, with room for the operands
 
 Pairs = Callable[[Number], Lanes]
 """Gives inputs 2k and 2k + 1 in one 32-bit word."""
@@ -35,16 +35,39 @@ def as_pairs(registers: list[Lanes]) -> Pairs:
 
 def plus_products(start: list[Lanes], inputs: Pairs, weights: Cells) -> list[Lanes]:
     """`start + inputs @ weights`, for `weights[pair of inputs, output, which of the pair]`."""
-    narrow, found = ir.VectorType(I16, 2 * OUTPUTS), []
-    for first in range(0, len(start), _REGISTERS):
-        totals = [Variable.holding(each, OUTPUTS) for each in start[first : first + _REGISTERS]]
-        for pair in loop(0, len(weights)):
-            repeated = builder().bitcast(spread(inputs(pair).sized(32), OUTPUTS), narrow)
-            for place, total in enumerate(totals, first):
-                own = load(past(weights[pair].address, I64(4 * OUTPUTS * place)), narrow)
-                total.set(Lanes(builder().add(total.get().value, _products(repeated, own)), SUMS))
-        found += [total.get() for total in totals]
+    # A narrow layer sums its two halves apart, so that no sum waits for the one before.
+    if 2 * len(start) > _REGISTERS or len(weights) % 2:
+        return plus_products_of_each([(start, inputs, 0)], weights, len(weights))[0]
+    half, zeros = len(weights) // 2, [lift(0).within(*SUMS)] * len(start)
+    halves = plus_products_of_each([(start, inputs, 0), (zeros, inputs, half)], weights, half)
+    return [_wrapping_sum(a, b.value) for a, b in zip(*halves, strict=True)]
+
+
+def rows_at_once(start: list[Lanes]) -> int:
+    return max(_REGISTERS // len(start), 1)
+
+
+def plus_products_of_each(
+    rows: Sequence[tuple[list[Lanes], Pairs, int]], weights: Cells, pairs: int
+) -> list[list[Lanes]]:
+    """Each row has its start, its inputs and the first of its pairs. They share their loads."""
+    narrow, found = ir.VectorType(I16, 2 * OUTPUTS), [list[Lanes]() for _ in rows]
+    for first in range(0, len(rows[0][0]), _REGISTERS):
+        chunks = (start[first : first + _REGISTERS] for start, _, _ in rows)
+        totals = [[Variable.holding(each, OUTPUTS) for each in chunk] for chunk in chunks]
+        for pair in loop(0, pairs):
+            for own, (_, inputs, offset) in zip(totals, rows, strict=True):
+                both = builder().bitcast(spread(inputs(pair + offset).sized(32), OUTPUTS), narrow)
+                for place, total in enumerate(own, first):
+                    its = past(weights[pair + offset].address, I64(4 * OUTPUTS * place))
+                    total.set(_wrapping_sum(total.get(), _products(both, load(its, narrow))))
+        for done, own in zip(found, totals, strict=True):
+            done += [total.get() for total in own]
     return found
+
+
+def _wrapping_sum(a: Lanes, b: ir.Value) -> Lanes:
+    return Lanes(builder().add(a.value, b), SUMS)
 
 
 def _products(a: ir.Value, b: ir.Value) -> ir.Value:

@@ -13,6 +13,7 @@ from cfsim.errors import CfsimError, suggestion
 from cfsim.files.documents import STRATEGY
 from cfsim.files.settings import read_toml
 from cfsim.files.values import plain_name, whole_number
+from cfsim.game.rules import Rules
 from cfsim.strategies.base import BaseStrategy, StoredStrategy
 from cfsim.strategies.builtin.catalogue import ALIASES, built_ins
 from cfsim.strategies.decorators import strategy
@@ -43,6 +44,17 @@ def find_strategies(wanted: Strategies) -> list[BaseStrategy]:
             known[key] = find_strategy(item)
         found += [known[key]] * count
     return found
+
+
+def compiled_ways(
+    strategies: Sequence[BaseStrategy], rules: Rules, players: int
+) -> tuple[list[Any], list[Any]]:
+    """Their policies and answerers, for work that cannot wait on Python."""
+    ways = [each.way(rules, players) for each in strategies]
+    for each, way in zip(strategies, ways, strict=True):
+        if way.name != "vector":
+            raise CfsimError(f"This needs compiled players. See `cfsim check {each.address}`.")
+    return [way.policy for way in ways], [way.answerer() for way in ways]
 
 
 def repeated(field: Sequence[BaseStrategy], players: int) -> list[BaseStrategy]:

@@ -23,11 +23,13 @@ class NetworkStrategy(BaseStrategy):
     kind = "network"
     skips_forced_moves = True
 
-    def __init__(self, name: str, description: str, network: Network) -> None:
+    def __init__(self, name: str, description: str, network: Network | None = None) -> None:
+        """A subclass that gives no network has one for each table."""
         super().__init__(name, description, {})
         self._network = network
 
     def network_for(self, players: int) -> Network:
+        assert self._network is not None
         return self._network
 
     def seated(self, rules: Rules, players: int) -> SeatedNetwork:
@@ -46,7 +48,7 @@ class NetworkStrategy(BaseStrategy):
         return replace(self._way("vector", self.policy(rules, players)), is_costly=True)
 
     def source(self) -> str:
-        return f"network {self._network.digest}"
+        return f"network {self.network_for(2).digest}"
 
 
 @lru_cache(maxsize=16)

@@ -3,7 +3,7 @@
 from functools import cache
 
 from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.builtin import basic, champion, expert, ladder, tips
+from cfsim.strategies.builtin import basic, champion, expert, ladder, master, tips
 
 ALIASES = {"dump-doubles-early": "doubles-first"}
 PLAYS_AS = {"medium": "rule-card", "hard": "expert"}  # these keep their own names in results
@@ -13,7 +13,9 @@ PLAYS_AS = {"medium": "rule-card", "hard": "expert"}  # these keep their own nam
 def built_ins() -> dict[str, BaseStrategy]:
     """In the order that `cfsim strategies` lists them."""
     values = [
-        v for module in (basic, tips, expert, ladder, champion) for v in vars(module).values()
+        v
+        for module in (basic, tips, expert, ladder, champion, master)
+        for v in vars(module).values()
     ]
     return {
         each.name: each for each in values if isinstance(each, BaseStrategy) and each.is_built_in

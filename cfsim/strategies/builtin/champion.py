@@ -11,17 +11,8 @@ from cfsim.strategies.builtin.marking import marked
 MOST_SAMPLES = 1_000_000
 
 
-class Champion(BaseStrategy):
-    searches = has_memory = True
-
-    def __init__(self, name: str, description: str) -> None:
-        defaults = {"samples": 512, "learns": True, "win_bonus": 150.0}
-        super().__init__(name, description, defaults)
-
-    def player(self) -> Player:
-        from cfsim.strategies.builtin.sampled_search import SampledSearch
-
-        return SampledSearch(**self.params).choose
+class Searcher(BaseStrategy):
+    searches = True
 
     def _checked(self, name: str, value: Any) -> Any:
         if name == "samples":
@@ -30,6 +21,18 @@ class Champion(BaseStrategy):
 
     def source(self) -> str:
         return self.description
+
+
+class Champion(Searcher):
+    has_memory = True
+
+    def __init__(self, name: str, description: str) -> None:
+        super().__init__(name, description, {"samples": 512, "learns": True, "win_bonus": 150.0})
+
+    def player(self) -> Player:
+        from cfsim.strategies.builtin.sampled_search import SampledSearch
+
+        return SampledSearch(**self.params).choose
 
 
 class Clairvoyant(Champion):

@@ -28,6 +28,27 @@ def rule_card(view: View, move: Move) -> tuple[int, int, int, int]:
 
 
 @built_in
+def table_card(view: View, move: Move) -> tuple[int, ...]:
+    """Five rules that a person can follow; a later one only breaks an earlier one's ties.
+
+    1. Play a double whenever you can. With two players, and over six tiles in your hand, treat it
+       as a plain tile if you hold more tiles of its number, itself included, than are unseen.
+    2. With two players, keep the number of every unseen double closed, the dearest first.
+    3. Get an end open for a double in your hand, and keep it open.
+    4. With two players, play on the number of which you hold fewest tiles.
+    5. Play the tile that counts most: its cost, less 2 for each unseen tile of the number that it
+       shows. With three or more players, also take off 5 for each number that it is your last of.
+    """
+    worth = move.cost - 2 * view.unseen(move.shows)
+    frees_own = features.frees_own_doubles(view, move)
+    if view.players > 2:
+        return move.is_double, frees_own, worth + 5 * features.variety(view, move)
+    waits = view.hand_size > 6 and view.held(move.shows) > view.unseen(move.shows)
+    danger = features.frees_unseen_double(view, move)
+    return move.is_double and not waits, -danger, frees_own, -view.held(move.covers), worth
+
+
+@built_in
 def easy(view: View, move: Move) -> tuple[bool, float]:
     """The lowest rung of the ladder: any double if it can, else any move."""
     return move.is_double, view.random()

@@ -1,0 +1,47 @@
+"""What a learner sees, and how it names a move."""
+
+import numpy as np
+from gymnasium import spaces
+
+from cfsim.arrays import Array
+from cfsim.game.rules import Rules, finish_penalty, total_cost
+from cfsim.game.tiles import Move, full_set
+from cfsim.game.view import View
+
+
+def observation_space(rules: Rules, players: int) -> spaces.Box:
+    """In the order of `observation`."""
+    tiles, numbers = len(rules.tiles), rules.set + 1
+    most = [1] * 2 * tiles + [rules.set] * numbers + [1] * numbers + [rules.set, tiles]
+    most += [tiles] * players + [1] * 2 * numbers * (players - 1) + [rules.round_count]
+    most += [rules.round_count * (total_cost(rules) + finish_penalty(rules))] * players
+    return spaces.Box(0, np.array(most, np.float32), dtype=np.float32)
+
+
+def observation(view: View) -> Array:
+    tiles, numbers, seats = full_set(view.highest), range(view.highest + 1), range(view.players)
+    hand, played = set(view.hand), set(view.played)
+    parts: list[list[int]] = [
+        [tile in hand for tile in tiles],
+        [tile in played for tile in tiles],
+        [view.open_ends(n) for n in numbers],
+        [n in view.playable for n in numbers],
+        [view.toes_left, view.yard_size],
+        [view.tiles_of(k) for k in seats],
+        [
+            lacks(k, n)
+            for k in seats[1:]
+            for lacks in (view.lacks, view.still_lacks)
+            for n in numbers
+        ],
+        [view.rounds_left, *map(view.score_of, seats)],
+    ]
+    return np.concatenate(parts, dtype=np.float32)
+
+
+def action_of(move: Move, rules: Rules) -> int:
+    return move.covers * (rules.set + 1) + move.shows
+
+
+def action_space(rules: Rules) -> spaces.Discrete[np.int64]:
+    return spaces.Discrete((rules.set + 1) ** 2)

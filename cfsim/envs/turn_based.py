@@ -1,0 +1,82 @@
+"""The readable game as a PettingZoo environment."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from cfsim.envs.observations import action_of, action_space, observation, observation_space
+from cfsim.errors import CfsimError
+from cfsim.game.game import Game
+from cfsim.game.rules import Rules
+
+
+class TurnBasedEnv(AECEnv):
+    """Each round's end rewards every player with its margin. `game` is the `Game` in play."""
+
+    metadata: ClassVar = {"name": "chicken_foot_v0", "render_modes": ["ansi"]}
+    render_mode = "ansi"
+
+    def __init__(self, players: int, rules: Rules) -> None:
+        super().__init__()
+        self.game, self._number = Game(players, rules=rules), -1
+        self.possible_agents = [f"player_{seat}" for seat in range(self.game.players)]
+        self.action_spaces = {agent: action_space(rules) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=observation_space(rules, self.game.players),
+                action_mask=spaces.Box(0, 1, (int(action_space(rules).n),), np.int8),
+            )
+            for agent in self.possible_agents
+        }
+
+    def observation_space(self, agent: str) -> Any:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Any:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: Any = None) -> None:
+        last = self.game
+        self._number = 0 if seed is not None else self._number + 1
+        seed = last.seed if seed is None else seed
+        self.game = Game(
+            last.players, seed=seed, rules=last.rules, number=self._number * last.players
+        )
+        self.agents, self._paid = list(self.possible_agents), np.zeros(last.players)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self._hand_on()
+
+    def observe(self, agent: str) -> dict[str, Any]:
+        view = self.game.view(self.possible_agents.index(agent))
+        mask = np.zeros(int(action_space(view.rules).n), np.int8)
+        mask[[action_of(move, view.rules) for move in view.moves]] = 1
+        return {"observation": observation(view), "action_mask": mask}
+
+    def step(self, action: Any) -> None:
+        if self.terminations[self.agent_selection]:
+            self._was_dead_step(action)
+            return
+        moves = {action_of(move, self.game.rules): move for move in self.game.moves}
+        if action is None or int(action) not in moves:
+            raise CfsimError(f"Action {action} is not legal here. Choose from {sorted(moves)}.")
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        self.game.play(moves[int(action)])
+        self._hand_on()
+
+    def _hand_on(self) -> None:
+        totals = np.array(self.game.totals)
+        margins = (totals.sum() - len(totals) * totals) / (len(totals) - 1)
+        self.rewards = dict(zip(self.agents, (margins - self._paid).tolist(), strict=True))
+        self._paid, self.agent_selection = margins, self.agents[self.game.seat]
+        self.terminations = dict.fromkeys(self.agents, self.game.is_over)
+        self._accumulate_rewards()
+
+    def render(self) -> str:
+        return repr(self.game.view())
+
+    def close(self) -> None:
+        pass
