@@ -23,6 +23,7 @@ from .game.game import Game as Game
 from .game.presets import find_rules as find_rules
 from .game.record import Record as Record
 from .game.rules import Rules as Rules
+from .game.tiles import KEEP as KEEP
 from .game.tiles import Move as Move
 from .game.tiles import Tile as Tile
 from .game.view import View as View
@@ -34,6 +35,7 @@ from .search.worlds import redeal as redeal
 from .strategies.base import Strategy as Strategy
 from .strategies.decorators import batch_strategy as batch_strategy
 from .strategies.decorators import strategy as strategy
+from .strategies.keeping import keeping as keeping
 from .strategies.lookup import find_strategy as find_strategy
 from .training.train import Training as Training
 from .training.train import train as train

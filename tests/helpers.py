@@ -42,7 +42,8 @@ def play_randomly(game, seed):
     chooser = random.Random(seed)
     while not game.is_over:
         yield game
-        game.play(chooser.choice(game.moves))
+        keeps = game.rules.drawn_tile == "optional" and chooser.random() < 0.5
+        game.play(cfsim.KEEP if keeps and game.view().can_keep else chooser.choice(game.moves))
 
 
 def views(count, players=2, rules=None, seed=1, every=7):
@@ -60,6 +61,22 @@ def views(count, players=2, rules=None, seed=1, every=7):
 def fast_and_plain(table, games, **options):
     """The same run on the engine and on the readable game."""
     return [cfsim.simulate(table, games, python=python, **options) for python in (False, True)]
+
+
+def scoresheet(record, seat, events=None):
+    """What that seat would write down, of all the game or of its first so many events."""
+    names = ["me" if k == seat else f"player{'abcdefghijkl'[k]}" for k in range(len(record.seats))]
+    lines, written = [f"players: {', '.join(names)}"], 0
+    for round_ in record.rounds:
+        lines.append("hand: " + " ".join(map(str, round_.hands[seat])))
+        for who, action, tile, on, _ in round_.events:
+            if written == events:
+                return "\n".join(lines)
+            deed = {"pass": "passes", "draw": f"draws {tile if who == seat else ''}"}
+            deed["play"] = f"{tile}" if on is None else f"{tile} on {on}"
+            lines.append(f"{'opening:' if who is None else names[who]} {deed[action]}")
+            written += 1
+    return "\n".join(lines)
 
 
 def tiles(text):

@@ -5,7 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from cfsim.advice.playouts import Playouts, advisor
+from cfsim.advice.doubts import most_useful_fact, overturning_move
+from cfsim.advice.playouts import Playouts
+from cfsim.advice.reasons import reasons_for
+from cfsim.advice.serving import forced_action
+from cfsim.advice.sources import view_of
 from cfsim.errors import CfsimError, printable
 from cfsim.files.text import FilePath
 from cfsim.files.values import whole_number
@@ -14,7 +18,7 @@ from cfsim.game.record import Record
 from cfsim.game.rules import Rules, finish_penalty
 from cfsim.game.tiles import Move
 from cfsim.game.view import View, facts_of
-from cfsim.notation.position_files import view_of
+from cfsim.network.records import unit_of
 from cfsim.results.finding import frame_of
 from cfsim.results.grids import Grid, percent, points
 from cfsim.stats.intervals import Estimate, estimate_in
@@ -24,6 +28,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _CLOSE = {"margin": 0.5, "win_chance": 0.003}  # a lead this small is a close call, however sure
+_LEADS = {0.25: "It is not close.", 0.08: "It is clearly better.", 0: "It is a little better."}
+"""By the least lead, in the rules' units: about six points, and two."""
+_MORE_IS_BETTER = {"their_points", "out_chance", "their_double_blank"}
 _REASONS = {
     "own_points": "you take {:.1f} points instead of {:.1f}",
     "their_points": "an opponent takes {:.1f} points instead of {:.1f}",
@@ -43,13 +50,12 @@ class Advice:
         self._view, self._playouts = view, playouts
         self.moves: list[Move] = playouts.moves if playouts else []
         """The legal moves, best first."""
-        self.action = (
-            "play" if playouts else "draw" if view.yard_size > view.rules.yard_reserve else "pass"
-        )
+        self.action = "play" if playouts else forced_action(view)
         self.assumptions: list[str] = list(getattr(view, "assumptions", ()))
         others = range(1, len(self.moves))
         self._rivals = [self.moves[k] for k in others if playouts and _is_close(playouts, k)]
-        self.is_close = bool(self._rivals)
+        self._doubt = playouts and overturning_move(playouts)
+        self.is_close = bool(self._rivals or self._doubt)
         """Whether another move may be as good as the best."""
 
     @property
@@ -61,13 +67,28 @@ class Advice:
             return f"Play {self.moves[0]}: it is the only legal move."
         if self._view.hand_size == 1:
             return f"Play {self.moves[0]}: you go out on either end."
-        call = "It is not close."
-        if self.is_close:
+        lead = self._playouts.lead("margin", 0, 1).value / unit_of(self._view.rules)
+        call = next(
+            (words for least, words in _LEADS.items() if lead >= least), "It wins more often."
+        )
+        if self._rivals:
             call = f"It is close: {self._rivals[0]} is about as good."
+        elif self._doubt:
+            call = f"It depends on what you left out: {self.moves[self._doubt]} may be better."
+        if self._doubt:
+            fact = most_useful_fact(self._view, self._playouts, self._doubt)
+            call += f" It would help most to know {fact}."
         if self._playouts.is_settled:
             fate = "won" if self._playouts.estimate("win_chance", 0).value > 0.5 else "lost"
             call += f" The game is all but {fate}, so moves are ranked by points."
-        return f"Play {self.moves[0]}. {call}\n{_reasons(self._playouts, 0, 1)}"
+        # What is unseen is not known where part of the table was left out.
+        reasons = [
+            r.words
+            for r in reasons_for(self._view, *self.moves[:2])
+            if not (self._playouts.tables and "unseen" in r.words)
+        ]
+        why = f" {reasons[0][0].upper()}{reasons[0][1:]}." if reasons and not self._rivals else ""
+        return f"Play {self.moves[0]}. {call}{why}\n{_reasons(self._playouts, 0, 1)}"
 
     @property
     def _may_have_to_pass(self) -> bool:
@@ -155,16 +176,16 @@ def advise(
 ) -> Advice:
     """Rank the legal moves by margin; or by the chance of winning the game, if scores are known.
 
-    Give a view, a position file, a game record and a `move` number, or the keywords of
-    `cfsim.position`. Those also amend a file.
+    Give a view, a position file, a scoresheet that ends at its writer's turn, a game record and a
+    `move` number, or the keywords of `cfsim.position`. Those also amend a file.
     """
     count = whole_number(samples, "samples", 1, MOST_SAMPLES)
     view = view_of(position, move, rules, facts)
-    search = advisor(whole_number(seed, "The seed", 0, 2**64 - 1))
+    key = whole_number(seed, "The seed", 0, 2**64 - 1)
     for_win = getattr(view, "has_scores", any(facts_of(view).totals))
     if facts_of(view).mover != view.seat:
         raise CfsimError("It is not this seat's turn. Ask with the view of the seat to move.")
-    return Advice(view, Playouts(view, search, count, for_win=for_win) if view.moves else None)
+    return Advice(view, Playouts(view, count, key, for_win=for_win) if view.moves else None)
 
 
 def _is_close(playouts: Playouts, rival: int) -> bool:
@@ -198,10 +219,17 @@ def _reasons(playouts: Playouts, move: int, rival: int) -> str:
     leads = {name: playouts.lead(name, move, rival) for name in _REASONS}
     worths = _worths(playouts.rules)
     sizes = {name: abs(lead.value) * worths[name] for name, lead in leads.items() if lead.sign}
-    clauses = [
-        _REASONS[name].format(*(playouts.estimate(name, each).value for each in (move, rival)))
-        for name in sorted(sizes, key=sizes.__getitem__, reverse=True)[:3]
-        if sizes[name] >= 0.25
-    ]
-    listed = "; ".join(clauses) or "the round goes much the same way"
-    return f"Compared with {playouts.moves[rival]}: {listed}."
+    gains, drawbacks = list[str](), list[str]()
+    for name in sorted(sizes, key=sizes.__getitem__, reverse=True)[:3]:
+        if sizes[name] >= 0.25:
+            is_gain = name == "blocked" or (leads[name].sign > 0) == (name in _MORE_IS_BETTER)
+            figures = (playouts.estimate(name, each).value for each in (move, rival))
+            (gains if is_gain else drawbacks).append(_REASONS[name].format(*figures))
+    start, against = f"Compared with {playouts.moves[rival]}", "; ".join(drawbacks)
+    if not gains:
+        return (
+            f"{start}, against it: {against}."
+            if drawbacks
+            else f"{start}: the round goes much the same way."
+        )
+    return f"{start}: {'; '.join(gains)}." + (f" Against it: {against}." if drawbacks else "")

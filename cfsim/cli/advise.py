@@ -1,19 +1,21 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import cfsim
 from cfsim.cli.options import Json, RuleOptions, option
 from cfsim.cli.output import emit, quietly
-from cfsim.errors import CfsimError, StrategyError
+from cfsim.errors import CfsimError
 
 
 def advise(
     house: RuleOptions,
     file: Annotated[
         str | None,
-        typer.Argument(metavar="FILE", help="A position in JSON or TOML, or a game's record."),
+        typer.Argument(
+            metavar="FILE", help="A position, a scoresheet or a record. - is the input."
+        ),
     ] = None,
     hand: Annotated[list[str] | None, option("--hand", "TILES", 'Such as "9-4 6-6 3-0".')] = None,
     ends: Annotated[
@@ -36,7 +38,7 @@ def advise(
         list[str] | None, option("--scores", "NUMBERS", "So far, yours first.")
     ] = None,
     round_: Annotated[
-        str | None, option("--round", "N", "Its opening double, as 7-7, or its number from 0.")
+        str | None, option("--round", "N", "Its double, as 7-7; last; or its number from 0.")
     ] = None,
     move: Annotated[str | None, option("--move", "N", "Which move of a game's record.")] = None,
     strategy: Annotated[
@@ -47,9 +49,15 @@ def advise(
     as_json: Json = False,
 ) -> None:
     """Which tile to play, where, and why."""
-    from cfsim.notation.position_files import view_of
+    from cfsim.advice.serving import move_of
+    from cfsim.advice.sources import view_of
 
-    if file and (hand or ends or opponents) and not Path(file).expanduser().exists():
+    if (
+        file
+        and file != "-"
+        and (hand or ends or opponents)
+        and not Path(file).expanduser().exists()
+    ):
         raise CfsimError(f'There is no file {file}. Put a list in quotes, as in --hand "9-4 6-6".')
     lists = {"hand": hand, "ends": ends, "opponents": opponents, "played": played}
     lists |= {"drew": drew, "scores": scores}
@@ -66,19 +74,11 @@ def advise(
         emit(as_json, {"action": advice.action, "moves": []}, advice.verdict)
         return
     with quietly(as_json):
-        chosen = _asked(player, view)
+        chosen = move_of(player, view)
+    if chosen == cfsim.KEEP:
+        emit(as_json, {"action": "keep", "moves": []}, f"{player.label} keeps the drawn tile.")
+        return
     data = {"action": "play", "moves": [{"tile": str(chosen.tile), "on": chosen.covers}]}
     assumed = getattr(view, "assumptions", ())
     lines = [f"{player.label} plays {chosen}.", *(f"Assumed: {text}" for text in assumed)]
     emit(as_json, data | {"assumptions": list(assumed)}, "\n".join(lines))
-
-
-def _asked(player: Any, view: Any) -> Any:
-    from cfsim.strategies.failures import what_failed
-
-    try:
-        return player.choose(view)
-    except CfsimError:
-        raise
-    except Exception as error:
-        raise StrategyError(what_failed(player, error, "here", view)) from error

@@ -17,7 +17,7 @@ BAD_INPUT, FAILED = 2, 1
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 COMMANDS = """run compare tournament sweep explain study tune train check show report
-advise replay play
+advise review replay play engine
 strategies features rules"""
 for name in COMMANDS.split():
     app.command()(expanded(getattr(importlib.import_module(f"cfsim.cli.{name}"), name)))

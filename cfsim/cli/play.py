@@ -4,22 +4,23 @@ from typing import Annotated
 
 import typer
 
-from cfsim.cli.options import (
-    Json,
-    Overwrite,
-    RuleOptions,
-    Seed,
-    option,
-)
+import cfsim
+from cfsim.cli.options import Json, Overwrite, RuleOptions, Seed, option, switch
 from cfsim.cli.output import emit, quietly
+from cfsim.errors import CfsimError
+
+_AGAINST = 'Other seats: "easy*3".  [default: medium]'
 
 
 def play(
     house: RuleOptions,
+    saved: Annotated[
+        str | None, typer.Argument(metavar="[FILE]", help="Go on with this game.")
+    ] = None,
     against: Annotated[
-        str,
-        typer.Option("--against", "--strategies", metavar="LIST", help='Other seats: "easy*3".'),
-    ] = "medium",
+        str | None, typer.Option("--against", "--strategies", metavar="LIST", help=_AGAINST)
+    ] = None,
+    tutor: Annotated[bool, switch("--tutor", "Speak up before a serious mistake.")] = False,
     seed: Seed = None,
     out: Annotated[
         str | None, option("--out", "FILE", "For the record.  [default: game-N.json]")
@@ -28,17 +29,25 @@ def play(
     as_json: Json = False,
 ) -> None:
     """Play a game yourself, with hints on request."""
-    from cfsim.cli.terminal_game import TerminalGame
+    from cfsim.cli.terminal_game import TerminalGame, new_game, saved_game
     from cfsim.files.writing import writable
 
+    if saved is None:
+        game, opponents = new_game(against or "medium", seed, house.rules())
+    elif isinstance(record := cfsim.load(saved, rules=house.rules()), cfsim.Record):
+        game, opponents = saved_game(record, against, seed)
+        out, overwrite = out or saved, overwrite or out in (None, saved)
+    else:
+        raise CfsimError(f"{saved} is not a saved game. Give a file that `cfsim play` wrote.")
     unused = (name for number in count(1) if not Path(name := f"game-{number}.json").exists())
     path = writable(out or next(unused), overwrite=overwrite)
-    terminal = TerminalGame(against, seed, house.rules())
+    terminal = TerminalGame(game, opponents, has_tutor=tutor)
     try:
         with quietly(as_json):
             terminal.play()
     finally:
         path = path if out else Path(next(unused)) if path.exists() else path
         terminal.record().save(path, overwrite=overwrite)
-    text = f"Saved as {path}. To see what each move cost: cfsim replay {path} --review"
+    text = f"Saved as {path}. To see what each move cost: cfsim review {path}"
+    text += "" if terminal.record().rounds[-1].ending else f"\nTo go on: cfsim play {path}"
     emit(as_json, terminal.record().to_dict() | {"record": str(path)}, text)

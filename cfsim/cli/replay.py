@@ -1,3 +1,4 @@
+from itertools import starmap
 from typing import Annotated, Any
 
 import typer
@@ -6,6 +7,7 @@ import cfsim
 from cfsim.cli.options import (
     Json,
     KeepOrder,
+    Numerals,
     Overwrite,
     RuleOptions,
     Strategies,
@@ -33,11 +35,12 @@ def replay(
     ] = None,
     html: Annotated[str | None, option("--html", "FILE", "Write a page to step through.")] = None,
     save: Annotated[str | None, option("--save", "FILE", "Write the record, as JSON.")] = None,
+    numerals: Numerals = False,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
     """Show one game move by move, here or as a web page."""
-    from cfsim.advice.review import DEFAULT_SAMPLES, costliest, move_costs, remark
+    from cfsim.advice.review import DEFAULT_SAMPLES, costliest, judgements, row_of
     from cfsim.files.writing import writable, write_whole
     from cfsim.notation.narration import YOU, story
     from cfsim.plots.replay import replay_page
@@ -48,27 +51,27 @@ def replay(
     chosen, failure = house.rules(), None
     try:
         with quietly(as_json):
-            record = _record(source, game, strategies, seed, chosen, keep_order)
+            record = stored_game(source, game, strategies, seed, chosen, keep_order)
     except StrategyError as error:  # show the game as far as it went
         if (record := getattr(error, "record", None)) is None:
             raise
         failure = error
     if seat is None and YOU in record.seats:
         seat = str(record.seats.index(YOU))
-    costly = costliest(move_costs(record, seat, DEFAULT_SAMPLES)) if review else []
-    remarks = {row["move"]: remark(row) for row in costly}
+    costly = costliest(judgements(record, seat, DEFAULT_SAMPLES)) if review else {}
+    remarks = {number: judged.remark for number, judged in costly.items()}
     if page:
-        write_whole(page, replay_page(record, remarks))
+        write_whole(page, replay_page(record, costly, numerals=numerals))
     if file:
         record.save(file, overwrite=True)
     text = "\n".join(f"Wrote {path}" for path in (page, file) if path)
-    data = record.to_dict() | ({"review": costly} if review else {})
+    data = record.to_dict() | ({"review": list(starmap(row_of, costly.items()))} if review else {})
     emit(as_json, data, text or story(record, remarks if review else None))
     if failure:
         raise failure
 
 
-def _record(
+def stored_game(
     source: str | None,
     game: str | None,
     strategies: str | None,

@@ -3,6 +3,7 @@
 import re
 import sys
 from contextlib import suppress
+from typing import Any
 
 import cfsim
 from cfsim.errors import CfsimError, StrategyError, printable
@@ -10,41 +11,90 @@ from cfsim.game.events import listed_ends
 from cfsim.game.game import Game
 from cfsim.game.presets import RulesLike
 from cfsim.game.record import Record
-from cfsim.game.tiles import Move
+from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View, facts_of
 from cfsim.notation import narration
+from cfsim.notation.record_files import game_so_far
 from cfsim.notation.rule_words import rules_title
 from cfsim.notation.tiles import parse_numbers, parse_tiles
+from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.builtin.catalogue import built_ins
 from cfsim.strategies.failures import what_failed
 from cfsim.strategies.lookup import find_strategies
 from cfsim.words import spaced
 
-_HELP = "Type a tile (9-4), a tile and an end (9-4 on 4), a number from the list, hint or quit."
+_HELP = (
+    "Type a tile (9-4), a tile and an end (9-4 on 4), a number from the list, hint, played, undo "
+    "or quit."
+)
+_TUTOR_SAMPLES = 512
+
+Seated = tuple[Game, list[BaseStrategy]]
+
+
+def new_game(against: str, seed: Any, rules: RulesLike) -> Seated:
+    opponents = find_strategies(against)
+    cfsim.find_rules(rules).tiles_dealt(len(opponents) + 1)
+    return Game(len(opponents) + 1, seed=seed, rules=rules), opponents
+
+
+def saved_game(record: Record, against: str | None, seed: Any) -> Seated:
+    """A record never names code to run, so only built-ins come back by themselves."""
+    if record.rounds[-1].ending:
+        raise CfsimError("That game is over. See it with `cfsim review`, or start another.")
+    labels = [label.removesuffix(" (cheat)") for label in record.seats[1:]]
+    are_ours = all(label.partition(":")[0] in built_ins() for label in labels)
+    opponents = find_strategies(against or (labels if are_ours else []))
+    if len(opponents) != len(labels):
+        raise CfsimError(f"Name its opponents with --against. They were {', '.join(labels)}.")
+    return game_so_far(record, seed), opponents
+
+
+class _UndoError(Exception):
+    pass
 
 
 class TerminalGame:
     """The user has seat 0."""
 
-    def __init__(self, against: str, seed: object, rules: RulesLike) -> None:
-        self._opponents = find_strategies(against)
-        cfsim.find_rules(rules).tiles_dealt(len(self._opponents) + 1)
-        self._game = Game(len(self._opponents) + 1, seed=seed, rules=rules)  # type: ignore[arg-type]
-        self._players = [opponent.player_at(self._game) for opponent in self._opponents]
-        self._names = narration.seat_names(self.record())
-        self._round_told, self._events_told = 0, 0
+    def __init__(self, game: Game, opponents: list[BaseStrategy], *, has_tutor: bool) -> None:
+        self._opponents, self._has_tutor = opponents, has_tutor
+        self._before_choices: list[Game] = []
+        self._take_up(game)
+        self._events_told, self._names = 0, narration.seat_names(self.record())
+
+    def _take_up(self, game: Game) -> None:
+        self._game, self._players = game, [opponent.player_at(game) for opponent in self._opponents]
+        self._round_told, self._events_told = game.round, len(game.view().events)
 
     def record(self) -> Record:
         return self._game.record([narration.YOU, *(opponent.label for opponent in self._opponents)])
 
     def play(self) -> None:
-        game = self._game
-        _say(f"Chicken Foot: {rules_title(game.rules)}.\n{_HELP}")
+        _say(f"Chicken Foot: {rules_title(self._game.rules)}.\n{_HELP}")
+        if not any(event.on is not None for each in self.record().rounds for event in each.events):
+            self._round_told = 0
         with suppress(EOFError, KeyboardInterrupt):
-            while not game.is_over:
+            while not self._game.is_over:
                 self._tell_news()
-                game.play(self._ask(game.view()) if game.seat == 0 else self._opponents_move())
+                if self._game.seat:
+                    self._game.play(self._opponents_move())
+                else:
+                    self._take_turn()
             self._tell_news()
             _say(narration.outcome(self.record()))
+
+    def _take_turn(self) -> None:
+        view = self._game.view()
+        try:
+            move = self._ask(view)
+        except _UndoError:
+            self._take_up(self._before_choices.pop())
+            _say("Taken back to your last choice.")
+            return
+        if len(view.moves) > 1 or view.can_keep:
+            self._before_choices.append(self._game.copy())
+        self._game.play(move)
 
     def _opponents_move(self) -> Move:
         view = self._game.view()
@@ -60,7 +110,7 @@ class TerminalGame:
         while self._round_told < len(rounds):
             round_ = rounds[self._round_told]
             if not self._events_told:
-                _say(f"\n== Round {self._round_told} ==")
+                _say(f"\n== {narration.round_title(round_)} ==")
             for event in round_.events[self._events_told :]:
                 is_hidden = event.action == "draw" and event.seat != 0
                 line = narration.told(
@@ -84,22 +134,63 @@ class TerminalGame:
             _say(f"Score: {narration.by_name(self._names, totals)}")
         _say(f"Hand:  {spaced(sorted(view.hand, reverse=True))}")
         _say("Moves: " + "   ".join(f"{n}) {move}" for n, move in enumerate(view.moves, 1)))
+        if view.can_keep:
+            _say("You have just drawn it, so you may also type keep.")
+        warned_of = None
         while True:
             if sys.stdin is None:
                 raise EOFError
             answer = input("Enter to play it> " if len(view.moves) == 1 else "Your move> ")
             answer = answer.strip().lower()
-            if answer in ("q", "quit", "exit"):
-                raise EOFError
             try:
-                if answer not in ("h", "hint", "?"):
-                    return read_move(answer, view)
-                _say(repr(cfsim.advise(view, samples=2048)))
+                if self._obeys(answer, view):
+                    continue
+                move = (
+                    warned_of
+                    if warned_of and answer in ("", "y", "yes")
+                    else read_move(answer, view)
+                )
             except CfsimError as error:
                 _say(str(error))
+                continue
+            if move == warned_of or not (self._has_tutor and _warns_of(move, view)):
+                return move
+            warned_of = move
+
+    def _obeys(self, answer: str, view: View) -> bool:
+        if answer in ("q", "quit", "exit"):
+            raise EOFError
+        if answer in ("u", "undo"):
+            if self._before_choices:
+                raise _UndoError
+            _say("There is no choice to take back.")
+        elif answer in ("p", "played"):
+            _say(f"Played: {spaced(sorted(view.played, reverse=True))}")
+        elif answer in ("h", "hint", "?"):
+            _say(repr(cfsim.advise(view, samples=2048)))
+        else:
+            return False
+        return True
+
+
+def _warns_of(move: Move, view: View) -> bool:
+    from cfsim.advice.judging import judge
+
+    if move == KEEP or len(view.moves) == 1:
+        return False
+    judged = judge(view, move, _TUTOR_SAMPLES)
+    if is_serious := judged.grade in ("mistake", "blunder"):
+        _say(
+            f"Tutor: {move} would cost about {judged.cost.value:.0f} points. Better is "
+            f"{judged.best}: {judged.reason.words}.\n"
+            "Press Enter to play yours anyway, or choose again."
+        )
+    return is_serious
 
 
 def read_move(answer: str, view: View) -> Move:
+    if answer in ("k", "keep") and view.can_keep:
+        return KEEP
     moves = view.moves
     if not answer and len(moves) == 1:
         return moves[0]

@@ -72,7 +72,7 @@ class SymbolicView(HasAttributes):
         lanes = getattr(self._view, name)
         if name.endswith("_cost") and self._known:
             lanes = lanes.within(0, total_cost(self._known))
-        return number(lanes, int)
+        return number(lanes, bool if name == "can_keep" else int)
 
     def _ask(self, name: str, *arguments: Any, **keywords: Any) -> Any:
         signature = _signature_of(name)

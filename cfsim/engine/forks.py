@@ -83,7 +83,9 @@ def _differing(fork: int, original: int) -> Array:
     for lane in range(LANES):
         high = state.open[lane] & 1 << state.high[state.tile[lane]]
         is_other_end = (state.covers[lane] ^ twin.covers[lane]) & high != 0
-        plays = (state.passes_left[lane] != 0) & (state.tile[lane] < len(state.latest))
+        plays = (state.passes_left[lane] != 0) & (
+            max(state.tile[lane], twin.tile[lane]) < len(state.latest)
+        )
         lanes[count] = lane
         count += plays & ((state.tile[lane] != twin.tile[lane]) | is_other_end)
     return lanes[:count]

@@ -9,7 +9,7 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.engine.dealing import deal, shuffle
 from cfsim.engine.layout import set_kernel, state_at
-from cfsim.engine.turns import begin_turn, finish_turn, score_round, start_round
+from cfsim.engine.turns import ask_keepers, begin_turn, finish_turn, score_round, start_round
 from cfsim.simd.memory import LANES, State
 from cfsim.simd.phases import call_at
 from cfsim.simd.scalars import unchecked
@@ -23,6 +23,8 @@ def call_policies(state: State) -> None:
             state.policy = policy
             call_at(state.policies[policy], state)
         present, policy = present >> 1, policy + 1
+    if state.keepers:
+        ask_keepers(state)
 
 
 @unchecked

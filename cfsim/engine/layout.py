@@ -22,6 +22,7 @@ from cfsim.simd.shuffles import TABLE_PADDING, cheap_index_bits
 
 MOST_PARAMETERS = 256
 MOST_FAULTS = 2**15 - 1  # reasons for which a policy may ask Python
+TO_KEEP_OR_LAY = MOST_FAULTS  # is one of them
 SHORT_YARD = 16
 SPARE_ROWS = 4  # of the deck, since a shuffle's digits come in fours
 HALF = 32  # a tile in `latest` is its high half times this, plus its low half
@@ -162,6 +163,7 @@ def layout(highest: int) -> Schema:
         "keeps_views": shared(flag),
         "keeps_order": shared(flag),
         "keeps_counts": shared(flag),
+        "keepers": shared(word),  # a bit for each policy that Python may have keep a drawn tile
         "keeps_history": shared(flag),
         "stops_at": shared(word),  # a bit for each place at whose every turn it waits
         "policies": shared(key, MOST_PLAYERS),  # addresses

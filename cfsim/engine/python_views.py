@@ -99,6 +99,9 @@ class _Lane(Supplier):
         count = self._own("unplayed").count(False)
         return tuple(Tile(*divmod(halves, HALF)) for halves in self._own("latest")[count - 1 :: -1])
 
+    def can_keep(self) -> bool:
+        return self._seen.rules.drawn_tile == "optional" and bool(self._own("just_lacked"))
+
     def toes_left(self) -> int:
         return int(self._own("toes_left"))
 

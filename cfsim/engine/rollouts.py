@@ -98,6 +98,10 @@ class Rollouts:
         state["policy_at"][:seats] = np.array(policy_of_seat)[:, None]
         state["policies_at"][:seats] = [1 << policy for policy in policy_of_seat]
 
+    def parameters_of(self, policy: int) -> Array:
+        """They may be changed in place."""
+        return self._state["parameters"][policy]  # type: ignore[no-any-return]
+
     def play(self, decks: Array, moves: Sequence[Move]) -> Array:
         """Points and flags, each by seat, move and deck.
 

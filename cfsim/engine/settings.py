@@ -27,6 +27,7 @@ def rule_flags(rules: Rules) -> dict[str, bool]:
         "highest_held": rules.opening == "highest-held",
         "until_fits": rules.draw == "until-fits",
         "drawn_tile_waits": rules.drawn_tile == "wait",
+        "drawn_tile_optional": rules.drawn_tile == "optional",
         "dead_table": rules.round_ends == "dead-table",
         "going_out_pays": rules.double_finish_on != "none",
         "last_tile_pays": rules.double_finish_on == "last-tile-played",

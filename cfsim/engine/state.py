@@ -31,6 +31,8 @@ class Policy:
     """Whether it needs the order in which tiles were played."""
     needs_history: bool = False
     """Whether it needs the round's events, for which the engine stops at every turn."""
+    asks_to_keep: bool = False
+    """Whether Python is asked too, whenever its seat has drawn a tile that it could keep."""
     keeps_alive: object = None
     """Whatever its parameters point to."""
 
@@ -54,6 +56,7 @@ def new_state(
     slow_parts = "until_fits", "drawn_tile_waits", "dead_table", "keeps_views", "keeps_counts"
     state["has_extra_steps"] = any(state[name] for name in slow_parts)
     for index, policy in enumerate(policies):
+        state["keepers"] |= policy.asks_to_keep << index
         state["policies"][index] = policy.code.address
         state["parameters"][index, : len(policy.parameters)] = policy.parameters
     return state

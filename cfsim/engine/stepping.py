@@ -14,7 +14,7 @@ from cfsim.engine.layout import COUNTS
 from cfsim.engine.state import Policy, new_state
 from cfsim.game.round import legal_moves
 from cfsim.game.rules import Rules
-from cfsim.game.tiles import Move
+from cfsim.game.tiles import KEEP, Move
 from cfsim.simd.memory import LANES, State
 
 
@@ -125,7 +125,7 @@ class Turn:
         """Truth values by lane and move, the moves being in greedy's order."""
         tiles = tile_bits(self.state["legal"][:, lanes], self.rules).repeat(2, axis=1)
         return np.asarray(
-            tiles & (self.state["open"][lanes, None] & _covered_bits(self.rules) != 0)
+            tiles & (self.state["open"][lanes, None] & _covered_bits(self.rules)[:-1] != 0)
         )
 
     def chosen(self, lanes: Array) -> Array:
@@ -135,10 +135,10 @@ class Turn:
         return np.asarray(2 * tile + (allowed >> state["high"].take(tile) & 1 == 0))
 
     def answer(self, lanes: Array, moves: Array) -> None:
-        self.state["tile"][lanes], self.state["covers"][lanes] = (
-            moves // 2,
-            _covered_bits(self.rules)[moves],
-        )
+        state = self.state
+        state["tile"][lanes], state["covers"][lanes] = moves // 2, _covered_bits(self.rules)[moves]
+        if state["drawn_tile_optional"]:  # whoever keeps a tile may hold anything
+            state["still_lacked"][self.seat, lanes[moves // 2 == len(self.rules.tiles)]] = 0
 
     def end_round(self) -> None:
         """In every lane, without its other rotations. Its scores then mean nothing."""
@@ -195,7 +195,7 @@ def numbered_moves(rules: Rules) -> Array:
 
 @lru_cache(maxsize=64)
 def move_numbers(rules: Rules) -> dict[Move, int]:
-    return {move: number for number, move in enumerate(numbered_moves(rules))}
+    return {move: number for number, move in enumerate([*numbered_moves(rules), KEEP])}
 
 
 @lru_cache(maxsize=64)
@@ -207,4 +207,5 @@ def halves_of_moves(rules: Rules) -> Array:
 
 @lru_cache(maxsize=64)
 def _covered_bits(rules: Rules) -> Array:
-    return np.array([1 << move.covers if move else 0 for move in numbered_moves(rules)], np.uint32)
+    moves = [*numbered_moves(rules), None]
+    return np.array([1 << move.covers if move else 0 for move in moves], np.uint32)

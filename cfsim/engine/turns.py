@@ -17,6 +17,7 @@ from cfsim.engine.layout import (
     OPENED,
     PASSES,
     TILES_LEFT,
+    TO_KEEP_OR_LAY,
     WENT_OUT,
 )
 from cfsim.engine.tileset import (
@@ -124,8 +125,18 @@ def _note_lacks(block: Block, seat: Number, lacked: Numbers, draws: Number) -> N
     block.lacked[seat] |= lacked
     block.just_lacked = lacked
     keeps_a_tile = draws > block.legal.has_any
-    after_draw = where(block.drawn_tile_waits, 0, lacked)
+    may_hide_a_fit = (block.drawn_tile_optional != 0) & block.legal.is_empty
+    after_draw = where(may_hide_a_fit | (block.drawn_tile_waits != 0), 0, lacked)
     block.still_lacked[seat] = where(keeps_a_tile, after_draw, block.still_lacked[seat] | lacked)
+
+
+@phase
+def ask_keepers(state: Block) -> None:
+    for block in busy_blocks(state):
+        is_keeper = block.keepers >> block.policy_at[block.place] & 1 != 0
+        asks = is_keeper & (block.just_lacked != 0) & block.legal.has_any & (block.asked == 0)
+        block.asked = where(asks, TO_KEEP_OR_LAY, block.asked)
+        block.any_asked |= in_any_lane(asks)
 
 
 @phase

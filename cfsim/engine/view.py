@@ -69,6 +69,10 @@ class LaneView:
         return self._block.round_count - self.round - 1
 
     @property
+    def can_keep(self) -> Number:
+        return (self._block.drawn_tile_optional != 0) & (self._now.just_lacked != 0)
+
+    @property
     def toes_left(self) -> Number:
         return self._now.toes_left
 

@@ -153,6 +153,11 @@ class DecisionNoter(_Weighing):
         if not self._seen:
             return None
         counts, a, b, worth, moves, values = map(np.concatenate, zip(*self._seen, strict=True))
+        keeps, first = (
+            np.maximum(a, b) >= 2 * len(self.setup.rules.tiles),
+            np.cumsum(counts) - counts,
+        )
+        a[keeps] = b[keeps] = moves[first[keeps]]  # keeping a drawn tile is none of the moves
         stride = min(max(len(a) // (2 * int((a != b).sum()) + 1), 1), 30)
         is_kept, starts = (a != b) | (np.arange(len(a)) % stride == 0), np.cumsum(counts) - counts
         a_place, b_place = (np.flatnonzero(moves == m.repeat(counts)) - starts for m in (a, b))

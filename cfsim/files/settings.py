@@ -14,8 +14,15 @@ _BARE_WORD = re.compile(r"(?!(true|false|inf|nan)$)[A-Za-z][\w \-]*|0\d+")
 
 
 def read_toml(path: FilePath) -> dict[str, Any]:
-    """A TOML file with its top-level keys in `snake_case`."""
-    text = read_text(path)
+    return toml_in(read_text(path), path)
+
+
+def read_json(path: FilePath) -> dict[str, Any]:
+    return json_in(read_text(path), path)
+
+
+def toml_in(text: str, path: FilePath) -> dict[str, Any]:
+    """With its top-level keys in `snake_case`."""
     try:
         try:
             table = tomllib.loads(text)
@@ -26,9 +33,8 @@ def read_toml(path: FilePath) -> dict[str, Any]:
     return plain_keys(table.items(), str(path))
 
 
-def read_json(path: FilePath) -> dict[str, Any]:
-    """A JSON object with its top-level keys in `snake_case`."""
-    text = read_text(path)
+def json_in(text: str, path: FilePath) -> dict[str, Any]:
+    """One object, with its top-level keys in `snake_case`."""
     try:
         try:
             found = json.loads(text, object_pairs_hook=_Pairs)

@@ -2,6 +2,8 @@
 
 import os
 import re
+import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 from cfsim.errors import CfsimError
@@ -15,8 +17,13 @@ _FENCED = re.compile(r"\A(\s*)```\w*(.*\n)```\s*\Z", re.DOTALL)  # as pasted fro
 
 
 def read_bytes(path: FilePath, largest: int = LARGEST_FILE) -> bytes:
+    """The path - is standard input."""
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with (
+            nullcontext(sys.stdin.buffer)
+            if path == "-"
+            else Path(path).expanduser().open("rb") as file
+        ):
             raw = file.read(largest + 1)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error

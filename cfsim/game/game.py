@@ -64,7 +64,7 @@ class Game:
         return self._totals
 
     def play(self, move: Move) -> None:
-        """Make one of `moves`."""
+        """Make one of `moves`; or `cfsim.KEEP`, if the view `can_keep`."""
         if self.is_over:
             raise CfsimError("The game is over. Start another with cfsim.Game().")
         self._round.play(move)

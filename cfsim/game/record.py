@@ -15,7 +15,7 @@ from cfsim.game import chance
 from cfsim.game.events import RoundRecord
 from cfsim.game.round import Round, opening_doubles
 from cfsim.game.rules import Rules
-from cfsim.game.tiles import Move, Tile
+from cfsim.game.tiles import KEEP, Move, Tile
 from cfsim.game.view import View, view_from
 from cfsim.words import spaced
 
@@ -73,6 +73,12 @@ def totals_of(rounds: Sequence[RoundRecord], players: int) -> tuple[int, ...]:
     )
 
 
+def was_kept(round_: Round, events: Sequence[Any]) -> bool:
+    """Whether all these events of the round show that the tile just drawn was not laid."""
+    following = events[len(round_.events) :][:1] if round_.can_keep else ()
+    return any(event.seat != round_.seat for event in following)
+
+
 def turns(record: Record) -> Iterator[tuple[View, Move]]:
     """Each move, with what its player knew."""
     openings: list[Tile] = []
@@ -83,6 +89,8 @@ def turns(record: Record) -> Iterator[tuple[View, Move]]:
         totals = totals_of(record.rounds[:number], players)
         for event in stored.events:
             if event.on is not None:
+                while was_kept(round_, stored.events):
+                    round_.play(KEEP)
                 luck = chance.luck_key(chance.deal_key(0, 0), 0, number, len(round_.played))
                 move = round_.move(event.tile, event.on)
                 yield view_from(round_, round_.seat, openings, totals, luck), move

@@ -7,7 +7,7 @@ from itertools import filterfalse
 from cfsim.errors import CfsimError
 from cfsim.game.events import Event, RoundRecord, Score
 from cfsim.game.rules import Rules, ranking
-from cfsim.game.tiles import DOUBLE_BLANK, Move, Tile
+from cfsim.game.tiles import DOUBLE_BLANK, KEEP, Move, Tile
 from cfsim.words import spaced
 
 
@@ -49,6 +49,13 @@ def ends_after(
     ends[covers] -= closed
     ends[shows] += opened
     return ends, foot, toes_left
+
+
+def may_keep_drawn(rules: Rules, events: Sequence[Event], seat: int) -> bool:
+    """For the seat to move: whether its tile was just drawn, and need not be laid."""
+    if rules.drawn_tile != "optional" or not events:
+        return False
+    return events[-1][:2] == (seat, "draw") and bool(events[-1].playable)
 
 
 class Round:
@@ -132,6 +139,10 @@ class Round:
             self._moves = legal_moves(self.rules, hand, self.playable)
         return self._moves
 
+    @property
+    def can_keep(self) -> bool:
+        return not self.ending and may_keep_drawn(self.rules, self.events, self.seat)
+
     def move(self, tile: Tile | None, on: int) -> Move:
         for move in self.moves:
             if (move.tile, move.covers) == (tile, on):
@@ -140,6 +151,9 @@ class Round:
 
     def play(self, move: Move) -> None:
         """Lay a tile for the seat to move, and go on to the next seat that has one to lay."""
+        if move == KEEP and self.can_keep:
+            self._give_turn(self._after(self.seat))
+            return
         if move not in (moves := self.moves):
             raise CfsimError(f"{move!r} is not a legal move. Choose from {list(moves)}.")
         self.events.append(Event(self.seat, "play", move.tile, move.covers, self.playable))
@@ -172,7 +186,7 @@ class Round:
         self._draw(self.seat)
         while self.rules.draw == "until-fits" and self.can_draw and not self._fits(hand):
             self._draw(self.seat)
-        return self.rules.drawn_tile == "play" and self._fits(hand)
+        return self.rules.drawn_tile != "wait" and self._fits(hand)
 
     def _is_blocked(self) -> bool:
         dead_yard = self.rules.round_ends == "dead-table" and not self._fits(self.yard)

@@ -76,7 +76,7 @@ class Rules:
     opening: str = _choice("draw-in-turn", "draw-together", "set-aside", "highest-held")
     rounds: str = _choice("down", "down-and-up", "one")
     draw: str = _choice("one", "until-fits")
-    drawn_tile: str = _choice("play", "wait")
+    drawn_tile: str = _choice("play", "wait", "optional")
     yard_reserve: int = _number(0, "tiles never drawn", limits=lambda n: (0, len(full_set(n))))
     round_ends: str = _choice("blocked", "first-pass", "dead-table")
     double_blank: int = _number(50, "what 0-0 costs")

@@ -37,10 +37,12 @@ class Move(NamedTuple):
         return Tile(self.high, self.low)
 
     def __repr__(self) -> str:
-        return f"{self.tile} on {self.covers}"
+        return "KEEP" if self == KEEP else f"{self.tile} on {self.covers}"
 
 
 DOUBLE_BLANK = Tile(0, 0)
+KEEP = Move(-1, -1, 0, False, -1, -1)
+"""Played in place of a move, to keep a tile that was just drawn, where the rules allow that."""
 
 
 @cache

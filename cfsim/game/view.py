@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from cfsim.errors import CfsimError
 from cfsim.game import chance
 from cfsim.game.events import Event, listed_ends
-from cfsim.game.round import Round, ends_after, legal_moves, playable_numbers
+from cfsim.game.round import Round, ends_after, legal_moves, may_keep_drawn, playable_numbers
 from cfsim.game.rules import Rules, finish_penalty, ranking
 from cfsim.game.tiles import Move, Tile
 from cfsim.words import spaced
@@ -75,6 +75,13 @@ class View:
         """The legal moves, in the order that `greedy` prefers; none when it is another's turn."""
         is_to_move = self._facts.mover == self.seat
         return legal_moves(self.rules, self.hand, self._playable) if is_to_move else ()
+
+    @property
+    def can_keep(self) -> bool:
+        """Whether its tile was just drawn, and the rules let it play `cfsim.KEEP` instead."""
+        if supplier := vars(self).get("_supplier"):
+            return bool(supplier.supply("can_keep"))
+        return bool(self.moves) and may_keep_drawn(self.rules, self.events, self.seat)
 
     @cached_property
     def playable(self) -> tuple[int, ...]:
@@ -253,7 +260,7 @@ class View:
             if seat is None or not playable:
                 continue
             if action == "play":
-                if self.rules.drawn_tile == "play" and self._drew_just_one(seat, index):
+                if self.rules.drawn_tile != "wait" and self._drew_just_one(seat, index):
                     still[seat] = before[seat] | playable
                 continue
             ever[seat] |= playable
@@ -261,8 +268,14 @@ class View:
             if action == "pass":
                 still[seat] |= playable
             else:
-                still[seat] = playable if self.rules.drawn_tile == "play" else frozenset()
+                still[seat] = frozenset() if self._may_have_kept_a_fit(index) else playable
         return ever, still
+
+    def _may_have_kept_a_fit(self, draw: int) -> bool:
+        if self.rules.drawn_tile != "optional":
+            return self.rules.drawn_tile == "wait"
+        following = self.events[draw + 1 : draw + 2]
+        return (following[0].seat if following else self._facts.mover) != self.events[draw].seat
 
     def _drew_just_one(self, seat: int, index: int) -> bool:
         """Whether the play at `index` laid the only tile drawn in its turn."""
@@ -322,6 +335,8 @@ class _After(Supplier):
                 *before.events,
                 Event(before.seat, "play", move.tile, move.covers, before._playable),
             )
+        if name == "can_keep":
+            return False
         if name == "_lacking":
             supplier = vars(before).get("_supplier")
             return supplier and supplier.supply("_lacking_once_played")
@@ -359,7 +374,12 @@ def numbers_lacked(view: View) -> Lacking:
 
 
 def numbers_declined(view: View) -> list[frozenset[int]]:
-    """By seat, the numbers that were playable when it laid a tile that was no double."""
+    """By seat, the numbers that were playable when it laid a tile that was no double.
+
+    Where no play is known, as in a typed position, everybody is taken to have seen these ends.
+    """
+    if not any(event.action == "play" for event in view.events):
+        return [playable_numbers(view._facts.ends, -1, 0)] * view.players
     declined: list[frozenset[int]] = [frozenset()] * view.players
     for seat, _, tile, on, playable in view.events:
         if seat is not None and tile is not None and on is not None and not tile.is_double:

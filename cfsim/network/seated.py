@@ -26,7 +26,9 @@ from cfsim.simd.phases import call_at
 from cfsim.simd.scalars import bit_count, lowest_place, record_on_stack, unchecked
 
 _new_position: Any = None  # see `with_positions`
-_NEVER = 2**15
+_MODEL, _VALUER, HORIZON = range(3)
+"""A policy's parameters. From step HORIZON on, it ends the round, and leaves its `worth`."""
+_NEVER = 2.0**15
 
 
 class SeatedNetwork:
@@ -35,10 +37,9 @@ class SeatedNetwork:
         self.model, self.valuer = self._model.address, valuer(network.shape, rules.set).address
         """The addresses of its record, and of the C function that values a position."""
 
-    def policy(self, horizon: int = _NEVER) -> Policy:
-        """From step `horizon` on, it ends the round in place of moving, and leaves its `worth`."""
+    def policy(self) -> Policy:
         addresses = float(self.model), float(self.valuer)  # a float holds any address exactly
-        return Policy(_chooser(self.rules.set), (*addresses, float(horizon)), keeps_alive=self)
+        return Policy(_chooser(self.rules.set), (*addresses, _NEVER), keeps_alive=self)
 
     def position_of(self, view: View) -> State:
         position, facts = position_schema(view.highest).new_record(), facts_of(view)
@@ -98,8 +99,8 @@ def is_to_move(state: State, lane: int) -> bool:
 
 def _choose(state: State) -> None:
     position, parameters = _new_position(), state.parameters[state.policy]
-    is_at_horizon = state.step >= parameters[2]
-    position.model = np.int64(parameters[0])
+    is_at_horizon = state.step >= parameters[HORIZON]
+    position.model = np.int64(parameters[_MODEL])
     position.wanted = EVERY_MOVE if is_at_horizon else REAL_CHOICES
     for lane in range(LANES):
         if state.policy_at[state.place, lane] != state.policy:
@@ -107,7 +108,7 @@ def _choose(state: State) -> None:
         state.tile[lane] = len(state.deck) - SPARE_ROWS
         if is_to_move(state, lane):
             take_up_lane(position, state, lane)
-            call_at(np.int64(parameters[1]), position)
+            call_at(np.int64(parameters[_VALUER]), position)
             rank, on_low = divmod(position.moves[position.best], 2)
             state.tile[lane] = rank
             state.covers[lane] = 1 << (state.low[rank] if on_low else state.high[rank])

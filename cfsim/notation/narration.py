@@ -55,6 +55,10 @@ def steps_by_round(record: Record) -> Iterator[list[Step]]:
         yield steps
 
 
+def round_title(round_: RoundRecord) -> str:
+    return f"The {next(event.tile for event in round_.events if event.action == 'play')} round"
+
+
 def seat_names(record: Record) -> list[str]:
     """Names, with the seat added where two are the same."""
     seats = record.seats
@@ -96,7 +100,7 @@ def story(record: Record, remarks: Mapping[int, str] | None = None) -> str:
     lines = ["; ".join(f"Seat {seat}: {name}" for seat, name in enumerate(record.seats))]
     for number, steps in enumerate(steps_by_round(record)):
         round_ = record.rounds[number]
-        lines += ["", f"== Round {number} =="]
+        lines += ["", f"== {round_title(round_)} =="]
         for name, hand in zip(names, round_.hands, strict=True):
             lines.append(f"{name}: {spaced(sorted(hand, reverse=True))}")
         lines.append(f"yard: {spaced(round_.yard)}")

@@ -1,25 +1,19 @@
-"""A view from wherever a position was given: keywords, a file, or a game's record."""
+"""A view from a position's keys, or from a game's record."""
 
 from collections.abc import Mapping, Sequence
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from cfsim.errors import CfsimError
 from cfsim.files.documents import POSITION
-from cfsim.files.settings import read_json, read_toml
-from cfsim.files.text import FilePath, read_text
 from cfsim.files.values import plain_keys
 from cfsim.game.presets import RulesLike, find_rules, rules_from_table
 from cfsim.game.record import Record
-from cfsim.game.rules import Rules
 from cfsim.game.view import View, checked_view
 from cfsim.notation.positions import position
-from cfsim.notation.record_files import record_from
 from cfsim.notation.rule_files import override
 
 
-def view_of(
+def view_from_facts(
     source: Any,
     move: Any,
     rules: RulesLike,
@@ -29,9 +23,6 @@ def view_of(
 ) -> View:
     """`rules` replace those of a position file; `facts` and `overrides` amend it."""
     facts = {name: value for name, value in facts.items() if value is not None}
-    if isinstance(source, str | PathLike):
-        asked = override(find_rules(rules), overrides) if rules is not None or overrides else None
-        source = _read(source, asked)
     if isinstance(source, View | Record) and facts:
         raise CfsimError(f"A game's own position cannot be amended. Leave out {min(facts)}.")
     if isinstance(source, Record):
@@ -50,13 +41,3 @@ def view_of(
     own_set = [f"set={stored.pop('set')}"] if "set" in stored else []
     chosen = override(find_rules(rules), [*own_set, *overrides])
     return position(rules=chosen, seed=seed, **stored | facts)
-
-
-def _read(path: FilePath, rules: Rules | None) -> dict[str, Any] | Record:
-    is_json = read_text(path).lstrip().startswith("{") or Path(path).suffix.lower() == ".json"
-    stored = read_json(path) if is_json else read_toml(path)
-    if "rounds" in stored and "seats" in stored:
-        return record_from(stored, rules, path)
-    if isinstance(named := stored.get("rules"), str) and named.lower().endswith(".toml"):
-        stored["rules"] = Path(path).parent / named
-    return stored

@@ -9,7 +9,7 @@ from typing import Any
 from cfsim.errors import CfsimError, suggestion
 from cfsim.files.values import whole_number
 from cfsim.game import chance
-from cfsim.game.events import Event
+from cfsim.game.events import Event, listed_ends
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.rules import MOST_PLAYERS, Rules, ranking
 from cfsim.game.tiles import Tile
@@ -25,6 +25,7 @@ class Position(View):
     assumptions: tuple[str, ...]
     has_scores: bool
     has_yard: bool
+    has_round: bool
 
 
 def position(*, rules: RulesLike = None, seed: int = 0, **facts: Any) -> View:
@@ -38,7 +39,7 @@ def position(*, rules: RulesLike = None, seed: int = 0, **facts: Any) -> View:
     yard: how many tiles it holds.
     drew: numbers that opponents drew or passed on, as {1: [6, 4]} or "1:6,4"; 1 is the next player.
     scores: the totals so far, this player's first.
-    round: counted from 0, or its opening double, as "7-7".
+    round: its opening double, as "7-7"; "first" or "last"; or its number, counted from 0.
     seed: for `view.random()`.
     """
     for name in facts:
@@ -46,6 +47,23 @@ def position(*, rules: RulesLike = None, seed: int = 0, **facts: Any) -> View:
             raise CfsimError(f"A position has no '{name}'. {suggestion(name, FIELDS)}")
     given = {name: value for name, value in facts.items() if value is not None}
     return _Reader(find_rules(rules), given).position(chance.checked_seed(seed))
+
+
+def feet_on_table(rules: Rules, places: int) -> int | None:
+    """How many feet give that many ends and empty toes; None if no number of them does.
+
+    Each foot turns one end into `toes` of them.
+    """
+    if rules.toes == 1:
+        return 0 if places == rules.opening_arms else None
+    feet, rest = divmod(places - rules.opening_arms, rules.toes - 1)
+    return None if feet < 0 or rest else feet
+
+
+def fewest_on_table(rules: Rules, places: int) -> int:
+    """The tiles that it takes to make that many ends, once every toe is filled."""
+    feet = feet_on_table(rules, places)
+    return 0 if feet is None else 1 + rules.opening_arms + feet * (1 + rules.toes)
 
 
 class _Reader:
@@ -64,9 +82,13 @@ class _Reader:
         round_number = self._round()
         foot, toes_left, is_opening = self._foot(round_number)
         ends = self._ends(toes_left)
+        self._note_if_opening(ends, toes_left, round_number)
         unnamed = len(unexplained_ends(ends, self._played))
         sizes = len(self._hand), *self._opponents(unnamed)
-        totals, yard = self._scores(len(sizes)), self._yard(sizes, unnamed, is_opening)
+        totals, yard = (
+            self._scores(len(sizes)),
+            self._yard(sizes, unnamed, is_opening, sum(ends) + toes_left, toes_left),
+        )
         events = self._draws(sizes)
         openings = tuple(self._scheduled(number) for number in range(round_number + 1))
         return Position(
@@ -82,7 +104,8 @@ class _Reader:
             _facts=Facts(ends, sizes, totals, 0, openings, Dice(chance.split(seed, 2))),
             assumptions=tuple(self._assumptions),
             has_scores="scores" in self._facts,
-            has_yard="yard" in self._facts,
+            has_yard="yard" in self._facts or is_opening,
+            has_round="round" in self._facts,
         )
 
     def _foot(self, round_number: int) -> tuple[int, int, bool]:
@@ -103,6 +126,20 @@ class _Reader:
             self._assumptions.append(f"{double} still needs {counted(usual, 'tile')}.")
         toes = whole_number(facts.get("toes", usual), "The toes missing", 1, max(rules.toes, arms))
         return double.high, toes, is_opening or toes > rules.toes
+
+    def _note_if_opening(self, ends: tuple[int, ...], toes_left: int, round_number: int) -> None:
+        """People list an empty arm as an end that shows the double's number."""
+        if toes_left or sum(ends) != self._rules.opening_arms:
+            return
+        is_named = "round" in self._facts and self._rules.opening != "highest-held"
+        n = self._scheduled(round_number).high if is_named else ends.index(max(ends))
+        if ends[n] >= (1 if is_named else 3) and Tile(n, n) not in self._hand:
+            others = listed_ends([0 if number == n else count for number, count in enumerate(ends)])
+            self._assumptions.append(
+                f"Every arm is filled, although this looks like the opening. If {n}-{n} still "
+                f"needs {counted(ends[n], 'tile')}, give --foot {n} --toes {ends[n]}"
+                + (f' --ends "{others}".' if sum(ends) > ends[n] else " and no ends.")
+            )
 
     def _double(self, written: Any, what: str) -> Tile:
         tiles = parse_tiles(written, self._rules.set)
@@ -131,12 +168,10 @@ class _Reader:
                     f"{counted(count, 'end')} cannot show {number}: outside the hand there are "
                     f"only {free} tiles that could. Check the ends."
                 )
-        # Each foot turns one end into `toes` ends.
-        extra = len(listed) + toes_left - rules.opening_arms
-        if extra < 0 or (extra % (rules.toes - 1) if rules.toes > 1 else extra):
+        if feet_on_table(rules, len(listed) + toes_left) is None:
             self._assumptions.append(
-                f"Only the ends listed are open, although a real table would not have "
-                f"{len(listed)}. List any that you left out, repeats too."
+                "Only the ends listed are open, although a real table would not have "
+                f"{counted(len(listed), 'open end')}. List any that you left out, repeats too."
             )
         elif len(set(listed)) == len(listed) > 0:
             self._assumptions.append("Each number listed is open once. List repeats, if any.")
@@ -171,6 +206,8 @@ class _Reader:
 
     def _round(self) -> int:
         rounds, written = self._rules.round_count, self._facts.get("round")
+        if (word := str(written).strip().lower()) in ("first", "last"):
+            written = 0 if word == "first" else rounds - 1
         if written is None:
             if "scores" not in self._facts:
                 return 0
@@ -181,7 +218,7 @@ class _Reader:
             return rounds // 2
         if re.fullmatch(r"\s*-?[\d.]+\s*", str(written)):
             number = whole_number(written, "The round, counted from 0,", 0, rounds - 1)
-            if self._rules.opening != "highest-held":
+            if self._rules.opening != "highest-held" and word not in ("first", "last"):
                 self._assumptions.append(
                     f"Round {number}, counted from 0, is that of {self._scheduled(number)}. "
                     "To name a round by its double, write it as 5-5."
@@ -202,7 +239,9 @@ class _Reader:
             self._lay(self._scheduled(number), f"the opening double of round {number}")
         return number
 
-    def _yard(self, sizes: tuple[int, ...], unnamed: int, is_opening: bool) -> int:
+    def _yard(
+        self, sizes: tuple[int, ...], unnamed: int, is_opening: bool, places: int, toes_left: int
+    ) -> int:
         """`unnamed` tiles must be on the table, to make the ends that the played ones cannot."""
         count = len(self._rules.tiles)
         spare = count - sum(sizes) - len(self._played)
@@ -217,8 +256,19 @@ class _Reader:
                 f"The ends need {counted(unnamed, 'more played tile')}, but the hands, the yard "
                 f"and the played tiles leave {spare - yard}. Check the ends and the counts."
             )
+        fewest = fewest_on_table(self._rules, places) - toes_left
+        most = spare - max(unnamed, fewest - len(self._played))
+        if most < yard:
+            self._assumptions.append(
+                f"The counts are right, although so many ends need {fewest} tiles on the table, "
+                f"and the hands and the yard leave {count - sum(sizes) - yard}. Check them."
+            )
         if "yard" not in self._facts:
-            yard = spare - unnamed if is_opening else self._likely_yard(sizes, spare - unnamed)
+            yard = (
+                spare - unnamed
+                if is_opening
+                else min(self._likely_yard(sizes, spare - unnamed), max(most, 0))
+            )
             self._assumptions.append(f"The yard holds {counted(yard, 'tile')}.")
         if spare > yard:
             self._assumptions.append(

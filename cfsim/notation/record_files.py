@@ -10,9 +10,9 @@ from cfsim.files.documents import GAME, as_typed
 from cfsim.files.text import FilePath
 from cfsim.files.values import whole_number
 from cfsim.game.game import Game, rounds_of
-from cfsim.game.record import Record
+from cfsim.game.record import Record, was_kept
 from cfsim.game.rules import Rules
-from cfsim.game.tiles import Tile
+from cfsim.game.tiles import KEEP, Tile
 from cfsim.notation.tiles import parse_tiles
 
 
@@ -36,9 +36,11 @@ class _StoredGame(msgspec.Struct):
 
 
 class _GameWithDecks(Game):
-    def __init__(self, players: int, rules: Rules, decks: Sequence[Sequence[Tile]]) -> None:
+    def __init__(
+        self, players: int, rules: Rules, decks: Sequence[Sequence[Tile]], seed: int | None
+    ) -> None:
         self._decks = decks
-        super().__init__(players, seed=0, rules=rules)
+        super().__init__(players, seed=seed, rules=rules)
 
     def _deck(self, number: int) -> Sequence[Tile]:
         return self._decks[number] if number < len(self._decks) else super()._deck(number)
@@ -63,17 +65,29 @@ def record_from(plain: Mapping[str, Any], rules: Rules | None, source: FilePath)
     return record
 
 
+def game_so_far(record: Record, seed: int | None) -> Game:
+    """To play on. `seed` deals the rounds that are to come."""
+    return _replayed(as_typed(record.to_dict(), _StoredGame, "The record"), record.rules, seed)
+
+
+def _replayed(stored: _StoredGame, rules: Rules, seed: int | None) -> Game:
+    players, decks = len(stored.seats), [_deck(round_, rules) for round_ in stored.rounds]
+    game = _GameWithDecks(players, rules, decks, seed)
+    for number, round_ in enumerate(stored.rounds):
+        for event in round_.events:
+            while game.round == number and was_kept(rounds_of(game)[-1], round_.events):
+                game.play(KEEP)
+            if event.on is None:
+                continue
+            if event.seat is not None and whole_number(event.seat, "seat", 0, players) != game.seat:
+                raise CfsimError(f"a move in round {game.round} is out of turn")
+            tile = next(iter(parse_tiles(event.play, rules.set)), None)
+            game.play(rounds_of(game)[-1].move(tile, whole_number(event.on, "on", 0, rules.set)))
+    return game
+
+
 def _played_again(stored: _StoredGame, rules: Rules) -> Record:
-    players = len(stored.seats)
-    game = _GameWithDecks(players, rules, [_deck(round_, rules) for round_ in stored.rounds])
-    for event in (event for round_ in stored.rounds for event in round_.events):
-        if event.on is None:
-            continue
-        if event.seat is not None and whole_number(event.seat, "seat", 0, players) != game.seat:
-            raise CfsimError(f"a move in round {game.round} is out of turn")
-        tile = next(iter(parse_tiles(event.play, rules.set)), None)
-        game.play(rounds_of(game)[-1].move(tile, whole_number(event.on, "on", 0, rules.set)))
-    record = game.record([str(name) for name in stored.seats])
+    record = _replayed(stored, rules, 0).record([str(name) for name in stored.seats])
     if stored.totals not in (None, list(record.totals)):
         raise CfsimError("its totals are not those of its moves")
     return record

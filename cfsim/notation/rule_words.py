@@ -63,7 +63,8 @@ def _rounds(rules: Rules) -> str:
 def _drawing(rules: Rules) -> str:
     amount = "one tile" if rules.draw == "one" else "until a tile fits"
     plays = "must play it if it fits" if rules.draw == "one" else "must play it"
-    then = plays if rules.drawn_tile == "play" else "the turn ends there"
+    others = {"wait": "the turn ends there", "optional": "may play it if it fits, or keep it"}
+    then = others.get(rules.drawn_tile, plays)
     text = f"Whoever cannot play draws {amount}, and {then}. With an empty yard they pass."
     if rules.yard_reserve:
         text += f" The yard counts as empty with {counted(rules.yard_reserve, 'tile')} left."

@@ -18,9 +18,12 @@ _NUMBER = rf"(?:[0-9]{{1,3}}(?![0-9])|(?:{'|'.join(_WORDS)})(?:e?s)?(?![a-z]))"
 _TILE = re.compile(
     rf"""double[\s\-]*(?P<double>{_NUMBER})
     | (?P<a>{_NUMBER}) \s*[-/:|‐‑‒—―│¦]\s* (?P<b>{_NUMBER})
-    | (?P<run>[0-9]{{2}})(?![0-9])""",
+    | (?P<run>[0-9]{{2}})(?![0-9])
+    | (?P<c>{_NUMBER}) [ \t]+ (?P<d>{_NUMBER}) (?!\s*[-/:|‐‑‒—―│¦])""",
     re.VERBOSE,
 )
+# In a large set, "12 10" is one tile if a comma or the end comes next.
+_SPACED = re.compile(rf"(?P<c>{_NUMBER})[ \t]+(?P<d>{_NUMBER})(?=\s*(?:[,;\n]|$))")
 _BRACKETED_PAIR = re.compile(rf"[\[({{]\s*({_NUMBER})(?:\s*,\s*|\s+)({_NUMBER})\s*[\])}}]")
 _BETWEEN = re.compile(r"""(?:[\s,;\[\](){}"']|\band\b)*""")
 # Unicode has every tile of a double-six set, lying down and then standing up.
@@ -47,8 +50,8 @@ def parse_tiles(tiles: Any, highest: int = 9) -> list[Tile]:
         return [tile for item in items for tile in parse_tiles(item, highest)]
     text, found, place = _BRACKETED_PAIR.sub(_as_pair, _tidy(tiles)), [], 0
     while (place := _skip(text, place)) < len(text):
-        written = _TILE.match(text, place)
-        if written is None:
+        written = (highest > 9 and _SPACED.match(text, place)) or _TILE.match(text, place)
+        if not written:
             word = re.split(r"[\s,;]", text[place:])[0][:20]
             raise CfsimError(f"Cannot read '{word}' as a tile. Write tiles like 9-4 or 6-6.")
         found.append(_in_set(_tile(written, highest), highest))
@@ -98,6 +101,8 @@ def _number(word: str) -> int:
 
 
 def _tile(written: re.Match[str], highest: int) -> Tile:
+    if written["c"]:
+        return Tile.of(_number(written["c"]), _number(written["d"]))
     if run := written["run"]:
         if highest > 9:
             raise CfsimError(

@@ -25,6 +25,8 @@ _INKS = [
     "#333",
 ]
 _DIE = "", "4", "26", "246", "0268", "02468", "023568", "0234568", "01235678", "012345678"
+_NUMERAL = 'display="none" style="display:var(--numerals,none)" text-anchor="middle"'
+_NUMERAL += ' font-size=".72" font-weight="700" font-family="sans-serif"'
 _PER_ROW = 10  # tiles, where a hand is drawn
 
 
@@ -54,7 +56,10 @@ def definitions(highest: int) -> str:
         circles = "".join(
             f'<circle cx="{x:.3f}" cy="{y:.3f}" r="{radius:.3f}"/>' for x, y in centres
         )
-        parts.append(f'<g id="cf-{number}" fill="{_INKS[number % len(_INKS)]}">{circles}</g>')
+        # A page switches between the two by setting these variables.
+        numeral = f'<text y=".27" {_NUMERAL}>{number}{"." * (number in (6, 9))}</text>'
+        faces = f'<g style="display:var(--pips,inline)">{circles}</g>{numeral}'
+        parts.append(f'<g id="cf-{number}" fill="{_INKS[number % len(_INKS)]}">{faces}</g>')
     return f"<defs>{''.join(parts)}</defs>"
 
 

@@ -11,14 +11,16 @@ from cfsim.game import chance
 from cfsim.game.tiles import Move
 from cfsim.game.view import View, facts_of
 from cfsim.network.records import points_per_value, unit_of
-from cfsim.network.seated import SeatedNetwork
+from cfsim.network.seated import HORIZON, SeatedNetwork
 from cfsim.search import racing
+from cfsim.search.completions import completion, is_partial
 from cfsim.search.evidence import slots_of
 from cfsim.search.inference import likelihoods
 from cfsim.search.worlds import Worlds
 
 _MOST_MOVES, _MOST_BEHIND = 4, 0.2  # the latter in the rules' units: about five points
 _TRUST_IN_NETWORK = 12  # its own value counts as this many samples
+_GUESSES = 2
 _PROPOSALS = 2  # for each sample
 _GAME_SPREAD = 1.2  # of the gap between two good players' round scores, in the rules' units
 _per_thread = threading.local()
@@ -35,9 +37,6 @@ class Lookahead:
             view, network, slots, self._fillings, 3 + view.players // 2
         ).cumsum()
         self._rollouts, self._key = _rollouts_for(view, network), key
-        self._rollouts.start_from(
-            view, [0 if seat == view.seat else 1 for seat in range(view.players)]
-        )
 
     def decks(self, count: int) -> Array:
         """Drawn by weight, at even steps. Each has a new order for its yard."""
@@ -51,8 +50,12 @@ class Lookahead:
             fillings[:, -yard:] = np.take_along_axis(fillings[:, -yard:], order, axis=1)
         return self.worlds.decks_of(fillings)
 
-    def outlook(self, moves: Sequence[Move], decks: Array) -> tuple[Array, Array]:
-        """The round's margin and the chance of winning the game, each by move and deck."""
+    def outlook(self, moves: Sequence[Move], decks: Array, turns: int) -> tuple[Array, Array]:
+        """After so many more own turns: the round's margin, and the chance of winning the game.
+        Each is by move and deck."""
+        seats = range(self._view.players)
+        self._rollouts.start_from(self._view, [int(seat != self._view.seat) for seat in seats])
+        self._rollouts.parameters_of(0)[HORIZON] = turns * len(seats)
         view, points = self._view, self._rollouts.play(decks, moves)[0].astype(float)
         is_cut = ~np.isnan(worths := self._rollouts.worths * points_per_value(view.rules))
         points[:, is_cut] = 0
@@ -64,9 +67,7 @@ def _rollouts_for(view: View, network: SeatedNetwork) -> Rollouts:
     known = vars(_per_thread).setdefault("rollouts", {})
     if network not in known:
         known.clear()
-        own_turns = 3 if view.players == 2 else 2
-        policies = [network.policy(own_turns * view.players), network.policy()]
-        known[network] = Rollouts(view.rules, view.players, policies)
+        known[network] = Rollouts(view.rules, view.players, [network.policy()] * 2)
     return known[network]  # type: ignore[no-any-return]
 
 
@@ -80,9 +81,15 @@ def _win_chances(view: View, points: Array, is_cut: Array) -> Array:
     return np.asarray(shares[view.seat] / shares.sum(axis=0))
 
 
+def move_values(view: View, network: SeatedNetwork) -> Array:
+    """The network has only seen whole tables, so any forgotten tiles are guessed at."""
+    tables = [completion(view, k) for k in range(_GUESSES)] if is_partial(view) else [view]
+    return np.asarray(sum(map(network.values, tables)) / len(tables))
+
+
 def best_by_lookahead(view: View, network: SeatedNetwork, samples: int, win_bonus: float) -> Move:
     """A third of the samples go to the network's best few moves, and the rest to the best two."""
-    values = network.values(view)
+    values, turns = move_values(view, network), 3 if view.players == 2 else 2
     order = np.argsort(-values, kind="stable")[:_MOST_MOVES]
     alive = order[values[order] >= values.max() - _MOST_BEHIND * unit_of(view.rules)]
     if len(alive) == 1:
@@ -90,7 +97,9 @@ def best_by_lookahead(view: View, network: SeatedNetwork, samples: int, win_bonu
     search, totals = Lookahead(view, network, samples), _TRUST_IN_NETWORK * values
     for count, kept in (samples // 3, 2), (samples - samples // 3, 1):
         if count:
-            margins, chances = search.outlook([view.moves[k] for k in alive], search.decks(count))
+            margins, chances = search.outlook(
+                [view.moves[k] for k in alive], search.decks(count), turns
+            )
             totals[alive] += (margins + win_bonus * chances).sum(axis=1)
         alive = alive[np.argsort(-totals[alive].round(6), kind="stable")[:kept]]
     return view.moves[int(alive[0])]

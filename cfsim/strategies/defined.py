@@ -12,7 +12,7 @@ from typing import Any
 from cfsim.compiler import dependencies
 from cfsim.compiler.origins import is_installed, package
 from cfsim.errors import CfsimError
-from cfsim.game.tiles import Move
+from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View
 from cfsim.strategies.base import BaseStrategy
 
@@ -76,7 +76,7 @@ def checked_move(move: Any, view: View) -> Move:
         raise BadAnswerError(
             f"it chose {move!r:.60}, a {type(move).__name__}: return one of view.moves"
         )
-    if move not in view.moves:
+    if move not in view.moves and not (move == KEEP and view.can_keep):
         raise BadAnswerError(f"it chose {move!r:.60}, which is not in view.moves")
     return move
 

@@ -36,8 +36,11 @@ class NetworkStrategy(BaseStrategy):
         return _seated(self.network_for(players), rules, players)
 
     def player(self) -> Player:
+        from cfsim.search.lookahead import move_values
+
         def choose(view: View) -> Move:
-            return view.moves[int(self.seated(view.rules, view.players).values(view).argmax())]
+            network = self.seated(view.rules, view.players)
+            return view.moves[int(move_values(view, network).argmax())]
 
         return choose
 

@@ -1,9 +1,14 @@
+import io
 import json
+import sys
 
 import pytest
-from helpers import DATA
+from helpers import DATA, views
 
 import cfsim
+from cfsim.game.events import listed_ends
+from cfsim.game.view import facts_of
+from cfsim.search.completions import completion
 
 FACTS = {"hand": "9-4 6-6 3-0 0-0", "ends": "6 4 4 0", "opponents": [3, 5]}
 
@@ -188,3 +193,64 @@ def test_a_damaged_record_is_refused(folder):
     (folder / "g.json").write_text(json.dumps(stored))
     with pytest.raises(cfsim.CfsimError, match="damaged.*round 1 is out of turn"):
         cfsim.load("g.json")
+
+
+def test_only_a_table_that_can_exist_is_assumed():
+    ends = "0 1 4 5 5 6 6 7 7 7 9 9 9 9"
+    view = cfsim.position(hand="8-3 6-3 4-4 7-0 3-2 2-0", ends=ends, opponents="7,8,5")
+    assert view.yard_size == 55 - 26 - 25
+    for number in range(10):
+        table = completion(view, number, is_yard_known=False)
+        assert len(table.played) == 55 - 26 - table.yard_size >= 25
+        assert sum(tile.is_double for tile in table.played) == 6
+        assert not set(table.played) & set(view.hand)
+
+
+def test_points_decide_a_tie_in_the_chance_of_winning():
+    facts = {"hand": "5-5 9-8 5-2 7-1 6-6 3-4", "ends": "5 9 2 3 3 1", "opponents": "5,4,6"}
+    facts |= {"scores": "210,170,175,190", "round": "last", "samples": 2048}
+    assert {str(cfsim.advise(**facts, seed=seed).moves[0].tile) for seed in range(6)} == {"5-5"}
+
+
+def test_empty_arms_that_were_listed_as_ends_are_pointed_out():
+    hand = "9-1 9-8 9-0 0-0 8-8 5-4 7-2 3-1 6-5 4-2"
+    view = cfsim.position(hand=hand, ends="9 9 9 3", opponents="9,9,10", round="9-9")
+    assert '--foot 9 --toes 3 --ends "3"' in " ".join(view.assumptions)
+
+
+def test_advice_that_hangs_on_what_was_left_out_says_so():
+    def typed(view):
+        opponents = [view.tiles_of(k) for k in range(1, 4)]
+        ends = listed_ends(facts_of(view).ends)
+        return cfsim.advise(hand=view.hand, ends=ends, opponents=opponents, samples=1024)
+
+    doubtful = [typed(view) for view in views(16, 4) if not view.toes_left]
+    doubtful = [advice for advice in doubtful if "It would help most to know" in advice.verdict]
+    assert doubtful and all(advice.is_close for advice in doubtful)
+
+
+def test_a_position_comes_from_standard_input(cli, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(FACTS).encode())))
+    assert cli("advise - --samples 256").out.startswith("Play 0-0")
+    assert cfsim.parse_tiles("9 4, 6 6, nine four") == [(9, 4), (6, 6), (9, 4)]
+    assert cfsim.parse_tiles("12 10, 3 0", 12) == [(12, 10), (3, 0)]
+
+
+def test_rollouts_agree_with_the_readable_game_for_any_compiled_players():
+    def by_order(view, move):
+        try:
+            return 1 // (view.hand_size - 2) + move.low
+        except ZeroDivisionError:  # so that Python is asked too
+            return view.played[-2].low * move.high % 5
+
+    rules = cfsim.Rules(set=6, rounds="one", hand_size=14)  # nothing is hidden
+    game, players = cfsim.Game(seed=3, rules=rules), [by_order, "expert"]
+    found = cfsim.rollouts(view := game.view(), players, samples=32)
+    for move in view.moves:
+        trial = after(game, move)
+        while not trial.is_over:
+            trial.play(cfsim.find_strategy(players[trial.seat != view.seat]).choose(trial.view()))
+        margin = trial.totals[1 - view.seat] - trial.totals[view.seat]
+        assert found.margin[str(move.tile), move.covers] == margin
+    with pytest.raises(cfsim.CfsimError, match="compiled players"):
+        cfsim.rollouts(view, "champion")

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import ClassVar
 
 from helpers import seeds, tables
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 
 import cfsim
 from cfsim.runs.backends import EngineBackend
@@ -17,7 +17,14 @@ def everything_in(view):
     seats, numbers = range(view.players), range(view.highest + 1)
     return (
         *(view.seat, view.round, view.hand, view.played, view.events, view.moves, view.playable),
-        *(view.foot, view.toes_left, view.yard_size, view.unseen_cost, view.hand_cost),
+        *(
+            view.foot,
+            view.toes_left,
+            view.yard_size,
+            view.unseen_cost,
+            view.hand_cost,
+            view.can_keep,
+        ),
         tuple((view.tiles_of(k), view.score_of(k)) for k in seats),
         tuple((view.lacks(k, n), view.still_lacks(k, n)) for k in seats for n in numbers),
         tuple(map(view.open_ends, numbers)),
@@ -31,10 +38,12 @@ class Witness:
         move = view.moves[int(view.random() * len(view.moves))]
         if view.round < 3:
             self.seen.append((everything_in(view), everything_in(view.after(move))))
-        return move
+        return cfsim.KEEP if view.can_keep and view.random() < 0.5 else move
 
 
-@settings(max_examples=25)
+@settings(max_examples=20)
+@example((2, cfsim.Rules(set=6, drawn_tile="optional", draw="until-fits", hand_size=5)), 1)
+@example((3, cfsim.Rules(set=6, drawn_tile="optional", hand_size=4)), 1)
 @given(tables([6], most_players=4), seeds)
 def test_views_on_the_engine_equal_the_readable_ones(table, seed):
     players, rules = table

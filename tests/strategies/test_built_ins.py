@@ -21,11 +21,11 @@ def test_compiled_and_plain_python_play_alike(name):
     rules = None if name == "chase-leader" else SHORT  # it reads the scores
     games = 3 if rules is None else 24
     fast, plain = fast_and_plain([name, "greedy*2"], games, seed=2, rules=rules)
-    assert fast._source.backend().is_quick
+    assert fast.to_dict()["strategies"][0]["way"] == "vector"
     assert fast.rounds.equals(plain.rounds)
 
 
-@pytest.mark.parametrize("name", [*QUICK, "champion:samples=32"])
+@pytest.mark.parametrize("name", [*QUICK, "champion:samples=32", "grandmaster:samples=12"])
 def test_legal_reproducible_and_blind_to_hidden_tiles(name):
     strategy = cfsim.find_strategy(name)
     for view in views(4, 3):
@@ -98,6 +98,8 @@ def first(table, games, **options):
         ("hard,medium", 0.65),
         ("rule-card,doubles-first", 0.7),
         ("rule-card,doubles-first*3", 0.33),
+        ("table-card,rule-card", 0.6),
+        ("table-card,doubles-first*3", 0.405),
     ],
 )
 def test_strength(table, least):
@@ -115,7 +117,9 @@ def test_champion_beats_a_habit_by_more_than_expert_does_on_any_threads():
 @given(tables([9], 4), seeds)
 def test_the_strong_players_are_legal_under_any_rules(table, seed):
     players, rules = table
-    seated = ["champion:samples=4", "clairvoyant:samples=4", "expert", "random"][:players]
+    seated = ["champion:samples=4", "grandmaster:samples=3", "clairvoyant:samples=4", "master"][
+        :players
+    ]
     result = cfsim.simulate(seated, players, seed=seed, rules=rules.replace(rounds="one"))
     assert result.games.win.sum() == pytest.approx(players)
 

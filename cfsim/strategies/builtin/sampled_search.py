@@ -30,18 +30,9 @@ _OVERLOOKED = 0.2  # the share of its legal moves that `fallible_expert` misses
 
 
 class SampledSearch:
-    """`stranger` is how it expects an opponent with no known habit to play."""
-
-    def __init__(
-        self,
-        samples: int = 1,
-        learns: bool = True,
-        win_bonus: float = 0.0,
-        seed: int = 0,
-        stranger: FunctionStrategy = expert,
-    ) -> None:
-        self._models = [expert, stranger, *_HABITS.values()]
-        self._samples, self._learns, self._win_bonus, self._seed = samples, learns, win_bonus, seed
+    def __init__(self, samples: int, learns: bool, win_bonus: float) -> None:
+        self._models = [expert, expert, *_HABITS.values()]  # itself, a stranger, and each habit
+        self._samples, self._learns, self._win_bonus = samples, learns, win_bonus
         self._rollouts: Rollouts | None = None
         self._unrefuted: dict[int, list[Habit]] = {}
         self._plays_seen: dict[int, Counter[int | None]] = {}  # by round
@@ -75,9 +66,7 @@ class SampledSearch:
         model_of = {seat: 2 + list(_HABITS).index(habit) for seat, habit in habits.items()}
         model_of[view.seat] = 0
         self._rollouts.start_from(view, [model_of.get(seat, 1) for seat in range(view.players)])
-        return Worlds(
-            view, slots, chance.split(facts_of(view).dice.key, self._seed)
-        ), self._rollouts
+        return Worlds(view, slots, chance.split(facts_of(view).dice.key, 0)), self._rollouts
 
     def _habits(self, view: View, hands: Hands | None) -> dict[int, Habit]:
         """For each opponent, a habit that has explained all of a good many moves."""

@@ -1,0 +1,344 @@
+"""A game as one player wrote it down: her own hand, and the public moves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from cfsim.errors import CfsimError
+from cfsim.game import chance
+from cfsim.game.events import Event
+from cfsim.game.presets import RulesLike, find_rules
+from cfsim.game.record import Record
+from cfsim.game.round import ends_after, legal_moves, playable_numbers
+from cfsim.game.rules import Rules, ranking
+from cfsim.game.tiles import Move, Tile
+from cfsim.game.view import Dice, Facts, View
+from cfsim.notation import scoresheets
+from cfsim.notation.rule_files import override
+from cfsim.notation.scoresheets import Deed
+from cfsim.notation.tiles import parse_numbers, parse_tiles
+from cfsim.search.evidence import slots_of
+from cfsim.words import counted, listed
+
+
+@dataclass
+class SeenRound:
+    """The round so far. Each deed is checked against all that the writer could see."""
+
+    rules: Rules
+    names: Sequence[str]
+    me: int
+    hand: list[Tile]
+    earlier: list[Tile]
+    """The opening doubles of the sheet's rounds before this one."""
+    totals: tuple[int, ...]
+    events: list[Event] = field(default_factory=list)
+    played: list[Tile] = field(default_factory=list)
+    mover: int | None = None
+    has_drawn: bool = False
+    is_over: bool = False
+
+    def __post_init__(self) -> None:
+        rules, players = self.rules, len(self.names)
+        if len(set(self.hand)) < len(self.hand):
+            twice = next(tile for tile in self.hand if self.hand.count(tile) > 1)
+            raise CfsimError(f"{twice} is listed twice, and a set has only one. Remove one.")
+        if len(self.hand) != (size := rules.tiles_dealt(players)):
+            raise CfsimError(
+                f"The hand has {counted(len(self.hand), 'tile')}, but {players} players are dealt "
+                f"{size} each. Check it, or give --rule hand_size={len(self.hand)}."
+            )
+        self.sizes = [size] * players
+        self.yard = len(rules.tiles) - size * players - (rules.opening == "set-aside")
+        self.ends, self.foot, self.toes_left = [0] * (rules.set + 1), -1, 0
+
+    @property
+    def playable(self) -> frozenset[int]:
+        return playable_numbers(self.ends, self.foot, self.toes_left)
+
+    @property
+    def can_draw(self) -> bool:
+        return self.yard > (self.rules.yard_reserve if self.played else 0)
+
+    @property
+    def own_moves(self) -> tuple[Move, ...]:
+        return legal_moves(self.rules, self.hand, self.playable)
+
+    def view(self) -> View:
+        rules, opening = self.rules, self.played[0]
+        is_on_way_up = rules.rounds == "down-and-up" and Tile(0, 0) in self.earlier
+        number = rules.set + opening.high if is_on_way_up else rules.set - opening.high
+        openings = [Tile(abs(rules.set - k), abs(rules.set - k)) for k in range(number)]
+        if rules.opening == "highest-held":
+            openings, number = list({*openings, *self.earlier} - {opening}), len(self.earlier)
+        dice = Dice(chance.luck_key(0, 0, number, len(self.played)))
+        mover = None if self.is_over else self.mover
+        return View(
+            rules=rules,
+            seat=self.me,
+            round=min(number, rules.round_count - 1),
+            hand=tuple(sorted(self.hand, key=ranking(rules))),
+            played=tuple(self.played),
+            foot=self.foot if self.toes_left else -1,
+            toes_left=self.toes_left,
+            yard_size=self.yard,
+            events=tuple(self.events),
+            _facts=Facts(
+                tuple(self.ends), tuple(self.sizes), self.totals, mover, (*openings, opening), dice
+            ),
+        )
+
+    def open(self, seat: int | None, double: Tile | None) -> None:
+        if double is None or not double.is_double:
+            raise CfsimError("A round opens with a double. Write that line first.")
+        if self.played:
+            raise CfsimError(f"The round has opened already, with {self.played[0]}. Remove one.")
+        if (seat is None) != (self.rules.opening == "set-aside"):
+            way_out = "Say who laid it" if seat is None else f"Write opening: {double}"
+            raise CfsimError(f"These rules open a round in another way. {way_out}.")
+        if self.events and all(event.seat != seat for event in self.events):
+            raise CfsimError(
+                f"Nobody would have drawn for {double} while it was in a hand. Check who drew."
+            )
+        self._take(seat, double)
+        self.events.append(Event(seat, "play", double))
+        self.foot, self.toes_left = double.high, self.rules.opening_arms
+        self.mover = None if seat is None else self._after(seat)
+
+    def begin_turn_of(self, seat: int, action: str = "play") -> None:
+        """Ends a turn that drew, and fills in passes that were not written down."""
+        if self.has_drawn and (
+            seat != self.mover or (action == "play" and self.rules.drawn_tile == "wait")
+        ):
+            self._end_turn_after_drawing()
+        while self.mover not in (None, seat) and not self.is_over:
+            assert self.mover is not None
+            if self.can_draw or (self.mover == self.me and self.own_moves):
+                raise CfsimError(
+                    f"It is {self.names[self.mover]}'s turn, and not {self.names[seat]}'s. "
+                    "Add the missing line, or check the order of the players."
+                )
+            self._pass(self.mover)
+        if self.is_over:
+            raise CfsimError("The round is over. Start the next with a line hand: ...")
+        self.mover = seat
+
+    def do(self, seat: int, deed: Deed) -> tuple[View, Move] | None:
+        """For a move of her own: what she knew, and the move."""
+        if not self.played and self.rules.opening == "set-aside":
+            raise CfsimError("The round's double is not down. First write a line opening: 9-9.")
+        if not self.played and deed.action != "draw":
+            self.open(seat, deed.tile)
+            return None
+        self.begin_turn_of(seat, deed.action)
+        if deed.tile is not None and deed.action == "play":
+            return self._play(seat, deed.tile, deed.on)
+        if deed.action == "pass" and self.has_drawn:
+            self._end_turn_after_drawing()
+            return None
+        if seat == self.me and self.own_moves:
+            raise CfsimError(
+                f"{self.own_moves[0].tile} fits, so it must be played. Check the hand."
+            )
+        if deed.action == "draw":
+            self._draw(seat, deed.tile)
+        elif self.can_draw:
+            raise CfsimError(
+                f"The yard holds {counted(self.yard, 'tile')}, so nobody may pass. Write draws."
+            )
+        else:
+            self._pass(seat)
+        return None
+
+    def _play(self, seat: int, tile: Tile, on: int | None) -> tuple[View, Move] | None:
+        fitting = legal_moves(self.rules, [tile], self.playable)
+        moves, view = (
+            [m for m in fitting if on in (None, m.covers)],
+            seat == self.me and self.view(),
+        )
+        self._take(seat, tile)
+        if not moves:
+            numbers = listed([str(n) for n in sorted(self.playable)], "or")
+            why = f"{self.foot}-{self.foot} still needs {counted(self.toes_left, 'tile')}"
+            why = why if self.toes_left else f"the open ends show {numbers}"
+            raise CfsimError(
+                f"{tile} cannot go {f'on {on}' if fitting else 'down'}: {why}. Check the tiles."
+            )
+        if len(moves) > 1:
+            raise CfsimError(f"{tile} fits two ends. Write {moves[0]} or {moves[1]}.")
+        self.events.append(Event(seat, "play", tile, moves[0].covers, self.playable))
+        table = self.ends, self.foot, self.toes_left
+        self.ends, self.foot, self.toes_left = ends_after(
+            self.rules, *table, moves[0].covers, moves[0].shows
+        )
+        self.mover, self.has_drawn = self._after(seat), False
+        return (view, moves[0]) if view else None
+
+    def _take(self, seat: int | None, tile: Tile) -> None:
+        if tile in self.played:
+            raise CfsimError(f"{tile} is on the table already. Check the tile.")
+        if (tile in self.hand) != (seat == self.me):
+            place = "is not in your hand" if seat == self.me else "is in your own hand"
+            raise CfsimError(f"{tile} {place}. Check the tile, the hand and what you drew.")
+        self.played.append(tile)
+        self.hand = [each for each in self.hand if each != tile]
+        if seat is not None:
+            self.sizes[seat] -= 1
+            self.is_over = not self.sizes[seat]
+
+    def _draw(self, seat: int, tile: Tile | None) -> None:
+        if not self.can_draw:
+            raise CfsimError("The yard is empty, so nobody can draw. Write passes.")
+        if self.has_drawn and self.rules.draw == "one":
+            raise CfsimError(
+                "A turn draws one tile. Check the turns, or give --rule draw=until-fits."
+            )
+        if seat == self.me and tile is None:
+            raise CfsimError(f"Your own draw needs its tile. Write {self.names[seat]} draws 5-2.")
+        if seat == self.me and tile is not None:
+            if tile in self.hand + self.played:
+                raise CfsimError(f"{tile} was not in the yard: you had seen it. Check the tile.")
+            self.hand.append(tile)
+        self.events.append(
+            Event(seat, "draw", tile if seat == self.me else None, None, self.playable)
+        )
+        self.sizes[seat], self.yard = self.sizes[seat] + 1, self.yard - 1
+        self.mover, self.has_drawn = (seat, True) if self.played else (self._after(seat), False)
+
+    def _end_turn_after_drawing(self) -> None:
+        assert self.mover is not None
+        is_mine, must_lay = self.mover == self.me, self.rules.drawn_tile == "play"
+        if is_mine and must_lay and self.own_moves:
+            raise CfsimError(
+                f"The {self.own_moves[0].tile} that you drew fits, so it must be played. Add that "
+                "line, or give --rule drawn_tile=optional."
+            )
+        if (
+            self.rules.draw == "until-fits"
+            and self.can_draw
+            and (not self.own_moves if is_mine else must_lay)
+        ):
+            raise CfsimError(
+                f"{self.names[self.mover]} must draw until a tile fits. Add those lines."
+            )
+        self.mover, self.has_drawn = self._after(self.mover), False
+
+    def _pass(self, seat: int) -> None:
+        self.events.append(Event(seat, "pass", playable=self.playable))
+        self.mover, self.is_over = self._after(seat), self.rules.round_ends == "first-pass"
+
+    def _after(self, seat: int) -> int:
+        return (seat + 1) % len(self.names)
+
+
+class Sheet:
+    """`rules` and `changes` replace and amend the sheet's own."""
+
+    def __init__(
+        self, text: str, source: object, rules: RulesLike = None, changes: Sequence[str] = ()
+    ) -> None:
+        self._lines, self._source = list(scoresheets.numbered_lines(text)), source
+        self._asked, self._changes = rules, changes
+        self._read(is_checking=False)
+        if not self.rounds or not self.rounds[0].played:
+            raise CfsimError(
+                f"{source} has no moves. After the lines players: ... and hand: ..., write each "
+                "turn, as in left 9-9."
+            )
+        if not all(map(_could_be_dealt, self.rounds)):
+            self._read(is_checking=True)
+
+    def _read(self, *, is_checking: bool) -> None:
+        """Checking after every line finds the first that no deal allows."""
+        self.names, self.rounds, self.choices = (
+            list[str](),
+            list[SeenRound](),
+            list[tuple[int, View, Move]](),
+        )
+        self._written: RulesLike = None
+        self._own_changes, self._totals, self._moves = list[str](), list[int](), 0
+        for number, line in self._lines:
+            try:
+                self._take_in(line)
+                if is_checking and self.rounds and not _could_be_dealt(self.rounds[-1]):
+                    raise CfsimError(
+                        "No deal allows it, given the numbers on which players drew or passed "
+                        "before. Check the draws and passes up to here."
+                    )
+            except CfsimError as error:
+                raise CfsimError(f"{self._source}, line {number} ({line:.40}): {error}") from None
+
+    def _take_in(self, line: str) -> None:
+        kind, rest = scoresheets.heading_of(line) or ("move", line)
+        if kind in ("players", "rule") and self.rounds and scoresheets.names_in(rest) != self.names:
+            raise CfsimError("That cannot change within a game. Put it before the first hand.")
+        if kind == "players":
+            self.names = scoresheets.names_in(rest)
+        elif kind == "rule" and "=" in rest:
+            self._own_changes += rest.split(",")
+        elif kind == "rule":
+            self._written = rest
+        elif not self.names:
+            raise CfsimError(
+                "The players come first, in order of play, as in players: me, left, right."
+            )
+        elif kind == "scores":
+            if len(totals := parse_numbers(rest, "the scores")) != len(self.names):
+                raise CfsimError(f"Give {len(self.names)} totals, in the order of the players.")
+            self._totals = totals
+            if self.rounds and not self.rounds[-1].played:
+                self.rounds[-1].totals = tuple(totals)
+        elif kind == "hand":
+            self._deal(rest)
+        elif not self.rounds:
+            raise CfsimError("Your hand comes before the moves, as in hand: 9-4 6-6 3-0.")
+        elif kind == "opening":
+            self.rounds[-1].open(None, next(iter(parse_tiles(rest, self.rules.set)), None))
+        else:
+            seat, what = scoresheets.player_of(line, self.names)
+            for deed in scoresheets.deeds_in(what, self.rules.set):
+                self._moves += deed.action == "play" and bool(self.rounds[-1].played)
+                if choice := self.rounds[-1].do(seat, deed):
+                    self.choices.append((self._moves, *choice))
+
+    def _deal(self, hand: str) -> None:
+        if not self.rounds:
+            own = (
+                override(find_rules(self._written), self._own_changes)
+                if self._asked is None
+                else find_rules(self._asked)
+            )
+            self.rules, self.me = override(own, self._changes), scoresheets.own_seat(self.names)
+        earlier = [each.played[0] for each in self.rounds if each.played]
+        totals, self._totals = tuple(self._totals or [0] * len(self.names)), []
+        tiles = parse_tiles(hand, self.rules.set)
+        self.rounds.append(SeenRound(self.rules, self.names, self.me, tiles, earlier, totals))
+
+    def own_turn(self) -> View:
+        """The view at the sheet's end."""
+        last = self.rounds[-1]
+        try:
+            if (
+                last.has_drawn
+                and last.mover == self.me
+                and not last.own_moves
+                and last.rules.draw == "one"
+            ):
+                raise CfsimError("What you drew does not fit. Add the others' moves.")
+            if not last.played:
+                raise CfsimError("Its last round has not opened. Add that line.")
+            last.begin_turn_of(self.me)
+        except CfsimError as error:
+            raise CfsimError(f"{self._source} does not end at your turn. {error}") from None
+        return last.view()
+
+    def as_record(self) -> Record:
+        """With made-up hidden tiles, and no scores."""
+        from cfsim.search.worlds import Worlds
+
+        views = (each.view() for each in self.rounds if each.played)
+        rounds = (Worlds(view, slots_of(view, {}), 0).round().record() for view in views)
+        return Record(tuple(self.names), self.rules, tuple(rounds))
+
+
+def _could_be_dealt(round_: SeenRound) -> bool:
+    return not round_.played or slots_of(round_.view(), {}).filling() is not None

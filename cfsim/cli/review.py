@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import cfsim
+from cfsim.cli.options import Json, Numerals, Overwrite, RuleOptions, Strategies, option, switch
+from cfsim.cli.output import emit, quietly
+from cfsim.cli.replay import stored_game
+from cfsim.errors import notice
+
+_SOURCE = "A scoresheet, a game's record, or a stored run. - is standard input."
+
+
+def review(
+    house: RuleOptions,
+    source: Annotated[str, typer.Argument(metavar="PATH", help=_SOURCE)],
+    seat: Annotated[str | None, option("--seat", "N", "Of a record: from 0, or a name.")] = None,
+    game: Annotated[str | None, option("--game", "N", "Which game of a run, from 0.")] = None,
+    strategies: Strategies = None,
+    samples: Annotated[str, option("--samples", "N", "The most deals for one move.")] = "512",
+    html: Annotated[str | None, option("--html", "FILE", "Write a page to step through.")] = None,
+    all_hands: Annotated[bool, switch("--all-hands", "Show every hand of a record.")] = False,
+    numerals: Numerals = False,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Say what your choices in a game cost, and what to learn from them."""
+    from cfsim.advice.review import Lesson
+    from cfsim.advice.sheets import Sheet
+    from cfsim.advice.sources import game_in
+    from cfsim.files.writing import writable, write_whole
+    from cfsim.plots.replay import review_page
+
+    page = html and writable(html, overwrite=overwrite)
+    with quietly(as_json):
+        if game or strategies or Path(source).expanduser().is_dir():
+            played = stored_game(source, game, strategies, None, house.rules(), False)
+        else:
+            played = game_in(source, house.base, house.changes)
+    if all_hands and isinstance(played, Sheet):
+        raise cfsim.CfsimError("A scoresheet knows only your own hand. Leave out --all-hands.")
+    lesson = Lesson.of(played, seat, samples)
+    if page:
+        write_whole(page, review_page(played, lesson, all_hands=all_hands, numerals=numerals))
+        notice(f"Wrote {page}")
+    emit(as_json, lesson.to_dict(), str(lesson))

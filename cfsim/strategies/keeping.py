@@ -1,0 +1,71 @@
+"""A strategy that sometimes keeps the tile which it has just drawn."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cfsim.compiler import dependencies
+from cfsim.errors import CfsimError
+from cfsim.game.rules import Rules
+from cfsim.game.tiles import KEEP, Move
+from cfsim.game.view import View
+from cfsim.strategies.base import BaseStrategy, Player
+from cfsim.strategies.defined import DefinedStrategy
+from cfsim.strategies.lookup import StrategyLike, find_strategy
+from cfsim.strategies.ways import Obstacle, Way
+
+if TYPE_CHECKING:
+    pass
+
+
+def keeping(base: StrategyLike, when: Callable[..., Any]) -> BaseStrategy:
+    """`base`, but it keeps a tile that it has just drawn whenever `when(view, move)` is true.
+
+    `move` is the one that `base` would make. It needs the rule `drawn_tile = "optional"`.
+    """
+    return KeepingStrategy(find_strategy(base), when)
+
+
+class KeepingStrategy(DefinedStrategy):
+    def __init__(self, base: BaseStrategy, when: Callable[..., Any]) -> None:
+        if not callable(when) or base.sees_all:
+            raise CfsimError("Give a strategy, and a function (view, move) that says when to keep.")
+        super().__init__(
+            when, list(inspect.signature(when).parameters.values())[2:], "(view, move)"
+        )
+        self._base, self.has_memory, self.searches = base, base.has_memory, base.searches
+
+    def _surveyed(self) -> dependencies.Dependencies:
+        found = super()._surveyed()
+        found.visit("base", (self._base.label, self._base.source()), self.name)
+        return found
+
+    def check(self) -> None:
+        super().check()
+        self._base.check()
+
+    def player(self) -> Player:
+        usual = self._base.player()
+
+        def choose(view: View) -> Move:
+            move = usual(view)
+            return KEEP if view.can_keep and self.definition(view, move, **self._params) else move
+
+        return choose
+
+    def way(self, rules: Rules, players: int) -> Way:
+        way = self._base.way(rules, players)
+        if rules.drawn_tile != "optional":
+            return way
+        if way.policy is None or way.name != "vector":
+            return self._python_way(rules, way.obstacle)
+        policy = replace(way.policy, needs_views=True, needs_order=True, asks_to_keep=True)
+        file, line = self.place()
+        obstacle = Obstacle(
+            "its rule for keeping a tile", "The rest is compiled.", Path(file).name, line
+        )
+        return self._way("python", policy, obstacle)

@@ -1,0 +1,67 @@
+"""How often advice that is called clear, on few facts, is wrong given the full view.
+
+    python scripts/advice_calibration.py [--positions 200] [--players 4]
+
+Positions from games among `master`s and `expert`s are typed as hand, ends and opponents alone. The
+target is that at most 5% of those called clear are surely over a point worse than the best move.
+"""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count, islice
+
+from measuring import FRESH_SEED
+
+import cfsim
+from cfsim.game.events import listed_ends
+from cfsim.game.view import facts_of
+
+MOST_WRONG, EVERY = 0.05, 11
+
+
+def positions(players: int) -> Iterator[cfsim.View]:
+    seen = count()
+    for number in count():
+        game = cfsim.Game(players, seed=FRESH_SEED, number=number * players)
+        seated = [cfsim.find_strategy(("master", "expert")[seat % 2]) for seat in range(players)]
+        while not game.is_over:
+            view = game.view()
+            if (
+                len(view.moves) > 1
+                and view.hand_size > 1
+                and not view.toes_left
+                and next(seen) % EVERY == 0
+            ):
+                yield view
+            game.play(seated[game.seat].choose(view))
+
+
+def _without_scores(view: cfsim.View) -> cfsim.View:
+    """So that it is played for the round's margin, as the typed position is."""
+    return replace(view, _facts=replace(facts_of(view), totals=(0,) * view.players))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--positions", type=int, default=200)
+    parser.add_argument("--players", type=int, default=4)
+    options, clear, wrong = parser.parse_args(), 0, 0
+    for view in islice(positions(options.players), options.positions):
+        opponents = [view.tiles_of(k) for k in range(1, view.players)]
+        typed = cfsim.advise(
+            hand=view.hand, ends=listed_ends(facts_of(view).ends), opponents=opponents
+        )
+        if not typed.is_close:
+            full = cfsim.advise(_without_scores(view), samples=16_384).summary()
+            chosen = str(typed.moves[0].tile), typed.moves[0].covers
+            clear, wrong = clear + 1, wrong + int(full["behind_best_low"][chosen] > 1)
+    print(
+        f"{clear} of {options.positions} were called clear, and {wrong} of those were surely wrong."
+    )
+    sys.exit(wrong > MOST_WRONG * clear)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,171 @@
+import json
+import re
+
+import pytest
+from helpers import play_randomly, scoresheet, seeds, tables, views
+from hypothesis import given, settings
+
+import cfsim
+from cfsim.advice.reasons import reasons_for
+from cfsim.advice.sheets import Sheet
+from cfsim.game.record import turns
+from cfsim.game.view import facts_of
+
+SHEET = """players: me, left, right
+hand: 9-4 6-6 3-0 0-0 8-2 7-7 5-1 4-3 8-6 2-1 7-0 6-5 5-3 1-1
+left 9-9
+right 9-2
+me 9-4
+left draws
+right 9-5
+me draws 9-0
+me 9-0
+left 5-2 on 5
+right 2-0 on 2
+"""
+AS_TYPED = """# Sunday, at Gran's
+Players: Me, Left Hand, Right
+
+HAND: [9|4], 6/6, 3 0, double blank, 82, 7–7, five-one, 4-3 8-6 2-1 7-0 6-5 5-3 1-1
+1. LH: opens with 9-9
+2. R plays 2-9   // quickly
+i 4|9
+Left Hand draws, passes
+r. 9:5
+ME draws 0-9 and plays it.
+l (5, 2) on five
+RIGHT 20 on 2
+"""
+
+
+@settings(max_examples=25)
+@given(tables([6, 9], most_players=5), seeds)
+def test_a_sheet_gives_the_views_that_its_writer_had(table, seed):
+    players, rules = table
+    game = cfsim.Game(players, seed=seed, rules=rules)
+    for _ in play_randomly(game, seed):
+        if game.round > 2:
+            break
+    record, seat = game.record(), seed % players
+    sheet = Sheet(scoresheet(record, seat), "it", rules)
+    real = [(k, view, move) for k, (view, move) in enumerate(turns(record), 1) if view.seat == seat]
+
+    def known(number, view, move):
+        table = facts_of(view).ends, facts_of(view).hand_sizes, view.foot, view.yard_size
+        return number, move, view.round, view.hand, view.played, view.events, view.moves, table
+
+    assert [known(*each) for each in sheet.choices] == [known(*each) for each in real]
+
+
+def test_a_sheet_reads_as_people_type_it():
+    assert Sheet(AS_TYPED, "it").own_turn() == Sheet(SHEET, "it").own_turn()
+
+
+@pytest.mark.parametrize(
+    ("line", "wrong", "reason"),
+    [
+        (2, "hand: 9-4 6-6", "are dealt 14"),
+        (3, "left 9-8", "opens with a double"),
+        (4, "right 8-3", "9-9 still needs 4"),
+        (4, "right 9-4", "in your own hand"),
+        (4, "middle 9-2", "no player's name"),
+        (5, "left 9-3", "me's turn"),
+        (5, "me 9-3", "not in your hand"),
+        (5, "me draws 9-3", "9-4 fits"),
+        (6, "left passes", "yard holds 13"),
+        (7, "right 9-2", "on the table already"),
+        (8, "me draws", "needs its tile"),
+        (9, "left 9-3", "9-0 that you drew fits"),
+        (10, "left 5-2", "fits two ends"),
+        (10, "left 8-7", "open ends show 0, 2, 4 or 5"),
+        (10, "left 9-5", "on the table already"),
+        (10, "left 5-banana", "Cannot read"),
+    ],
+)
+def test_a_line_that_cannot_be_true_is_named(line, wrong, reason):
+    lines = SHEET.split("\n")
+    lines[line - 1] = wrong
+    with pytest.raises(cfsim.CfsimError, match=f"line {line} .*{reason}"):
+        Sheet("\n".join(lines), "it")
+
+
+def test_a_tile_that_its_player_was_seen_to_lack_is_named():
+    text = "players: me, x\nhand: 6-6 6-5 6-4 6-3\nme 6-6\nx draws\nme 6-5\nx 6-2\nme 6-4\nx 6-1"
+    rules = cfsim.Rules(set=6, hand_size=4, opening_arms=6)
+    with pytest.raises(cfsim.CfsimError, match="line 6 .*No deal allows"):
+        Sheet(text, "it", rules)
+
+
+def test_advice_from_a_sheet_knows_the_history(cli, folder):
+    (folder / "sheet.txt").write_text(SHEET, encoding="utf-16")
+    advice = cli("advise sheet.txt --json --samples 512").json
+    assert advice["assumptions"] == [] and advice["moves"][0]["tile"] == "0-0"
+    (folder / "sheet.txt").write_text(SHEET + "me 0-0")
+    assert "left's turn" in cli("advise sheet.txt").err
+
+
+def test_each_reason_is_true_of_its_position():
+    checks = {
+        r"(\S+) opens an? \w+ for your (\d)-\d": lambda v, good, bad, tile, n: (
+            v.holds(n, n) and not v.open_ends(n) and good.open_ends(n) and not bad.open_ends(n)
+        ),
+        r"(\S+) opens an? \w+ while (\d)-\d is unseen": lambda v, good, bad, tile, n: (
+            v.is_unseen(n, n) and not v.open_ends(n) and bad.open_ends(n) and not good.open_ends(n)
+        ),
+        r"(\S+) on \d covers the last end for your (\d)-\d": lambda v, good, bad, tile, n: (
+            bad.holds(n, n) and v.open_ends(n) == 1 and not bad.open_ends(n)
+        ),
+        r"(\S+) sheds (\d+) more": lambda v, good, bad, tile, n: (
+            bad.hand_cost - good.hand_cost == n
+        ),
+        r"(\S+) is your last tile with an? (\d)": lambda v, good, bad, tile, n: (
+            [str(t) for t in v.hand if n in t] == [tile]
+        ),
+    }
+    met = set()
+    for view in views(60, 3):
+        for better, worse in ((a, b) for a in view.moves for b in view.moves if a != b):
+            for reason in reasons_for(view, better, worse):
+                for pattern, holds in checks.items():
+                    if found := re.match(pattern, reason.words):
+                        assert holds(
+                            view, view.after(better), view.after(worse), found[1], int(found[2])
+                        )
+                        met.add(pattern)
+    assert met == set(checks)
+
+
+@pytest.fixture(scope="module")
+def record():
+    rules = cfsim.Rules(rounds="one")
+    return cfsim.simulate("random,expert*2", 3, seed=4, rules=rules).replay(0)
+
+
+def test_a_review_places_the_player_and_grades_mistakes(record, cli, folder):
+    (folder / "sheet.txt").write_text(scoresheet(record, 0))
+    found = cli("review sheet.txt --json").json
+    assert found["choices"] == len(found["moves"]) > 3
+    assert found["points_lost"] == pytest.approx(sum(move["cost"] for move in found["moves"]))
+    beside = {row["name"]: row["points_lost_a_choice"] for row in found["beside"]}
+    assert list(beside) == ["easy", "medium", "hard", "master"]
+    assert beside["master"] < found["points_lost_a_choice"]
+    assert all(move["reason"] and move["cost_low"] > 0 for move in found["moves"] if move["grade"])
+    assert found["habits"][0]["habit"] in cli("review sheet.txt").out
+    assert list(cfsim.review("sheet.txt").index) == [move["move"] for move in found["moves"]]
+
+
+def test_the_page_keeps_to_one_seat_and_fits_a_phone(record, cli, folder, page):
+    record.save("game.json")
+    assert cli("review game.json --html own.html").status == 0
+    assert cli("review game.json --html all.html --all-hands --numerals").status == 0
+    for name, kinds in ("own", [list, int, int, int]), ("all", [list] * 4):
+        page.set_viewport_size({"width": 360, "height": 740})
+        page.goto((folder / f"{name}.html").as_uri())
+        steps = json.loads(page.locator("#game").text_content())["steps"]
+        assert all(list(map(type, step["holdings"])) == kinds for step in steps)
+    forward = page.locator("#forward").bounding_box()
+    page.locator("#marks button").last.click()
+    assert page.locator("#forward").bounding_box() == forward
+    assert "to play" in page.inner_text("#text") and "(played)" in page.inner_text("#options")
+    assert page.locator("#graph polyline").count() == 1
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360

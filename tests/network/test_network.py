@@ -1,0 +1,106 @@
+import os
+import pickle
+
+import numpy as np
+import pytest
+from helpers import fast_and_plain, seeds, tables, views
+from hypothesis import given, settings
+
+import cfsim
+from cfsim.network.records import unit_of
+from cfsim.network.weights import Network
+from cfsim.search.evidence import slots_of
+from cfsim.search.inference import likelihoods
+from cfsim.search.worlds import Worlds
+from cfsim.simd.functions import c_function
+from cfsim.training import learner
+from cfsim.training import train as training
+
+MASTER, SHORT = cfsim.find_strategy("master"), cfsim.Rules(set=6)
+
+
+@settings(max_examples=12)
+@given(tables([6, 9], most_players=6), seeds)
+def test_master_plays_alike_on_the_engine_and_from_views(table, seed):
+    players, rules = table
+    seated = ["master", *["random"] * (players - 1)]
+    fast, plain = fast_and_plain(seated, players, seed=seed, rules=rules.replace(rounds="one"))
+    assert fast.rounds.equals(plain.rounds)
+
+
+def test_whole_numbers_give_what_the_floats_were_trained_to():
+    seated, inputs, values = MASTER.seated(cfsim.Rules(), 2), [], []
+    for view in views(30):
+        position = seated.position_of(view)
+        c_function(seated.valuer, 1)(position.address)
+        words = np.concatenate([position["overall"], position["rows"].T[:10].ravel().view("i4")])
+        inputs.append(words.view(np.int16))
+        values.append(seated.values(view)[-1])
+    floats = learner.values_of(MASTER.network_for(2).floats, np.array(inputs))
+    assert np.abs(floats * unit_of(cfsim.Rules()) - np.array(values)).max() < 0.5
+
+
+@pytest.mark.parametrize(("table", "least"), [("master,expert", 0.87), ("master,expert*3", 0.32)])
+def test_master_is_strong(table, least):
+    assert cfsim.simulate(table, 1200, seed=77).summary().win_rate_low.iloc[0] > least
+
+
+def test_the_true_hand_explains_an_opponents_moves_better_than_most():
+    network, beaten = MASTER.seated(cfsim.Rules(), 2), []
+    for seed in range(12):
+        game = cfsim.Game(seed=seed)
+        for _ in range(12):
+            game.play(MASTER.choose(game.view()))
+        view, round_ = game.view(), game.record().rounds[-1]
+        slots, other = slots_of(view, {}), 1 - view.seat
+        fillings = Worlds(view, slots, seed).fillings(100)
+        drawn = [e.tile for e in round_.events if e[:2] == (other, "draw")]
+        fillings[0, slots.of_seat[other]] = [
+            view.rules.tiles.index(t) for t in (*round_.hands[other], *drawn)
+        ]
+        chances = likelihoods(view, network, slots, fillings, 6)
+        beaten.append((chances[0] > chances[1:]).mean())
+    assert np.mean(beaten) > 0.75
+
+
+def test_training_learns_is_resumed_and_writes_a_file_that_plays(cli, folder, monkeypatch):
+    monkeypatch.setattr(training, "_TEST_TILES", 200_000)
+    monkeypatch.setattr(training, "_CURVE_TILES", 5000)
+    first = cli("train --set 6 --minutes 0.05 --seed 1 --out mine.npz --json").json
+    assert first["margin_lead_low"] > 0
+    assert "trained before" in cli("train --out mine.npz").err
+    assert "rules changed" in cli("train --out mine.npz --resume").err
+    longer = cli("train --set 6 --minutes 0.06 --out mine.npz --resume --json --plot c.png").json
+    assert longer["curve"][: len(first["curve"]) - 1] == first["curve"][:-1]
+    assert longer["curve"][-1]["positions"] > first["curve"][-1]["positions"]
+    cli("run --strategies mine.npz,greedy --set 6 --games 20 --out kept")
+    assert cli("replay kept --strategies mine.npz").status == 0
+    on = cfsim.train("mine.npz", field="greedy", players=3, minutes=0.01, rules=SHORT)
+    assert on.to_dict()["field"] == ["greedy", "greedy"]
+
+
+def test_without_the_extra_one_line_says_what_to_install(cli, monkeypatch):
+    monkeypatch.setattr(training, "find_spec", lambda name: None)
+    ran = cli("train")
+    assert (ran.status, ran.err.count("\n")) == (2, 1) and "[train]" in ran.err
+
+
+class Runs:
+    def __reduce__(self):
+        return os.mkdir, ("it ran",)
+
+
+def test_a_damaged_or_foreign_file_is_named_and_never_run(cli, folder):
+    good = MASTER.network_for(2)
+    whole = good.to_bytes()
+    (folder / "cut.npz").write_bytes(whole[:5000])
+    (folder / "flipped.npz").write_bytes(whole[:3000] + bytes([whole[3000] ^ 1]) + whole[3001:])
+    (folder / "pickle.npz").write_bytes(pickle.dumps(Runs()))
+    (folder / "short.npz").write_bytes(Network(dict(list(good.arrays.items())[1:])).to_bytes())
+    np.savez("objects.npz", cfsim_network=1, number=np.array([Runs()]))
+    np.savez("foreign.npz", weights=np.ones(3))
+    np.savez("newer.npz", cfsim_network=2, **good.arrays)
+    for name in [*(path.name for path in folder.glob("*.npz")), "missing.npz"]:
+        ran = cli(f"run --strategies {name},greedy")
+        assert (ran.status, ran.err.count("\n")) == (2, 1) and name in ran.err
+    assert not (folder / "it ran").exists()
