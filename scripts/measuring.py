@@ -1,6 +1,5 @@
 """What the scripts share: measuring one seat, and writing figures into Markdown."""
 
-import hashlib
 import platform
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,8 +14,6 @@ Row = dict[str, Any]
 
 ROOT = Path(__file__).parent.parent
 FRESH_SEED = 2026  # no player was trained or chosen on it
-# Games for champion against doubles-first, by table size. Two scripts report these runs.
-CHAMPION_GAMES = {2: 1500, 4: 1200}
 # For each older instruction set: its CPU, numba's features, and what it lacks.
 _SSE = "+sse2,+sse3,+ssse3,+sse4.1,+sse4.2,+popcnt"
 OLDER_CPUS = {
@@ -37,23 +34,19 @@ def measure(
     players: int,
     games: int,
     *,
-    rules: cfsim.Rules | None = None,
+    rules: cfsim.Rules | str | None = None,
     seed: int = FRESH_SEED,
-    work: Path | None = None,
     threads: int | None = None,
 ) -> Row:
-    """One seat's figures, with `field` in all the others. Games are kept in `work`, to resume."""
+    """One seat's figures, with `field` in all the others."""
     table = [player, *[field] * (players - 1)]
     games += -games % players
-    asked = repr((list(map(cfsim.find_strategy, table)), games, rules, seed))
-    out = work and work / hashlib.sha256(asked.encode()).hexdigest()[:12]
-    result = cfsim.simulate(
-        table, games, seed=seed, rules=rules, threads=threads, out=out, resume=out is not None
-    )
+    result = cfsim.simulate(table, games, seed=seed, rules=rules, threads=threads)
     if result.interrupted:
         raise KeyboardInterrupt
     first: Row = result.to_dict()["strategies"][0]
-    return first | {"players": players, "games": games}
+    figures = {name: value for name, value in first.items() if name != "way"}
+    return figures | {"players": players, "games": games}
 
 
 def wins(row: Mapping[str, Any]) -> str:

@@ -1,210 +1,145 @@
-"""Measure the trained and searching players, and write the tables of docs/players.md.
+"""Measure the built-in players, and write the tables of docs/players.md.
 
-    python scripts/strength.py [--work FOLDER]
+    python scripts/strength.py [--afresh] [--only WORDS]
 
-It takes about two hours of one core. With --work it keeps its games, and can be resumed.
+A released player's games never change, so rows that results/strength.csv holds are not played
+again, unless with --afresh. All of them take about an hour of one core.
 """
 
 import argparse
-import dataclasses
-import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from functools import partial
-from itertools import product
-from pathlib import Path
-from typing import Any
 
 import pandas as pd
-from measuring import CHAMPION_GAMES, ROOT, Row, fill, margin, markdown_table, measure, wins
+from measuring import ROOT, Row, fill, margin, markdown_table, measure, wins
 
 import cfsim
 from cfsim.game.presets import PRESETS
-from cfsim.notation.rule_words import rules_title
-from cfsim.plots import style
-from cfsim.stats.intervals import estimate_in
 
-BASE, QUICK = "doubles-first", "champion:samples=128"
-BUDGETS = 8, 32, 128, 2048
-MANY = 200_000
-
-
-class ForgetfulChampion:
-    """Champion with no memory of the round's draws, passes or moves."""
-
-    def __init__(self) -> None:
-        self._choose = cfsim.find_strategy(QUICK).player()
-
-    def choose(self, view: cfsim.View) -> cfsim.Move:
-        return self._choose(dataclasses.replace(view, events=()))
+TABLE, PAGE = ROOT / "results" / "strength.csv", ROOT / "docs" / "players.md"
+EXPLOITER = "results/exploiter.npz"
+QUICK_PLAYERS = "random", "easy", "doubles-first", "rule-card", "table-card", "expert", "master"
+OPPONENTS = (
+    ("doubles-first", 2),
+    ("rule-card", 2),
+    ("expert", 2),
+    ("master", 2),
+    ("doubles-first", 4),
+    ("expert", 4),
+    ("master", 4),
+)
+SEARCHERS = {  # games, by opponent and table size
+    "champion": {
+        ("doubles-first", 2): 1500,
+        ("rule-card", 2): 100,
+        ("expert", 2): 200,
+        ("master", 2): 200,
+        ("doubles-first", 4): 1200,
+        ("expert", 4): 200,
+    },
+    "grandmaster": {
+        ("master", 2): 200,
+        ("champion", 2): 80,
+        ("expert", 2): 40,
+        ("master", 4): 800,
+        ("expert", 4): 120,
+    },
+    "clairvoyant": {("doubles-first", 2): 100, ("doubles-first", 4): 400},
+}
 
 
 @dataclass(frozen=True)
 class Trial:
-    table: str
-    title: str
-    player: Any
-    field: str = BASE
-    players: int = 2
-    games: int = MANY
-    rules: cfsim.Rules | None = None
+    player: str
+    field: str
+    players: int
+    games: int
+    rules: str = "standard"
+    """A preset, or a set's size."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.player} v {self.field}, {self.players} seats, {self.rules}, {self.games}"
+
+    def played(self, threads: int | None) -> Row:
+        rules = cfsim.Rules(set=int(self.rules)) if self.rules.isdigit() else PRESETS[self.rules]
+        player = ROOT / self.player if self.player == EXPLOITER else self.player
+        return measure(player, self.field, self.players, self.games, rules=rules, threads=threads)
 
 
-def trials(exploiter: str) -> list[Trial]:
-    def at_both(table: str, title: str, player: Any, games: tuple[int, int]) -> list[Trial]:
-        return [Trial(table, title, player, BASE, n, g) for n, g in zip((2, 4), games, strict=True)]
-
-    found = [Trial("strength", "expert", "expert", "greedy")]
-    found += [Trial("strength", "expert", "expert", BASE, players) for players in range(2, 7)]
-    found += at_both("strength", "champion", "champion", (CHAMPION_GAMES[2], CHAMPION_GAMES[4]))
-    for field in "rule-card", "expert":  # neither has a habit that champion knows
-        found.append(Trial("strength", "champion", "champion", field, 2, 300))
-        found.append(Trial("strength", "champion", "champion", field, 4, 600))
-    found += at_both("strength", "clairvoyant (cheat)", "clairvoyant", (100, 400))
-    for upper, lower in ("easy", "random"), ("medium", "easy"), ("hard", "medium"):
-        found.append(Trial("ladder", upper, upper, lower))
-    for samples in BUDGETS:
-        games = (60, 200) if samples > 1000 else (200, 600)
-        found += at_both("budget", str(samples), f"champion:samples={samples}", games)
-    for title, player in {
-        "everything": QUICK,
-        "without playing for the game": f"{QUICK}:win_bonus=0",
-        "without learning habits": f"{QUICK}:learns=false",
-        "without habits, draws or passes": ForgetfulChampion,
-    }.items():
-        found += at_both("ingredients", title, player, (200, 600))
-    found.append(Trial("exploit", "the exploiter", exploiter, "expert"))
-    found.append(Trial("exploit", "the exploiter", exploiter, "champion", games=100))
-    found.append(Trial("exploit", "the exploiter", exploiter, BASE))
-    for rules, players in tables_everywhere():
-        title = rules_title(rules)
-        found.append(Trial("everywhere", title, "expert", BASE, players, 6000, rules))
-        is_cheap = rules.set <= 9 or (rules.rounds == "one" and players > 2)
-        count = 12 * players * (2 if is_cheap else 1)
-        found.append(Trial("everywhere", title, "champion:samples=64", BASE, players, count, rules))
-    return found
-
-
-def tables_everywhere() -> list[tuple[cfsim.Rules, int]]:
-    sets = [(cfsim.Rules(set=s), n) for s, n in product((12, 15, 18), (2, 4, 6))]
-    presets = [
-        (rules, n) for rules, n in product(PRESETS.values(), (2, 4)) if rules != cfsim.Rules()
+def common_trials() -> list[Trial]:
+    found = [
+        Trial(player, field, players, 6000 if "master" in (player, field) else 100_000)
+        for player in QUICK_PLAYERS
+        for field, players in OPPONENTS
+        if player != field and (field != "master" or player in ("table-card", "expert"))
     ]
-    tables = [(cfsim.Rules(), n) for n in (3, 5, 6)] + sets + presets
-    tables += [(PRESETS["family"], 8), (PRESETS["big-table"], 12)]
-    # Champion takes minutes for a whole game of these, so one round stands for it.
-    longest = cfsim.Rules(set=18), PRESETS["big-table"], PRESETS["marathon"]
+    return found + [
+        Trial(player, *against, games)
+        for player, trials in SEARCHERS.items()
+        for against, games in trials.items()
+    ]
+
+
+def trials_everywhere() -> list[Trial]:
+    sizes = dict.fromkeys(["standard", "family", "costly-blanks", "12", "15", "18"], (2, 3, 4, 6))
+    sizes |= {"standard": (3, 5, 6, 8), "quick": (2, 3), "marathon": (2, 4), "big-table": (2, 12)}
+    games = {"15": 480, "18": 480, "marathon": 480, "big-table": 1200, "12": 1200}
     return [
-        (
-            rules.replace(rounds="one") if rules in longest else rules,
-            min(n, 3) if rules.set == 6 else n,
-        )
-        for rules, n in tables
+        Trial("master", "expert", players, games.get(rules, 2400), rules)
+        for rules, tables in sizes.items()
+        for players in tables
     ]
 
 
-def run(trial: Trial, work: Path | None) -> Row:
-    row = measure(
-        trial.player,
-        trial.field,
-        trial.players,
-        trial.games,
-        rules=trial.rules,
-        work=work,
-        threads=1,
-    )
-    print(
-        f"{trial.table}: {trial.title} of {trial.players}: {wins(row)}, {margin(row)}", flush=True
-    )
-    return {"table": trial.table, "title": trial.title, "field": trial.field} | row
+def exploiter_trials() -> list[Trial]:
+    return [Trial(EXPLOITER, "master", 2, 6000), Trial(EXPLOITER, "grandmaster", 2, 60)]
 
 
-def write_up(rows: list[Row]) -> None:
-    page = ROOT / "docs" / "players.md"
-
-    def of(table: str) -> list[Row]:
-        return [row for row in rows if row["table"] == table]
-
-    for table in "strength", "ladder", "exploit":
+def write_up(rows: dict[str, Row]) -> None:
+    by_seating = {(t.player, t.field, t.players): rows[t.key] for t in common_trials()}
+    for players, name in (2, "heads-up"), (4, "one-of-four"):
+        fields = [field for field, size in OPPONENTS if size == players]
         lines = [
-            [
-                row["title"],
-                row["field"],
-                row["players"],
-                wins(row),
-                margin(row),
-                f"{row['games']:,}",
-            ]
-            for row in of(table)
+            [f"`{player}`"]
+            + [wins(row) if (row := by_seating.get((player, f, players))) else "" for f in fields]
+            for player in (*QUICK_PLAYERS, *SEARCHERS)
         ]
-        headers = ["player", "against", "seats", "wins", "margin", "games"]
-        fill(page, table, markdown_table(headers, lines))
-    pairs = zip(of("ingredients")[::2], of("ingredients")[1::2], strict=True)
-    lines = [[two["title"], margin(two), wins(four), margin(four)] for two, four in pairs]
-    headers = ["", "heads-up margin", "one of four: wins", "margin"]
-    fill(page, "ingredients", markdown_table(headers, lines))
-    pairs = zip(of("everywhere")[::2], of("everywhere")[1::2], strict=True)
-    lines = [[a["title"], a["players"], margin(a), margin(b), b["games"]] for a, b in pairs]
-    headers = ["rules", "seats", "expert", "champion, 64 samples", "its games"]
-    fill(page, "everywhere", markdown_table(headers, lines))
-    default = str(cfsim.find_strategy("champion").params["samples"])
-    curve = of("budget") + [
-        r | {"title": default}
-        for r in of("strength")
-        if (r["name"], r["field"]) == ("champion", BASE)
+        fill(PAGE, name, markdown_table(["wins against", *(f"`{f}`" for f in fields)], lines))
+    duels = [t for t in common_trials() if t.field == "champion"] + exploiter_trials()
+    lines = [
+        [t.player.replace(EXPLOITER, "the exploiter"), t.field, wins(row), margin(row), t.games]
+        for t in duels
+        for row in [rows[t.key]]
     ]
-    draw_budget(sorted(curve, key=lambda row: int(row["title"])))
+    fill(PAGE, "duels", markdown_table(["player", "against", "wins", "margin", "games"], lines))
+    margins: dict[str, list[str]] = {}
+    for t in trials_everywhere():
+        title = f"double-{t.rules}" if t.rules.isdigit() else f"`{t.rules}`"
+        margins.setdefault(title, []).append(f"{t.players} seats: {margin(rows[t.key])}")
+    lines = [[title, "; ".join(cells)] for title, cells in margins.items()]
+    fill(PAGE, "everywhere", markdown_table(["rules", "`master`'s margin among `expert`s"], lines))
 
 
-def draw_budget(rows: list[Row]) -> None:
-    figure, axes = style.stacked(2.5, 2.5, caption="champion against doubles-first, 95% intervals")
-    for ax, players in zip(axes, (2, 4), strict=True):
-        own = [row for row in rows if row["players"] == players]
-        budgets = [int(row["title"]) for row in own]
-        style.line(
-            ax, 0, "champion", {int(row["title"]): estimate_in(row, "margin") for row in own}
-        )
-        ax.set(xscale="log", xlabel="samples", ylabel="margin, points a game")
-        ax.minorticks_off()
-        ax.set_xticks(budgets, map(str, budgets))
-        style.title(ax, "Heads-up" if players == 2 else "One of four")
-    style.save(figure, ROOT / "results" / "budget.png")
-
-
-def tune_exploiter(path: Path, is_kept: bool) -> None:
-    resume = is_kept and path.with_name(f"{path.name}.checkpoint").exists()
-    cfsim.tune(
-        "expert",
-        field="expert",
-        seed=7,
-        threads=1,
-        games=3000,
-        out=path,
-        resume=resume,
-        overwrite=True,
-    )
+def stored_rows() -> dict[str, Row]:
+    frame = pd.read_csv(TABLE, index_col="trial")
+    return {str(key): dict(row) for key, row in frame.iterrows()}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--work", type=Path)
-    parser.add_argument("--processes", type=int)
+    parser.add_argument("--afresh", action="store_true")
+    parser.add_argument("--only", default="", help="the trials whose name holds these words")
+    parser.add_argument("--threads", type=int)
     options = parser.parse_args()
-    folder = options.work or ROOT / "results"
-    folder.mkdir(exist_ok=True)
-    exploiter = folder / "exploiter.toml"
-    # Processes, because a searching player spends part of its time in Python.
-    with ProcessPoolExecutor(options.processes, multiprocessing.get_context("spawn")) as pool:
-        tuning = pool.submit(tune_exploiter, exploiter, options.work is not None)
-        rows: list[Row] = []
-        for is_later in False, True:
-            batch = [t for t in trials(str(exploiter)) if (t.table == "exploit") == is_later]
-            rows += pool.map(partial(run, work=options.work), batch)
-            tuning.result()
-    (ROOT / "results" / "exploiter.toml").write_bytes(exploiter.read_bytes())
-    (ROOT / "results" / "exploiter.toml.checkpoint").unlink(missing_ok=True)
-    pd.DataFrame(rows).round(5).to_csv(ROOT / "results" / "strength.csv", index=False)
-    write_up(rows)
+    trials = [*common_trials(), *trials_everywhere(), *exploiter_trials()]
+    for trial in trials:
+        if options.only in trial.key and (options.afresh or trial.key not in stored_rows()):
+            row = trial.played(options.threads)
+            print(f"{trial.key}: {wins(row)}, {margin(row)}", flush=True)
+            frame = pd.DataFrame.from_dict(stored_rows() | {trial.key: row}, orient="index")
+            frame.drop(columns="name", errors="ignore").round(5).to_csv(TABLE, index_label="trial")
+    if {trial.key for trial in trials} <= (rows := stored_rows()).keys():
+        write_up(rows)
 
 
 if __name__ == "__main__":

@@ -43,7 +43,9 @@ class Playouts:
             )
             parts = [self._batch(whole, k, each) for k in range(BATCHES)]
         else:
-            parts = [{name: v[:, 0] for name, v in _measures(view, *exact).items()}] * BATCHES
+            parts = [
+                {name: v.mean(axis=1) for name, v in _measures(view, *exact).items()}
+            ] * BATCHES
         self.means = {name: np.stack([part[name] for part in parts], axis=1) for name in parts[0]}
         chances = self.means["win_chance"].mean(axis=1)
         self.is_settled = for_win and float(min(chances.max(), 1 - chances.min())) < _SETTLED

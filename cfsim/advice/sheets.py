@@ -1,7 +1,7 @@
 """A game as one player wrote it down: her own hand, and the public moves."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cfsim.errors import CfsimError
 from cfsim.game import chance
@@ -11,7 +11,7 @@ from cfsim.game.record import Record
 from cfsim.game.round import ends_after, legal_moves, playable_numbers
 from cfsim.game.rules import Rules, ranking
 from cfsim.game.tiles import Move, Tile
-from cfsim.game.view import Dice, Facts, View
+from cfsim.game.view import Dice, Facts, View, facts_of
 from cfsim.notation import scoresheets
 from cfsim.notation.rule_files import override
 from cfsim.notation.scoresheets import Deed
@@ -86,6 +86,13 @@ class SeenRound:
                 tuple(self.ends), tuple(self.sizes), self.totals, mover, (*openings, opening), dice
             ),
         )
+
+    def possible_view(self) -> View | None:
+        """One that some deal allows. A draw that ends the sheet may have ended its turn, or not."""
+        views = [self.view()]
+        if self.has_drawn and self.mover is not None:
+            views.append(replace(views[0], _facts=replace(facts_of(views[0]), mover=None)))
+        return next((view for view in views if slots_of(view, {}).filling() is not None), None)
 
     def open(self, seat: int | None, double: Tile | None) -> None:
         if double is None or not double.is_double:
@@ -335,10 +342,10 @@ class Sheet:
         """With made-up hidden tiles, and no scores."""
         from cfsim.search.worlds import Worlds
 
-        views = (each.view() for each in self.rounds if each.played)
+        views = filter(None, (each.possible_view() for each in self.rounds if each.played))
         rounds = (Worlds(view, slots_of(view, {}), 0).round().record() for view in views)
         return Record(tuple(self.names), self.rules, tuple(rounds))
 
 
 def _could_be_dealt(round_: SeenRound) -> bool:
-    return not round_.played or slots_of(round_.view(), {}).filling() is not None
+    return not round_.played or round_.possible_view() is not None

@@ -60,6 +60,8 @@ class Contest:
     def lead(self, measure: str, a: int, b: int | None = None, error: float = ERROR) -> Estimate:
         """With no b, it is simply a's own figure."""
         moments, most = self.moments(measure, a, b), 2.0 * self.setup.largest_score
+        if b is None and (exact := self.tables[a].even_share(measure, moments)):
+            return exact
         if measure == "margin":
             return mean_interval(moments, -most, most, error)
         return rate_interval(moments, 0 if b is None else -1, 1, error, events=self.setup.players)

@@ -26,6 +26,7 @@ from cfsim.runs.measures import tally_kernels
 from cfsim.runs.progress import Progress
 from cfsim.runs.tally import Tally
 from cfsim.runs.workers import Workers
+from cfsim.stats.intervals import Estimate, Moments
 from cfsim.storage.keepers import Keeper
 from cfsim.storage.store import Store
 from cfsim.strategies.base import BaseStrategy
@@ -153,6 +154,13 @@ class Table:
     @cached_property
     def backend(self) -> Backend:
         return backend_for(self.match, python=self._driver.options.python)
+
+    def even_share(self, measure: str, moments: Moments) -> Estimate | None:
+        """The exact figure of a strategy that meets only itself, which no deal could move."""
+        is_mirror = len({entrant.identity for entrant in self.match.entrants}) == 1
+        if not is_mirror or moments.squares * moments.count != moments.total**2:
+            return None
+        return Estimate(*[0.0 if measure == "margin" else 1 / self.setup.players] * 3)
 
     def play(self, deals: range, detail: Detail) -> Iterator[Batch]:
         for batch in self._driver.workers.play(self.backend, deals, detail):

@@ -59,6 +59,10 @@ class Pairing:
 
     def estimate(self, key: str, error: float, *, sequential: bool = True) -> Estimate:
         moments, largest = self._sums[key], self.setup.largest_score
+        measure, _, side = key.rpartition("_")
+        is_at_own_table = len(self.tables) == 2 and side != "lead" and not sequential
+        if is_at_own_table and (exact := self.tables[int(side)].even_share(measure, moments)):
+            return exact
         if key.startswith("margin"):
             least, most, surprise = -2.0 * largest, 2.0 * largest, largest / 30
         else:

@@ -108,17 +108,15 @@ class Span(msgspec.Struct, frozen=True):
         if trait.is_truth:
             return trait.words.split("|")[not self.holds(1)]
         if self.most == max(self.least, 0):
-            return re.sub(
-                r"\b1 (tile|double|round)s", r"1 \1", trait.words.format(f"{self.most:g}")
-            )
-        if math.isinf(self.least):
-            return trait.words.format(f"at most {self.most:g}")
-        amount = (
-            f"{self.least:g} or more"
-            if math.isinf(self.most)
-            else f"{self.least:g} to {self.most:g}"
-        )
-        return trait.words.format(amount)
+            amount = f"{self.most:g}"
+        elif math.isinf(self.least):
+            amount = f"at most {self.most:g}"
+        elif math.isinf(self.most):
+            amount = f"{self.least:g} or more"
+        else:
+            amount = f"{self.least:g} to {self.most:g}"
+        words = trait.words.format(amount).replace(" 1 possible replies", " 1 possible reply")
+        return re.sub(r"\b1 (tile|double|round)s", r"1 \1", words)
 
     def as_difference(self) -> str:
         """To stand before "than"."""

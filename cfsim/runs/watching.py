@@ -76,7 +76,13 @@ class WatchedBackend(EngineBackend):
 
         def play(deals: Array, entrants_at: Array) -> tuple[Array, Any]:
             noter = kind(setup, self._columns, self._ways)
-            outcomes = self._played(engine, deals, entrants_at, stop, noter.see)
+
+            def see(turn: Turn) -> None:
+                # To keep a history, the engine waits at other places too.
+                if kind.stops_at >> turn.state["place"] & 1:
+                    noter.see(turn)
+
+            outcomes = self._played(engine, deals, entrants_at, stop, see)
             return outcomes, noter.notes(deals, entrants_at, outcomes)
 
         return play

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cfsim.compiler import dependencies
 from cfsim.errors import CfsimError
@@ -17,9 +17,6 @@ from cfsim.strategies.base import BaseStrategy, Player
 from cfsim.strategies.defined import DefinedStrategy
 from cfsim.strategies.lookup import StrategyLike, find_strategy
 from cfsim.strategies.ways import Obstacle, Way
-
-if TYPE_CHECKING:
-    pass
 
 
 def keeping(base: StrategyLike, when: Callable[..., Any]) -> BaseStrategy:

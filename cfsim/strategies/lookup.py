@@ -136,8 +136,9 @@ def _from_python(path: Path, member: str | None) -> BaseStrategy:
     decorated = [
         n for n, v in candidates.items() if isinstance(v, BaseStrategy) and not v.is_built_in
     ]
-    if member is None and len(decorated) == 1:
-        member = decorated[0]
+    own = [name for name in decorated if ".py:" not in candidates[name].home] or decorated
+    if member is None and len(own) == 1:  # one that it loads from another file is its helper
+        member = own[0]
     by_plain_name = {plain_name(name): name for name in candidates}
     name = member if member in candidates else by_plain_name.get(plain_name(member or ""))
     if name is None:

@@ -99,7 +99,9 @@ def test_a_tile_that_its_player_was_seen_to_lack_is_named():
 def test_advice_from_a_sheet_knows_the_history(cli, folder):
     (folder / "sheet.txt").write_text(SHEET, encoding="utf-16")
     advice = cli("advise sheet.txt --json --samples 512").json
-    assert advice["assumptions"] == [] and advice["moves"][0]["tile"] == "0-0"
+    view = Sheet(SHEET, "it").own_turn()
+    assert advice["assumptions"] == [] and view.lacks(1, 9)
+    assert advice["moves"] == cfsim.advise(view, samples=512).to_dict()["moves"]
     (folder / "sheet.txt").write_text(SHEET + "me 0-0")
     assert "left's turn" in cli("advise sheet.txt").err
 

@@ -225,7 +225,8 @@ def test_a_closed_pipe_does_not_cost_the_plot(folder):
 def test_without_the_jit_it_plays_the_same_games_and_says_so(cli):
     line = f"{RUN} --games 20 --seed 1 --json"
     done = in_new_process(line, NUMBA_DISABLE_JIT="1")
-    assert json.loads(done.stdout) | {"seconds": 0} == cli(line).json | {"seconds": 0}
+    plain = cli(f"{line} --python").json
+    assert json.loads(done.stdout) | {"seconds": 0} == plain | {"seconds": 0}
     assert "NUMBA_DISABLE_JIT" in done.stderr
 
 

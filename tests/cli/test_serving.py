@@ -71,7 +71,9 @@ def test_undo_and_going_on_give_the_same_game(cli, folder, monkeypatch):
         return cli(f"play --rule rounds=one {line}")
 
     play("--seed 3 --out whole.json", *["1"] * 60)
-    undone = play("--seed 3 --out part.json", "undo", "2", "undo", "played", *["1"] * 5, "quit")
+    undone = play(
+        "--seed 3 --out part.json", "undo", "played", "1", "2", "undo", *["1"] * 5, "quit"
+    )
     assert all(
         text in undone.out for text in ("no choice to take back", "Taken back", "Played: 9-9")
     )

@@ -61,8 +61,12 @@ def audit(rules, round_):
 @given(tables(), seeds)
 def test_any_legal_play_keeps_the_rules(table, seed):
     game = cfsim.Game(table[0], seed=seed, rules=table[1])
-    offered = [[(m.tile, m.covers) for m in each.moves] for each in play_randomly(game, seed)]
+    offered = {}
+    for each in play_randomly(game, seed):  # a drawn tile that is kept leaves the table as it was
+        offered[each.round, len(each.view().played)] = [(m.tile, m.covers) for m in each.moves]
     record = game.record()
+    laid = [sum(e.action == "play" for e in round_.events) for round_ in record.rounds]
+    offered = [moves for (number, count), moves in offered.items() if count < laid[number]]
     legal = [moves for round_ in record.rounds for moves in audit(game.rules, round_)]
     assert list(map(sorted, offered)) == list(map(sorted, legal))
     assert len(record.rounds) == game.rules.round_count

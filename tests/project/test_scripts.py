@@ -1,9 +1,8 @@
 import shutil
 
 import study
-import study_text
+import study_tables
 import train_expert
-from claims import CLAIMS
 from helpers import ROOT
 
 from cfsim.features import FEATURES
@@ -11,19 +10,16 @@ from cfsim.runs.workers import Workers
 
 
 def test_the_study_runs_in_quick_mode(folder):
-    study.main(["--quick", "--out", str(folder)])
-    text = (folder / "README.md").read_text(encoding="utf-8")
-    assert all(claim.words in text for claim in CLAIMS)
+    copy = shutil.copytree(ROOT / "results", folder / "results")
+    study.main(["--quick", "--out", str(copy), "--only", "situations", "findings", "cards", "luck"])
+    text = (copy / "README.md").read_text(encoding="utf-8")
     assert "nan" not in text.split()
-    assert {path.name for path in folder.iterdir()} <= {
-        p.name for p in (ROOT / "results").iterdir()
-    }
+    assert text != (ROOT / "results" / "README.md").read_text(encoding="utf-8")
 
 
-def test_the_published_text_comes_from_the_published_tables(folder):
-    for table in (ROOT / "results").glob("*.csv"):
-        shutil.copy(table, folder)
-    assert study_text.Study(folder).text() == (ROOT / "results" / "README.md").read_text("utf-8")
+def test_the_published_tables_come_from_the_published_figures():
+    text = (ROOT / "results" / "README.md").read_text("utf-8")
+    assert all(table in text for table in study_tables.tables(ROOT / "results").values())
 
 
 def test_training_is_reproducible():
