@@ -26,8 +26,10 @@ from typing import Any
 from measuring import OLDER_CPUS, ROOT, as_cpu, fill, machine, markdown_table
 
 import cfsim
+from cfsim.advice.serving import answer
 from cfsim.features import FEATURES
 from cfsim.simd.emitter import cpu_has
+from cfsim.strategies.builtin.sampled_search import SampledSearch
 from cfsim.strategies.weights import WeightsStrategy
 
 Line = tuple[str, str, str]
@@ -36,8 +38,8 @@ MAIN_JOB = "greedy,doubles-first"
 PAIRS = 15
 # In the order of `engine_lines`.
 TARGETS = {
-    "AVX-512": ["6×, toward 10×", "4×", "1.5×, toward 3×", "0.4×"],
-    "AVX2": ["2×", "2×", "0.9×", "0.4×"],
+    "AVX-512": ["11×", "4×", "3.5×", "0.4×"],
+    "AVX2": ["4.5×", "2×", "1.2×", "0.4×"],
     "no AVX": [""] * 4,
 }
 _PEAK = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
@@ -124,6 +126,53 @@ def stepping_lines(folder: Path) -> Iterator[Line]:
     yield "the same, two processes against one", f"{times:.2f}×", "1.7×"
 
 
+def _a_second(count: int, work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return count / (time.perf_counter() - started)
+
+
+def analysis_lines(folder: Path) -> Iterator[Line]:
+    two, result = Yardstick(folder), cfsim.simulate(MAIN_JOB, 2048, threads=1)
+    explain = partial(cfsim.explain, "doubles-first", "greedy", games=50_000, threads=1)
+    times = ratio(lambda: 50_000 / explain().seconds, two.rate, 3)
+    yield "`explain doubles-first greedy`", _times(times), "0.1×"
+    frames = partial(result.moves, ["cost", "held", "unseen"])
+    times = ratio(partial(_a_second, 2048, frames), two.rate, 3)
+    yield "move frames with three columns", _times(times), "0.02×"
+    view, samples = result.replay(0).view(move=12), 16_384
+    champions = SampledSearch(samples, learns=False, win_bonus=0)
+
+    def as_champion_does() -> None:
+        worlds, rollouts = champions.prepare(view)
+        rollouts.play(worlds.decks(samples), view.moves)
+
+    public = partial(cfsim.rollouts, view, samples=samples)
+    times = ratio(partial(_a_second, 1, public), partial(_a_second, 1, as_champion_does), 5)
+    yield "`cfsim.rollouts` against `champion`'s own", f"{times:.2f}×", "1×"
+
+
+def network_lines(folder: Path) -> Iterator[Line]:
+    two = Yardstick(folder)
+    times = ratio(partial(rate, "master,doubles-first", 1024), two.rate, 5)
+    yield "`master`", _times(times), "0.008×"
+    games = ratio(partial(_seconds_a_choice, "grandmaster", "master"), lambda: 1 / two.rate(), 3)
+    yield "a choice by `grandmaster` against `master`", f"{games:,.0f} games' time", "3,000"
+    env = cfsim.envs.vector_env(4096, "greedy")
+    env.reset(seed=1)
+
+    def steps() -> None:
+        for _ in range(100):
+            env.step(env.action_masks().argmax(axis=1))
+
+    times = ratio(partial(_a_second, 100 * env.num_envs, steps), two.rate, 5)
+    yield "steps of the vector environment, against `greedy`", _times(times), "10×"
+    line = json.dumps({"hand": "9-4 6-6 3-0 0-0", "ends": "6 4 4 0", "opponents": [3, 5]})
+    for name in "expert", "master":
+        seconds = median(1 / _a_second(1, partial(answer, line, name, None, ())) for _ in range(99))
+        yield f"an answer by `cfsim engine`, as `{name}`", f"{1000 * seconds:.1f} ms", "2 ms"
+
+
 def speed_lines(folder: Path) -> Iterator[Line]:
     targets = TARGETS["AVX-512" if cpu_has("avx512bw") else "AVX2"]
     for (name, times), target in zip(engine_lines(folder), targets, strict=True):
@@ -139,9 +188,9 @@ def speed_lines(folder: Path) -> Iterator[Line]:
         lambda: tiles * rate(MAIN_JOB, 40_000, rules=cfsim.Rules(set=12)),
         lambda: 1e9 / two.run()["ns_per_tile"],
     )
-    yield "double-twelve, in tiles a second", f"{times:.1f}×", "1×"
+    yield "double-twelve, in tiles a second", f"{times:.1f}×", "6×"
     for opponent in "doubles-first", "expert":
-        games = ratio(lambda: _seconds_a_choice(opponent), lambda: 1 / two.rate(), 5)  # noqa: B023
+        games = ratio(partial(_seconds_a_choice, "champion", opponent), lambda: 1 / two.rate(), 3)
         yield f"a choice by `champion` against `{opponent}`", f"{games:,.0f} games' time", "2,000"
 
 
@@ -151,9 +200,9 @@ def _tiles_a_game(rules: cfsim.Rules) -> float:
     return mean(sum(e.on is not None for each in rounds for e in each.events) for rounds in games)
 
 
-def _seconds_a_choice(opponent: str) -> float:
+def _seconds_a_choice(searcher: str, opponent: str) -> float:
     game, seconds = cfsim.Game(2), []
-    players = [cfsim.find_strategy(name).player() for name in ("champion", opponent)]
+    players = [cfsim.find_strategy(name).player() for name in (searcher, opponent)]
     while not game.is_over:
         view, started = game.view(), time.perf_counter()
         move = players[view.seat](view)
@@ -212,7 +261,7 @@ def command_lines(folder: Path) -> Iterator[Line]:
     job, two = ("run", "--strategies", MAIN_JOB, "--games"), Yardstick(folder)
     yield "the whole command, first time", f"{seconds(*job, '1M'):.1f} s", "under 25 s"
     times = ratio(lambda: seconds(*job, "1M"), lambda: 1e6 / two.run(200_000)["games_per_s"], 7)
-    yield "the whole command, later", f"{times:.2f} of the yardstick's time", "0.4"
+    yield "the whole command, later", f"{times:.2f} of the yardstick's time", "0.15"
     yield "`cfsim --help`", f"{median(seconds('--help') for _ in range(7)):.2f} s", "under 0.3 s"
     advise = "advise", "--hand", "9-4 6-6 3-0 0-0", "--ends", "6 4 4 0", "--opponents", "3,5"
     yield "`cfsim advise`", f"{median(seconds(*advise) for _ in range(7)):.1f} s", "under 2 s"
@@ -227,10 +276,13 @@ def command_lines(folder: Path) -> Iterator[Line]:
         return f"{int(done.stdout.split()[-1]) / (1e6 if sys.platform == 'darwin' else 1e3):.0f} MB"
 
     for games in "1M", "10M", "100M":
-        yield f"peak memory, {games} games", peak(*job, games), "under 400 MB"
+        yield f"peak memory, {games} games", peak(*job, games), "under 200 MB"
     stored = str(folder / "stored")
     yield "writing 100M games", peak(*job, "100M", "--out", stored), ""
     yield "`cfsim show` on them", peak("show", stored), "under 500 MB"
+    explain = "explain", "doubles-first", "greedy", "--threads", "1", "--games"
+    peak(*explain, "100")  # compiling takes memory of its own
+    yield "`cfsim explain`, 500,000 games", peak(*explain, "500k"), "under 500 MB"
 
 
 SECTIONS: dict[str, Callable[[Path], Iterator[Line]]] = {
@@ -238,6 +290,8 @@ SECTIONS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "engine": speed_lines,
     "compiler": compiler_lines,
     "stepping": stepping_lines,
+    "analysis": analysis_lines,
+    "network": network_lines,
     "older": older_cpu_lines,
     "scaling": scaling_lines,
 }

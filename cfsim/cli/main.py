@@ -4,9 +4,10 @@ import importlib
 import io
 import os
 import sys
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 from cfsim import __version__
 from cfsim.cli.options import expanded
@@ -15,11 +16,27 @@ from cfsim.errors import CfsimError, StrategyError, notice
 
 BAD_INPUT, FAILED = 2, 1
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-COMMANDS = """run compare tournament sweep explain study tune train check show report
-advise review replay play engine
-strategies features rules"""
-for name in COMMANDS.split():
+COMMANDS = {
+    "Compare strategies": "run compare tournament sweep explain study",
+    "Make a strategy": "check tune train",
+    "Open a stored result": "show report",
+    "At the table": "advise review replay play engine",
+    "Look up": "strategies features rules bench",
+}
+
+
+class _GroupedHelp(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, names in COMMANDS.items():
+            with formatter.section(title):
+                helps = {name: self.commands[name].get_short_help_str(80) for name in names.split()}
+                formatter.write_dl([(name.ljust(10), words) for name, words in helps.items()])
+
+
+app = typer.Typer(
+    cls=_GroupedHelp, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+for name in " ".join(COMMANDS.values()).split():
     app.command()(expanded(getattr(importlib.import_module(f"cfsim.cli.{name}"), name)))
 
 

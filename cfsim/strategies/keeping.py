@@ -34,6 +34,8 @@ class KeepingStrategy(DefinedStrategy):
         super().__init__(
             when, list(inspect.signature(when).parameters.values())[2:], "(view, move)"
         )
+        if self.name == "lambda":
+            self.name = f"{base.name}-keeping"
         self._base, self.has_memory, self.searches = base, base.has_memory, base.searches
 
     def _surveyed(self) -> dependencies.Dependencies:
