@@ -1,10 +1,10 @@
 """Shuffling, dealing and the opening. This is done once for all rotations of a deal."""
 
-from cfsim.engine.layout import SHORT_YARD
+from cfsim.engine.layout import YARD_PAGE
 from cfsim.engine.tileset import NOT_A_RANK, Rank, TileSet, double_of
 from cfsim.game import chance
 from cfsim.simd.control import Variable, loop, repeat_while, when
-from cfsim.simd.lanes import Number, in_any_lane, negated, where
+from cfsim.simd.lanes import Number, in_any_lane, negated, smaller, where
 from cfsim.simd.memory import BLOCK, Block
 from cfsim.simd.phases import phase
 
@@ -69,25 +69,29 @@ def deal_hands(block: Block) -> None:
             hand.set(hand.get() | TileSet.of(block, block.deck[k]))
         block.dealt[seat] = hand.get()
         taken.set(end)
-    block.first_draw = taken.get()
-    block.has_short_yard = block.tile_count - taken.get() <= SHORT_YARD
-    rows = range(block.tile_count - SHORT_YARD, block.tile_count, 2)
-    block.yard_pairs = [block.deck[k] | block.deck[k + 1] << 8 for k in rows]
+    block.first_draw = block.yard_start = taken.get()
+    block.yard_pages = pages = (block.tile_count + YARD_PAGE - 1 - taken.get()) // YARD_PAGE
+    for page in loop(0, pages):
+        for pair in range(YARD_PAGE // 2):
+            k = smaller(taken.get() + page * YARD_PAGE + 2 * pair, block.tile_count)
+            block.yard_pairs[page][pair] = block.deck[k] | block.deck[k + 1] << 8
 
 
 def top_of_yard(block: Block) -> Rank:
-    """`deck[drawn]`. For a short yard, choosing among its rows is quicker than a gather."""
-    top = Variable(block.tile, block.width)
-    with when(block.has_short_yard):
-        place = block.drawn - (block.tile_count - SHORT_YARD)
-        pairs, bit = list(block.yard_pairs), 2
+    """`deck[drawn]`. Choosing among the yard's rows is quicker than a gather."""
+    place = block.drawn - block.yard_start
+
+    def pair_on(page: Number) -> Number:
+        pairs, bit = list(block.yard_pairs[page]), 2
         while len(pairs) > 1:
             pairs = [where(place & bit, b, a) for a, b in zip(pairs[::2], pairs[1::2], strict=True)]
             bit *= 2
-        top.set(where(place & 1, pairs[0] >> 8, pairs[0] & 255))
-    with when(negated(block.has_short_yard)):
-        top.set(block.deck[block.drawn])
-    return top.get()
+        return pairs[0]
+
+    pair = Variable.holding(pair_on(0), block.width)
+    for page in loop(1, block.yard_pages):
+        pair.set(where(place >= page * YARD_PAGE, pair_on(page), pair.get()))
+    return where(place & 1, pair.get() >> 8, pair.get() & 255)
 
 
 def seat_after(block: Block, seat: Number) -> Number:

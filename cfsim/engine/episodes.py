@@ -14,7 +14,7 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.engine.dealing import deal, shuffle
 from cfsim.engine.games import round_kernel
-from cfsim.engine.layout import layout, set_kernel, state_at
+from cfsim.engine.layout import YARD_PAGE, layout, set_kernel, state_at
 from cfsim.engine.policies import asking_code
 from cfsim.engine.state import Policy, new_state
 from cfsim.engine.stepping import Turn, answer_all
@@ -24,7 +24,7 @@ from cfsim.game.rules import Rules
 from cfsim.simd.memory import LANES, State
 from cfsim.simd.scalars import bit_count, lowest_place, unchecked
 
-_OF_A_ROUND = "open ends toes_left passes_left first_seat drawn last_double unplayed deck"
+_OF_A_ROUND = "open ends toes_left passes_left first_seat drawn last_double unplayed"
 _OF_A_ROUND += " yard_pairs deal_key hands lacked still_lacked declined latest"
 _BY_SEAT = "hands", "lacked", "still_lacked", "declined"
 _MOST_CIRCUITS = 100_000
@@ -55,7 +55,8 @@ class Episodes:
                 1,
                 1,
             )
-            state["has_short_yard"] = 0
+            state["yard_start"] = dealt = players * rules.tiles_dealt(players)
+            state["yard_pages"] = -(-(len(rules.tiles) - dealt) // YARD_PAGE)
             state["policy_at"][:players] = np.arange(players)[:, None]
             state["policies_at"][:players] = 1 << np.arange(players)
         self._cells = _cells_of_a_lane(rules.set, players)

@@ -23,7 +23,7 @@ from cfsim.simd.shuffles import TABLE_PADDING, cheap_index_bits
 MOST_PARAMETERS = 256
 MOST_FAULTS = 2**15 - 1  # reasons for which a policy may ask Python
 TO_KEEP_OR_LAY = MOST_FAULTS  # is one of them
-SHORT_YARD = 16
+YARD_PAGE = 16  # tiles
 SPARE_ROWS = 4  # of the deck, since a shuffle's digits come in fours
 HALF = 32  # a tile in `latest` is its high half times this, plus its low half
 # The bits of `flags`, which say how a seat's round ended.
@@ -81,6 +81,9 @@ def layout(highest: int) -> Schema:
     def shared(limits: Any, *shape: int) -> Field:
         return Field(limits, shape, shared=True)
 
+    def fixed(limits: Any) -> Field:
+        return Field(limits, shared=True, is_fixed=True)
+
     def lookup(limits: Any, *shape: int, entries: int = 1) -> Field:
         padded = -(-entries // TABLE_PADDING) * TABLE_PADDING
         return Field(limits, (*shape, padded), True, narrowest=8 if works_in_bytes() else 16)
@@ -104,7 +107,7 @@ def layout(highest: int) -> Schema:
         "deck": Field(
             (0, count - 1), (count + SPARE_ROWS,), narrowest=8
         ),  # ranks, in dealing order
-        "yard_pairs": Field(word, (SHORT_YARD // 2,)),  # the end of the deck again, two to a word
+        "yard_pairs": Field(word, (count // YARD_PAGE + 1, YARD_PAGE // 2)),  # two tiles to a word
         "policy_at": Field(seat, by_seat),  # by place in the cycle of players
     }
     as_dealt = {
@@ -172,13 +175,11 @@ def layout(highest: int) -> Schema:
     }
     rules = {
         "hand_sizes": shared(tiles, MOST_PLAYERS),
-        "has_short_yard": shared(flag),
-        "has_extra_steps": shared(flag),  # whether a rule, or keeping views, slows each turn
-        **{
-            name: shared(limits)
-            for name, (_, limits) in rule_numbers(Rules(set=highest), 2).items()
-        },
-        **dict.fromkeys(rule_flags(Rules()), shared(flag)),
+        "yard_start": fixed(tiles),  # in the deck
+        "yard_pages": fixed((0, count // YARD_PAGE + 1)),
+        "has_extra_steps": fixed(flag),  # whether a rule, or keeping views, slows each turn
+        **{name: fixed(span) for name, (_, span) in rule_numbers(Rules(set=highest), 2).items()},
+        **dict.fromkeys(rule_flags(Rules()), fixed(flag)),
     }
     about_tiles = {
         "all_tiles": tile_sets(shared=True),

@@ -47,6 +47,11 @@ class LaneMoves:
             found.append((tile, on_high, tile != self.no_tile))
         return found
 
+    @property
+    def count(self) -> Number:
+        tiles, fit_twice, _ = self._start()
+        return tiles.size + fit_twice.size
+
     def _start(self) -> tuple[TileSet, TileSet, Rank]:
         block = self._block
         closed = tiles_showing(block, block.open ^ block.all_numbers)

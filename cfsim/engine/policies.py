@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator
 
 from cfsim.engine.layout import layout
-from cfsim.engine.moves import has_choice
+from cfsim.engine.moves import LaneMoves, has_choice
 from cfsim.engine.tileset import Numbers, Rank, TileSet
 from cfsim.engine.turns import busy_blocks
-from cfsim.simd.control import when
+from cfsim.simd.control import Variable, when
 from cfsim.simd.functions import MachineFunction, described, kept_on_disk
-from cfsim.simd.lanes import Number, in_any_lane, where
+from cfsim.simd.lanes import Number, in_any_lane, smaller, where
 from cfsim.simd.memory import Block
+from cfsim.simd.sorting import MOST_WORK, SortedLanes
 
 Choice = Callable[[Block, TileSet], tuple[Rank, Numbers]]
 """Given the legal tiles: the one to lay, and numbers of which it covers the highest that fits."""
@@ -33,18 +34,24 @@ def cheap_policy(choice: Choice, highest: int) -> str:
     return described(choose, layout(highest))
 
 
-def costly_policy(choice: CostlyChoice, highest: int, *, sees_forced_moves: bool = False) -> str:
+def costly_policy(choice: CostlyChoice, highest: int) -> str:
+    """A block takes as long as its lane with most moves, so lanes with as many go together."""
+
     def choose(state: Block) -> None:
+        results = {name: state.schema.fields[name] for name in ("tile", "covers", "asked")}
+        lanes, any_asked = SortedLanes(state, results), Variable.holding(False, 1)
         for block, owned, legal in _own_lanes(state):
-            forced = legal.dearest(block), block.all_numbers
-            block.tile, block.covers = where(owned, forced, (block.tile, block.covers))
-            chooses = legal.has_any if sees_forced_moves else has_choice(block, legal)
-            with when(in_any_lane(chooses)):
-                *chosen, reason = choice(block, where(chooses, legal, TileSet.nothing(block)))
-                block.tile, block.covers = where(chooses, tuple(chosen), (block.tile, block.covers))
-                with when(in_any_lane(chooses & (reason != 0))):
-                    block.asked = where(chooses, reason, block.asked)
-                    block.any_asked = True
+            _make_forced_moves(block, owned, legal)
+            lanes.give(block, smaller(LaneMoves(block, legal).count >> 1, MOST_WORK))
+        lanes.sort()
+        for block, chooses, result in lanes.blocks():
+            legal = where(chooses, block.legal, TileSet.nothing(block))
+            result.tile, result.covers, result.asked = choice(block, legal)
+            any_asked.set(any_asked.get() | in_any_lane(chooses & (result.asked != 0)))
+        lanes.hand_back("tile", "covers")
+        with when(any_asked.get()):
+            lanes.hand_back("asked")
+            state.any_asked = True
 
     return described(choose, layout(highest))
 
@@ -52,13 +59,20 @@ def costly_policy(choice: CostlyChoice, highest: int, *, sees_forced_moves: bool
 def asking_code(highest: int, *, sees_forced_moves: bool) -> MachineFunction:
     """It leaves every choice to Python."""
 
-    def ask(block: Block, _legal: TileSet) -> tuple[Rank, Numbers, Number]:
-        return block.tile, block.covers, 1
+    def ask(state: Block) -> None:
+        for block, owned, legal in _own_lanes(state):
+            _make_forced_moves(block, owned, legal)
+            asks = legal.has_any if sees_forced_moves else has_choice(block, legal)
+            block.asked = where(asks, 1, block.asked)
+            block.any_asked |= in_any_lane(asks)
 
     variant = f"asking, double-{highest}, {sees_forced_moves}"
-    return kept_on_disk(
-        variant, lambda: costly_policy(ask, highest, sees_forced_moves=sees_forced_moves)
-    )
+    return kept_on_disk(variant, lambda: described(ask, layout(highest)))
+
+
+def _make_forced_moves(block: Block, owned: Number, legal: TileSet) -> None:
+    forced = legal.dearest(block), block.all_numbers
+    block.tile, block.covers = where(owned, forced, (block.tile, block.covers))
 
 
 def _own_lanes(state: Block) -> Iterator[tuple[Block, Number, TileSet]]:

@@ -1,11 +1,11 @@
-"""Work on 16-bit lanes for x86 without AVX-512, which can shuffle bytes but not words."""
+"""Work on 16-bit lanes for ARM and for x86 without AVX-512, which shuffle bytes but not words."""
 
 from collections.abc import Sequence
 from functools import reduce
 
 from llvmlite import ir
 
-from cfsim.simd.emitter import builder, call, cpu_has
+from cfsim.simd.emitter import builder, call, cpu_has, has_neon
 
 _BYTE, _WORD = ir.IntType(8), ir.IntType(16)
 ROW = ir.VectorType(_BYTE, 16)  # as much of a table as one instruction can read
@@ -13,7 +13,7 @@ _POWERS = ROW([2**k for k in range(8)] + [0] * 8)
 
 
 def works_in_bytes() -> bool:
-    return cpu_has("ssse3") and not cpu_has("avx512bw")
+    return has_neon() or (cpu_has("ssse3") and not cpu_has("avx512bw"))
 
 
 def pick(rows: Sequence[ir.Value], addresses: ir.Value) -> ir.Value:
@@ -22,6 +22,11 @@ def pick(rows: Sequence[ir.Value], addresses: ir.Value) -> ir.Value:
         return _shuffle(rows[0], addresses)
     assert len(rows) <= 16
     places, parts = _bytes(addresses), []
+    if has_neon():
+        for first in range(0, len(rows), 4):
+            within_rows = builder().xor(places, _all(places, 16 * first))
+            parts.append(_table_look_up(rows[first : first + 4], within_rows))
+        return reduce(builder().or_, parts)
     for number, row in enumerate(rows):
         # An address in another row ends up with its top bit set, which gives 0.
         within_row = builder().xor(places, _all(places, 16 * number))
@@ -85,7 +90,16 @@ def joined(parts: list[ir.Value]) -> ir.Value:
     return parts[0]
 
 
+def _table_look_up(rows: Sequence[ir.Value], addresses: ir.Value) -> ir.Value:
+    """NEON reads up to four rows at once, and gives 0 past them."""
+    name = f"llvm.aarch64.neon.tbl{len(rows)}.v16i8"
+    picked = joined([call(name, ROW, *rows, part) for part in split(_bytes(addresses), 16)])
+    return builder().bitcast(picked, ir.VectorType(_WORD, picked.type.count // 2))
+
+
 def _shuffle(row: ir.Value, addresses: ir.Value) -> ir.Value:
+    if has_neon():
+        return _table_look_up([row], addresses)
     size, name = (32, "avx2.pshuf.b") if cpu_has("avx2") else (16, "ssse3.pshuf.b.128")
     source = _arranged(row, row, [k % 16 for k in range(size)])
     places = split(_bytes(addresses), size)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from llvmlite import ir
 from numba.core import cgutils
 
+from cfsim.simd.bytewise import split
 from cfsim.simd.control import Variable, loop
-from cfsim.simd.emitter import builder, call, cpu_has
+from cfsim.simd.emitter import builder, call, cpu_has, has_neon
 from cfsim.simd.lanes import I32, Lanes, Number, lift, spread
 from cfsim.simd.memory import Cells
 from cfsim.simd.shuffles import I16, I64, load, past
@@ -78,5 +79,7 @@ def _products(a: ir.Value, b: ir.Value) -> ir.Value:
         return call(f"llvm.x86.{name}", wide, a, b)
     both = ir.VectorType(I32, 2 * OUTPUTS)
     products = builder().mul(builder().sext(a, both), builder().sext(b, both))
+    if has_neon():
+        return call("llvm.aarch64.neon.addp.v4i32", wide, *split(products, OUTPUTS))
     even, odd = (wide(list(range(first, both.count, 2))) for first in (0, 1))
     return builder().add(*(builder().shuffle_vector(products, products, m) for m in (even, odd)))

@@ -5,11 +5,12 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import config
 from numba.core import cgutils, codegen
 
 POINTER = ir.PointerType()
+TRIPLE = binding.get_process_triple()  # of the machine that code is made for
 
 
 class NoExactForm(Exception):  # noqa: N818
@@ -45,3 +46,13 @@ def cpu_has(feature: str) -> bool:
     chosen = getattr(config, "CPU_FEATURES", None)
     features = codegen.get_host_cpu_features() if chosen is None else chosen
     return f"+{feature}" in features.split(",")
+
+
+def has_neon() -> bool:
+    return TRIPLE.startswith(("aarch64", "arm64"))
+
+
+def cpu_path() -> str:
+    named = {"avx512bw": "AVX-512", "avx2": "AVX2", "ssse3": "SSSE3"}
+    found = (name for feature, name in named.items() if cpu_has(feature))
+    return "NEON" if has_neon() else next(found, "no special instructions")

@@ -16,6 +16,7 @@ from numba.core.compiler_lock import global_compiler_lock
 
 from cfsim.errors import CfsimError
 from cfsim.files.writing import write_whole
+from cfsim.simd import emitter
 from cfsim.simd.emitter import POINTER, emitting
 from cfsim.simd.machine_code import announce, cache_folder, policies_digest
 from cfsim.simd.memory import Block, Schema
@@ -115,6 +116,6 @@ def _cpu() -> tuple[str, str]:
 
 def _machine() -> Any:
     name, features = _cpu()
-    target = binding.Target.from_triple(binding.get_process_triple())
+    target = binding.Target.from_triple(emitter.TRIPLE)
     reloc = "static" if target.name.startswith("x86") else "default"
     return target.create_target_machine(name, features, 2, reloc, "jitdefault", jit=True)

@@ -9,7 +9,7 @@ import numpy as np
 from llvmlite import ir
 
 from cfsim.simd import bytewise
-from cfsim.simd.emitter import NoExactForm, builder, call
+from cfsim.simd.emitter import NoExactForm, builder, call, has_neon
 
 Number = Any  # `Lanes`, or a Python number that is known while compiling
 Range = tuple[int, int]
@@ -61,7 +61,7 @@ def _shift_left(a: "Lanes", b: "Lanes") -> "Lanes":
     bits = _shift_width(b)
     corners = [x << y for x in a.range for y in b.range]
     bits = max(bits, bits_for(min(corners), max(corners)) or 64)
-    if bits == 16 and b.width > 1 and bytewise.works_in_bytes():
+    if bits == 16 and b.width > 1 and bytewise.works_in_bytes() and not has_neon():
         shifted = builder().mul(*matched(a.sized(16), bytewise.power_of_two(b.sized(16))))
     else:
         shifted = builder().shl(*matched(a.sized(bits), b.sized(bits)))
@@ -327,7 +327,7 @@ def sum_of_products(terms: Iterable[tuple[Number, Number]]) -> Number:
     for a, b in ((lift(a), lift(b)) for a, b in terms):
         sizes = max(a.most, -a.least), max(b.most, -b.least)
         is_small = a.width > 1 and max(sizes) < 2**15 and reach + sizes[0] * sizes[1] < 2**31
-        if is_small and bytewise.works_in_bytes():
+        if is_small and bytewise.works_in_bytes() and not has_neon():  # which widens by itself
             small.append((a, b))
             reach += sizes[0] * sizes[1]
         else:

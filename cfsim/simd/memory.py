@@ -8,11 +8,12 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 
 from cfsim.simd.control import loop
 from cfsim.simd.emitter import builder, cpu_has
-from cfsim.simd.lanes import REAL, Lanes, Number, Range, bits_for, lift, spread, vector_of
-from cfsim.simd.shuffles import I8, gather, load, look_up, past
+from cfsim.simd.lanes import I32, REAL, Lanes, Number, Range, bits_for, lift, spread, vector_of
+from cfsim.simd.shuffles import I8, load, look_up, past
 
 LANES = 256  # rounds in play at once: few enough that their state stays in the first-level cache
 BLOCK = 32 if cpu_has("avx512bw") else 16  # lanes to an instruction: a register of 16-bit words
@@ -33,6 +34,8 @@ class Field:
     wrap: Callable[[Any], Any] | None = None
     """Makes one value of the last axis."""
     lanes: int = LANES
+    is_fixed: bool = False
+    """A shared number that is read once, before each loop over the blocks."""
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -116,11 +119,29 @@ class Block:
 
     def __init__(self, schema: Schema, record: ir.Value, first: Number = 0, width: int = 1) -> None:
         vars(self).update(schema.constants, schema=schema, base=record, first=first, width=width)
+        vars(self).update(picker=None)
+
+    @classmethod
+    def on_stack(cls, schema: Schema) -> "Block":
+        """Of a record that starts undefined, and lasts until its function returns."""
+        memory = cgutils.alloca_once(builder(), I8, schema.dtype.itemsize)
+        memory.align = _CACHE_LINE
+        return cls(schema, memory)
+
+    def at(self, first: Number, width: int = 1) -> "Block":
+        return Block(self.schema, self.base, first, width)
+
+    def picked(self, picker: "Block") -> "Block":
+        """For reading only: the lanes that another block names in its field `lane`."""
+        vars(block := self.at(0, picker.width)).update(picker=picker)
+        return block
 
     def blocks(self, width: int = BLOCK) -> Iterator["Block"]:
         """A run-time loop over all the lanes."""
+        fixed = {name: getattr(self, name) for name, f in self.schema.fields.items() if f.is_fixed}
         for first in loop(0, LANES, width):
-            yield Block(self.schema, self.base, first, width)
+            vars(block := self.at(first, width)).update(fixed)
+            yield block
 
     def __getattr__(self, name: str) -> Any:
         return self._cells(name).value()
@@ -131,9 +152,10 @@ class Block:
     def _cells(self, name: str) -> "Cells":
         field = self.schema.fields[name]
         start = _advanced(self.base, self.schema.offsets[name], 1)
-        if not field.shared:
-            start = _advanced(start, self.first, field.dtype.itemsize)
-        return Cells(field, start, field.shape, 1 if field.shared else self.width)
+        if field.shared:
+            return Cells(field, start, field.shape, 1)
+        start = _advanced(start, self.first, field.dtype.itemsize)
+        return Cells(field, start, field.shape, self.width, self.picker)
 
 
 @dataclass(frozen=True)
@@ -144,17 +166,14 @@ class Cells:
     address: ir.Value
     shape: tuple[int, ...]
     width: int
+    picker: Block | None = None
 
     def __getitem__(self, index: Number) -> Any:
-        """Lanes may ask for different entries of the last axis."""
+        """Lanes may ask for different entries of a shared field's last axis."""
         if not isinstance(index, Lanes) or index.width == 1:
             return self._at(index).value()
-        assert self.field.range and len(self.shape) == 1
-        if self.field.shared:
-            return look_up(self.address, index, self.field.dtype.itemsize).within(*self.field.range)
-        assert self.field.dtype.itemsize == 1
-        lane = Lanes(ir.VectorType(I8, self.width)(list(range(self.width))), (0, self.width - 1))
-        return (gather(self.address, index * LANES + lane) & 255).within(*self.field.range)
+        assert self.field.range and self.field.shared and len(self.shape) == 1
+        return look_up(self.address, index, self.field.dtype.itemsize).within(*self.field.range)
 
     def __setitem__(self, index: Number, value: Any) -> None:
         self._at(index).store(value)
@@ -168,7 +187,20 @@ class Cells:
     def value(self) -> Any:
         if self.field.wrap and len(self.shape) == 1:
             return self.field.wrap(self)
-        return self if self.shape else Lanes(load(self.address, self._kind), self.field.range)
+        if self.shape:
+            return self
+        found = self._picked(self.picker) if self.picker else load(self.address, self._kind)
+        return Lanes(found, self.field.range)
+
+    def _picked(self, picker: Block) -> ir.Value:
+        size = self.field.dtype.itemsize
+        if size == 2 and cpu_has("avx512bw"):
+            return look_up(self.address, picker.lane, size).value
+        found = self._kind(None)
+        for k in range(self.width):
+            address = _advanced(self.address, picker.at(picker.first + k).lane, size)
+            found = builder().insert_element(found, load(address, self._kind.element), I32(k))
+        return found
 
     def store(self, value: Any) -> None:
         if self.shape:
@@ -187,7 +219,7 @@ class Cells:
     def _at(self, index: Number) -> "Cells":
         row = self.field.dtype.itemsize * (1 if self.field.shared else self.field.lanes)
         address = _advanced(self.address, index, row * math.prod(self.shape[1:]))
-        return Cells(self.field, address, self.shape[1:], self.width)
+        return Cells(self.field, address, self.shape[1:], self.width, self.picker)
 
 
 def _advanced(address: ir.Value, count: Number, size: int) -> ir.Value:

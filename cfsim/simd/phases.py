@@ -23,7 +23,9 @@ def phase(describe: Callable[[Block], None]) -> Callable[[State], None]:
         return types.void(record), emit
 
     typer.__name__, typer.__doc__ = describe.__name__, describe.__doc__
-    return intrinsic(typer)  # type: ignore[no-any-return]
+    made = intrinsic(typer)
+    made.describe = describe
+    return made  # type: ignore[no-any-return]
 
 
 class _Callee(ir.Value):
