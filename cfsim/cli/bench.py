@@ -9,17 +9,20 @@ _TABLE, _TIMED_GAMES, _TIMINGS = "greedy,doubles-first", 200_000, 5
 _CHECKED_TABLE, _CHECKED_GAMES = "random,greedy,expert,master", 256
 
 
+def checksum() -> str:
+    scores = cfsim.simulate(_CHECKED_TABLE, _CHECKED_GAMES, seed=1).games["score"].to_numpy("<i4")
+    return hashlib.sha256(scores.tobytes()).hexdigest()[:16]
+
+
 def bench(as_json: Json = False) -> None:
     """Print this CPU's path, its speed, and the checksum of a fixed run."""
     from cfsim.simd.emitter import cpu_path
 
     runs = [cfsim.simulate(_TABLE, _TIMED_GAMES, seed=1, threads=1) for _ in range(_TIMINGS)]
-    speed = round(max(run.game_count / run.seconds for run in runs))
-    scores = cfsim.simulate(_CHECKED_TABLE, _CHECKED_GAMES, seed=1).games["score"].to_numpy("<i4")
-    checksum = hashlib.sha256(scores.tobytes()).hexdigest()[:16]
+    speed, games = round(max(run.game_count / run.seconds for run in runs)), checksum()
     text = (
         f"cfsim {cfsim.__version__} on {platform.machine()}, with {cpu_path()}.\n"
         f"{speed:,} games a second on one thread, of {_TABLE}.\n"
-        f"Checksum {checksum}, which should be the same on every machine."
+        f"Checksum {games}, which should be the same on every machine."
     )
-    emit(as_json, {"path": cpu_path(), "games_a_second": speed, "checksum": checksum}, text)
+    emit(as_json, {"path": cpu_path(), "games_a_second": speed, "checksum": games}, text)

@@ -1,5 +1,6 @@
 """The `cfsim` command."""
 
+import gc
 import importlib
 import io
 import os
@@ -15,6 +16,7 @@ from cfsim.cli.output import INTERRUPTED
 from cfsim.errors import CfsimError, StrategyError, notice
 
 BAD_INPUT, FAILED = 2, 1
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # importing makes many, and no garbage
 
 COMMANDS = {
     "Compare strategies": "run compare tournament sweep explain study",
@@ -83,6 +85,7 @@ def execute(arguments: list[str]) -> int:
 def main() -> NoReturn:
     # Nothing here multiplies large matrices, and idle BLAS threads slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -96,4 +99,5 @@ def main() -> NoReturn:
         os._exit(status)  # or Python would try again as it leaves, and complain
     if status == INTERRUPTED:
         os._exit(status)  # a worker may still be inside compiled code
+    gc.freeze()  # or Python would search all its objects for garbage as it leaves
     sys.exit(status)

@@ -15,6 +15,8 @@ from typing import Any
 import numba
 import platformdirs
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from cfsim.errors import notice
 
@@ -54,12 +56,26 @@ def compiled(
                 if as_c:
                     return numba.cfunc(signature, cache=cached, error_model="numpy")(copy)
                 options = {"nogil": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-                return numba.njit(signature, cache=cached, **options)(copy)
+                kernel = numba.njit(**options)(copy)
+                if cached:
+                    kernel._cache = _QuickCache(copy)
+                kernel.compile(signature)
+                kernel.disable_compile()
+                return kernel
 
             # Lane code has no meaning uncompiled, so search needs this whatever the user asked.
             with _numba_setting("DISABLE_JIT", 0):
                 _finished[name] = _through_cache(build) if on_disk else build(False)
         return _finished[name]
+
+
+class _QuickCache(FunctionCache):
+    """numba's own readies its whole compiler before it loads anything, which takes longer than
+    playing half a million games."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
 
 
 def is_jit_disabled() -> bool:

@@ -1,10 +1,12 @@
 """The cache on disk, and other instruction sets. Each needs processes of its own."""
 
+import json
 import os
 import platform
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -89,3 +91,15 @@ def test_the_hot_code_stays_in_vector_registers(monkeypatch):
     for code in *kernel.inspect_asm().values(), assembly_of(texts[0]):
         assert len(re.findall(r"%[yz]mm", code)) > 300
         assert len(re.findall(r"vp(?:extr|insr)[bw]", code)) < 20  # signs of lane-by-lane work
+
+
+def test_code_for_arm_looks_up_whole_registers():
+    program = Path(__file__).with_name("arm_code.py")
+    generic = os.environ | {"NUMBA_CPU_NAME": "generic"}
+    code = json.loads(subprocess.check_output([sys.executable, program], env=generic))
+    assert "smull" in code.pop("layer")
+    assert "cnt" in code["five_lines"]
+    for name, text in code.items():
+        assert "tbl" in text, name
+        # The valuing loop reads each lane's position once, as it regroups the lanes.
+        assert name == "five_lines" or not re.findall(r"\b(?:ld1|umov)\b.*\[\d+\]", text), name

@@ -1,0 +1,49 @@
+"""Prints, as JSON, the aarch64 assembly of each hot piece of code. Run it with a generic CPU."""
+
+import json
+
+from llvmlite import binding
+
+from cfsim.simd import emitter
+
+
+def pieces():
+    import cfsim
+    from cfsim.compiler import policies
+    from cfsim.compiler.calls import call
+    from cfsim.compiler.flow import Flow, Plan
+    from cfsim.engine import dealing, turns
+    from cfsim.engine.layout import layout
+    from cfsim.simd import dense
+    from cfsim.simd.functions import described
+    from cfsim.simd.memory import Field, Schema
+
+    def five_lines(view, move):
+        return move.cost + 4 * view.held(move.shows)
+
+    def layer(record):
+        start = dense.registers_of(record.sums)
+        for k, total in enumerate(
+            dense.plus_products(start, dense.as_pairs(start), record.weights)
+        ):
+            emitter.builder().store(total.value, record.results[k].address, align=1)
+
+    for phase in dealing.shuffle, turns.begin_turn, turns.finish_turn, turns.score_round:
+        yield phase.describe.__name__, described(phase.describe, layout(9))
+    request = policies.Request(five_lines, 2, {}, 9, 2, cfsim.Rules())
+    yield "five_lines", policies._policy_text(request, Flow(Plan(), request.place, call))
+    fields = {
+        "sums": Field(dense.SUMS, (32,), shared=True),
+        "results": Field(dense.SUMS, (8, 4), shared=True),
+        "weights": Field((-(2**15), 2**15 - 1), (16, 32, 2), shared=True),
+    }
+    yield "layer", described(layer, Schema(fields))
+
+
+if __name__ == "__main__":
+    binding.initialize_all_targets()
+    binding.initialize_all_asmprinters()
+    emitter.TRIPLE = "aarch64-unknown-linux-gnu"
+    from cfsim.simd.functions import assembly_of
+
+    print(json.dumps({name: assembly_of(text) for name, text in pieces()}))
