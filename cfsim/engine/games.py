@@ -70,11 +70,11 @@ def play_deals(address: int, keys: Array, policy_at: Array, outcomes: Array) -> 
         if not play_out(state):
             return False
         for seat in range(players):
-            own = outcomes[:, np.int64(state.round), np.int64(state.rotation), seat]
-            _copy_lanes(outcomes[0, state.round, state.rotation, seat], start, state.points[seat])
-            _copy_lanes(outcomes[1, state.round, state.rotation, seat], start, state.flags[seat])
-            for count in range(len(own) - 2):
-                _copy_lanes(own[2 + count], start, state.counts[count, seat])
+            number, rotation = state.round, state.rotation
+            _copy_lanes(outcomes[0, number, rotation, seat], start, state.points[seat])
+            _copy_lanes(outcomes[1, number, rotation, seat], start, state.flags[seat])
+            for k in range(len(outcomes) - 2):
+                _copy_lanes(outcomes[2 + k, number, rotation, seat], start, state.counts[k, seat])
         state.rotation = (state.rotation + 1) % players
         if state.rotation == 0:
             state.round = (state.round + 1) % state.round_count

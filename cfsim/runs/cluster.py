@@ -141,7 +141,8 @@ def _connect(address: str) -> Any:
         raise CfsimError(
             'A scheduler needs Dask. Install it with: pip install "dask[distributed]"'
         ) from None
-    for library in "distributed", "tornado", "asyncio":  # they log tracebacks of what we report
+    # They log tracebacks of what we report.
+    for library in "distributed", "distributed.client", "tornado", "asyncio":
         logging.getLogger(library).setLevel(logging.CRITICAL + 1)
     try:
         # `Client` waits for ever on a port that accepts and then says nothing. A thread is used

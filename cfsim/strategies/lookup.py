@@ -136,7 +136,7 @@ def _from_python(path: Path, member: str | None) -> BaseStrategy:
     decorated = [
         n for n, v in candidates.items() if isinstance(v, BaseStrategy) and not v.is_built_in
     ]
-    own = [name for name in decorated if ".py:" not in candidates[name].home] or decorated
+    own = [name for name in decorated if f"{path.name}:" in candidates[name].home] or decorated
     if member is None and len(own) == 1:  # one that it loads from another file is its helper
         member = own[0]
     by_plain_name = {plain_name(name): name for name in candidates}

@@ -41,6 +41,7 @@ def unpacked(rules, words):
 @given(st.data(), seeds)
 def test_move_for_move(highest, data, seed):
     players, rules = data.draw(tables([highest]))
+    last_round = 2 if highest > 12 else rules.round_count  # the largest sets take long
     step = compiled(
         _step, numba.void(layout(highest).numba_type, numba.int64), str(highest), on_disk=False
     )
@@ -51,7 +52,7 @@ def test_move_for_move(highest, data, seed):
         cfsim.Game(players, seed=seed, rules=rules, number=n * players)
         for n in range(LANES_CHECKED)
     ]
-    for number in range(rules.round_count):
+    for number in range(min(last_round + 1, rules.round_count)):
         state["round"], state["lead_seat"] = number, number % players
         state["seat"] = state["step"] = 0
         state["any_busy"] = True

@@ -92,7 +92,7 @@ def by_score(view, move):
     ],
 )
 def test_what_belongs_to_no_choice_is_shown(a, b, is_exact):
-    found = cfsim.explain(a, b, "doubles-first", 4, seed=1, rules=SHORT)
+    found = cfsim.explain(a, b, "doubles-first", 4 if is_exact else 40, seed=1, rules=SHORT)
     assert found.summary().worth.sum() + found.unexplained.value == pytest.approx(found.gap.value)
     assert ("unexplained" not in str(found)) == (not any(found.unexplained)) == is_exact
 

@@ -7,6 +7,7 @@ from helpers import fast_and_plain, seeds, tables, views
 from hypothesis import given, settings
 
 import cfsim
+from cfsim.cli.bench import checksum
 from cfsim.network.records import unit_of
 from cfsim.network.weights import Network
 from cfsim.search.evidence import slots_of
@@ -43,6 +44,14 @@ def test_whole_numbers_give_what_the_floats_were_trained_to():
 @pytest.mark.parametrize(("table", "least"), [("master,expert", 0.87), ("master,expert*3", 0.32)])
 def test_master_is_strong(table, least):
     assert cfsim.simulate(table, 1200, seed=77).summary().win_rate_low.iloc[0] > least
+
+
+def test_the_networks_keep_their_games():
+    """Stored runs replay them, so these totals may never change."""
+    rules = cfsim.Rules(rounds="one")
+    tables = "master,expert", "grandmaster,master", "grandmaster,master,expert"
+    totals = [cfsim.simulate(t, 6, seed=1, rules=rules).games.score.sum() for t in tables]
+    assert [checksum(), *totals] == ["4eea7b812a51d5b2", 172, 590, 217]
 
 
 def test_the_true_hand_explains_an_opponents_moves_better_than_most():

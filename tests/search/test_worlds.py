@@ -117,9 +117,9 @@ def test_a_redealt_game_looks_the_same_and_could_have_happened(table, seed):
         round_.open(
             opening_doubles(rules, facts_of(view).opening_doubles[:-1]), view.round % players
         )
-        for event in view.events:
-            if event.on is not None:
-                round_.play(next(m for m in round_.moves if (m.tile, m.covers) == event[2:4]))
+        while coming := view.events[len(round_.events) :]:
+            moves = (m for m in round_.moves if (m.tile, m.covers) == coming[0][2:4])
+            round_.play(next(moves) if coming[0].seat == round_.seat else cfsim.KEEP)
         assert round_.events == again._round.events
 
 

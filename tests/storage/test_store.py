@@ -21,7 +21,7 @@ MINE = "open('ran', 'w').close()\ndef mine(view, move):\n    return move.low\n"
 @pytest.fixture
 def small_parts(monkeypatch):
     monkeypatch.setattr(store, "_PART_ROWS", 1)
-    monkeypatch.setattr("cfsim.runs.workers._MOST_DEALS", 256)
+    monkeypatch.setattr("cfsim.runs.backends.Backend.most_deals", 256)
 
 
 def unbroken(games):
