@@ -201,3 +201,12 @@ def test_a_rename_that_is_refused_for_a_moment_is_tried_again(folder, monkeypatc
     monkeypatch.setattr(pathlib.Path, "replace", scanned)
     assert cfsim.simulate(TABLE, 200, seed=1, out="run").games.equals(unbroken(200))
     assert not refusals
+
+
+def test_stored_explanations_rankings_and_networks_open(folder):
+    shutil.copytree(DATA / "release-2", folder, dirs_exist_ok=True)
+    explanation = cfsim.load("explain")
+    assert explanation.choices.worth.sum() / 40 == pytest.approx(explanation.gap.value)
+    assert list(cfsim.load("ranking").summary().index) == ["rule-card", "greedy"]
+    stored = cfsim.load("network-run", "network.npz,greedy")
+    assert list(stored.replay(1).totals) == list(stored.games.score[2:4])
