@@ -11,7 +11,7 @@ def hurry_small_doubles(view: View, move: Move) -> tuple[bool, int]:
 
 @strategy
 def wait_while_long(view: View, move: Move) -> tuple[int, int]:
-    """Hold a double back while you have three other tiles of its number"""
+    """Hold back any double but 0-0 while you have three or more other tiles of its number"""
     is_long = view.held(move.shows) > 3 and move.high > 0
     return move.is_double * (-1 if is_long else 1), move.cost
 

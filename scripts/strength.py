@@ -82,7 +82,8 @@ def common_trials() -> list[Trial]:
 
 def trials_everywhere() -> list[Trial]:
     sizes = dict.fromkeys(["standard", "family", "costly-blanks", "12", "15", "18"], (2, 3, 4, 6))
-    sizes |= {"standard": (3, 5, 6, 8), "quick": (2, 3), "marathon": (2, 4), "big-table": (2, 12)}
+    sizes |= {"standard": (3, 5, 6), "quick": (2, 3), "marathon": (2, 4), "big-table": (2, 12)}
+    sizes["family"] = 2, 4, 8
     games = {"15": 480, "18": 480, "marathon": 480, "big-table": 1200, "12": 1200}
     return [
         Trial("master", "expert", players, games.get(rules, 2400), rules)

@@ -3,10 +3,11 @@ from typing import Annotated, Any
 import typer
 
 import cfsim
-from cfsim.cli.options import Output, RuleOptions, Seed, option, switch
+from cfsim.cli.options import Output, RuleOptions, option, switch
 from cfsim.cli.output import present
 
 _START = "master, or a network's file. By default it starts from nothing."
+_SEED = "Seeds the games. Training is timed, so it does not repeat exactly."
 
 
 def train(
@@ -18,7 +19,7 @@ def train(
     players: Annotated[str | None, option("--players", "N", "Seats at the table.")] = None,
     out: Annotated[str, option("--out", "FILE", "The network to write.")] = "trained.npz",
     resume: Annotated[bool, switch("--resume", "Go on from the checkpoint beside --out.")] = False,
-    seed: Seed = None,
+    seed: Annotated[str | None, option("--seed", "N", _SEED)] = None,
 ) -> None:
     """Teach a network to play your table's game."""
     options: dict[str, Any] = {"minutes": minutes, "field": field, "players": players, "out": out}

@@ -140,7 +140,7 @@ class Explanation(Experiment[ExplanationData]):
                 ["unexplained: memory, the scores or search", "", points(data.unexplained, "+")]
             )
         rows.append(["the gap: A's margin less B's", "", points(data.gap, "+")])
-        note = f"{INTERVALS} The situations were found on other deals.\nA worth is a lead, not a "
+        note = f"{INTERVALS} The situations were found on other deals.\nA worth is a hint, not a "
         note += "promise: it is the gain on A's path, with B playing on."
         grids = [
             win_rate_grid(sides, ""),

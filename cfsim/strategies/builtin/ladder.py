@@ -60,4 +60,4 @@ def medium(view: View, move: Move) -> Any:
     return rule_card(view, move)
 
 
-hard = marked(Expert("hard", "The rung of the ladder below champion: it plays as expert does."))
+hard = marked(Expert("hard", "The rung of the ladder above medium: it plays as expert does."))
