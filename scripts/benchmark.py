@@ -134,9 +134,13 @@ def _a_second(count: int, work: Callable[[], object]) -> float:
 
 def analysis_lines(folder: Path) -> Iterator[Line]:
     two, result = Yardstick(folder), cfsim.simulate(MAIN_JOB, 2048, threads=1)
-    explain = partial(cfsim.explain, "doubles-first", "greedy", games=50_000, threads=1)
-    times = ratio(lambda: 50_000 / explain().seconds, two.rate, 3)
-    yield "`explain doubles-first greedy`", _times(times), "0.1×"
+
+    def explained(games: int) -> float:
+        return games / cfsim.explain("doubles-first", "greedy", games=games, threads=1).seconds
+
+    for games, pairs in (50_000, 3), (250_000, 1):
+        times = ratio(partial(explained, games), two.rate, pairs)
+        yield f"`explain doubles-first greedy`, {games:,} games", _times(times), "0.1×"
     frames = partial(result.moves, ["cost", "held", "unseen"])
     times = ratio(partial(_a_second, 2048, frames), two.rate, 3)
     yield "move frames with three columns", _times(times), "0.02×"

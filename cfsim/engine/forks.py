@@ -20,18 +20,26 @@ class Fork:
     def __init__(self, turn: Turn, policy: int) -> None:
         schema = layout(turn.rules.set)
         self._policy, self._state = policy, schema.new_record()
-        self._from, self._to = turn.state.bytes, self._state.bytes
-        self._addresses = self._state.address, turn.state.address
-        self._to[:] = self._from
+        self._addresses, self._round = (self._state.address, turn.state.address), (-1, -1)
+        self._state.bytes[:] = turn.state.bytes
         if not turn.state["keeps_history"]:
             self._state["stops_at"] = 0
-        # Past this, only `totals` and `latest` change within a round.
-        self._from, self._to = (each[: schema.offsets["totals"]] for each in (self._from, self._to))
+
+        def spans(*bounds: tuple[int, int]) -> list[tuple[Array, Array]]:
+            return [(self._state.bytes[a:b], turn.state.bytes[a:b]) for a, b in bounds]
+
+        # Past `totals`, only it and `latest` change at all. From `deck` to `lacked`, a round
+        # changes nothing.
+        at, in_use = schema.offsets, turn.state["hands"][: turn.state["players"]].nbytes
+        self._of_a_round = spans((0, at["totals"]))
+        self._of_a_turn = spans((0, at["hands"] + in_use), (at["lacked"], at["totals"]))
         self._take_seat, self._differing, self._follow, self._margins = _kernels(turn.rules.set)
 
     def ask(self, turn: Turn, answerers: Sequence[Any]) -> Turn:
         """The same turn, as the other policy answers it."""
-        self._to[:] = self._from
+        is_same_round, self._round = self._round == (now := (turn.first_deal, turn.round)), now
+        for copy, original in self._of_a_turn if is_same_round else self._of_a_round:
+            copy[:] = original
         self._take_seat(*self._addresses, self._policy)
         twin = Turn(self._state, turn.rules, turn.history and turn.history.copy())
         answer_all([twin], answerers)
