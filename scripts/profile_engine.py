@@ -16,7 +16,7 @@ from measuring import ROOT, fill, markdown_table
 from numba.extending import intrinsic
 
 import cfsim
-from cfsim.engine import games
+from cfsim.engine import games, stepping
 from cfsim.engine.layout import set_kernel
 
 PHASES = {
@@ -91,7 +91,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true")
     write = parser.parse_args().write
-    with patch.object(games, "game_kernel", return_value=timed_kernel()):
+    with patch.object(stepping, "game_kernel", return_value=timed_kernel()):
         columns = [shares(table) for table in TABLES.values()]
     rows = zip([*PHASES.values(), "statistics and the rest"], *columns, strict=True)
     print(text := markdown_table(["", *TABLES], rows))
