@@ -23,7 +23,7 @@ PHASES = {
     "shuffle": "shuffling",
     "deal": "dealing and the opening",
     "begin_turn": "finding legal tiles, and drawing",
-    "call_at": "choosing",
+    "call_policies": "choosing",
     "finish_turn": "laying tiles",
     "score_round": "scoring",
 }
