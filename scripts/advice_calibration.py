@@ -1,6 +1,6 @@
 """How often advice that is called clear, on few facts, is wrong given the full view.
 
-    python scripts/advice_calibration.py [--positions 200] [--players 4]
+    python scripts/advice_calibration.py [--positions 200] [--players 2 3 4]
 
 Positions from games among `master`s and `expert`s are typed as hand, ends and opponents alone. The
 target is that at most 5% of those called clear are surely over a point worse than the best move.
@@ -45,10 +45,13 @@ def _without_scores(view: cfsim.View) -> cfsim.View:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--positions", type=int, default=200)
-    parser.add_argument("--players", type=int, default=4)
+    parser.add_argument("--positions", type=int, default=200, help="for each table size")
+    parser.add_argument("--players", type=int, nargs="+", default=[2, 3, 4])
     options, clear, wrong = parser.parse_args(), 0, 0
-    for view in islice(positions(options.players), options.positions):
+    views = [
+        view for size in options.players for view in islice(positions(size), options.positions)
+    ]
+    for view in views:
         opponents = [view.tiles_of(k) for k in range(1, view.players)]
         typed = cfsim.advise(
             hand=view.hand, ends=listed_ends(facts_of(view).ends), opponents=opponents
@@ -56,10 +59,11 @@ def main() -> None:
         if not typed.is_close:
             full = cfsim.advise(_without_scores(view), samples=16_384).summary()
             chosen = str(typed.moves[0].tile), typed.moves[0].covers
-            clear, wrong = clear + 1, wrong + int(full["behind_best_low"][chosen] > 1)
-    print(
-        f"{clear} of {options.positions} were called clear, and {wrong} of those were surely wrong."
-    )
+            clear += 1
+            if (behind := full["behind_best_low"][chosen]) > 1:
+                wrong += 1
+                print(f"{typed.moves[0]} is over {behind:.1f} points behind in {view!r}")
+    print(f"{clear} of {len(views)} were called clear, and {wrong} of those were surely wrong.")
     sys.exit(wrong > MOST_WRONG * clear)
 
 

@@ -81,9 +81,9 @@ def common_trials() -> list[Trial]:
 
 
 def trials_everywhere() -> list[Trial]:
-    sizes = dict.fromkeys(["standard", "family", "costly-blanks", "12", "15", "18"], (2, 3, 4, 6))
-    sizes |= {"standard": (3, 5, 6), "quick": (2, 3), "marathon": (2, 4), "big-table": (2, 12)}
-    sizes["family"] = 2, 4, 8
+    sizes: dict[str, tuple[int, ...]] = {"standard": (3, 5, 6), "family": (2, 4, 8)}
+    sizes |= dict.fromkeys(["costly-blanks", "12", "15", "18"], (2, 3, 4, 6))
+    sizes |= {"quick": (2, 3), "marathon": (2, 4), "big-table": (2, 12)}
     games = {"15": 480, "18": 480, "marathon": 480, "big-table": 1200, "12": 1200}
     return [
         Trial("master", "expert", players, games.get(rules, 2400), rules)
@@ -108,7 +108,13 @@ def write_up(rows: dict[str, Row]) -> None:
         fill(PAGE, name, markdown_table(["wins against", *(f"`{f}`" for f in fields)], lines))
     duels = [t for t in common_trials() if t.field == "champion"] + exploiter_trials()
     lines = [
-        [t.player.replace(EXPLOITER, "the exploiter"), t.field, wins(row), margin(row), t.games]
+        [
+            t.player.replace(EXPLOITER, "the exploiter"),
+            t.field,
+            wins(row),
+            margin(row),
+            str(t.games),
+        ]
         for t in duels
         for row in [rows[t.key]]
     ]

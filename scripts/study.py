@@ -39,12 +39,12 @@ class Effort:
 
 
 def situations(effort: Effort) -> Iterator[Row]:
-    for name, pair, rules, games in effort.some(
+    for name, (a, b), rules, games in effort.some(
         ("standard", ("doubles-first", "greedy"), "standard", 100_000),
         ("family", ("doubles-first", "greedy"), "family", 100_000),
         ("master", ("master", "expert"), "standard", 6000),
     ):
-        found = cfsim.explain(*pair, games=effort.games(games), rules=rules, seed=CHOOSING_SEED)
+        found = cfsim.explain(a, b, games=effort.games(games), rules=rules, seed=CHOOSING_SEED)
         style.save(found.plot(), effort.out / f"why-{name}.png")
         for by, frame in ("situation", found.summary()), ("tile", found.by("tile")):
             for value, row in frame.iterrows():

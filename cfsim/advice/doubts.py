@@ -7,18 +7,12 @@ from cfsim.game.tiles import Tile
 from cfsim.game.view import View
 
 _TURNS_OVER = 1.0  # points by which another move leads, on a table that overturns the advice
-# The share of tables, for advice that is called clear. Heads-up, real tables stray furthest from
-# the guessed ones, so none may overturn it.
-_MOST_OVERTURNED, _MOST_OVERTURNED_HEADS_UP = 0.08, 0.0
 
 
 def overturning_move(playouts: Playouts) -> int | None:
-    """The rival that is most often better, if the best move loses on too many possible tables."""
+    """The rival that is most often better, if the best move loses on any of the possible tables."""
     leads = playouts.means["margin"] - playouts.means["margin"][0]
-    if not playouts.tables:
-        return None
-    most = _MOST_OVERTURNED_HEADS_UP if playouts.tables[0].players == 2 else _MOST_OVERTURNED
-    if (leads.max(axis=0) > _TURNS_OVER).mean() <= most:
+    if not playouts.tables or leads.max() <= _TURNS_OVER:
         return None
     return int((leads > _TURNS_OVER).sum(axis=1).argmax())
 

@@ -10,7 +10,7 @@ from numba import config
 from numba.core import cgutils, codegen
 
 POINTER = ir.PointerType()
-TRIPLE = binding.get_process_triple()  # of the machine that code is made for
+TRIPLE: str = binding.get_process_triple()  # of the machine that code is made for
 
 
 class NoExactForm(Exception):  # noqa: N818
