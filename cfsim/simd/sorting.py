@@ -53,7 +53,8 @@ class SortedLanes:
         for first in range(0, LANES, _WIDEST_MASK):
             is_in = self._own.at(first, _WIDEST_MASK).group == group
             count = call("llvm.ctpop.i64", word, builder().bitcast(is_in.value, word))
-            size += Lanes(count, (0, _WIDEST_MASK))        return size
+            size += Lanes(count, (0, _WIDEST_MASK))
+        return size
 
     def blocks(self) -> Iterator[tuple[Block, Number, Block]]:
         """A block to read, which of its lanes are in use, and a block for its results."""
