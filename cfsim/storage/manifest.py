@@ -83,9 +83,10 @@ def _restore(stored: StoredEntrant, offered: list[BaseStrategy]) -> BaseStrategy
         if strategy.stored().identity == stored.identity:
             return strategy
     if any(strategy.name == stored.name for strategy in offered):
-        raise CfsimError(
-            f"{stored.label} has changed since this run. _manifest.json has its old source."
-        )
+        text = f"{stored.label} has changed since this run. _manifest.json has its old source."
+        if " has no source file: " in str(stored.source):
+            text += " Part of it is known by its bytecode, so also use the run's version of Python."
+        raise CfsimError(text)
     raise CfsimError(
         f"{stored.label} is code, and loading a run never runs code. Pass it as `strategies`, "
         f"as in --strategies {stored.address}."

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 
 import pandas as pd
 import pytest
@@ -32,6 +33,11 @@ def samples(folder):
 @pytest.mark.parametrize("name", RUNS)
 def test_runs_load_replay_and_resume(name):
     table, rules = RUNS[name]
+    if name == "code" and sys.version_info[:2] != (3, 11):  # its dataclass is known by bytecode
+        assert cfsim.load(name).games.equals(pd.read_parquet(name))
+        with pytest.raises(cfsim.CfsimError, match="the run's version of Python"):
+            cfsim.load(name, table)
+        return
     stored, loaded = pd.read_parquet(name), cfsim.load(name, table)
     assert loaded.games.equals(stored)
     assert list(loaded.replay(1).totals) == list(stored.score[stored.game == 1])
