@@ -161,7 +161,7 @@ class Columns:
     def _compile(self, current: Flow) -> MachineFunction:
         def describe(state: Block, out: Block) -> None:
             for block in state.blocks():
-                own = Block(out.schema, out.base, block.first, block.width)
+                own = out.at(block.first, block.width)
                 is_live = (own.is_wanted != 0) & (block.passes_left != 0)
                 wanted, own.counts = is_live & has_choice(block, block.legal), 0
                 with when(in_any_lane(wanted)):

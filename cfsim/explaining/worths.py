@@ -29,7 +29,14 @@ SEEN = [
 
 
 @dataclass(frozen=True)
-class Choices:
+class _Arrays:
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+
+@dataclass(frozen=True)
+class Choices(_Arrays):
     """Each array is by choice."""
 
     game: Array
@@ -43,10 +50,6 @@ class Choices:
     a_values: Array
     b_values: Array
     """The traits, and then any other columns."""
-
-    @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
     def in_order(self, most: int | None = None) -> Self:
         """Of play."""
@@ -116,7 +119,7 @@ class WorthNoter(_Weighing):
 
 
 @dataclass(frozen=True)
-class Decisions:
+class Decisions(_Arrays):
     """Real choices of A's, whether or not B agrees, with all their moves."""
 
     counts: Array
@@ -128,10 +131,6 @@ class Decisions:
     """How many choices each stands for."""
     values: Array
     """By move and column."""
-
-    @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
     def sample(self, most: int) -> Self:
         """A sample that is spread evenly over them."""
@@ -153,13 +152,11 @@ class DecisionNoter(_Weighing):
         if not self._seen:
             return None
         counts, a, b, worth, moves, values = map(np.concatenate, zip(*self._seen, strict=True))
-        keeps, first = (
-            np.maximum(a, b) >= 2 * len(self.setup.rules.tiles),
-            np.cumsum(counts) - counts,
-        )
-        a[keeps] = b[keeps] = moves[first[keeps]]  # keeping a drawn tile is none of the moves
+        keeps = np.maximum(a, b) >= 2 * len(self.setup.rules.tiles)
+        starts = np.cumsum(counts) - counts
+        a[keeps] = b[keeps] = moves[starts[keeps]]  # keeping a drawn tile is none of the moves
         stride = min(max(len(a) // (2 * int((a != b).sum()) + 1), 1), 30)
-        is_kept, starts = (a != b) | (np.arange(len(a)) % stride == 0), np.cumsum(counts) - counts
+        is_kept = (a != b) | (np.arange(len(a)) % stride == 0)
         a_place, b_place = (np.flatnonzero(moves == m.repeat(counts)) - starts for m in (a, b))
         by_choice = counts, a_place, b_place, worth, np.where(a != b, 1, stride)
         kept = [each[is_kept] for each in by_choice]
