@@ -28,7 +28,7 @@ from measuring import OLDER_CPUS, ROOT, as_cpu, fill, machine, markdown_table
 import cfsim
 from cfsim.advice.serving import answer
 from cfsim.features import FEATURES
-from cfsim.simd.emitter import cpu_has
+from cfsim.simd.target import cpu_has
 from cfsim.strategies.builtin.sampled_search import SampledSearch
 from cfsim.strategies.weights import WeightsStrategy
 

@@ -18,7 +18,7 @@ from measuring import ROOT
 PROGRAM = """
 import cfsim
 from cfsim.cli.bench import checksum
-from cfsim.simd.emitter import cpu_path
+from cfsim.simd.target import cpu_path
 
 print(cpu_path())
 print(checksum())

@@ -17,7 +17,7 @@ from numba.extending import intrinsic
 
 import cfsim
 from cfsim.engine import games, stepping
-from cfsim.engine.layout import set_kernel
+from cfsim.engine.kernels import set_kernel
 
 PHASES = {
     "shuffle": "shuffling",
@@ -72,7 +72,7 @@ def timed_kernel() -> Any:
         for index, name in enumerate(PHASES)
     }
     play_out = FunctionType(games.play_out.__code__, vars(games) | names)
-    (signature,) = games.game_kernel(9).nopython_signatures
+    (signature,) = games.game_code(9).nopython_signatures
     names["play_out"] = numba.njit(play_out)
     return set_kernel(games.play_deals, signature, 9, variant="timed", on_disk=False, **names)
 
@@ -91,7 +91,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true")
     write = parser.parse_args().write
-    with patch.object(stepping, "game_kernel", return_value=timed_kernel()):
+    with patch.object(stepping, "game_code", return_value=timed_kernel()):
         columns = [shares(table) for table in TABLES.values()]
     rows = zip([*PHASES.values(), "statistics and the rest"], *columns, strict=True)
     print(text := markdown_table(["", *TABLES], rows))

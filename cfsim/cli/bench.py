@@ -16,7 +16,7 @@ def checksum() -> str:
 
 def bench(as_json: Json = False) -> None:
     """Print this CPU's path, its speed, and the checksum of a fixed run."""
-    from cfsim.simd.emitter import cpu_path
+    from cfsim.simd.target import cpu_path
 
     runs = [cfsim.simulate(_TABLE, _TIMED_GAMES, seed=1, threads=1) for _ in range(_TIMINGS)]
     speed, games = round(max(run.game_count / run.seconds for run in runs)), checksum()

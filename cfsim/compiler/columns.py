@@ -9,7 +9,6 @@ from functools import cache
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
-import numba
 import numpy as np
 
 from cfsim.arrays import Array
@@ -37,7 +36,6 @@ from cfsim.game.view import View, facts_of
 from cfsim.simd.control import Variable, when
 from cfsim.simd.functions import MachineFunction, described, machine_function
 from cfsim.simd.lanes import in_any_lane, lift, where
-from cfsim.simd.machine_code import compiled
 from cfsim.simd.memory import Block, Field, Schema, State
 
 _PLAN = Plan(while_turns=32)
@@ -221,6 +219,10 @@ class _Out:
 
 @cache
 def _packer() -> Any:
+    import numba  # which a plain run never needs
+
+    from cfsim.simd.kernels import compiled
+
     words, floats = numba.uint16, numba.float64
     given = words[::1], words[::1], words[:, ::1], floats[:, :, ::1], numba.int32[:, ::1]
     return compiled(pack_rows, numba.types.UniTuple(numba.int64, 3)(*given, floats[:, ::1]))

@@ -1,40 +1,41 @@
 """Shuffling, dealing and the opening. This is done once for all rotations of a deal."""
 
+from collections.abc import Iterator
+
 from cfsim.engine.layout import YARD_PAGE
-from cfsim.engine.tileset import NOT_A_RANK, Rank, TileSet, double_of
+from cfsim.engine.tileset import NOT_A_RANK, TileSet, double_of
 from cfsim.game import chance
 from cfsim.simd.control import Variable, loop, repeat_while, when
 from cfsim.simd.lanes import Number, in_any_lane, negated, smaller, where
 from cfsim.simd.memory import BLOCK, Block
-from cfsim.simd.phases import phase
 
 _ROWS_AT_ONCE = 4
 
 
-@phase
 def shuffle(state: Block) -> None:
-    """`chance.shuffled_set` in every lane."""
+    """`chance.shuffled_set` in every lane, but for the first hand, which is what is left over."""
     count = state.tile_count
+    first_group = where(state.set_aside, 0, state.hand_sizes[0] // 4)
     for block in state.blocks():
         key = chance.split(block.deal_key, state.round)
-        for group in loop(0, (count + 3) // 4):
+        for group in loop(first_group, (count + 3) // 4):
             for offset, digit in enumerate(chance.four_digits(key, group)):
                 block.deck[4 * group + offset] = digit
         for spare in range(count, len(block.deck)):
             block.deck[spare] = NOT_A_RANK  # digits past the end must match nothing
     for block in state.blocks(2 * BLOCK):
-        _digits_to_permutation(block)
+        _digits_to_permutation(block, 4 * first_group)
     for block in state.blocks():
-        for k in loop(0, count):
+        for k in loop(4 * first_group, count):
             block.deck[k] = block.rank_of[block.deck[k]]
 
 
-def _digits_to_permutation(block: Block) -> None:
+def _digits_to_permutation(block: Block, start: Number) -> None:
     """Each place follows its value through the later digits, which it alone can do in a register.
 
     That is quadratic, but no lane indexes memory by itself, and a vector holds 64 bytes.
     """
-    for first in loop(0, block.tile_count, _ROWS_AT_ONCE):
+    for first in loop(start, block.tile_count, _ROWS_AT_ONCE):
         values = [block.deck[first + row] for row in range(_ROWS_AT_ONCE)]
         for row in range(_ROWS_AT_ONCE):
             values[:row] = _after_digit(values[:row], values[row], first + row)
@@ -49,49 +50,57 @@ def _after_digit(values: list[Number], digit: Number, k: Number) -> list[Number]
     return [where(value == digit, k, value) for value in values]
 
 
-@phase
 def deal(state: Block) -> None:
     """Deal the deck and lay the opening double."""
     for block in state.blocks():
         with when(block.set_aside):
             _set_double_aside(block)
-        deal_hands(block)
+        yard_start = deal_hands(block, 1, block.hand_sizes[0])
+        block.dealt[0] = block.all_tiles - tiles_in_deck(block, yard_start, block.tile_count)
+        for seat in loop(1, block.players):
+            block.dealt[0] -= block.dealt[seat]
         _open(block)
 
 
-def deal_hands(block: Block) -> None:
-    taken = Variable.holding(block.first_dealt, 1)
-    for seat in loop(0, block.players):
-        hand = Variable(block.all_tiles, block.width)
-        hand.set(TileSet.nothing(block))
+def tiles_in_deck(block: Block, start: Number, end: Number) -> TileSet:
+    tiles = Variable(block.all_tiles, block.width)
+    tiles.set(TileSet.nothing(block))
+    for k in loop(start, end):
+        tiles.set(tiles.get() | TileSet.of(block, block.deck[k]))
+    return tiles.get()  # type: ignore[no-any-return]
+
+
+def deal_hands(block: Block, first_seat: int, first_tile: Number) -> Number:
+    """From this seat and this place in the deck on. The rest is the yard: says where it starts."""
+    taken = Variable.holding(first_tile, 1)
+    for seat in loop(first_seat, block.players):
         end = taken.get() + block.hand_sizes[seat]
-        for k in loop(taken.get(), end):
-            hand.set(hand.get() | TileSet.of(block, block.deck[k]))
-        block.dealt[seat] = hand.get()
+        block.dealt[seat] = tiles_in_deck(block, taken.get(), end)
         taken.set(end)
     block.first_draw = block.yard_start = taken.get()
-    block.yard_pages = pages = (block.tile_count + YARD_PAGE - 1 - taken.get()) // YARD_PAGE
-    for page in loop(0, pages):
+    for page in yard_pages(block.at(0)):
         for pair in range(YARD_PAGE // 2):
             k = smaller(taken.get() + page * YARD_PAGE + 2 * pair, block.tile_count)
             block.yard_pairs[page][pair] = block.deck[k] | block.deck[k + 1] << 8
+    return taken.get()
 
 
-def top_of_yard(block: Block) -> Rank:
-    """`deck[drawn]`. Choosing among the yard's rows is quicker than a gather."""
+def yard_pages(state: Block) -> Iterator[Number]:
+    return loop(0, (state.tile_count + YARD_PAGE - 1 - state.yard_start) // YARD_PAGE)
+
+
+def find_top_of_yard(block: Block, page: Number) -> None:
+    """`deck[drawn]`, in the lanes that have come as far as this page of the yard.
+
+    Choosing among its rows is quicker than a gather.
+    """
     place = block.drawn - block.yard_start
-
-    def pair_on(page: Number) -> Number:
-        pairs, bit = list(block.yard_pairs[page]), 2
-        while len(pairs) > 1:
-            pairs = [where(place & bit, b, a) for a, b in zip(pairs[::2], pairs[1::2], strict=True)]
-            bit *= 2
-        return pairs[0]
-
-    pair = Variable.holding(pair_on(0), block.width)
-    for page in loop(1, block.yard_pages):
-        pair.set(where(place >= page * YARD_PAGE, pair_on(page), pair.get()))
-    return where(place & 1, pair.get() >> 8, pair.get() & 255)
+    pairs, bit = list(block.yard_pairs[page]), 2
+    while len(pairs) > 1:
+        pairs = [where(place & bit, b, a) for a, b in zip(pairs[::2], pairs[1::2], strict=True)]
+        bit *= 2
+    tile = where(place & 1, pairs[0] >> 8, pairs[0] & 255)
+    block.top_of_yard = where(place >= page * YARD_PAGE, tile, block.top_of_yard)
 
 
 def seat_after(block: Block, seat: Number) -> Number:

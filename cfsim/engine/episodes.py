@@ -13,15 +13,17 @@ import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.engine.dealing import deal, shuffle
-from cfsim.engine.games import round_kernel
-from cfsim.engine.layout import YARD_PAGE, layout, set_kernel, state_at
+from cfsim.engine.games import round_code
+from cfsim.engine.kernels import set_kernel, state_at
+from cfsim.engine.layout import layout
 from cfsim.engine.policies import asking_code
 from cfsim.engine.state import Policy, new_state
-from cfsim.engine.stepping import Turn, answer_all
+from cfsim.engine.stepping import Turn, answer_all, plays_to_a_wait
 from cfsim.engine.turns import score_round, start_round
 from cfsim.errors import CfsimError
 from cfsim.game.rules import Rules
-from cfsim.simd.memory import LANES, State
+from cfsim.simd.memory import LANES, Block, State
+from cfsim.simd.phases import phase
 from cfsim.simd.scalars import bit_count, lowest_place, unchecked
 
 _OF_A_ROUND = "open ends toes_left passes_left first_seat drawn last_double unplayed"
@@ -55,8 +57,7 @@ class Episodes:
                 1,
                 1,
             )
-            state["yard_start"] = dealt = players * rules.tiles_dealt(players)
-            state["yard_pages"] = -(-(len(rules.tiles) - dealt) // YARD_PAGE)
+            state["yard_start"] = players * rules.tiles_dealt(players)
             state["policy_at"][:players] = np.arange(players)[:, None]
             state["policies_at"][:players] = 1 << np.arange(players)
         self._cells = _cells_of_a_lane(rules.set, players)
@@ -80,7 +81,7 @@ class Episodes:
         self._advance(is_first=False)
 
     def _advance(self, *, is_first: bool) -> None:
-        settle, play = _kernels(self._rules.set)[1], round_kernel(self._rules.set)
+        settle, play = _kernels(self._rules.set)[1], round_code(self._rules.set)
         self.rewards[:], self.ended[:] = 0, is_first
         by_lane = (
             self._held,
@@ -94,7 +95,7 @@ class Episodes:
             own = [each[first : first + LANES] for each in by_lane]
             memory = state.bytes, self._spare.bytes, self._cells
             for circuit in range(_MOST_CIRCUITS):
-                while (circuit or not is_first) and not play(state.address) and state["place"]:
+                while (circuit or not is_first) and plays_to_a_wait(play, state) and state["place"]:
                     answer_all([turn := Turn(state, self._rules, None)], self._answerers)
                     turn.close()
                 if settle(state.address, self._spare.address, self._supply, *memory, *own):
@@ -130,6 +131,16 @@ def _act(address: int, actions: Array, held: Array) -> None:
         state.covers[lane], state.passes_left[lane], held[lane] = 1 << covers, held[lane], 0
 
 
+@phase
+def _deal_and_start(state: Block) -> None:
+    shuffle(state)
+    deal(state)
+    start_round(state)
+
+
+_score_round = phase(score_round)
+
+
 @unchecked
 def _deal_spare(spare: State, supply: Array) -> None:
     """Its rounds follow each other as a game's do, and the first seat takes turns."""
@@ -143,9 +154,7 @@ def _deal_spare(spare: State, supply: Array) -> None:
     spare.lead_seat = (
         dealt + dealt // spare.round_count * (spare.round_count % spare.players == 0)
     ) % spare.players
-    shuffle(spare)
-    deal(spare)
-    start_round(spare)
+    _deal_and_start(spare)
     supply[_CURSOR], supply[_DEALS] = 0, dealt + 1
 
 
@@ -218,7 +227,7 @@ def _settle(
     """At the learner's turn. True once every lane is held."""
     state, spare, all_held = state_at(address), state_at(spare_address), True
     players, no_tile = np.int64(state.players), len(state.latest)
-    score_round(state)
+    _score_round(state)
     for lane in range(len(held)):
         state.first_seat[lane] = 0
         if held[lane] or state.asked[lane] or not state.passes_left[lane]:

@@ -9,9 +9,13 @@ import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.engine.games import call_policies
-from cfsim.engine.layout import layout, set_kernel, state_at
+from cfsim.engine.kernels import set_kernel, state_at
+from cfsim.engine.layout import layout
 from cfsim.engine.stepping import Turn, answer_all, finish_round
 from cfsim.simd.memory import LANES
+from cfsim.simd.phases import phase
+
+_call_policies = phase(call_policies)
 
 
 class Fork:
@@ -82,7 +86,7 @@ def _take_seat(fork: int, original: int, policy: int) -> None:
     twin.policies_at[state.place], twin.any_asked = 1 << policy, False
     for lane in range(LANES):
         twin.policy_at[state.place, lane], twin.asked[lane] = policy, 0
-    call_policies(twin)
+    _call_policies(twin)
 
 
 def _differing(fork: int, original: int) -> Array:

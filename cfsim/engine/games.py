@@ -1,104 +1,103 @@
-"""Whole games, from the deal to the last score. They can stop at a turn, and go on."""
+"""Whole games, from the deal to the last score. They can stop at a turn, and go on.
+
+Code that has stopped leaves `is_waiting` set, and takes up that turn when it is called again.
+"""
 
 from functools import cache
-from typing import Any
 
-import numba
-import numpy as np
-
-from cfsim.arrays import Array
-from cfsim.engine.dealing import deal, shuffle
-from cfsim.engine.layout import set_kernel, state_at
+from cfsim.engine.dealing import deal, seat_after, shuffle
+from cfsim.engine.layout import COUNTS, layout
 from cfsim.engine.turns import ask_keepers, begin_turn, finish_turn, score_round, start_round
-from cfsim.simd.memory import LANES, State
-from cfsim.simd.phases import call_at
-from cfsim.simd.scalars import unchecked
+from cfsim.simd.control import Variable, call_address, leave, loop, repeat_while, when
+from cfsim.simd.functions import MachineFunction, described, kept_on_disk
+from cfsim.simd.lanes import bits_in_any_lane, lane_numbers, negated, where
+from cfsim.simd.memory import BLOCK, LANES, Block
+from cfsim.simd.outside import OutsideArray
+
+_OUTCOME = 0, 2**15 - 1
 
 
-@unchecked
-def call_policies(state: State) -> None:
-    present, policy = state.policies_at[state.place], 0
-    while present:
-        if present & 1:
-            state.policy = policy
-            call_at(state.policies[policy], state)
-        present, policy = present >> 1, policy + 1
-    if state.keepers:
+def call_policies(state: Block) -> None:
+    present = Variable.holding(state.policies_at[state.place], 1)
+    state.policy = 0
+    with repeat_while(present.get):
+        with when(present.get() & 1):
+            call_address(state.policies[state.policy].value, state.base)
+        present.set(present.get() >> 1)
+        state.policy += 1
+    with when(state.keepers):
         ask_keepers(state)
 
 
-@unchecked
-def play_out(state: State) -> bool:
-    """Take turns until the round has ended in every lane. False if it stops to wait instead."""
-    while state.any_busy:
-        if not state.is_waiting:
+def play_out(state: Block) -> None:
+    """Take turns until the round has ended in every lane."""
+    with repeat_while(lambda: state.any_busy):
+        with when(negated(state.is_waiting)):
             begin_turn(state)
             call_policies(state)
-            if state.any_asked or state.stops_at >> state.place & 1:
+            with when(state.any_asked | state.stops_at >> state.place & 1):
                 state.is_waiting = True
-                return False
+                leave()
         state.is_waiting = False
         finish_turn(state)
     score_round(state)
-    return True
 
 
-def play_deals(address: int, keys: Array, policy_at: Array, outcomes: Array) -> bool:
-    """Play on from `first_deal` to `end_deal`. False if it stops to wait for answers."""
-    state = state_at(address)
-    players = np.int64(state.players)
-    while state.first_deal < state.end_deal:
-        start = np.int64(state.first_deal)
-        if not state.is_waiting:
-            if state.rotation == 0:
-                if state.round == 0:
-                    for lane in range(LANES):
-                        state.deal_key[lane] = keys[np.uint64(start + lane)]
-                        state.is_used[lane] = start + lane < state.end_deal
-                    for place in range(players):
-                        present = 0
-                        for lane in range(LANES):
-                            policy = policy_at[place, np.uint64(start + lane)]
-                            state.policy_at[place, lane] = policy
-                            present |= 1 << policy
-                        state.policies_at[place] = present
-                state.lead_seat = state.round % players
-                shuffle(state)
-                deal(state)
-            state.seat, state.step, state.place, state.any_busy = 0, 0, state.rotation, True
-            start_round(state)
-        if not play_out(state):
-            return False
-        for seat in range(players):
-            number, rotation = state.round, state.rotation
-            _copy_lanes(outcomes[0, number, rotation, seat], start, state.points[seat])
-            _copy_lanes(outcomes[1, number, rotation, seat], start, state.flags[seat])
-            for k in range(len(outcomes) - 2):
-                _copy_lanes(outcomes[2 + k, number, rotation, seat], start, state.counts[k, seat])
-        state.rotation = (state.rotation + 1) % players
-        if state.rotation == 0:
-            state.round = (state.round + 1) % state.round_count
-            if state.round == 0:
-                state.first_deal += LANES
-    return True
+def play_deals(state: Block) -> None:
+    """Play on from `first_deal` to `end_deal`."""
+    with repeat_while(lambda: state.first_deal < state.end_deal):
+        with when(negated(state.is_waiting)):
+            _begin_round(state)
+        play_out(state)
+        _hand_in_outcome(state)
+        state.rotation = seat_after(state, state.rotation)
+        with when(state.rotation == 0):
+            state.round = where(state.round + 1 < state.round_count, state.round + 1, 0)
+            state.first_deal += where(state.round == 0, LANES, 0)
 
 
-@unchecked
-def _copy_lanes(by_deal: Array, start: int, by_lane: Array) -> None:
-    for lane in range(LANES):
-        by_deal[np.uint64(start + lane)] = by_lane[lane]
+def _begin_round(state: Block) -> None:
+    with when(state.rotation == 0):
+        with when(state.round == 0):
+            _take_up_deals(state)
+        state.lead_seat = state.round % state.players
+        shuffle(state)
+        deal(state)
+    state.seat, state.step, state.place, state.any_busy = 0, 0, state.rotation, True
+    start_round(state)
 
 
-def _play_round(address: int) -> bool:
-    return play_out(state_at(address))  # type: ignore[no-any-return]
+def _take_up_deals(state: Block) -> None:
+    fields = state.schema.fields
+    keys = OutsideArray(state.all_keys, fields["deal_key"].range, BLOCK)
+    policy_at = OutsideArray(state.all_policy_at, fields["policy_at"].range, BLOCK)
+    for place in loop(0, state.players):
+        state.policies_at[place] = 0
+    for block in state.blocks():
+        first = state.first_deal + block.first
+        block.deal_key = keys[first,]
+        block.is_used = first + lane_numbers(BLOCK) < state.end_deal
+        for place in loop(0, state.players):
+            block.policy_at[place] = policy = policy_at[place, first]
+            state.policies_at[place] |= bits_in_any_lane(1 << policy)
 
 
-@cache
-def game_kernel(highest: int) -> Any:
-    arrays = numba.uint64[::1], numba.int16[:, ::1], numba.int16[:, :, :, :, ::1]
-    return set_kernel(play_deals, numba.boolean(numba.int64, *arrays), highest)
+def _hand_in_outcome(state: Block) -> None:
+    outcomes = OutsideArray(state.all_outcomes, _OUTCOME, BLOCK)
+    for seat in loop(0, state.players):
+        for block in state.blocks():
+            cell = state.round, state.rotation, seat, state.first_deal + block.first
+            outcomes[0, *cell], outcomes[1, *cell] = block.points[seat], block.flags[seat]
+            with when(block.keeps_counts):
+                for count in range(len(COUNTS)):
+                    outcomes[2 + count, *cell] = block.counts[count][seat]
 
 
 @cache
-def round_kernel(highest: int) -> Any:
-    return set_kernel(_play_round, numba.boolean(numba.int64), highest)
+def game_code(highest: int) -> MachineFunction:
+    return kept_on_disk(f"games, double-{highest}", lambda: described(play_deals, layout(highest)))
+
+
+@cache
+def round_code(highest: int) -> MachineFunction:
+    return kept_on_disk(f"round, double-{highest}", lambda: described(play_out, layout(highest)))

@@ -5,19 +5,17 @@ compile nothing.
 """
 
 from collections import Counter
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 from cfsim.engine.settings import rule_flags, rule_numbers
-from cfsim.engine.tileset import LARGEST_HAND_COST, WORD, TileSet
+from cfsim.engine.tileset import LARGEST_HAND_COST, NOT_A_RANK, WORD, TileSet
 from cfsim.game.round import Round
 from cfsim.game.rules import LARGEST_PENALTY, MOST_PLAYERS, Rules
 from cfsim.game.tiles import DOUBLE_BLANK, full_set
 from cfsim.simd.bytewise import works_in_bytes
-from cfsim.simd.machine_code import compiled
 from cfsim.simd.memory import BLOCK, LANES, Field, Schema
-from cfsim.simd.scalars import record_at
+from cfsim.simd.outside import ARRAY_PLACE
 from cfsim.simd.shuffles import TABLE_PADDING, cheap_index_bits
 
 MOST_PARAMETERS = 256
@@ -56,15 +54,6 @@ def counts_of(round_: Round) -> list[list[int]]:
     ]
 
 
-state_at: Any = None
-"""In a `set_kernel`, the state at an address."""
-
-
-def set_kernel(function: Callable[..., Any], signature: Any, highest: int, **options: Any) -> Any:
-    options = {"variant": f"double-{highest}"} | options
-    return compiled(function, signature, state_at=record_at(layout(highest).numba_type), **options)
-
-
 @cache
 def layout(highest: int) -> Schema:
     count = len(full_set(highest))
@@ -100,6 +89,9 @@ def layout(highest: int) -> Schema:
         "drawn": Field(tiles),  # tiles taken from `deck`
         "last_double": Field(seat_or_none),  # who laid the latest tile, if it was a double
         "unplayed": tile_sets(),
+        "top_of_yard": Field((0, NOT_A_RANK)),
+        "just_lacked": Field(numbers),  # by the seat to move, if nothing in its hand fitted
+        "just_drew": Field(tiles),  # how many tiles
         "legal": tile_sets(),  # what the seat to move may play
         "tile": Field(tiles),  # a policy's answer: a rank, or `no_tile`...
         "covers": Field(numbers),  # ...laid on the highest of these numbers that it fits
@@ -123,7 +115,6 @@ def layout(highest: int) -> Schema:
         "lacked": Field(numbers, by_seat),
         "still_lacked": Field(numbers, by_seat),
         "declined": Field(numbers, by_seat),
-        "just_lacked": Field(numbers),  # by the seat to move, if it had to draw its tile
         "asked": Field((0, MOST_FAULTS)),  # why the policy leaves this choice to Python, or 0
         "totals": Field((0, 2**20), (MOST_PLAYERS, MOST_PLAYERS)),  # by rotation and seat
         "latest": Field((0, HALF * HALF), (count,)),  # the tiles laid, only while `keeps_order`
@@ -160,6 +151,7 @@ def layout(highest: int) -> Schema:
         "is_waiting": shared(flag),  # in mid-turn, for answers
         "first_deal": shared((0, 2**62)),  # that of lane 0
         "end_deal": shared((0, 2**62)),
+        **dict.fromkeys(["all_keys", "all_policy_at", "all_outcomes"], ARRAY_PLACE),  # by deal
     }
     players = {
         "players": shared((2, MOST_PLAYERS)),
@@ -176,7 +168,6 @@ def layout(highest: int) -> Schema:
     rules = {
         "hand_sizes": shared(tiles, MOST_PLAYERS),
         "yard_start": fixed(tiles),  # in the deck
-        "yard_pages": fixed((0, count // YARD_PAGE + 1)),
         "has_extra_steps": fixed(flag),  # whether a rule, or keeping views, slows each turn
         **{name: fixed(span) for name, (_, span) in rule_numbers(Rules(set=highest), 2).items()},
         **dict.fromkeys(rule_flags(Rules()), fixed(flag)),

@@ -8,11 +8,11 @@ import numba
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.engine.dealing import deal_hands
-from cfsim.engine.layout import HALF, set_kernel, state_at
+from cfsim.engine.dealing import deal_hands, tiles_in_deck
+from cfsim.engine.kernels import set_kernel, state_at
+from cfsim.engine.layout import HALF
 from cfsim.engine.state import Policy, bits_of, new_state
 from cfsim.engine.stepping import Turn, finish_round
-from cfsim.engine.tileset import TileSet
 from cfsim.game.rules import Rules, ranking
 from cfsim.game.tiles import Move
 from cfsim.game.view import View, facts_of, numbers_declined, numbers_lacked
@@ -25,10 +25,8 @@ from cfsim.simd.phases import phase
 @phase
 def _take_up_position(state: Block) -> None:
     for block in state.blocks():
-        deal_hands(block)
-        block.unplayed = block.all_tiles
-        for k in loop(0, block.first_dealt):
-            block.unplayed -= TileSet.of(block, block.deck[k])
+        deal_hands(block, 0, block.first_dealt)
+        block.unplayed = block.all_tiles - tiles_in_deck(block, 0, block.first_dealt)
         for seat in loop(0, block.players):
             block.hands[seat] = block.dealt[seat]
             block.lacked[seat] = block.from_lacked[seat]

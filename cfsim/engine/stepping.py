@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 
 from cfsim.arrays import Array, Scratch
-from cfsim.engine.games import game_kernel, round_kernel
+from cfsim.engine.games import game_code, round_code
 from cfsim.engine.history import History
 from cfsim.engine.layout import COUNTS
 from cfsim.engine.state import Policy, new_state
 from cfsim.game.round import legal_moves
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import KEEP, Move
+from cfsim.simd.functions import MachineFunction
 from cfsim.simd.memory import LANES, State
+from cfsim.simd.outside import place_of
 
 
 class AnswerError(Exception):
@@ -50,7 +52,7 @@ class Engine:
         """It also waits at every turn of the places in `stops_at`, a bit for each."""
         self._rules, self._policies, self._breadth = rules, policies, breadth
         self._keeps_counts, self._stops_at = keeps_counts, stops_at
-        self._kernel, self._shape = game_kernel(rules.set), (rules.round_count, players, players)
+        self._code, self._shape = game_code(rules.set), (rules.round_count, players, players)
         self._states: list[State] = []
         self._scratch = Scratch(np.int16)
 
@@ -75,7 +77,11 @@ class Engine:
             )
         planes = 2 + len(COUNTS) * self._keeps_counts
         self.outcomes = self._scratch.array(planes, *self._shape, len(keys))
-        arrays = keys, np.ascontiguousarray(policy_at), self.outcomes
+        self._arrays = {
+            "all_keys": np.ascontiguousarray(keys, np.uint64),
+            "all_policy_at": np.ascontiguousarray(policy_at, np.int16),
+            "all_outcomes": self.outcomes,
+        }
         share = -(-len(keys) // (LANES * self._breadth)) * LANES
         running: list[tuple[State, History | None]] = [
             (self._state(k, first, min(first + share, deals)), None)
@@ -84,7 +90,7 @@ class Engine:
         while turns := [
             next_turn(state, self._rules, before)
             for state, before in running
-            if not self._kernel(state.address, *arrays)
+            if plays_to_a_wait(self._code, state)
         ]:
             yield turns
             running = [(turn.state, turn.close()) for turn in turns]
@@ -98,7 +104,15 @@ class Engine:
             self._states.append(state)
         state = self._states[number]
         state["first_deal"], state["end_deal"] = first, end
+        for name, array in self._arrays.items():
+            state[name] = place_of(array)
         return state
+
+
+def plays_to_a_wait(code: MachineFunction, state: State) -> bool:
+    """Play on. False if the code came to its end instead."""
+    code(state.address)
+    return bool(state["is_waiting"])
 
 
 class Turn:
@@ -163,8 +177,8 @@ def next_turn(state: State, rules: Rules, history: History | None) -> Turn:
 
 def finish_round(turn: Turn, answerers: Sequence[Any]) -> None:
     """Play on from a turn that has its answers, until the round is scored in every lane."""
-    kernel, history = round_kernel(turn.rules.set), turn.close()
-    while not kernel(turn.state.address):
+    code, history = round_code(turn.rules.set), turn.close()
+    while plays_to_a_wait(code, turn.state):
         answer_all([turn := next_turn(turn.state, turn.rules, history)], answerers)
         history = turn.close()
 

@@ -8,7 +8,7 @@ no score.
 from collections.abc import Iterator
 from typing import Any
 
-from cfsim.engine.dealing import seat_after, top_of_yard
+from cfsim.engine.dealing import find_top_of_yard, seat_after, yard_pages
 from cfsim.engine.layout import (
     DRAWS,
     FINISHED_ON_DOUBLE,
@@ -32,7 +32,6 @@ from cfsim.engine.tileset import (
 from cfsim.simd.control import Variable, loop, repeat_while, when
 from cfsim.simd.lanes import Number, in_any_lane, negated, where
 from cfsim.simd.memory import BLOCK, Block
-from cfsim.simd.phases import phase
 
 
 def busy_blocks(state: Block) -> Iterator[Block]:
@@ -41,7 +40,6 @@ def busy_blocks(state: Block) -> Iterator[Block]:
             yield block
 
 
-@phase
 def start_round(state: Block) -> None:
     """Take up the dealt hands, with the opening double on the table."""
     for block in state.blocks():
@@ -66,34 +64,79 @@ def _start_counts(block: Block) -> None:
         block.counts[PASSES][seat] = 0
 
 
-@phase
 def begin_turn(state: Block) -> None:
-    """Draw or pass where nothing fits, and leave the tiles that can be played in `legal`."""
+    """Draw or pass where nothing fits, and leave the tiles that can be played in `legal`.
+
+    Each step has its own loop over the blocks, since short loops without branches run fastest.
+    """
     seat, step = state.seat, state.step
-    for block in busy_blocks(state):
-        acts = (block.passes_left != 0) & (block.first_seat <= step)
-        fits = tiles_showing(block, where(acts, block.open, 0))
-        hand, drawn = block.hands[seat], block.drawn
-        stuck = acts & (hand & fits).is_empty
-        passes = stuck & (drawn >= block.drawable)
-        block.passes_left = where(
-            acts & negated(passes), block.passes_to_block, block.passes_left - passes
-        )
-        with when(block.dead_table):
-            is_dead = acts & (block.unplayed & fits).is_empty
+
+    def acts(block: Block) -> Number:
+        return (block.passes_left != 0) & (block.first_seat <= step)
+
+    with when(state.dead_table):
+        for block in busy_blocks(state):
+            is_dead = acts(block) & (block.unplayed & tiles_showing(block, block.open)).is_empty
             block.passes_left = where(is_dead, 0, block.passes_left)
-            block.drawn = where(is_dead, block.deck_size, drawn)
-        block.legal = _draw(block, seat, stuck) & fits
-        with when(block.has_extra_steps):
-            with when(block.until_fits):
-                _draw_until_fits(block, seat, stuck, fits)
-            with when(block.drawn_tile_waits):
-                block.legal = where(stuck, TileSet.nothing(block), block.legal)
-            with when(block.keeps_views):
-                _note_lacks(block, seat, where(stuck, block.open, 0), block.drawn - drawn)
-            with when(block.keeps_counts):
-                block.counts[DRAWS][seat] += (block.hands[seat] - hand).size
-                block.counts[PASSES][seat] += passes & _anybody_holds(block, fits)
+    _look_at_yard(state)
+    for block in busy_blocks(state):
+        _draw_or_pass(block, seat, acts(block))
+    with when(state.has_extra_steps):
+        with when(state.until_fits):
+            for block in busy_blocks(state):
+                _draw_until_fits(block, seat)
+        with when(state.drawn_tile_waits):
+            for block in busy_blocks(state):
+                block.legal = where(block.just_lacked, TileSet.nothing(block), block.legal)
+        with when(state.keeps_views):
+            for block in busy_blocks(state):
+                _note_lacks(block, seat)
+        with when(state.keeps_counts):
+            for block in busy_blocks(state):
+                _count_draws_and_passes(block, seat)
+
+
+def _look_at_yard(state: Block) -> None:
+    for page in yard_pages(state):
+        for block in busy_blocks(state):
+            find_top_of_yard(block, page)
+
+
+def _draw_or_pass(block: Block, seat: Number, acts: Number) -> None:
+    playable = where(acts, block.open, 0)
+    fits = tiles_showing(block, playable)
+    stuck = acts & (block.hands[seat] & fits).is_empty
+    passes = stuck & (block.drawn >= block.drawable)
+    block.passes_left = where(
+        acts & negated(passes), block.passes_to_block, block.passes_left - passes
+    )
+    block.just_lacked = where(stuck, playable, 0)
+    block.just_drew = draws = stuck & negated(passes)
+    block.legal = _draw(block, seat, draws) & fits
+
+
+def _draw(block: Block, seat: Number, draws: Number) -> TileSet:
+    hand: TileSet = block.hands[seat]
+    hand |= TileSet.of(block, where(draws, block.top_of_yard, NOT_A_RANK))
+    block.hands[seat], block.drawn = hand, block.drawn + draws
+    return hand
+
+
+def _draw_until_fits(block: Block, seat: Number) -> None:
+    def draws() -> Number:
+        return (block.just_lacked != 0) & block.legal.is_empty & (block.drawn < block.drawable)
+
+    with repeat_while(lambda: in_any_lane(draws())):
+        for page in yard_pages(block):
+            find_top_of_yard(block, page)
+        block.just_drew += (again := draws())
+        block.legal |= _draw(block, seat, again) & tiles_showing(block, block.just_lacked)
+
+
+def _count_draws_and_passes(block: Block, seat: Number) -> None:
+    passes = (block.just_lacked != 0) & (block.just_drew == 0)
+    block.counts[DRAWS][seat] += block.just_drew
+    block.counts[PASSES][seat] += passes & _anybody_holds(block, tiles_showing(block, block.open))
 
 
 def _anybody_holds(block: Block, tiles: TileSet) -> Number:
@@ -104,33 +147,15 @@ def _anybody_holds(block: Block, tiles: TileSet) -> Number:
     return found.get()
 
 
-def _draw(block: Block, seat: Number, wants: Number) -> TileSet:
-    drawn = block.drawn
-    draws = wants & (drawn < block.drawable)
-    hand: TileSet = block.hands[seat]
-    hand |= TileSet.of(block, where(draws, top_of_yard(block), NOT_A_RANK))
-    block.hands[seat], block.drawn = hand, drawn + draws
-    return hand
-
-
-def _draw_until_fits(block: Block, seat: Number, stuck: Number, fits: TileSet) -> None:
-    def still_stuck() -> Number:
-        return stuck & block.legal.is_empty & (block.drawn < block.drawable)
-
-    with repeat_while(lambda: in_any_lane(still_stuck())):
-        block.legal = _draw(block, seat, still_stuck()) & fits
-
-
-def _note_lacks(block: Block, seat: Number, lacked: Numbers, draws: Number) -> None:
+def _note_lacks(block: Block, seat: Number) -> None:
+    lacked = block.just_lacked
     block.lacked[seat] |= lacked
-    block.just_lacked = lacked
-    keeps_a_tile = draws > block.legal.has_any
+    keeps_a_tile = block.just_drew > block.legal.has_any
     may_hide_a_fit = (block.drawn_tile_optional != 0) & block.legal.is_empty
     after_draw = where(may_hide_a_fit | (block.drawn_tile_waits != 0), 0, lacked)
     block.still_lacked[seat] = where(keeps_a_tile, after_draw, block.still_lacked[seat] | lacked)
 
 
-@phase
 def ask_keepers(state: Block) -> None:
     for block in busy_blocks(state):
         is_keeper = block.keepers >> block.policy_at[block.place] & 1 != 0
@@ -139,7 +164,6 @@ def ask_keepers(state: Block) -> None:
         block.any_asked |= in_any_lane(asks)
 
 
-@phase
 def finish_turn(state: Block) -> None:
     """Lay the chosen tiles, and hand the turn on."""
     seat = state.seat
@@ -210,7 +234,6 @@ def _count_ends(block: Block, ends: Any, up: Numbers, down: Numbers) -> list[Num
     return planes
 
 
-@phase
 def score_round(state: Block) -> None:
     for block in state.blocks():
         for seat in loop(0, block.players):

@@ -8,7 +8,7 @@ from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
 from cfsim.runs.backends import backend_for
 from cfsim.runs.batches import Detail, play_batch
 from cfsim.runs.match import Match
-from cfsim.runs.measures import tally_kernels
+from cfsim.runs.measures import tally_code
 from cfsim.strategies.lookup import StrategyLike, find_strategy
 
 _SECONDS = 0.4
@@ -44,7 +44,7 @@ def check(wanted: StrategyLike, players: object, rules: RulesLike) -> Checked:
     way = strategy.way(rules, size)
     backend = backend_for(match, tell=lambda _: None)
     deals = backend.deals_together
-    tally_kernels()
+    tally_code()
     while (batch := play_batch(backend, range(deals), Detail.SUMS)).seconds < _SECONDS:
         deals *= 3
     reason = _REASONS[way.name]

@@ -22,7 +22,7 @@ from cfsim.runs.backends import Backend, backend_for
 from cfsim.runs.batches import Batch, Detail
 from cfsim.runs.commands import command_line
 from cfsim.runs.match import Match
-from cfsim.runs.measures import tally_kernels
+from cfsim.runs.measures import tally_code
 from cfsim.runs.progress import Progress
 from cfsim.runs.tally import Tally
 from cfsim.runs.workers import Workers
@@ -116,7 +116,7 @@ class Driver(Generic[K]):
         with self.workers, self._keeper.holding([t.backend for t in self._tables]) as stores:
             for table, store in zip(self._tables, stores, strict=True):
                 table.store = store
-            tally_kernels()  # so that play can be timed without compiling
+            tally_code()  # so that play can be timed without compiling
             yield
 
     @contextmanager

@@ -7,7 +7,8 @@ import numba
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.engine.layout import SPARE_ROWS, layout, set_kernel
+from cfsim.engine.kernels import set_kernel
+from cfsim.engine.layout import SPARE_ROWS, layout
 from cfsim.engine.state import Policy, bits_of, tile_words
 from cfsim.game.rules import Rules
 from cfsim.game.view import View, facts_of, numbers_declined, numbers_lacked, unseen_tiles

@@ -22,8 +22,8 @@ from cfsim.simd.dense import (
     rows_at_once,
 )
 from cfsim.simd.emitter import POINTER, builder
+from cfsim.simd.kernels import compiled
 from cfsim.simd.lanes import Lanes, Number, larger, lift, smaller, sum_of_lanes
-from cfsim.simd.machine_code import compiled
 from cfsim.simd.memory import Block, State
 from cfsim.simd.phases import phase
 from cfsim.simd.scalars import lowest_place, record_at, unchecked

@@ -9,15 +9,15 @@ from typing import Any, Literal
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.engine.games import game_kernel
+from cfsim.engine.games import game_code
 from cfsim.engine.python_views import MissingHistoryError
 from cfsim.engine.stepping import AnswerError, Engine, Turn, answer_all
 from cfsim.errors import StrategyError, notice_once
 from cfsim.runs import readable
 from cfsim.runs.match import Match
 from cfsim.runs.readable import StoppedError
-from cfsim.simd.machine_code import is_jit_disabled
 from cfsim.simd.memory import LANES
+from cfsim.simd.target import is_jit_disabled
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.failures import what_failed
 from cfsim.strategies.ways import Way
@@ -81,7 +81,7 @@ class EngineBackend(Backend):
             self.deals_together = LANES
         self._entrants = match.entrants
         self._policies = [way.policy for way in ways if way.policy]
-        game_kernel(self.setup.rules.set)
+        game_code(self.setup.rules.set)
 
     def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
         setup, breadth = self.setup, _STATES_FOR_A_MODEL if "batch" in self.ways else 1

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from cfsim.arrays import Array, Scratch
+from cfsim.arrays import Array
 from cfsim.runs.backends import Backend
 from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally, tally_deals
@@ -46,13 +46,13 @@ def play_batch(
 ) -> Batch:
     setup, started = backend.setup, time.perf_counter()
     play = backend.part_player(stop, counts=detail >= Detail.ROUNDS)
-    parts, scratch = [], Scratch(np.int32)
+    parts = []
     for part in in_parts(deals, deals_at_once(setup)):
         entrants_at = setup.entrants_at(part)
         order = backend.order(entrants_at)
         entrants_at = np.ascontiguousarray(entrants_at[:, order])
         outcomes, notes = play(np.arange(part.start, part.stop)[order], entrants_at)
-        tally, scores = tally_deals(setup, outcomes[0], outcomes[1], entrants_at, scratch)
+        tally, scores = tally_deals(setup, outcomes[0], outcomes[1], entrants_at)
         back = order if isinstance(order, slice) or not detail else np.argsort(order)
         games, rounds = (
             back if detail >= kept else slice(0) for kept in (Detail.GAMES, Detail.ROUNDS)

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from cfsim.arrays import Array, Scratch
+from cfsim.arrays import Array
 from cfsim.game.rules import finish_penalty
-from cfsim.runs.measures import BY_ROUND, SCORE_BIN, tally_kernels
+from cfsim.runs.measures import BY_ROUND, SCORE_BIN, WORK, tally_code
 from cfsim.runs.setup import Setup
+from cfsim.simd.memory import BLOCK
+from cfsim.simd.outside import place_of
 from cfsim.stats.intervals import Moments
 
 
@@ -73,21 +75,37 @@ class Tally:
 
 
 def tally_deals(
-    setup: Setup, points: Array, flags: Array, entrants_at: Array, scratch: Scratch
+    setup: Setup, points: Array, flags: Array, entrants_at: Array
 ) -> tuple[Tally, Array]:
     """The tally, and the game scores by rotation, seat and deal."""
     rounds, players, _, deals = points.shape
-    entrants, rules = len(setup.labels), setup.rules
-    scores = points.sum(axis=0, dtype=np.int32)
-    measures = scratch.array(entrants + 1, BY_ROUND + rounds + players, deals)
-    sums, squares = np.zeros((2, entrants, measures.shape[1]), np.int64)
-    products = np.zeros((2 * entrants, 2 * entrants), np.int64)
-    histogram = np.zeros((entrants, int(scores.max()) // SCORE_BIN + 1), np.int64)
-    same_hands = np.zeros((entrants, entrants, 2), np.int64)
-    kernels = tally_kernels()
-    values = np.array([setup.win_unit, rules.double_blank, finish_penalty(rules)], np.int32)
-    kernels[0](points, flags, scores, entrants_at, values, measures)
-    kernels[1](measures[:-1], sums, squares, products)
-    kernels[2](scores, entrants_at, histogram, same_hands)
-    exact = [array.astype(object) for array in (sums, squares, products)]
-    return Tally(deals, exact[0], exact[1], exact[2], histogram, same_hands.astype(object)), scores
+    entrants, work = len(setup.labels), WORK.new_record()
+    sums, squares = np.zeros((2, entrants, BY_ROUND + rounds + players), np.int64)
+    arrays = {
+        "points": _in_whole_blocks(points, 0),
+        "flags": _in_whole_blocks(flags, 0),
+        "entrants_at": _in_whole_blocks(entrants_at, entrants),
+        "scores": np.empty((players, players, deals + -deals % BLOCK), np.int32),
+        "sums": sums,
+        "squares": squares,
+        "products": np.zeros((2 * entrants, 2 * entrants), np.int64),
+        "histogram": np.zeros((entrants, setup.largest_score // SCORE_BIN + 1), np.int64),
+        "same_hands": np.zeros((entrants, entrants, 2), np.int64),
+    }
+    for name, array in arrays.items():
+        work[name] = place_of(array)
+    work["deal_count"], work["rounds"], work["players"] = deals, rounds, players
+    work["entrants"], work["win_unit"] = entrants, setup.win_unit
+    work["blank_cost"], work["finish_cost"] = setup.rules.double_blank, finish_penalty(setup.rules)
+    tally_code()(work.address)
+    scores = arrays["scores"][..., :deals]
+    histogram = arrays["histogram"][:, : scores.max() // SCORE_BIN + 1].copy()
+    exact = {n: arrays[n].astype(object) for n in ("sums", "squares", "products", "same_hands")}
+    return Tally(deals, histogram=histogram, **exact), scores
+
+
+def _in_whole_blocks(by_deal: Array, filler: int) -> Array:
+    if spare := -by_deal.shape[-1] % BLOCK:
+        widths = [(0, 0)] * (by_deal.ndim - 1) + [(0, spare)]
+        by_deal = np.pad(by_deal, widths, constant_values=filler)
+    return np.ascontiguousarray(by_deal, np.int16)

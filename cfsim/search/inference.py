@@ -21,7 +21,7 @@ from cfsim.network.records import REAL_CHOICES, position_schema
 from cfsim.network.seated import SeatedNetwork
 from cfsim.network.weights import ONE, WEIGHT_BITS
 from cfsim.search.evidence import Slots
-from cfsim.simd.machine_code import compiled
+from cfsim.simd.kernels import compiled
 from cfsim.simd.phases import call_at
 from cfsim.simd.scalars import record_at
 

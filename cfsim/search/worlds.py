@@ -12,7 +12,7 @@ from cfsim.game.round import Round
 from cfsim.game.rules import ranking
 from cfsim.game.view import View, checked_view, facts_of
 from cfsim.search.evidence import Slots, slots_of
-from cfsim.simd.machine_code import compiled
+from cfsim.simd.kernels import compiled
 
 _BURN_IN = 30  # draws thrown away while the chain forgets where it started
 _SWAPS_PER_SLOT = 4

@@ -5,7 +5,8 @@ from functools import reduce
 
 from llvmlite import ir
 
-from cfsim.simd.emitter import builder, call, cpu_has, has_neon
+from cfsim.simd.emitter import builder, call
+from cfsim.simd.target import cpu_has, has_neon
 
 _BYTE, _WORD = ir.IntType(8), ir.IntType(16)
 ROW = ir.VectorType(_BYTE, 16)  # as much of a table as one instruction can read

@@ -7,10 +7,11 @@ from llvmlite import ir
 
 from cfsim.arrays import Array
 from cfsim.simd.bytewise import works_in_bytes
-from cfsim.simd.emitter import builder, call, cpu_has
+from cfsim.simd.emitter import builder, call
 from cfsim.simd.lanes import I32, REAL, Lanes, Number, spread, vector_of
 from cfsim.simd.memory import BLOCK
 from cfsim.simd.shuffles import I8, I64, TABLE_PADDING, gather, look_up, past
+from cfsim.simd.target import cpu_has
 
 
 def constant_at(values: Array, index: Number) -> Number:

@@ -5,9 +5,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils
 
-from cfsim.simd.emitter import builder
+from cfsim.simd.emitter import POINTER, builder, on_stack
 from cfsim.simd.lanes import REAL, Lanes, Number, bits_for, lift, spread, vector_of
 
 
@@ -21,9 +20,16 @@ def when(condition: Number) -> Iterator[None]:
 def loop(start: Number, stop: Number, step: int = 1) -> Iterator[Lanes]:
     """`range`, for bounds that all lanes share. The body is emitted once."""
     first, last = lift(start), lift(stop)
-    bounds = first.sized(64), last.sized(64), ir.IntType(64)(step)
-    with cgutils.for_range_slice(builder(), *bounds) as (index, _):
+    wide, end = ir.IntType(64), last.sized(64)
+    builder().store(first.sized(64), slot := on_stack(wide))
+
+    def goes_on() -> Lanes:
+        return Lanes(builder().icmp_signed("<", builder().load(slot, typ=wide), end), (0, 1))
+
+    with repeat_while(goes_on):
+        index = builder().load(slot, typ=wide)
         yield Lanes(index, (first.least, max(first.least, last.most - 1)))
+        builder().store(builder().add(index, wide(step), flags=["nsw"]), slot)
 
 
 @contextmanager
@@ -50,6 +56,25 @@ def once_and_while(condition: Callable[[], Number]) -> Iterator[None]:
     builder().position_at_end(after)
 
 
+def leave() -> None:
+    """`return`, as the last thing in a `when`. Not for code that numba calls as a phase."""
+    builder().ret_void()
+
+
+class _Callee(ir.Value):
+    """An opaque pointer, with the signature that llvmlite needs to call it."""
+
+    type, function_type = POINTER, ir.FunctionType(ir.VoidType(), [POINTER])
+
+    def __init__(self, pointer: ir.Value) -> None:
+        self.get_reference = pointer.get_reference
+
+
+def call_address(address: ir.Value, record: ir.Value) -> None:
+    """Call the C function of a record that lies at this address."""
+    builder().call(_Callee(builder().inttoptr(address, POINTER)), [record])
+
+
 class Variable:
     """A register that keeps its value across run-time branches and loops.
 
@@ -66,7 +91,7 @@ class Variable:
         self._bits = 1 if model.bits == 1 else max(bits_for(*self._range or (0, 0)), narrowest)
         element = REAL if model.is_real else ir.IntType(self._bits)
         self._kind = vector_of(element, width)
-        self._slot = cgutils.alloca_once(builder(), self._kind)
+        self._slot = on_stack(self._kind)
 
     @classmethod
     def holding(cls, value: Any, width: int, narrowest: int = 16) -> "Variable":
@@ -86,3 +111,6 @@ class Variable:
             return
         raw = lift(value).sized(self._bits) if self._range else lift(value).real()
         builder().store(spread(raw, self._width), self._slot)
+
+    def add(self, value: Number) -> None:
+        self.set(self.get() + value)

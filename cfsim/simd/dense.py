@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 
 from llvmlite import ir
-from numba.core import cgutils
 
 from cfsim.simd.bytewise import split
 from cfsim.simd.control import Variable, loop
-from cfsim.simd.emitter import builder, call, cpu_has, has_neon
+from cfsim.simd.emitter import builder, call, on_stack
 from cfsim.simd.lanes import I32, Lanes, Number, lift, spread
 from cfsim.simd.memory import Cells
 from cfsim.simd.shuffles import I16, I64, load, past
+from cfsim.simd.target import cpu_has, has_neon
 
 SUMS = -(2**31), 2**31 - 1
 OUTPUTS = 16 if cpu_has("avx512bw") else 8 if cpu_has("avx2") else 4  # to a register
@@ -28,7 +28,7 @@ def registers_of(cells: Cells) -> list[Lanes]:
 
 def as_pairs(registers: list[Lanes]) -> Pairs:
     """For values that fit 16 bits."""
-    memory = cgutils.alloca_once(builder(), I16, len(registers) * OUTPUTS)
+    memory = on_stack(I16, len(registers) * OUTPUTS)
     for place, register in enumerate(registers):
         builder().store(register.sized(16), past(memory, I64(2 * OUTPUTS * place)), align=1)
     return lambda pair: Lanes(load(past(memory, (pair * 4).sized(64)), I32), SUMS)

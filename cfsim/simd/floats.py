@@ -6,9 +6,8 @@ import sys
 from functools import cache
 
 from llvmlite import binding, ir
-from numba.core import cgutils
 
-from cfsim.simd.emitter import builder, call
+from cfsim.simd.emitter import builder, call, declared
 from cfsim.simd.lanes import I32, REAL, Lanes, Number, lift, matched, where
 
 # CPython hands these straight to the C library, whenever the result is finite.
@@ -56,8 +55,7 @@ def from_library(name: str, *numbers: Lanes) -> Lanes | None:
     """None unless the C library's function can be had, and is the one that Python calls."""
     if _FROM_LIBRARY.get(name) != len(numbers) or not _is_linked(name):
         return None
-    kind = ir.FunctionType(REAL, [REAL] * len(numbers))
-    function = cgutils.get_or_insert_function(builder().module, kind, f"cfsim_{name}")
+    function = declared(f"cfsim_{name}", REAL, [REAL] * len(numbers))
     function.attributes.add("readnone")
     values = matched(*(number.real() for number in numbers))
     if not isinstance(result := values[0], ir.Value) or result.type == REAL:

@@ -3,6 +3,7 @@
 import ctypes
 import hashlib
 import sys
+import threading
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,25 +11,23 @@ from functools import cache, lru_cache
 from typing import Any
 
 from llvmlite import binding, ir
-from numba import config
-from numba.core import codegen
-from numba.core.compiler_lock import global_compiler_lock
 
 from cfsim.errors import CfsimError
 from cfsim.files.writing import write_whole
-from cfsim.simd import emitter
+from cfsim.simd import target
+from cfsim.simd.disk_cache import announce, cache_folder, policies_digest
 from cfsim.simd.emitter import POINTER, emitting
-from cfsim.simd.machine_code import announce, cache_folder, policies_digest
-from cfsim.simd.memory import Block, Schema
+from cfsim.simd.memory import CACHE_LINE, Block, Schema
 
 _NAME = "run"
+_lock = threading.RLock()
 
 
 class MachineFunction:
     """It takes the addresses of some records, and returns nothing."""
 
     def __init__(self, object_code: bytes) -> None:
-        with global_compiler_lock:
+        with _lock:
             self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), _machine())
             self._engine.add_object_file(binding.ObjectFileRef.from_data(object_code))
             self._engine.finalize_object()
@@ -49,6 +48,8 @@ def described(describe: Callable[..., None], *schemas: Schema) -> str:
         ir.Module(), ir.FunctionType(ir.VoidType(), [POINTER] * len(schemas)), _NAME
     )
     function.attributes.add("nounwind")
+    # A spilled register that straddles two pages can alone take a fifth of the time.
+    function.attributes.alignstack = CACHE_LINE
     with emitting(builder := ir.IRBuilder(function.append_basic_block())):
         for argument in function.args:
             argument.add_attribute("noalias")
@@ -66,9 +67,8 @@ def kept_on_disk(variant: str, text_of: Callable[[], str]) -> MachineFunction:
     """For cfsim's own code, which `variant` tells from any other."""
     if variant in _loaded:
         return _loaded[variant]
-    name = hashlib.sha256(
-        repr((variant, policies_digest(), _cpu(), binding.llvm_version_info, sys.version)).encode()
-    )
+    made_for = variant, policies_digest(), target.cpu(), binding.llvm_version_info, sys.version
+    name = hashlib.sha256(repr(made_for).encode())
     path = (folder := cache_folder()) and folder / f"{name.hexdigest()[:32]}.code"
     stored = b""
     with suppress(OSError):
@@ -90,7 +90,7 @@ def assembly_of(text: str) -> str:
 
 
 def _target_code(text: str, emit: str = "emit_object") -> Any:
-    with global_compiler_lock:
+    with _lock:
         machine, context = _machine(), binding.create_context()
         module = binding.parse_assembly(text, context)
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
@@ -103,19 +103,8 @@ def _target_code(text: str, emit: str = "emit_object") -> Any:
         return code
 
 
-@cache
-def _cpu() -> tuple[str, str]:
-    """As numba's settings have it."""
-    name, features = getattr(config, "CPU_NAME", None), getattr(config, "CPU_FEATURES", None)
-    codegen.initialize_llvm()
-    return (
-        name or binding.get_host_cpu_name(),
-        codegen.get_host_cpu_features() if features is None else features,
-    )
-
-
 def _machine() -> Any:
-    name, features = _cpu()
-    target = binding.Target.from_triple(emitter.TRIPLE)
-    reloc = "static" if target.name.startswith("x86") else "default"
-    return target.create_target_machine(name, features, 2, reloc, "jitdefault", jit=True)
+    name, features = target.cpu()
+    family = binding.Target.from_triple(target.TRIPLE)
+    reloc = "static" if family.name.startswith("x86") else "default"
+    return family.create_target_machine(name, features, 2, reloc, "jitdefault", jit=True)

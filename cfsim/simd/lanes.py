@@ -9,7 +9,8 @@ import numpy as np
 from llvmlite import ir
 
 from cfsim.simd import bytewise
-from cfsim.simd.emitter import NoExactForm, builder, call, has_neon
+from cfsim.simd.emitter import NoExactForm, builder, call
+from cfsim.simd.target import has_neon
 
 Number = Any  # `Lanes`, or a Python number that is known while compiling
 Range = tuple[int, int]
@@ -351,6 +352,15 @@ def sum_of_lanes(number: Lanes) -> Lanes:
     name = f"llvm.vector.reduce.add.v{number.width}i{number.bits}"
     limits = number.least * number.width, number.most * number.width
     return Lanes(call(name, ir.IntType(number.bits), number.value), limits)
+
+
+def bits_in_any_lane(bits: Lanes) -> Lanes:
+    name = f"llvm.vector.reduce.or.v{bits.width}i{bits.bits}"
+    return Lanes(call(name, ir.IntType(bits.bits), bits.value), (bits | bits).range)
+
+
+def lane_numbers(width: int) -> Lanes:
+    return Lanes(ir.VectorType(ir.IntType(16), width)(list(range(width))), (0, width - 1))
 
 
 def in_any_lane(condition: Number) -> Number:

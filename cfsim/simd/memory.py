@@ -3,21 +3,21 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils
 
 from cfsim.simd.control import loop
-from cfsim.simd.emitter import builder, cpu_has
+from cfsim.simd.emitter import builder, on_stack
 from cfsim.simd.lanes import I32, REAL, Lanes, Number, Range, bits_for, lift, spread, vector_of
 from cfsim.simd.shuffles import I8, load, look_up, past
+from cfsim.simd.target import cpu_has
 
 LANES = 256  # rounds in play at once: few enough that their state stays in the first-level cache
 BLOCK = 32 if cpu_has("avx512bw") else 16  # lanes to an instruction: a register of 16-bit words
-_CACHE_LINE = 64
+CACHE_LINE = 64
 
 State = Any  # a `Record` in Python, and numba's own record in a kernel
 
@@ -59,7 +59,7 @@ class Schema:
         self.offsets, end = {}, 0
         for name, field in fields.items():
             size = field.dtype.itemsize * math.prod(field.full_shape)
-            alignment = _CACHE_LINE if field.full_shape else field.dtype.itemsize
+            alignment = CACHE_LINE if field.full_shape else field.dtype.itemsize
             self.offsets[name] = -(-end // alignment) * alignment
             end = self.offsets[name] + size
         formats = [np.dtype((field.dtype, field.full_shape)) for field in fields.values()]
@@ -68,12 +68,17 @@ class Schema:
                 "names": list(fields),
                 "formats": formats,
                 "offsets": list(self.offsets.values()),
-                "itemsize": (end // _CACHE_LINE + 2) * _CACHE_LINE,  # gathers read past a field
+                "itemsize": (end // CACHE_LINE + 2) * CACHE_LINE,  # gathers read past a field
             },
             align=True,
         )
-        self.numba_type = numba.from_dtype(self.dtype)
-        self.by_numba_type[self.numba_type] = self
+
+    @cached_property
+    def numba_type(self) -> Any:
+        import numba
+
+        self.by_numba_type[kind := numba.from_dtype(self.dtype)] = self
+        return kind
 
     def new_record(self) -> "Record":
         return Record(self.dtype)
@@ -85,8 +90,8 @@ class Record:
 
     def __init__(self, dtype: np.dtype[Any]) -> None:
         # numpy aligns to 16 bytes only, and vectors that straddle cache lines are slower.
-        raw = np.zeros(dtype.itemsize + _CACHE_LINE, np.uint8)
-        self.bytes = raw[-raw.ctypes.data % _CACHE_LINE :][: dtype.itemsize]
+        raw = np.zeros(dtype.itemsize + CACHE_LINE, np.uint8)
+        self.bytes = raw[-raw.ctypes.data % CACHE_LINE :][: dtype.itemsize]
         self.address: int = self.bytes.ctypes.data
         self._whole = self.bytes.view(dtype)
         self._arrays: dict[str, Any] = {}
@@ -124,8 +129,8 @@ class Block:
     @classmethod
     def on_stack(cls, schema: Schema) -> "Block":
         """Of a record that starts undefined, and lasts until its function returns."""
-        memory = cgutils.alloca_once(builder(), I8, schema.dtype.itemsize)
-        memory.align = _CACHE_LINE
+        memory = on_stack(I8, schema.dtype.itemsize)
+        memory.align = CACHE_LINE
         return cls(schema, memory)
 
     def at(self, first: Number, width: int = 1) -> "Block":

@@ -7,7 +7,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from cfsim.simd.emitter import POINTER, emitting
+from cfsim.simd.control import call_address
+from cfsim.simd.emitter import emitting
 from cfsim.simd.memory import Block, Schema, State
 
 
@@ -23,18 +24,7 @@ def phase(describe: Callable[[Block], None]) -> Callable[[State], None]:
         return types.void(record), emit
 
     typer.__name__, typer.__doc__ = describe.__name__, describe.__doc__
-    made = intrinsic(typer)
-    made.describe = describe
-    return made  # type: ignore[no-any-return]
-
-
-class _Callee(ir.Value):
-    """An opaque pointer, with the signature that llvmlite needs to call it."""
-
-    type, function_type = POINTER, ir.FunctionType(ir.VoidType(), [POINTER])
-
-    def __init__(self, pointer: ir.Value) -> None:
-        self.get_reference = pointer.get_reference
+    return intrinsic(typer)  # type: ignore[no-any-return]
 
 
 @intrinsic
@@ -42,7 +32,8 @@ def call_at(_context: Any, address: Any, record: Any) -> Any:
     """Call the C function at `address` on the record. Whatever it is, callers stay cacheable."""
 
     def emit(context: Any, builder: ir.IRBuilder, _signature: Any, arguments: Any) -> Any:
-        builder.call(_Callee(builder.inttoptr(arguments[0], POINTER)), [arguments[1]])
+        with emitting(builder):
+            call_address(*arguments)
         return context.get_dummy_value()
 
     return types.void(address, record), emit

@@ -4,8 +4,9 @@ from llvmlite import ir
 
 from cfsim.simd import bytewise
 from cfsim.simd.bytewise import joined, split, works_in_bytes
-from cfsim.simd.emitter import POINTER, builder, call, cpu_has
+from cfsim.simd.emitter import POINTER, builder, call
 from cfsim.simd.lanes import BOOL, I32, Lanes, Number, spread, where
+from cfsim.simd.target import cpu_has
 
 I8, I16, I64 = ir.IntType(8), ir.IntType(16), ir.IntType(64)
 TABLE_PADDING = 64  # entries; a lookup may read this far, so tables are rounded up to it

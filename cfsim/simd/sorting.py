@@ -7,7 +7,7 @@ from llvmlite import ir
 
 from cfsim.simd.control import loop
 from cfsim.simd.emitter import builder, call
-from cfsim.simd.lanes import Lanes, Number, where
+from cfsim.simd.lanes import Lanes, Number, lane_numbers, where
 from cfsim.simd.memory import BLOCK, LANES, Block, Field, Schema
 
 MOST_WORK = 10
@@ -32,7 +32,7 @@ class SortedLanes:
 
     def give(self, block: Block, work: Number) -> None:
         """From 0, for a lane that is to be left out, to MOST_WORK."""
-        idle = MOST_WORK + (_lane_numbers() & _IDLE_GROUPS - 1)
+        idle = MOST_WORK + (lane_numbers(BLOCK) & _IDLE_GROUPS - 1)
         self._own.at(block.first, BLOCK).group = where(work == 0, idle, work - 1)
 
     def sort(self) -> None:
@@ -60,7 +60,7 @@ class SortedLanes:
         """A block to read, which of its lanes are in use, and a block for its results."""
         for first in loop(0, self._count, BLOCK):
             own = self._own.at(first, BLOCK)
-            yield self._state.picked(own), first + _lane_numbers() < self._count, own
+            yield self._state.picked(own), first + lane_numbers(BLOCK) < self._count, own
 
     def hand_back(self, *names: str) -> None:
         for place in loop(0, self._count):
@@ -68,7 +68,3 @@ class SortedLanes:
             home = self._state.at(own.lane)
             for name in names:
                 setattr(home, name, getattr(own, name))
-
-
-def _lane_numbers() -> Lanes:
-    return Lanes(ir.VectorType(ir.IntType(16), BLOCK)(list(range(BLOCK))), (0, BLOCK - 1))

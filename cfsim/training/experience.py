@@ -8,7 +8,7 @@ import numba
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.engine.layout import state_at
+from cfsim.engine.kernels import state_at
 from cfsim.engine.policies import asking_code
 from cfsim.engine.state import Policy
 from cfsim.engine.stepping import Engine, Turn, answer_all

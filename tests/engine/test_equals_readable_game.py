@@ -14,7 +14,7 @@ from cfsim.engine.state import new_state
 from cfsim.engine.turns import begin_turn, finish_turn, score_round, start_round
 from cfsim.game import chance
 from cfsim.game.rules import SETS
-from cfsim.simd.machine_code import compiled
+from cfsim.simd.kernels import compiled
 
 LANES_CHECKED = 3
 

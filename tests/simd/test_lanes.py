@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from cfsim.simd.emitter import NoExactForm
+from cfsim.simd.kernels import compiled
 from cfsim.simd.lanes import larger, lift, smaller, sum_of_products
-from cfsim.simd.machine_code import compiled
 from cfsim.simd.memory import LANES, Field, Schema
 from cfsim.simd.phases import phase
 

@@ -13,9 +13,9 @@ import pytest
 import cfsim
 from cfsim.compiler import policies
 from cfsim.engine import games
-from cfsim.engine.layout import set_kernel
-from cfsim.simd.emitter import cpu_has
+from cfsim.engine.kernels import set_kernel
 from cfsim.simd.functions import assembly_of, machine_function
+from cfsim.simd.target import cpu_has
 
 # Plays on the engine alone, which is the quickest thing to compile.
 PROGRAM = """
@@ -76,7 +76,7 @@ def test_older_x86_gives_the_same_games(tmp_path, cpu, features, highest):
 
 @pytest.mark.skipif(platform.machine() != "x86_64" or not cpu_has("avx2"), reason="reads x86 code")
 def test_the_hot_code_stays_in_vector_registers(monkeypatch):
-    (signature,) = games.game_kernel(9).nopython_signatures
+    (signature,) = games.game_code(9).nopython_signatures
     kernel = set_kernel(games.play_deals, signature, 9, on_disk=False, variant="read")
 
     @cfsim.strategy

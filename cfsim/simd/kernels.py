@@ -1,36 +1,20 @@
 """Compiling with numba, and keeping the result on disk safely."""
 
 import hashlib
-import os
 import shutil
-import tempfile
 import threading
 import types
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numba
-import platformdirs
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
-from cfsim.errors import notice
+from cfsim.simd.disk_cache import announce, cache_folder
 
-_PACKAGE = Path(__file__).parent.parent
-_KERNEL_SOURCES: tuple[str, ...] = (
-    "game/*",
-    "simd/*",
-    "engine/*",
-    "network/*",
-    "search/worlds",
-    "runs/measures",
-)
-_KERNEL_SOURCES += "training/experience", "search/inference"
-_FOLDERS_KEPT = 8
 _lock = threading.RLock()
 _finished: dict[str, Any] = {}
 
@@ -78,10 +62,6 @@ class _QuickCache(FunctionCache):
         return self._load_overload(sig, target_context)
 
 
-def is_jit_disabled() -> bool:
-    return bool(getattr(numba.config, "DISABLE_JIT", False))
-
-
 @contextmanager
 def _numba_setting(name: str, value: object) -> Iterator[None]:
     previous = getattr(numba.config, name)
@@ -111,37 +91,3 @@ class _Announcer(event.Listener):
 
     def on_end(self, _event: Any) -> None:
         pass
-
-
-@cache
-def announce() -> None:
-    again = "Later runs start at once." if cache_folder() else "No cache folder is writable."
-    notice(f"Compiling for this machine, which takes some seconds. {again}")
-
-
-@cache
-def _digest_of(*patterns: str) -> str:
-    paths = (path for pattern in patterns for path in sorted(_PACKAGE.glob(f"{pattern}.py")))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
-
-
-def policies_digest() -> str:
-    """Of the sources that only policies are made from."""
-    return _digest_of("engine/*", "compiler/*", "strategies/**/*", "features")
-
-
-@cache
-def cache_folder() -> Path | None:
-    """A writable folder named after the sources, since numba misses changes in other files."""
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("cfsim", False)
-    folder = Path(root) / f"cfsim-{_digest_of(*_KERNEL_SOURCES)}"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-        os.utime(folder)
-        by_age = sorted(Path(root).glob("cfsim-" + "[0-9a-f]" * 16), key=os.path.getmtime)
-    except OSError:
-        return None
-    for old in by_age[:-_FOLDERS_KEPT]:
-        shutil.rmtree(old, ignore_errors=True)
-    return folder
