@@ -22,7 +22,7 @@ from cfsim.engine.stepping import Turn, answer_all, plays_to_a_wait
 from cfsim.engine.turns import score_round, start_round
 from cfsim.errors import CfsimError
 from cfsim.game.rules import Rules
-from cfsim.simd.memory import LANES, Block, State
+from cfsim.simd.memory import EVERY_BLOCK, LANES, Block, State
 from cfsim.simd.phases import phase
 from cfsim.simd.scalars import bit_count, lowest_place, unchecked
 
@@ -253,10 +253,8 @@ def _settle(
             state.first_seat[lane] = spare.first_seat[source] or players  # this turn is past
         state.asked[lane] = 0
         all_held &= held[lane] != 0
-    for block in range(len(state.busy)):
-        state.busy[block] = True
     state.seat = state.place = state.step = 0
-    state.any_asked, state.any_busy, state.is_waiting = False, True, True
+    state.any_asked, state.busy, state.is_waiting = False, EVERY_BLOCK, True
     return all_held
 
 

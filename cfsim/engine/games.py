@@ -8,7 +8,7 @@ from functools import cache
 from cfsim.engine.dealing import deal, seat_after, shuffle
 from cfsim.engine.layout import COUNTS, layout
 from cfsim.engine.turns import ask_keepers, begin_turn, finish_turn, score_round, start_round
-from cfsim.simd.control import Variable, call_address, leave, loop, repeat_while, when
+from cfsim.simd.control import call_address, each_set_bit, leave, loop, repeat_while, when
 from cfsim.simd.functions import MachineFunction, described, kept_on_disk
 from cfsim.simd.lanes import bits_in_any_lane, lane_numbers, negated, where
 from cfsim.simd.memory import BLOCK, LANES, Block
@@ -18,20 +18,16 @@ _OUTCOME = 0, 2**15 - 1
 
 
 def call_policies(state: Block) -> None:
-    present = Variable.holding(state.policies_at[state.place], 1)
-    state.policy = 0
-    with repeat_while(present.get):
-        with when(present.get() & 1):
-            call_address(state.policies[state.policy].value, state.base)
-        present.set(present.get() >> 1)
-        state.policy += 1
+    for policy in each_set_bit(state.policies_at[state.place]):
+        state.policy = policy
+        call_address(state.policies[policy].value, state.base)
     with when(state.keepers):
         ask_keepers(state)
 
 
 def play_out(state: Block) -> None:
     """Take turns until the round has ended in every lane."""
-    with repeat_while(lambda: state.any_busy):
+    with repeat_while(lambda: state.busy):
         with when(negated(state.is_waiting)):
             begin_turn(state)
             call_policies(state)
@@ -63,7 +59,7 @@ def _begin_round(state: Block) -> None:
         state.lead_seat = state.round % state.players
         shuffle(state)
         deal(state)
-    state.seat, state.step, state.place, state.any_busy = 0, 0, state.rotation, True
+    state.seat, state.step, state.place = 0, 0, state.rotation
     start_round(state)
 
 

@@ -14,7 +14,7 @@ from cfsim.game.round import Round
 from cfsim.game.rules import LARGEST_PENALTY, MOST_PLAYERS, Rules
 from cfsim.game.tiles import DOUBLE_BLANK, full_set
 from cfsim.simd.bytewise import works_in_bytes
-from cfsim.simd.memory import BLOCK, LANES, Field, Schema
+from cfsim.simd.memory import EVERY_BLOCK, LANES, Field, Schema
 from cfsim.simd.outside import ARRAY_PLACE
 from cfsim.simd.shuffles import TABLE_PADDING, cheap_index_bits
 
@@ -144,8 +144,7 @@ def layout(highest: int) -> Schema:
         "lead_seat": shared(seat),  # the round number modulo the players
         "rotation": shared(seat),
         "place": shared(seat),  # of the seat to move, in the cycle of players
-        "busy": shared(flag, LANES // BLOCK),  # blocks that have a round in play
-        "any_busy": shared(flag),
+        "busy": shared((0, EVERY_BLOCK)),  # a bit for each block that has a round in play
         "policy": shared(seat),  # the one being called
         "any_asked": shared(flag),
         "is_waiting": shared(flag),  # in mid-turn, for answers

@@ -40,7 +40,7 @@ def _take_up_position(state: Block) -> None:
         block.toes_left, block.drawn = block.from_toes_left, block.first_draw
         block.passes_left = where(block.first < block.lanes_used, block.passes_to_block, 0)
         block.worth = math.nan
-        block.busy[block.first // BLOCK] = block.first < block.lanes_used
+    state.busy = (1 << (state.lanes_used + BLOCK - 1) // BLOCK) - 1
 
 
 def _load(address: int, seat: int, decks: Array, moves: Array, start: int) -> None:
@@ -54,7 +54,7 @@ def _load(address: int, seat: int, decks: Array, moves: Array, start: int) -> No
         state.tile[lane], state.covers[lane] = moves[0, start + lane], moves[1, start + lane]
         state.deal_key[lane] = moves[2, start + lane]
     state.seat = state.place = seat
-    state.step, state.is_waiting, state.any_busy = 0, True, True
+    state.step, state.is_waiting = 0, True
     _take_up_position(state)
 
 

@@ -21,7 +21,6 @@ from cfsim.engine.layout import (
     WENT_OUT,
 )
 from cfsim.engine.tileset import (
-    NOT_A_RANK,
     Numbers,
     TileSet,
     double_of,
@@ -31,13 +30,11 @@ from cfsim.engine.tileset import (
 )
 from cfsim.simd.control import Variable, loop, repeat_while, when
 from cfsim.simd.lanes import Number, in_any_lane, negated, where
-from cfsim.simd.memory import BLOCK, Block
+from cfsim.simd.memory import BLOCK, EVERY_BLOCK, Block
 
 
 def busy_blocks(state: Block) -> Iterator[Block]:
-    for block in state.blocks():
-        with when(block.busy[block.first // BLOCK]):
-            yield block
+    return state.blocks_among(state.busy)
 
 
 def start_round(state: Block) -> None:
@@ -54,7 +51,7 @@ def start_round(state: Block) -> None:
         block.open, block.toes_left = 1 << block.opening, block.opening_arms
         block.ends, block.latest[0] = [0] * len(block.ends), block.opening * (HALF + 1)
         block.drawn, block.last_double = block.first_draw, block.opened_by
-        block.busy[block.first // BLOCK] = True
+    state.busy = EVERY_BLOCK
 
 
 def _start_counts(block: Block) -> None:
@@ -117,7 +114,7 @@ def _draw_or_pass(block: Block, seat: Number, acts: Number) -> None:
 
 def _draw(block: Block, seat: Number, draws: Number) -> TileSet:
     hand: TileSet = block.hands[seat]
-    hand |= TileSet.of(block, where(draws, block.top_of_yard, NOT_A_RANK))
+    hand = where(draws, hand | TileSet.of(block, block.top_of_yard), hand)
     block.hands[seat], block.drawn = hand, block.drawn + draws
     return hand
 
@@ -167,12 +164,12 @@ def ask_keepers(state: Block) -> None:
 def finish_turn(state: Block) -> None:
     """Lay the chosen tiles, and hand the turn on."""
     seat = state.seat
-    any_busy = Variable.holding(False, 1)
+    busy = Variable(state.busy, 1)
+    busy.set(0)
     for block in busy_blocks(state):
         passes_left = _lay_tile(block, seat)
-        block.busy[block.first // BLOCK] = busy = in_any_lane(passes_left != 0)
-        any_busy.set(any_busy.get() | busy)
-    state.any_busy = any_busy.get()
+        busy.set(busy.get() | in_any_lane(passes_left != 0) << block.first // BLOCK)
+    state.busy = busy.get()
     state.seat, state.place = seat_after(state, seat), seat_after(state, state.place)
     state.step += 1
 

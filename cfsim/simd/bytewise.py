@@ -11,6 +11,7 @@ from cfsim.simd.target import cpu_has, has_neon
 _BYTE, _WORD = ir.IntType(8), ir.IntType(16)
 ROW = ir.VectorType(_BYTE, 16)  # as much of a table as one instruction can read
 _POWERS = ROW([2**k for k in range(8)] + [0] * 8)
+_DE_BRUIJN = 0b0000_1001_1010_1111
 
 
 def works_in_bytes() -> bool:
@@ -18,7 +19,7 @@ def works_in_bytes() -> bool:
 
 
 def pick(rows: Sequence[ir.Value], addresses: ir.Value) -> ir.Value:
-    """Each byte of `addresses` becomes that byte of the rows, or 0 if it is 255 and past them."""
+    """Each byte of `addresses` becomes that byte of the rows. Past them, it becomes anything."""
     if len(rows) == 1:
         return _shuffle(rows[0], addresses)
     assert len(rows) <= 16
@@ -28,12 +29,15 @@ def pick(rows: Sequence[ir.Value], addresses: ir.Value) -> ir.Value:
             within_rows = builder().xor(places, _all(places, 16 * first))
             parts.append(_table_look_up(rows[first : first + 4], within_rows))
         return reduce(builder().or_, parts)
-    for number, row in enumerate(rows):
-        # An address in another row ends up with its top bit set, which gives 0.
-        within_row = builder().xor(places, _all(places, 16 * number))
-        name = f"llvm.uadd.sat.v{places.type.count}i8"
-        parts.append(_shuffle(row, call(name, places.type, within_row, _all(places, 0x70))))
-    return reduce(builder().or_, parts)
+    # A shuffle reads an address's low four bits, and gives 0 if its top bit is set.
+    within_row = builder().and_(places, _all(places, 15)) if len(rows) > 8 else places
+    parts, bit = [_bytes(_shuffle(row, within_row)) for row in rows], 4
+    while len(parts) > 1:
+        on_top = _bytes(builder().shl(addresses, _all(addresses, 7 - bit)))
+        is_set = builder().icmp_signed("<", on_top, _all(on_top, 0))
+        pairs = (parts[first : first + 2] for first in range(0, len(parts), 2))
+        parts, bit = [builder().select(is_set, pair[-1], pair[0]) for pair in pairs], bit + 1
+    return builder().bitcast(parts[0], addresses.type)
 
 
 def power_of_two(exponent: ir.Value) -> ir.Value:
@@ -43,14 +47,21 @@ def power_of_two(exponent: ir.Value) -> ir.Value:
 
 def one_hot(index: ir.Value, words: int) -> list[ir.Value]:
     """The 16-bit words of `1 << index`, for an index below 256."""
-    twice = _bytes(_in_both_bytes(index))
-    bit = _bytes(_shuffle(_POWERS, builder().and_(twice, _all(twice, 7))))
-    byte_start, found = builder().and_(twice, _all(twice, 0xF8)), []
+    twice, found = _in_both_bytes(index), []
     for word in range(words):
-        starts = twice.type([16 * word, 16 * word + 8] * index.type.count)
-        is_here = builder().icmp_unsigned("==", byte_start, starts)
-        found.append(builder().bitcast(builder().select(is_here, bit, _all(bit, 0)), index.type))
+        places = _bytes(builder().xor(twice, _all(twice, 0x1010 * word + 0x0800)))
+        if not has_neon():  # which gives 0 past the row by itself
+            name = f"llvm.uadd.sat.v{places.type.count}i8"
+            places = call(name, places.type, places, _all(places, 0x70))
+        found.append(_shuffle(_POWERS, places))
     return found
+
+
+def place_of_bit(bit: ir.Value) -> ir.Value:
+    """For words with one bit set. Each shift of the multiplier has other top four bits."""
+    top = builder().lshr(builder().mul(bit, _all(bit, _DE_BRUIJN)), _all(bit, 12))
+    shifts = sorted(range(16), key=lambda shift: _DE_BRUIJN << shift & 0xF000)
+    return _shuffle(ROW(shifts), top)
 
 
 def count_bits(words: Sequence[ir.Value]) -> ir.Value:

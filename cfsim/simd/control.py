@@ -6,7 +6,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from cfsim.simd.emitter import POINTER, builder, on_stack
+from cfsim.simd.emitter import POINTER, builder, call, on_stack
 from cfsim.simd.lanes import REAL, Lanes, Number, bits_for, lift, spread, vector_of
 
 
@@ -30,6 +30,15 @@ def loop(start: Number, stop: Number, step: int = 1) -> Iterator[Lanes]:
         index = builder().load(slot, typ=wide)
         yield Lanes(index, (first.least, max(first.least, last.most - 1)))
         builder().store(builder().add(index, wide(step), flags=["nsw"]), slot)
+
+
+def each_set_bit(bits: Lanes) -> Iterator[Lanes]:
+    """A loop over the places of the bits, lowest first, of a number that all lanes share."""
+    left = Variable.holding(bits, 1, narrowest=64)
+    with repeat_while(left.get):
+        place = call("llvm.cttz.i64", (word := left.get().value).type, word, lift(True).value)
+        left.set(Lanes(builder().and_(word, builder().sub(word, word.type(1))), bits.range))
+        yield Lanes(place, (0, bits.most.bit_length() - 1))
 
 
 @contextmanager

@@ -343,6 +343,9 @@ def sum_of_products(terms: Iterable[tuple[Number, Number]]) -> Number:
 
 def lowest_bit(word: Lanes) -> Lanes:
     """The place of the lowest set bit of a positive number."""
+    if bytewise.works_in_bytes() and word.width > 1 and word.bits == 16:
+        place = bytewise.place_of_bit((word & -word).sized(16))
+        return Lanes(place, (0, word.most.bit_length() - 1))
     below = (word - 1).within(0, word.most) & ~word
     return count_bits(below).within(0, word.most.bit_length() - 1)
 

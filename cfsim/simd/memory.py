@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from cfsim.simd.control import loop
+from cfsim.simd.control import each_set_bit, loop
 from cfsim.simd.emitter import builder, on_stack
 from cfsim.simd.lanes import I32, REAL, Lanes, Number, Range, bits_for, lift, spread, vector_of
 from cfsim.simd.shuffles import I8, load, look_up, past
@@ -17,6 +17,7 @@ from cfsim.simd.target import cpu_has
 
 LANES = 256  # rounds in play at once: few enough that their state stays in the first-level cache
 BLOCK = 32 if cpu_has("avx512bw") else 16  # lanes to an instruction: a register of 16-bit words
+EVERY_BLOCK = 2 ** (LANES // BLOCK) - 1  # a bit for each
 CACHE_LINE = 64
 
 State = Any  # a `Record` in Python, and numba's own record in a kernel
@@ -143,8 +144,14 @@ class Block:
 
     def blocks(self, width: int = BLOCK) -> Iterator["Block"]:
         """A run-time loop over all the lanes."""
+        return self._blocks_from(loop(0, LANES, width), width)
+
+    def blocks_among(self, bits: Lanes) -> Iterator["Block"]:
+        return self._blocks_from((place * BLOCK for place in each_set_bit(bits)), BLOCK)
+
+    def _blocks_from(self, firsts: Iterator[Lanes], width: int) -> Iterator["Block"]:
         fixed = {name: getattr(self, name) for name, f in self.schema.fields.items() if f.is_fixed}
-        for first in loop(0, LANES, width):
+        for first in firsts:
             vars(block := self.at(first, width)).update(fixed)
             yield block
 

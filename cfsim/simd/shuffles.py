@@ -97,8 +97,8 @@ def _permute_words(table: ir.Value, index: Lanes, start: int, entries: int) -> i
 
 def _shuffle_page(table: ir.Value, index: Lanes, start: int, entries: int) -> ir.Value:
     place = index & entries - 1 if index.most >= entries else index
-    # A byte table's upper byte comes from address 255, and `bytewise.pick` makes that a zero.
-    addresses = place | 0xFF00 if entries == 256 else place * 0x0202 + 0x0100
+    addresses = place if entries == 256 else place * 0x0202 + 0x0100
     length = min(index.most + 1 - start, entries) * 256 // entries
     rows = (load(past(table, I64(k)), bytewise.ROW) for k in range(0, length, 16))
-    return bytewise.pick(list(rows), addresses.sized(16))
+    picked = Lanes(bytewise.pick(list(rows), addresses.sized(16)), _WORD)
+    return (picked & 255 if entries == 256 else picked).value
