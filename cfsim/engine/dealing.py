@@ -1,12 +1,11 @@
 """Shuffling, dealing and the opening. This is done once for all rotations of a deal."""
 
-from collections.abc import Iterator
 
-from cfsim.engine.layout import YARD_PAGE
 from cfsim.engine.tileset import NOT_A_RANK, TileSet, double_of
+from cfsim.engine.yard import lay_out_yard
 from cfsim.game import chance
 from cfsim.simd.control import Variable, loop, repeat_while, when
-from cfsim.simd.lanes import Number, in_any_lane, negated, smaller, where
+from cfsim.simd.lanes import Number, in_any_lane, negated, where
 from cfsim.simd.memory import BLOCK, Block
 
 _ROWS_AT_ONCE = 4
@@ -77,30 +76,8 @@ def deal_hands(block: Block, first_seat: int, first_tile: Number) -> Number:
         end = taken.get() + block.hand_sizes[seat]
         block.dealt[seat] = tiles_in_deck(block, taken.get(), end)
         taken.set(end)
-    block.first_draw = block.yard_start = taken.get()
-    for page in yard_pages(block.at(0)):
-        for pair in range(YARD_PAGE // 2):
-            k = smaller(taken.get() + page * YARD_PAGE + 2 * pair, block.tile_count)
-            block.yard_pairs[page][pair] = block.deck[k] | block.deck[k + 1] << 8
+    lay_out_yard(block, taken.get())
     return taken.get()
-
-
-def yard_pages(state: Block) -> Iterator[Number]:
-    return loop(0, (state.tile_count + YARD_PAGE - 1 - state.yard_start) // YARD_PAGE)
-
-
-def find_top_of_yard(block: Block, page: Number) -> None:
-    """`deck[drawn]`, in the lanes that have come as far as this page of the yard.
-
-    Choosing among its rows is quicker than a gather.
-    """
-    place = block.drawn - block.yard_start
-    pairs, bit = list(block.yard_pairs[page]), 2
-    while len(pairs) > 1:
-        pairs = [where(place & bit, b, a) for a, b in zip(pairs[::2], pairs[1::2], strict=True)]
-        bit *= 2
-    tile = where(place & 1, pairs[0] >> 8, pairs[0] & 255)
-    block.top_of_yard = where(place >= page * YARD_PAGE, tile, block.top_of_yard)
 
 
 def seat_after(block: Block, seat: Number) -> Number:

@@ -253,7 +253,7 @@ def _settle(
             state.first_seat[lane] = spare.first_seat[source] or players  # this turn is past
         state.asked[lane] = 0
         all_held &= held[lane] != 0
-    state.seat = state.place = state.step = 0
+    state.seat = state.place = state.step = state.turns_in_sight = 0
     state.any_asked, state.busy, state.is_waiting = False, EVERY_BLOCK, True
     return all_held
 

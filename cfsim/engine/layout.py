@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from cfsim.engine.settings import rule_flags, rule_numbers
-from cfsim.engine.tileset import LARGEST_HAND_COST, NOT_A_RANK, WORD, TileSet
+from cfsim.engine.tileset import LARGEST_HAND_COST, WORD, TileSet
 from cfsim.game.round import Round
 from cfsim.game.rules import LARGEST_PENALTY, MOST_PLAYERS, Rules
 from cfsim.game.tiles import DOUBLE_BLANK, full_set
@@ -21,7 +21,7 @@ from cfsim.simd.shuffles import TABLE_PADDING, cheap_index_bits
 MOST_PARAMETERS = 256
 MOST_FAULTS = 2**15 - 1  # reasons for which a policy may ask Python
 TO_KEEP_OR_LAY = MOST_FAULTS  # is one of them
-YARD_PAGE = 16  # tiles
+PAIRS_TO_A_PAGE = 8  # of the yard
 SPARE_ROWS = 4  # of the deck, since a shuffle's digits come in fours
 HALF = 32  # a tile in `latest` is its high half times this, plus its low half
 # The bits of `flags`, which say how a seat's round ended.
@@ -89,7 +89,7 @@ def layout(highest: int) -> Schema:
         "drawn": Field(tiles),  # tiles taken from `deck`
         "last_double": Field(seat_or_none),  # who laid the latest tile, if it was a double
         "unplayed": tile_sets(),
-        "top_of_yard": Field((0, NOT_A_RANK)),
+        "in_sight": Field(word, (2,)),  # the next of `yard_pairs`
         "just_lacked": Field(numbers),  # by the seat to move, if nothing in its hand fitted
         "just_drew": Field(tiles),  # how many tiles
         "legal": tile_sets(),  # what the seat to move may play
@@ -99,7 +99,7 @@ def layout(highest: int) -> Schema:
         "deck": Field(
             (0, count - 1), (count + SPARE_ROWS,), narrowest=8
         ),  # ranks, in dealing order
-        "yard_pairs": Field(word, (count // YARD_PAGE + 1, YARD_PAGE // 2)),  # two tiles to a word
+        "yard_pairs": Field(word, (count // 2 // PAIRS_TO_A_PAGE + 1, PAIRS_TO_A_PAGE)),
         "policy_at": Field(seat, by_seat),  # by place in the cycle of players
     }
     as_dealt = {
@@ -145,6 +145,7 @@ def layout(highest: int) -> Schema:
         "rotation": shared(seat),
         "place": shared(seat),  # of the seat to move, in the cycle of players
         "busy": shared((0, EVERY_BLOCK)),  # a bit for each block that has a round in play
+        "turns_in_sight": shared(size),  # until `in_sight` must be filled again
         "policy": shared(seat),  # the one being called
         "any_asked": shared(flag),
         "is_waiting": shared(flag),  # in mid-turn, for answers

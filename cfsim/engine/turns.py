@@ -8,7 +8,7 @@ no score.
 from collections.abc import Iterator
 from typing import Any
 
-from cfsim.engine.dealing import find_top_of_yard, seat_after, yard_pages
+from cfsim.engine.dealing import seat_after
 from cfsim.engine.layout import (
     DRAWS,
     FINISHED_ON_DOUBLE,
@@ -28,6 +28,7 @@ from cfsim.engine.tileset import (
     tiles_showing,
     union,
 )
+from cfsim.engine.yard import DRAWS_IN_SIGHT, look_ahead, top_of_yard, yard_pages
 from cfsim.simd.control import Variable, loop, repeat_while, when
 from cfsim.simd.lanes import Number, in_any_lane, negated, where
 from cfsim.simd.memory import BLOCK, EVERY_BLOCK, Block
@@ -51,7 +52,7 @@ def start_round(state: Block) -> None:
         block.open, block.toes_left = 1 << block.opening, block.opening_arms
         block.ends, block.latest[0] = [0] * len(block.ends), block.opening * (HALF + 1)
         block.drawn, block.last_double = block.first_draw, block.opened_by
-    state.busy = EVERY_BLOCK
+    state.busy, state.turns_in_sight = EVERY_BLOCK, 0
 
 
 def _start_counts(block: Block) -> None:
@@ -75,7 +76,7 @@ def begin_turn(state: Block) -> None:
         for block in busy_blocks(state):
             is_dead = acts(block) & (block.unplayed & tiles_showing(block, block.open)).is_empty
             block.passes_left = where(is_dead, 0, block.passes_left)
-    _look_at_yard(state)
+    _keep_yard_in_sight(state)
     for block in busy_blocks(state):
         _draw_or_pass(block, seat, acts(block))
     with when(state.has_extra_steps):
@@ -93,10 +94,13 @@ def begin_turn(state: Block) -> None:
                 _count_draws_and_passes(block, seat)
 
 
-def _look_at_yard(state: Block) -> None:
-    for page in yard_pages(state):
-        for block in busy_blocks(state):
-            find_top_of_yard(block, page)
+def _keep_yard_in_sight(state: Block) -> None:
+    with when(state.turns_in_sight == 0):
+        for page in yard_pages(state):
+            for block in busy_blocks(state):
+                look_ahead(block, page)
+        state.turns_in_sight = where(state.until_fits, 1, DRAWS_IN_SIGHT)
+    state.turns_in_sight -= 1
 
 
 def _draw_or_pass(block: Block, seat: Number, acts: Number) -> None:
@@ -114,7 +118,7 @@ def _draw_or_pass(block: Block, seat: Number, acts: Number) -> None:
 
 def _draw(block: Block, seat: Number, draws: Number) -> TileSet:
     hand: TileSet = block.hands[seat]
-    hand = where(draws, hand | TileSet.of(block, block.top_of_yard), hand)
+    hand = where(draws, hand | TileSet.of(block, top_of_yard(block)), hand)
     block.hands[seat], block.drawn = hand, block.drawn + draws
     return hand
 
@@ -125,7 +129,7 @@ def _draw_until_fits(block: Block, seat: Number) -> None:
 
     with repeat_while(lambda: in_any_lane(draws())):
         for page in yard_pages(block):
-            find_top_of_yard(block, page)
+            look_ahead(block, page)
         block.just_drew += (again := draws())
         block.legal |= _draw(block, seat, again) & tiles_showing(block, block.just_lacked)
 
