@@ -1,6 +1,5 @@
 """Shuffling, dealing and the opening. This is done once for all rotations of a deal."""
 
-
 from cfsim.engine.tileset import NOT_A_RANK, TileSet, double_of
 from cfsim.engine.yard import lay_out_yard
 from cfsim.game import chance

@@ -10,7 +10,7 @@ from cfsim.simd.control import Variable, when
 from cfsim.simd.functions import MachineFunction, described, kept_on_disk
 from cfsim.simd.lanes import Number, in_any_lane, smaller, where
 from cfsim.simd.memory import Block
-from cfsim.simd.sorting import MOST_WORK, SortedLanes
+from cfsim.simd.sorting import MOST_WORK, sorted_lanes
 
 Choice = Callable[[Block, TileSet], tuple[Rank, Numbers]]
 """Given the legal tiles: the one to lay, and numbers of which it covers the highest that fits."""
@@ -39,7 +39,7 @@ def costly_policy(choice: CostlyChoice, highest: int) -> str:
 
     def choose(state: Block) -> None:
         results = {name: state.schema.fields[name] for name in ("tile", "covers", "asked")}
-        lanes, any_asked = SortedLanes(state, results), Variable.holding(False, 1)
+        lanes, any_asked = sorted_lanes(state, results), Variable.holding(False, 1)
         for block, owned, legal in _own_lanes(state):
             _make_forced_moves(block, owned, legal)
             lanes.give(block, smaller(LaneMoves(block, legal).count >> 1, MOST_WORK))

@@ -50,12 +50,13 @@ class Setup:
 
     def entrants_at(self, deals: range | Array) -> Array:
         """Entrants by place and deal. Shuffling all but the first gives every cyclic order."""
-        places = np.repeat(np.arange(self.players, dtype=np.int16)[:, None], len(deals), axis=1)
+        table = np.array(self.table, np.int16)
+        entrants = np.empty((self.players, len(deals)), np.int16)
+        entrants[:] = table[:, None]
         if not self.keep_order and self.players > 2:
-            places[1:] = 1 + _permutations(
-                chance.seating_key(self.deal_keys(deals)), self.players - 1
-            )
-        return np.array(self.table, np.int16)[places]
+            keys = chance.seating_key(self.deal_keys(deals))
+            entrants[1:] = table[1:].take(_permutations(keys, self.players - 1))
+        return entrants
 
     def seating(self, game: int) -> list[int]:
         """The entrant in each seat."""

@@ -137,9 +137,9 @@ class Block:
     def at(self, first: Number, width: int = 1) -> "Block":
         return Block(self.schema, self.base, first, width)
 
-    def picked(self, picker: "Block") -> "Block":
-        """For reading only: the lanes that another block names in its field `lane`."""
-        vars(block := self.at(0, picker.width)).update(picker=picker)
+    def picked(self, picker: "Block", name: str) -> "Block":
+        """For reading only: the lanes that another block names in one of its fields."""
+        vars(block := self.at(0, picker.width)).update(picker=(picker, name))
         return block
 
     def blocks(self, width: int = BLOCK) -> Iterator["Block"]:
@@ -178,7 +178,7 @@ class Cells:
     address: ir.Value
     shape: tuple[int, ...]
     width: int
-    picker: Block | None = None
+    picker: tuple[Block, str] | None = None
 
     def __getitem__(self, index: Number) -> Any:
         """Lanes may ask for different entries of a shared field's last axis."""
@@ -201,16 +201,16 @@ class Cells:
             return self.field.wrap(self)
         if self.shape:
             return self
-        found = self._picked(self.picker) if self.picker else load(self.address, self._kind)
+        found = self._picked(*self.picker) if self.picker else load(self.address, self._kind)
         return Lanes(found, self.field.range)
 
-    def _picked(self, picker: Block) -> ir.Value:
+    def _picked(self, picker: Block, name: str) -> ir.Value:
         size = self.field.dtype.itemsize
         if size == 2 and cpu_has("avx512bw"):
-            return look_up(self.address, picker.lane, size).value
+            return look_up(self.address, getattr(picker, name), size).value
         found = self._kind(None)
         for k in range(self.width):
-            address = _advanced(self.address, picker.at(picker.first + k).lane, size)
+            address = _advanced(self.address, getattr(picker.at(picker.first + k), name), size)
             found = builder().insert_element(found, load(address, self._kind.element), I32(k))
         return found
 

@@ -1,33 +1,37 @@
 """Regrouping lanes by how much work they have, so that few wait for a busier neighbour."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from llvmlite import ir
 
-from cfsim.simd.control import loop
+from cfsim.simd.control import Variable, loop
 from cfsim.simd.emitter import builder, call
-from cfsim.simd.lanes import Lanes, Number, lane_numbers, where
+from cfsim.simd.lanes import Lanes, Number, lane_numbers, lift, where
 from cfsim.simd.memory import BLOCK, LANES, Block, Field, Schema
+from cfsim.simd.target import cpu_has
 
 MOST_WORK = 10
 _IDLE_GROUPS = 4  # one counter for all the idle lanes would make each wait for the one before
 _GROUPS = MOST_WORK + _IDLE_GROUPS
-_WIDEST_MASK = 64
+_BYTES = 64  # lanes to a register
+_A_LANE = 0, LANES - 1
 
 
-class SortedLanes:
+class SortedLanes(ABC):
     """Give the lanes their `work`, `sort`, go through the `blocks`, and `hand_back` the results."""
 
     def __init__(self, state: Block, results: Mapping[str, Field]) -> None:
         fields = {
             "group": Field((0, _GROUPS - 1), narrowest=8),
             "next_place": Field((0, 2 * LANES), (_GROUPS,), shared=True),
-            "lane": Field((0, LANES - 1), lanes=2 * LANES),  # idle ones go to the second half
+            "lane": Field(_A_LANE, narrowest=8, lanes=2 * LANES),  # by place; then the idle ones
+            "place": Field(_A_LANE, narrowest=8),  # by lane
         }
         self._state, self._own = state, Block.on_stack(Schema(fields | dict(results)))
+        self._count = Variable.holding(lift(0).within(0, LANES), 1)
         for block in self._own.blocks():
-            block.lane = 0
+            block.lane = block.place = 0
             self.give(block, 0)
 
     def give(self, block: Block, work: Number) -> None:
@@ -35,36 +39,80 @@ class SortedLanes:
         idle = MOST_WORK + (lane_numbers(BLOCK) & _IDLE_GROUPS - 1)
         self._own.at(block.first, BLOCK).group = where(work == 0, idle, work - 1)
 
-    def sort(self) -> None:
-        own = self._own
-        self._count: Any = 0
-        for group in range(MOST_WORK):
-            own.next_place[group] = self._count
-            self._count = (self._count + self._size_of(group)).within(0, LANES)
-        for group in range(MOST_WORK, _GROUPS):
-            own.next_place[group] = LANES
-        for first in loop(0, LANES, _IDLE_GROUPS):
-            for lane in (first + k for k in range(_IDLE_GROUPS)):
-                place = own.next_place[group := own.at(lane).group]
-                own.at(place).lane, own.next_place[group] = lane, place + 1
-
-    def _size_of(self, group: int) -> Number:
-        word, size = ir.IntType(_WIDEST_MASK), 0
-        for first in range(0, LANES, _WIDEST_MASK):
-            is_in = self._own.at(first, _WIDEST_MASK).group == group
-            count = call("llvm.ctpop.i64", word, builder().bitcast(is_in.value, word))
-            size += Lanes(count, (0, _WIDEST_MASK))
-        return size
+    @abstractmethod
+    def sort(self) -> None: ...
 
     def blocks(self) -> Iterator[tuple[Block, Number, Block]]:
         """A block to read, which of its lanes are in use, and a block for its results."""
-        for first in loop(0, self._count, BLOCK):
+        for first in loop(0, count := self._count.get(), BLOCK):
             own = self._own.at(first, BLOCK)
-            yield self._state.picked(own), first + lane_numbers(BLOCK) < self._count, own
+            yield self._state.picked(own, "lane"), first + lane_numbers(BLOCK) < count, own
+
+    @abstractmethod
+    def hand_back(self, *names: str) -> None: ...
+
+
+class _SortedByCounting(SortedLanes):
+    """One lane at a time, on any CPU."""
+
+    def sort(self) -> None:
+        own = self._own
+        for group in loop(0, MOST_WORK):
+            own.next_place[group] = self._count.get()
+            for first in range(0, LANES, _BYTES):
+                self._count.add(_how_many(own.at(first, _BYTES).group == group))
+        for idle in range(MOST_WORK, _GROUPS):
+            own.next_place[idle] = LANES
+        for start in loop(0, LANES, _IDLE_GROUPS):
+            for lane in (start + k for k in range(_IDLE_GROUPS)):
+                place = own.next_place[group := own.at(lane).group]
+                own.at(place).lane, own.next_place[group] = lane, place + 1
 
     def hand_back(self, *names: str) -> None:
-        for place in loop(0, self._count):
+        for place in loop(0, self._count.get()):
             own = self._own.at(place)
             home = self._state.at(own.lane)
             for name in names:
                 setattr(home, name, getattr(own, name))
+
+
+class _SortedByCompressing(SortedLanes):
+    """With the instructions that pack chosen bytes together, and spread them out again."""
+
+    def sort(self) -> None:
+        for group in loop(0, MOST_WORK):
+            for first in range(0, LANES, _BYTES):
+                unsorted, count = self._own.at(first, _BYTES), self._count.get()
+                is_in, lanes = unsorted.group == group, _counting_from(first)
+                self._own.at(count, _BYTES).lane = _moved("compress", lanes, lanes, is_in)
+                unsorted.place = _moved("expand", _counting_from(count), unsorted.place, is_in)
+                self._count.add(_how_many(is_in))
+
+    def hand_back(self, *names: str) -> None:
+        for home in self._state.blocks():
+            own = self._own.at(home.first, BLOCK)
+            results = self._own.picked(own, "place")
+            for name in names:
+                result = where(own.group < MOST_WORK, getattr(results, name), getattr(home, name))
+                setattr(home, name, result)
+
+
+def sorted_lanes(state: Block, results: Mapping[str, Field]) -> SortedLanes:
+    kind = _SortedByCompressing if cpu_has("avx512vbmi2") else _SortedByCounting
+    return kind(state, results)
+
+
+def _how_many(condition: Lanes) -> Lanes:
+    word = ir.IntType(_BYTES)
+    return Lanes(
+        call("llvm.ctpop.i64", word, builder().bitcast(condition.value, word)), (0, _BYTES)
+    )
+
+
+def _counting_from(first: Number) -> Lanes:
+    return Lanes((lane_numbers(_BYTES) + first).sized(8), _A_LANE)
+
+
+def _moved(how: str, source: Lanes, elsewhere: Lanes, chosen: Lanes) -> Lanes:
+    name, kind = f"llvm.x86.avx512.mask.{how}.v{_BYTES}i8", source.value.type
+    return Lanes(call(name, kind, source.value, elsewhere.value, chosen.value), _A_LANE)
