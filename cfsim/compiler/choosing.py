@@ -95,19 +95,21 @@ def best_move_in(
     wraps_numbers: bool = True,
 ) -> tuple[Rank, Mask]:
     """Keeping the first of equals breaks ties as `greedy` does."""
-    is_first = Variable.holding(True, 1)
-    chosen = Variable.holding((lift(0).within(0, moves.no_tile), lift(False)), BLOCK)
+    # The half is kept as an int, since a mask is slow to carry round a loop.
+    nothing = lift(moves.no_tile).within(0, moves.no_tile), lift(0).within(0, 1)
+    chosen = Variable.holding(nothing, BLOCK)
     for tile, on_high, is_move in each_move(moves):
         try:
             key = sort_key(value_of(symbolic_move(moves, rules, tile, on_high)), wraps_numbers)
         except RaisedError:
             key = (lift(0),)
         best = Variable(key, BLOCK)
-        is_better = is_first.get() | is_move & _beats(beats, key, best.get())
+        is_first = chosen.get()[0] == moves.no_tile
+        is_better = is_first | is_move & _beats(beats, key, best.get())
         best.set(where(is_better, key, best.get()))
         chosen.set(where(is_better, (tile, on_high), chosen.get()))
-        is_first.set(False)
-    return chosen.get()  # type: ignore[no-any-return]
+    tile, on_high = chosen.get()
+    return tile, on_high != 0
 
 
 def _beats(beats: Any, key: tuple[Lanes, ...], best: tuple[Lanes, ...]) -> Mask:
