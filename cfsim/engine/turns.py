@@ -77,9 +77,12 @@ def begin_turn(state: Block) -> None:
             is_dead = acts(block) & (block.unplayed & tiles_showing(block, block.open)).is_empty
             block.passes_left = where(is_dead, 0, block.passes_left)
     _keep_yard_in_sight(state)
-    for block in busy_blocks(state):
-        _draw_or_pass(block, seat, acts(block))
+    with when(negated(state.has_extra_steps)):
+        for block in busy_blocks(state):
+            _draw_or_pass(block, seat, acts(block))
     with when(state.has_extra_steps):
+        for block in busy_blocks(state):
+            block.just_lacked, block.just_drew = _draw_or_pass(block, seat, acts(block))
         with when(state.until_fits):
             for block in busy_blocks(state):
                 _draw_until_fits(block, seat)
@@ -103,17 +106,17 @@ def _keep_yard_in_sight(state: Block) -> None:
     state.turns_in_sight -= 1
 
 
-def _draw_or_pass(block: Block, seat: Number, acts: Number) -> None:
+def _draw_or_pass(block: Block, seat: Number, acts: Number) -> tuple[Numbers, Number]:
+    """Says what the seat lacked, and whether it drew."""
     playable = where(acts, block.open, 0)
     fits = tiles_showing(block, playable)
     stuck = acts & (block.hands[seat] & fits).is_empty
-    passes = stuck & (block.drawn >= block.drawable)
-    block.passes_left = where(
-        acts & negated(passes), block.passes_to_block, block.passes_left - passes
-    )
-    block.just_lacked = where(stuck, playable, 0)
-    block.just_drew = draws = stuck & negated(passes)
+    can_draw, passes_left = block.drawn < block.drawable, block.passes_left
+    if_stuck = where(can_draw, block.passes_to_block, passes_left - 1)
+    block.passes_left = where(stuck, if_stuck, where(acts, block.passes_to_block, passes_left))
+    draws = stuck & can_draw
     block.legal = _draw(block, seat, draws) & fits
+    return where(stuck, playable, 0), draws
 
 
 def _draw(block: Block, seat: Number, draws: Number) -> TileSet:
