@@ -1,23 +1,30 @@
-"""Where one thread's time goes, by the CPU's cycle counter around each phase of the engine.
+"""Where one thread's time goes.
+
+A plain run times the engine, the tally and the rest. The engine's time is then split among its
+phases by a second run, which reads the CPU's cycle counter around each.
 
 python scripts/profile_engine.py [--write]
 """
 
 import argparse
-from types import FunctionType
+import time
+from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 from unittest.mock import patch
 
-import numba
 import numpy as np
 from benchmark import MAIN_JOB, heavy_but_flexible
 from llvmlite import ir
 from measuring import ROOT, fill, markdown_table
-from numba.extending import intrinsic
 
 import cfsim
 from cfsim.engine import games, stepping
-from cfsim.engine.kernels import set_kernel
+from cfsim.engine.layout import layout
+from cfsim.runs.measures import tally_code
+from cfsim.simd.emitter import POINTER, builder, call
+from cfsim.simd.functions import MachineFunction, described, machine_function
+from cfsim.simd.memory import Block
 
 PHASES = {
     "shuffle": "shuffling",
@@ -33,67 +40,59 @@ TABLES = {
     "`expert`": "expert,doubles-first",
 }
 _I64 = ir.IntType(64)
-_spent = np.zeros(len(PHASES) + 1, np.int64)  # the last is for the whole run
+_spent = np.zeros(len(PHASES), np.int64)
+_GAMES = 1_000_000
 
 
-@intrinsic
-def _add_clock(_context: Any, address: Any, sign: Any) -> Any:
-    def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, arguments: Any) -> Any:
-        read = builder.module.declare_intrinsic(
-            "llvm.readcyclecounter", fnty=ir.FunctionType(_I64, [])
-        )
-        cell = builder.inttoptr(arguments[0], _I64.as_pointer())
-        total = builder.add(builder.load(cell), builder.mul(builder.call(read, []), arguments[1]))
-        builder.store(total, cell)
-        return total
-
-    return numba.int64(numba.int64, numba.int64), emit
+def _note_clock(index: int, sign: int) -> None:
+    """Emits `_spent[index] += sign * cycles`."""
+    cell = builder().inttoptr(_I64(_spent[index:].ctypes.data), POINTER)
+    change = builder().mul(call("llvm.readcyclecounter", _I64), _I64(sign))
+    builder().store(builder().add(builder().load(cell, typ=_I64), change), cell)
 
 
-@numba.njit
-def _clock(address: int, sign: int) -> None:
-    _add_clock(address, sign)
+def _timed(phase: Callable[[Block], None], index: int) -> Callable[[Block], None]:
+    def timed(state: Block) -> None:
+        _note_clock(index, -1)
+        phase(state)
+        _note_clock(index, 1)
+
+    return timed
 
 
-def _timed(phase: Any, address: int) -> Any:
-    @numba.njit
-    def run(*arguments: Any) -> None:
-        _clock(address, -1)
-        phase(*arguments)
-        _clock(address, 1)
-
-    return run
-
-
-def timed_kernel() -> Any:
-    """The engine's own kernel, with a timed copy of each phase among its globals."""
-    names = {
-        name: _timed(getattr(games, name), _spent[index:].ctypes.data)
-        for index, name in enumerate(PHASES)
-    }
-    play_out = FunctionType(games.play_out.__code__, vars(games) | names)
-    (signature,) = games.game_code(9).nopython_signatures
-    names["play_out"] = numba.njit(play_out)
-    return set_kernel(games.play_deals, signature, 9, variant="timed", on_disk=False, **names)
+def timed_code() -> MachineFunction:
+    """The engine's own, with a timed copy of each phase."""
+    timed: Any = {name: _timed(getattr(games, name), k) for k, name in enumerate(PHASES)}
+    with patch.multiple(games, **timed):
+        return machine_function(described(games.play_deals, layout(9)))
 
 
 def shares(table: Any) -> list[str]:
-    cfsim.simulate(table, 2, threads=1)
+    seconds: dict[MachineFunction, float] = defaultdict(float)
+    plain_call = MachineFunction.__call__
+
+    def timed_call(code: MachineFunction, *addresses: int) -> None:
+        started = time.perf_counter()
+        plain_call(code, *addresses)
+        seconds[code] += time.perf_counter() - started
+
     _spent[:] = 0
-    _clock(_spent[-1:].ctypes.data, -1)
-    cfsim.simulate(table, 400_000, threads=1)
-    _clock(_spent[-1:].ctypes.data, 1)
-    *phases, whole = _spent
-    return [f"{cycles / whole:.0%}" for cycles in (*phases, whole - sum(phases))]
+    with patch.object(stepping, "game_code", return_value=timed_code()):
+        cfsim.simulate(table, _GAMES // 4, threads=1)
+    games.game_code(9)
+    with patch.object(MachineFunction, "__call__", timed_call):
+        whole = cfsim.simulate(table, _GAMES, threads=1).seconds
+    engine, tally = seconds[games.game_code(9)], seconds[tally_code()]
+    parts = *(engine * _spent / _spent.sum()), tally, whole - engine - tally
+    return [f"{part / whole:.0%}" for part in parts]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true")
     write = parser.parse_args().write
-    with patch.object(stepping, "game_code", return_value=timed_kernel()):
-        columns = [shares(table) for table in TABLES.values()]
-    rows = zip([*PHASES.values(), "statistics and the rest"], *columns, strict=True)
+    columns = [shares(table) for table in TABLES.values()]
+    rows = zip([*PHASES.values(), "statistics", "Python"], *columns, strict=True)
     print(text := markdown_table(["", *TABLES], rows))
     if write:
         fill(ROOT / "docs" / "performance.md", "profile", text)

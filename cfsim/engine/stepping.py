@@ -77,7 +77,7 @@ class Engine:
             )
         planes = 2 + len(COUNTS) * self._keeps_counts
         self.outcomes = self._scratch.array(planes, *self._shape, len(keys))
-        self._arrays = {
+        self._arrays: dict[str, Array] = {
             "all_keys": np.ascontiguousarray(keys, np.uint64),
             "all_policy_at": np.ascontiguousarray(policy_at, np.int16),
             "all_outcomes": self.outcomes,

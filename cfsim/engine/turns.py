@@ -120,10 +120,10 @@ def _draw_or_pass(block: Block, seat: Number, acts: Number) -> tuple[Numbers, Nu
 
 
 def _draw(block: Block, seat: Number, draws: Number) -> TileSet:
-    hand: TileSet = block.hands[seat]
+    hand = block.hands[seat]
     hand = where(draws, hand | TileSet.of(block, top_of_yard(block)), hand)
     block.hands[seat], block.drawn = hand, block.drawn + draws
-    return hand
+    return TileSet(hand)
 
 
 def _draw_until_fits(block: Block, seat: Number) -> None:

@@ -17,7 +17,7 @@ from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally, tally_deals
 from cfsim.simd.memory import LANES
 
-_MOST_DEALS, _MOST_CELLS = 8192, 2_000_000  # at once, to bound memory and keep sums in 64 bits
+_MOST_CELLS = 2_000_000  # seats' rounds at once, to bound memory and keep sums in 64 bits
 
 
 class Detail(IntEnum):
@@ -79,7 +79,7 @@ def as_one(batches: list[Batch], seconds: float) -> Batch:
 
 def deals_at_once(setup: Setup) -> int:
     fitting = _MOST_CELLS // (setup.rules.round_count * setup.players**2)
-    return min(max(fitting // LANES, 1) * LANES, _MOST_DEALS)
+    return max(fitting // LANES, 1) * LANES
 
 
 def in_parts(deals: range, size: int) -> Iterator[range]:

@@ -15,6 +15,7 @@ from cfsim.runs.batches import Batch, Detail, deals_at_once, in_parts, play_batc
 from cfsim.runs.processes import NotPortableError, Pool, portable
 
 MOST_THREADS = 1024
+_FIRST_BATCH = 4096  # deals, whose time tells how large the next batches can be
 _WORTH_PROCESSES = 5.0  # seconds of Python's work, which repay starting them
 
 Task = tuple[Backend, range, Detail]
@@ -46,7 +47,7 @@ class Workers:
 
     def play(self, backend: Backend, deals: range, detail: Detail = Detail.SUMS) -> Iterator[Batch]:
         step = backend.deals_together
-        size = deals_at_once(backend.setup) // 2 if backend.is_quick else step
+        size = min(deals_at_once(backend.setup) // 2, _FIRST_BATCH) if backend.is_quick else step
         pending: deque[tuple[Task, Any]] = deque()
         while deals or pending:
             while deals and len(pending) < (queue_length := self._queue_length(backend)):

@@ -24,7 +24,6 @@ def compiled(
     signature: Any,
     variant: str = "",
     *,
-    on_disk: bool = True,
     as_c: bool = False,
     **names: Any,
 ) -> Any:
@@ -49,7 +48,7 @@ def compiled(
 
             # Lane code has no meaning uncompiled, so search needs this whatever the user asked.
             with _numba_setting("DISABLE_JIT", 0):
-                _finished[name] = _through_cache(build) if on_disk else build(False)
+                _finished[name] = _through_cache(build)
         return _finished[name]
 
 

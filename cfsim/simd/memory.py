@@ -115,10 +115,6 @@ class Record:
         else:
             self._whole[name] = value
 
-    @property
-    def for_numba(self) -> Any:
-        return self._whole[0]
-
 
 class Block:
     """`width` lanes of a record, from lane `first`. Its attributes are the record's fields."""

@@ -1,6 +1,6 @@
 import random
+from functools import cache
 
-import numba
 import numpy as np
 import pytest
 from helpers import fast_and_plain, seeds, tables
@@ -14,22 +14,21 @@ from cfsim.engine.state import new_state
 from cfsim.engine.turns import begin_turn, finish_turn, score_round, start_round
 from cfsim.game import chance
 from cfsim.game.rules import SETS
-from cfsim.simd.kernels import compiled
+from cfsim.simd.functions import described, machine_function
 
 LANES_CHECKED = 3
 
 
-def _step(state, phase):
-    if phase == 0:
-        shuffle(state)
-        deal(state)
-        start_round(state)
-    elif phase == 1:
-        begin_turn(state)
-    elif phase == 2:
-        finish_turn(state)
-    else:
-        score_round(state)
+def _start(state):
+    shuffle(state)
+    deal(state)
+    start_round(state)
+
+
+@cache
+def phases(highest):
+    each = _start, begin_turn, finish_turn, score_round
+    return [machine_function(described(phase, layout(highest))) for phase in each]
 
 
 def unpacked(rules, words):
@@ -42,9 +41,7 @@ def unpacked(rules, words):
 def test_move_for_move(highest, data, seed):
     players, rules = data.draw(tables([highest]))
     last_round = 2 if highest > 12 else rules.round_count  # the largest sets take long
-    step = compiled(
-        _step, numba.void(layout(highest).numba_type, numba.int64), str(highest), on_disk=False
-    )
+    start, begin, finish, score = phases(highest)
     state, chooser = new_state(rules, players, []), random.Random(seed)
     state["hand_sizes"], state["is_used"] = rules.tiles_dealt(players), True
     state["deal_key"] = [chance.deal_key(seed, lane % LANES_CHECKED) for lane in range(256)]
@@ -55,10 +52,9 @@ def test_move_for_move(highest, data, seed):
     for number in range(min(last_round + 1, rules.round_count)):
         state["round"], state["lead_seat"] = number, number % players
         state["seat"] = state["step"] = 0
-        state["any_busy"] = True
-        step(state.for_numba, 0)
-        while state["any_busy"]:
-            step(state.for_numba, 1)
+        start(state.address)
+        while state["busy"]:
+            begin(state.address)
             state["tile"] = len(rules.tiles)
             for lane, game in enumerate(games):
                 if state["passes_left"][lane] and (
@@ -72,8 +68,8 @@ def test_move_for_move(highest, data, seed):
                     game.play(move := chooser.choice(game.moves))
                     state["tile"][lane::LANES_CHECKED] = rules.tiles.index(move.tile)
                     state["covers"][lane::LANES_CHECKED] = 1 << move.covers
-            step(state.for_numba, 2)
-        step(state.for_numba, 3)
+            finish(state.address)
+        score(state.address)
         for lane, game in enumerate(games):
             assert tuple(state["points"][:players, lane]) == game.record().rounds[number].scores
 

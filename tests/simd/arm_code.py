@@ -4,7 +4,7 @@ import json
 
 from llvmlite import binding
 
-from cfsim.simd import emitter
+from cfsim.simd import emitter, target
 
 
 def pieces():
@@ -29,7 +29,7 @@ def pieces():
             emitter.builder().store(total.value, record.results[k].address, align=1)
 
     for phase in dealing.shuffle, turns.begin_turn, turns.finish_turn, turns.score_round:
-        yield phase.describe.__name__, described(phase.describe, layout(9))
+        yield phase.__name__, described(phase, layout(9))
     request = policies.Request(five_lines, 2, {}, 9, 2, cfsim.Rules())
     yield "five_lines", policies._policy_text(request, Flow(Plan(), request.place, call))
     fields = {
@@ -43,7 +43,7 @@ def pieces():
 if __name__ == "__main__":
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
-    emitter.TRIPLE = "aarch64-unknown-linux-gnu"
+    target.TRIPLE = "aarch64-unknown-linux-gnu"
     from cfsim.simd.functions import assembly_of
 
     print(json.dumps({name: assembly_of(text) for name, text in pieces()}))

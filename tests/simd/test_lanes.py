@@ -2,15 +2,13 @@
 
 import operator
 
-import numba
 import numpy as np
 import pytest
 
 from cfsim.simd.emitter import NoExactForm
-from cfsim.simd.kernels import compiled
+from cfsim.simd.functions import described, machine_function
 from cfsim.simd.lanes import larger, lift, smaller, sum_of_products
 from cfsim.simd.memory import LANES, Field, Schema
-from cfsim.simd.phases import phase
 
 
 def total(terms):
@@ -32,15 +30,10 @@ OPERATIONS = [
 CASES = [(f, a, b) for f in OPERATIONS for a in range(len(RANGES)) for b in range(len(RANGES))]
 
 
-@phase
 def _compute(state):
     for block in state.blocks():
         for index, (operation, a, b) in enumerate(CASES):
             block.results[index] = operation(getattr(block, f"a{a}"), getattr(block, f"b{b}"))
-
-
-def _run(state):
-    _compute(state)
 
 
 def test_every_operator_at_every_width():
@@ -51,7 +44,7 @@ def test_every_operator_at_every_width():
         least, most = field.range
         state[name] = generator.integers(least, most, LANES, endpoint=True)
         state[name][:4] = (least, least, most, most) if name[0] == "a" else (least, most) * 2
-    compiled(_run, numba.void(schema.numba_type), on_disk=False)(state.for_numba)
+    machine_function(described(_compute, schema))(state.address)
     for (operation, a, b), found in zip(CASES, state["results"], strict=True):
         expected = map(operation, state[f"a{a}"].tolist(), state[f"b{b}"].tolist())
         assert found.tolist() == list(map(float, expected)), (OPERATIONS.index(operation), a, b)

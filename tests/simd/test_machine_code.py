@@ -13,22 +13,19 @@ import pytest
 import cfsim
 from cfsim.compiler import policies
 from cfsim.engine import games
-from cfsim.engine.kernels import set_kernel
-from cfsim.simd.functions import assembly_of, machine_function
+from cfsim.engine.layout import layout
+from cfsim.simd.functions import assembly_of, described, machine_function
 from cfsim.simd.target import cpu_has
 
-# Plays on the engine alone, which is the quickest thing to compile.
+# numba compiles the rollouts' kernel, and llvmlite the rest.
 PROGRAM = """
-import sys, cfsim
-from cfsim.engine.stepping import Engine
-from cfsim.runs.match import Match
+import cfsim
 
 def total(highest):
-    seated = [cfsim.find_strategy(name) for name in ("greedy", "show-scarce")]
-    match = Match.seat(seated, cfsim.Rules(set=highest), 1)
-    keys = match.setup.deal_keys(range(300))
-    engine = Engine(match.setup.rules, 2, [each.policy(match.setup.rules, 2) for each in seated])
-    return int(engine.play(keys, match.setup.entrants_at(range(300)))[0].sum())
+    rules = cfsim.Rules(set=highest)
+    run = cfsim.simulate("greedy,show-scarce", 600, seed=1, rules=rules)
+    margins = cfsim.rollouts(run.replay(0).view(move=2), "greedy", samples=64, seed=1).margin
+    return int(run.games.score.sum() + 64 * margins.sum())
 """
 
 
@@ -65,6 +62,15 @@ def test_with_no_cache_folder_on_a_cpu_with_no_special_instructions(tmp_path):
     )
 
 
+def test_a_plain_run_needs_no_numba():
+    program = (
+        "import sys, cfsim; print(cfsim.simulate([lambda view, move: -move.cost, 'expert'], 10));"
+        "assert 'numba' not in sys.modules"
+    )
+    settings = {name: value for name, value in os.environ.items() if "NUMBA" not in name}
+    subprocess.run([sys.executable, "-c", program], env=settings, check=True, capture_output=True)
+
+
 @pytest.mark.skipif(not cpu_has("avx2"), reason="needs an x86 CPU with AVX2")
 @pytest.mark.parametrize(
     ("cpu", "features", "highest"), [("haswell", "+ssse3,+avx,+avx2", 12), ("nehalem", "+ssse3", 9)]
@@ -76,9 +82,6 @@ def test_older_x86_gives_the_same_games(tmp_path, cpu, features, highest):
 
 @pytest.mark.skipif(platform.machine() != "x86_64" or not cpu_has("avx2"), reason="reads x86 code")
 def test_the_hot_code_stays_in_vector_registers(monkeypatch):
-    (signature,) = games.game_code(9).nopython_signatures
-    kernel = set_kernel(games.play_deals, signature, 9, on_disk=False, variant="read")
-
     @cfsim.strategy
     def five_lines(view, move):
         return move.cost + 4 * view.held(move.shows)
@@ -88,7 +91,7 @@ def test_the_hot_code_stays_in_vector_registers(monkeypatch):
         policies, "machine_function", lambda text: texts.append(text) or machine_function(text)
     )
     five_lines.policy(cfsim.Rules(), 2)
-    for code in *kernel.inspect_asm().values(), assembly_of(texts[0]):
+    for code in map(assembly_of, [described(games.play_deals, layout(9)), texts[0]]):
         assert len(re.findall(r"%[yz]mm", code)) > 300
         assert len(re.findall(r"vp(?:extr|insr)[bw]", code)) < 20  # signs of lane-by-lane work
 

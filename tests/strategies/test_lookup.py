@@ -4,7 +4,7 @@ import pytest
 from helpers import DATA
 
 import cfsim
-from cfsim.simd import machine_code
+from cfsim.simd import functions
 from cfsim.strategies.lookup import find_strategies
 
 MINE = """
@@ -34,11 +34,11 @@ def test_editing_a_file_or_its_neighbour_is_seen_and_the_engine_is_kept(folder):
     neighbour = folder / "my code" / "liking.py"
     neighbour.write_text("def of(move):\n    return +move.cost\n")
     assert scores("my code/mine.py:mine").equals(scores("greedy"))
-    engines = [name for name in machine_code._finished if "play_deals" in name]
+    kept = set(functions._loaded)
     neighbour.write_text("def of(move):\n    return -move.cost\n")
     assert not scores("my code/mine.py").equals(scores("greedy"))
     assert scores("my code/mine.py:mine:power=-1").equals(scores("greedy"))
-    assert engines == [name for name in machine_code._finished if "play_deals" in name]
+    assert kept == set(functions._loaded)
 
 
 def test_a_drive_letter_is_part_of_the_path():
