@@ -5,7 +5,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
@@ -23,7 +23,7 @@ from cfsim.compiler.trial import trial_turns
 from cfsim.compiler.values import as_num
 from cfsim.compiler.views import Chance, SymbolicView
 from cfsim.engine.layout import MOST_FAULTS, layout
-from cfsim.engine.moves import has_choice, pack_rows
+from cfsim.engine.moves import CHOSEN, COUNT, FAULTED, LANE, MOVE, has_choice, pack_rows
 from cfsim.engine.policies import asking_code
 from cfsim.engine.python_views import views_in
 from cfsim.engine.state import Policy
@@ -59,6 +59,8 @@ class Rows(NamedTuple):
     lanes: Array
     counts: Array
     """Of each lane's moves."""
+    chosen: Array
+    """The move that stands to be made in each lane."""
     moves: Array
     values: Array
     """By move and column."""
@@ -80,8 +82,8 @@ class Columns:
         self._scratch, self.needs_order = threading.local(), False
         self._compiled = list(range(len(functions)))
         self._code = self._compile_what_can_be()
-        are_ours = all(inspect.isfunction(each) and package(each) == "cfsim" for each in functions)
-        if self._compiled and not are_ours and self._code not in _trusted and not self._passes():
+        is_new = self._compiled and not _are_ours(functions) and self._code not in _trusted
+        if is_new and not self._passes():
             self.refusals |= dict.fromkeys(self._compiled, differing(("", 0)))
             self._compiled = []
             self._code = self._compile_what_can_be()
@@ -127,20 +129,19 @@ class Columns:
         """For those of the lanes that have a real choice; by default, for all that have."""
         if (out := vars(self._scratch).get("out")) is None:
             out = self._scratch.out = _Out(self._schema().new_record(), len(self._compiled))
-        out.is_wanted[:] = lanes is None
+        out.is_wanted.fill(lanes is None)
         if lanes is not None:
             out.is_wanted[lanes] = 1
         self._code(turn.state.address, out.address)
-        positions, count, faulted = self._pack(*out.arrays)
-        ints, values = out.arrays[-2][:, :count].copy(), out.arrays[-1][:count].copy()
-        rows = Rows(ints[0, :positions], ints[1, :positions], ints[2], values)
+        ints, values, used, faulted = self._pack(*out.arrays)
+        rows = Rows(ints[LANE, :used], ints[COUNT, :used], ints[CHOSEN, :used], ints[MOVE], values)
         if self.refusals:
             values = np.empty((len(rows.moves), len(self._functions)))
             values[:, self._compiled] = rows.values
             rows = rows._replace(values=values)
             self._in_python(turn, rows, np.arange(len(rows.lanes)), list(self.refusals))
         if faulted:
-            self._in_python(turn, rows, ints[3, :faulted], self._compiled)
+            self._in_python(turn, rows, ints[FAULTED, :faulted], self._compiled)
         return rows
 
     def _in_python(self, turn: Turn, rows: Rows, positions: Array, columns: list[int]) -> None:
@@ -178,7 +179,7 @@ class Columns:
             Variable.holding(lift(0).within(0, 1000), 1),
         )
         on_high = block.covers & block.open & 1 << block.high[block.tile] != 0
-        chosen = [(block.tile, on_high, wanted)]
+        chosen, out.chosen = [(block.tile, on_high, wanted)], 2 * block.tile + unless(on_high)
         for tile, on_high, is_move in chosen if self._only_chosen else each_move(lanes.moves):
             out.counts += is_move
             out.moves[row.get()] = 2 * tile + unless(on_high)
@@ -195,6 +196,19 @@ class Columns:
         out.faults = current.fault_code()
 
 
+def columns_for(functions: Sequence[Any], rules: Rules, players: int, only_chosen: bool) -> Columns:
+    """cfsim's own functions never change, so their columns are made only once."""
+    make = _kept_columns if _are_ours(functions) else Columns
+    return make(tuple(functions), rules, players, only_chosen=only_chosen)
+
+
+_kept_columns = lru_cache(maxsize=16)(Columns)
+
+
+def _are_ours(functions: Sequence[Any]) -> bool:
+    return all(inspect.isfunction(each) and package(each) == "cfsim" for each in functions)
+
+
 def _of_moves(rows: list[list[float]], view: View, moves: Array) -> list[list[float]]:
     """From a row for each legal move, those for some moves' numbers."""
     return [rows[view.moves.index(move)] for move in numbered_moves(view.rules)[moves]]
@@ -204,7 +218,7 @@ def _of_moves(rows: list[list[float]], view: View, moves: Array) -> list[list[fl
 def _schema(moves: int, columns: int) -> Schema:
     small = Field((0, MOST_FAULTS))
     by_move = {"moves": Field((0, MOST_FAULTS), (moves,)), "values": Field(None, (moves, columns))}
-    return Schema({"is_wanted": small, "faults": small, "counts": small} | by_move)
+    return Schema(dict.fromkeys(["is_wanted", "faults", "counts", "chosen"], small) | by_move)
 
 
 class _Out:
@@ -212,9 +226,9 @@ class _Out:
 
     def __init__(self, record: State, columns: int) -> None:
         self.address, self.is_wanted = record.address, record["is_wanted"]
-        self.arrays = [record[name] for name in ("counts", "faults", "moves", "values")]
+        self.arrays = [record[name] for name in ("counts", "faults", "chosen", "moves", "values")]
         most = record["moves"].size
-        self.arrays += [np.empty((4, most), np.int32), np.empty((most, columns))]
+        self.arrays += [np.empty((MOVE + 1, most), np.int32), np.empty((most, columns))]
 
 
 @cache
@@ -224,5 +238,7 @@ def _packer() -> Any:
     from cfsim.simd.kernels import compiled
 
     words, floats = numba.uint16, numba.float64
-    given = words[::1], words[::1], words[:, ::1], floats[:, :, ::1], numba.int32[:, ::1]
-    return compiled(pack_rows, numba.types.UniTuple(numba.int64, 3)(*given, floats[:, ::1]))
+    given = words[::1], words[::1], words[::1], words[:, ::1], floats[:, :, ::1]
+    packed = numba.int32[:, ::1], floats[:, ::1]
+    result = numba.types.Tuple([*packed, numba.int64, numba.int64])
+    return compiled(pack_rows, result(*given, *packed))

@@ -72,20 +72,31 @@ def has_choice(block: Block, legal: TileSet) -> Number:
     return (legal.size > 1) | (fitting != higher_of(fitting))
 
 
+LANE, COUNT, CHOSEN, FAULTED, MOVE = range(5)
+"""The rows of packed ints. FAULTED lists positions; MOVE is by move, and the rest by position."""
+
+
 def pack_rows(
-    counts: Array, faults: Array, moves: Array, values: Array, ints: Array, rows: Array
-) -> tuple[int, int, int]:
-    """From passes by lane, fill `rows` and, in `ints`: the lanes that have moves, how many, the
-    moves, and the positions that faulted. Says how many positions, rows and faults there are."""
+    counts: Array,
+    faults: Array,
+    chosen: Array,
+    moves: Array,
+    values: Array,
+    ints: Array,
+    rows: Array,
+) -> tuple[Array, Array, int, int]:
+    """From passes by lane: the ints, the values by move, and how many positions and faults there
+    are. It works in `ints` and `rows`."""
     positions = row = faulted = 0
     for lane in range(len(counts)):
         if not counts[lane]:
             continue
-        ints[0, positions], ints[1, positions], ints[3, faulted] = lane, counts[lane], positions
+        ints[LANE, positions], ints[COUNT, positions] = lane, counts[lane]
+        ints[CHOSEN, positions], ints[FAULTED, faulted] = chosen[lane], positions
         positions, faulted = positions + 1, faulted + (faults[lane] != 0)
         for place in range(counts[lane]):
-            ints[2, row] = moves[place, lane]
+            ints[MOVE, row] = moves[place, lane]
             for column in range(rows.shape[1]):
                 rows[row, column] = values[place, column, lane]
             row += 1
-    return positions, row, faulted
+    return ints[:, :row].copy(), rows[:row].copy(), positions, faulted

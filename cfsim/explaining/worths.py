@@ -145,7 +145,7 @@ class DecisionNoter(_Weighing):
         lanes, worths, b = self._weigh(turn, lambda twin, _: twin.chosen(rows.lanes))
         worth = np.zeros(len(rows.lanes), int)
         worth[np.searchsorted(rows.lanes, lanes)] = worths
-        self._seen.append((rows.counts, turn.chosen(rows.lanes), b, worth, *rows[2:]))
+        self._seen.append((rows.counts, rows.chosen, b, worth, rows.moves, rows.values))
 
     def notes(self, deals: Array, entrants_at: Array, outcomes: Array) -> Decisions | None:
         """Where the two mostly agree, only some of those choices are kept."""

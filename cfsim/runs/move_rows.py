@@ -19,21 +19,21 @@ MOVE_COLUMNS = (
 
 class MoveNoter(Noter):
     @cached_property
-    def _seen(self) -> list[tuple[tuple[int, ...], Rows, Array]]:
+    def _seen(self) -> list[tuple[tuple[int, ...], Rows]]:
         return []
 
     def see(self, turn: Turn) -> None:
         if len((rows := self.columns.of(turn)).lanes):
             place = turn.first_deal, turn.rotation, turn.round, turn.seat
-            self._seen.append((place, rows, turn.chosen(rows.lanes)))
+            self._seen.append((place, rows))
 
     def notes(self, deals: Array, entrants_at: Array, outcomes: Array) -> tuple[Columns, Array]:
         """The standard columns, with choices counted from 0; and the rest by column and move."""
         players, nothing = self.setup.players, np.empty(0, np.int32)
-        blank = Rows(nothing, nothing, nothing, np.empty((0, len(self.columns))))
-        places, parts, chosen = zip(*self._seen, ((0, 0, 0, 0), blank, nothing), strict=True)
-        lanes, counts, moves, values = map(np.concatenate, zip(*parts, strict=True))
-        first, rotation, number, seat = np.repeat(places, list(map(len, chosen)), axis=0).T
+        blank = Rows(nothing, nothing, nothing, nothing, np.empty((0, len(self.columns))))
+        places, parts = zip(*self._seen, ((0, 0, 0, 0), blank), strict=True)
+        lanes, counts, chosen, moves, values = map(np.concatenate, zip(*parts, strict=True))
+        first, rotation, number, seat = np.repeat(places, [len(p.lanes) for p in parts], axis=0).T
         game = deals[deal := first + lanes] * players + rotation
         order = np.argsort((deal * players + rotation).astype(np.int16), kind="stable")
         sizes = counts[order]
@@ -42,9 +42,9 @@ class MoveNoter(Noter):
         rows += np.arange(len(rows))
 
         def by_move(by_choice: Array, kind: type) -> Array:
-            return by_choice.astype(kind)[order][choice]
+            return by_choice.astype(kind).take(order).take(choice)
 
-        moves = moves.astype(np.int16)[rows]
+        moves = moves.take(rows)
         high, low, covers = halves_of_moves(self.setup.rules)
         margins = round_margins(outcomes[0])[number, rotation, seat, deal] / (players - 1)
         standard = {
@@ -53,10 +53,10 @@ class MoveNoter(Noter):
             "choice": choice,
             "seat": by_move(seat, np.int8),
             "strategy": by_move(entrants_at[(seat + rotation) % players, deal], np.int8),
-            "high": high[moves],
-            "low": low[moves],
-            "covers": covers[moves],
-            "chosen": by_move(np.concatenate(chosen), np.int16) == moves,
+            "high": high.take(moves),
+            "low": low.take(moves),
+            "covers": covers.take(moves),
+            "chosen": by_move(chosen, np.int32) == moves,
             "margin": by_move(margins, np.float64),
         }
         return standard, values.take(rows, axis=0).T

@@ -101,7 +101,7 @@ class BatchStrategy(DefinedStrategy):
         from cfsim.engine.stepping import blaming
 
         parts = [columns.of(*question) for question in questions]
-        _, counts, moves, rows = map(np.concatenate, zip(*parts, strict=True))
+        _, counts, _, moves, rows = map(np.concatenate, zip(*parts, strict=True))
         with blaming(questions[0][0], questions[0][1][0]):
             moves, done = moves[self._best(rows, counts)], 0
         for turn, lanes in questions:
