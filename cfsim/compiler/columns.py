@@ -127,12 +127,27 @@ class Columns:
 
     def of(self, turn: Turn, lanes: Array | None = None) -> Rows:
         """For those of the lanes that have a real choice; by default, for all that have."""
+        return self._packed(turn, self._worked_out(turn, lanes))
+
+    def of_chosen(self, turn: Turn, lanes: Array) -> tuple[Array, Array]:
+        """With `only_chosen`, for lanes that all have a real choice: the moves, and the values by
+        column and lane. It spares the packing."""
+        out = self._worked_out(turn, lanes)
+        if self.refusals or np.count_nonzero(out.faults.take(lanes)):
+            rows = self._packed(turn, out)
+            return rows.moves, rows.values.T
+        return out.chosen.take(lanes), out.first_values.take(lanes, axis=1)
+
+    def _worked_out(self, turn: Turn, lanes: Array | None) -> "_Out":
         if (out := vars(self._scratch).get("out")) is None:
             out = self._scratch.out = _Out(self._schema().new_record(), len(self._compiled))
         out.is_wanted.fill(lanes is None)
         if lanes is not None:
             out.is_wanted[lanes] = 1
         self._code(turn.state.address, out.address)
+        return out
+
+    def _packed(self, turn: Turn, out: "_Out") -> Rows:
         ints, values, used, faulted = self._pack(*out.arrays)
         rows = Rows(ints[LANE, :used], ints[COUNT, :used], ints[CHOSEN, :used], ints[MOVE], values)
         if self.refusals:
@@ -226,6 +241,8 @@ class _Out:
 
     def __init__(self, record: State, columns: int) -> None:
         self.address, self.is_wanted = record.address, record["is_wanted"]
+        self.faults, self.chosen = record["faults"], record["chosen"]
+        self.first_values = record["values"][0]
         self.arrays = [record[name] for name in ("counts", "faults", "chosen", "moves", "values")]
         most = record["moves"].size
         self.arrays += [np.empty((MOVE + 1, most), np.int32), np.empty((most, columns))]

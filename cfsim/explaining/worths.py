@@ -32,6 +32,8 @@ SEEN = [
 class _Arrays:
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
 
@@ -102,20 +104,21 @@ class WorthNoter(_Weighing):
 
     def see(self, turn: Turn) -> None:
         lanes, worths, b = self._weigh(
-            turn, lambda twin, lanes: self.columns.of(twin, lanes) if len(lanes) else None
+            turn, lambda twin, lanes: self.columns.of_chosen(twin, lanes) if len(lanes) else None
         )
         if b is not None:
-            a, place = self.columns.of(turn, lanes), (*self._round, turn.seat)
-            self._seen.append((place, lanes, worths, a.moves, b.moves, a.values, b.values))
+            a = self.columns.of_chosen(turn, lanes)
+            self._seen.append(((*self._round, turn.seat), lanes, worths, *a, *b))
 
     def notes(self, deals: Array, entrants_at: Array, outcomes: Array) -> Choices:
         """In the order in which the engine met them."""
-        none, no_values = np.empty(0, int), np.empty((0, len(self.columns)))
-        blank = (0, 0, 0, 0), none, none, none, none, no_values, no_values
+        none, no_values = np.empty(0, int), np.empty((len(self.columns), 0))
+        blank = (0, 0, 0, 0), none, none, none, no_values, none, no_values
         places, *parts = zip(*self._seen, blank, strict=True)
         first, rotation, number, seat = np.repeat(places, list(map(len, parts[0])), axis=0).T
-        lanes, *rest = map(np.concatenate, parts)
-        return Choices(deals[first + lanes] * self.setup.players + rotation, number, seat, *rest)
+        lanes, worths, a, a_values, b, b_values = (np.concatenate(each, -1) for each in parts)
+        games = deals[first + lanes] * self.setup.players + rotation
+        return Choices(games, number, seat, worths, a, b, a_values.T, b_values.T)
 
 
 @dataclass(frozen=True)
