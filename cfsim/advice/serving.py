@@ -7,13 +7,13 @@ from typing import Any
 
 from cfsim.advice.sheets import Sheet
 from cfsim.advice.sources import view_of
-from cfsim.errors import CfsimError, StrategyError
+from cfsim.errors import CfsimError
 from cfsim.files.settings import json_in
 from cfsim.game.presets import RulesLike, rules_from_table
-from cfsim.game.tiles import KEEP, Move
+from cfsim.game.tiles import KEEP
 from cfsim.game.view import View
 from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.failures import what_failed
+from cfsim.strategies.failures import move_of
 from cfsim.strategies.lookup import find_strategy
 
 
@@ -21,15 +21,6 @@ from cfsim.strategies.lookup import find_strategy
 def _player(name: str) -> BaseStrategy:
     (found := find_strategy(name)).check()
     return found
-
-
-def move_of(player: BaseStrategy, view: View) -> Move:
-    try:
-        return player.choose(view)
-    except CfsimError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise StrategyError(what_failed(player, error, "here", view)) from error
 
 
 def forced_action(view: View) -> str:
@@ -48,7 +39,7 @@ def answer(line: str, strategy: str, rules: RulesLike, changes: Sequence[str]) -
         view = _view_in(request, rules, changes)
         if not view.moves:
             return reply | {"action": forced_action(view)}
-        if (move := move_of(player, view)) == KEEP:
+        if (move := move_of(player, view, player.choose)) == KEEP:
             return reply | {"action": "keep"}
         return reply | {"action": "play", "tile": str(move.tile), "on": move.covers}
     except CfsimError as error:

@@ -49,8 +49,8 @@ def advise(
     as_json: Json = False,
 ) -> None:
     """Which tile to play, where, and why."""
-    from cfsim.advice.serving import move_of
     from cfsim.advice.sources import view_of
+    from cfsim.strategies.failures import move_of
 
     if (
         file
@@ -74,7 +74,7 @@ def advise(
         emit(as_json, {"action": advice.action, "moves": []}, advice.verdict)
         return
     with quietly(as_json):
-        chosen = move_of(player, view)
+        chosen = move_of(player, view, player.choose)
     if chosen == cfsim.KEEP:
         emit(as_json, {"action": "keep", "moves": []}, f"{player.label} keeps the drawn tile.")
         return

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 import cfsim
-from cfsim.errors import CfsimError, StrategyError, printable
+from cfsim.errors import CfsimError, printable
 from cfsim.game.events import listed_ends
 from cfsim.game.game import Game
 from cfsim.game.presets import RulesLike
@@ -19,7 +19,7 @@ from cfsim.notation.rule_words import rules_title
 from cfsim.notation.tiles import parse_numbers, parse_tiles
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.builtin.catalogue import built_ins
-from cfsim.strategies.failures import what_failed
+from cfsim.strategies.failures import move_of
 from cfsim.strategies.lookup import find_strategies
 from cfsim.words import spaced
 
@@ -98,12 +98,7 @@ class TerminalGame:
 
     def _opponents_move(self) -> Move:
         view = self._game.view()
-        try:
-            return self._players[view.seat - 1](view)
-        except Exception as error:
-            raise StrategyError(
-                what_failed(self._opponents[view.seat - 1], error, "here", view)
-            ) from error
+        return move_of(self._opponents[view.seat - 1], view, self._players[view.seat - 1])
 
     def _tell_news(self) -> None:
         rounds = self.record().rounds

@@ -1,13 +1,24 @@
 """Saying where a strategy went wrong."""
 
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 
-from cfsim.errors import suggestion
+from cfsim.errors import CfsimError, StrategyError, suggestion
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.defined import BadAnswerError
+
+
+def move_of(strategy: BaseStrategy, view: View, choose: Callable[[View], Move]) -> Move:
+    """What `choose`, a player of that strategy, answers in a position outside any run."""
+    try:
+        return choose(view)
+    except CfsimError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise StrategyError(what_failed(strategy, error, "here", view)) from error
 
 
 def what_failed(
