@@ -73,10 +73,11 @@ class Manifest(msgspec.Struct, dict=True):
     def match(self, strategies: Strategies | None) -> Match:
         """The run's match, with those entrants that are code taken from `strategies`."""
         offered = find_strategies(strategies or [])
-        return Match(self.setup, tuple(_restore(each, offered) for each in self.strategies))
+        table = ",".join(self.strategies[entrant].address for entrant in self.table)
+        return Match(self.setup, tuple(_restore(each, offered, table) for each in self.strategies))
 
 
-def _restore(stored: StoredEntrant, offered: list[BaseStrategy]) -> BaseStrategy:
+def _restore(stored: StoredEntrant, offered: list[BaseStrategy], table: str) -> BaseStrategy:
     if (found := without_code(stored)) is not None:
         return found
     for strategy in offered:
@@ -89,5 +90,5 @@ def _restore(stored: StoredEntrant, offered: list[BaseStrategy]) -> BaseStrategy
         raise CfsimError(text)
     raise CfsimError(
         f"{stored.label} is code, and loading a run never runs code. Pass it as `strategies`, "
-        f"as in --strategies {stored.address}."
+        f"as in --strategies {table}."
     )

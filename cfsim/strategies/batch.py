@@ -54,6 +54,7 @@ class BatchStrategy(DefinedStrategy):
     """Calling it calls its model."""
 
     skips_forced_moves = True
+    adds_to_definition = True
 
     def __init__(self, model: Callable[..., Any], columns: Any) -> None:
         if not callable(model):

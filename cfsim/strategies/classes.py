@@ -32,6 +32,5 @@ class ClassStrategy(DefinedStrategy):
     def way(self, rules: Rules, players: int) -> Way:
         file, line = self.place()
         rewrite = "If it needs no memory, write it as a function f(view) or f(view, move)."
-        return self._python_way(
-            rules, Obstacle("its being a class, which may remember", rewrite, Path(file).name, line)
-        )
+        obstacle = Obstacle("the memory that a class can have", rewrite, Path(file).name, line)
+        return self._python_way(rules, obstacle)

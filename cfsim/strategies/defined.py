@@ -6,8 +6,8 @@ import inspect
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from types import FunctionType, ModuleType
+from typing import Any, ClassVar
 
 from cfsim.compiler import dependencies
 from cfsim.compiler.origins import is_installed, package
@@ -16,12 +16,18 @@ from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View
 from cfsim.strategies.base import BaseStrategy
 
+UNNAMED = "FILE.py:NAME"
+"""In a command, it stands for a strategy that no name in a file would give again."""
+
 
 class BadAnswerError(Exception):
     """A strategy returned something that cannot be played or compared."""
 
 
 class DefinedStrategy(BaseStrategy):
+    adds_to_definition: ClassVar[bool] = False
+    """Whether its definition alone would make another strategy."""
+
     def __init__(
         self, definition: Any, parameters: Iterable[inspect.Parameter], example: str
     ) -> None:
@@ -33,19 +39,28 @@ class DefinedStrategy(BaseStrategy):
         super().__init__(
             name, inspect.cleandoc(named.__doc__ or ""), {p.name: p.default for p in extra}
         )
-        if (path := Path(self.place()[0])).suffix == ".py" and path.is_file():
-            self.home = f"{path}:{name}"
+        self.home = f"{self.place()[0]}:{name}" if self._is_named_in_its_file() else UNNAMED
 
-    def place(self) -> tuple[str, int]:
+    def _function(self) -> Any:
+        """The one in which its code begins, if any."""
         named = innermost(self.definition)
         candidates = getattr(named, "choose", None), named, type(named).__call__
-        codes = (
-            getattr(inspect.unwrap(each), "__code__", None)
-            for each in candidates
-            if each is not None
-        )
-        code: CodeType | None = next(filter(None, codes), None)
-        return (code.co_filename, code.co_firstlineno) if code else super().place()
+        functions = (inspect.unwrap(each) for each in candidates if each is not None)
+        return next((each for each in functions if hasattr(each, "__code__")), None)
+
+    def _is_named_in_its_file(self) -> bool:
+        path, is_top_level = Path(self.place()[0]), _qualified_name(self.definition) == self.name
+        if not (is_top_level and path.suffix == ".py" and path.is_file()):
+            return False
+        names = getattr(self._function(), "__globals__", {})
+        if self.name not in names:  # it is being decorated, and the name will stand for the result
+            return True
+        return names[self.name] is self.definition and not self.adds_to_definition
+
+    def place(self) -> tuple[str, int]:
+        if (function := self._function()) is None:
+            return super().place()
+        return function.__code__.co_filename, function.__code__.co_firstlineno
 
     def _surveyed(self) -> dependencies.Dependencies:
         return dependencies.survey(self.definition)
@@ -67,6 +82,10 @@ class DefinedStrategy(BaseStrategy):
             )
 
 
+def _qualified_name(definition: Any) -> str:
+    return str(getattr(definition, "__qualname__", ""))
+
+
 def innermost(definition: Any) -> Any:
     return innermost(definition.func) if isinstance(definition, partial) else definition
 
@@ -74,7 +93,7 @@ def innermost(definition: Any) -> Any:
 def checked_move(move: Any, view: View) -> Move:
     if not isinstance(move, Move):
         raise BadAnswerError(
-            f"it chose {move!r:.60}, a {type(move).__name__}: return one of view.moves"
+            f"it chose {move!r:.60}, of type {type(move).__name__}: return one of view.moves"
         )
     if move not in view.moves and not (move == KEEP and view.can_keep):
         raise BadAnswerError(f"it chose {move!r:.60}, which is not in view.moves")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from cfsim.errors import CfsimError
+from cfsim.errors import CfsimError, notice_once
 from cfsim.game import chance
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
@@ -68,6 +68,15 @@ class FunctionStrategy(DefinedStrategy):
         )
         super().__init__(function, given[self.arity :], "(view, move)")
         self.has_memory = not inspect.isfunction(function)
+        self._expects_all_moves = self.arity == 2 and second.name == "moves"
+
+    def check(self) -> None:
+        super().check()
+        if self._expects_all_moves:
+            notice_once(
+                f"{self.name} is given one move at a time to value, and not a list of moves. "
+                f"To choose among view.moves, define it as {self.name}(view)."
+            )
 
     def __call__(self, *arguments: Any, **changes: Any) -> Any:
         changes.update(zip(self._params, arguments[self.arity :], strict=False))

@@ -28,6 +28,8 @@ def keeping(base: StrategyLike, when: Callable[..., Any]) -> BaseStrategy:
 
 
 class KeepingStrategy(DefinedStrategy):
+    adds_to_definition = True
+
     def __init__(self, base: BaseStrategy, when: Callable[..., Any]) -> None:
         if not callable(when) or base.sees_all:
             raise CfsimError("Give a strategy, and a function (view, move) that says when to keep.")

@@ -17,6 +17,7 @@ from cfsim.game.rules import Rules
 from cfsim.strategies.base import BaseStrategy, StoredStrategy
 from cfsim.strategies.builtin.catalogue import ALIASES, built_ins
 from cfsim.strategies.decorators import strategy
+from cfsim.strategies.defined import UNNAMED
 from cfsim.strategies.networks import network_from_file
 from cfsim.strategies.python_files import load_module
 from cfsim.strategies.weights import WeightsStrategy, weights_from_table
@@ -123,10 +124,17 @@ def _named(typed: str) -> BaseStrategy:
     hint = suggestion(name, [*known, *ALIASES, *installed_names()])
     if not hint.startswith("Did"):
         hint = "`cfsim strategies` lists them."
+    if os.path.isfile(file := f"{typed.strip()}.py"):  # noqa: PTH113, since any text may be typed
+        hint = f"Did you mean {file}?"
     raise CfsimError(f"There is no strategy '{typed.strip():.60}'. {hint}")
 
 
 def _from_python(path: Path, member: str | None) -> BaseStrategy:
+    if f"{path.name}:{member}" == UNNAMED:
+        raise CfsimError(
+            f"{UNNAMED} stands for a strategy that was made in Python. Assign it to a variable "
+            "in a .py file, and write that file and variable here."
+        )
     module = load_module(path)
     candidates = {
         name: value
@@ -136,7 +144,7 @@ def _from_python(path: Path, member: str | None) -> BaseStrategy:
     decorated = [
         n for n, v in candidates.items() if isinstance(v, BaseStrategy) and not v.is_built_in
     ]
-    own = [name for name in decorated if f"{path.name}:" in candidates[name].home] or decorated
+    own = [n for n in decorated if Path(candidates[n].place()[0]).name == path.name] or decorated
     if member is None and len(own) == 1:  # one that it loads from another file is its helper
         member = own[0]
     by_plain_name = {plain_name(name): name for name in candidates}
