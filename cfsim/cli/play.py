@@ -33,15 +33,15 @@ def play(
     from cfsim.files.writing import writable
 
     if saved is None:
-        game, opponents = new_game(against or "medium", seed, house.rules())
+        games, opponents = new_game(against or "medium", seed, house.rules())
     elif isinstance(record := cfsim.load(saved, rules=house.rules()), cfsim.Record):
-        game, opponents = saved_game(record, against, seed)
+        games, opponents = saved_game(record, against, seed)
         out, overwrite = out or saved, overwrite or out in (None, saved)
     else:
         raise CfsimError(f"{saved} is not a saved game. Give a file that `cfsim play` wrote.")
     unused = (name for number in count(1) if not Path(name := f"game-{number}.json").exists())
     path = writable(out or next(unused), overwrite=overwrite)
-    terminal = TerminalGame(game, opponents, has_tutor=tutor)
+    terminal = TerminalGame(games, opponents, has_tutor=tutor)
     try:
         with quietly(as_json):
             terminal.play()

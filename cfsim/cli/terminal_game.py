@@ -14,7 +14,7 @@ from cfsim.game.record import Record
 from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View, facts_of
 from cfsim.notation import narration
-from cfsim.notation.record_files import game_so_far
+from cfsim.notation.record_files import games_so_far
 from cfsim.notation.rule_words import rules_title
 from cfsim.notation.tiles import parse_numbers, parse_tiles
 from cfsim.strategies.base import BaseStrategy
@@ -29,13 +29,14 @@ _HELP = (
 )
 _TUTOR_SAMPLES = 512
 
-Seated = tuple[Game, list[BaseStrategy]]
+Seated = tuple[list[Game], list[BaseStrategy]]
+"""The game before each of the user's choices and then as it stands; and the opponents."""
 
 
 def new_game(against: str, seed: Any, rules: RulesLike) -> Seated:
     opponents = find_strategies(against)
     cfsim.find_rules(rules).tiles_dealt(len(opponents) + 1)
-    return Game(len(opponents) + 1, seed=seed, rules=rules), opponents
+    return [Game(len(opponents) + 1, seed=seed, rules=rules)], opponents
 
 
 def saved_game(record: Record, against: str | None, seed: Any) -> Seated:
@@ -47,7 +48,7 @@ def saved_game(record: Record, against: str | None, seed: Any) -> Seated:
     opponents = find_strategies(against or (labels if are_ours else []))
     if len(opponents) != len(labels):
         raise CfsimError(f"Name its opponents with --against. They were {', '.join(labels)}.")
-    return game_so_far(record, seed), opponents
+    return games_so_far(record, seed), opponents
 
 
 class _UndoError(Exception):
@@ -57,9 +58,11 @@ class _UndoError(Exception):
 class TerminalGame:
     """The user has seat 0."""
 
-    def __init__(self, game: Game, opponents: list[BaseStrategy], *, has_tutor: bool) -> None:
+    def __init__(
+        self, games: list[Game], opponents: list[BaseStrategy], *, has_tutor: bool
+    ) -> None:
         self._opponents, self._has_tutor = opponents, has_tutor
-        self._before_choices: list[Game] = []
+        *self._before_choices, game = games
         self._take_up(game)
         self._events_told, self._names = 0, narration.seat_names(self.record())
 

@@ -1,6 +1,6 @@
 """Reading a game's record, which is checked by playing it again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -65,23 +65,41 @@ def record_from(plain: Mapping[str, Any], rules: Rules | None, source: FilePath)
     return record
 
 
-def game_so_far(record: Record, seed: int | None) -> Game:
-    """To play on. `seed` deals the rounds that are to come."""
-    return _replayed(as_typed(record.to_dict(), _StoredGame, "The record"), record.rules, seed)
+def games_so_far(record: Record, seed: int | None) -> list[Game]:
+    """To play on: the game before each of seat 0's real choices, and last as it stands.
+
+    `seed` deals the rounds that are to come.
+    """
+    games: list[Game] = []
+
+    def note(game: Game) -> None:
+        if game.seat == 0 and (len((view := game.view()).moves) > 1 or view.can_keep):
+            games.append(game.copy())
+
+    stored = as_typed(record.to_dict(), _StoredGame, "The record")
+    latest = _replayed(stored, record.rules, seed, note)
+    return [*games, latest]
 
 
-def _replayed(stored: _StoredGame, rules: Rules, seed: int | None) -> Game:
+def _replayed(
+    stored: _StoredGame,
+    rules: Rules,
+    seed: int | None,
+    before_move: Callable[[Game], None] = lambda _: None,
+) -> Game:
     players, decks = len(stored.seats), [_deck(round_, rules) for round_ in stored.rounds]
     game = _GameWithDecks(players, rules, decks, seed)
     for number, round_ in enumerate(stored.rounds):
         for event in round_.events:
             while game.round == number and was_kept(rounds_of(game)[-1], round_.events):
+                before_move(game)
                 game.play(KEEP)
             if event.on is None:
                 continue
             if event.seat is not None and whole_number(event.seat, "seat", 0, players) != game.seat:
                 raise CfsimError(f"a move in round {game.round} is out of turn")
             tile = next(iter(parse_tiles(event.play, rules.set)), None)
+            before_move(game)
             game.play(rounds_of(game)[-1].move(tile, whole_number(event.on, "on", 0, rules.set)))
     return game
 

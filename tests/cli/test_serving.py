@@ -77,6 +77,7 @@ def test_undo_and_going_on_give_the_same_game(cli, folder, monkeypatch):
     assert all(
         text in undone.out for text in ("no choice to take back", "Taken back", "Played: 9-9")
     )
+    assert "Taken back" in play("part.json", "undo", "undo", "quit").out
     assert "The game goes to" in play("part.json", *["1"] * 60).out
     assert cfsim.load("part.json") == cfsim.load("whole.json")
     assert "That game is over" in play("part.json").err
