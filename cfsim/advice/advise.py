@@ -52,6 +52,8 @@ class Advice:
         """The legal moves, best first."""
         self.action = "play" if playouts else forced_action(view)
         self.assumptions: list[str] = list(getattr(view, "assumptions", ()))
+        if view.can_keep:
+            self.assumptions.append("You lay the tile that you drew. Keeping it is not weighed.")
         others = range(1, len(self.moves))
         self._rivals = [self.moves[k] for k in others if playouts and _is_close(playouts, k)]
         self._doubt = playouts and overturning_move(playouts)
@@ -63,6 +65,8 @@ class Advice:
         if self._playouts is None:
             unless = ", or pass if the yard is empty" if self._may_have_to_pass else ""
             return f"Nothing in the hand can be played: {self.action}{unless}."
+        if len(self.moves) == 1 and self._view.can_keep:
+            return f"Play {self.moves[0]}, or keep it: there is no other move."
         if len(self.moves) == 1:
             return f"Play {self.moves[0]}: it is the only legal move."
         if self._view.hand_size == 1:

@@ -103,6 +103,9 @@ class Lesson:
     judged: dict[int, Judgement]
     costs: dict[str, list[float]]
     """Of each choice: the player's own first, and then each yardstick's in the same position."""
+    lines: dict[int, int]
+    """By move number, the line of a scoresheet."""
+    may_keep: bool
 
     @classmethod
     def of(cls, game: Record | Sheet, seat: object, samples: object) -> Lesson:
@@ -119,7 +122,8 @@ class Lesson:
             judged[number] = judge(view, move, count, moves)
             for its_costs, its_move in zip(costs.values(), moves, strict=True):
                 its_costs.append(judged[number].cost_of(its_move))
-        return cls(name, own, judged, costs)
+        lines = game.line_of_move if isinstance(game, Sheet) else {}
+        return cls(name, own, judged, costs, lines, game.rules.drawn_tile == "optional")
 
     @property
     def habits(self) -> list[dict[str, Any]]:
@@ -156,19 +160,25 @@ class Lesson:
     @property
     def headline(self) -> str:
         who, count = "You" if self.name.lower() in (YOU, "me", "i") else self.name, len(self.judged)
+        keeping = " Whether to keep a drawn tile is not judged." if self.may_keep else ""
         if not count:
-            return f"{who} never had more than one move to choose from."
+            return f"{who} never had more than one move to choose from.{keeping}"
         lost = sum(self.costs[""])
         in_all = f"{lost:.1f} in {counted(count, 'choice')}"
-        return f"{who} lost {lost / count:.1f} points a choice: {in_all}."
+        return f"{who} lost {lost / count:.1f} points a choice: {in_all}.{keeping}"
 
     @property
     def grids(self) -> list[Grid]:
         if not self.judged:
             return []
         ranked = sorted(self._a_choice().items(), key=lambda pair: pair[1].value)
-        rows = [[name or f"> {self.name}", points(cost)] for name, cost in ranked]
-        found = [Grid(["in the same positions", "points lost a choice"], rows, note=INTERVALS)]
+        has_spread = len(self.judged) > 1
+        rows = [
+            [name or f"> {self.name}", points(cost) if has_spread else f"{cost.value:.1f}"]
+            for name, cost in ranked
+        ]
+        note = INTERVALS if has_spread else "One choice is too few to compare players by."
+        found = [Grid(["in the same positions", "points lost a choice"], rows, note=note)]
         if habits := self.habits[:_HABITS]:
             rows = [
                 [row["habit"], str(row["times"]), f"{row['points_lost']:.1f}"] for row in habits
@@ -180,9 +190,10 @@ class Lesson:
         parts = [self.headline, *map(str, self.grids)]
         for number, each in sorted(costliest(self.judged).items()):
             words = each.reason.words
+            line = f" (line {self.lines[number]})" if self.lines else ""
             parts.append(
-                f"Move {number}, in the {each.view.played[0]} round: a {each.grade}, which cost "
-                f"{points(each.cost)} points.\n"
+                f"Move {number}{line}, in the {each.view.played[0]} round: a {each.grade}, "
+                f"which cost {points(each.cost)} points.\n"
                 f"  Hand {' '.join(map(str, each.view.hand))}; {table_words(each.view)}.\n"
                 f"  Played {each.played}. Better is {each.best}: {words}."
             )

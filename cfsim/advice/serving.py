@@ -31,6 +31,8 @@ def answer(line: str, strategy: str, rules: RulesLike, changes: Sequence[str]) -
     """`strategy`, `rules` and `changes` serve a request that names none."""
     reply: dict[str, Any] = {"id": None}
     try:
+        if not line.strip():
+            raise CfsimError("The line is empty. Send one JSON object on each line.")
         request = json_in(line, "The line")
         reply["id"] = json.loads(json.dumps(request.pop("id", None)), parse_constant=str)
         player = _player(str(request.pop("strategy", None) or strategy))

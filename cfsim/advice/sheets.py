@@ -261,11 +261,13 @@ class Sheet:
             list[SeenRound](),
             list[tuple[int, View, Move]](),
         )
+        self.line_of_move: dict[int, int] = {}
         self._written: RulesLike = None
         self._own_changes, self._totals, self._moves = list[str](), list[int](), 0
         for number, line in self._lines:
             try:
                 self._take_in(line)
+                self.line_of_move.setdefault(self._moves, number)
                 if is_checking and self.rounds and not _could_be_dealt(self.rounds[-1]):
                     raise CfsimError(
                         "No deal allows it, given the numbers on which players drew or passed "

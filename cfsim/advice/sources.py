@@ -30,6 +30,8 @@ def view_of(
     if isinstance(source, str | PathLike):
         source = _read(source, rules, changes)
     if isinstance(source, Sheet):
+        if facts.get("scores") is not None:
+            raise CfsimError("A scoresheet has its own totals. Add a line to it: scores: 10, 25.")
         if move is None:
             source = source.own_turn()
         elif views := [view for number, view, _ in source.choices if str(number) == str(move)]:

@@ -30,4 +30,4 @@ def vector_env(count: int, opponents: Any = "expert", rules: RulesLike = None) -
 
 def _require(library: str) -> None:
     if not find_spec(library):
-        raise CfsimError(f'This needs {library}. Install it with: pip install ".[envs]"')
+        raise CfsimError(f'This needs {library}. In the clone, run: pip install ".[envs]"')

@@ -136,9 +136,7 @@ class Explanation(Experiment[ExplanationData]):
             for k, group in enumerate(data.groups, 1)
         ]
         if any(data.unexplained):
-            rows.append(
-                ["unexplained: memory, the scores or search", "", points(data.unexplained, "+")]
-            )
+            rows.append([f"unexplained: {self._other_causes}", "", points(data.unexplained, "+")])
         rows.append(["the gap: A's margin less B's", "", points(data.gap, "+")])
         note = f"{INTERVALS} The situations were found on other deals.\nA worth is a hint, not a "
         note += "promise: it is the gain on A's path, with B playing on."
@@ -179,10 +177,18 @@ class Explanation(Experiment[ExplanationData]):
             if group.example
         ]
 
+    @property
+    def _other_causes(self) -> str:
+        keeping = "keeping drawn tiles, " if self.rules.drawn_tile == "optional" else ""
+        return f"{keeping}memory, the scores or search"
+
     def _verdict(self) -> str:
         data = self._data
         (a, b), gap = (side.name for side in data.strategies), data.gap
-        if not data.groups:
+        if not data.groups and any(data.unexplained):
+            text = f"{a} and {b} never chose different tiles or ends. The gap, {points(gap, '+')} "
+            text += f"points a game, comes from {self._other_causes}."
+        elif not data.groups:
             text = f"{a} and {b} made the same choices in all these games."
         elif gap.sign:
             size, side = (

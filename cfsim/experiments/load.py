@@ -6,10 +6,11 @@ from typing import Any
 
 from cfsim.errors import CfsimError
 from cfsim.files.documents import as_typed
-from cfsim.files.settings import read_json
-from cfsim.files.text import FilePath
+from cfsim.files.settings import json_in
+from cfsim.files.text import FilePath, read_text
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.notation.record_files import record_from
+from cfsim.notation.scoresheets import is_scoresheet
 from cfsim.results.finding import opened_at
 from cfsim.results.result import Result
 from cfsim.results.sources import Source
@@ -31,7 +32,10 @@ def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLi
     if place.is_file():
         if place.suffix == ".parquet" or place.name.startswith("_"):
             raise CfsimError(f"{place} is one part of a result. Give its folder, {place.parent}.")
-        return record_from(read_json(place), None if rules is None else find_rules(rules), place)
+        if is_scoresheet(text := read_text(place)):
+            raise CfsimError(f"{place} is a scoresheet, not a whole game. Use `cfsim review`.")
+        own_rules = None if rules is None else find_rules(rules)
+        return record_from(json_in(text, place), own_rules, place)
     if not (place / FINDING).exists():
         return _load_run(Store.open(place), strategies)
     stored = read_experiment(place)

@@ -62,6 +62,8 @@ def owner_of(seated: list[BaseStrategy], key: str) -> int:
         if plain_name(name) in map(plain_name, each.params)
         and plain_name(owner) in ("", plain_name(each.name))
     ]
+    if not owners and plain_name(key) == "rules":
+        raise CfsimError("A sweep cannot vary presets. Vary their settings, as in --over toes=2,3.")
     if not owners:
         known = ["players", *SETTINGS, *(name for each in seated for name in each.params)]
         raise CfsimError(f"There is no rule or parameter '{key}'. {suggestion(name, known)}")

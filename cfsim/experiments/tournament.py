@@ -96,7 +96,7 @@ class Tournament(Experiment[TournamentData]):
         return Grid(
             ["", *(str(number) for number in range(1, len(names) + 1))],
             [[f"{n} {a}", *(text(a, b) for b in names)] for n, a in enumerate(names, 1)],
-            "Head to head: the row's percentage of the games that either won",
+            "Head to head: of the games that one of a pair won, the percentage that the row won",
             "A ? marks a pair that is too close to call from the tables that they shared. "
             "Ranks draw on all tables.",
         )

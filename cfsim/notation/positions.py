@@ -133,7 +133,8 @@ class _Reader:
             return
         is_named = "round" in self._facts and self._rules.opening != "highest-held"
         n = self._scheduled(round_number).high if is_named else ends.index(max(ends))
-        if ends[n] >= (1 if is_named else 3) and Tile(n, n) not in self._hand:
+        has_laid_few = len(self._hand) > self._rules.opening_arms
+        if ends[n] >= (1 if is_named and has_laid_few else 3) and Tile(n, n) not in self._hand:
             others = listed_ends([0 if number == n else count for number, count in enumerate(ends)])
             self._assumptions.append(
                 f"Every arm is filled, although this looks like the opening. If {n}-{n} still "

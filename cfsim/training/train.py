@@ -122,7 +122,7 @@ def train(
     if first is not None and not isinstance(first, NetworkStrategy):
         raise CfsimError(f"{first.label} is no network. Start from master or a .npz, or use tune.")
     if not (find_spec("jax") and find_spec("optax")):
-        raise CfsimError('Training needs JAX and optax. Install them with: pip install ".[train]"')
+        raise CfsimError('Training needs JAX and optax. In the clone, run: pip install ".[train]"')
     from cfsim.training import course, learner
 
     driver = Driver(partial(TrainingFiles, overwrite), **options)

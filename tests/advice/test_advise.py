@@ -215,6 +215,8 @@ def test_empty_arms_that_were_listed_as_ends_are_pointed_out():
     hand = "9-1 9-8 9-0 0-0 8-8 5-4 7-2 3-1 6-5 4-2"
     view = cfsim.position(hand=hand, ends="9 9 9 3", opponents="9,9,10", round="9-9")
     assert '--foot 9 --toes 3 --ends "3"' in " ".join(view.assumptions)
+    late = cfsim.position(hand="9-4 6-6 3-0", ends="6 4 4 0", opponents="3,5", round="0-0")
+    assert "the opening" not in " ".join(late.assumptions)
 
 
 def test_advice_that_hangs_on_what_was_left_out_says_so():

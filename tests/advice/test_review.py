@@ -171,3 +171,22 @@ def test_the_page_keeps_to_one_seat_and_fits_a_phone(record, cli, folder, page):
     assert "to play" in page.inner_text("#text") and "(played)" in page.inner_text("#options")
     assert page.locator("#graph polyline").count() == 1
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_mistake_is_named_by_its_line_and_a_sheet_is_no_record(cli, folder):
+    (folder / "sheet.txt").write_text(f"# Sunday\n\n{SHEET}me 7-0\n")
+    printed = cli("review sheet.txt").out
+    assert "Move 7 (line 14)" in printed and "too few to compare" in printed
+    assert "Use `cfsim review`" in cli("replay sheet.txt").err
+
+
+def test_what_ignores_the_keeping_of_a_tile_says_so(cli, folder):
+    (folder / "sheet.txt").write_text(SHEET.split("me 9-0")[0])
+    advice = cli("advise sheet.txt --rule drawn_tile=optional --samples 32").out
+    assert "or keep it" in advice and "Keeping it is not weighed" in advice
+    assert "is not judged" in cli("review sheet.txt --rule drawn_tile=optional").out
+    assert "keep" not in cli("advise sheet.txt --samples 32").out
+    keeper = cfsim.keeping("greedy", when=lambda view, move: True)
+    rules = cfsim.Rules(drawn_tile="optional", rounds="one")
+    explained = cfsim.explain(keeper, "greedy", games=40, seed=1, rules=rules)
+    assert "comes from keeping drawn tiles" in explained.verdict

@@ -31,8 +31,8 @@ def rule_card(view: View, move: Move) -> tuple[int, int, int, int]:
 def table_card(view: View, move: Move) -> tuple[int, ...]:
     """Five rules that a person can follow; a later one only breaks an earlier one's ties.
 
-    1. Play a double whenever you can. With two players, and over six tiles in your hand, treat it
-       as a plain tile if you hold more tiles of its number, itself included, than are unseen.
+    1. Play a double whenever you can. With two players and over six tiles in your hand, first count
+       your tiles of its number, the double too. If fewer are unseen, treat it as a plain tile.
     2. With two players, keep the number of every unseen double closed, the dearest first.
     3. Get an end open for a double in your hand, and keep it open.
     4. With two players, play on the number of which you hold fewest tiles.
