@@ -2,8 +2,8 @@
 
 import inspect
 import threading
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
@@ -30,6 +30,7 @@ from cfsim.engine.state import Policy
 from cfsim.engine.stepping import Turn, blaming, numbered_moves
 from cfsim.engine.tileset import TileSet
 from cfsim.engine.view import view_of_lanes
+from cfsim.errors import CfsimError
 from cfsim.game import chance
 from cfsim.game.rules import Rules
 from cfsim.game.view import View, facts_of
@@ -73,8 +74,15 @@ class Columns:
     """
 
     def __init__(
-        self, functions: Sequence[Any], rules: Rules, players: int, *, only_chosen: bool = False
+        self,
+        functions: Sequence[Any],
+        rules: Rules,
+        players: int,
+        *,
+        only_chosen: bool = False,
+        on_failure: Callable[[Turn, int], AbstractContextManager[None]] = blaming,
     ) -> None:
+        self._on_failure = on_failure
         self._functions, self._rules, self._players = functions, rules, players
         self._only_chosen, self._pack = only_chosen, _packer()
         self.refusals: dict[int, RefusalError] = {}
@@ -164,7 +172,7 @@ class Columns:
         views = views_in(turn, rows.lanes[positions])
         for position, view in zip(positions.tolist(), views, strict=True):
             own = slice(ends[position] - rows.counts[position], ends[position])
-            with blaming(turn, rows.lanes[position]):
+            with self._on_failure(turn, rows.lanes[position]):
                 found = python_rows(view, functions)
             rows.values[own, columns] = _of_moves(found, view, rows.moves[own])
 
@@ -212,9 +220,20 @@ class Columns:
 
 
 def columns_for(functions: Sequence[Any], rules: Rules, players: int, only_chosen: bool) -> Columns:
-    """cfsim's own functions never change, so their columns are made only once."""
+    """For columns that belong to no strategy. cfsim's own never change, so are made only once."""
     make = _kept_columns if _are_ours(functions) else Columns
-    return make(tuple(functions), rules, players, only_chosen=only_chosen)
+    return make(tuple(functions), rules, players, only_chosen=only_chosen, on_failure=_as_column)
+
+
+@contextmanager
+def _as_column(turn: Turn, lane: int) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise CfsimError(
+            f"A column's function failed ({type(error).__name__}: {error}). "
+            "Make it return a number for every move."
+        ) from error
 
 
 _kept_columns = lru_cache(maxsize=16)(Columns)

@@ -155,8 +155,8 @@ def _refusal_for(reason: int, current: Flow) -> RefusalError:
         return differing(current.place)
     place, is_long_loop = list(current.sites)[reason - 1]
     refusal = RefusalError(
-        "an exception, a warning or a very large number that it often meets",
-        "Test with `if` first, or use floats.",
+        "an exception, a warning, a very large number or a very long list that it often meets",
+        "Test with `if` first, use floats, or use `max` in place of a list.",
     )
     if is_long_loop:
         turns = min(4 * current.plan.while_turns, _MOST_WHILE_TURNS)

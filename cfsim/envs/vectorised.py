@@ -47,8 +47,8 @@ class VectorisedEnv(VectorEnv):
         if not (is_legal := episodes.masks[self._each, known] & (known == given)).all():
             where = int(is_legal.argmin())
             raise CfsimError(
-                f"Action {given[where]} is not legal in environment {where}. Call reset() first, "
-                'and choose from info["action_mask"].'
+                f"Action {given[where]} is not legal in environment {where}. Choose from the "
+                'info["action_mask"] of the latest reset() or step().'
             )
         episodes.step(known)
         ended, final = episodes.ended.copy(), np.full(self.num_envs, None)

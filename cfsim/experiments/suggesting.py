@@ -19,7 +19,7 @@ from cfsim.game import chance
 from cfsim.runs.match import Match
 from cfsim.runs.watching import WatchedBackend
 from cfsim.stats.intervals import ERROR, Estimate
-from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.base import UNNAMED, BaseStrategy
 from cfsim.strategies.generated import defined_by
 from cfsim.strategies.toml_files import seen_from
 
@@ -39,8 +39,9 @@ class Suggestion(msgspec.Struct):
 def suggestion_path(file: Any, b: BaseStrategy, *, overwrite: bool) -> Path:
     if Path(file).suffix != ".py":
         raise CfsimError(f"A suggestion is Python, and {file} does not end in .py. Rename it.")
-    if not b.is_built_in and not Path(b.home.rpartition(":")[0] or b.home).is_file():
-        raise CfsimError(f"A suggestion loads {b.name} from its file. Define it in a .py file.")
+    has_file = Path(b.home.rpartition(":")[0] or b.home).is_file() and b.address != UNNAMED
+    if not (b.is_built_in or has_file):
+        raise CfsimError(f"A suggestion loads {b.name} from its file. Name it in a .py file.")
     path = writable(file, overwrite=overwrite)
     if path.resolve() == Path(b.home.rpartition(":")[0]).resolve():
         raise CfsimError(f"{file} is where {b.name} is defined. Choose another name.")

@@ -6,10 +6,9 @@ from itertools import cycle, islice
 from typing import Any
 
 from cfsim.errors import CfsimError, suggestion
-from cfsim.files.values import plain_name, whole_number
+from cfsim.files.values import plain_name, typed_value, whole_number
 from cfsim.game.rules import MOST_PLAYERS, SETTINGS, Rules
 from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.lookup import typed_value
 
 MOST_POINTS = 1000
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from cfsim.errors import CfsimError
 
+_WORDS = {"true": True, "false": False, "yes": True, "no": False, "none": None, "all": None}
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
 _COUNT = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?) ?([kmb]?)")
 _GROUPED = re.compile(r"[+-]?\d{1,3}([, ]\d{3})+")
@@ -61,6 +62,18 @@ def _as_decimal(value: object) -> Decimal | None:
         text = re.sub("[, ]", "", text)
     found = _COUNT.fullmatch(text)
     return Decimal(found[1]) * _MULTIPLES[found[2]] if found else None
+
+
+def typed_value(value: Any) -> Any:
+    """Text as the number or word that it spells."""
+    if not isinstance(value, str):
+        return value
+    for convert in int, float:
+        try:
+            return convert(value)
+        except ValueError:
+            pass
+    return _WORDS.get(value.strip().lower(), value.strip())
 
 
 def plain_punctuation(text: str) -> str:

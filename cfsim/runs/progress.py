@@ -29,7 +29,9 @@ class Progress:
         self._done += count
         now = time.monotonic()
         rate = self._done / max(now - self._started, 1e-9)
-        status = f"{self._done:,} {self.unit}, {rate:,.{0 if rate > 10 else 1}f} a second"
+        status = f"{self._done:,} {self.unit}"
+        if self.unit != "seconds":
+            status += f", {rate:,.{0 if rate > 10 else 1}f} a second"
         if self._total and rate:
             status += f", {timedelta(seconds=round(max(self._total - self._done, 0) / rate))} left"
         status += f", {remark}" if remark else ""

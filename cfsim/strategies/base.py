@@ -6,8 +6,10 @@ import copy
 import hashlib
 import math
 import numbers
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -17,7 +19,7 @@ import numpy as np
 
 from cfsim.compiler.dependencies import Parameterised
 from cfsim.errors import CfsimError, suggestion
-from cfsim.files.values import plain_name, whole_number
+from cfsim.files.values import plain_name, typed_value, whole_number
 from cfsim.game.game import Game
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
@@ -31,6 +33,9 @@ if TYPE_CHECKING:
     from cfsim.engine.state import Policy
 
 Player = Callable[[View], Move]
+
+UNNAMED = "FILE.py:NAME"
+"""In a command, it stands for a strategy that no name in a file would give again."""
 
 
 class Strategy(ABC):
@@ -106,16 +111,22 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
 
     @property
     def label(self) -> str:
-        return self.name + self._changes() + (" (cheat)" if self.sees_all else "")
+        changes = "".join(f":{name}={value}" for name, value in self._changes().items())
+        return self.name + changes + (" (cheat)" if self.sees_all else "")
 
     @property
     def address(self) -> str:
-        return self.home + self._changes()
+        """How the command line names it."""
+        texts = {name: self._as_typed(name, value) for name, value in self._changes().items()}
+        if None in texts.values():
+            return UNNAMED
+        return self.home + "".join(f":{name}={text}" for name, text in texts.items())
 
     @property
     def identity(self) -> object:
         """Tells it from any other strategy in this process."""
-        return self.label, "" if self.is_built_in else self._fingerprint()
+        changes = tuple(map(_exactly, self._changes().values()))
+        return self.label, changes, "" if self.is_built_in else self._fingerprint()
 
     def with_params(self, /, **changes: Any) -> Self:
         changed = copy.copy(self)
@@ -257,9 +268,26 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
             raise CfsimError(f"{what} must be a number, not {value!r:.40}.")
         return value
 
-    def _changes(self) -> str:
-        return "".join(
-            f":{name}={value}"
+    def _changes(self) -> dict[str, Any]:
+        return {
+            name: value
             for name, value in self._params.items()
-            if value is not self._defaults[name] and repr(value) != repr(self._defaults[name])
-        )
+            if value is not self._defaults[name]
+            and _exactly(value) != _exactly(self._defaults[name])
+        }
+
+    def _as_typed(self, name: str, value: Any) -> str | None:
+        """The text that sets a parameter to just this value, if there is any."""
+        text = str(value)
+        if is_array(value):
+            text = f"[{' '.join(map(str, np.array(value, object).flat))}]"
+        with suppress(CfsimError):
+            read = self._checked(name, typed_value(text))
+            if not re.search(r"[,:*]", text) and _exactly(read) == _exactly(value):
+                return text
+        return None
+
+
+def _exactly(value: Any) -> str:
+    """numpy's own text rounds an array, and cuts a long one short."""
+    return repr(value.tolist() if type(value) is np.ndarray else value)

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.compiler import dependencies
-from cfsim.errors import CfsimError, suggestion
+from cfsim.errors import CfsimError, notice_once, suggestion
 from cfsim.features import FEATURES
 from cfsim.files.values import plain_name
 from cfsim.game.rules import Rules
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from cfsim.engine.stepping import Turn
 
 MOST_COLUMNS = 256
+_CALLS_CHECKED = range(0, 96, 4)
 # A matrix product's last digits depend on the rows round it, so values this close count as equal.
 _TIE = {8: 1e-13, 4: 2e-6, 2: 0.0}
 
@@ -95,19 +97,32 @@ class BatchStrategy(DefinedStrategy):
 
         columns = Columns(self._columns, rules, players)
         policy = columns.served_by(Policy(asking_code(rules.set, sees_forced_moves=False)))
-        obstacle = next(map(Obstacle.of, columns.refusals.values()), None)
-        return Way("batch", policy, lambda: partial(self._answer, columns), obstacle)
+        obstacle, calls = next(map(Obstacle.of, columns.refusals.values()), None), count()
+        return Way("batch", policy, lambda: partial(self._answer, columns, calls), obstacle)
 
-    def _answer(self, columns: Any, questions: Sequence[tuple[Turn, Array]]) -> None:
+    def _answer(
+        self, columns: Any, calls: Iterator[int], questions: Sequence[tuple[Turn, Array]]
+    ) -> None:
         from cfsim.engine.stepping import blaming
 
         parts = [columns.of(*question) for question in questions]
         _, counts, _, moves, rows = map(np.concatenate, zip(*parts, strict=True))
         with blaming(questions[0][0], questions[0][1][0]):
-            moves, done = moves[self._best(rows, counts)], 0
+            best = self._best(rows, counts)
+            if next(calls) in _CALLS_CHECKED:
+                self._check_alone(rows[: counts[0]], best[0])
+        moves, done = moves[best], 0
         for turn, lanes in questions:
             turn.answer(lanes, moves[done : done + len(lanes)])
             done += len(lanes)
+
+    def _check_alone(self, rows: Array, chosen: int) -> None:
+        """One position's rows, and the choice that was made among those of many."""
+        if self._best(rows, np.array([len(rows)]))[0] != chosen:
+            notice_once(
+                f"{self.name} chose otherwise for a position alone than among many, so its games "
+                "may not replay. Make each row's value depend on that row only."
+            )
 
     def _best(self, rows: Array, counts: Array) -> Array:
         """The best row of each position: the first, among equals."""

@@ -14,10 +14,7 @@ from cfsim.compiler.origins import is_installed, package
 from cfsim.errors import CfsimError
 from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View
-from cfsim.strategies.base import BaseStrategy
-
-UNNAMED = "FILE.py:NAME"
-"""In a command, it stands for a strategy that no name in a file would give again."""
+from cfsim.strategies.base import UNNAMED, BaseStrategy
 
 
 class BadAnswerError(Exception):

@@ -28,7 +28,9 @@ def best_move(view: View, value_of: Callable[[View, Move], Any]) -> Move:
         value = value_of(view, move)
         parts = value if isinstance(value, tuple) else (value,)
         if not _is_comparable(parts):
-            raise BadAnswerError(f"it valued {move} as {value!r:.60}, not as a number or a tuple")
+            raise BadAnswerError(
+                f"it valued {move} as {value!r:.60}: return a number or a tuple of them, never nan"
+            )
         return parts
 
     return max(view.moves, key=checked_value)

@@ -12,12 +12,11 @@ from typing import Any
 from cfsim.errors import CfsimError, suggestion
 from cfsim.files.documents import STRATEGY
 from cfsim.files.settings import read_toml
-from cfsim.files.values import plain_name, whole_number
+from cfsim.files.values import plain_name, typed_value, whole_number
 from cfsim.game.rules import Rules
-from cfsim.strategies.base import BaseStrategy, StoredStrategy
+from cfsim.strategies.base import UNNAMED, BaseStrategy, StoredStrategy
 from cfsim.strategies.builtin.catalogue import ALIASES, built_ins
 from cfsim.strategies.decorators import strategy
-from cfsim.strategies.defined import UNNAMED
 from cfsim.strategies.networks import network_from_file
 from cfsim.strategies.python_files import load_module
 from cfsim.strategies.weights import WeightsStrategy, weights_from_table
@@ -29,7 +28,6 @@ ENTRY_POINT_GROUP = "cfsim.strategies"
 _IN_FILE = re.compile(r"(.+?\.(?:py|toml|npz))\s*(?::(.*))?", re.IGNORECASE | re.DOTALL)
 _REPEATED = re.compile(r"(.+?)\s*\*\s*([^*:/\\]*)", re.DOTALL)
 _KINDS = {kind.kind: kind for kind in [WeightsStrategy]}  # those that a run can store whole
-_WORDS = {"true": True, "false": False, "yes": True, "no": False, "none": None, "all": None}
 
 
 def find_strategies(wanted: Strategies) -> list[BaseStrategy]:
@@ -187,15 +185,3 @@ def _setting(text: str) -> tuple[str, Any]:
     if not equals:
         raise CfsimError(f"A parameter is written name=value, as in keep=1, not '{text}'.")
     return name.strip(), typed_value(value)
-
-
-def typed_value(value: Any) -> Any:
-    """Text as the number or word that it spells."""
-    if not isinstance(value, str):
-        return value
-    for convert in int, float:
-        try:
-            return convert(value)
-        except ValueError:
-            pass
-    return _WORDS.get(value.strip().lower(), value.strip())

@@ -10,6 +10,10 @@ import cfsim
 SCRIPT = """
 import functools
 import cfsim
+import numpy as np
+
+def by_number(view, move, weights=np.ones(10), pair=(0.0, 0.0), word="", table=None):
+    return weights[move.shows] + pair[move.is_double]
 
 def weighted(view, move, weight=4.0):
     return move.cost + weight * view.held(move.shows)
@@ -49,6 +53,10 @@ def closure():
 MADE = {
     "function": weighted,
     "parameter": cfsim.strategy(weighted).with_params(weight=-9),
+    "array": cfsim.strategy(by_number).with_params(weights=1 + np.arange(10) * 1e-10),
+    "tuple": cfsim.strategy(by_number).with_params(pair=(1 / 3, 0.0)),
+    "word that reads as None": cfsim.strategy(by_number).with_params(word="all"),
+    "dict": cfsim.strategy(by_number).with_params(table={1: 2}),
     "decorated": decorated,
     "decorated model": decorated_model,
     "class": Nth,
@@ -61,7 +69,7 @@ MADE = {
     "closure": closure(),
 }
 """
-NAMED = "function", "parameter", "decorated", "decorated model", "class"
+NAMED = "function", "parameter", "array", "tuple", "decorated", "decorated model", "class"
 SHORT = cfsim.Rules(rounds="one")
 
 
@@ -87,6 +95,12 @@ def test_any_other_is_not_passed_off_as_the_function_inside_it(made, cli):
     assert all("FILE.py:NAME,greedy" in command for command in commands.values()), commands
     ran = cli(commands["partial"].removeprefix("cfsim "))
     assert ran.status and "Assign it to a variable" in ran.err
+
+
+def test_arrays_that_print_alike_still_make_two_strategies(made):
+    rising = made["array"]
+    falling = rising.with_params(weights=rising.params["weights"][::-1])
+    assert len(cfsim.simulate([rising, falling], 2, rules=SHORT, python=True).summary()) == 2
 
 
 def test_the_hint_for_resuming_a_run_of_code_can_be_followed(made, cli):

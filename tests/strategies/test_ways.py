@@ -140,3 +140,22 @@ def test_an_array_parameter_is_tuned_without_compiling_again():
     tuned = cfsim.tune(start, field="greedy", generations=4, games=400, seed=1, rules=SHORT)
     assert tuned.strategy.params["weights"][0] > 0
     assert tuned.strategy.policy(SHORT, 2).code is start.policy(SHORT, 2).code
+
+
+def test_a_model_whose_rows_depend_on_each_other_is_pointed_out(capsys):
+    def centred(x):
+        return x[:, 0] - x[:, 0].mean()
+
+    def far_from_the_mean(x):
+        return centred(x) ** 2
+
+    for model, is_told in (centred, False), (far_from_the_mean, True):
+        table = [cfsim.batch_strategy(model, columns=["cost"]), "greedy"]
+        cfsim.simulate(table, 200, seed=1, threads=1)
+        assert ("on that row only" in capsys.readouterr().err) == is_told
+
+
+def test_a_column_that_fails_is_not_blamed_on_a_strategy():
+    result = cfsim.simulate("greedy,doubles-first", 4, seed=1, rules=SHORT)
+    with pytest.raises(cfsim.CfsimError, match=r"^A column's function failed .ZeroDivisionError"):
+        result.moves([lambda view, move: 1 / (move.low - move.low)])
