@@ -1,6 +1,13 @@
-"""Prints, as JSON, the aarch64 assembly of each hot piece of code. Run it with a generic CPU."""
+"""Prints, as JSON, the aarch64 assembly of each hot piece of code.
+
+    NUMBA_CPU_NAME=generic python tests/simd/arm_code.py [--counts] [--portable]
+
+--counts prints only how many instructions each has. --portable leaves out our code for NEON.
+"""
 
 import json
+import re
+import sys
 
 from llvmlite import binding
 
@@ -44,6 +51,10 @@ if __name__ == "__main__":
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
     target.TRIPLE = "aarch64-unknown-linux-gnu"
+    if "--portable" in sys.argv:
+        target.has_neon = lambda: False
     from cfsim.simd.functions import assembly_of
 
-    print(json.dumps({name: assembly_of(text) for name, text in pieces()}))
+    code = {name: assembly_of(text) for name, text in pieces()}
+    counts = {name: len(re.findall(r"\n\t[a-z]", text)) for name, text in code.items()}
+    print(json.dumps(counts if "--counts" in sys.argv else code))
