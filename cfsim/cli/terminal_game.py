@@ -3,6 +3,7 @@
 import re
 import sys
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import cfsim
@@ -14,7 +15,7 @@ from cfsim.game.record import Record
 from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View, facts_of
 from cfsim.notation import narration
-from cfsim.notation.record_files import games_so_far
+from cfsim.notation.record_files import game_so_far
 from cfsim.notation.rule_words import rules_title
 from cfsim.notation.tiles import parse_numbers, parse_tiles
 from cfsim.strategies.base import BaseStrategy
@@ -48,7 +49,15 @@ def saved_game(record: Record, against: str | None, seed: Any) -> Seated:
     opponents = find_strategies(against or (labels if are_ours else []))
     if len(opponents) != len(labels):
         raise CfsimError(f"Name its opponents with --against. They were {', '.join(labels)}.")
-    return games_so_far(record, seed), opponents
+    earlier: list[Game] = []
+    latest = game_so_far(record, seed, partial(_keep_for_undo, earlier))
+    return [*earlier, latest], opponents
+
+
+def _keep_for_undo(games: list[Game], game: Game) -> None:
+    """If the user has a real choice in it."""
+    if game.seat == 0 and (len(game.moves) > 1 or game.view().can_keep):
+        games.append(game.copy())
 
 
 class _UndoError(Exception):
@@ -95,8 +104,7 @@ class TerminalGame:
             self._take_up(self._before_choices.pop())
             _say("Taken back to your last choice.")
             return
-        if len(view.moves) > 1 or view.can_keep:
-            self._before_choices.append(self._game.copy())
+        _keep_for_undo(self._before_choices, self._game)
         self._game.play(move)
 
     def _opponents_move(self) -> Move:

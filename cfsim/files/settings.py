@@ -17,10 +17,6 @@ def read_toml(path: FilePath) -> dict[str, Any]:
     return toml_in(read_text(path), path)
 
 
-def read_json(path: FilePath) -> dict[str, Any]:
-    return json_in(read_text(path), path)
-
-
 def toml_in(text: str, path: FilePath) -> dict[str, Any]:
     """With its top-level keys in `snake_case`."""
     try:

@@ -65,20 +65,10 @@ def record_from(plain: Mapping[str, Any], rules: Rules | None, source: FilePath)
     return record
 
 
-def games_so_far(record: Record, seed: int | None) -> list[Game]:
-    """To play on: the game before each of seat 0's real choices, and last as it stands.
-
-    `seed` deals the rounds that are to come.
-    """
-    games: list[Game] = []
-
-    def note(game: Game) -> None:
-        if game.seat == 0 and (len((view := game.view()).moves) > 1 or view.can_keep):
-            games.append(game.copy())
-
+def game_so_far(record: Record, seed: int | None, before_move: Callable[[Game], None]) -> Game:
+    """To play on. `seed` deals the rounds that are to come."""
     stored = as_typed(record.to_dict(), _StoredGame, "The record")
-    latest = _replayed(stored, record.rules, seed, note)
-    return [*games, latest]
+    return _replayed(stored, record.rules, seed, before_move)
 
 
 def _replayed(

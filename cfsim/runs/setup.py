@@ -64,9 +64,13 @@ class Setup:
         cycle = self.entrants_at(range(deal, deal + 1))[:, 0]
         return [int(entrant) for entrant in np.roll(cycle, -rotation)]
 
+    @property
+    def table_as_typed(self) -> str:
+        """What follows --strategies."""
+        return ",".join(self.addresses[entrant] for entrant in self.table)
+
     def command(self, verb: str, *options: object) -> str:
-        strategies = ",".join(self.addresses[entrant] for entrant in self.table)
-        words = [verb, "--strategies", strategies, *options]
+        words = [verb, "--strategies", self.table_as_typed, *options]
         return command_line(words, self.seed, self.rules, self.keep_order)
 
 

@@ -73,7 +73,7 @@ class Manifest(msgspec.Struct, dict=True):
     def match(self, strategies: Strategies | None) -> Match:
         """The run's match, with those entrants that are code taken from `strategies`."""
         offered = find_strategies(strategies or [])
-        table = ",".join(self.strategies[entrant].address for entrant in self.table)
+        table = self.setup.table_as_typed
         return Match(self.setup, tuple(_restore(each, offered, table) for each in self.strategies))
 
 

@@ -46,7 +46,8 @@ class DefinedStrategy(BaseStrategy):
         return next((each for each in functions if hasattr(each, "__code__")), None)
 
     def _is_named_in_its_file(self) -> bool:
-        path, is_top_level = Path(self.place()[0]), _qualified_name(self.definition) == self.name
+        path = Path(self.place()[0])
+        is_top_level = getattr(self.definition, "__qualname__", None) == self.name
         if not (is_top_level and path.suffix == ".py" and path.is_file()):
             return False
         names = getattr(self._function(), "__globals__", {})
@@ -77,10 +78,6 @@ class DefinedStrategy(BaseStrategy):
                 f"{self.name} draws on {use}, so its games could not be replayed. "
                 "Use view.random(), which is uniform on [0, 1)."
             )
-
-
-def _qualified_name(definition: Any) -> str:
-    return str(getattr(definition, "__qualname__", ""))
 
 
 def innermost(definition: Any) -> Any:
