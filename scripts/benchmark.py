@@ -26,7 +26,7 @@ from typing import Any
 from measuring import OLDER_CPUS, ROOT, as_cpu, fill, machine, markdown_table
 
 import cfsim
-from cfsim.advice.serving import answer
+from cfsim.advice.serving import Server
 from cfsim.features import FEATURES
 from cfsim.simd.target import cpu_has
 from cfsim.strategies.builtin.sampled_search import SampledSearch
@@ -173,7 +173,8 @@ def network_lines(folder: Path) -> Iterator[Line]:
     yield "steps of the vector environment, against `greedy`", _times(times), "10×"
     line = json.dumps({"hand": "9-4 6-6 3-0 0-0", "ends": "6 4 4 0", "opponents": [3, 5]})
     for name in "expert", "master":
-        seconds = median(1 / _a_second(1, partial(answer, line, name, None, ())) for _ in range(99))
+        server = Server(name, None, (), ())
+        seconds = median(1 / _a_second(1, partial(server.answer, line)) for _ in range(99))
         yield f"an answer by `cfsim engine`, as `{name}`", f"{1000 * seconds:.1f} ms", "2 ms"
 
 

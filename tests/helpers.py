@@ -1,4 +1,6 @@
+import io
 import random
+import sys
 from pathlib import Path
 
 from hypothesis import strategies as st
@@ -77,6 +79,12 @@ def scoresheet(record, seat, events=None):
             lines.append(f"{'opening:' if who is None else names[who]} {deed[action]}")
             written += 1
     return "\n".join(lines)
+
+
+def typed(monkeypatch, *lines):
+    """Make these lines the standard input."""
+    raw = b"".join((line if isinstance(line, bytes) else line.encode()) + b"\n" for line in lines)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(raw)))
 
 
 def tiles(text):

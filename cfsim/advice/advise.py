@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from cfsim.advice.doubts import most_useful_fact, overturning_move
 from cfsim.advice.playouts import Playouts
 from cfsim.advice.reasons import reasons_for
-from cfsim.advice.serving import forced_action
 from cfsim.advice.sources import view_of
 from cfsim.errors import CfsimError, printable
 from cfsim.files.text import FilePath
@@ -19,6 +18,7 @@ from cfsim.game.rules import Rules, finish_penalty
 from cfsim.game.tiles import Move
 from cfsim.game.view import View, facts_of
 from cfsim.network.records import unit_of
+from cfsim.notation.positions import forced_action
 from cfsim.results.finding import frame_of
 from cfsim.results.grids import Grid, percent, points
 from cfsim.stats.intervals import Estimate, estimate_in
@@ -50,7 +50,7 @@ class Advice:
         self._view, self._playouts = view, playouts
         self.moves: list[Move] = playouts.moves if playouts else []
         """The legal moves, best first."""
-        self.action = "play" if playouts else forced_action(view)
+        self.action = "play" if playouts else forced_action(view) or "draw"
         self.assumptions: list[str] = list(getattr(view, "assumptions", ()))
         if view.can_keep:
             self.assumptions.append("You lay the tile that you drew. Keeping it is not weighed.")
@@ -96,7 +96,7 @@ class Advice:
 
     @property
     def _may_have_to_pass(self) -> bool:
-        return self.action == "draw" and not getattr(self._view, "has_yard", True)
+        return forced_action(self._view) is None
 
     def summary(self) -> pd.DataFrame:
         """A row for each move, best first."""

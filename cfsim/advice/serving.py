@@ -1,67 +1,150 @@
-"""One request from another program, and its answer."""
+"""Requests from another program, and their answers.
+
+A request may come from a stranger, so it can name only built-ins, presets, and what the server
+was started with. It never makes the server open a file.
+"""
 
 import json
 from collections.abc import Sequence
-from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from cfsim.advice.sheets import Sheet
 from cfsim.advice.sources import view_of
-from cfsim.errors import CfsimError
-from cfsim.files.settings import json_in
-from cfsim.game.presets import RulesLike, rules_from_table
+from cfsim.errors import CfsimError, suggestion
+from cfsim.files.documents import POSITION
+from cfsim.files.settings import json_in, read_toml
+from cfsim.files.values import plain_name
+from cfsim.game.chance import checked_seed
+from cfsim.game.presets import PRESETS, find_rules, rules_from_table
+from cfsim.game.rules import SETTINGS, Rules
 from cfsim.game.tiles import KEEP
-from cfsim.game.view import View
+from cfsim.game.view import View, with_seed
+from cfsim.notation.positions import forced_action
+from cfsim.notation.rule_files import override
 from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.builtin.catalogue import built_ins
 from cfsim.strategies.failures import move_of
-from cfsim.strategies.lookup import find_strategy
+from cfsim.strategies.lookup import address_in, built_in_at, find_strategy
 
 
-@lru_cache(maxsize=64)
-def _player(name: str) -> BaseStrategy:
-    (found := find_strategy(name)).check()
-    return found
+class Server:
+    """`strategy`, `rules` and `changes` serve a request that names none.
+
+    `allowed` are further strategies and rules files that a request may name.
+    """
+
+    def __init__(
+        self, strategy: str, rules: str | None, changes: Sequence[str], allowed: Sequence[str]
+    ) -> None:
+        self._rules = None if rules is None else find_rules(rules)
+        self._changes = changes
+        override(find_rules(self._rules), changes)  # a wrong one is better refused now
+        self._strategies: dict[tuple[Path, str | None], BaseStrategy] = {}
+        self._rule_files = {} if rules is None else {Path(rules): find_rules(self._rules)}
+        for name in allowed:
+            if _is_rules_file(name):
+                self._rule_files[Path(name)] = find_rules(name)
+            else:
+                self._offer(name)
+        self._usual = self._offer(strategy)
+
+    def _offer(self, name: str) -> BaseStrategy:
+        found = find_strategy(name)
+        found.check()
+        address = address_in(name)
+        if not found.is_built_in:
+            self._strategies[Path(address.name), address.member] = found
+            self._strategies.setdefault((Path(address.name), found.name), found)
+        return found
+
+    def answer(self, line: str) -> dict[str, Any]:
+        reply: dict[str, Any] = {"id": None}
+        try:
+            if not line.strip():
+                raise CfsimError("The line is empty. Send one JSON object on each line.")
+            request = json_in(line, "The line")
+            reply["id"] = json.loads(json.dumps(request.pop("id", None)), parse_constant=str)
+            player = self._strategy_named(request.pop("strategy", None))
+            return reply | _action(player, self._view_in(request))
+        except CfsimError as error:
+            return reply | {"error": " ".join(str(error).split())}
+        except Exception as error:  # whatever one line holds, the next is still owed an answer
+            return reply | {"error": f"The line cannot be used ({error!r:.100}). Check its values."}
+
+    def _strategy_named(self, name: object) -> BaseStrategy:
+        if not name:
+            return self._usual
+        address = address_in(str(name))
+        offered = self._strategies.get((Path(address.name), address.member))
+        if offered is not None:
+            if any(isinstance(value, str) for value in address.settings.values()):
+                raise CfsimError(
+                    "A request can set a parameter only to a number, or true or false."
+                )
+            return offered.with_params(**address.settings)
+        if found := built_in_at(str(name)):
+            return found
+        hint = "Start the engine with --allow for any other."
+        if not address.is_file:
+            hint = suggestion(plain_name(address.name), built_ins())
+        raise CfsimError(
+            f"The strategy '{name!s:.60}' is not a built-in, and is not allowed. {hint}"
+        )
+
+    def _rules_named(self, name: object) -> Rules:
+        if isinstance(name, dict):
+            return rules_from_table(name)
+        if not isinstance(name, str):
+            raise CfsimError("Give rules as a preset's name, or as an object of settings.")
+        if plain_name(name) in PRESETS:
+            return PRESETS[plain_name(name)]
+        if Path(name) in self._rule_files:
+            return self._rule_files[Path(name)]
+        raise CfsimError(
+            f"The rules '{name:.60}' are not a preset, and are not allowed. Choose from "
+            f"{', '.join(PRESETS)}, or start the engine with --allow FILE."
+        )
+
+    def _view_in(self, request: dict[str, Any]) -> View:
+        rules, changes = self._rules, self._changes
+        if (own := request.pop("rules", None)) is not None:
+            rules, changes = self._rules_named(own), ()
+        history = request.pop("history", None)
+        if history is None:
+            return view_of(request, None, rules, {}, changes)
+        request = POSITION.contents(request, "The request")
+        lines = list(map(str, history)) if isinstance(history, list) else str(history).split("\n")
+        for name in "hand", "players":
+            if (given := request.pop(name, None)) is not None:
+                text = ", ".join(map(str, given)) if isinstance(given, list) else given
+                lines.insert(0, f"{name}: {text}")
+        if "set" in request:
+            changes = [*changes, f"set={request.pop('set')}"]
+        seed = checked_seed(request.pop("seed", None) or 0)
+        if request:
+            raise CfsimError(f"A history tells the whole position. Leave out {min(request)}.")
+        sheet = Sheet("\n".join(lines), "The history", rules, changes, self._rules_named)
+        return with_seed(sheet.own_turn(), seed)
 
 
-def forced_action(view: View) -> str:
-    return "draw" if view.yard_size > view.rules.yard_reserve else "pass"
-
-
-def answer(line: str, strategy: str, rules: RulesLike, changes: Sequence[str]) -> dict[str, Any]:
-    """`strategy`, `rules` and `changes` serve a request that names none."""
-    reply: dict[str, Any] = {"id": None}
-    try:
-        if not line.strip():
-            raise CfsimError("The line is empty. Send one JSON object on each line.")
-        request = json_in(line, "The line")
-        reply["id"] = json.loads(json.dumps(request.pop("id", None)), parse_constant=str)
-        player = _player(str(request.pop("strategy", None) or strategy))
-        if request.get("rules") is not None:
-            rules, changes = None, ()
-        view = _view_in(request, rules, changes)
-        if not view.moves:
-            return reply | {"action": forced_action(view)}
-        if (move := move_of(player, view, player.choose)) == KEEP:
-            return reply | {"action": "keep"}
-        return reply | {"action": "play", "tile": str(move.tile), "on": move.covers}
-    except CfsimError as error:
-        return reply | {"error": " ".join(str(error).split())}
-    except Exception as error:  # whatever one line holds, the next is still owed an answer
-        return reply | {"error": f"The line cannot be used ({error!r:.100}). Check its values."}
-
-
-def _view_in(request: dict[str, Any], rules: RulesLike, changes: Sequence[str]) -> View:
-    if (history := request.pop("history", None)) is None:
-        return view_of(request, None, rules, {}, changes)
-    if (own := request.pop("rules", None)) is not None:
-        rules = rules_from_table(own) if isinstance(own, dict) else own
-    lines = list(map(str, history)) if isinstance(history, list) else str(history).split("\n")
-    for name in "hand", "players":
-        if (given := request.pop(name, None)) is not None:
-            lines.insert(
-                0, f"{name}: {', '.join(map(str, given)) if isinstance(given, list) else given}"
+def _action(player: BaseStrategy, view: View) -> dict[str, Any]:
+    if not view.moves:
+        action = forced_action(view)
+        if action is None:
+            raise CfsimError(
+                "Nothing in the hand can be played, so the answer depends on the yard. "
+                'Add "yard", with how many tiles it holds.'
             )
-    changes = [*changes, *([f"set={request.pop('set')}"] if "set" in request else [])]
-    if extra := request.keys() - {"version", "seed"}:
-        raise CfsimError(f"A history tells the whole position. Leave out {min(extra)}.")
-    return Sheet("\n".join(lines), "The history", rules, changes).own_turn()
+        return {"action": action}
+    move = move_of(player, view, player.choose)
+    if move == KEEP:
+        return {"action": "keep"}
+    return {"action": "play", "tile": str(move.tile), "on": move.covers}
+
+
+def _is_rules_file(name: str) -> bool:
+    """Rules and strategies may both be TOML, but they share no key other than `version`."""
+    if not name.lower().endswith(".toml"):
+        return False
+    return not read_toml(name).keys().isdisjoint([*SETTINGS, "preset", "rules"])

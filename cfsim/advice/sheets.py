@@ -1,6 +1,6 @@
 """A game as one player wrote it down: her own hand, and the public moves."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from cfsim.errors import CfsimError
@@ -9,7 +9,7 @@ from cfsim.game.events import Event
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.record import Record
 from cfsim.game.round import ends_after, legal_moves, playable_numbers
-from cfsim.game.rules import Rules, ranking
+from cfsim.game.rules import SETS, Rules, ranking
 from cfsim.game.tiles import Move, Tile
 from cfsim.game.view import Dice, Facts, View, facts_of
 from cfsim.notation import scoresheets
@@ -18,6 +18,12 @@ from cfsim.notation.scoresheets import Deed
 from cfsim.notation.tiles import parse_numbers, parse_tiles
 from cfsim.search.evidence import slots_of
 from cfsim.words import counted, listed
+
+MOST_ROUNDS = 100
+MOST_LINES = 20_000
+_MOST_TITLES = 30
+_MOST_PROBLEMS = 5
+_HAND_FIRST = "Your hand comes before the moves, as in hand: 9-4 6-6 3-0."
 
 
 @dataclass
@@ -36,6 +42,8 @@ class SeenRound:
     mover: int | None = None
     has_drawn: bool = False
     is_over: bool = False
+    shown: dict[Tile, int] = field(default_factory=dict)
+    """The tiles that other players were seen to draw, with their seats."""
 
     def __post_init__(self) -> None:
         rules, players = self.rules, len(self.names)
@@ -186,6 +194,8 @@ class SeenRound:
         if (tile in self.hand) != (seat == self.me):
             place = "is not in your hand" if seat == self.me else "is in your own hand"
             raise CfsimError(f"{tile} {place}. Check the tile, the hand and what you drew.")
+        if self.shown.get(tile, seat) != seat:
+            raise CfsimError(f"{self.names[self.shown[tile]]} drew {tile}. Check the tile.")
         self.played.append(tile)
         self.hand = [each for each in self.hand if each != tile]
         if seat is not None:
@@ -201,13 +211,14 @@ class SeenRound:
             )
         if seat == self.me and tile is None:
             raise CfsimError(f"Your own draw needs its tile. Write {self.names[seat]} draws 5-2.")
-        if seat == self.me and tile is not None:
-            if tile in self.hand + self.played:
-                raise CfsimError(f"{tile} was not in the yard: you had seen it. Check the tile.")
+        if tile in [*self.hand, *self.played, *self.shown]:
+            place = "in your own hand" if tile in self.hand else "seen before"
+            raise CfsimError(f"{tile} was not in the yard: it was {place}. Check the tile.")
+        if tile is not None and seat == self.me:
             self.hand.append(tile)
-        self.events.append(
-            Event(seat, "draw", tile if seat == self.me else None, None, self.playable)
-        )
+        elif tile is not None:
+            self.shown[tile] = seat
+        self.events.append(Event(seat, "draw", tile, None, self.playable))
         self.sizes[seat], self.yard = self.sizes[seat] + 1, self.yard - 1
         self.mover, self.has_drawn = (seat, True) if self.played else (self._after(seat), False)
 
@@ -231,20 +242,36 @@ class SeenRound:
 
     def _pass(self, seat: int) -> None:
         self.events.append(Event(seat, "pass", playable=self.playable))
-        self.mover, self.is_over = self._after(seat), self.rules.round_ends == "first-pass"
+        self.mover = self._after(seat)
+        latest = self.events[-2 * len(self.names) :]
+        is_blocked = all(event.action == "pass" for event in latest)  # twice round the table
+        self.is_over = is_blocked or self.rules.round_ends == "first-pass"
 
     def _after(self, seat: int) -> int:
         return (seat + 1) % len(self.names)
 
 
 class Sheet:
-    """`rules` and `changes` replace and amend the sheet's own."""
+    """`rules` and `changes` replace and amend the sheet's own, which `rules_named` looks up."""
 
     def __init__(
-        self, text: str, source: object, rules: RulesLike = None, changes: Sequence[str] = ()
+        self,
+        text: str,
+        source: object,
+        rules: RulesLike = None,
+        changes: Sequence[str] = (),
+        rules_named: Callable[[str], Rules] = find_rules,
     ) -> None:
-        self._lines, self._source = list(scoresheets.numbered_lines(text)), source
-        self._asked, self._changes = rules, changes
+        self._lines = list(scoresheets.numbered_lines(text))
+        if len(self._lines) > MOST_LINES:
+            raise CfsimError(
+                f"{source} is over the limit of {MOST_LINES:,} lines. Is it a scoresheet?"
+            )
+        self._may_have_title = scoresheets.has_players_heading(text)
+        self._source = source
+        self._asked = rules
+        self._changes = changes
+        self._rules_named = rules_named
         self._read(is_checking=False)
         if not self.rounds or not self.rounds[0].played:
             raise CfsimError(
@@ -256,31 +283,44 @@ class Sheet:
 
     def _read(self, *, is_checking: bool) -> None:
         """Checking after every line finds the first that no deal allows."""
-        self.names, self.rounds, self.choices = (
-            list[str](),
-            list[SeenRound](),
-            list[tuple[int, View, Move]](),
-        )
+        self.names: list[str] = []
+        self.rounds: list[SeenRound] = []
+        self.choices: list[tuple[int, View, Move]] = []
         self.line_of_move: dict[int, int] = {}
-        self._written: RulesLike = None
-        self._own_changes, self._totals, self._moves = list[str](), list[int](), 0
+        self._written = "standard"
+        self._own_changes: list[str] = []
+        self._totals: list[int] = []
+        self._moves = 0
+        self._titles_left = _MOST_TITLES if self._may_have_title else 0
+        self._has_begun = False  # whether the players and the rules are settled
+        self._is_lost = False  # after a wrong line, the rest of its round is read but not played
+        problems: list[str] = []
         for number, line in self._lines:
             try:
-                self._take_in(line)
+                self._take_in(scoresheets.without_comment(line, self.names))
                 self.line_of_move.setdefault(self._moves, number)
-                if is_checking and self.rounds and not _could_be_dealt(self.rounds[-1]):
-                    raise CfsimError(
-                        "No deal allows it, given the numbers on which players drew or passed "
-                        "before. Check the draws and passes up to here."
-                    )
+                if is_checking and self.rounds and not self._is_lost:
+                    _require_a_deal(self.rounds[-1])
             except CfsimError as error:
-                raise CfsimError(f"{self._source}, line {number} ({line:.40}): {error}") from None
+                problems.append(f"line {number} ({line:.40}): {error}")
+                self._is_lost = True
+                if not self._has_begun or len(problems) == _MOST_PROBLEMS:
+                    break
+        if problems:
+            raise CfsimError(f"{self._source}, " + "\nAlso ".join(problems))
 
     def _take_in(self, line: str) -> None:
-        kind, rest = scoresheets.heading_of(line) or ("move", line)
-        if kind in ("players", "rule") and self.rounds and scoresheets.names_in(rest) != self.names:
-            raise CfsimError("That cannot change within a game. Put it before the first hand.")
-        if kind == "players":
+        line = scoresheets.without_round_heading(line, self.names)
+        if not line:
+            return
+        may_be_title = self._may_have_title and not self.names
+        kind, rest = scoresheets.heading_of(line, may_be_title=may_be_title) or ("move", line)
+        if kind == "move" and not self._has_begun and self._titles_left:
+            self._take_title(line)
+        elif kind in ("players", "rule") and self._has_begun:
+            if kind == "rule" or scoresheets.names_in(rest) != self.names:
+                raise CfsimError("That cannot change within a game. Put it before the first hand.")
+        elif kind == "players":
             self.names = scoresheets.names_in(rest)
         elif kind == "rule" and "=" in rest:
             self._own_changes += rest.split(",")
@@ -291,36 +331,60 @@ class Sheet:
                 "The players come first, in order of play, as in players: me, left, right."
             )
         elif kind == "scores":
-            if len(totals := parse_numbers(rest, "the scores")) != len(self.names):
-                raise CfsimError(f"Give {len(self.names)} totals, in the order of the players.")
-            self._totals = totals
-            if self.rounds and not self.rounds[-1].played:
-                self.rounds[-1].totals = tuple(totals)
+            self._take_scores(rest)
         elif kind == "hand":
             self._deal(rest)
-        elif not self.rounds:
-            raise CfsimError("Your hand comes before the moves, as in hand: 9-4 6-6 3-0.")
+        elif not self._has_begun:
+            raise CfsimError(_HAND_FIRST)
         elif kind == "opening":
-            self.rounds[-1].open(None, next(iter(parse_tiles(rest, self.rules.set)), None))
+            double = next(iter(parse_tiles(rest, self.rules.set)), None)
+            if not self._is_lost:
+                self.rounds[-1].open(None, double)
         else:
-            seat, what = scoresheets.player_of(line, self.names)
-            for deed in scoresheets.deeds_in(what, self.rules.set):
-                self._moves += deed.action == "play" and bool(self.rounds[-1].played)
-                if choice := self.rounds[-1].do(seat, deed):
-                    self.choices.append((self._moves, *choice))
+            self._take_turns(scoresheets.turns_in(line, self.names, self.rules.set))
+
+    def _take_title(self, line: str) -> None:
+        self._titles_left -= 1
+        scoresheets.check_title(line)
+        try:
+            scoresheets.turns_in(line, self.names, max(SETS))
+        except CfsimError:
+            return
+        raise CfsimError(_HAND_FIRST)
+
+    def _take_scores(self, text: str) -> None:
+        totals = parse_numbers(text, "the scores")
+        if len(totals) != len(self.names):
+            raise CfsimError(f"Give {len(self.names)} totals, in the order of the players.")
+        self._totals = totals
+        if self.rounds and not self.rounds[-1].played:
+            self.rounds[-1].totals = tuple(totals)
+
+    def _take_turns(self, turns: list[tuple[int, Deed]]) -> None:
+        for seat, deed in [] if self._is_lost else turns:
+            if deed.action == "play" and self.rounds[-1].played:
+                self._moves += 1
+            if choice := self.rounds[-1].do(seat, deed):
+                self.choices.append((self._moves, *choice))
 
     def _deal(self, hand: str) -> None:
+        if len(self.rounds) == MOST_ROUNDS:
+            raise CfsimError(f"A sheet holds at most {MOST_ROUNDS} rounds. Give each game its own.")
         if not self.rounds:
             own = (
-                override(find_rules(self._written), self._own_changes)
+                override(self._rules_named(self._written), self._own_changes)
                 if self._asked is None
                 else find_rules(self._asked)
             )
-            self.rules, self.me = override(own, self._changes), scoresheets.own_seat(self.names)
+            self.rules = override(own, self._changes)
+            self.me = scoresheets.own_seat(self.names)
+            self._has_begun = True
         earlier = [each.played[0] for each in self.rounds if each.played]
-        totals, self._totals = tuple(self._totals or [0] * len(self.names)), []
+        totals = tuple(self._totals or [0] * len(self.names))
+        self._totals = []
         tiles = parse_tiles(hand, self.rules.set)
         self.rounds.append(SeenRound(self.rules, self.names, self.me, tiles, earlier, totals))
+        self._is_lost = False
 
     def own_turn(self) -> View:
         """The view at the sheet's end."""
@@ -351,3 +415,11 @@ class Sheet:
 
 def _could_be_dealt(round_: SeenRound) -> bool:
     return not round_.played or round_.possible_view() is not None
+
+
+def _require_a_deal(round_: SeenRound) -> None:
+    if not _could_be_dealt(round_):
+        raise CfsimError(
+            "No deal allows it, given the numbers on which players drew or passed before, and the "
+            "tiles that they were seen to draw. Check the draws and passes up to here."
+        )

@@ -50,6 +50,9 @@ def advise(
 ) -> None:
     """Which tile to play, where, and why."""
     from cfsim.advice.sources import view_of
+    from cfsim.game.chance import checked_seed
+    from cfsim.game.view import with_seed
+    from cfsim.notation.positions import Position
     from cfsim.strategies.failures import move_of
 
     if (
@@ -69,6 +72,8 @@ def advise(
         emit(as_json, advice.to_dict(), repr(advice))
         return
     player = cfsim.find_strategy(strategy)
+    if not isinstance(view, Position):  # which has had the seed already
+        view = with_seed(view, checked_seed(seed))
     if not view.moves:
         advice = cfsim.advise(view)
         emit(as_json, {"action": advice.action, "moves": []}, advice.verdict)

@@ -9,14 +9,17 @@ from cfsim.cli.output import quietly
 def engine(
     house: RuleOptions,
     strategy: Annotated[str, option("--strategy", "NAME", "For lines that name none.")] = "master",
+    allow: Annotated[
+        list[str] | None,
+        option("--allow", "FILE", "A strategy or rules that lines may name. Repeatable."),
+    ] = None,
 ) -> None:
     """Serve another program: answer each JSON line with one JSON line."""
-    from cfsim.advice.serving import answer
+    from cfsim.advice.serving import Server
     from cfsim.files.text import LARGEST_FILE
-    from cfsim.strategies.lookup import find_strategy
 
     with quietly(True):
-        find_strategy(strategy), house.rules()
+        server = Server(strategy, house.base, house.changes, allow or [])
     while line := sys.stdin.buffer.readline(LARGEST_FILE):
         if len(line) == LARGEST_FILE:
             while line and not line.endswith(b"\n"):
@@ -24,7 +27,5 @@ def engine(
             reply = {"id": None, "error": f"The line is over {LARGEST_FILE:,} bytes. Send less."}
         else:
             with quietly(True):
-                reply = answer(
-                    line.decode("utf-8-sig", "replace"), strategy, house.base, house.changes
-                )
+                reply = server.answer(line.decode("utf-8-sig", "replace"))
         print(json.dumps(reply), flush=True)

@@ -17,9 +17,7 @@ def play(
     saved: Annotated[
         str | None, typer.Argument(metavar="[FILE]", help="Go on with this game.")
     ] = None,
-    against: Annotated[
-        str | None, typer.Option("--against", "--strategies", metavar="LIST", help=_AGAINST)
-    ] = None,
+    against: Annotated[str | None, option("--against", "LIST", _AGAINST)] = None,
     tutor: Annotated[bool, switch("--tutor", "Speak up before a serious mistake.")] = False,
     seed: Seed = None,
     out: Annotated[
@@ -33,21 +31,17 @@ def play(
     from cfsim.files.writing import writable
 
     if saved is None:
-        games, opponents = new_game(against or "medium", seed, house.rules())
-    elif isinstance(record := cfsim.load(saved, rules=house.rules()), cfsim.Record):
-        games, opponents = saved_game(record, against, seed)
+        record, opponents = new_game(against or "medium", seed, house.rules())
+    elif isinstance(loaded := cfsim.load(saved, rules=house.rules()), cfsim.Record):
+        record, opponents = saved_game(loaded, against, seed)
         out, overwrite = out or saved, overwrite or out in (None, saved)
     else:
         raise CfsimError(f"{saved} is not a saved game. Give a file that `cfsim play` wrote.")
     unused = (name for number in count(1) if not Path(name := f"game-{number}.json").exists())
     path = writable(out or next(unused), overwrite=overwrite)
-    terminal = TerminalGame(games, opponents, has_tutor=tutor)
-    try:
-        with quietly(as_json):
-            terminal.play()
-    finally:
-        path = path if out else Path(next(unused)) if path.exists() else path
-        terminal.record().save(path, overwrite=overwrite)
+    with quietly(as_json):
+        terminal = TerminalGame(record, opponents, path, has_tutor=tutor)
+        terminal.play()
     text = f"Saved as {path}. To see what each move cost: cfsim review {path}"
     text += "" if terminal.record().rounds[-1].ending else f"\nTo go on: cfsim play {path}"
     emit(as_json, terminal.record().to_dict() | {"record": str(path)}, text)

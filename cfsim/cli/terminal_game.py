@@ -3,11 +3,13 @@
 import re
 import sys
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import cfsim
 from cfsim.errors import CfsimError, printable
+from cfsim.game.chance import checked_seed
 from cfsim.game.events import listed_ends
 from cfsim.game.game import Game
 from cfsim.game.presets import RulesLike
@@ -18,10 +20,9 @@ from cfsim.notation import narration
 from cfsim.notation.record_files import game_so_far
 from cfsim.notation.rule_words import rules_title
 from cfsim.notation.tiles import parse_numbers, parse_tiles
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.builtin.catalogue import built_ins
+from cfsim.strategies.base import BaseStrategy, Player
 from cfsim.strategies.failures import move_of
-from cfsim.strategies.lookup import find_strategies
+from cfsim.strategies.lookup import built_in_at, find_strategies
 from cfsim.words import spaced
 
 _HELP = (
@@ -30,34 +31,25 @@ _HELP = (
 )
 _TUTOR_SAMPLES = 512
 
-Seated = tuple[list[Game], list[BaseStrategy]]
-"""The game before each of the user's choices and then as it stands; and the opponents."""
 
-
-def new_game(against: str, seed: Any, rules: RulesLike) -> Seated:
+def new_game(against: str, seed: Any, rules: RulesLike) -> tuple[Record, list[BaseStrategy]]:
     opponents = find_strategies(against)
     cfsim.find_rules(rules).tiles_dealt(len(opponents) + 1)
-    return [Game(len(opponents) + 1, seed=seed, rules=rules)], opponents
+    game = Game(len(opponents) + 1, seed=seed, rules=rules)
+    return replace(game.record(), seed=game.seed), opponents
 
 
-def saved_game(record: Record, against: str | None, seed: Any) -> Seated:
+def saved_game(record: Record, against: str | None, seed: Any) -> tuple[Record, list[BaseStrategy]]:
     """A record never names code to run, so only built-ins come back by themselves."""
     if record.rounds[-1].ending:
         raise CfsimError("That game is over. See it with `cfsim review`, or start another.")
     labels = [label.removesuffix(" (cheat)") for label in record.seats[1:]]
-    are_ours = all(label.partition(":")[0] in built_ins() for label in labels)
-    opponents = find_strategies(against or (labels if are_ours else []))
+    opponents = (
+        find_strategies(against) if against else list(filter(None, map(built_in_at, labels)))
+    )
     if len(opponents) != len(labels):
         raise CfsimError(f"Name its opponents with --against. They were {', '.join(labels)}.")
-    earlier: list[Game] = []
-    latest = game_so_far(record, seed, partial(_keep_for_undo, earlier))
-    return [*earlier, latest], opponents
-
-
-def _keep_for_undo(games: list[Game], game: Game) -> None:
-    """If the user has a real choice in it."""
-    if game.seat == 0 and (len(game.moves) > 1 or game.view().can_keep):
-        games.append(game.copy())
+    return replace(record, seed=checked_seed(record.seed if seed is None else seed)), opponents
 
 
 class _UndoError(Exception):
@@ -68,19 +60,42 @@ class TerminalGame:
     """The user has seat 0."""
 
     def __init__(
-        self, games: list[Game], opponents: list[BaseStrategy], *, has_tutor: bool
+        self, record: Record, opponents: list[BaseStrategy], path: Path, *, has_tutor: bool
     ) -> None:
-        self._opponents, self._has_tutor = opponents, has_tutor
-        *self._before_choices, game = games
-        self._take_up(game)
-        self._events_told, self._names = 0, narration.seat_names(self.record())
+        """The game is written to `path` now, and after every move."""
+        self._opponents = opponents
+        self._path = path
+        self._has_tutor = has_tutor
+        self._seed = record.seed
+        self._take_up(record)
+        self._events_told = 0
+        self._names = narration.seat_names(self.record())
 
-    def _take_up(self, game: Game) -> None:
-        self._game, self._players = game, [opponent.player_at(game) for opponent in self._opponents]
-        self._round_told, self._events_told = game.round, len(game.view().events)
+    def _take_up(self, record: Record) -> None:
+        """Play the game through again, so that opponents remember just what they did then."""
+        self._before_choices: list[Record] = []
+        self._players: dict[int, Player] = {}
+        self._game = game_so_far(record, self._seed, self._relive)
+        self._round_told = self._game.round
+        self._events_told = len(self._game.view().events)
+        self._save()
+
+    def _relive(self, game: Game) -> None:
+        if game.seat == 0:
+            self._keep_for_undo(game)
+        elif self._opponents[game.seat - 1].has_memory:
+            self._opponents_move(game)
+
+    def _keep_for_undo(self, game: Game) -> None:
+        if len(game.moves) > 1 or game.view().can_keep:
+            self._before_choices.append(game.record())
 
     def record(self) -> Record:
-        return self._game.record([narration.YOU, *(opponent.label for opponent in self._opponents)])
+        names = [narration.YOU, *(opponent.label for opponent in self._opponents)]
+        return replace(self._game.record(names), seed=self._seed)
+
+    def _save(self) -> None:
+        self.record().save(self._path, overwrite=True)
 
     def play(self) -> None:
         _say(f"Chicken Foot: {rules_title(self._game.rules)}.\n{_HELP}")
@@ -90,9 +105,10 @@ class TerminalGame:
             while not self._game.is_over:
                 self._tell_news()
                 if self._game.seat:
-                    self._game.play(self._opponents_move())
+                    self._game.play(self._opponents_move(self._game))
                 else:
                     self._take_turn()
+                self._save()
             self._tell_news()
             _say(narration.outcome(self.record()))
 
@@ -104,12 +120,18 @@ class TerminalGame:
             self._take_up(self._before_choices.pop())
             _say("Taken back to your last choice.")
             return
-        _keep_for_undo(self._before_choices, self._game)
+        self._keep_for_undo(self._game)
         self._game.play(move)
 
-    def _opponents_move(self) -> Move:
-        view = self._game.view()
-        return move_of(self._opponents[view.seat - 1], view, self._players[view.seat - 1])
+    def _opponents_move(self, game: Game) -> Move:
+        opponent = self._opponents[game.seat - 1]
+
+        def choose(view: View) -> Move:
+            if view.seat not in self._players:
+                self._players[view.seat] = opponent.player_at(game)
+            return self._players[view.seat](view)
+
+        return move_of(opponent, game.view(), choose)
 
     def _tell_news(self) -> None:
         rounds = self.record().rounds

@@ -1,8 +1,7 @@
-"""Reading a function's code: what it takes from outside, where it stands, and its text."""
+"""Reading a function's code: what it takes from outside, and where it stands."""
 
 import builtins
 import dis
-import inspect
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -41,24 +40,3 @@ def nested_code(code: CodeType) -> Iterator[CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from nested_code(constant)
-
-
-def instructions_of(code: CodeType) -> bytes:
-    """Equal only for code that does the same in the same place."""
-    parts = [
-        (each.co_code, each.co_names, each.co_varnames, each.co_freevars, each.co_firstlineno,
-         [constant for constant in each.co_consts if not isinstance(constant, CodeType)])
-        for each in nested_code(code)
-    ]  # fmt: skip
-    return repr((code.co_filename, parts)).encode()
-
-
-def source_of(function: FunctionType) -> str:
-    try:
-        return inspect.getsource(function).rstrip()
-    except (OSError, SyntaxError):
-        steps = (
-            step for code in nested_code(function.__code__) for step in dis.get_instructions(code)
-        )
-        listed = (f"{s.opname} {s.argrepr}" for s in steps if not isinstance(s.argval, CodeType))
-        return f"# {function.__name__} has no source file: {'; '.join(listed)}"

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from cfsim.compiler.attributes import Native, attribute_of
-from cfsim.compiler.dependencies import Parameterised
 from cfsim.compiler.expressions import OPERATORS, Closure
 from cfsim.compiler.flow import NOTHING, RefusalError, flow
 from cfsim.compiler.inert import PURE_FUNCTIONS
@@ -20,6 +19,7 @@ from cfsim.compiler.lists import item_of
 from cfsim.compiler.mappings import as_local
 from cfsim.compiler.operators import apply, plainly
 from cfsim.compiler.origins import is_installed, is_library
+from cfsim.compiler.parameterised import Parameterised
 from cfsim.compiler.scopes import Scope, Variables, outside
 from cfsim.compiler.statements import Body
 from cfsim.compiler.syntax import local_names, syntax_of

@@ -30,7 +30,7 @@ from cfsim.engine.state import Policy
 from cfsim.engine.stepping import Turn, blaming, numbered_moves
 from cfsim.engine.tileset import TileSet
 from cfsim.engine.view import view_of_lanes
-from cfsim.errors import CfsimError
+from cfsim.errors import StrategyError
 from cfsim.game import chance
 from cfsim.game.rules import Rules
 from cfsim.game.view import View, facts_of
@@ -125,7 +125,7 @@ class Columns:
             for view in views_in(turn, sample):
                 try:
                     expected = python_rows(view, self._functions)
-                except Exception:  # the run will meet it too, and say where
+                except (Exception, SystemExit):  # the run will meet it too, and say where
                     continue
                 rows = self.of(turn, sample)
                 expected = _of_moves(expected, view, rows.moves)
@@ -229,8 +229,8 @@ def columns_for(functions: Sequence[Any], rules: Rules, players: int, only_chose
 def _as_column(turn: Turn, lane: int) -> Iterator[None]:
     try:
         yield
-    except Exception as error:
-        raise CfsimError(
+    except (Exception, SystemExit) as error:
+        raise StrategyError(
             f"A column's function failed ({type(error).__name__}: {error}). "
             "Make it return a number for every move."
         ) from error

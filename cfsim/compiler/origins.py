@@ -1,6 +1,5 @@
 """Whose a value is: the user's, Python's, a library's, or a source of chance."""
 
-import builtins
 import random
 import sys
 import sysconfig
@@ -11,11 +10,6 @@ from typing import Any
 
 _NUMERIC_MODULES = {"math", "cmath", "operator", "numpy", "numba"}
 RANDOM_MODULES = ("random", "_random", "secrets", "numpy.random")
-_PURE_BUILTINS = {
-    *("abs", "all", "any", "bool", "divmod", "enumerate", "float", "int", "len", "list", "max"),
-    *("min", "pow", "range", "reversed", "round", "set", "sorted", "sum", "tuple", "zip", "dict"),
-    *("map", "filter"),
-}
 
 
 def is_library(value: Any) -> bool:
@@ -56,9 +50,3 @@ def is_installed(value: Any) -> bool:
 def is_random(value: Any) -> bool:
     in_module = f"{home(value)}.".startswith(tuple(f"{name}." for name in RANDOM_MODULES))
     return in_module or isinstance(value, random.Random)
-
-
-def is_numeric_tool(name: str, value: Any) -> bool:
-    if value is getattr(builtins, name, None):
-        return name in _PURE_BUILTINS or name.endswith(("Error", "Exception"))
-    return package(value).lstrip("_") in _NUMERIC_MODULES

@@ -73,5 +73,5 @@ def _choice_or_none(choose: Callable[[View], Move], view: View) -> Move | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return choose(view)
-    except Exception:
+    except (Exception, SystemExit):
         return None

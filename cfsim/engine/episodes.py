@@ -29,6 +29,8 @@ from cfsim.simd.scalars import bit_count, lowest_place, unchecked
 _OF_A_ROUND = "open ends toes_left passes_left first_seat drawn last_double unplayed"
 _OF_A_ROUND += " yard_pairs deal_key hands lacked still_lacked declined latest"
 _BY_SEAT = "hands", "lacked", "still_lacked", "declined"
+WAIT = -1
+"""In place of an action, it leaves a round as it stands."""
 _MOST_CIRCUITS = 100_000
 _CURSOR, _DEALS, _SEED = range(3)  # of the spare state
 
@@ -67,11 +69,39 @@ class Episodes:
         self.rewards, self.ended = np.zeros(count, np.float32), np.zeros(count, bool)
 
     def reset(self, seed: int) -> None:
-        self._supply[:] = LANES, 0, seed
-        self._held[:] = 0
-        for state in self._states:
-            state["passes_left"] = 0
+        self.deal_afresh(np.ones(self._count, bool), seed)
+
+    def deal_afresh(self, chosen: Array, seed: int | None = None) -> None:
+        """Abandon the chosen rounds for new ones, which a `seed` fixes."""
+        if seed is not None:
+            self._supply[:] = LANES, 0, seed
+        self._held[chosen] = 0  # and a lane that is not held looks finished
         self._advance(is_first=True)
+
+    def saved(self) -> list[Array]:
+        """Copy all that changes in play, for `restore`."""
+        return [array.copy() for array in self._changing()]
+
+    def restore(self, saved: Sequence[Array]) -> None:
+        """Take up what other episodes of the same kind `saved`, perhaps in another process."""
+        states = self._spare, *self._states
+        addresses = [(state["policies"].copy(), state["parameters"].copy()) for state in states]
+        for array, contents in zip(self._changing(), saved, strict=True):
+            array[:] = contents
+        for state, (policies, parameters) in zip(states, addresses, strict=True):
+            state["policies"] = policies
+            state["parameters"] = parameters
+
+    def _changing(self) -> list[Array]:
+        memory = [state.bytes for state in (self._spare, *self._states)]
+        return [
+            *memory,
+            self._held,
+            self._supply,
+            self.observations,
+            self.final_observations,
+            self.masks,
+        ]
 
     def step(self, actions: Array) -> None:
         """Each is the number covered times the count of numbers, plus the number shown."""
@@ -125,6 +155,8 @@ def _cells_of_a_lane(highest: int, players: int) -> Array:
 def _act(address: int, actions: Array, held: Array) -> None:
     state = state_at(address)
     for lane in range(len(actions)):
+        if actions[lane] == WAIT:
+            continue
         covers, shows = divmod(actions[lane], len(state.numbers))
         high, low = max(covers, shows), min(covers, shows)
         state.tile[lane] = state.rank_of[high * (high + 1) // 2 + low]

@@ -1,33 +1,32 @@
 """Environments for your own learner. They need the `envs` extra. See docs/training.md."""
 
-from importlib.util import find_spec
 from typing import Any
 
-from cfsim.errors import CfsimError
+from cfsim.extras import require_extra
 from cfsim.game.presets import RulesLike, find_rules
 
 __all__ = ["pettingzoo_env", "vector_env"]
 
 
-def pettingzoo_env(players: int = 2, rules: RulesLike = None) -> Any:
+def pettingzoo_env(
+    players: int = 2, rules: RulesLike = None, render_mode: str | None = "ansi"
+) -> Any:
     """A PettingZoo AEC environment with action masks. An episode is a whole game."""
-    _require("pettingzoo")
+    require_extra("envs", "This environment", only="pettingzoo")
     from cfsim.envs.turn_based import TurnBasedEnv
 
-    return TurnBasedEnv(players, find_rules(rules))
+    return TurnBasedEnv(players, find_rules(rules), render_mode)
 
 
-def vector_env(count: int, opponents: Any = "expert", rules: RulesLike = None) -> Any:
+def vector_env(
+    count: int, opponents: Any = "expert", rules: RulesLike = None, autoreset_mode: Any = "SameStep"
+) -> Any:
     """A Gymnasium `VectorEnv` on the engine, against compiled `opponents` in the other seats.
 
     An episode is one round, and every step is a real choice. `info["action_mask"]` has the moves.
+    `autoreset_mode` is "SameStep", "NextStep" or "Disabled", or Gymnasium's `AutoresetMode`.
     """
-    _require("gymnasium")
+    require_extra("envs", "This environment", only="gymnasium")
     from cfsim.envs.vectorised import VectorisedEnv
 
-    return VectorisedEnv(count, opponents, find_rules(rules))
-
-
-def _require(library: str) -> None:
-    if not find_spec(library):
-        raise CfsimError(f'This needs {library}. In the clone, run: pip install ".[envs]"')
+    return VectorisedEnv(count, opponents, find_rules(rules), autoreset_mode)

@@ -43,5 +43,5 @@ def action_of(move: Move, rules: Rules) -> int:
     return move.covers * (rules.set + 1) + move.shows
 
 
-def action_space(rules: Rules) -> spaces.Discrete[np.int64]:
+def action_space(rules: Rules) -> "spaces.Discrete[np.int64]":
     return spaces.Discrete((rules.set + 1) ** 2)

@@ -15,11 +15,13 @@ from cfsim.game.rules import Rules
 class TurnBasedEnv(AECEnv):
     """Each round's end rewards every player with its margin. `game` is the `Game` in play."""
 
-    metadata: ClassVar = {"name": "chicken_foot_v0", "render_modes": ["ansi"]}
-    render_mode = "ansi"
+    metadata: ClassVar = {"name": "chicken_foot_v0", "render_modes": ["ansi", "human"]}
 
-    def __init__(self, players: int, rules: Rules) -> None:
+    def __init__(self, players: int, rules: Rules, render_mode: str | None) -> None:
         super().__init__()
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise CfsimError(f"There is no render mode {render_mode!r}. Choose ansi or human.")
+        self.render_mode = render_mode
         self.game, self._number = Game(players, rules=rules), -1
         self.possible_agents = [f"player_{seat}" for seat in range(self.game.players)]
         self.action_spaces = {agent: action_space(rules) for agent in self.possible_agents}
@@ -74,9 +76,14 @@ class TurnBasedEnv(AECEnv):
         self._paid, self.agent_selection = margins, self.agents[self.game.seat]
         self.terminations = dict.fromkeys(self.agents, self.game.is_over)
         self._accumulate_rewards()
+        if self.render_mode == "human":
+            self.render()
 
-    def render(self) -> str:
-        return repr(self.game.view())
+    def render(self) -> str | None:
+        if self.render_mode != "human":
+            return repr(self.game.view())
+        print(self.game.view())
+        return None
 
     def close(self) -> None:
         pass

@@ -7,7 +7,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from cfsim.arrays import Array
-from cfsim.engine.episodes import Episodes
+from cfsim.engine.episodes import WAIT, Episodes
 from cfsim.envs.observations import action_space, observation_space
 from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
@@ -18,50 +18,120 @@ MOST_ENVIRONMENTS = 2**17
 
 
 class VectorisedEnv(VectorEnv):
-    """A round that ends is dealt afresh in the same step, and rewards the learner's margin."""
+    """Each episode is a round, whose end rewards the learner's margin.
 
-    def __init__(self, count: int, opponents: Strategies, rules: Rules) -> None:
+    The engine deals a round afresh as soon as it ends. Under the modes that reset later, that lane
+    then waits, and shows the old round's last observation.
+    """
+
+    def __init__(
+        self, count: int, opponents: Strategies, rules: Rules, autoreset_mode: Any
+    ) -> None:
         self.num_envs = whole_number(count, "The number of environments", 1, MOST_ENVIRONMENTS)
-        self.metadata = {"autoreset_mode": AutoresetMode.SAME_STEP}
-        players = len(seated := find_strategies(opponents)) + 1
+        self.autoreset_mode = _mode_of(autoreset_mode)
+        self.metadata = {"autoreset_mode": self.autoreset_mode}
+        self._rules = rules
+        self._opponents = find_strategies(opponents)
+        players = len(self._opponents) + 1
         rules.tiles_dealt(players)
         self.single_observation_space = observation_space(rules, players)
         self.single_action_space = action_space(rules)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        policies, answerers = compiled_ways(seated, rules, players)
-        (size,) = self.single_observation_space.shape
-        self._episodes = Episodes(rules, policies, answerers, self.num_envs, size)
-        self._each = np.arange(self.num_envs)
+        self._episodes = self._new_episodes()
+        self._waiting = np.zeros(self.num_envs, bool)  # ended, and not yet reset
+        self._has_begun = False
+
+    def _new_episodes(self) -> Episodes:
+        policies, answerers = compiled_ways(self._opponents, self._rules, len(self._opponents) + 1)
+        size = int(np.prod(self.single_observation_space.shape or ()))
+        return Episodes(self._rules, policies, answerers, self.num_envs, size)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_episodes": self._episodes.saved()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._episodes = self._new_episodes()
+        self._episodes.restore(state["_episodes"])
 
     def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Array, dict[str, Any]]:
-        super().reset(seed=seed)
-        self._episodes.reset(int(self.np_random.integers(2**63)))
-        return self._episodes.observations.copy(), {"action_mask": self.action_masks()}
+        """Deal all the rounds afresh, or only those in `options["reset_mask"]`."""
+        chosen = self._reset_mask(options)
+        if seed is not None:
+            self.np_random = np.random.default_rng(seed)
+        if not self._has_begun or chosen.all():
+            self._episodes.reset(int(self.np_random.integers(2**63)))
+        else:
+            key = None if seed is None else int(self.np_random.integers(2**63))
+            self._episodes.deal_afresh(chosen, key)
+        self._has_begun = True
+        self._waiting &= ~chosen
+        return self._observations(), {"action_mask": self.action_masks()}
+
+    def _reset_mask(self, options: Any) -> Array:
+        chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
+        if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
+            raise CfsimError(f"reset_mask must be an array of {self.num_envs} truth values.")
+        return chosen
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        episodes, given = self._episodes, np.asarray(actions)
+        if self.autoreset_mode == AutoresetMode.DISABLED and self._waiting.any():
+            raise CfsimError(
+                f"The round in environment {self._waiting.argmax()} is over. "
+                'First call reset(options={"reset_mask": terminated}).'
+            )
+        episodes = self._episodes
+        episodes.step(np.where(self._waiting, WAIT, self._checked(actions)))
+        ended = episodes.ended.copy()
+        info: dict[str, Any] = {"action_mask": self.action_masks()}
+        if self.autoreset_mode == AutoresetMode.SAME_STEP:
+            info |= self._about_endings(ended)
+        else:
+            self._waiting = ended.copy()
+        return self._observations(), episodes.rewards.copy(), ended, np.zeros_like(ended), info
+
+    def _checked(self, actions: Any) -> Array:
+        given = np.asarray(actions)
         if given.shape != (self.num_envs,) or given.dtype.kind not in "iu":
             raise CfsimError(f"Give {self.num_envs} whole numbers, an action for each environment.")
-        known = given.astype(np.int64).clip(0, episodes.masks.shape[1] - 1)
-        if not (is_legal := episodes.masks[self._each, known] & (known == given)).all():
+        masks = self._episodes.masks
+        known = given.astype(np.int64).clip(0, masks.shape[1] - 1)
+        is_legal = self._waiting | (masks[np.arange(self.num_envs), known] & (known == given))
+        if not is_legal.all():
             where = int(is_legal.argmin())
             raise CfsimError(
                 f"Action {given[where]} is not legal in environment {where}. Choose from the "
                 'info["action_mask"] of the latest reset() or step().'
             )
-        episodes.step(known)
-        ended, final = episodes.ended.copy(), np.full(self.num_envs, None)
-        for k, last in zip(np.flatnonzero(ended), episodes.final_observations[ended], strict=True):
+        return np.asarray(known)
+
+    def _about_endings(self, ended: Array) -> dict[str, Any]:
+        final = np.full(self.num_envs, None)
+        for k, last in zip(
+            np.flatnonzero(ended), self._episodes.final_observations[ended], strict=True
+        ):
             final[k] = last
-        info = {"action_mask": self.action_masks(), "final_obs": final, "_final_obs": ended}
-        return (
-            episodes.observations.copy(),
-            episodes.rewards.copy(),
-            ended,
-            np.zeros_like(ended),
-            info,
-        )
+        no_moves = {"action_mask": np.zeros_like(self._episodes.masks), "_action_mask": ended}
+        return {
+            "final_obs": final,
+            "_final_obs": ended,
+            "final_info": no_moves,
+            "_final_info": ended,
+        }
+
+    def _observations(self) -> Array:
+        observations = self._episodes.observations.copy()
+        observations[self._waiting] = self._episodes.final_observations[self._waiting]
+        return observations
 
     def action_masks(self) -> Array:
         return self._episodes.masks.copy()
+
+
+def _mode_of(given: Any) -> AutoresetMode:
+    try:
+        return AutoresetMode(given)
+    except ValueError:
+        modes = ", ".join(mode.value for mode in AutoresetMode)
+        raise CfsimError(f"There is no autoreset_mode {given!r}. Choose from {modes}.") from None

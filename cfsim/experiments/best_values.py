@@ -77,5 +77,5 @@ def _best_of(candidates: Mapping[str, Array]) -> tuple[str, list[str], list[str]
     best, *others = sorted(candidates, key=lambda value: -candidates[value].sum())
     error = ERROR / len(others)  # the best of many has had many chances to look good
     leads = {value: Moments.of(candidates[best] - candidates[value]) for value in others}
-    close = [v for v in others if mean_interval(leads[v], -np.inf, np.inf, error).sign <= 0]
+    close = [v for v in others if mean_interval(leads[v], -np.inf, np.inf, error, step=1).sign <= 0]
     return best, close, [value for value in others if value not in close]

@@ -19,7 +19,7 @@ from cfsim.runs.match import addresses
 from cfsim.stats.intervals import Estimate
 from cfsim.stats.stopping import looks
 from cfsim.storage.keepers import ExperimentFolder
-from cfsim.strategies.lookup import Strategies, StrategyLike, find_strategies, find_strategy
+from cfsim.strategies.lookup import Finder, Strategies, StrategyLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -88,13 +88,12 @@ class Comparison(Experiment[ComparisonData]):
             text += f" That took {games}."
         else:
             text = f"Undecided after {games}: either may be better. More games will tell."
+        if not data.differed:
+            text += " No deal differed."
         if margin.sign:
             ahead, size = (a, margin) if margin.sign > 0 else (b, -margin)
             text += f" In points, {ahead} is ahead by {points(size)} a game."
         return text
-
-
-STORED_AS = Comparison, ComparisonData
 
 
 @with_options()
@@ -115,7 +114,9 @@ def compare(
     """
     error, tolerance = fraction(error, "The error rate"), fraction(tolerance, "The tolerance")
     limit = whole_number(max_games, "max-games", 1, MOST_GAMES)
-    pair, others = [find_strategy(a), find_strategy(b)], find_strategies(field or [])
+    finder = Finder()
+    pair = [finder.one(a), finder.one(b)]
+    others = finder.many(field or [])
     driver = Driver(partial(ExperimentFolder, "compare"), **options)
     pairing, history, outcome = Pairing(driver, pair, others), [], "undecided"
     with driver.working():

@@ -63,8 +63,12 @@ class Contest:
         if b is None and (exact := self.tables[a].even_share(measure, moments)):
             return exact
         if measure == "margin":
-            return mean_interval(moments, -most, most, error)
+            return mean_interval(moments, -most, most, error, step=self.setup.small_difference)
         return rate_interval(moments, 0 if b is None else -1, 1, error, events=self.setup.players)
+
+    def differed(self, a: int, b: int) -> bool:
+        """Whether two candidates' margins differed on any deal."""
+        return not self.moments("margin", a, b).is_all_zero
 
     def ranked(self, measure: str) -> list[int]:
         return sorted(range(len(self.tables)), key=lambda k: -self.moments(measure, k).total)

@@ -30,6 +30,7 @@ from cfsim.stats.intervals import Estimate, Moments
 from cfsim.storage.keepers import Keeper
 from cfsim.storage.store import Store
 from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.failures import say_where_stopped
 
 F = TypeVar("F", bound=Callable[..., Any])
 K = TypeVar("K", bound=Keeper)
@@ -127,9 +128,10 @@ class Driver(Generic[K]):
         try:
             with Progress(total, shown=self.options.progress, unit=unit) as self.bar:
                 yield
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as interrupt:
             if not has_result():
                 raise
+            say_where_stopped(interrupt)
             self.interrupted = True
         self.bar = Progress(None, shown=False)
 

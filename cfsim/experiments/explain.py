@@ -32,11 +32,10 @@ from cfsim.game.game import MOST_GAMES
 from cfsim.runs import columns
 from cfsim.runs.batches import Batch, Detail
 from cfsim.runs.match import Match, addresses
+from cfsim.runs.watching import require_side_by_side
 from cfsim.stats.intervals import ERROR, Estimate, Moments, mean_interval
 from cfsim.storage.keepers import ExperimentFolder
-from cfsim.strategies.lookup import Strategies, StrategyLike, find_strategies, find_strategy
-
-STORED_AS = Explanation, ExplanationData
+from cfsim.strategies.lookup import Finder, Strategies, StrategyLike
 
 _FINDING_SEED, _MOST_FOUND_IN = 1, 120_000  # choices, in which situations are looked for
 _GAMES = {"vector": 50_000, "costly": 2000, "searching": 40}
@@ -61,12 +60,15 @@ def explain(
     suggest: a .py file to write, with B and the few rules that recover most of the gap.
     overwrite: replace that file.
     """
-    pair = [find_strategy(a), find_strategy(b)]
-    others = find_strategies(field or []) or pair[1:]
+    finder = Finder()
+    pair = [finder.one(a), finder.one(b)]
+    others = finder.many(field or []) or pair[1:]
     count = None if games is None else whole_number(games, "games", 1, MOST_GAMES)
     path = None if suggest is None else suggestion_path(suggest, pair[1], overwrite=overwrite)
     driver = Driver(partial(ExperimentFolder, "explain"), **options)
     pairing = Pairing(driver, pair, others)
+    for table in pairing.tables:
+        require_side_by_side(table.match)
     source = ChoiceSource(pairing.tables[0].match, pair[1])
     backend = source.backend()
     is_searching = any(each.searches for each in (*pair, *others))
@@ -158,7 +160,7 @@ class _Account:
         if not self._left_over.squares:
             return Estimate(0.0, 0.0, 0.0)
         most = 4.0 * self._setup.largest_score
-        return mean_interval(self._left_over, -most, most)
+        return mean_interval(self._left_over, -most, most, step=self._setup.small_difference)
 
     def groups(self, match: Match, found_in: Choices) -> list[Group]:
         sums, groups = self._sums["situation"], []
@@ -166,14 +168,21 @@ class _Account:
             situation = self._situations[k]
             index = situation.typical
             example = None if index is None else example_of(match, found_in, index)
-            groups.append(Group(situation.words, sums.times(k), sums.worth(k), example))
+            groups.append(
+                Group(situation.words, sums.times(k), sums.worth(k), example, sums.differed(k))
+            )
         return sorted(groups, key=lambda group: -abs(group.worth.value))
 
     def shares(self) -> dict[str, list[Share]]:
         tiles = self._setup.rules.tiles
         return {
             name: [
-                Share(str(tiles[k]) if name == "tile" else k, sums.times(k), sums.worth(k))
+                Share(
+                    str(tiles[k]) if name == "tile" else k,
+                    sums.times(k),
+                    sums.worth(k),
+                    sums.differed(k),
+                )
                 for k in sums.met()
             ]
             for name, sums in self._sums.items()

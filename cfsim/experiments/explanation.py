@@ -17,8 +17,11 @@ from cfsim.explaining.examples import Example
 from cfsim.explaining.frames import ChoiceSource
 from cfsim.explaining.sums import WorthSums
 from cfsim.results.finding import Experiment, Panels, Presentation, frame_of
-from cfsim.results.grids import INTERVALS, Grid, percent, points, win_rate_grid
+from cfsim.results.grids import INTERVALS, NO_DEAL_DIFFERED, Grid, percent, points, win_rate_grid
+from cfsim.runs.backends import backend_for
+from cfsim.runs.match import Match
 from cfsim.stats.intervals import Estimate
+from cfsim.storage.resuming import changed_play
 from cfsim.storage.store import Store
 from cfsim.strategies.batch import column_functions
 from cfsim.strategies.lookup import Strategies
@@ -35,6 +38,8 @@ class Share(msgspec.Struct):
     times: Estimate
     """How often it arises in a game."""
     worth: Estimate
+    differed: bool = True
+    """Whether it changed the outcome of any deal."""
 
 
 class Group(msgspec.Struct):
@@ -42,6 +47,7 @@ class Group(msgspec.Struct):
     times: Estimate
     worth: Estimate
     example: Example | None
+    differed: bool = True
 
 
 class ExplanationData(PairingData, kw_only=True):
@@ -120,7 +126,7 @@ class Explanation(Experiment[ExplanationData]):
             tables = sorted(folder.glob("table-*"))
             if len(tables) != 2:
                 raise CfsimError(f"{folder} lacks a table. Repeat the command with --resume.")
-            with_a, with_b = (Store.open(table).manifest.match(strategies) for table in tables)
+            with_a, with_b = (_confirmed_match(Store.open(table), strategies) for table in tables)
             return ChoiceSource(with_a, with_b.entrants[0], self.game_count // with_a.setup.players)
 
         self._find_source = source
@@ -132,7 +138,7 @@ class Explanation(Experiment[ExplanationData]):
             for k, side in zip("AB", data.strategies, strict=True)
         ]
         rows = [
-            [f"{k}. {group.when}", points(group.times), points(group.worth, "+")]
+            [f"{k}. {group.when}", points(group.times), _worth_text(group)]
             for k, group in enumerate(data.groups, 1)
         ]
         if any(data.unexplained):
@@ -154,7 +160,7 @@ class Explanation(Experiment[ExplanationData]):
         return [
             Grid(
                 [name.replace("_", " "), "times a game", "points a game"],
-                [[str(each.value), points(each.times), points(each.worth, "+")] for each in shares],
+                [[str(each.value), points(each.times), _worth_text(each)] for each in shares],
                 f"By {words}",
             )
             for name, words in {
@@ -205,6 +211,17 @@ class Explanation(Experiment[ExplanationData]):
         return text + ("" if data.suggestion is None else f"\n{_suggested(data.suggestion, b)}")
 
 
+def _worth_text(row: Share | Group) -> str:
+    return points(row.worth, "+") if row.differed else NO_DEAL_DIFFERED
+
+
+def _confirmed_match(store: Store, strategies: Strategies | None) -> Match:
+    match = store.manifest.match(strategies)
+    if match.users_code and not store.plays_the_same(backend_for(match)):
+        raise CfsimError(f"{changed_play(match.entrants)}. Restore it, or explain it again.")
+    return match
+
+
 def _suggested(found: Suggestion, b: str) -> str:
     if not found.rules:
         return f"No simple rule surely helps {b}, so {found.file} plays as it does."
@@ -221,4 +238,5 @@ def _shares_frame(rows: list[Any], index: str) -> pd.DataFrame:
         index,
         *(f"{name}{end}" for name in ("times", "worth") for end in ("", "_low", "_high")),
     ]
-    return frame_of(rows or {name: [] for name in names}, index)  # type: ignore[arg-type]
+    frame = frame_of(rows or {name: [] for name in names}, index)  # type: ignore[arg-type]
+    return frame.drop(columns="differed", errors="ignore")

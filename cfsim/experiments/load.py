@@ -1,23 +1,38 @@
 """`load`: anything that cfsim stored."""
 
-import importlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from cfsim.errors import CfsimError
+from cfsim.experiments.compare import Comparison, ComparisonData
+from cfsim.experiments.explanation import Explanation, ExplanationData
+from cfsim.experiments.ranking import Ranking, RankingData
+from cfsim.experiments.sweep import Sweep, SweepData
+from cfsim.experiments.tournament import Tournament, TournamentData
+from cfsim.experiments.unfinished import unfinished
 from cfsim.files.documents import as_typed
 from cfsim.files.settings import json_in
 from cfsim.files.text import FilePath, read_text
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.notation.record_files import record_from
 from cfsim.notation.scoresheets import is_scoresheet
-from cfsim.results.finding import opened_at
+from cfsim.results.finding import ExperimentData, Finding, opened_at
 from cfsim.results.result import Result
 from cfsim.results.sources import Source
+from cfsim.storage import upgrades
 from cfsim.storage.keepers import FINDING, read_experiment
-from cfsim.storage.migrations import mended
 from cfsim.storage.store import Store
 from cfsim.strategies.lookup import Strategies
+
+_KINDS: dict[str, tuple[Callable[[Any], Finding], type[ExperimentData]]] = {
+    "compare": (Comparison, ComparisonData),
+    "explain": (Explanation, ExplanationData),
+    "ranking": (Ranking, RankingData),
+    "sweep": (Sweep, SweepData),
+    "tournament": (Tournament, TournamentData),
+}
+"""By the name that is stored, an experiment's result and its data."""
 
 
 def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLike = None) -> Any:
@@ -38,13 +53,12 @@ def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLi
         return record_from(json_in(text, place), own_rules, place)
     if not (place / FINDING).exists():
         return _load_run(Store.open(place), strategies)
-    stored = read_experiment(place)
-    # An experiment's kind is the name of its module, which says how to make its result.
-    if not Path(__file__).with_name(f"{Path(stored.kind).stem}.py").exists():
+    stored, tables = read_experiment(place)
+    if stored.kind not in _KINDS:
         raise CfsimError(f"{place} holds a {stored.kind}, from a newer cfsim. Upgrade to open it.")
-    result, schema = importlib.import_module(
-        f"cfsim.experiments.{Path(stored.kind).stem}"
-    ).STORED_AS
+    if stored.finding is None:
+        return unfinished(place, stored, tables)
+    result, schema = _KINDS[stored.kind]
     return opened_at(result(as_typed(stored.finding, schema, place / FINDING)), place, strategies)
 
 
@@ -54,5 +68,5 @@ def _load_run(store: Store, strategies: Strategies | None) -> Result:
         source.match = store.manifest.match(strategies)
     store.check(source.backend_at_hand)
     tally, seconds = store.totals()
-    tally = mended(tally, source.setup, source.backend_at_hand)
+    tally = upgrades.tally(tally, source.setup, source.backend_at_hand)
     return Result(source, tally, seconds, interrupted=tally.deals < store.manifest.deals_wanted)

@@ -22,6 +22,8 @@ class PairingData(ExperimentData, kw_only=True):
     strategies: list[Standing]
     win_rate_lead: Estimate
     margin_lead: Estimate
+    differed: bool = True
+    """Whether their margins differed on any deal."""
 
 
 class Pairing:
@@ -70,7 +72,7 @@ class Pairing:
         if sequential:
             return confidence_sequence(moments, least, most, error, surprise)
         if key.startswith("margin"):
-            return mean_interval(moments, least, most, error)
+            return mean_interval(moments, least, most, error, step=self.setup.small_difference)
         return rate_interval(moments, least, most, error, events=self.setup.players)
 
     def figures(self, error: float, *, sequential: bool = True) -> dict[str, Any]:
@@ -80,4 +82,7 @@ class Pairing:
             Standing(label, found[f"win_rate_{side}"], found[f"margin_{side}"])
             for side, label in enumerate(self.labels)
         ]
-        return {"strategies": sides} | {key: found[key] for key in ("win_rate_lead", "margin_lead")}
+        differed = not self._sums["margin_lead"].is_all_zero
+        return {"strategies": sides, "differed": differed} | {
+            key: found[key] for key in ("win_rate_lead", "margin_lead")
+        }

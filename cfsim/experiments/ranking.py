@@ -13,6 +13,7 @@ from cfsim.results.grids import INTERVALS, percent, points, win_rate_grid
 from cfsim.runs.match import addresses, distinct_labels
 from cfsim.stats.intervals import ERROR, Estimate
 from cfsim.strategies.base import BaseStrategy
+from cfsim.words import listed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,6 +33,8 @@ class RankingData(ExperimentData, kw_only=True):
     players: int
     field: list[str]
     strategies: list[Ranked]
+    same_as_first: tuple[str, ...] = ()
+    """Those whose margin was the first's on every deal."""
 
 
 class Ranking(Experiment[RankingData]):
@@ -67,14 +70,14 @@ class Ranking(Experiment[RankingData]):
     def _verdict(self) -> str:
         first, *rest = self._data.strategies
         if rivals := [row.name for row in rest if row.best_rank == 1]:
-            return f"Too close to call for first place: {', '.join([first.name, *rivals])}."
+            text = f"Too close to call for first place: {', '.join([first.name, *rivals])}."
+            if twins := self._data.same_as_first:
+                text += f" No deal differed between {listed([first.name, *twins])}."
+            return text
         text = f"{first.name} is best against this field."
         if richer := [row.name for row in rest if row.margin_behind.sign < 0]:
             text += f" The margin disagrees: that of {richer[0]} is larger."
         return text
-
-
-STORED_AS = Ranking, RankingData
 
 
 def rank(
@@ -92,12 +95,15 @@ def rank(
             while contest.deals < deals:
                 contest.play_to(min(2 * contest.deals + step, deals))
         words = "tournament", addresses(candidates), "--field", addresses(field), "--games", games
+        labels = distinct_labels(candidates)
+        first, *rest = contest.ranked("win_rate")
         data = RankingData(
             **driver.facts(contest.deals * players * count, *words),
             deals=contest.deals,
             players=players,
             field=[each.label for each in field],
-            strategies=_ranked(contest, distinct_labels(candidates)),
+            strategies=_ranked(contest, labels),
+            same_as_first=tuple(labels[k] for k in rest if not contest.differed(first, k)),
         )
         return driver.kept(Ranking(data))
 

@@ -11,8 +11,8 @@ from cfsim.results.result import Result
 from cfsim.results.sources import Source
 from cfsim.runs.batches import Detail
 from cfsim.runs.tally import Tally
+from cfsim.storage import upgrades
 from cfsim.storage.keepers import RunFolder
-from cfsim.storage.migrations import mended
 from cfsim.strategies.lookup import Strategies, find_strategies
 
 DEFAULT_GAMES = 100_000
@@ -43,7 +43,9 @@ def simulate(
         if store := table.store:
             with driver.until_stopped(sum(map(len, store.gaps(deals))) * players, store.deals_held):
                 table.fill_store(deals)
-            tally = mended(store.totals(allow_gaps=True)[0], table.setup, lambda: table.backend)
+            tally = upgrades.tally(
+                store.totals(allow_gaps=True)[0], table.setup, lambda: table.backend
+            )
         else:
             tally = _play_in_memory(driver, table, deals, source)
     return Result(source, tally, time.perf_counter() - started, interrupted=tally.deals < deals)

@@ -73,13 +73,20 @@ class Standings:
                 sums[block, entrant] = before[0] + Moments.of(wins), before[1] + Moments.of(margins)
         self._won, self._played, self._sums, self.deals = won, played, sums, deals.stop
 
-    def figures(self) -> dict[str, Any]:
+    def figures(self, anchor: int | None) -> dict[str, Any]:
+        """Give the fields of a tournament's data. `anchor` is the entrant to rate as zero."""
         won = self._won / self._setup.win_unit
         total = won.sum(axis=0)
         luck = won - total * self._played / self.deals
         left_out = np.maximum(total - luck[self._played.any(axis=(1, 2))], 0)
-        rows = self._rows(total, left_out)
-        order = sorted(range(len(rows)), key=lambda entrant: -rows[entrant].rating.value)
+        strengths = ratings.luce_ratings(self._seats, total)
+        ranks = self._ranks(strengths, total, left_out)
+        rated = self._ratings(total, left_out, anchor)
+        rows = [
+            Rated(label, *ranks[entrant], rated[entrant], *self._means(entrant))
+            for entrant, label in enumerate(self._labels)
+        ]
+        order = sorted(range(len(rows)), key=lambda entrant: -strengths[entrant])
         return {
             "strategies": [rows[entrant] for entrant in order],
             **self._head_to_head(total, left_out, order),
@@ -105,25 +112,42 @@ class Standings:
         tables = np.count_nonzero(seats)
         events = setup.players * tables // len(blocks)
         win_rate = rate_interval(wins, 0, float(tables / seats.sum()), events=int(events))
-        return win_rate, mean_interval(margins, -largest, largest)
+        return win_rate, mean_interval(margins, -largest, largest, step=setup.small_difference)
 
-    def _rows(self, total: Array, left_out: Array) -> list[Rated]:
-        rating = ratings.luce_ratings(self._seats, total)
+    def _rating_freedom(self) -> int:
+        return self._freedom(int(self._blocks_shared().diagonal().min()))
+
+    def _ranks(self, strengths: Array, total: Array, left_out: Array) -> list[tuple[int, int]]:
+        """Give the best and the worst rank that each entrant may hold."""
         again = np.array([ratings.luce_ratings(self._seats, wins) for wins in left_out])
-        # The jackknife cannot see results that never happened, such as a hopeless player's win.
-        won, played = total.sum(axis=0), total.sum(axis=1) @ (self._seats > 0)
-        unseen = ratings.ELO_PER_LOG / (np.minimum(won, played - won) + 0.5)
-        errors = np.hypot(self._errors(again), unseen)
+        unseen = _unseen_error(self._seats, total)
         gap_errors = np.hypot(
             self._errors(again[:, :, None] - again[:, None]), np.hypot(unseen[:, None], unseen)
         )
-        freedom = self._freedom(int(self._blocks_shared().diagonal().min()))
-        above = ratings.real_leads(rating[:, None] - rating, gap_errors, freedom, ERROR)
-        reach = t_quantile(freedom) * errors
-        best, worst = (1 + above.sum(axis=0)).tolist(), (len(rating) - above.sum(axis=1)).tolist()
+        gaps = strengths[:, None] - strengths
+        above = ratings.real_leads(gaps, gap_errors, self._rating_freedom(), ERROR)
+        best = 1 + above.sum(axis=0)
+        worst = len(strengths) - above.sum(axis=1)
+        return list(zip(best.tolist(), worst.tolist(), strict=True))
+
+    def _ratings(self, total: Array, left_out: Array, anchor: int | None) -> list[Estimate]:
+        seats = self._seats
+        group = ratings.comparable_group(seats, total, anchor)
+        values = ratings.group_ratings(seats, total, group, anchor)
+        again = np.array([ratings.group_ratings(seats, wins, group, anchor) for wins in left_out])
+        unseen = _unseen_error(seats[:, group], total[:, group])
+        if anchor is not None:
+            unseen = np.hypot(unseen, unseen[group[:anchor].sum()])
+        reaches = t_quantile(self._rating_freedom()) * np.hypot(self._errors(again), unseen)
+        members = np.flatnonzero(group).tolist()
+        found = dict(zip(members, map(_around, values, reaches), strict=True))
+        if anchor is not None or len(members) == 1:  # zero by definition
+            found[members[0] if anchor is None else anchor] = Estimate(0.0, 0.0, 0.0)
+        by_deal = total / self._setup.players  # the games of a deal are not independent
         return [
-            Rated(label, best[e], worst[e], _around(rating[e], reach[e]), *self._means(e))
-            for e, label in enumerate(self._labels)
+            found.get(entrant)
+            or ratings.rating_bound(seats, by_deal, group, values, entrant, ERROR)
+            for entrant in range(len(group))
         ]
 
     def _head_to_head(self, total: Array, left_out: Array, order: list[int]) -> dict[str, Any]:
@@ -152,6 +176,13 @@ class Standings:
         when_met = (wins / np.maximum(self._seats, 1)).T @ (self._seats > 0)
         either = when_met + when_met.T
         return np.asarray(np.divide(when_met, either, np.full(either.shape, 0.5), where=either > 0))
+
+
+def _unseen_error(seats: Array, wins: Array) -> Array:
+    """The jackknife cannot see results that never happened, such as a hopeless player's win."""
+    won = wins.sum(axis=0)
+    played = wins.sum(axis=1) @ (seats > 0)
+    return np.asarray(ratings.ELO_PER_LOG / (np.minimum(won, played - won) + 0.5))
 
 
 def _around(value: float, reach: float) -> Estimate:

@@ -13,7 +13,7 @@ from cfsim.experiments.best_values import Contest, GroupedWins, best_values
 from cfsim.experiments.driver import Driver, with_options
 from cfsim.experiments.sweep_axes import axes_of, is_parameter, owner_of, table_at
 from cfsim.files.documents import as_plain
-from cfsim.files.values import whole_number
+from cfsim.files.values import typed_value, whole_number
 from cfsim.game.game import MOST_GAMES
 from cfsim.results.figures import Figures, ScoredStanding
 from cfsim.results.finding import Experiment, ExperimentData, Panels, Presentation, frame_of
@@ -21,7 +21,7 @@ from cfsim.results.grids import INTERVALS, MARGIN, win_rate_grid
 from cfsim.results.run_text import clear_best
 from cfsim.runs.match import addresses, distinct_labels
 from cfsim.storage.keepers import ExperimentFolder
-from cfsim.strategies.lookup import Strategies, find_strategies
+from cfsim.strategies.lookup import Finder, Strategies
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +34,10 @@ class Point(msgspec.Struct):
     games: int
     strategies: list[ScoredStanding]
     best: str | None
-    seats: dict[str, int] | None = None  # release 1 did not say
+    seats: dict[str, int] | None = None
+    """How many each strategy has, if that is known."""
+    differed: bool = True
+    """Whether the strategies' points differed on any deal."""
 
 
 class SweepData(ExperimentData, kw_only=True):
@@ -79,16 +82,17 @@ class Sweep(Experiment[SweepData]):
 
     def _verdict(self) -> str:
         found, sentences = self._data.points, []
-        for best in dict.fromkeys(point.best for point in found):
-            titles = [point.title for point in found if point.best == best]
+        for outcome in dict.fromkeys(map(_outcome_at, found)):
+            titles = [point.title for point in found if _outcome_at(point) == outcome]
             where = "at every setting" if len(titles) == len(found) else f"at {'; '.join(titles)}"
-            sentences.append(
-                f"{'Too close to call' if best is None else f'{best} is best'} {where}."
-            )
+            sentences.append(f"{outcome} {where}.")
         return "\n".join([" ".join(sentences), *map(str, self._data.best_values or [])])
 
 
-STORED_AS = Sweep, SweepData
+def _outcome_at(point: Point) -> str:
+    if not point.differed:
+        return "No deal differed"
+    return "Too close to call" if point.best is None else f"{point.best} is best"
 
 
 @with_options()
@@ -107,7 +111,10 @@ def sweep(
     without one the `strategies` do.
     """
     count = whole_number(games, "games", 1, MOST_GAMES)
-    own, others, axes = find_strategies(strategies), find_strategies(field or []), axes_of(over)
+    finder = Finder()
+    own = finder.many(strategies)
+    others = finder.many(field or [])
+    axes = axes_of(over)
     driver, seated = Driver(partial(ExperimentFolder, "sweep"), **options), own + others
     grid = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
     fixed = len(own) if others else 0
@@ -141,10 +148,17 @@ def _point(point: dict[str, Any], figures: Figures, names: list[str], points: in
         row.name = names[setup.table.index(entrant)]
     best, rival = clear_best(figures, comparisons=points)
     return Point(
-        {key: str(v) if isinstance(v, Mapping | None) else v for key, v in point.items()},
+        {key: _for_frames(value) for key, value in point.items()},
         ", ".join(f"{key}={value}" for key, value in point.items()),
         figures.tally.deals * setup.players,
         rows,
         rows[best].name if rival is None and len(rows) > 1 else None,
         {row.name: setup.seats_of(entrant) for entrant, row in enumerate(rows)},
+        len(rows) == 1 or any(figures.differed(0, other) for other in range(1, len(rows))),
     )
+
+
+def _for_frames(given: object) -> object:
+    """Give a number as a number, and a word such as `all` as it was typed."""
+    value = typed_value(given)
+    return value if isinstance(value, int | float) else str(given)

@@ -7,7 +7,7 @@ from typing import Any
 
 from cfsim.errors import CfsimError, suggestion
 from cfsim.files.values import plain_name, typed_value, whole_number
-from cfsim.game.rules import MOST_PLAYERS, SETTINGS, Rules
+from cfsim.game.rules import MOST_PLAYERS, SETTINGS, Rules, refuse_other_games
 from cfsim.strategies.base import BaseStrategy
 
 MOST_POINTS = 1000
@@ -21,7 +21,7 @@ def axes_of(over: Mapping[str, Iterable[Any]]) -> dict[str, list[Any]]:
         if isinstance(values, str) or not isinstance(values, Iterable):
             values = [value for value in str(values).split(",") if value.strip()]
         plain = [getattr(v, "item", lambda v=v: v)() for v in islice(values, MOST_POINTS + 1)]
-        axes[key.strip()] = [typed_value(value) for value in plain]
+        axes[key.strip()] = [value.strip() if isinstance(value, str) else value for value in plain]
     if not 1 <= math.prod(map(len, axes.values())) <= MOST_POINTS:
         raise CfsimError(f"A sweep has 1 to {MOST_POINTS:,} points. Change the lists of values.")
     return axes
@@ -32,7 +32,8 @@ def table_at(
 ) -> tuple[list[BaseStrategy], Rules]:
     """The first `fixed` strategies have one seat each, and the rest repeat."""
     players, changes = len(seated), {}
-    for key, value in point.items():
+    for key, given in point.items():
+        value = typed_value(given)
         if plain_name(key) == "players":
             players = whole_number(value, "players", max(len(seated), 2), MOST_PLAYERS)
         elif plain_name(key, "_") in SETTINGS:
@@ -64,6 +65,7 @@ def owner_of(seated: list[BaseStrategy], key: str) -> int:
     if not owners and plain_name(key) == "rules":
         raise CfsimError("A sweep cannot vary presets. Vary their settings, as in --over toes=2,3.")
     if not owners:
+        refuse_other_games(name)
         known = ["players", *SETTINGS, *(name for each in seated for name in each.params)]
         raise CfsimError(f"There is no rule or parameter '{key}'. {suggestion(name, known)}")
     if len({each.name for each in owners}) > 1:

@@ -29,15 +29,18 @@ class WorthSums:
         """In points a game."""
         players, most = self._setup.players, 2.0 * self._setup.largest_score
         total, squares = self._sums[:2, group]
-        return mean_interval(
-            Moments(self.deals, total, squares, players * (players - 1)), -most, most
-        )
+        moments = Moments(self.deals, total, squares, players * (players - 1))
+        return mean_interval(moments, -most, most, step=self._setup.small_difference)
+
+    def differed(self, group: int) -> bool:
+        """Whether its choices changed the outcome of any deal."""
+        return bool(self._sums[1, group])
 
     def times(self, group: int) -> Estimate:
         """How many such choices there are in a game."""
         rules, (total, squares) = self._setup.rules, self._sums[2:, group]
         moments = Moments(self.deals, total, squares, self._setup.players)
-        return mean_interval(moments, 0, rules.round_count * len(rules.tiles))
+        return mean_interval(moments, 0, rules.round_count * len(rules.tiles), step=1)
 
     def met(self) -> list[int]:
         return [group for group, count in enumerate(self._sums[2]) if count]

@@ -5,6 +5,7 @@ An `Estimate` called x is stored as the three keys x, x_low and x_high.
 
 import hashlib
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -49,23 +50,28 @@ class Format:
         stored = self.header | {"cfsim": __version__} | as_plain(document)
         write_whole(path, json.dumps(stored | {"checksum": checksum(stored)}, indent=1))
 
-    def read_sealed(self, path: Path, schema: type[T]) -> T:
+    def read_sealed(self, path: Path) -> dict[str, Any]:
+        """Read what `write_sealed` wrote, in this version or an earlier one."""
         try:
             stored = json.loads(read_text(path, LARGEST_DOCUMENT))
         except (ValueError, RecursionError):
             stored = None
         if isinstance(stored, dict) and stored.get("format") == self.name:
-            contents = self.contents(stored, path)
+            self.contents(stored, path)
             if stored.pop("checksum", None) == checksum(stored):
-                return as_typed(contents, schema, path)
+                return stored
         raise CfsimError(f"{path} is damaged. Restore it from a copy, or run again.")
 
 
-RULES, POSITION = Format("cfsim-rules", 1), Format("cfsim-position", 1)
-STRATEGY, GAME = Format("cfsim-strategy", 1), Format("cfsim-game", 1)
-RUN, EXPERIMENT = Format("cfsim-run", 1), Format("cfsim-experiment", 1)
-TUNING, TRAINING = Format("cfsim-tuning", 1), Format("cfsim-training", 1)
+RULES = Format("cfsim-rules", 1)
+POSITION = Format("cfsim-position", 1)
+STRATEGY = Format("cfsim-strategy", 1)
 NETWORK = Format("cfsim-network", 1)
+GAME = Format("cfsim-game", 2)
+RUN = Format("cfsim-run", 2)
+EXPERIMENT = Format("cfsim-experiment", 2)
+TUNING = Format("cfsim-tuning", 2)
+TRAINING = Format("cfsim-training", 2)
 
 
 def checksum(content: object) -> str:
@@ -91,13 +97,22 @@ def as_plain(value: Any) -> Any:
     return plain
 
 
+def as_json_values(plain: Any) -> Any:
+    """JSON has no infinity, so the open end of an interval becomes null."""
+    if isinstance(plain, list | tuple):
+        return [as_json_values(item) for item in plain]
+    if isinstance(plain, dict):
+        return {key: as_json_values(item) for key, item in plain.items()}
+    return None if isinstance(plain, float) and math.isinf(plain) else plain
+
+
 _fields = cache(msgspec.structs.fields)
 
 
 def as_typed(plain: object, schema: type[T], source: FilePath) -> T:
     try:
         return msgspec.convert(_with_estimates(plain), schema, strict=False)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, RecursionError) as error:
         raise CfsimError(f"{source} is damaged: {error}. Restore it from a copy.") from None
 
 
@@ -109,7 +124,12 @@ def _with_estimates(plain: Any) -> Any:
     found = {}
     for key, item in plain.items():
         if f"{key}_low" in plain and f"{key}_high" in plain and not isinstance(item, list):
-            found[key] = [item, plain[f"{key}_low"], plain[f"{key}_high"]]
+            low, high = plain[f"{key}_low"], plain[f"{key}_high"]
+            found[key] = [
+                item,
+                -math.inf if low is None else low,
+                math.inf if high is None else high,
+            ]
         else:
             found[key] = item if key in _USERS_OWN else _with_estimates(item)
     return found

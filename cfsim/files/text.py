@@ -13,7 +13,8 @@ FilePath = str | os.PathLike[str]
 LARGEST_FILE = 1_000_000
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _ANY_MESS = 1000.0  # settings and tiles are mostly symbols, which the library would take for noise
-_FENCED = re.compile(r"\A(\s*)```\w*(.*\n)```\s*\Z", re.DOTALL)  # as pasted from Markdown
+_FENCED = re.compile(r"\A(\s*+)```\w*+(.*\n)```\s*+\Z", re.DOTALL)  # as pasted from Markdown
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*+[mK]")  # as copied from a terminal
 
 
 def read_bytes(path: FilePath, largest: int = LARGEST_FILE) -> bytes:
@@ -42,4 +43,5 @@ def read_text(path: FilePath, largest: int = LARGEST_FILE) -> str:
     ).best()
     if found is None or "\0" in (text := str(found)):
         raise CfsimError(f"{path} is not a text file. Save it as plain UTF-8 text.")
-    return _FENCED.sub(r"\1\2", re.sub(r"\r+\n?", "\n", text).rstrip("\x1a"))
+    text = _COLOUR_CODE.sub("", re.sub(r"\r+\n?", "\n", text))
+    return _FENCED.sub(r"\1\2", text.rstrip("\x1a"))

@@ -1,5 +1,6 @@
 """Writing files so that nothing is lost: not half-written, and not overwritten unasked."""
 
+import errno
 import os
 import secrets
 import tempfile
@@ -14,6 +15,12 @@ from cfsim.files.text import FilePath
 
 UNFINISHED = "_unfinished-"
 _PAUSES = 0.01, 0.03, 0.1, 0.3, 0.6, 1.0  # seconds
+_WAYS_OUT: dict[int | None, str] = {
+    **dict.fromkeys([errno.ENOSPC, errno.EDQUOT], "Free some space"),
+    **dict.fromkeys(
+        [errno.EACCES, errno.EPERM], "Close any program that has it open, check its permissions"
+    ),
+}
 
 
 def writable(path: FilePath, *, overwrite: bool = False) -> Path:
@@ -37,9 +44,7 @@ def explaining(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        way_out = "Free some space"
-        if isinstance(error, PermissionError):
-            way_out = "Close any program that has it open, check its permissions"
+        way_out = _WAYS_OUT.get(error.errno, "Check the path and its disk")
         raise CfsimError(
             f"Cannot write {path}: {error.strerror or error}. {way_out}, or choose another place."
         ) from error

@@ -14,6 +14,7 @@ from cfsim.game.tiles import Move, Tile
 from cfsim.game.view import View, facts_of, svg_of, view_from
 
 MOST_GAMES = 10**11
+_LAST_NUMBER = 2**63 - 1  # tuning plays deals far past any run's
 
 
 class Game:
@@ -32,7 +33,7 @@ class Game:
         self.rules = find_rules(rules)
         self.players = whole_number(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)
         self.seed = chance.checked_seed(seed)
-        deal, self._rotation = divmod(whole_number(number, "number", 0, MOST_GAMES), self.players)
+        deal, self._rotation = divmod(whole_number(number, "number", 0, _LAST_NUMBER), self.players)
         self._deal_key = chance.deal_key(self.seed, deal)
         self._rounds: list[Round] = []
         self._openings: list[Tile] = []

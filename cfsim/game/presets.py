@@ -10,7 +10,7 @@ from cfsim.files.documents import RULES
 from cfsim.files.settings import read_toml
 from cfsim.files.text import FilePath
 from cfsim.files.values import plain_keys, plain_name
-from cfsim.game.rules import Rules
+from cfsim.game.rules import Rules, refuse_other_games
 
 RulesLike = Rules | FilePath | None
 
@@ -35,7 +35,7 @@ def find_rules(rules: RulesLike) -> Rules:
     if isinstance(rules, Rules):
         return rules
     if isinstance(rules, str) and (plain_name(rules) in PRESETS or not _is_path(rules)):
-        return _preset(rules)
+        return preset_named(rules)
     if not isinstance(rules, str) and not hasattr(rules, "__fspath__"):
         raise CfsimError(f"rules must be a cfsim.Rules, a preset's name or a file, not {rules!r}.")
     if not (settings := read_toml(rules)):
@@ -53,14 +53,15 @@ def rules_from_table(settings: Mapping[str, Any]) -> Rules:
     if not isinstance(nested := settings.get("rules", {}), Mapping):
         raise CfsimError('To start from named rules, write preset = "name".')
     changes = plain_keys([*pairs, *nested.items()], "It")
-    return _preset(changes.pop("preset", "standard")).replace(**changes)
+    return preset_named(changes.pop("preset", "standard")).replace(**changes)
 
 
 def _is_path(text: str) -> bool:
     return bool(re.search(r"[./\\]", text)) or (len(text) < 200 and Path(text).is_file())
 
 
-def _preset(name: object) -> Rules:
+def preset_named(name: object) -> Rules:
     if (plain := plain_name(name)) not in PRESETS:
+        refuse_other_games(plain)
         raise CfsimError(f"There is no preset or file '{name}'. {suggestion(plain, PRESETS)}")
     return PRESETS[plain]

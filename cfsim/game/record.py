@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
@@ -27,6 +27,8 @@ class Record:
     seats: tuple[str, ...]
     rules: Rules
     rounds: tuple[RoundRecord, ...]
+    seed: int | None = field(default=None, compare=False)
+    """Deals the rounds that are still to come, in a game that `cfsim play` saved."""
 
     @property
     def totals(self) -> tuple[int, ...]:
@@ -50,6 +52,8 @@ class Record:
     def save(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write it as JSON, with its rules, for `cfsim.load`."""
         stored = GAME.header | {"rules": self.rules.to_dict()} | self.to_dict()
+        if self.seed is not None:
+            stored["seed"] = self.seed
         write_whole(writable(path, overwrite=overwrite), json.dumps(stored) + "\n")
 
     def __repr__(self) -> str:

@@ -12,6 +12,11 @@ from cfsim.game.tiles import DOUBLE_BLANK, Tile, full_set
 SETS = (6, 9, 12, 15, 18)
 FEWEST_PLAYERS, MOST_PLAYERS = 2, 12
 LARGEST_PENALTY = 1000  # keeps any round's score within the engine's 16 bits
+_NOT_PLAYED = {
+    **dict.fromkeys(["team", "partner"], "in teams"),
+    **dict.fromkeys(["wild", "joker"], "with wild tiles"),
+    **dict.fromkeys(["target", "goal"], "to a target score"),
+}
 
 
 @dataclass(frozen=True)
@@ -110,6 +115,7 @@ class Rules:
         changes = plain_keys(changes.items(), "The list of rules")
         for name in changes:
             if name not in SETTINGS:
+                refuse_other_games(name)
                 raise CfsimError(f"There is no rule '{name}'. {suggestion(name, SETTINGS)}")
         return Rules(**self.to_dict() | changes)
 
@@ -183,6 +189,15 @@ class Rules:
 
 
 SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Rules)}
+
+
+def refuse_other_games(name: str) -> None:
+    """Say so if a rule or a preset is named for a way of playing that cfsim does not have."""
+    for start, words in _NOT_PLAYED.items():
+        if any(word.startswith(start) for word in plain_name(name).split("-")):
+            raise CfsimError(
+                f"cfsim does not play {words}. `cfsim rules --toml` lists the rules that it has."
+            )
 
 
 def ranking(rules: Rules) -> Callable[[Tile], int]:

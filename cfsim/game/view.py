@@ -67,7 +67,7 @@ class View:
     toes_left: int
     yard_size: int
     events: tuple[Event, ...]
-    """This round so far. Tiles that others drew are left out."""
+    """This round so far. Tiles that others drew are left out, unless they were shown."""
     _facts: Facts
 
     @cached_property
@@ -416,3 +416,11 @@ def checked_view(view: object) -> View:
             f"A view is needed, not {view!r:.40}. Give game.view() or cfsim.position(...)."
         )
     return view
+
+
+def with_seed(view: View, seed: int) -> View:
+    """Give the same view with other numbers behind `random()`. Seed 0 leaves them as they are."""
+    if not seed:
+        return view
+    facts = view._facts
+    return replace(view, _facts=replace(facts, dice=Dice(chance.split(facts.dice.key, seed))))

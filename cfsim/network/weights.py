@@ -76,7 +76,8 @@ class Network:
 
 
 def npz_bytes(arrays: Mapping[str, Array]) -> bytes:
-    np.savez_compressed(buffer := io.BytesIO(), allow_pickle=False, **arrays)
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, **arrays)  # type: ignore[arg-type]
     return buffer.getvalue()
 
 
@@ -102,8 +103,9 @@ def read_network(path: Path) -> Network:
         raise CfsimError(f"{path} is not a cfsim network. Give a file that `cfsim train` wrote.")
     NETWORK.contents({"version": int(version)}, path)
     widths = [np.size(arrays.get(f"{name}_bias", ())) for name in ("context", "lower", "upper")]
-    found = {name: each.shape for name, each in arrays.items() if each.dtype == np.int16}
+    layers = {name: each for name, each in arrays.items() if name in Shape().arrays}
+    found = {name: each.shape for name, each in layers.items() if each.dtype == np.int16}
     are_widths = all(width % 16 == 0 and 0 < width <= _WIDEST for width in widths)
-    if not are_widths or found != Shape(*widths).arrays or len(found) != len(arrays):
+    if not are_widths or found != Shape(*widths).arrays:
         raise CfsimError(f"{path} is damaged: its layers do not fit together. Train it again.")
-    return Network(arrays)
+    return Network(layers)

@@ -26,6 +26,8 @@ class Position(View):
     has_scores: bool
     has_yard: bool
     has_round: bool
+    may_have_yard: bool
+    """Whether the counts leave room for a tile that could be drawn."""
 
 
 def position(*, rules: RulesLike = None, seed: int = 0, **facts: Any) -> View:
@@ -47,6 +49,13 @@ def position(*, rules: RulesLike = None, seed: int = 0, **facts: Any) -> View:
             raise CfsimError(f"A position has no '{name}'. {suggestion(name, FIELDS)}")
     given = {name: value for name, value in facts.items() if value is not None}
     return _Reader(find_rules(rules), given).position(chance.checked_seed(seed))
+
+
+def forced_action(view: View) -> str | None:
+    """Say whether a player who cannot play must "draw" or "pass". None if the yard is not known."""
+    if isinstance(view, Position) and not view.has_yard and view.may_have_yard:
+        return None
+    return "draw" if view.yard_size > view.rules.yard_reserve else "pass"
 
 
 def feet_on_table(rules: Rules, places: int) -> int | None:
@@ -89,6 +98,7 @@ class _Reader:
             self._scores(len(sizes)),
             self._yard(sizes, unnamed, is_opening, sum(ends) + toes_left, toes_left),
         )
+        room = len(self._rules.tiles) - sum(sizes) - len(self._played) - unnamed
         events = self._draws(sizes)
         openings = tuple(self._scheduled(number) for number in range(round_number + 1))
         return Position(
@@ -106,6 +116,7 @@ class _Reader:
             has_scores="scores" in self._facts,
             has_yard="yard" in self._facts or is_opening,
             has_round="round" in self._facts,
+            may_have_yard="opponents" not in self._facts or room > self._rules.yard_reserve,
         )
 
     def _foot(self, round_number: int) -> tuple[int, int, bool]:
@@ -169,7 +180,10 @@ class _Reader:
                     f"{counted(count, 'end')} cannot show {number}: outside the hand there are "
                     f"only {free} tiles that could. Check the ends."
                 )
-        if feet_on_table(rules, len(listed) + toes_left) is None:
+        is_possible = feet_on_table(rules, len(listed) + toes_left) is not None
+        if not listed and not is_possible:
+            self._assumptions.append("Only the foot is known of the table. --ends gives the rest.")
+        elif not is_possible:
             self._assumptions.append(
                 "Only the ends listed are open, although a real table would not have "
                 f"{counted(len(listed), 'open end')}. List any that you left out, repeats too."

@@ -1,6 +1,7 @@
 """Reading a game's record, which is checked by playing it again."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -9,6 +10,7 @@ from cfsim.errors import CfsimError
 from cfsim.files.documents import GAME, as_typed
 from cfsim.files.text import FilePath
 from cfsim.files.values import whole_number
+from cfsim.game.chance import checked_seed
 from cfsim.game.game import Game, rounds_of
 from cfsim.game.record import Record, was_kept
 from cfsim.game.rules import Rules
@@ -33,6 +35,7 @@ class _StoredGame(msgspec.Struct):
     rounds: list[_StoredRound]
     rules: dict[str, Any] | None = None
     totals: list[int] | None = None
+    seed: int | None = None
 
 
 class _GameWithDecks(Game):
@@ -66,7 +69,7 @@ def record_from(plain: Mapping[str, Any], rules: Rules | None, source: FilePath)
 
 
 def game_so_far(record: Record, seed: int | None, before_move: Callable[[Game], None]) -> Game:
-    """To play on. `seed` deals the rounds that are to come."""
+    """Take a game up again. `seed` deals the rounds that are to come."""
     stored = as_typed(record.to_dict(), _StoredGame, "The record")
     return _replayed(stored, record.rules, seed, before_move)
 
@@ -98,7 +101,7 @@ def _played_again(stored: _StoredGame, rules: Rules) -> Record:
     record = _replayed(stored, rules, 0).record([str(name) for name in stored.seats])
     if stored.totals not in (None, list(record.totals)):
         raise CfsimError("its totals are not those of its moves")
-    return record
+    return record if stored.seed is None else replace(record, seed=checked_seed(stored.seed))
 
 
 def _deck(round_: _StoredRound, rules: Rules) -> list[Tile]:

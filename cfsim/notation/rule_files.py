@@ -7,7 +7,7 @@ from typing import Any
 from cfsim.errors import CfsimError
 from cfsim.files.documents import RULES
 from cfsim.files.values import plain_name
-from cfsim.game.rules import SETTINGS, Rules
+from cfsim.game.rules import SETTINGS, Rules, refuse_other_games
 
 
 def override(rules: Rules, overrides: Iterable[str]) -> Rules:
@@ -16,6 +16,7 @@ def override(rules: Rules, overrides: Iterable[str]) -> Rules:
     for text in overrides:
         name, equals, value = text.partition("=")
         if not equals:
+            refuse_other_games(name)
             raise CfsimError(f"A rule is written name=value, as in toes=2, not '{text}'.")
         name, value = plain_name(name, "_"), value.strip().strip("\"'{}")
         if name == "hand_size" and re.search("[:=]", value):

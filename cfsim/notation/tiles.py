@@ -75,6 +75,10 @@ def parse_numbers(numbers: Any, what: str) -> list[int]:
     return found
 
 
+def is_number_word(word: str) -> bool:
+    return bool(re.fullmatch(_NUMBER, word))
+
+
 def _tidy(text: str) -> str:
     if len(text) > LONGEST_TEXT:
         raise CfsimError(f"That list is over the limit of {LONGEST_TEXT:,} characters.")

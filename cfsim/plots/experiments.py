@@ -1,15 +1,20 @@
 """The figures of comparisons, tournaments, sweeps and tuning, from their data."""
 
+import math
 import textwrap
+from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cfsim.experiments.compare import ComparisonData
 from cfsim.experiments.ranking import RankingData
+from cfsim.experiments.standings import Rated
 from cfsim.experiments.study import StudyData
 from cfsim.experiments.sweep import SweepData
 from cfsim.experiments.tournament import TournamentData
+from cfsim.experiments.unfinished import UnfinishedData
 from cfsim.game.rules import Rules
 from cfsim.notation.rule_words import rules_title
 from cfsim.plots import style
@@ -17,6 +22,8 @@ from cfsim.results.finding import ExperimentData, Panels
 from cfsim.stats.intervals import Estimate
 from cfsim.training.train import TrainingData
 from cfsim.training.tune import TuningData
+
+_MOST_TABLES_DRAWN = 20
 
 
 def caption_of(data: ExperimentData) -> str:
@@ -46,13 +53,27 @@ def comparison_figure(data: ComparisonData, on: Panels) -> Figure:
     return figure
 
 
+def _rating_bars(ax: Axes, rows: Sequence[Rated]) -> None:
+    """A rating that is only a bound gets a pale bar, and an arrow towards the truth."""
+    drawn = {
+        row.name: Estimate(*[row.rating.value] * 3) if row.rating.is_bound else row.rating
+        for row in rows
+    }
+    style.bars(ax, drawn, [style.COLOURS[5 if row.rating.is_bound else 0] for row in rows])
+    for place, row in enumerate(rows):
+        for end, arrow in (row.rating.low, "<"), (row.rating.high, ">"):
+            if math.isinf(end):
+                ax.plot(row.rating.value, place, marker=arrow, color="black")
+    has_bound = any(row.rating.is_bound for row in rows)
+    ax.set_xlabel("Elo, with 95% intervals" + ("; an arrow marks a bound" if has_bound else ""))
+
+
 def tournament_figure(data: TournamentData, on: Panels) -> Figure:
     rows = data.strategies
     count, names = len(rows), [row.name for row in rows]
     heights = 1.1 + 0.24 * count, 1.6 + 0.24 * count
     figure, (ratings, matrix) = style.stacked(*heights, caption=caption_of(data), on=on)
-    style.bars(ratings, {row.name: row.rating for row in rows}, style.COLOURS[0])
-    ratings.set_xlabel("Elo, with 95% intervals")
+    _rating_bars(ratings, rows)
     style.title(ratings, f"Ratings at a table of {data.players}")
 
     shares = np.full((count, count), np.nan)
@@ -108,6 +129,19 @@ def sweep_figure(data: SweepData, on: Panels) -> Figure:
     style.as_percent(axes[0].yaxis)
     style.title(axes[0], "Win rate, with 95% intervals")
     style.title(axes[1], "Margin")
+    return figure
+
+
+def unfinished_figure(data: UnfinishedData, on: Panels) -> Figure:
+    rates = {
+        f"{table.table.removeprefix('table-')} {row.name}": row.win_rate
+        for table in data.tables[:_MOST_TABLES_DRAWN]
+        for row in table.strategies
+    }
+    figure, (ax,) = style.stacked(1.1 + 0.26 * len(rates), caption=caption_of(data), on=on)
+    style.bars(ax, rates, style.COLOURS[0])
+    style.as_percent(ax.xaxis)
+    style.title(ax, f"Win rates at the first tables of a partial {data.kind}")
     return figure
 
 

@@ -137,6 +137,10 @@ class Figures:
         """How many points a game fewer than b that a takes."""
         return self._signed_points(*self._difference(b, a))
 
+    def differed(self, a: int, b: int) -> bool:
+        """Whether two entrants' points differed on any deal."""
+        return not self.tally.combination(SCORE, *self._difference(a, b)).is_all_zero
+
     def variance_shares(self) -> dict[str, float] | None:
         """How the variance of a seat's margin divides. None if nobody swapped hands.
 
@@ -166,8 +170,9 @@ class Figures:
 
     def _points(self, entrant: int, measure: int) -> Estimate:
         moments = self.tally.moments(entrant, measure, self._games(entrant))
-        return mean_interval(moments, 0, self.setup.largest_score)
+        return mean_interval(moments, 0, self.setup.largest_score, step=self.setup.small_difference)
 
     def _signed_points(self, factors: list[int], scale: int) -> Estimate:
         most = self.setup.largest_score
-        return mean_interval(self.tally.combination(SCORE, factors, scale), -most, most)
+        moments = self.tally.combination(SCORE, factors, scale)
+        return mean_interval(moments, -most, most, step=self.setup.small_difference)

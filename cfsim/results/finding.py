@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 import msgspec
 
 from cfsim.errors import printable
-from cfsim.files.documents import as_plain
+from cfsim.files.documents import as_json_values, as_plain
 from cfsim.game.rules import Rules
 from cfsim.notation.rule_words import rules_title
 from cfsim.results.grids import Grid
@@ -144,7 +144,7 @@ class Experiment(Finding, Generic[D]):
         self.command = data.command
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(as_plain(self._data))
+        return dict(as_json_values(as_plain(self._data)))
 
     @abstractmethod
     def _verdict(self) -> str: ...

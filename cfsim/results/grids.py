@@ -11,6 +11,7 @@ from cfsim.stats.intervals import Estimate
 
 _WIDEST = 56
 INTERVALS = "Brackets hold 95% intervals."
+NO_DEAL_DIFFERED = "no deal differed"
 MARGIN = "Margin is the others' mean score minus one's own: more is better."
 
 

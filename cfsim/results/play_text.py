@@ -21,7 +21,7 @@ def play_grids(setup: Setup, rounds: Array | None) -> list[Grid]:
 
     def mean(values: Array, scale: int, least: float, most: float) -> str:
         moments = Moments.of(values.sum(axis=(0, 1, 2), dtype=np.int64), scale)
-        return points(mean_interval(moments, least, most), "+" if least else "")
+        return points(mean_interval(moments, least, most, step=1), "+" if least else "")
 
     tiles, rows = len(setup.rules.tiles), []
     for entrant, label in enumerate(setup.labels):

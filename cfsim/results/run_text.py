@@ -24,6 +24,8 @@ def verdict(figures: Figures) -> str:
     best, rival = clear_best(figures)
     a, b = labels[best], labels[_by_win_rate(figures)[1] if rival is None else rival]
     lead = figures.points_lead(best, labels.index(b))
+    if rival is not None and not figures.differed(best, rival):
+        return f"No deal differed: {a} and {b} scored the same on every one."
     if rival is not None:
         text = f"Too close to call: the win rates of {a} and {b} are within chance of each other."
         if lead.sign:

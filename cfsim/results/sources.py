@@ -14,10 +14,12 @@ from cfsim.runs.backends import Backend, backend_for
 from cfsim.runs.batches import Batch, Detail, play_batch
 from cfsim.runs.match import Match
 from cfsim.runs.move_rows import MoveNoter
+from cfsim.runs.repeating import conduct_of
 from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally
-from cfsim.runs.watching import WatchedBackend
+from cfsim.runs.watching import WatchedBackend, require_side_by_side
 from cfsim.runs.workers import Workers
+from cfsim.storage.resuming import changed_strategy
 from cfsim.storage.store import Store
 from cfsim.strategies.lookup import Strategies
 
@@ -37,7 +39,11 @@ class Source:
         """How each entrant played, if that is known."""
         self.kept: list[Batch] = []
         """Every batch with its rounds, if they were slow to play."""
-        self._texts = [each.source() for each in self.match.entrants] if self.match else []
+        self._changing = backend.conduct.changing if backend else frozenset()
+        self._as_played = (
+            [each.stored(self._changing) for each in self.match.entrants] if self.match else []
+        )
+        self._is_confirmed = backend is not None
 
     def scores(self, tally: Tally) -> Iterator[tuple[range, Array]]:
         if self._store:
@@ -51,24 +57,44 @@ class Source:
         """Of enough deals for a mean. None if that would need code that was not given."""
         if self.kept:
             return np.concatenate([batch.rounds for batch in self.kept], axis=-1)
-        if (backend := self.backend_at_hand()) is None:
+        if self.backend_at_hand() is None:
             return None
+        backend = self._confirmed_backend()
         games = _GAMES_FOR_A_MEAN[backend.is_quick]
         deals = min(tally.deals, self.setup.deals_for(games // self.setup.players))
         return play_batch(backend, range(deals), Detail.ROUNDS).rounds
 
     def moves(self, tally: Tally, functions: Sequence[Any]) -> Iterator[Any]:
         """What a `MoveNoter` notes of every deal."""
-        backend = WatchedBackend(self._match(None), MoveNoter, functions)
+        match = self._confirmed_backend().match
+        self._require_unchanged()  # for it is compiled afresh
+        require_side_by_side(match)
+        backend = WatchedBackend(match, MoveNoter, functions)
         for batch in self._again(backend, tally, Detail.SUMS):
             yield from batch.notes
 
     def replay(self, game: int, strategies: Strategies | None) -> Record:
-        record = readable.replay(self._match(strategies), game)
+        match = self._match(strategies)
+        record = readable.replay(match, game)
         deal, rotation = divmod(game, self.setup.players)
         if tuple(self._scores_of(deal)[rotation]) != record.totals:
+            if match.users_code:
+                conduct_of(match, match.users_code, None)  # which names memory or chance
             raise CfsimError(_CHANGED)
         return record
+
+    def _confirmed_backend(self) -> Backend:
+        """Give the back end, once code that was passed in is seen to play the stored games."""
+        backend = self.backend()
+        if not self._is_confirmed and self._store and not self._store.plays_the_same(backend):
+            raise CfsimError(_CHANGED)
+        self._is_confirmed = True
+        return backend
+
+    def _require_unchanged(self) -> None:
+        entrants = self._match(None).entrants
+        if self._as_played and changed_strategy(self._as_played, entrants, self._changing):
+            raise CfsimError(_CHANGED)
 
     def backend(self) -> Backend:
         self._backend = self._backend or backend_for(self._match(None))
@@ -87,12 +113,13 @@ class Source:
         for batch in self.kept:
             if deal in batch.deals:
                 return batch.scores[..., deal - batch.deals.start]
-        if [entrant.source() for entrant in self._match(None).entrants] != self._texts:
-            raise CfsimError(_CHANGED)
+        self._require_unchanged()
         return play_batch(self.backend(), range(deal, deal + 1), Detail.GAMES).scores[..., 0]
 
     def _batches(self, tally: Tally, detail: Detail) -> Iterator[Batch]:
-        return iter(self.kept) if self.kept else self._again(self.backend(), tally, detail)
+        return (
+            iter(self.kept) if self.kept else self._again(self._confirmed_backend(), tally, detail)
+        )
 
     def _again(self, backend: Backend, tally: Tally, detail: Detail) -> Iterator[Batch]:
         again = None

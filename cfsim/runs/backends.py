@@ -16,16 +16,20 @@ from cfsim.errors import StrategyError, notice_once
 from cfsim.runs import readable
 from cfsim.runs.match import Match
 from cfsim.runs.readable import StoppedError
+from cfsim.runs.repeating import Conduct, Recheck, conduct_of
 from cfsim.simd.memory import LANES
 from cfsim.simd.target import is_jit_disabled
 from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.batch import BatchStrategy
 from cfsim.strategies.failures import what_failed
 from cfsim.strategies.ways import Way
+from cfsim.words import listed
 
 PartPlayer = Callable[[Array, Array], tuple[Array, Any]]
 """From deals, and their entrants by place, to what `Engine.play` gives and to any notes."""
 
 _STATES_FOR_A_MODEL = 16  # side by side, so that each call to a model has thousands of rows
+_BYTES_FOR_PLAYERS = 2**28  # for the copies of instances that are in play at once
 
 
 class Backend(ABC):
@@ -39,7 +43,13 @@ class Backend(ABC):
     spreads_over: Literal["threads", "processes"] | None = None
 
     def __init__(self, match: Match, ways: Sequence[str]) -> None:
-        self.match, self.setup, self.ways = match, match.setup, ways
+        self.match = match
+        self.setup = match.setup
+        self.ways = ways
+        self.conduct = Conduct()
+        self.recheck = Recheck(match, _in_python(match.entrants, ways))
+        self.first_scores: Array | None = None
+        """Those of its first deals, once another process has had to be held to them."""
 
     @abstractmethod
     def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
@@ -51,20 +61,12 @@ class Backend(ABC):
 
 
 class ReadableBackend(Backend):
-    def __init__(self, match: Match, *, may_spread: bool = False, first_deal: Any = None) -> None:
-        """`first_deal` is its outcome, if it has been played already and had effects."""
+    def __init__(self, match: Match, *, may_spread: bool = False) -> None:
         super().__init__(match, ["python"] * len(match.entrants))
-        self.spreads_over, self._first_deal = "processes" if may_spread else None, first_deal
+        self.spreads_over = "processes" if may_spread else None
 
     def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
-        def play(deals: Array, _entrants_at: Array) -> tuple[Array, None]:
-            first, self._first_deal = self._first_deal, None
-            if first is None or deals[0] != 0:
-                return readable.play_deals(self.match, deals, stop), None
-            rest = readable.play_deals(self.match, deals[1:], stop)
-            return np.concatenate([first, rest], -1), None
-
-        return play
+        return lambda deals, _entrants_at: (readable.play_deals(self.match, deals, stop), None)
 
 
 class EngineBackend(Backend):
@@ -80,6 +82,7 @@ class EngineBackend(Backend):
         elif set(self.ways) <= {"vector", "batch"}:
             self.deals_together = LANES
         self._entrants = match.entrants
+        self.most_deals = min(self.most_deals, _deals_that_fit(match, self.ways))
         self._policies = [way.policy for way in ways if way.policy]
         game_code(self.setup.rules.set)
 
@@ -155,30 +158,65 @@ def slowness_of(entrant: BaseStrategy, way: Way) -> str:
 def backend_for(
     match: Match, *, python: bool = False, tell: Callable[[str], None] = notice_once
 ) -> Backend:
-    """The quickest that can play the match; with `python`, the readable game."""
+    """Choose the quickest back end that plays the match right; with `python`, the readable game."""
     if is_jit_disabled() and not python:
         notice_once("NUMBA_DISABLE_JIT is set, so the games are played in plain Python.")
     if python or is_jit_disabled():
-        return ReadableBackend(match)
-    pairs = list(zip(match.entrants, ways := _ways_of(match), strict=True))
-    for entrant, way in pairs:
+        backend: Backend = ReadableBackend(match)
+    else:
+        backend = _quickest(match, tell)
+    suspects = suspects_among(match.entrants, backend.ways)
+    if not suspects:
+        return backend
+    conduct = conduct_of(
+        match, suspects, side_by_side if isinstance(backend, EngineBackend) else None
+    )
+    if conduct.needs_whole_games and "python" not in backend.ways:
+        (model, *_) = (each for each in suspects if isinstance(each, BatchStrategy))
+        raise model.rows_depend_on_each_other()
+    keeps_notes = conduct.changing or conduct.needs_whole_games
+    talks = conduct.prints or conduct.waits_for_a_person
+    if backend.spreads_over and "python" in backend.ways and (keeps_notes or talks):
+        backend = ReadableBackend(match)
+        if keeps_notes:
+            tell(
+                f"{listed([each.name for each in suspects], 'or')} changes a value outside itself, "
+                "so its games are played one at a time. Keep memory in a class, and cached answers "
+                "in functools.cache."
+            )
+    backend.conduct = conduct
+    return backend
+
+
+def _quickest(match: Match, tell: Callable[[str], None]) -> Backend:
+    ways = _ways_of(match)
+    for entrant, way in zip(match.entrants, ways, strict=True):
         if way.obstacle:
             tell(slowness_of(entrant, way))
-    uncompiled = [entrant for entrant, way in pairs if way.obstacle]
-    # The engine plays many games at once. Code that talks, or keeps notes outside itself, needs
-    # them one after another and in this process.
-    if any(entrant.talks() for entrant in uncompiled):
-        return ReadableBackend(match)
-    if uncompiled:
-        before = [entrant.source() for entrant in uncompiled]
-        first_deal = readable.play_deals(match, np.arange(1), None)
-        for entrant, text in zip(uncompiled, before, strict=True):
-            if entrant.source() != text:
-                notice_once(
-                    f"{entrant.name} changes a value outside itself, so its games are played one "
-                    "at a time. Keep memory in a class, and cached answers in functools.cache."
-                )
-                return ReadableBackend(match, first_deal=first_deal)
     if any(way.policy is None for way in ways):
         return ReadableBackend(match, may_spread=True)
     return EngineBackend(match, ways)
+
+
+def suspects_among(entrants: Sequence[BaseStrategy], ways: Sequence[str]) -> list[BaseStrategy]:
+    """Pick out users' code that is not compiled. Compiled code has no memory, and no chance."""
+    pairs = zip(entrants, ways, strict=False)
+    return [entrant for entrant, way in pairs if entrant.is_users_code and way != "vector"]
+
+
+def _in_python(entrants: Sequence[BaseStrategy], ways: Sequence[str]) -> list[BaseStrategy]:
+    pairs = zip(entrants, ways, strict=False)
+    return [entrant for entrant, way in pairs if entrant.is_users_code and way == "python"]
+
+
+def side_by_side(match: Match, deals: Array) -> Array:
+    """Play some deals at once on the engine, and give their scores by rotation, seat and deal."""
+    play = _on_engine(match).part_player(None, counts=False)
+    outcomes, _ = play(deals, match.setup.entrants_at(deals))
+    return np.asarray(outcomes[0].sum(axis=0))
+
+
+def _deals_that_fit(match: Match, ways: Sequence[str]) -> int:
+    """Each seat of each game in play has its own copy of an instance, which may hold a model."""
+    largest = max((each.bytes_a_player() for each in _in_python(match.entrants, ways)), default=0)
+    return max(_BYTES_FOR_PLAYERS // (largest * match.setup.players**2 + 1), 1)

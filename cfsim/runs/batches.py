@@ -47,12 +47,14 @@ def play_batch(
     setup, started = backend.setup, time.perf_counter()
     play = backend.part_player(stop, counts=detail >= Detail.ROUNDS)
     parts = []
-    for part in in_parts(deals, deals_at_once(setup)):
+    for part in in_parts(deals, min(deals_at_once(setup), backend.most_deals)):
         entrants_at = setup.entrants_at(part)
         order = backend.order(entrants_at)
         entrants_at = np.ascontiguousarray(entrants_at[:, order])
-        outcomes, notes = play(np.arange(part.start, part.stop)[order], entrants_at)
+        numbers = np.arange(part.start, part.stop)[order]
+        outcomes, notes = play(numbers, entrants_at)
         tally, scores = tally_deals(setup, outcomes[0], outcomes[1], entrants_at)
+        backend.recheck.see(numbers, scores)
         back = order if isinstance(order, slice) or not detail else np.argsort(order)
         games, rounds = (
             back if detail >= kept else slice(0) for kept in (Detail.GAMES, Detail.ROUNDS)

@@ -7,13 +7,14 @@ import time
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from cfsim.errors import CfsimError
+from cfsim.extras import require_extra
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail
-from cfsim.runs.processes import play_portable, portable
+from cfsim.runs.processes import NotPortableError, play_portable, portable
 from cfsim.runs.workers import Task, Workers
 from cfsim.version import __version__
 
@@ -27,17 +28,22 @@ class Cluster(Workers):
     def __init__(self, client: Any) -> None:
         super().__init__(1)
         self._owns_client = isinstance(client, str)
-        self._client = _connect(client) if self._owns_client else client
         self._futures: set[Any] = set()
         self._threads_seen = 0
-        try:
+        with ExitStack() as closing:
+            if self._owns_client:
+                require_extra("dask", "A scheduler")
+                closing.enter_context(_logs_silenced())
+            self._client = _connect(client) if self._owns_client else client
+            closing.callback(self._leave)
             with self._explaining():
                 self._count_threads()
-        except CfsimError:
-            self.__exit__()
-            raise
+            self._closing = closing.pop_all()
 
     def __exit__(self, *_: object) -> None:
+        self._closing.close()
+
+    def _leave(self) -> None:
         with suppress(Exception):  # the scheduler may be gone, and that has been said already
             if self._owns_client:
                 self._client.close(timeout=1)
@@ -68,6 +74,11 @@ class Cluster(Workers):
             yield
         except CfsimError:
             raise
+        except NotPortableError as error:
+            raise CfsimError(
+                f"A strategy is not the same on the cluster ({error}). Give the workers the files "
+                "that it reads, or run it without a scheduler."
+            ) from error
         except (Exception, asyncio.CancelledError) as error:  # Dask's errors share no base class
             with suppress(OSError, RuntimeError, AttributeError):
                 self._check_versions()  # a worker may have joined since
@@ -82,7 +93,7 @@ class Cluster(Workers):
     def _submit(self, backend: Backend, deals: range, detail: Detail) -> Any:
         try:
             sent = portable(backend)
-        except Exception as error:
+        except NotPortableError as error:
             raise CfsimError(
                 f"A strategy cannot be sent to the cluster ({error}). Run it without a scheduler."
             ) from error
@@ -128,22 +139,33 @@ def _play_packed(sent: bytes, deals: range, detail: Detail, version: str) -> Bat
     return play_portable(sent, deals, detail)
 
 
+@contextmanager
+def _logs_silenced() -> Iterator[None]:
+    """Dask and its libraries log tracebacks of what cfsim reports in one line."""
+    import distributed  # noqa: F401, since importing it sets its loggers' levels
+
+    loggers = map(logging.getLogger, ["distributed", "distributed.client", "tornado", "asyncio"])
+    levels = {logger: logger.level for logger in loggers}
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        for logger, level in levels.items():
+            logger.setLevel(level)
+
+
 async def _greet(address: str) -> None:
+    from distributed import Security
     from distributed.comm.core import connect
 
-    (await asyncio.wait_for(connect(address), CONNECT_SECONDS)).abort()
+    connecting = connect(address, **Security().get_connection_args("client"))
+    (await asyncio.wait_for(connecting, CONNECT_SECONDS)).abort()
 
 
 def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise CfsimError(
-            'A scheduler needs Dask. Install it with: pip install "dask[distributed]"'
-        ) from None
-    # They log tracebacks of what we report.
-    for library in "distributed", "distributed.client", "tornado", "asyncio":
-        logging.getLogger(library).setLevel(logging.CRITICAL + 1)
+    from distributed import Client
+
     try:
         # `Client` waits for ever on a port that accepts and then says nothing. A thread is used
         # because a notebook has an event loop running already.
@@ -151,7 +173,12 @@ def _connect(address: str) -> Any:
             thread.submit(asyncio.run, _greet(address)).result()
         with warnings.catch_warnings(action="ignore"):  # versions are checked in one line, later
             return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        if address.startswith("tls://") and not isinstance(error, TimeoutError):
+            raise CfsimError(
+                f"Cannot connect to {address} ({error!s:.120}). Check the certificates in Dask's "
+                "settings, under distributed.comm.tls."
+            ) from error
         raise CfsimError(
             f"No Dask scheduler answers at {address}. Start `dask scheduler`, or check the "
             "address, which looks like tcp://host:8786."

@@ -7,13 +7,19 @@ from cfsim.game.rules import Rules
 from cfsim.notation.rule_files import as_overrides
 
 
-def command_line(words: Sequence[object], seed: int, rules: Rules, keep_order: bool = False) -> str:
-    words = ["cfsim", *words, "--seed", seed, *(["--keep-order"] if keep_order else [])]
+def command_line(
+    words: Sequence[object], seed: int | None, rules: Rules, keep_order: bool = False
+) -> str:
+    words = ["cfsim", *words]
+    if seed is not None:
+        words += ["--seed", seed]
+    if keep_order:
+        words += ["--keep-order"]
     words += [word for rule in as_overrides(rules) for word in ("--rule", rule)]
-    return " ".join(_quoted(str(word)) for word in words)
+    return " ".join(quoted(str(word)) for word in words)
 
 
-def _quoted(word: str) -> str:
+def quoted(word: str) -> str:
     """Double quotes suit every shell, unless the word has something that they would expand."""
     if re.fullmatch(r"[\w.,:=/+\-]+", word):
         return word

@@ -38,6 +38,11 @@ class Setup:
         rules = self.rules
         return rules.round_count * (total_cost(rules) + finish_penalty(rules))
 
+    @property
+    def small_difference(self) -> float:
+        """What one tile more or less in one game does to a deal's mean score, on average."""
+        return total_cost(self.rules) / len(self.rules.tiles) / self.players
+
     def seats_of(self, entrant: int) -> int:
         return self.table.count(entrant)
 

@@ -9,14 +9,16 @@ from cfsim.arrays import Array
 from cfsim.compiler.columns import Columns, columns_for
 from cfsim.engine.state import EVERY_PLACE
 from cfsim.engine.stepping import Engine, Turn
-from cfsim.errors import CfsimError, notice_once
+from cfsim.errors import CfsimError, StrategyError, notice_once
 from cfsim.game.rules import MOST_PLAYERS
-from cfsim.runs.backends import EngineBackend, PartPlayer, slowness_of
+from cfsim.runs.backends import EngineBackend, PartPlayer, side_by_side, slowness_of, suspects_among
 from cfsim.runs.match import Match
+from cfsim.runs.repeating import conduct_of
 from cfsim.runs.setup import Setup
 from cfsim.simd.memory import LANES
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.ways import Obstacle, Way
+from cfsim.words import listed
 
 _MOST_TILES_LAID = 300_000  # in a batch, which bounds the memory of its notes
 
@@ -63,7 +65,7 @@ class WatchedBackend(EngineBackend):
         for obstacle in map(Obstacle.of, self._columns.refusals.values()):
             notice_once(f"A column is worked out in Python, which is slower, because of {obstacle}")
         laid = setup.players * setup.rules.round_count * len(setup.rules.tiles)
-        self.most_deals = max(min(_MOST_TILES_LAID // laid, LANES), 1)
+        self.most_deals = max(min(_MOST_TILES_LAID // laid, LANES, self.most_deals), 1)
         self.deals_together = min(self.deals_together, self.most_deals)
         if self.spreads_over == "threads":  # noting is Python's work, which threads cannot share
             self.spreads_over = "processes"
@@ -90,3 +92,15 @@ class WatchedBackend(EngineBackend):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return WatchedBackend, self._made_of
+
+
+def require_side_by_side(match: Match) -> None:
+    """Refuse a match that must be played one game at a time, since a watched one cannot be."""
+    setup = match.setup
+    ways = [each.way_on_engine(setup.rules, setup.players).name for each in match.entrants]
+    suspects = suspects_among(match.entrants, ways)
+    if suspects and conduct_of(match, suspects, side_by_side).needs_whole_games:
+        raise StrategyError(
+            f"{listed([each.label for each in suspects], 'or')} keeps its memory outside itself, "
+            "and this plays many games at once. Keep it in attributes that a class makes."
+        )

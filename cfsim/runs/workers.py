@@ -1,6 +1,6 @@
 """Spreading deals over this machine. Batches come back in order, so any prefix is a whole run."""
 
-import os
+import multiprocessing
 import queue
 import threading
 from collections import deque
@@ -13,10 +13,12 @@ from cfsim.files.values import whole_number
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail, deals_at_once, in_parts, play_batch
 from cfsim.runs.processes import NotPortableError, Pool, portable
+from cfsim.strategies.failures import strategy_on
 
 MOST_THREADS = 1024
 _FIRST_BATCH = 4096  # deals, whose time tells how large the next batches can be
 _WORTH_PROCESSES = 5.0  # seconds of Python's work, which repay starting them
+_MOST_WORKERS_LOST = 3
 
 Task = tuple[Backend, range, Detail]
 
@@ -31,7 +33,9 @@ class Workers:
             _cores() if threads is None else whole_number(threads, "threads", 1, MOST_THREADS)
         )
         self._tasks: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._stop, self._started = threading.Event(), 0
+        self._stop = threading.Event()
+        self._threads: list[threading.Thread] = []
+        self._workers_lost = 0
         self._pool: Pool | None = None
         self._python_seconds = self._seconds_to_come = 0.0
 
@@ -40,7 +44,7 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         self._stop.set()
-        for _thread in range(self._started):
+        for _thread in self._threads:
             self._tasks.put(None)
         if self._pool:
             self._pool.close()
@@ -88,28 +92,29 @@ class Workers:
 
     def _uses_processes(self, backend: Backend) -> bool:
         is_long = self._python_seconds + self._seconds_to_come > _WORTH_PROCESSES
-        return (
-            backend.spreads_over == "processes" and self.count > 1 and (is_long or Pool.is_ready())
-        )
+        may_have_children = not multiprocessing.current_process().daemon
+        is_wanted = backend.spreads_over == "processes" and self.count > 1
+        return is_wanted and may_have_children and (is_long or Pool.is_ready())
 
     def _submit(self, backend: Backend, deals: range, detail: Detail) -> Any:
         if self._uses_processes(backend):
             try:
                 sent = portable(backend)
-            except Exception as error:  # it holds a lock, a file or the like
-                _keep_here(backend, error)
-            else:
                 self._pool = self._pool or Pool(self.count)
                 return self._pool.submit(sent, deals, detail)
+            except NotPortableError as error:
+                _keep_here(backend, error)
+            except BrokenExecutor:
+                self._replace_pool(backend)
         future: Future[Batch] = Future()
         if backend.spreads_over != "threads":  # the caller's thread is where a debugger works
             future.set_result(batch := play_batch(backend, deals, detail))
             self._python_seconds += batch.seconds
             return future
-        if self._started < self.count:
+        if len(self._threads) < self.count:
             # A daemon, so that even a strategy's endless loop cannot outlive Ctrl-C.
-            threading.Thread(target=self._work, daemon=True).start()
-            self._started += 1
+            self._threads.append(threading.Thread(target=self._work, daemon=True))
+            self._threads[-1].start()
         self._tasks.put((future, backend, deals, detail))
         return future
 
@@ -127,9 +132,32 @@ class Workers:
                 return future.result(timeout=0.2)  # type: ignore[no-any-return]
             except TimeoutError:  # on Windows, only a wait that ends lets Ctrl-C through
                 pass
-            except (NotPortableError, BrokenExecutor) as error:
+            except NotPortableError as error:
                 _keep_here(task[0], error)
                 return play_batch(*task)
+            except BrokenExecutor:
+                notice_once("A worker process was lost, so its deals are played again.")
+                return play_batch(*task)
+            except KeyboardInterrupt as interrupt:
+                if place := self._strategy_playing(task[1]):
+                    interrupt.add_note(place)
+                raise
+
+    def _replace_pool(self, backend: Backend) -> None:
+        """A pool that has lost a worker takes no more work."""
+        if self._pool:
+            self._pool.close()
+        self._pool = None
+        self._workers_lost += 1
+        if self._workers_lost >= _MOST_WORKERS_LOST:
+            backend.spreads_over = None
+            notice_once("Worker processes keep dying, so the run goes on with one core.")
+
+    def _strategy_playing(self, deals: range) -> str | None:
+        places = [strategy_on(thread.ident) for thread in self._threads if thread.ident]
+        if self._pool:
+            places.append(self._pool.strategy_playing(deals))
+        return next(filter(None, places), None)
 
 
 def _keep_here(backend: Backend, error: Exception) -> None:
@@ -138,5 +166,7 @@ def _keep_here(backend: Backend, error: Exception) -> None:
 
 
 def _cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+    """Count the cores that this process may use, which in a container may be few of many."""
+    import loky
+
+    return int(loky.cpu_count())

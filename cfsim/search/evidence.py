@@ -82,18 +82,21 @@ def _seat_slots(view: View, seat: int, habit: Habit | None, unseen: int) -> list
             could_hold &= ~_passed_over(view, event)
         if event.seat == seat:
             fitting = _showing(rules, event.playable)
-            if event.tile is not None:
-                could_hold, size = could_hold | 1 << ranking(rules)(event.tile), size + 1
+            seen = -1 if event.tile is None else 1 << ranking(rules)(event.tile)
+            if event.action == "play" and event.tile is not None:
+                could_hold, size = could_hold | seen, size + 1
                 if event.on is None:
-                    opened_with = 1 << ranking(rules)(event.tile)
+                    opened_with = seen
                 elif habit is not None:
                     could_hold &= ~_ruled_out_by(rules, habit, event)
             elif opened_with:  # the opener's last draw brought the double
-                drawn.append(opened_with)
+                drawn.append(opened_with & seen)
                 could_hold, opened_with = could_hold & ~opened_with, 0
             else:
                 if event.action == "draw":
-                    drawn.append(could_hold & _drawable(view, event, following, yard, fitting))
+                    drawn.append(
+                        could_hold & seen & _drawable(view, event, following, yard, fitting)
+                    )
                 could_hold &= ~fitting
         yard, following = yard + (event.action == "draw"), event
     return [could_hold] * (size - len(drawn)) + drawn[::-1]

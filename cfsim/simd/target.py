@@ -24,6 +24,22 @@ def _numba_has_settings() -> bool:
     return is_set or "numba" in sys.modules or Path(".numba_config.yaml").exists()
 
 
+def _is_beyond_doubt(host: Cpu) -> bool:
+    """Whether numba would take a CPU as LLVM reports it. If there is any doubt, numba is asked.
+
+    numba turns AVX off on CPUs from before AVX2, and wherever Linux does not list it.
+    """
+    if "+avx" not in host.features.split(","):
+        return True
+    if "+avx2" not in host.features.split(",") or host.name == _MISREPORTED:
+        return False
+    try:
+        with open("/proc/cpuinfo", encoding="utf-8") as lines:  # noqa: PTH123, as numba reads it
+            return any(line.startswith("flags") and "avx" in line.split() for line in lines)
+    except OSError:
+        return True
+
+
 def is_jit_disabled() -> bool:
     if not _numba_has_settings():
         return False
@@ -37,9 +53,11 @@ def cpu() -> Cpu:
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
     name = binding.get_host_cpu_name()
-    if name != _MISREPORTED and not _numba_has_settings():
+    if not _numba_has_settings():
         with suppress(RuntimeError):  # LLVM cannot tell on every system
-            return Cpu(name, binding.get_host_cpu_features().flatten())
+            host = Cpu(name, binding.get_host_cpu_features().flatten())
+            if _is_beyond_doubt(host):
+                return host
     from numba.core import codegen, config
 
     chosen = getattr(config, "CPU_FEATURES", None)

@@ -23,6 +23,11 @@ class Estimate(NamedTuple):
     def named(self, name: str) -> dict[str, float]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
+    @property
+    def is_bound(self) -> bool:
+        """Whether it says only "at least" or "at most"."""
+        return math.isinf(self.low) or math.isinf(self.high)
+
     def __neg__(self) -> "Estimate":
         return Estimate(0 - self.value, 0 - self.high, 0 - self.low)
 
@@ -57,6 +62,10 @@ class Moments:
         return self.total / (self.count * self.scale)
 
     @property
+    def is_all_zero(self) -> bool:
+        return not self.squares
+
+    @property
     def scatter(self) -> float:
         """The sum of squared deviations from the mean."""
         return (self.count * self.squares - self.total**2) / (self.count * self.scale**2)
@@ -86,20 +95,20 @@ def t_quantile(freedom: int, error: float = ERROR) -> float:
 
 
 def mean_interval(
-    moments: Moments | Sample, least: float, most: float, error: float = ERROR
+    moments: Moments | Sample, least: float, most: float, error: float = ERROR, *, step: float
 ) -> Estimate:
-    """Student's t, for observations that lie between `least` and `most`.
+    """Give Student's t interval, for observations that lie between `least` and `most`.
 
-    A sample with no spread shows only that exceptions are rare, not that there are none; its
-    interval allows for as many extreme ones as could have been missed.
+    A sample with no spread shows only that exceptions are rare, not that there are none. Its
+    interval allows for as many as could have been missed, each of them `step` away.
     """
     mean, count = moments.mean, moments.count
     if count == 1:
         return Estimate(mean, least, most)
     if not moments.scatter:
-        missed = 1 - (error / 2) ** (1 / count)
-        return Estimate(mean, mean - missed * (mean - least), mean + missed * (most - mean))
-    reach = t_quantile(count - 1, error) * math.sqrt(moments.scatter / (count - 1) / count)
+        reach = step * (1 - (error / 2) ** (1 / count))
+    else:
+        reach = t_quantile(count - 1, error) * math.sqrt(moments.scatter / (count - 1) / count)
     return Estimate(mean, max(mean - reach, least), min(mean + reach, most))
 
 

@@ -6,8 +6,11 @@ import numpy as np
 from scipy import special
 
 from cfsim.arrays import Array
+from cfsim.stats.intervals import Estimate
 
 ELO_PER_LOG = 400 / np.log(10)
+_SHARE_FOR_FULL_WEIGHT = 0.1  # of the games against its nearest rival: a gap of 380 Elo
+_FARTHEST = 1e6
 
 
 def luce_ratings(seats: Array, wins: Array) -> Array:
@@ -29,6 +32,66 @@ def luce_ratings(seats: Array, wins: Array) -> Array:
         if np.abs(step).max() < 1e-8:
             break
     return np.asarray((logs - logs.mean()) * ELO_PER_LOG)
+
+
+def comparable_group(seats: Array, wins: Array, including: int | None = None) -> Array:
+    """Mark the largest group of players whose gaps have a size, or the group of a given player.
+
+    Each of them has taken games from the others, perhaps by way of a third. Of a player who never
+    lost to the group, or never beat it, the games show only a bound.
+    """
+    from scipy.sparse.csgraph import connected_components
+
+    took_from = (wins > 0).T.astype(int) @ (seats > 0)
+    _, group_of = connected_components(took_from, connection="strong")
+    if including is None:
+        # Among groups of one size, that of the most ordinary player is nearest to all the rest.
+        sizes = np.bincount(group_of)[group_of]
+        including = int(np.lexsort((np.abs(luce_ratings(seats, wins)), -sizes))[0])
+    return np.asarray(group_of == group_of[including])
+
+
+def group_ratings(seats: Array, wins: Array, group: Array, anchor: int | None = None) -> Array:
+    """Rate a `comparable_group` by its games among itself. Zero is the anchor, or else the average.
+
+    A player far from all others counts for less in that average. Its rating swings by hundreds
+    with each rare upset, and would swing everybody's.
+    """
+    has_seats = seats[:, group].any(axis=1)
+    ratings = luce_ratings(seats[has_seats][:, group], wins[has_seats][:, group])
+    if anchor is not None:
+        return np.asarray(ratings - ratings[group[:anchor].sum()])
+    if len(ratings) == 1:
+        return ratings
+    nearest = np.sort(np.abs(ratings[:, None] - ratings), axis=1)[:, 1]
+    weights = np.minimum(special.expit(-nearest / ELO_PER_LOG) / _SHARE_FOR_FULL_WEIGHT, 1.0) ** 2
+    return np.asarray(ratings - np.average(ratings, weights=weights))
+
+
+def rating_bound(
+    seats: Array, wins: Array, group: Array, ratings: Array, player: int, error: float
+) -> Estimate:
+    """Bound the rating of a player outside a group: at least, or at most, so much.
+
+    At the bound, so clean a record against the group would have a chance of `error` / 2. `wins`
+    must count independent events, and `ratings` are the group's.
+    """
+    from scipy.optimize import brentq
+
+    met = (seats[:, player] > 0) & seats[:, group].any(axis=1)
+    won, lost = wins[met, player], wins[met][:, group].sum(axis=1)
+    if not won.any() and not lost.any():
+        return Estimate(0.0, -np.inf, np.inf)
+    their_strength = seats[met][:, group] @ np.exp(ratings / ELO_PER_LOG)
+    handicap = np.log(seats[met, player] / their_strength)
+
+    def surprise(rating: float) -> float:
+        odds = rating / ELO_PER_LOG + handicap
+        log_chance = won @ special.log_expit(odds) + lost @ special.log_expit(-odds)
+        return float(log_chance - np.log(error / 2))
+
+    bound = float(brentq(surprise, -_FARTHEST, _FARTHEST))
+    return Estimate(bound, bound, np.inf) if won.any() else Estimate(bound, -np.inf, bound)
 
 
 def jackknife_error(left_out: Array, groups: int) -> Array:

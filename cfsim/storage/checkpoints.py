@@ -1,6 +1,7 @@
 """The record of a tuning run, a line for each generation, from which it can be taken up again."""
 
 import json
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,12 @@ import msgspec
 from cfsim.errors import CfsimError, notice
 from cfsim.files.documents import LARGEST_DOCUMENT, TUNING, as_plain, as_typed, checksum
 from cfsim.files.text import read_text
-from cfsim.files.writing import explaining, write_whole
+from cfsim.files.writing import explaining, writable, write_whole
+from cfsim.storage import upgrades
 from cfsim.storage.keepers import Keeper
-from cfsim.strategies.base import StoredStrategy
+from cfsim.storage.resuming import changed_setting, changed_strategy, refusal
+from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.stored import StoredStrategy
 
 
 class Question(msgspec.Struct):
@@ -24,28 +28,52 @@ class Question(msgspec.Struct):
     rules: dict[str, Any]
     games: int
 
-    def facts(self) -> dict[str, Any]:
-        """Equal for questions that have the same answer."""
-        players = {"strategy": self.strategy.identity, "field": [s.identity for s in self.field]}
-        return dict(json.loads(json.dumps(as_plain(self) | players)))
+    def settings(self) -> dict[str, object]:
+        return {
+            "the strategy": self.strategy.name,
+            "the field": ",".join(each.name for each in self.field),
+            "the parameters": self.parameters,
+            "the objective": self.objective,
+            "--self-play": self.self_play,
+            "the seed": self.seed,
+            "the rules": self.rules,
+            "the games": self.games,
+        }
 
 
 class _Header(msgspec.Struct):
     question: Question
+    stamp: Any
+    """Ties the lines to this tuning."""
+    written: list[str] | None
+    """The checksums of what it last wrote to the strategy file, if that is known."""
 
 
 class Generation(msgspec.Struct):
     points: list[list[float]]
     fitness: list[float]
     checksum: str | None = None
-    """Ties it to the question and to its place. Release 1 wrote none."""
+    """Ties it to the question and to its place. Without one, the search must vouch for it."""
+    sample: list[int] | None = None
+    """The first candidate's first scores, which show whether the strategies still play so."""
 
 
 class Checkpoint(Keeper):
-    def __init__(self, out: Path, resume: bool) -> None:
-        self.out, self.path = out, out.with_name(f"{out.name}.checkpoint")
-        self._question: Question | None = None
+    """A strategy file, and the checkpoint beside it."""
+
+    def __init__(self, overwrite: bool, out: Path, resume: bool) -> None:
+        if out.suffix.lower() != ".toml":
+            raise CfsimError(
+                f"A strategy file's name ends in .toml, and {out} does not. Rename it."
+            )
+        self.out = out
+        self.path = out.with_name(f"{out.name}.checkpoint")
         self.generations: list[Generation] = []
+        self._may_overwrite = overwrite
+        self._stored: _Header | None = None
+        if self.path.exists() and not (resume or overwrite):
+            raise CfsimError(f"{out} was tuned before. Use --resume, --overwrite or another --out.")
+        writable(out, overwrite=overwrite or self.path.exists())
         if resume and self.path.exists():
             self._read()
         elif resume:
@@ -54,17 +82,19 @@ class Checkpoint(Keeper):
     def _read(self) -> None:
         *lines, _cut_short = read_text(self.path, LARGEST_DOCUMENT).split("\n")
         try:
-            header = dict(json.loads(lines[0]))
-        except (ValueError, LookupError, TypeError):
+            header = upgrades.tuning_header(dict(json.loads(lines[0])))
+        except (ValueError, LookupError, TypeError, RecursionError):
             raise CfsimError(f"{self.path} is damaged. Delete it, and tune afresh.") from None
-        self._question = as_typed(TUNING.contents(header, self.path), _Header, self.path).question
-        self.stored_seed = self._question.seed
+        self._header = self._stored = as_typed(
+            TUNING.contents(header, self.path), _Header, self.path
+        )
+        self.stored_seed = self._header.question.seed
         for line in lines[1:]:
             try:
                 stored = as_typed(json.loads(line), Generation, self.path)
-            except ValueError:
+            except (ValueError, RecursionError):
                 raise self.damaged(len(self.generations)) from None
-            if stored.checksum not in (None, self._checksum(stored.points, stored.fitness)):
+            if stored.checksum not in (None, self._checksum(stored)):
                 raise self.damaged(len(self.generations))
             self.generations.append(stored)
 
@@ -74,24 +104,60 @@ class Checkpoint(Keeper):
             "this tuning. Delete that line and the rest, and --resume will play them again."
         )
 
-    def begin(self, question: Question) -> None:
-        for name, value in (self._question or question).facts().items():
-            if question.facts()[name] != value:
-                was = f" from {value}" if isinstance(value, int | str) else ""
-                raise CfsimError(
-                    f"Cannot resume {self.path}: the {name} changed{was}. "
-                    "Repeat the first command with --resume, or use another --out."
-                )
-        self._question = question
-        lines = [TUNING.header | as_plain(_Header(question)), *as_plain(self.generations)]
-        write_whole(self.path, "".join(f"{json.dumps(line)}\n" for line in lines))
+    def ask(
+        self, question: Question, players: Sequence[BaseStrategy], changing: Collection[str]
+    ) -> None:
+        """Refuse a question other than the stored one. `players` are its strategy and its field."""
+        if self._stored is None:
+            self._header = _Header(question, checksum(as_plain(question)), [])
+            return
+        before = self._stored.question
+        change = changed_setting(before.settings(), question.settings())
+        if change := change or changed_strategy(
+            [before.strategy, *before.field], players, changing
+        ):
+            raise refusal(self.path, change)
 
-    def add(self, points: list[list[float]], fitness: list[float]) -> None:
-        generation = Generation(points, fitness, self._checksum(points, fitness))
+    def begin(self, earlier_outputs: Iterable[str]) -> None:
+        """`earlier_outputs` are the texts that the stored generations would have written."""
+        if self._header.written is None:
+            now = self._output_now()
+            self._header.written = [now] if now and now in map(checksum, earlier_outputs) else []
+        self._require_own_output()
+        self._write()
+
+    def add(self, generation: Generation) -> None:
+        generation.checksum = self._checksum(generation)
         with explaining(self.path), self.path.open("a", encoding="utf-8") as file:
             file.write(json.dumps(as_plain(generation)) + "\n")
         self.generations.append(generation)
 
-    def _checksum(self, points: list[list[float]], fitness: list[float]) -> str:
-        assert self._question is not None
-        return checksum([self._question.facts(), len(self.generations), points, fitness])
+    def write_output(self, text: str) -> None:
+        self._require_own_output()
+        # Both are noted first, so that a kill between the two writes leaves a file that is known.
+        self._header.written = [*filter(None, [self._output_now()]), checksum(text)]
+        self._write()
+        write_whole(self.out, text)
+
+    def _output_now(self) -> str | None:
+        """Give the strategy file's checksum, if it holds anything. Line ends do not count."""
+        text = self.out.read_text("utf-8", "replace") if self.out.exists() else ""
+        return checksum(text) if text else None
+
+    def _require_own_output(self) -> None:
+        if not self._may_overwrite and self._output_now() not in (
+            None,
+            *(self._header.written or []),
+        ):
+            raise CfsimError(
+                f"{self.out} was edited after tuning wrote it. Move it away, or give --overwrite "
+                "as well as --resume."
+            )
+
+    def _write(self) -> None:
+        lines = [TUNING.header | as_plain(self._header), *as_plain(self.generations)]
+        write_whole(self.path, "".join(f"{json.dumps(line)}\n" for line in lines))
+
+    def _checksum(self, generation: Generation) -> str:
+        place = len(self.generations)
+        return checksum([self._header.stamp, place, generation.points, generation.fitness])

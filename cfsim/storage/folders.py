@@ -1,5 +1,6 @@
 """Claiming a folder for a result, so that nothing in it is overwritten."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from cfsim.errors import CfsimError
 from cfsim.files.writing import UNFINISHED, explaining
 
 LOCK = "_lock"
+_NO_LOCKS = (None, errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.EINVAL)
 
 
 def require_empty(folder: Path) -> None:
@@ -40,6 +42,13 @@ def claimed(folder: Path, marker: str) -> Iterator[None]:
             raise CfsimError(
                 f"Another run is writing {folder}. Wait, or use another --out."
             ) from None
+        except (OSError, NotImplementedError) as error:
+            if getattr(error, "errno", None) not in _NO_LOCKS:
+                raise
+            raise CfsimError(
+                f"The file system of {folder} cannot lock files, so a second run could not be "
+                "kept out. Choose an --out on another disk, and copy the result there afterwards."
+            ) from error
     try:
         for leftover in folder.glob(f"{UNFINISHED}*"):
             leftover.unlink()

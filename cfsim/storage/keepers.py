@@ -8,11 +8,13 @@ from typing import Any
 import msgspec
 
 from cfsim.errors import CfsimError, notice
-from cfsim.files.documents import EXPERIMENT
+from cfsim.files.documents import EXPERIMENT, as_typed
 from cfsim.files.writing import explaining
 from cfsim.runs.backends import Backend
+from cfsim.storage import upgrades
 from cfsim.storage.folders import claimed, require_empty
 from cfsim.storage.manifest import Manifest
+from cfsim.storage.resuming import SECONDS_OF_PLAY
 from cfsim.storage.store import MANIFEST, Store
 
 FINDING = "_experiment.json"
@@ -51,10 +53,10 @@ class StoredExperiment(msgspec.Struct):
     kind: str
     seed: int
     finding: dict[str, Any] | None
-    # Release 1 wrote neither of these.
-    tables: list[str] | None = None
+    tables: list[str]
     """Their manifests' stamps."""
-    same_deals: bool = True
+    same_deals: bool
+    """Whether all the tables have one seed."""
 
 
 class ExperimentFolder(Keeper):
@@ -63,7 +65,7 @@ class ExperimentFolder(Keeper):
     def __init__(self, kind: str, folder: Path, resume: bool) -> None:
         self._kind, self._folder, self.stored = kind, folder, None
         if resume and (folder / FINDING).exists():
-            self.stored = EXPERIMENT.read_sealed(folder / FINDING, StoredExperiment)
+            self.stored = _document_in(folder)
             if self.stored.kind != kind:
                 raise CfsimError(f"{folder} holds a {self.stored.kind}. Use another --out.")
             self.stored_seed = self.stored.seed
@@ -79,59 +81,76 @@ class ExperimentFolder(Keeper):
     def holding(self, backends: Sequence[Backend]) -> Iterator[list[Store]]:
         seeds = [backend.setup.seed for backend in backends]
         same_deals = len(seeds) > 1 and len(set(seeds)) == 1
-        stamps = [Manifest.of(backend.match).stamp for backend in backends]
+        stamps = [Manifest.of(backend).stamp for backend in backends]
         self._document = StoredExperiment(self._kind, seeds[0], None, stamps, same_deals)
         with claimed(self._folder, FINDING):
             if self.stored is None:
                 require_empty(self._folder)
                 EXPERIMENT.write_sealed(self._folder / FINDING, self._document)
-            tables = dict(zip(_table_folders(self._folder, len(backends)), backends, strict=True))
-            stores = {}
-            # Those that are there come first, so that a refusal leaves the folder as it was.
-            for table in sorted(tables, key=lambda table: not table.exists()):
-                with explaining(table):
-                    table.mkdir(exist_ok=True)
-                stores[table] = Store.for_writing(table, tables[table], resume=True)
-            yield [stores[table] for table in tables]
+            stores = self._stores(backends)
+            self._document.tables = [store.manifest.stamp for store in stores]
+            if self.stored and self._has_tables_of(self.stored):
+                self._document.finding = self.stored.finding
+            EXPERIMENT.write_sealed(self._folder / FINDING, self._document)
+            yield stores
+
+    def _stores(self, backends: Sequence[Backend]) -> list[Store]:
+        tables = dict(zip(_table_folders(self._folder, len(backends)), backends, strict=True))
+        seconds = SECONDS_OF_PLAY / max(sum(bool(each.match.users_code) for each in backends), 1)
+        stores = {}
+        # Those that are there come first, so that a refusal leaves the folder as it was.
+        for table in sorted(tables, key=lambda table: not table.exists()):
+            with explaining(table):
+                table.mkdir(exist_ok=True)
+            stores[table] = Store.for_writing(table, tables[table], resume=True, seconds=seconds)
+        return [stores[table] for table in tables]
+
+    def _has_tables_of(self, stored: StoredExperiment) -> bool:
+        """An earlier finding stands until the next, unless a table is begun with other code."""
+        pairs = zip(stored.tables, self._document.tables, strict=False)
+        return all(before in ("", now) for before, now in pairs)
 
     def keep(self, finding: dict[str, Any]) -> None:
         self._document.finding = finding
         EXPERIMENT.write_sealed(self._folder / FINDING, self._document)
 
 
-def read_experiment(folder: Path) -> StoredExperiment:
-    """A table that does not belong is refused. The finding stands without one that is missing."""
-    stored = EXPERIMENT.read_sealed(folder / FINDING, StoredExperiment)
-    if stored.finding is None:
-        raise CfsimError(f"The {stored.kind} in {folder} is unfinished. Go on with --resume.")
-    count = len(stored.tables) if stored.tables else _tables_of_release_1(stored.finding, folder)
-    for number, table in enumerate(_table_folders(folder, count)):
+def read_experiment(folder: Path) -> tuple[StoredExperiment, list[Store]]:
+    """Read an experiment and the tables that are there. One that does not belong is refused."""
+    stored = _document_in(folder)
+    stores = []
+    for table, stamp in zip(_table_folders(folder, len(stored.tables)), stored.tables, strict=True):
         if not (table / MANIFEST).exists():
-            notice(f"{table} is missing. Repeat the command with --resume to play it again.")
+            if stored.finding is not None:
+                notice(f"{table} is missing. Repeat the command with --resume to play it again.")
             continue
-        manifest = (store := Store.open(table)).manifest
-        belongs = (
-            manifest.stamp == stored.tables[number]
-            if stored.tables
-            else manifest.seed == stored.seed
-        )
-        if not belongs:
+        store = Store.open(table)
+        if store.manifest.stamp != stamp and store.deals_held():
             raise CfsimError(
                 f"{table} holds other games than this {stored.kind}'s. Move it away, and "
                 "--resume will play it again."
             )
         store.check()
-    return stored
+        stores.append(store)
+    return stored, stores
 
 
-def _tables_of_release_1(finding: dict[str, Any], folder: Path) -> int:
-    if "points" in finding:  # an interrupted sweep has more tables than points
-        return max(len(finding["points"]), len(list(folder.glob("table-*"))))
-    return int(finding.get("tables", 2 if finding.get("field") else 1))
+def _document_in(folder: Path) -> StoredExperiment:
+    def stamp_of(number: int, seed: int) -> str:
+        table = _table_folder(folder, number)
+        manifest = Store.open(table).manifest if (table / MANIFEST).exists() else None
+        return manifest.stamp if manifest and manifest.seed == seed else ""
+
+    stored = upgrades.experiment(EXPERIMENT.read_sealed(folder / FINDING), folder, stamp_of)
+    return as_typed(stored, StoredExperiment, folder / FINDING)
+
+
+def _table_folder(folder: Path, number: int) -> Path:
+    return folder / f"table-{number:04}"
 
 
 def _table_folders(folder: Path, count: int) -> list[Path]:
-    tables = [folder / f"table-{number:04}" for number in range(count)]
+    tables = [_table_folder(folder, number) for number in range(count)]
     if extra := {path for path in folder.glob("table-*") if path.is_dir()} - set(tables):
         raise CfsimError(
             f"{min(extra)} is not one of this experiment's {count} tables. Move it away, or use "

@@ -1,5 +1,6 @@
 """What a stored run says about itself. Reading it never runs code."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,10 +9,13 @@ import msgspec
 from cfsim.errors import CfsimError
 from cfsim.files.documents import as_plain, checksum
 from cfsim.game.rules import Rules
+from cfsim.notation.rule_words import rules_title
+from cfsim.runs.backends import Backend
 from cfsim.runs.match import Match
 from cfsim.runs.setup import Setup
-from cfsim.strategies.base import BaseStrategy, StoredStrategy
+from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.lookup import Strategies, find_strategies, without_code
+from cfsim.strategies.stored import StoredStrategy
 
 
 class StoredEntrant(StoredStrategy):
@@ -25,70 +29,71 @@ class Manifest(msgspec.Struct, dict=True):
     keep_order: bool
     table: list[int]
     strategies: list[StoredEntrant]
+    stamp: str
+    """Ties the parts to their run. It does not depend on the run's length."""
     deals_wanted: int
     deals_written: int
     ways: list[str] | None = None
-    """How each entrant played when the run began. Release 1 did not say."""
+    """How each entrant played when the run began, if that is known."""
 
     @classmethod
-    def of(cls, match: Match) -> "Manifest":
-        setup = match.setup
+    def of(cls, backend: Backend) -> "Manifest":
+        setup = backend.setup
         entrants = [
-            StoredEntrant(**as_plain(entrant.stored()), label=label, address=entrant.address)
-            for entrant, label in zip(match.entrants, setup.labels, strict=True)
+            StoredEntrant(
+                **as_plain(entrant.stored(backend.conduct.changing)),
+                label=label,
+                address=entrant.address,
+            )
+            for entrant, label in zip(backend.match.entrants, setup.labels, strict=True)
         ]
-        return cls(
-            setup.seed, setup.rules.to_dict(), setup.keep_order, list(setup.table), entrants, 0, 0
+        facts = setup.seed, setup.rules.to_dict(), setup.keep_order, list(setup.table)
+        stamp = checksum(
+            [*facts, [[each.label, each.sha256, each.parameters] for each in entrants]]
         )
+        return cls(*facts, entrants, stamp, 0, 0, list(backend.ways))
 
     @cached_property
     def setup(self) -> Setup:
-        labels, addresses = zip(*((s.label, s.address) for s in self.strategies), strict=True)
-        return Setup(
-            labels, addresses, tuple(self.table), Rules(**self.rules), self.seed, self.keep_order
-        )
-
-    @property
-    def stamp(self) -> str:
-        """Equal for runs of the same games, however long they are."""
-        players = [[each.label, each.identity] for each in self.strategies]
-        return checksum([self.seed, self.rules, self.keep_order, self.table, players])
-
-    def difference(self, other: "Manifest") -> str | None:
-        """In words, why the other's games would not be these."""
-        mine, theirs = self.setup, other.setup
-        if mine.rules != theirs.rules:
-            return f"its rules are {mine.rules}, not {theirs.rules}"
-        if mine.seed != theirs.seed:
-            return f"its seed is {mine.seed}, not {theirs.seed}"
-        if mine.keep_order != theirs.keep_order:
-            return f"it was played with{'' if mine.keep_order else 'out'} --keep-order"
-        if (mine.labels, mine.table) != (theirs.labels, theirs.table):
-            return f"its strategies are {','.join(mine.labels[entrant] for entrant in mine.table)}"
-        for stored, given in zip(self.strategies, other.strategies, strict=True):
-            if stored.identity != given.identity:
-                return f"the strategy {stored.label} has changed"
-        return None
+        labels = tuple(each.label for each in self.strategies)
+        addresses = tuple(each.address for each in self.strategies)
+        rules = Rules(**self.rules)
+        return Setup(labels, addresses, tuple(self.table), rules, self.seed, self.keep_order)
 
     def match(self, strategies: Strategies | None) -> Match:
-        """The run's match, with those entrants that are code taken from `strategies`."""
-        offered = find_strategies(strategies or [])
-        table = self.setup.table_as_typed
-        return Match(self.setup, tuple(_restore(each, offered, table) for each in self.strategies))
+        """Seat the run again. The entrants that are code are taken from `strategies`."""
+        offered = list({each.identity: each for each in find_strategies(strategies or [])}.values())
+        entrants: list[BaseStrategy] = []
+        for stored in self.strategies:
+            unused = [each for each in offered if each not in entrants]
+            entrants.append(without_code(stored) or self._among(unused, stored))
+        return Match(self.setup, tuple(entrants))
+
+    def _among(self, offered: Sequence[BaseStrategy], stored: StoredEntrant) -> BaseStrategy:
+        """Take the first that reads the same. Whether it plays the same is seen when it plays."""
+        alike = [each for each in offered if each.kind == stored.kind and not each.is_built_in]
+        alike.sort(key=lambda each: each.name != stored.name)
+        for strategy in alike:
+            is_recognised = strategy.name == stored.name or strategy.survey().code
+            if is_recognised and not strategy.rewritten_since(stored):
+                return strategy
+        if alike and alike[0].name == stored.name:
+            change = alike[0].rewritten_since(stored)
+            raise CfsimError(
+                f"{stored.label} has changed since this run, in {change}. "
+                "_manifest.json has its old source."
+            )
+        raise CfsimError(
+            f"{stored.label} is code, and loading a run never runs code. Pass it as `strategies`, "
+            f"as in --strategies {self.setup.table_as_typed}."
+        )
 
 
-def _restore(stored: StoredEntrant, offered: list[BaseStrategy], table: str) -> BaseStrategy:
-    if (found := without_code(stored)) is not None:
-        return found
-    for strategy in offered:
-        if strategy.stored().identity == stored.identity:
-            return strategy
-    if any(strategy.name == stored.name for strategy in offered):
-        text = f"{stored.label} has changed since this run. _manifest.json has its old source."
-        if " has no source file: " in str(stored.source):
-            text += " Part of it is known by its bytecode, so also use the run's version of Python."
-        raise CfsimError(text)
-    raise CfsimError(
-        f"{stored.label} is code, and loading a run never runs code. Pass it as `strategies`, "
-        f"as in --strategies {table}."
-    )
+def settings_of(setup: Setup) -> dict[str, object]:
+    """List what must stay the same for a run to go on, by the words for it."""
+    return {
+        "its rules": rules_title(setup.rules),
+        "its seed": setup.seed,
+        "its seating": "--keep-order" if setup.keep_order else "no --keep-order",
+        "its strategies": ",".join(setup.labels[entrant] for entrant in setup.table),
+    }

@@ -3,6 +3,7 @@
 import json
 import re
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ from cfsim.files.text import read_bytes
 from cfsim.files.writing import write_whole
 from cfsim.runs.batches import Batch
 from cfsim.runs.columns import game_columns
+from cfsim.runs.tally import Tally
+from cfsim.storage import upgrades
 from cfsim.storage.manifest import Manifest
 
 _NAME = re.compile(r"part-(\d{12})-(\d{12})-([0-9a-f]{8})\.parquet")
@@ -25,9 +28,9 @@ _NAME = re.compile(r"part-(\d{12})-(\d{12})-([0-9a-f]{8})\.parquet")
 class Footer(msgspec.Struct):
     tally: dict[str, Any]
     seconds: float
-    run: str | None = None
-    """The manifest's stamp. Release 1 wrote none."""
-    first_deal: int | None = None
+    run: str
+    """The manifest's stamp."""
+    first_deal: int
 
 
 @dataclass(frozen=True)
@@ -36,11 +39,19 @@ class Part:
     deals: range
     checksum: int
 
-    def footer(self, *, check: bool = True) -> Footer:
+    def footer(self, stamp: str, seems_ours: Callable[[], bool]) -> Footer:
+        """Read the whole part, to see that it is undamaged. The arguments serve `upgrades`."""
+        stored = json.loads(self._open().metadata.metadata[b"cfsim"])
+        return as_typed(
+            upgrades.footer(stored, stamp, self.deals.start, seems_ours), Footer, self.path
+        )
+
+    def sums(self) -> tuple[Tally, float]:
+        """Read its tally and the seconds that it took, and none of its rows."""
         from pyarrow import parquet
 
-        found = self._open().metadata if check else parquet.read_metadata(self.path)
-        return as_typed(json.loads(found.metadata[b"cfsim"]), Footer, self.path)
+        stored = json.loads(parquet.read_metadata(self.path).metadata[b"cfsim"])
+        return Tally.from_dict(stored["tally"]), stored["seconds"]
 
     def scores(self, players: int) -> Array:
         """By rotation, seat and deal."""

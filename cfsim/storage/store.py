@@ -1,24 +1,37 @@
 """A run on disk: a folder of parts and a manifest."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial, reduce
 from pathlib import Path
 
 import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.errors import CfsimError
-from cfsim.files.documents import RUN
+from cfsim.files.documents import RUN, as_typed
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail, as_one, play_batch
+from cfsim.runs.repeating import silenced
 from cfsim.runs.tally import Tally
+from cfsim.storage import upgrades
 from cfsim.storage.folders import require_empty
-from cfsim.storage.manifest import Manifest
-from cfsim.storage.parts import parts_in, write_part
+from cfsim.storage.manifest import Manifest, settings_of
+from cfsim.storage.parts import Part, parts_in, write_part
+from cfsim.storage.resuming import (
+    SECONDS_OF_PLAY,
+    changed_play,
+    changed_setting,
+    changed_strategy,
+    for_a_while,
+    refusal,
+    spread,
+)
 
 MANIFEST = "_manifest.json"
 _PART_ROWS = 2**19
+_SAMPLES, _LARGEST_SAMPLE = 8, 2**16
 _PART_SECONDS = 2.0  # a slow run writes this often at first, and then every 2% of its age
 
 
@@ -33,40 +46,72 @@ class Store:
         if not (folder / MANIFEST).is_file():
             state = f"has no {MANIFEST}" if folder.is_dir() else "is not a folder"
             raise CfsimError(f"{folder} {state}. Give the path of a result written with --out.")
-        return cls(folder, RUN.read_sealed(folder / MANIFEST, Manifest))
+        stored = upgrades.manifest(RUN.read_sealed(folder / MANIFEST))
+        return cls(folder, as_typed(stored, Manifest, folder / MANIFEST))
 
     @classmethod
-    def for_writing(cls, folder: Path, backend: Backend, *, resume: bool) -> "Store":
+    def for_writing(
+        cls, folder: Path, backend: Backend, *, resume: bool, seconds: float = SECONDS_OF_PLAY
+    ) -> "Store":
         """Start a run in a folder that is `claimed`, or take up the one that is there."""
-        store = cls(folder, wanted := Manifest.of(backend.match))
-        wanted.ways = list(backend.ways)
-        if resume and (folder / MANIFEST).exists():
-            store = cls.open(folder)
-            if difference := store.manifest.difference(wanted):
-                raise CfsimError(f"Cannot resume {folder}: {difference}. Use another --out.")
-        elif not (resume and parts_in(folder)):
+        store = cls(folder, Manifest.of(backend))
+        if not resume or not (parts_in(folder) or (folder / MANIFEST).exists()):
             require_empty(folder)
+        elif (folder / MANIFEST).exists():
+            store = cls.open(folder)._taken_up(backend, store.manifest)
         store.check(lambda: backend)  # damage is better found before hours of play than after
+        if not store.plays_the_same(backend, seconds):
+            raise refusal(folder, changed_play(backend.match.entrants))
         if not (folder / MANIFEST).exists():
             store._write_manifest()
         return store
 
+    def _taken_up(self, backend: Backend, afresh: Manifest) -> "Store":
+        stored = self.manifest
+        if change := changed_setting(settings_of(stored.setup), settings_of(backend.setup)):
+            raise refusal(self.folder, change)
+        if not parts_in(self.folder):  # so a strategy that failed at once can be mended
+            afresh.deals_wanted = stored.deals_wanted
+            return Store(self.folder, afresh)
+        entrants = backend.match.entrants
+        if change := changed_strategy(stored.strategies, entrants, backend.conduct.changing):
+            raise refusal(self.folder, change)
+        return self
+
     def check(self, backend_at_hand: Callable[[], Backend | None] = lambda: None) -> None:
         """Refuse a part that is damaged, or that is not what its name and the manifest say."""
+
+        def seems_ours(part: Part) -> bool:
+            backend = backend_at_hand()
+            return not (backend and backend.is_quick) or self._repeats(
+                backend, part, part.deals[:1]
+            )
+
         stamp = self.manifest.stamp
         for part in parts_in(self.folder):
-            footer = part.footer()
-            belongs = footer.tally["deals"] == len(part.deals)
-            if footer.run is not None:
-                belongs &= (footer.run, footer.first_deal) == (stamp, part.deals.start)
-            elif belongs and (backend := backend_at_hand()) and backend.is_quick:
-                again = play_batch(backend, part.deals[:1], Detail.GAMES).scores
-                belongs = np.all(again == part.scores(self._players)[..., :1])
-            if not belongs:
+            footer = part.footer(stamp, partial(seems_ours, part))
+            if (footer.run, footer.first_deal, footer.tally["deals"]) != (
+                stamp,
+                part.deals.start,
+                len(part.deals),
+            ):
                 raise CfsimError(
                     f"{part.path} holds other games than this run's. Move it away, and --resume "
                     "will play its deals again."
                 )
+
+    def plays_the_same(self, backend: Backend, seconds: float = SECONDS_OF_PLAY) -> bool:
+        """Play a sample of the stored deals again, if any strategy is known only by its play."""
+        if not backend.match.users_code:
+            return True
+        samples = _samples(parts_in(self.folder), backend.deals_together, seconds / _SAMPLES)
+        return all(self._repeats(backend, *sample) for sample in for_a_while(samples, seconds))
+
+    def _repeats(self, backend: Backend, part: Part, deals: range) -> bool:
+        first = deals.start - part.deals.start
+        stored = part.scores(self._players)[..., first : first + len(deals)]
+        with silenced(backend.conduct.prints):
+            return np.array_equal(play_batch(backend, deals, Detail.GAMES).scores, stored)
 
     def deals_held(self) -> int:
         return max((part.deals.stop for part in parts_in(self.folder)), default=0)
@@ -92,9 +137,7 @@ class Store:
         parts = [p for p in parts_in(self.folder) if not gaps or p.deals.start < gaps[0].start]
         if not parts:
             raise CfsimError(f"{self.folder} holds no games yet. Go on with --resume.")
-        footers = (part.footer(check=False) for part in parts)
-        sums = ((Tally.from_dict(footer.tally), footer.seconds) for footer in footers)
-        return reduce(lambda a, b: (a[0] + b[0], a[1] + b[1]), sums)
+        return reduce(lambda a, b: (a[0] + b[0], a[1] + b[1]), map(Part.sums, parts))
 
     def scores(self, deals: range) -> Iterator[tuple[range, Array]]:
         """Game scores by rotation, seat and deal, for those of `deals` that are on disk."""
@@ -136,3 +179,16 @@ class Store:
 
     def _write_manifest(self) -> None:
         RUN.write_sealed(self.folder / MANIFEST, self.manifest)
+
+
+def _samples(parts: Sequence[Part], size: int, seconds_each: float) -> Iterator[tuple[Part, range]]:
+    """Go round the parts until all their deals are given. The samples grow while they are quick."""
+    waiting = deque((part, part.deals) for part in spread(parts))
+    while waiting:
+        part, deals = waiting.popleft()
+        started = time.monotonic()
+        yield part, deals[:size]
+        if len(deals) > size:
+            waiting.append((part, deals[size:]))
+        if time.monotonic() - started < seconds_each:
+            size = min(4 * size, _LARGEST_SAMPLE)

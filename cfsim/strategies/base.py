@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import copy
-import hashlib
 import math
 import numbers
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-import msgspec
 import numpy as np
 
-from cfsim.compiler.dependencies import Parameterised
+from cfsim.compiler.parameterised import Parameterised
 from cfsim.errors import CfsimError, suggestion
 from cfsim.files.values import plain_name, typed_value, whole_number
 from cfsim.game.game import Game
@@ -26,6 +24,14 @@ from cfsim.game.tiles import Move
 from cfsim.game.view import View, checked_view
 from cfsim.strategies.packing import PackedByValue
 from cfsim.strategies.spaces import Space, array_like, is_array
+from cfsim.strategies.stored import (
+    StoredStrategy,
+    changed_code,
+    changed_parameter,
+    changed_value,
+    stored_strategy,
+)
+from cfsim.strategies.survey import Survey, Value, plain_text
 from cfsim.strategies.toml_files import seen_from, strategy_toml
 from cfsim.strategies.ways import Obstacle, Way, one_by_one
 
@@ -72,26 +78,16 @@ class Strategy(ABC):
         return f"<strategy {self.label}>"
 
 
-class StoredStrategy(msgspec.Struct):
-    name: str
-    kind: str
-    parameters: dict[str, Any]
-    source: str
-    sha256: str
-
-    @property
-    def identity(self) -> list[Any]:
-        """Equal for those that play alike. Only code is known by its text."""
-        known_by = {"built-in": self.name, "weights": list(self.parameters)}
-        return [known_by.get(self.kind, self.sha256), self.parameters]
-
-
 class BaseStrategy(Strategy, Parameterised, PackedByValue):
     """A kind of strategy says here how it plays, and how it is compiled, saved and tuned."""
 
     kind: ClassVar[str] = "code"
     """What a stored run calls it."""
     is_built_in = False
+    revision = 1
+    """Of a built-in. Stored runs know it by its name and this, so its play cannot change unseen."""
+    built_on = ""
+    """The name of the built-in that it is, or that it is with other parameters."""
     searches = False
     sees_all = False
     skips_forced_moves = False
@@ -112,6 +108,7 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
     @property
     def label(self) -> str:
         changes = "".join(f":{name}={value}" for name, value in self._changes().items())
+        changes = re.sub(r" at 0x[0-9a-fA-F]+", "", changes)  # which differs in each process
         return self.name + changes + (" (cheat)" if self.sees_all else "")
 
     @property
@@ -123,10 +120,21 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         return self.home + "".join(f":{name}={text}" for name, text in texts.items())
 
     @property
-    def identity(self) -> object:
-        """Tells it from any other strategy in this process."""
-        changes = tuple(map(_exactly, self._changes().values()))
-        return self.label, changes, "" if self.is_built_in else self._fingerprint()
+    def identity(self) -> Hashable:
+        """Equal only for the same object or data, under the same name and parameters."""
+        return (
+            self.name,
+            self.built_on or self._origin(),
+            tuple(map(_exactly, self._params.values())),
+        )
+
+    @property
+    def is_users_code(self) -> bool:
+        """Whether only playing it can show how it plays."""
+        return self.kind == "code" and not self.built_on
+
+    def _origin(self) -> Hashable:
+        return id(self)
 
     def with_params(self, /, **changes: Any) -> Self:
         changed = copy.copy(self)
@@ -179,27 +187,39 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         """The file and line at which it is defined."""
         return "built in", 0
 
-    def talks(self) -> bool:
-        """Whether it prints, or stops for a debugger."""
-        return False
+    def bytes_a_player(self) -> int:
+        """About how much memory each seat of each game needs for its own player."""
+        return 0
 
     def check(self) -> None:
         """Refuse to play if its games could not be replayed."""
 
     # Saving
 
-    @abstractmethod
-    def source(self) -> str:
-        """Its definition as text, which changes whenever its play may."""
+    def survey(self) -> Survey:
+        if self.built_on:
+            return Survey(values=[Value("built-in", f"{self.built_on}, revision {self.revision}")])
+        found = self._own_survey()
+        for name, value in self._params.items():
+            if not isinstance(value, int | float | str | None):
+                found.note_value(f"parameter {name}", value)
+        return found
 
-    def stored(self) -> StoredStrategy:
-        source, kind = self.source(), "built-in" if self.is_built_in else self.kind
-        parameters = {
-            name: value if isinstance(value, int | float | str | None) else repr(value)
-            for name, value in self._params.items()
-        }
-        digest = hashlib.sha256(source.encode()).hexdigest()
-        return StoredStrategy(self.name, kind, parameters, source, digest)
+    def _own_survey(self) -> Survey:
+        return Survey()
+
+    def stored(self, changing: Collection[str] = ()) -> StoredStrategy:
+        """`changing` names the values that it changes by playing."""
+        kind = "built-in" if self.is_built_in else self.kind
+        return stored_strategy(self.name, kind, self._params, self.survey(), changing)
+
+    def rewritten_since(self, stored: StoredStrategy) -> str | None:
+        """Name what shows that it is not the stored strategy, among its parameters and code."""
+        return changed_parameter(stored, self._params) or changed_code(stored, self.survey())
+
+    def changed_since(self, stored: StoredStrategy, changing: Collection[str]) -> str | None:
+        """As `rewritten_since`, and also among the values that it reads."""
+        return self.rewritten_since(stored) or changed_value(stored, self.survey(), changing)
 
     @classmethod
     def restored(cls, stored: StoredStrategy) -> BaseStrategy | None:
@@ -245,9 +265,6 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         """Under the name that it has once it is tuned and saved."""
         return self
 
-    def _fingerprint(self) -> str:
-        return self.source()
-
     def _checked(self, name: str, value: Any) -> Any:
         default, what = self._defaults[name], f"{self.name}'s {name}"
         if is_array(default):
@@ -288,6 +305,6 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         return None
 
 
-def _exactly(value: Any) -> str:
-    """numpy's own text rounds an array, and cuts a long one short."""
-    return repr(value.tolist() if type(value) is np.ndarray else value)
+def _exactly(value: object) -> Hashable:
+    """Data is known by its contents, and anything else only as the same object."""
+    return plain_text(value) or id(value)

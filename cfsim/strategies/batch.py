@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -11,24 +11,25 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.compiler import dependencies
-from cfsim.errors import CfsimError, notice_once, suggestion
+from cfsim.errors import CfsimError, StrategyError, suggestion
 from cfsim.features import FEATURES
 from cfsim.files.values import plain_name
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.strategies.base import Player
-from cfsim.strategies.defined import BadAnswerError, DefinedStrategy, innermost
+from cfsim.strategies.defined import BadAnswerError, DefinedStrategy, innermost, same_object
+from cfsim.strategies.survey import Survey, survey_of
 from cfsim.strategies.ways import Obstacle, Way
 
 if TYPE_CHECKING:
     from cfsim.engine.stepping import Turn
 
 MOST_COLUMNS = 256
-_CALLS_CHECKED = range(0, 96, 4)
+_FIRST_CALLS, _EARLY_STRIDE, _LATER_STRIDE = 96, 4, 64  # between the calls that are checked
 # A matrix product's last digits depend on the rows round it, so values this close count as equal.
 _TIE = {8: 1e-13, 4: 2e-6, 2: 0.0}
+_ROUNDING = 1e-5  # a gap this small, as a share of the values, may fall either side of a tie
 
 
 def column_functions(columns: Any, taken: Sequence[str] = ()) -> dict[str, Any]:
@@ -74,10 +75,11 @@ class BatchStrategy(DefinedStrategy):
     def __call__(self, rows: Any, **changes: Any) -> Any:
         return self.definition(rows, **self._params | changes)
 
-    def _surveyed(self) -> dependencies.Dependencies:
-        found = super()._surveyed()
-        found.visit("columns", self._columns, self.name)
-        return found
+    def _origin(self) -> Hashable:
+        return tuple(map(same_object, [self.definition, *self._columns]))
+
+    def _own_survey(self) -> Survey:
+        return survey_of(self.definition, columns=self._columns)
 
     def player(self) -> Player:
         from cfsim.compiler.columns import python_rows
@@ -109,20 +111,39 @@ class BatchStrategy(DefinedStrategy):
         _, counts, _, moves, rows = map(np.concatenate, zip(*parts, strict=True))
         with blaming(questions[0][0], questions[0][1][0]):
             best = self._best(rows, counts)
-            if next(calls) in _CALLS_CHECKED:
-                self._check_alone(rows[: counts[0]], best[0])
+        call = next(calls)
+        if call % (_EARLY_STRIDE if call < _FIRST_CALLS else _LATER_STRIDE) == 0:
+            self._check_alone(questions[0], rows, counts, best)
         moves, done = moves[best], 0
         for turn, lanes in questions:
             turn.answer(lanes, moves[done : done + len(lanes)])
             done += len(lanes)
 
-    def _check_alone(self, rows: Array, chosen: int) -> None:
-        """One position's rows, and the choice that was made among those of many."""
-        if self._best(rows, np.array([len(rows)]))[0] != chosen:
-            notice_once(
-                f"{self.name} chose otherwise for a position alone than among many, so its games "
-                "may not replay. Make each row's value depend on that row only."
-            )
+    def _check_alone(
+        self, question: tuple[Turn, Array], rows: Array, counts: Array, best: Array
+    ) -> None:
+        """Stop the run if a position gets another move alone than it got among many."""
+        from cfsim.engine.stepping import blaming
+
+        turn, lanes = question
+        starts = np.cumsum(counts) - counts
+        for position in {0, len(counts) // 2, len(counts) - 1}:
+            start = starts[position]
+            own_rows = rows[start : start + counts[position]]
+            with blaming(turn, lanes[0]):
+                alone = self._best(own_rows, counts[[position]])[0]
+                values = np.asarray(self(own_rows), float).ravel()
+            among_many = best[position] - start
+            gap = abs(values[alone] - values[among_many])
+            is_rounding = 0 < gap <= _ROUNDING * np.abs(values).max()
+            if alone != among_many and not is_rounding:
+                raise self.rows_depend_on_each_other()
+
+    def rows_depend_on_each_other(self) -> StrategyError:
+        return StrategyError(
+            f"{self.label} chose otherwise for a position alone than among many, so its games "
+            "could not be replayed. Make each row's value depend on that row only."
+        )
 
     def _best(self, rows: Array, counts: Array) -> Array:
         """The best row of each position: the first, among equals."""

@@ -7,7 +7,8 @@ from typing import Any
 from cfsim.errors import CfsimError
 from cfsim.game.rules import Rules
 from cfsim.strategies.base import Player
-from cfsim.strategies.defined import DefinedStrategy, checked_move, own_copy
+from cfsim.strategies.copying import bytes_in_copy, own_copy
+from cfsim.strategies.defined import DefinedStrategy, checked_move
 from cfsim.strategies.ways import Obstacle, Way
 
 
@@ -28,6 +29,9 @@ class ClassStrategy(DefinedStrategy):
         is_class = inspect.isclass(self.definition)
         choose = (self.definition(**self._params) if is_class else own_copy(self.definition)).choose
         return lambda view: checked_move(choose(view), view)
+
+    def bytes_a_player(self) -> int:
+        return bytes_in_copy(self.definition)
 
     def way(self, rules: Rules, players: int) -> Way:
         file, line = self.place()

@@ -1,20 +1,16 @@
 """What all strategies that are written in Python share."""
 
-import copy
-import gc
 import inspect
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import partial
 from pathlib import Path
-from types import FunctionType, ModuleType
 from typing import Any, ClassVar
 
-from cfsim.compiler import dependencies
-from cfsim.compiler.origins import is_installed, package
 from cfsim.errors import CfsimError
 from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View
 from cfsim.strategies.base import UNNAMED, BaseStrategy
+from cfsim.strategies.survey import Survey, survey_of
 
 
 class BadAnswerError(Exception):
@@ -60,20 +56,14 @@ class DefinedStrategy(BaseStrategy):
             return super().place()
         return function.__code__.co_filename, function.__code__.co_firstlineno
 
-    def _surveyed(self) -> dependencies.Dependencies:
-        return dependencies.survey(self.definition)
+    def _origin(self) -> Hashable:
+        return same_object(self.definition)
 
-    def source(self) -> str:
-        return self._surveyed().text
-
-    def _fingerprint(self) -> str:
-        return self._surveyed().fingerprint
-
-    def talks(self) -> bool:
-        return self._surveyed().talks
+    def _own_survey(self) -> Survey:
+        return survey_of(self.definition)
 
     def check(self) -> None:
-        if not self.is_built_in and (use := self._surveyed().randomness):
+        if use := self.survey().randomness:
             raise CfsimError(
                 f"{self.name} draws on {use}, so its games could not be replayed. "
                 "Use view.random(), which is uniform on [0, 1)."
@@ -94,21 +84,8 @@ def checked_move(move: Any, view: View) -> Move:
     return move
 
 
-def own_copy(thing: Any) -> Any:
-    """For one seat of one game, so that it remembers no other. Libraries' objects are shared."""
-    shared: dict[int, Any] = {}
-
-    def visit(value: Any, depth: int) -> None:
-        is_large = getattr(value, "nbytes", 0) > _LARGEST_COPIED
-        if is_large or (is_installed(value) and package(value) not in ("numpy", package(thing))):
-            shared[id(value)] = value
-        elif depth and not isinstance(value, type | FunctionType | ModuleType):
-            for part in gc.get_referents(value):
-                visit(part, depth - 1)
-
-    visit(thing, 4)
-    shared.pop(id(thing), None)
-    return copy.deepcopy(thing, shared)
-
-
-_LARGEST_COPIED = 100_000  # bytes of an array
+def same_object(definition: object) -> Hashable:
+    """Give a key that is equal only for this object. Python makes a bound method anew each time."""
+    if inspect.ismethod(definition):
+        return id(definition.__self__), id(definition.__func__)
+    return id(definition)

@@ -8,13 +8,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from cfsim.errors import CfsimError, notice_once
+from cfsim.errors import CfsimError
 from cfsim.game import chance
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
 from cfsim.game.view import View, facts_of
 from cfsim.strategies.base import Player
-from cfsim.strategies.defined import BadAnswerError, DefinedStrategy, checked_move, own_copy
+from cfsim.strategies.copying import bytes_in_copy, own_copy
+from cfsim.strategies.defined import BadAnswerError, DefinedStrategy, checked_move
 from cfsim.strategies.ways import Obstacle, Way
 
 
@@ -75,9 +76,10 @@ class FunctionStrategy(DefinedStrategy):
     def check(self) -> None:
         super().check()
         if self._expects_all_moves:
-            notice_once(
-                f"{self.name} is given one move at a time to value, and not a list of moves. "
-                f"To choose among view.moves, define it as {self.name}(view)."
+            raise CfsimError(
+                f"{self.name} would be given one move at a time to value, and not a list of moves. "
+                f"Define it as {self.name}(view, move), or as {self.name}(view) to choose among "
+                "view.moves."
             )
 
     def __call__(self, *arguments: Any, **changes: Any) -> Any:
@@ -93,6 +95,9 @@ class FunctionStrategy(DefinedStrategy):
             if self.arity == 2
             else partial(_chosen_move, choose=function)
         )
+
+    def bytes_a_player(self) -> int:
+        return bytes_in_copy(self.definition)
 
     def way(self, rules: Rules, players: int) -> Way:
         from cfsim.compiler.flow import RefusalError

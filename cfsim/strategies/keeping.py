@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cfsim.compiler import dependencies
 from cfsim.errors import CfsimError
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import KEEP, Move
@@ -16,6 +15,7 @@ from cfsim.game.view import View
 from cfsim.strategies.base import BaseStrategy, Player
 from cfsim.strategies.defined import DefinedStrategy
 from cfsim.strategies.lookup import StrategyLike, find_strategy
+from cfsim.strategies.survey import Survey
 from cfsim.strategies.ways import Obstacle, Way
 
 
@@ -40,10 +40,17 @@ class KeepingStrategy(DefinedStrategy):
             self.name = f"{base.name}-keeping"
         self._base, self.has_memory, self.searches = base, base.has_memory, base.searches
 
-    def _surveyed(self) -> dependencies.Dependencies:
-        found = super()._surveyed()
-        found.visit("base", (self._base.label, self._base.source()), self.name)
+    def _origin(self) -> Hashable:
+        return super()._origin(), self._base.identity
+
+    def _own_survey(self) -> Survey:
+        found = super()._own_survey()
+        found.note_value("base strategy", self._base.label)
+        found.include(self._base.survey())
         return found
+
+    def bytes_a_player(self) -> int:
+        return self._base.bytes_a_player()
 
     def check(self) -> None:
         super().check()

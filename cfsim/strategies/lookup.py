@@ -7,18 +7,19 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cfsim.errors import CfsimError, suggestion
 from cfsim.files.documents import STRATEGY
 from cfsim.files.settings import read_toml
 from cfsim.files.values import plain_name, typed_value, whole_number
-from cfsim.game.rules import Rules
-from cfsim.strategies.base import UNNAMED, BaseStrategy, StoredStrategy
+from cfsim.game.rules import MOST_PLAYERS, Rules
+from cfsim.strategies.base import UNNAMED, BaseStrategy
 from cfsim.strategies.builtin.catalogue import ALIASES, built_ins
 from cfsim.strategies.decorators import strategy
 from cfsim.strategies.networks import network_from_file
 from cfsim.strategies.python_files import load_module
+from cfsim.strategies.stored import StoredStrategy
 from cfsim.strategies.weights import WeightsStrategy, weights_from_table
 
 StrategyLike = Any  # a name, a path, a `Strategy`, or a function or class to make one of
@@ -30,19 +31,84 @@ _REPEATED = re.compile(r"(.+?)\s*\*\s*([^*:/\\]*)", re.DOTALL)
 _KINDS = {kind.kind: kind for kind in [WeightsStrategy]}  # those that a run can store whole
 
 
+def find_strategy(wanted: StrategyLike) -> BaseStrategy:
+    """Find a strategy by its name, `name:a=1`, `file.py:function`, `weights.toml` or `net.npz`."""
+    return Finder().one(wanted)
+
+
 def find_strategies(wanted: Strategies) -> list[BaseStrategy]:
-    """A list, or text with commas, in which `name*3` stands for three of them."""
-    found: list[BaseStrategy] = []
-    known: dict[Any, BaseStrategy] = {}
-    for item in listed(wanted):
-        count = 1
-        if isinstance(item, str) and (times := _REPEATED.fullmatch(item)):
-            item, count = times[1], whole_number(times[2], f"The seats in '{item}'", 1, 12)
-        key = item if isinstance(item, str) else id(item)
-        if key not in known:
-            known[key] = find_strategy(item)
-        found += [known[key]] * count
-    return found
+    return Finder().many(wanted)
+
+
+class Finder:
+    """Finds the strategies of one question. An address that is given twice is loaded once."""
+
+    def __init__(self) -> None:
+        self._loaded: dict[tuple[Path, str | None], BaseStrategy] = {}
+
+    def many(self, wanted: Strategies) -> list[BaseStrategy]:
+        """Find those of a list, or of text with commas, in which `name*3` stands for three."""
+        found: list[BaseStrategy] = []
+        for item in listed(wanted):
+            repeat = isinstance(item, str) and _REPEATED.fullmatch(item)
+            if repeat:
+                seats = whole_number(repeat[2], f"The seats in '{item}'", 1, MOST_PLAYERS)
+                found += [self.one(repeat[1])] * seats
+            else:
+                found.append(self.one(item))
+        return found
+
+    def one(self, wanted: StrategyLike) -> BaseStrategy:
+        if not isinstance(wanted, str | os.PathLike):
+            return strategy(wanted)
+        address = address_in(os.fspath(wanted))
+        found = self._from_file(address) if address.is_file else _named(address.name)
+        return found.with_params(**address.settings) if address.settings else found
+
+    def _from_file(self, address: "Address") -> BaseStrategy:
+        path = Path(address.name)
+        key = Path(os.path.realpath(path.expanduser())), address.member
+        if key not in self._loaded:
+            if path.suffix.lower() == ".toml":
+                self._loaded[key] = _from_toml(path)
+            elif path.suffix.lower() == ".npz":
+                self._loaded[key] = network_from_file(path)
+            else:
+                self._loaded[key] = _from_python(path, address.member)
+        return self._loaded[key]
+
+
+class Address(NamedTuple):
+    """The parts of text such as `mine.py:f:a=1`."""
+
+    name: str
+    is_file: bool
+    member: str | None
+    """The name inside a Python file."""
+    assignments: list[str]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return dict(map(_setting, self.assignments))
+
+
+def address_in(text: str) -> Address:
+    if "\0" in text:
+        raise CfsimError(f"There is no strategy '{text:.60}'. `cfsim strategies` lists them.")
+    in_file = _IN_FILE.fullmatch(text.strip())
+    name, _, rest = (in_file[1], "", in_file[2] or "") if in_file else text.strip().partition(":")
+    parts = [part.strip() for part in rest.split(":") if part.strip()]
+    has_member = name.lower().endswith(".py") and parts and "=" not in parts[0]
+    member = parts.pop(0) if has_member else None
+    return Address(name, bool(in_file), member, parts)
+
+
+def built_in_at(text: str) -> BaseStrategy | None:
+    """Find a built-in from text that a stranger may have written. No file is touched."""
+    address = address_in(text)
+    name = plain_name(address.name)
+    found = built_ins().get(ALIASES.get(name, name))
+    return found and found.with_params(**address.settings)
 
 
 def compiled_ways(
@@ -74,30 +140,13 @@ def _split(item: StrategyLike) -> list[StrategyLike]:
     return [part.strip() for part in item.split(",") if part.strip()]
 
 
-def find_strategy(wanted: StrategyLike) -> BaseStrategy:
-    """The strategy meant by a name, `name:a=1`, `file.py:function`, `weights.toml` or `net.npz`."""
-    if not isinstance(wanted, str | os.PathLike):
-        return strategy(wanted)
-    text = os.fspath(wanted).strip()
-    in_file = _IN_FILE.fullmatch(text)
-    name, *settings = [in_file[1], *(in_file[2] or "").split(":")] if in_file else text.split(":")
-    settings = [setting.strip() for setting in settings if setting.strip()]
-    if not in_file:
-        found = _named(name)
-    elif name.lower().endswith(".toml"):
-        found = _from_toml(Path(name))
-    elif name.lower().endswith(".npz"):
-        found = network_from_file(Path(name))
-    else:
-        member = settings.pop(0) if settings and "=" not in settings[0] else None
-        found = _from_python(Path(name), member)
-    return found.with_params(**dict(map(_setting, settings))) if settings else found
-
-
 def without_code(stored: StoredStrategy) -> BaseStrategy | None:
     """The strategy of a stored run, if it can be had without running a user's code."""
     if stored.kind == "built-in" and stored.name in built_ins():
-        return built_ins()[stored.name].with_params(**stored.parameters)
+        found = built_ins()[stored.name].with_params(**stored.parameters)
+        if found.changed_since(stored, ()):
+            raise CfsimError(f"This run's {stored.name} is another revision. Upgrade cfsim.")
+        return found
     return _KINDS[stored.kind].restored(stored) if stored.kind in _KINDS else None
 
 
@@ -113,7 +162,7 @@ def _named(typed: str) -> BaseStrategy:
         if plain_name(entry.name) == name:
             try:
                 found = _addressed(strategy(entry.load()), name)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 raise CfsimError(
                     f"The installed strategy {name} does not load ({error!r}). Reinstall it."
                 ) from error

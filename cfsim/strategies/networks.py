@@ -12,6 +12,7 @@ from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.network.weights import Network, read_network
 from cfsim.strategies.base import BaseStrategy, Player
+from cfsim.strategies.survey import Code, Survey
 from cfsim.strategies.ways import Way
 
 if TYPE_CHECKING:
@@ -50,8 +51,11 @@ class NetworkStrategy(BaseStrategy):
     def way(self, rules: Rules, players: int) -> Way:
         return replace(self._way("vector", self.policy(rules, players)), is_costly=True)
 
-    def source(self) -> str:
-        return f"network {self.network_for(2).digest}"
+    def _origin(self) -> str:
+        return self.network_for(2).digest
+
+    def _own_survey(self) -> Survey:
+        return Survey(code=[Code("its weights", f"network {self._origin()}")])
 
 
 @lru_cache(maxsize=16)

@@ -12,6 +12,9 @@ from types import ModuleType
 from cfsim.errors import CfsimError
 from cfsim.files.text import read_bytes
 
+_opened_folders: dict[Path, set[str]] = {}
+"""The folders that cfsim put on Python's path, each with the modules that were loaded by then."""
+
 
 def load_module(path: Path) -> ModuleType:
     source, path = _source(path), path.expanduser().resolve()
@@ -39,7 +42,11 @@ def _importing_from(folder: Path, module: ModuleType) -> Iterator[None]:
 
     Forgotten modules are read again next time, and travel to a cluster by value.
     """
-    before, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
+    for opened, earlier in _opened_folders.items():
+        _forget(earlier, opened)  # what functions imported as they played
+        earlier.update(sys.modules)
+    before = set(sys.modules)
+    wrote_bytecode = sys.dont_write_bytecode
     sys.modules[module.__name__], sys.dont_write_bytecode = module, True
     sys.path.insert(0, str(folder))
     importlib.invalidate_caches()
@@ -49,11 +56,25 @@ def _importing_from(folder: Path, module: ModuleType) -> Iterator[None]:
     finally:
         sys.dont_write_bytecode = wrote_bytecode
         sys.path.remove(str(folder))
-        if str(folder) not in sys.path:
-            sys.path.append(str(folder))  # for imports inside functions
-        for name in set(sys.modules) - before:
-            if name == module.__name__ or _is_neighbour(name, folder):
-                del sys.modules[name]
+        _keep_open(folder, before)
+        sys.modules.pop(module.__name__, None)
+        _forget(before, folder)
+
+
+def _keep_open(folder: Path, modules: set[str]) -> None:
+    """Serve imports inside functions: after Python's own path, but before earlier folders."""
+    if str(folder) in sys.path and folder not in _opened_folders:
+        return
+    _opened_folders.pop(folder, None)
+    _opened_folders[folder] = set(modules)
+    ours = [str(each) for each in reversed(_opened_folders)]
+    sys.path[:] = [entry for entry in sys.path if entry not in ours] + ours
+
+
+def _forget(before: set[str], folder: Path) -> None:
+    for name in set(sys.modules) - before:
+        if _is_neighbour(name, folder):
+            del sys.modules[name]
 
 
 def _is_neighbour(name: str, folder: Path) -> bool:

@@ -11,7 +11,7 @@ from cfsim.files.documents import STRATEGY
 def strategy_toml(values: Mapping[str, Any], section: str = "weights", **header: str) -> str:
     import tomlkit
 
-    # A whole weight is written without its point: stored runs know some strategies by this text.
+    # A whole weight reads better without its point.
     short = {
         k: int(v) if str(v).endswith(".0") and isinstance(v, float) else v
         for k, v in values.items()

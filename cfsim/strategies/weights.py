@@ -12,10 +12,11 @@ from cfsim.features import FEATURES
 from cfsim.files.text import FilePath
 from cfsim.files.values import plain_keys, plain_punctuation
 from cfsim.game.rules import Rules
-from cfsim.strategies.base import StoredStrategy
 from cfsim.strategies.functions import FunctionStrategy
 from cfsim.strategies.generated import defined_by
 from cfsim.strategies.spaces import LARGEST_QUICK_WEIGHT, Space, WeightSpace
+from cfsim.strategies.stored import StoredStrategy
+from cfsim.strategies.survey import Survey
 from cfsim.strategies.toml_files import strategy_toml
 
 if TYPE_CHECKING:
@@ -42,15 +43,15 @@ class WeightsStrategy(FunctionStrategy):
     def _checked(self, name: str, value: Any) -> float:
         return _weight(name, value)
 
-    def source(self) -> str:
-        return strategy_toml(self.params)
+    def _own_survey(self) -> Survey:
+        return Survey()  # its parameters say it all
 
     @classmethod
     def restored(cls, stored: StoredStrategy) -> WeightsStrategy:
         return cls(stored.name, stored.parameters)
 
     def as_file(self, path: Path) -> str:
-        return self.source()
+        return strategy_toml(self.params)
 
     def space(self, names: Sequence[str] | None, rules: Rules, players: int) -> Space:
         return (
@@ -64,11 +65,8 @@ class WeightsStrategy(FunctionStrategy):
         tuned.home = str(path or tuned.name)
         return tuned
 
-    def _fingerprint(self) -> str:
-        return repr(self.params)
-
-    def check(self) -> None:
-        pass
+    def _origin(self) -> tuple[str, ...]:
+        return tuple(self.params)
 
     def policy(self, rules: Rules, players: int) -> Policy:
         from cfsim.compiler import policies

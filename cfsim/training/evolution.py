@@ -1,5 +1,6 @@
 """CMA-ES over a strategy's parameters. All candidates of a generation play the same deals."""
 
+import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,17 +10,19 @@ import numpy as np
 
 from cfsim.game.rules import Rules
 from cfsim.runs.backends import Backend, backend_for
-from cfsim.runs.batches import Batch
+from cfsim.runs.batches import Batch, Detail, play_batch
 from cfsim.runs.match import Match
 from cfsim.runs.measures import SCORE, WINS
 from cfsim.runs.setup import Setup
 from cfsim.runs.workers import Workers
+from cfsim.storage.checkpoints import Generation
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.spaces import Space
 
 OBJECTIVES = ("margin", "wins", "score")
 _FIRST_DEAL = 2**40  # far past any run's deals, so that no later run meets the training ones
 _SMALLEST_STEP = 0.05
+_GAMES_IN_SAMPLE = 16
 
 
 @dataclass(frozen=True)
@@ -63,17 +66,31 @@ class Trainer:
     def _at(self, point: Any) -> BaseStrategy:
         return self._strategy.with_params(**self.space.at(np.array(point[: self._size])))
 
-    def step(self, league: Sequence[Opponents], workers: Workers) -> tuple[list[Any], list[float]]:
-        """Run one generation; return its points and their fitness."""
+    def step(self, league: Sequence[Opponents], workers: Workers) -> Generation:
+        """Play one generation, and move the search on."""
         points = [point.tolist() for point in self._search.ask()]
         candidates = map(self._at, points)
-        tasks = [self._task(candidate, rivals) for candidate in candidates for rivals in league]
+        tasks = [
+            self._task(candidate, rivals, self.generation)
+            for candidate in candidates
+            for rivals in league
+        ]
         batches = zip(tasks, workers.play_each(tasks), strict=True)
         totals = [self._total(backend.setup, batch) for (backend, _), batch in batches]
         games = sum(len(deals) * backend.setup.players for backend, deals in tasks[: len(league)])
         fitness = (np.reshape(totals, (len(points), -1)).sum(axis=1) / games).tolist()
         self._tell(points, fitness)
-        return points, fitness
+        return Generation(points, fitness, sample=_sample(*tasks[0]))
+
+    def plays_the_same(self, past: Generation, number: int, rivals: Opponents) -> bool:
+        """Play a generation's first candidate again: on all its deals, if that is quick."""
+        backend, deals = self._task(self._at(past.points[0]), rivals, number)
+        if past.sample is not None and not backend.is_quick:
+            return _sample(backend, deals) == past.sample
+        total = self._total(backend.setup, play_batch(backend, deals, Detail.SUMS))
+        return math.isclose(
+            total / (len(deals) * backend.setup.players), past.fitness[0], abs_tol=1e-9
+        )
 
     def recall(self, points: list[Any], fitness: list[float]) -> bool:
         """Repeat a generation from its record, without playing it. False if it cannot be ours.
@@ -95,10 +112,12 @@ class Trainer:
             self._search.tell([np.array(point) for point in points], [-value for value in fitness])
         self.generation += 1
 
-    def _task(self, candidate: BaseStrategy, rivals: Opponents) -> tuple[Backend, range]:
+    def _task(
+        self, candidate: BaseStrategy, rivals: Opponents, generation: int
+    ) -> tuple[Backend, range]:
         match = Match.seat([candidate, *rivals.seats], self._rules, self._seed, apart=1)
         count = match.setup.deals_for(rivals.games)
-        first = _FIRST_DEAL + self.generation * 2**24
+        first = _FIRST_DEAL + generation * 2**24
         return backend_for(match), range(first, first + count)
 
     def _total(self, setup: Setup, batch: Batch) -> float:
@@ -107,3 +126,11 @@ class Trainer:
             return float(100 * batch.tally.sums[0, WINS] / setup.win_unit)
         others = scores[1:].sum() / (setup.players - 1)
         return float((others if self._objective == "margin" else 0) - scores[0])
+
+
+def _sample(backend: Backend, deals: range) -> list[int] | None:
+    """Give the first deals' scores, if a strategy is known only by its play."""
+    if not backend.match.users_code:
+        return None
+    count = max(_GAMES_IN_SAMPLE // backend.setup.players, 1)
+    return list(play_batch(backend, deals[:count], Detail.GAMES).scores.ravel().tolist())

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 from functools import partial
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,16 +13,20 @@ from cfsim.errors import CfsimError
 from cfsim.experiments.contest import Contest
 from cfsim.experiments.driver import Driver, with_options
 from cfsim.experiments.pairing import Pairing, PairingData
+from cfsim.extras import require_extra
 from cfsim.files.values import whole_number
 from cfsim.game import chance
-from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
+from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS, Rules
 from cfsim.network.weights import Network, Shape
 from cfsim.notation.rule_words import rules_title
 from cfsim.results.finding import Experiment, Panels, Presentation, frame_of
 from cfsim.results.grids import INTERVALS, Grid, percent, points, win_rate_grid
-from cfsim.runs.match import addresses
+from cfsim.runs.backends import backend_for
+from cfsim.runs.batches import Detail, play_batch
+from cfsim.runs.match import Match, addresses, play_command
+from cfsim.runs.watching import require_side_by_side
 from cfsim.stats.intervals import ERROR
-from cfsim.storage.training import Point, TrainingFiles, TrainingState
+from cfsim.storage.training import Point, Question, TrainingFiles, TrainingState
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.lookup import (
     Strategies,
@@ -39,6 +42,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_MINUTES = 100_000
+_GAMES_IN_SAMPLE = 64
 _POINTS, _MOST_SECONDS_UNSAVED = 10, 20
 _CURVE_SEED, _CURVE_TILES, _TEST_TILES = 1, 250_000, 2_000_000  # laid in all their games
 
@@ -47,6 +51,8 @@ class TrainingData(PairingData, kw_only=True):
     self_play: bool
     curve: list[Point]
     file: str | None
+    play_command: str | None
+    """Plays the file at the table for which it was trained."""
 
 
 class Training(Experiment[TrainingData]):
@@ -94,8 +100,8 @@ class Training(Experiment[TrainingData]):
         )
         if data.margin_lead.sign < 0:
             text += " It was better before: keep that one, or train for longer."
-        elif data.file:
-            text += f" Play it with --strategies {data.file},expert"
+        elif data.play_command:
+            text += f" Play it with: {data.play_command}"
         return text + ("\nUse --resume to train on." if self.interrupted and data.file else "")
 
 
@@ -121,8 +127,7 @@ def train(
     others, first = repeated(others, size), None if start is None else find_strategy(start)
     if first is not None and not isinstance(first, NetworkStrategy):
         raise CfsimError(f"{first.label} is no network. Start from master or a .npz, or use tune.")
-    if not (find_spec("jax") and find_spec("optax")):
-        raise CfsimError('Training needs JAX and optax. In the clone, run: pip install ".[train]"')
+    require_extra("train", "Training")
     from cfsim.training import course, learner
 
     driver = Driver(partial(TrainingFiles, overwrite), **options)
@@ -130,11 +135,13 @@ def train(
     rules.tiles_dealt(size)
     nothing = learner.random_weights(Shape(), np.random.default_rng(driver.seed))
     before = first.network_for(size) if first else Network.rounded(nothing)
-    question = {"rules": repr(rules), "players": size, "start": before.digest, "seed": driver.seed}
-    question["field"] = [each.stored().identity for each in others] if field else None
-    state, weights = TrainingState(driver.seed, question, []), before.floats
+    opponents = others if field else []
+    changing, sample = _tried_out(opponents, rules, driver.seed)
+    stored_field = [each.stored(changing) for each in opponents]
+    question = Question(rules.to_dict(), size, before.digest, driver.seed, stored_field, sample)
+    state, weights = TrainingState(driver.seed, question, [], []), before.floats
     if files:
-        state, weights = files.begin(state, weights)
+        state, weights = files.begin(state, weights, opponents, changing)
     pupil, laid = learner.Learner(weights), rules.round_count * len(rules.tiles) * size
     ways = [each.way_on_engine(rules, size) for each in others] if field else []
     lesson = course.Lesson(rules, size, field=ways)
@@ -205,8 +212,24 @@ def train(
         self_play=not field,
         curve=state.curve,
         file=str(files.out) if files else None,
+        play_command=play_command(files.out, others, rules) if files else None,
     )
     return Training(data, trained)
+
+
+def _tried_out(
+    field: list[BaseStrategy], rules: Rules, seed: int
+) -> tuple[frozenset[str], list[int]]:
+    """Play a field of users' code: the values that it changes, and the scores of a few games."""
+    if not any(each.is_users_code for each in field):
+        return frozenset(), []
+    match = Match.seat([find_strategy("doubles-first"), *field], rules, seed, apart=1)
+    require_side_by_side(match)
+    backend = backend_for(match)
+    scores = play_batch(
+        backend, range(match.setup.deals_for(_GAMES_IN_SAMPLE)), Detail.GAMES
+    ).scores
+    return backend.conduct.changing, scores.ravel().tolist()
 
 
 def _minutes(given: object) -> float:

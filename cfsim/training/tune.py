@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
@@ -13,20 +12,20 @@ from cfsim.experiments.driver import Driver, with_options
 from cfsim.experiments.pairing import Pairing, PairingData
 from cfsim.features import FEATURES
 from cfsim.files.values import whole_number
-from cfsim.files.writing import writable, write_whole
 from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
 from cfsim.notation.rule_words import rules_title
 from cfsim.results.finding import Experiment, Panels, Presentation, frame_of
 from cfsim.results.grids import INTERVALS, percent, points, win_rate_grid
-from cfsim.runs.match import addresses
+from cfsim.runs.backends import backend_for
+from cfsim.runs.match import Match, addresses, play_command
 from cfsim.stats.intervals import ERROR
 from cfsim.storage.checkpoints import Checkpoint, Question
+from cfsim.storage.resuming import SECONDS_OF_PLAY, changed_play, for_a_while, refusal, spread
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.lookup import (
+    Finder,
     Strategies,
     StrategyLike,
-    find_strategies,
-    find_strategy,
     repeated,
 )
 from cfsim.strategies.weights import WeightsStrategy
@@ -47,6 +46,8 @@ class TuningData(PairingData, kw_only=True):
     """The mean fitness of each generation."""
     parameters: dict[str, Any]
     file: str | None
+    play_command: str | None
+    """Plays the file at the table for which it was tuned."""
 
 
 class Tuning(Experiment[TuningData]):
@@ -89,8 +90,8 @@ class Tuning(Experiment[TuningData]):
             text += (
                 " It was better before: keep that one, or tune with more --games and --generations."
             )
-        elif data.file:
-            text += f" Play it with --strategies {data.file},greedy"
+        elif data.play_command:
+            text += f" Play it with: {data.play_command}"
         return text + ("\nUse --resume to train on." if self.interrupted and data.file else "")
 
 
@@ -124,38 +125,44 @@ def tune(
     if self_play and field:
         raise CfsimError("Self-play has no field. Give --field or --self-play, not both.")
     wanted = whole_number(generations, "generations", 1, MOST_GENERATIONS)
-    games, others = (
-        whole_number(games, "games", 1, MOST_GAMES_A_CANDIDATE),
-        find_strategies(field or "doubles-first"),
-    )
+    games = whole_number(games, "games", 1, MOST_GAMES_A_CANDIDATE)
+    finder = Finder()
+    others = finder.many(field or "doubles-first")
     size = whole_number(players or len(others) + 1, "players", FEWEST_PLAYERS, MOST_PLAYERS)
     others = repeated(others, size)
     blank = WeightsStrategy("weights", dict.fromkeys(FEATURES, 0))
-    start = find_strategy(blank if strategy is None else strategy).tunable(size)
+    start = finder.one(blank if strategy is None else strategy).tunable(size)
     start.check()
     others = [start] * len(others) if self_play else others
-    driver = Driver(partial(_checkpoint, overwrite), **options)
+    driver = Driver(partial(Checkpoint, overwrite), **options)
     rules, checkpoint = driver.rules, driver.keeper
     trainer = Trainer(start, start.space(params, rules, size), rules, driver.seed, objective)
+
+    def rivals() -> Opponents:
+        return Opponents([trainer.best] * len(others) if self_play else others, games)
+
+    history: list[float] = []
     if checkpoint:
-        asked = start.stored(), [other.stored() for other in others], trainer.space.names
-        checkpoint.begin(
-            Question(*asked, objective, self_play, driver.seed, rules.to_dict(), games)
-        )
-    history = _recalled(trainer, checkpoint) if checkpoint else []
+        changing = backend_for(
+            Match.seat([start, *others], rules, driver.seed, apart=1)
+        ).conduct.changing
+        stored = [each.stored(changing) for each in (start, *others)]
+        asked = trainer.space.names, objective, self_play, driver.seed, rules.to_dict(), games
+        checkpoint.ask(Question(stored[0], stored[1:], *asked), [start, *others], changing)
+        _take_up(trainer, checkpoint, rivals, [start, *others])
+        history = [fmean(past.fitness) for past in checkpoint.generations]
     with driver.working():
         with driver.until_stopped(wanted - len(history), lambda: history, "generations"):
             while len(history) < wanted:
-                seats = [trainer.best] * len(others) if self_play else others
-                candidates, fitness = trainer.step([Opponents(seats, games)], driver.workers)
-                history.append(fmean(fitness))
+                generation = trainer.step([rivals()], driver.workers)
+                history.append(fmean(generation.fitness))
                 if checkpoint:
-                    checkpoint.add(candidates, fitness)
+                    checkpoint.add(generation)
                 driver.bar.advance(1, f"fitness {history[-1]:+.1f}")
         path = checkpoint.out if checkpoint else None
         tuned = trainer.best.as_tuned(path)
-        if path:
-            write_whole(path, tuned.as_file(path))
+        if checkpoint:
+            checkpoint.write_output(tuned.as_file(checkpoint.out))
         pairing = Pairing(driver, [tuned, start], others)
         pairing.labels = "tuned", "before"
         # After Ctrl-C the test is short, so as not to keep anybody waiting.
@@ -175,22 +182,27 @@ def tune(
         history=history,
         parameters=tuned.plain_params(),
         file=str(path) if path else None,
+        play_command=play_command(path, others, rules) if path else None,
     )
     return Tuning(data, tuned)
 
 
-def _checkpoint(overwrite: bool, out: Path, resume: bool) -> Checkpoint:
-    if out.suffix.lower() != ".toml":
-        raise CfsimError(f"A strategy file's name ends in .toml, and {out} does not. Rename it.")
-    checkpoint = Checkpoint(out, resume)
-    if checkpoint.path.exists() and not (resume or overwrite):
-        raise CfsimError(f"{out} was tuned before. Use --resume, --overwrite or another --out.")
-    writable(out, overwrite=overwrite or checkpoint.path.exists())
-    return checkpoint
-
-
-def _recalled(trainer: Trainer, checkpoint: Checkpoint) -> list[float]:
+def _take_up(
+    trainer: Trainer,
+    checkpoint: Checkpoint,
+    rivals: Callable[[], Opponents],
+    players: Sequence[BaseStrategy],
+) -> None:
+    """Bring the search to where the checkpoint left it, if the strategies still play the same."""
+    recalled, bests = [], []
     for number, past in enumerate(checkpoint.generations):
+        recalled.append((past, number, rivals()))
         if not trainer.recall(past.points, past.fitness) and past.checksum is None:
             raise checkpoint.damaged(number)
-    return [fmean(past.fitness) for past in checkpoint.generations]
+        bests.append(trainer.best)
+    if any(player.is_users_code for player in players):
+        for generation in for_a_while(spread(recalled), SECONDS_OF_PLAY):
+            if not trainer.plays_the_same(*generation):
+                raise refusal(checkpoint.path, changed_play(players))
+    out = checkpoint.out
+    checkpoint.begin(best.as_tuned(out).as_file(out) for best in reversed(bests))

@@ -255,3 +255,9 @@ def test_rollouts_agree_with_the_readable_game_for_any_compiled_players():
         assert found.margin[str(move.tile), move.covers] == margin
     with pytest.raises(cfsim.CfsimError, match="compiled players"):
         cfsim.rollouts(view, "champion")
+
+
+def test_a_foot_needs_no_ends(cli):
+    ran = cli("advise --foot 6 --toes 2 --samples 32 --hand", "6-1 6-2")
+    assert ran.out.startswith("Play 6-")
+    assert "open ends" not in ran.out

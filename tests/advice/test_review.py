@@ -8,6 +8,7 @@ from hypothesis import given, settings
 import cfsim
 from cfsim.advice.reasons import reasons_for
 from cfsim.advice.sheets import Sheet
+from cfsim.advice.sources import view_of
 from cfsim.game.record import turns
 from cfsim.game.view import facts_of
 
@@ -87,6 +88,58 @@ def test_a_line_that_cannot_be_true_is_named(line, wrong, reason):
     lines[line - 1] = wrong
     with pytest.raises(cfsim.CfsimError, match=f"line {line} .*{reason}"):
         Sheet("\n".join(lines), "it")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Chicken Foot at Gran's\nDate: 3 March\n\n{SHEET}",
+        f"Scores from Sunday\n{SHEET}",
+        SHEET.replace("hand:", "Round 1\n-----\nhand:"),
+        SHEET.replace("left 9-9", "== The 9-9 round ==\nleft 9-9"),
+        SHEET.replace("left 9-9", "Round 1: left 9-9"),
+        SHEET.replace("left", "J.R."),
+        SHEET.replace("left", "J.R.", 1).replace("left", "jr"),
+        SHEET.replace("left", "Player #1")
+        .replace("right", "Player #2")
+        .replace("9-2", "9-2 # lucky"),
+        SHEET.replace("left 9-9", "left 9-9 - chicken foot!").replace("9-5", "9-5 (about time)"),
+        SHEET.replace("left 9-9", "left 9-9 chicken foot"),
+        SHEET.replace("9-9\n", "9-9, ").replace("9-2\n", "9-2; ").replace("draws\n", "draws "),
+        SHEET.replace("left", "\x1b[1;31mleft\x1b[0m"),
+        SHEET.replace("left 9-9", "\n" * 300_000 + "left 9-9"),
+        "\n" * 300_000 + SHEET + "." * 4000,
+    ],
+    ids=range(14),
+)
+def test_a_sheet_as_people_keep_it_reads_like_the_clean_one(text, folder):
+    (folder / "sheet.txt").write_text(text, encoding="utf-8")
+    assert view_of("sheet.txt", None, None, {}) == Sheet(SHEET, "it").own_turn()
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (f"rlues: family\n{SHEET}", "Did you mean 'rules'"),
+        (f"toes = 2\n{SHEET}", "rule: toes="),
+        (SHEET.replace("me, left, right", "#1, #2, #3"), "# starts a comment"),
+        (SHEET.replace("hand:", "left 9-9\nhand:"), "hand comes before"),
+        (SHEET + "me" + "." * 200_000, "over the limit"),
+        (SHEET.replace("left draws", "left draws 6-6"), "line 6 .*in your own hand"),
+        (SHEET.replace("left draws", "left draws 2-0"), "line 11 .*left drew 2-0"),
+        (SHEET.replace("left draws", "left draws 9-1"), "line 7 .*No deal allows"),
+        (SHEET.replace("9-2", "9-x").replace("5-2", "5-y"), "(?s)line 4 .*line 10 "),
+    ],
+    ids=range(9),
+)
+def test_the_true_cause_is_named(text, reason):
+    with pytest.raises(cfsim.CfsimError, match=reason):
+        Sheet(text, "it")
+
+
+def test_a_tile_that_was_seen_drawn_is_in_that_hand():
+    view = Sheet(SHEET.replace("left draws", "left draws 8-8"), "it").own_turn()
+    assert all(cfsim.Tile(8, 8) in cfsim.redeal(view, seed).view(1).hand for seed in range(20))
 
 
 def test_a_tile_that_its_player_was_seen_to_lack_is_named():

@@ -1,6 +1,5 @@
 """`cfsim engine`, and the parts of `cfsim play` that go back and forth."""
 
-import io
 import json
 import os
 import re
@@ -10,17 +9,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, fast_and_plain, play_randomly, scoresheet
+from helpers import ROOT, fast_and_plain, play_randomly, scoresheet, typed
 
 import cfsim
 from cfsim.game.record import turns
 
 POSITION = {"hand": "9-4 6-6 3-0", "ends": "6 4 4 0", "opponents": [3, 5]}
-
-
-def typed(monkeypatch, *lines):
-    raw = b"".join((line if isinstance(line, bytes) else line.encode()) + b"\n" for line in lines)
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(raw)))
 
 
 def test_every_line_gets_one_line_and_a_bad_one_an_error(cli, folder, monkeypatch):
@@ -44,7 +38,7 @@ def test_every_line_gets_one_line_and_a_bad_one_an_error(cli, folder, monkeypatc
     ]
     bad = [*map(json.dumps, bad), "[", "[1]", "", b"\xff\xfe", "x" * 1_500_000]
     typed(monkeypatch, *bad, *map(json.dumps, requests))
-    ran = cli("engine")
+    ran = cli("engine --allow loud.py:f")
     replies = list(map(json.loads, ran.out.splitlines()))
     assert ran.status == 0 and all("error" in reply for reply in replies[: len(bad)])
     moves = [cfsim.find_strategy(name).choose(game.view()) for name in ("expert", "master")]
@@ -54,6 +48,102 @@ def test_every_line_gets_one_line_and_a_bad_one_an_error(cli, folder, monkeypatc
         *((k, str(move.tile), move.covers) for k, move in enumerate(moves, 3)),
         (5, "pass", None),
     ]
+
+
+@pytest.fixture
+def engine(cli, monkeypatch):
+    def ask(options, *requests):
+        typed(monkeypatch, *map(json.dumps, requests))
+        return [json.loads(line) for line in cli(f"engine {options}").out.splitlines()]
+
+    return ask
+
+
+HISTORY = ["players: me, x", "hand: 6-5 6-4 6-3 6-2 6-1 6-0 5-5 4-4 3-3 2-2", "x 6-6"]
+
+
+def test_a_request_cannot_make_the_server_open_a_file(engine, folder):
+    (folder / "guest.py").write_text("open('ran', 'w').close()\ndef f(view, move): return 1\n")
+    (folder / "weights.toml").write_text("cost = 1")
+    for name in "ours.toml", "ours":
+        (folder / name).write_text("set = 6")
+    requests = [POSITION | {"strategy": name} for name in ("guest.py:f", "weights.toml", "guest")]
+    requests += [
+        POSITION | {"hand": "6-4", "rules": rules}
+        for rules in ("ours.toml", "ours", {"preset": "ours"})
+    ]
+    requests += [{"history": ["rules: ours.toml", *HISTORY]}, {"history": HISTORY, "rules": "ours"}]
+    replies = engine("", *requests)
+    assert [set(reply) for reply in replies] == [{"id", "error"}] * len(requests)
+    assert "guest.py" not in replies[2]["error"]
+    assert not (folder / "ran").exists()
+
+
+def test_a_request_can_name_what_the_server_was_given(engine, folder):
+    (folder / "mine.py").write_text("def f(view, move, sign=1.0, note=''): return sign * move.cost")
+    (folder / "cheap.toml").write_text("cost = -1")
+    (folder / "ours.toml").write_text("set = 6")
+    replies = engine(
+        "--strategy mine.py:f --allow cheap.toml --allow ours.toml",
+        POSITION,
+        POSITION | {"strategy": "mine.py:f:sign=-1"},
+        POSITION | {"strategy": "cheap.toml"},
+        {"history": HISTORY, "rules": "ours.toml"},
+        POSITION | {"strategy": "mine.py:f:note=secret.txt"},
+    )
+    assert [reply.get("tile") for reply in replies] == ["9-4", "3-0", "3-0", "6-5", None]
+
+
+def test_the_seed_counts_with_a_history(engine):
+    requests = [
+        {"history": HISTORY, "strategy": "random", "set": 6, "seed": seed % 8} for seed in range(16)
+    ]
+    tiles = [reply["tile"] for reply in engine("", *requests)]
+    assert tiles[:8] == tiles[8:]
+    assert len(set(tiles)) > 2
+
+
+def test_drawing_or_passing_is_worked_out_or_asked_for(engine):
+    stuck = {"hand": "1-1", "ends": "6 4 4 0", "set": 6, "opponents": [3]}
+    replies = engine("", stuck, stuck | {"yard": 2}, stuck | {"opponents": [23]})
+    assert '"yard"' in replies[0]["error"]
+    assert [reply["action"] for reply in replies[1:]] == ["draw", "pass"]
+
+
+def test_a_game_is_saved_at_every_move(cli, folder, monkeypatch):
+    laid = []
+
+    def answer(_prompt):
+        laid.append(len(cfsim.load("game-1.json").rounds[0].events))
+        return "1" if len(laid) < 5 else "quit"
+
+    monkeypatch.setattr("builtins.input", answer)
+    cli("play --seed 1")
+    assert laid == sorted(set(laid))
+    assert len(laid) == 5
+
+
+@pytest.mark.parametrize("opponent", ["easy", "turns.py:Turns"])
+def test_a_saved_game_goes_on_as_it_would_have(opponent, cli, folder, monkeypatch):
+    (folder / "turns.py").write_text(
+        "class Turns:\n    n = 0\n    def choose(self, view):\n        self.n += 1\n"
+        "        return view.moves[self.n % len(view.moves)]\n"
+    )
+    typed(monkeypatch, *["1"] * 200)
+    cli(f"play --set 6 --seed 1 --against {opponent} --out whole.json")
+    typed(monkeypatch, *["1"] * 7, "quit")
+    cli(f"play --set 6 --seed 1 --against {opponent} --out part.json")
+    typed(monkeypatch, *["1"] * 200)
+    cli(f"play part.json --against {opponent}")
+    assert len(cfsim.load("part.json").rounds) == 7
+    assert cfsim.load("part.json") == cfsim.load("whole.json")
+
+
+def test_a_saved_game_cannot_name_code_to_run(cli, folder):
+    (folder / "guest.py").write_text("open('ran', 'w').close()")
+    cfsim.Game(seed=1).record(["you", "greedy:,guest.py:f"]).save("game.json")
+    assert cli("play game.json").status == 2
+    assert not (folder / "ran").exists()
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="Node is not on the PATH")

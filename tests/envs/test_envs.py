@@ -1,8 +1,15 @@
+import copy
+import pickle
+import tomllib
+
 import numpy as np
 import pytest
+from gymnasium.wrappers import vector
+from helpers import ROOT
 from pettingzoo import test as pettingzoo
 
 import cfsim
+from cfsim import extras
 from cfsim.envs.observations import action_of, observation
 
 
@@ -77,3 +84,98 @@ def test_a_seed_repeats_and_an_illegal_action_is_refused():
     assert np.array_equal(seen, again)
     with pytest.raises(cfsim.CfsimError, match="not legal in environment 0"):
         env.step(mask.argmin(axis=1))
+
+
+def first_legal(info):
+    return info["action_mask"].argmax(axis=1)
+
+
+def steps(env, info, count):
+    found = []
+    for _ in range(count):
+        *step, info = env.step(first_legal(info))
+        found.append(step)
+    return found, info
+
+
+def test_pettingzoos_render_test():
+    pettingzoo.render_test(cfsim.envs.pettingzoo_env)
+
+
+def test_same_step_gives_the_last_observation_and_info_of_a_round():
+    env = cfsim.envs.vector_env(8, "greedy", "quick")
+    _, info = env.reset(seed=1)
+    ended = np.zeros(8, bool)
+    while not ended.any():
+        _, _, ended, _, info = env.step(first_legal(info))
+    assert np.array_equal(info["_final_info"], ended)
+    assert not info["final_info"]["action_mask"].any()
+    assert [each is not None for each in info["final_obs"]] == list(ended)
+
+
+def test_next_step_shows_the_end_and_then_ignores_one_action():
+    same, later = (
+        cfsim.envs.vector_env(1, "greedy", "quick", mode) for mode in ("SameStep", "NextStep")
+    )
+    _, info = same.reset(seed=1)
+    later.reset(seed=1)
+    endings = 0
+    for _ in range(40):
+        actions = first_legal(info)
+        seen, reward, ended, _, info = same.step(actions)
+        last, its_reward, it_ended, *_ = later.step(actions)
+        assert (reward, ended) == (its_reward, it_ended)
+        if ended[0]:
+            endings += 1
+            assert np.array_equal(last[0], info["final_obs"][0])
+            last, its_reward, it_ended, *_ = later.step(np.array([0]))
+            assert (its_reward, it_ended) == (0, False)
+        assert np.array_equal(last, seen)
+    assert endings > 2
+
+
+def test_gymnasiums_wrappers_take_it():
+    env = cfsim.envs.vector_env(4, "greedy", "quick", autoreset_mode="NextStep")
+    wrapped = vector.RecordEpisodeStatistics(
+        vector.NormalizeObservation(vector.FlattenObservation(env))
+    )
+    steps(wrapped, wrapped.reset(seed=1)[1], 30)
+    assert wrapped.episode_count > 4
+
+
+@pytest.mark.parametrize("mode", ["SameStep", "Disabled"])
+def test_a_reset_mask_leaves_the_other_rounds_alone(mode):
+    env, twin = (cfsim.envs.vector_env(300, "greedy", "quick", mode) for _ in range(2))
+    before, info = env.reset(seed=1)
+    twin.reset(seed=1)
+    mask = np.arange(300) % 3 == 0
+    after, new_info = env.reset(options={"reset_mask": mask})
+    assert np.array_equal((after != before).any(axis=1), mask)
+    (seen, _, ended, _, _), (untouched, _, also_ended, _, _) = (
+        env.step(first_legal(new_info)),
+        twin.step(first_legal(info)),
+    )
+    assert np.array_equal(ended[~mask], also_ended[~mask])
+    assert np.array_equal(seen[~mask & ~ended], untouched[~mask & ~ended])
+
+
+@pytest.mark.parametrize("opponent", ["random", "master"])
+def test_a_copy_goes_on_as_the_original_does(opponent):
+    env = cfsim.envs.vector_env(20, opponent, "quick")
+    _, info = steps(env, env.reset(seed=1)[1], 5)
+    copies = copy.deepcopy(env), pickle.loads(pickle.dumps(env))
+    wanted = steps(env, info, 20)[0]
+    for twin in copies:
+        np.testing.assert_equal(steps(twin, info, 20)[0], wanted)
+
+
+def test_a_missing_extra_gets_a_command_that_needs_no_clone(monkeypatch):
+    monkeypatch.setattr(extras, "find_spec", lambda _: None)
+    with pytest.raises(cfsim.CfsimError, match='-m pip install "gymnasium>='):
+        cfsim.envs.vector_env(1)
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"][
+        "optional-dependencies"
+    ]
+    assert all(
+        list(modules.values()) == declared[extra] for extra, modules in extras.EXTRAS.items()
+    )

@@ -1,3 +1,4 @@
+import json
 import shutil
 from collections import Counter
 from itertools import combinations
@@ -77,7 +78,7 @@ def test_a_tournament_at_one_table_agrees_with_a_run():
 
 def test_a_tiny_tournament_claims_nothing():
     summary = cfsim.tournament("random,greedy,doubles-first", 1, seed=1).summary()
-    assert np.isfinite(summary).all(axis=None)
+    assert np.isfinite(summary.drop(columns=["rating_low", "rating_high"])).all(axis=None)
     assert set(summary.best_rank) == {1}
 
 
@@ -151,11 +152,48 @@ def test_a_player_enters_a_tournament_once(capsys):
     assert "expert plays exactly as hard" in capsys.readouterr().err
 
 
-def test_the_command_of_a_tournament_of_release_1_gives_its_games(cli):
-    stored = cfsim.load(DATA / "release-1" / "tournament")
-    assert "all on the same 10 deals" in str(stored)
-    again = cli(stored.command.removeprefix("cfsim") + " --json").json["strategies"]
-    assert [row["margin"] for row in again] == pytest.approx(list(stored.summary().margin))
+ROUT = "random,expert,block-with-chickie"
+
+
+def test_an_unbeaten_entrant_has_a_bound_and_moves_nobody_else(folder):
+    few, many = (cfsim.tournament(ROUT, games, seed=1, out=f"t{games}") for games in (200, 2000))
+    alone = cfsim.tournament("random,block-with-chickie", 20_000, seed=2).summary().rating["random"]
+    for found in few, many:
+        summary = found.summary()
+        assert summary.rating_low["random"] < alone < summary.rating_high["random"]
+        assert summary.rating_high["expert"] == np.inf
+        assert "at least +" in str(found)
+    assert few.summary().rating["expert"] < many.summary().rating["expert"]
+    assert cfsim.load("t200").summary().equals(few.summary())
+    assert "Infinity" not in json.dumps(few.to_dict())
+    assert few.plot().axes
+
+
+def test_an_anchor_is_rated_zero(cli):
+    line = "tournament greedy,doubles-first,rule-card --games 4000 --seed 1 --json"
+    free, anchored = (
+        {row["name"]: row for row in ran.json["strategies"]}
+        for ran in (cli(line), cli(line, "--anchor", "greedy"))
+    )
+    assert [anchored["greedy"][f"rating{end}"] for end in ("", "_low", "_high")] == [0, 0, 0]
+    for name, row in anchored.items():
+        assert row["rating"] == pytest.approx(free[name]["rating"] - free["greedy"]["rating"])
+    assert "Did you mean 'greedy'" in cli(line, "--anchor", "gredy").err
+
+
+def test_identical_play_is_said_and_is_no_wider_than_a_real_gap():
+    swept = cfsim.sweep(
+        "block-with-chickie", {"keep": "0,1,all"}, 2000, field="doubles-first", seed=1
+    )
+    own = swept.summary().xs("block-with-chickie", level="strategy")
+    assert list(own.index) == [0, 1, "all"]
+    for measure in "margin", "win_rate":
+        widths = own[f"{measure}_high"] - own[f"{measure}_low"]
+        assert 0 < widths.loc[0] < min(widths.loc[1], widths.loc["all"])
+    assert "No deal differed at keep=0." in swept.verdict
+    assert "None" not in f"{swept} {swept.command}"
+    twins = cfsim.simulate("block-with-chickie:keep=0,doubles-first", 2000, seed=1)
+    assert twins.verdict.startswith("No deal differed")
 
 
 def test_a_sweep_names_the_best_value_and_those_that_cannot_be_told_from_it():

@@ -137,3 +137,12 @@ def test_a_strategy_that_only_chooses_gets_a_suggestion_too(cli, folder):
     found = cli("explain greedy b.py:b --set 6 --games 100 --seed 1 --suggest s.py --json").json
     assert found["suggestion"]["gain_low"] > 0
     assert cli("run --strategies s.py,greedy --set 6 --games 4").status == 0
+
+
+def test_choices_that_change_nothing_are_said_to(cli):
+    found = cfsim.explain("rule-card", "random", games=1000, seed=1, rules="quick")
+    by_size = found.by("hand_size")
+    widths = by_size.worth_high - by_size.worth_low
+    assert by_size.worth[1] == 0  # the last tile goes out on either end
+    assert widths[1] < widths.drop(1).median()
+    assert "no deal differed" in cli("explain rule-card random --games 1000 --set 6 --why").out

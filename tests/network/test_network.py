@@ -89,7 +89,7 @@ def test_training_learns_is_resumed_and_writes_a_file_that_plays(cli, folder, mo
 
 
 def test_without_the_extra_one_line_says_what_to_install(cli, monkeypatch):
-    monkeypatch.setattr(training, "find_spec", lambda name: None)
+    monkeypatch.setattr("cfsim.extras.find_spec", lambda name: None)
     ran = cli("train")
     assert (ran.status, ran.err.count("\n")) == (2, 1) and "[train]" in ran.err
 

@@ -90,3 +90,24 @@ def test_rules_that_cannot_be_dealt(rules, players, message):
 
 def test_a_rules_file_of_format_1_opens():
     assert cfsim.find_rules(DATA / "rules-1.toml") == PRESETS["family"]
+
+
+@pytest.mark.parametrize("words", ["--rule teams=2", "--rules partners", "--rule target-score=100"])
+def test_a_game_that_we_do_not_play_is_said_to_be_so(words, cli):
+    assert "cfsim does not play" in cli(f"rules {words}").err
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("key.toml", "a" + ".a" * 20_000 + " = 1"),
+        ("table.toml", "[a" + '."a"' * 20_000 + "]"),
+        ("list.toml", "hand = " + "[" * 200 + "]" * 200),
+        ("list.json", '{"hand": ' + "[" * 900 + "]" * 900 + "}"),
+        ("deeper.json", '{"hand": ' + "[" * 90_000 + "]" * 90_000 + "}"),
+    ],
+    ids=range(5),
+)
+def test_deep_nesting_is_refused(name, text, cli, folder):
+    (folder / name).write_text(text)
+    assert "nested past the limit" in cli(f"advise {name}").err

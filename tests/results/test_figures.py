@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import cfsim
-from cfsim.storage import migrations
+from cfsim.storage import upgrades
 
 DEALS = 3
 NAMES = st.sampled_from(["greedy", "doubles-first", "block-with-chickie"])
@@ -117,7 +117,7 @@ def test_a_rule_that_is_not_in_force_is_not_mentioned(rule, absent, present, cli
 @pytest.mark.parametrize("can_replay", [True, False])
 def test_a_penalty_that_release_1_counted_in_error_goes_back_to_the_pips(can_replay, monkeypatch):
     if not can_replay:
-        monkeypatch.setattr(migrations, "_MOST_PLAYED_AGAIN", 0)
+        monkeypatch.setattr(upgrades, "_MOST_PLAYED_AGAIN", 0)
     stored = cfsim.load(DATA / "release-1" / "family").breakdown()
     fresh = cfsim.simulate("greedy,doubles-first", 400, seed=1, rules="family").breakdown()
     assert not stored[["double_finish", "double_finish_high"]].to_numpy().any()

@@ -1,6 +1,7 @@
 """A real scheduler and two workers, on loopback."""
 
 import json
+import logging
 import re
 import socket
 import subprocess
@@ -107,3 +108,22 @@ def test_a_scheduler_that_does_not_answer(listens, cli, monkeypatch):
         ran = cli("run --strategies greedy*2 --scheduler", f"127.0.0.1:{silent.getsockname()[1]}")
     assert (ran.status, ran.err.count("\n")) == (2, 1)
     assert "No Dask scheduler answers" in ran.err
+
+
+def test_tls_follows_dasks_settings_and_logging_is_left_as_it_was(folder):
+    import dask.config
+
+    security = distributed.Security.temporary()
+    (folder / "cert.pem").write_text(security.tls_client_cert)
+    (folder / "key.pem").write_text(security.tls_client_key)
+    files = {"ca-file": "cert.pem", "client.cert": "cert.pem", "client.key": "key.pem"}
+    how = {"n_workers": 1, "processes": False, "dashboard_address": None, "host": "127.0.0.1"}
+    with distributed.LocalCluster(protocol="tls", security=security, **how) as local:
+        loggers = [logging.getLogger(name) for name in ("distributed", "tornado", "asyncio")]
+        levels = [logger.level for logger in loggers]
+        with dask.config.set({f"distributed.comm.tls.{key}": file for key, file in files.items()}):
+            found = cfsim.simulate("greedy,random", 100, seed=1, client=local.scheduler_address)
+        assert found.games.equals(cfsim.simulate("greedy,random", 100, seed=1).games)
+        with pytest.raises(cfsim.CfsimError, match="certificates"):
+            cfsim.simulate("greedy,random", 100, client=local.scheduler_address)
+        assert [logger.level for logger in loggers] == levels

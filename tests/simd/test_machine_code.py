@@ -106,3 +106,22 @@ def test_code_for_arm_looks_up_whole_registers():
         assert "tbl" in text, name
         # The valuing loop reads each lane's position once, as it regroups the lanes.
         assert name == "five_lines" or not re.findall(r"\b(?:ld1|umov)\b.*\[\d+\]", text), name
+
+
+HIDDEN_AVX = """
+import builtins, io
+real_open = builtins.open
+builtins.open = lambda path, *more, **named: (
+    io.StringIO("flags : fpu sse2") if path == "/proc/cpuinfo" else real_open(path, *more, **named)
+)
+from cfsim.simd.target import cpu
+ours = cpu().features
+from numba.core.codegen import get_host_cpu_features
+print(ours == get_host_cpu_features())
+"""
+
+
+def test_we_and_numba_agree_on_a_cpu_whose_avx_is_hidden():
+    settings = {name: value for name, value in os.environ.items() if "NUMBA_" not in name}
+    printed = subprocess.check_output([sys.executable, "-c", HIDDEN_AVX], env=settings, text=True)
+    assert printed == "True\n"

@@ -10,7 +10,7 @@ from cfsim.stats.stopping import confidence_sequence, looks
 def test_the_mean_interval_is_students():
     values = np.array([3, 9, 4, 7, 1, 8])
     expected = stats.t.interval(0.95, 5, values.mean() / 2, stats.sem(values) / 2)
-    assert mean_interval(Moments.of(values, 2), -99, 99)[1:] == pytest.approx(expected)
+    assert mean_interval(Moments.of(values, 2), -99, 99, step=1)[1:] == pytest.approx(expected)
 
 
 def test_plain_wins_and_losses_get_clopper_pearson():
@@ -22,7 +22,7 @@ def test_plain_wins_and_losses_get_clopper_pearson():
 @pytest.mark.parametrize("values", [[1], [1, 1], [0] * 50, [2] * 50, [1] * 5000])
 def test_no_spread_is_never_certainty(values):
     moments = Moments.of(np.array(values), 2)
-    for estimate in rate_interval(moments), mean_interval(moments, 0, 1):
+    for estimate in rate_interval(moments), mean_interval(moments, 0, 1, step=1):
         assert 0 <= estimate.low <= estimate.value <= estimate.high <= 1
         assert estimate.low < estimate.high
 
@@ -45,7 +45,7 @@ def test_looking_again_and_again_keeps_the_error_rate():
         for size in looks(20_000):
             moments += Moments.of(generator.integers(-1, 2, size - moments.count))
             sequence = confidence_sequence(moments, -1, 1, 0.05, 1)
-            signs.append((sequence.sign, mean_interval(moments, -1, 1).sign))
+            signs.append((sequence.sign, mean_interval(moments, -1, 1, step=1).sign))
         wrong, naive = np.add((wrong, naive), np.any(signs, axis=0))
     assert wrong / 600 <= 0.05 < 0.15 < naive / 600
 
@@ -56,6 +56,23 @@ def test_ratings_recover_known_strengths():
     wins = 1e7 * seats * strengths / (seats @ strengths)[:, None]
     assert ratings.luce_ratings(seats, wins) == pytest.approx([-400, 0, 400], abs=0.1)
     assert np.isfinite(ratings.luce_ratings(seats[:1, :2], np.array([[50.0, 0]]))).all()
+
+
+def test_a_clean_record_gives_the_bound_of_a_binomial():
+    seats = np.array([[1, 1, 0], [1, 0, 1], [0, 1, 1]])
+    wins = np.array([[50.0, 50, 0], [0, 0, 20], [0, 0, 20]])
+    group = ratings.comparable_group(seats, wins)
+    assert group.tolist() == [True, True, False]
+    bound = ratings.rating_bound(seats, wins, group, np.zeros(2), 2, 0.05)
+    least = stats.binomtest(40, 40).proportion_ci().low
+    assert bound[1:] == pytest.approx((400 * np.log10(least / (1 - least)), np.inf))
+
+
+def test_a_far_away_player_hardly_moves_the_zero():
+    seats, everybody = np.array([[1, 1, 0], [1, 0, 1], [0, 1, 1]]), np.ones(3, bool)
+    for upsets in 1, 10:
+        wins = np.array([[5000.0, 5000, 0], [upsets, 0, 10_000], [0, upsets, 10_000]])
+        assert ratings.group_ratings(seats, wins, everybody)[:2] == pytest.approx([0, 0], abs=1)
 
 
 def test_holm_and_cycles():

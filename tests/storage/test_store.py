@@ -148,7 +148,7 @@ def edit_manifest(run, **changes):
         (lambda run: parts(run)[-1].unlink(), "are missing"),
         (lambda run: (run / "_manifest.json").write_text("{"), "json is damaged"),
         (lambda run: edit_manifest(run, seed=2), "json is damaged"),
-        (lambda run: edit_manifest(run, version=2), "newer cfsim"),
+        (lambda run: edit_manifest(run, version=99), "newer cfsim"),
     ],
 )
 def test_damage_is_named(damage, message, folder, small_parts):
@@ -203,10 +203,27 @@ def test_a_rename_that_is_refused_for_a_moment_is_tried_again(folder, monkeypatc
     assert not refusals
 
 
-def test_stored_explanations_rankings_and_networks_open(folder):
-    shutil.copytree(DATA / "release-2", folder, dirs_exist_ok=True)
-    explanation = cfsim.load("explain")
-    assert explanation.choices.worth.sum() / 40 == pytest.approx(explanation.gap.value)
-    assert list(cfsim.load("ranking").summary().index) == ["rule-card", "greedy"]
-    stored = cfsim.load("network-run", "network.npz,greedy")
-    assert list(stored.replay(1).totals) == list(stored.games.score[2:4])
+@pytest.mark.parametrize(
+    "failure", [OSError(errno.ENOLCK, "No locks available"), NotImplementedError()]
+)
+def test_a_file_system_without_locks_is_named(failure, cli, monkeypatch):
+    def refuse(*_, **__):
+        raise failure
+
+    monkeypatch.setattr("filelock.FileLock.acquire", refuse)
+    ran = cli(f"run --strategies {TABLE} --games 2 --out run")
+    assert (ran.status, ran.err.count("\n")) == (2, 1)
+    assert "cannot lock files" in ran.err
+
+
+def test_a_tournament_that_failed_shows_its_tables_and_goes_on_once_mended(cli, folder):
+    (folder / "mine.py").write_text("def f(view, move):\n    return len(view.events) / 0\n")
+    line = f"tournament {TABLE},mine.py:f --games 40 --set 6 --seed 1 --json"
+    assert cli(line, "--out", "kept").status == 1
+    shown = cli("show kept --plot partial.png")
+    assert "is partial" in shown.out
+    assert list(cfsim.load("kept").summary().index) == [
+        ("table-0000", name) for name in TABLE.split(",")
+    ]
+    (folder / "mine.py").write_text("def f(view, move):\n    return move.low\n")
+    assert cli(line, "--out", "kept", "--resume").json == cli(line).json

@@ -114,9 +114,9 @@ def test_a_file_without_its_ending_is_pointed_out(made, cli):
     assert "Did you mean mine.py?" in cli("check mine:weighted").err
 
 
-def test_a_function_that_expects_all_the_moves_is_told_so(capsys):
+def test_a_function_that_expects_all_the_moves_is_refused():
     def first_of(view, moves):
         return moves[0]
 
-    played(first_of)
-    assert "one move at a time" in capsys.readouterr().err
+    with pytest.raises(cfsim.CfsimError, match="one move at a time"):
+        played(first_of)

@@ -1,6 +1,7 @@
 """Vector code, batch strategies and Python: each gives the readable game's games."""
 
 import functools
+import sys
 import time
 from dataclasses import dataclass
 
@@ -142,20 +143,39 @@ def test_an_array_parameter_is_tuned_without_compiling_again():
     assert tuned.strategy.policy(SHORT, 2).code is start.policy(SHORT, 2).code
 
 
-def test_a_model_whose_rows_depend_on_each_other_is_pointed_out(capsys):
-    def centred(x):
-        return x[:, 0] - x[:, 0].mean()
+@pytest.mark.parametrize(
+    "model",
+    [
+        lambda x: (x[:, 0] - x[:, 0].mean()) ** 2,
+        lambda x: np.cumsum(x[:, 0]) % 7,
+        lambda x: x[:, 0] * (1 if len(x) < 500 else -1),
+    ],
+    ids=["far from the mean", "after the earlier rows", "in large batches only"],
+)
+def test_a_model_whose_choices_depend_on_the_other_rows_stops_the_run(model):
+    table = [cfsim.batch_strategy(model, columns=["cost"]), "greedy"]
+    with pytest.raises(cfsim.StrategyError, match="on that row only"):
+        cfsim.simulate(table, 2000, seed=1, rules=SHORT, threads=1)
 
-    def far_from_the_mean(x):
-        return centred(x) ** 2
 
-    for model, is_told in (centred, False), (far_from_the_mean, True):
-        table = [cfsim.batch_strategy(model, columns=["cost"]), "greedy"]
-        cfsim.simulate(table, 200, seed=1, threads=1)
-        assert ("on that row only" in capsys.readouterr().err) == is_told
+def test_a_model_that_moves_all_its_values_alike_plays():
+    centred = cfsim.batch_strategy(lambda x: x[:, 0] - x[:, 0].mean(), columns=["cost"])
+    assert cfsim.simulate([centred, "greedy"], 200, rules=SHORT).verdict.startswith(
+        "No deal differed"
+    )
 
 
-def test_a_column_that_fails_is_not_blamed_on_a_strategy():
+@pytest.mark.parametrize(
+    ("column", "cause"),
+    [
+        (lambda view, move: 1 / (move.low - move.low), "ZeroDivisionError"),
+        (lambda view, move: sys.exit(3), "SystemExit"),
+    ],
+)
+def test_a_column_that_fails_is_reported(column, cause):
     result = cfsim.simulate("greedy,doubles-first", 4, seed=1, rules=SHORT)
-    with pytest.raises(cfsim.CfsimError, match=r"^A column's function failed .ZeroDivisionError"):
-        result.moves([lambda view, move: 1 / (move.low - move.low)])
+    with pytest.raises(cfsim.StrategyError, match=f"^A column's function failed .{cause}"):
+        result.moves([column])
+    model = cfsim.batch_strategy(lambda x: x[:, 0], columns=["cost", column])
+    with pytest.raises(cfsim.StrategyError, match=cause):
+        cfsim.simulate([model, "greedy"], 4, rules=SHORT)

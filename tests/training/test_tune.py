@@ -80,3 +80,28 @@ def test_a_checkpoint_line_that_does_not_belong_is_named(damage, is_from_release
         tune(resume=True)
     path.write_text("".join(lines[:2]))
     assert len(tune(resume=True).to_dict()["history"]) == len(whole.to_dict()["history"])
+
+
+def test_an_output_that_was_edited_is_replaced_only_on_request(folder):
+    def tune(generations, **more):
+        return cfsim.tune(
+            "show-scarce", generations=generations, games=100, seed=1, out="t.toml", **more
+        )
+
+    tune(2)
+    edited = (folder / "t.toml").read_text() + "# my notes\n"
+    (folder / "t.toml").write_text(edited)
+    with pytest.raises(cfsim.CfsimError, match="was edited.*--overwrite"):
+        tune(3, resume=True)
+    assert (folder / "t.toml").read_text() == edited
+    assert len(tune(3, resume=True, overwrite=True).to_dict()["history"]) == 3
+    assert "my notes" not in (folder / "t.toml").read_text()
+
+
+def test_the_hint_plays_the_table_that_was_tuned_for(cli):
+    ran = cli(
+        "tune show-scarce --field greedy --players 3 --set 6 --generations 2 --games 300 --seed 1"
+    )
+    hint = ran.out.split("Play it with: cfsim ")[1].strip()
+    assert hint == "run --strategies tuned.toml,greedy,greedy --rule set=6"
+    assert cli(hint, "--games", 30).status == 0

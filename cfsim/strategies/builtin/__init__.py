@@ -1,4 +1,1 @@
-"""The strategies that are known by name.
-
-Stored runs know a file of parameters by its built-in's text, so that text must not change.
-"""
+"""The strategies that are known by name. Stored runs replay them, so their play never changes."""

@@ -19,9 +19,6 @@ class Searcher(BaseStrategy):
             return whole_number(value, f"{self.name}'s samples", 1, MOST_SAMPLES)
         return super()._checked(name, value)
 
-    def source(self) -> str:
-        return self.description
-
 
 class Champion(Searcher):
     has_memory = True

@@ -50,8 +50,5 @@ class Expert(FunctionStrategy):
     def tunable(self, players: int) -> WeightsStrategy:
         return expert_weights(players)
 
-    def source(self) -> str:
-        return "\n".join(expert_weights(players).source() for players in TABLE_SIZES)
-
 
 expert = marked(Expert("expert", "A weighted sum of every feature, trained for each table size."))

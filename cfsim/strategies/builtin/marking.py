@@ -17,7 +17,7 @@ def built_in(definition: Callable[..., Any]) -> Any:
 
 
 def marked(made: S) -> S:
-    made.name = made.home = plain_name(made.name)
+    made.name = made.home = made.built_on = plain_name(made.name)
     made.is_built_in = True
     return made
 

@@ -21,9 +21,6 @@ class Master(NetworkStrategy):
     def network_for(self, players: int) -> Network:
         return _shipped("heads-up" if players == 2 else "table")
 
-    def source(self) -> str:
-        return self.description
-
 
 class Grandmaster(Searcher):
     skips_forced_moves = True

@@ -1,0 +1,16 @@
+"""A strategy, as far as code that builds on it is concerned."""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+class Parameterised:
+    name: str
+    arity = 0
+    """How many of a view and a move its definition takes, if it can be called with them."""
+    definition: Any = None
+    """The function or class that it was made of, if any."""
+
+    @property
+    def params(self) -> Mapping[str, Any]:
+        raise NotImplementedError

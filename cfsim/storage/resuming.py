@@ -1,0 +1,68 @@
+"""The one check that stored work and the work now asked for are the same."""
+
+import json
+import time
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from cfsim.errors import CfsimError
+from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.stored import StoredStrategy
+from cfsim.words import listed
+
+SECONDS_OF_PLAY = 1.0
+"""How long stored games are played again, to see that the strategies still play them."""
+
+T = TypeVar("T")
+
+
+def changed_setting(before: Mapping[str, object], now: Mapping[str, object]) -> str | None:
+    """Say which setting differs. The keys are the words for them, such as "its seed"."""
+    for words, value in before.items():
+        if json.loads(json.dumps(value)) != json.loads(json.dumps(now[words])):
+            return f"{words} changed" + (f" from {value}" if isinstance(value, int | str) else "")
+    return None
+
+
+def changed_strategy(
+    stored: Sequence[StoredStrategy], given: Sequence[BaseStrategy], changing: Collection[str]
+) -> str | None:
+    """Say which strategy reads otherwise than the one that is stored in its place."""
+    for before, strategy in zip(stored, given, strict=True):
+        if before.name not in ("", strategy.name):
+            return f"it has {before.name} in the place of {strategy.name}"
+        if change := strategy.changed_since(before, changing):
+            return f"{strategy.label} has changed, in {change}"
+    return None
+
+
+def changed_play(strategies: Sequence[BaseStrategy]) -> str:
+    """Say that the stored games came out otherwise when they were played again."""
+    names = listed(
+        list(dict.fromkeys(each.label for each in strategies if each.is_users_code)), "or"
+    )
+    return (
+        f"{names} has changed, or something that it reads has: the stored games play otherwise now"
+    )
+
+
+def refusal(place: object, reason: str) -> CfsimError:
+    return CfsimError(
+        f"Cannot resume {place}: {reason}. Go on as it was begun, or use another --out."
+    )
+
+
+def spread(items: Sequence[T]) -> list[T]:
+    """Order items so that any first few cover the whole: the last, the first, the middle..."""
+    bits = len(items).bit_length()
+    by_halving = sorted(range(len(items) - 1), key=lambda place: f"{place:0{bits}b}"[::-1])
+    return [*items[-1:], *(items[place] for place in by_halving)]
+
+
+def for_a_while(items: Iterable[T], seconds: float) -> Iterator[T]:
+    """Yield the first item, and then more until the time is up."""
+    deadline = time.monotonic() + seconds
+    for item in items:
+        yield item
+        if time.monotonic() > deadline:
+            return

@@ -1,0 +1,177 @@
+"""Memory or chance that cfsim cannot read either changes no game, or stops the run."""
+
+import functools
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cfsim
+from cfsim.errors import notice_once
+from cfsim.runs import backends
+from cfsim.runs.match import Match
+
+HOW = {"seed": 1, "rules": cfsim.Rules(set=6)}
+
+
+def nth(view, number):
+    return view.moves[number % len(view.moves)]
+
+
+class SharedDefault:
+    def __init__(self, seen=[]):  # noqa: B006
+        self.seen = seen
+
+    def choose(self, view):
+        self.seen.append(view.seat)
+        return nth(view, len(self.seen))
+
+
+class PrivateList:
+    _seen = []  # noqa: RUF012
+
+    def choose(self, view):
+        self._seen.append(view.seat)
+        return nth(view, len(self._seen))
+
+
+@functools.cache
+def notes():
+    return {"calls": 0}
+
+
+def in_a_cache(view):
+    notes()["calls"] += 1
+    return nth(view, notes()["calls"])
+
+
+def samples_a_frame(view):
+    return nth(view, pd.Series(range(9)).sample(1).iloc[0])
+
+
+@pytest.mark.parametrize("python", [False, True])
+@pytest.mark.parametrize("strategy", [SharedDefault, PrivateList, in_a_cache, samples_a_frame])
+def test_what_does_not_repeat_stops_the_run(strategy, python):
+    with pytest.raises(
+        cfsim.StrategyError, match=f"^{strategy.__name__} played the same game differently"
+    ):
+        cfsim.simulate(["greedy", strategy], 40, python=python, **HOW)
+
+
+def test_memory_that_shows_only_late_stops_the_run():
+    def tires(view):
+        tires.calls += 1
+        return nth(view, tires.calls > 2000)
+
+    tires.calls = 0
+    with pytest.raises(cfsim.StrategyError, match="differently the second time"):
+        cfsim.simulate([tires, "greedy"], 400, threads=1, **HOW)
+
+
+def test_hashing_text_stops_the_run(monkeypatch):
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+
+    def hashes(view, move):
+        return hash(str(move)) % 7
+
+    with pytest.raises(cfsim.StrategyError, match="differently in another process"):
+        cfsim.simulate([hashes, "greedy"], 4, **HOW)
+
+
+def per_round(view):
+    """Its memory is outside it, but starts afresh in each round."""
+    memory = per_round.memory
+    if memory.get("round") != (view.round, view.played[:2]):
+        memory.update(round=(view.round, view.played[:2]), calls=0)
+    memory["calls"] += 1
+    return nth(view, memory["calls"])
+
+
+per_round.memory = {}
+
+
+def test_memory_of_one_game_is_played_one_game_at_a_time(capsys):
+    notice_once.cache_clear()
+    fast, plain = (
+        cfsim.simulate([per_round, "greedy"], 40, python=python, **HOW) for python in (False, True)
+    )
+    assert fast.games.equals(plain.games)
+    assert "one at a time" in capsys.readouterr().err
+    with pytest.raises(cfsim.StrategyError, match="many games at once"):
+        cfsim.explain(per_round, "greedy", games=4, **HOW)
+
+
+CALLS = 0
+
+
+@functools.cache
+def liking(tile):
+    return len(str(tile)) + tile.low
+
+
+def counts_and_caches(view, move):
+    global CALLS
+    CALLS += 1
+    return liking(move.tile) + len({tile.low for tile in view.hand})
+
+
+def test_counting_calls_and_caching_a_pure_function_still_play():
+    found, wanted = (
+        cfsim.simulate([each, "greedy"], 20, **HOW)
+        for each in (counts_and_caches, lambda view, move: move.low)
+    )
+    assert found.games.score.equals(wanted.games.score)
+
+
+def test_the_games_that_are_played_twice_print_nothing(capsys):
+    def announces(view):
+        print("choice")
+        return view.moves[0]
+
+    moves = cfsim.simulate("greedy,random", 2, **HOW).moves()
+    cfsim.simulate([announces, "random"], 2, **HOW)
+    assert (
+        capsys.readouterr().out.count("choice")
+        == moves[moves.strategy == "greedy"].choice.nunique()
+    )
+
+
+class Notes:
+    def __init__(self, pad):
+        self.pad = pad
+
+    def choose(self, view):
+        self.pad[0] += 1
+        return nth(view, int(self.pad[0]))
+
+
+@pytest.mark.parametrize("pad", [np.zeros(20_000), pd.Series([0])], ids=["array", "series"])
+def test_each_seat_of_each_game_has_its_own_instance(pad):
+    found, wanted = (cfsim.simulate([Notes(each)] * 2, 6, **HOW) for each in (pad, [0]))
+    assert found.games.equals(wanted.games)
+    assert pad[0] == 0
+
+
+def test_a_large_model_is_shared_only_if_it_is_read_only():
+    def deals_at_once(weights):
+        bot = Notes([0])
+        bot.weights = weights
+        match = Match.seat([cfsim.strategy(bot), cfsim.find_strategy("greedy")], HOW["rules"], 1)
+        return backends.backend_for(match).most_deals
+
+    weights = np.zeros(2**20)  # 8 MB
+    assert deals_at_once(weights) * 4 * weights.nbytes <= 2**28
+    weights.flags.writeable = False
+    assert deals_at_once(weights) > 10_000
+
+
+def test_an_instance_that_cannot_be_copied_is_explained():
+    with pytest.raises(cfsim.StrategyError, match="cannot be copied"):
+        cfsim.simulate([Notes([0, threading.Lock()]), "greedy"], 2, **HOW)
+
+
+def test_built_ins_and_compiled_code_are_not_played_twice(monkeypatch):
+    monkeypatch.setattr(backends, "conduct_of", None)
+    table = [lambda view, move: move.low, "master"]
+    assert cfsim.simulate(table, 2, **HOW).game_count == 2

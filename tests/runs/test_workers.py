@@ -1,0 +1,109 @@
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+import cfsim
+from cfsim.runs import workers
+
+HOW = {"seed": 1, "rules": cfsim.Rules(set=6)}
+
+
+class First:
+    def choose(self, view):
+        return view.moves[0]
+
+
+@pytest.fixture
+def eager(monkeypatch):
+    """Processes are used at once."""
+    monkeypatch.setattr(workers, "_WORTH_PROCESSES", -1)
+    monkeypatch.setattr(workers.Pool, "last_used", workers.Pool.last_used)
+
+
+def test_a_tournament_survives_a_worker_that_dies_between_tables(eager, monkeypatch, capsys):
+    def play(threads):
+        return cfsim.tournament([First, "random", "easy"], 40, threads=threads, **HOW).summary()
+
+    alone = play(1)
+    submit, calls = workers.Pool.submit, iter(range(999))
+
+    def submit_after_a_death(pool, *task):
+        if next(calls) == 2:
+            os.kill(next(iter(pool._executor._processes)), signal.SIGTERM)
+            time.sleep(0.5)
+        return submit(pool, *task)
+
+    monkeypatch.setattr(workers.Pool, "submit", submit_after_a_death)
+    assert play(2).equals(alone)
+    assert next(calls) > 3
+
+
+def test_a_strategy_that_plays_otherwise_in_another_process_stays_here(eager, capsys):
+    class AtHome:
+        _home = os.getpid()
+
+        def choose(self, view):
+            return view.moves[0 if os.getpid() == self._home else -1]
+
+    found, wanted = (
+        cfsim.simulate([each, "random"], 20, threads=2, **HOW) for each in (AtHome, "greedy")
+    )
+    assert found.games.score.equals(wanted.games.score)
+    assert "plays differently there" in capsys.readouterr().err
+
+
+def games_played(_):
+    workers._WORTH_PROCESSES = -1
+    return cfsim.simulate([First, "random"], 20, threads=2, **HOW).game_count
+
+
+def test_a_class_plays_inside_a_pool_of_the_users():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.map(games_played, [0]) == [20]
+
+
+def test_the_cores_are_those_that_loky_allows(monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    assert workers.Workers().count == 1
+
+
+STUCK = """\
+import os, pathlib
+HOME = os.getpid()
+class Stuck:
+    def choose(self, view):
+        if {when}:
+            pathlib.Path("stuck").touch()
+            while True: pass
+        return view.moves[0]
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It sends SIGINT")
+@pytest.mark.parametrize("when", ["True", "os.getpid() != HOME"], ids=["here", "in a worker"])
+def test_ctrl_c_names_a_strategy_that_never_returns(when, folder):
+    (folder / "mine.py").write_text(STUCK.format(when=when))
+    program = "import cfsim.runs.workers as w; w._WORTH_PROCESSES = -1; import cfsim.__main__"
+    words = ["run", "--strategies", "mine.py:Stuck,greedy", "--set", "6", "--threads", "2"]
+    with subprocess.Popen(
+        [sys.executable, "-c", program, *words],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as process:
+        try:
+            while not (folder / "stuck").exists():
+                assert process.poll() is None
+                time.sleep(0.05)
+            time.sleep(0.2 if when == "True" else 3)
+            process.send_signal(signal.SIGINT)
+            said = process.communicate(timeout=30)[1]
+        finally:
+            process.kill()
+    assert process.returncode == 130
+    assert "Stuck.choose (mine.py, line 7)" in said

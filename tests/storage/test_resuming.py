@@ -1,0 +1,170 @@
+"""Work goes on only with strategies that still play as they did."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cfsim
+from cfsim.storage import store
+from cfsim.storage.resuming import spread
+
+HOW = {"seed": 1, "rules": cfsim.Rules(set=6), "threads": 1}
+READS_A_FILE = """
+import functools, json
+@functools.cache
+def sign(): return json.load(open("sign.json"))
+def f(view, move, weight=1.0): return sign() * move.cost * weight
+"""
+WAYS_TO_CHANGE = {
+    "a file read in play": READS_A_FILE,
+    "a file read by a class": """
+import json
+class f:
+    def __init__(self): self.sign = json.load(open("sign.json"))
+    def choose(self, view): return max(view.moves, key=lambda move: self.sign * move.cost)
+""",
+    "a private attribute": """
+class f:
+    _SIGN = SIGN_HERE
+    def choose(self, view): return max(view.moves, key=lambda move: self._SIGN * move.cost)
+""",
+    "a function's attribute": """
+def helper(): pass
+helper.sign = SIGN_HERE
+def f(view, move): return helper.sign * move.cost
+""",
+    "a library's object": """
+import collections
+QUEUE = collections.deque([SIGN_HERE])
+def f(view, move): return QUEUE[0] * move.cost
+""",
+    "a wrapper's body": """
+import functools
+def wrapped(inner):
+    @functools.wraps(inner)
+    def wrapper(view, move): return SIGN_HERE * inner(view, move)
+    return wrapper
+@wrapped
+def f(view, move): return move.cost
+""",
+    "a module imported in play": """
+def f(view, move):
+    import neighbour_of_mine
+    return neighbour_of_mine.SIGN * move.cost
+""",
+    "a value that no sampled game shows": """
+RARE = [SIGN_HERE]
+def f(view, move): return move.cost + RARE[0] * (view.hand_size > 99)
+""",
+    "a line taken off the end": """
+def f(view, move):
+    if view.hand_size < 99:
+        return move.cost
+LAST_LINE
+""",
+}
+
+
+@pytest.fixture
+def written(folder):
+    def write(text, sign):
+        (folder / "sign.json").write_text(json.dumps(sign))
+        (folder / "neighbour_of_mine.py").write_text(f"SIGN = {sign}")
+        text = text.replace("LAST_LINE", "    return 0" if sign > 0 else "")
+        (folder / "mine.py").write_text(text.replace("SIGN_HERE", str(sign)))
+        return "mine.py:f"
+
+    return write
+
+
+@pytest.mark.parametrize("way", WAYS_TO_CHANGE)
+def test_a_run_resumes_only_if_nothing_changed(way, written):
+    def run(sign, games, **more):
+        return cfsim.simulate(
+            [written(WAYS_TO_CHANGE[way], sign), "greedy"], games, python=True, **HOW, **more
+        )
+
+    run(1, 8, out="run")
+    with pytest.raises(cfsim.CfsimError, match="has changed"):
+        run(-1, 16, out="run", resume=True)
+    assert run(1, 16, out="run", resume=True).games.equals(run(1, 16).games)
+
+
+@pytest.mark.parametrize(("size", "change"), [(2000, 1.0), (2, 1e-12)])
+def test_an_array_parameter_is_known_to_its_last_digit(size, change, folder):
+    @cfsim.strategy
+    def weighing(view, move, weights=np.ones(size)):  # noqa: B008
+        return move.cost
+
+    def run(sign, **more):
+        weights = np.ones(size)
+        weights[size // 2] += sign * change
+        return cfsim.simulate(
+            [weighing.with_params(weights=weights), "greedy"],
+            4,
+            python=True,
+            out="run",
+            **HOW,
+            **more,
+        )
+
+    run(1)
+    with pytest.raises(cfsim.CfsimError, match="Cannot resume"):
+        run(-1, resume=True)
+    assert run(1, resume=True).game_count == 4
+
+
+def test_the_sample_reaches_every_part(written, monkeypatch, folder):
+    monkeypatch.setattr(store, "_PART_ROWS", 1)
+    table = [written(READS_A_FILE, 1), "greedy"]
+    for games in 4, 8, 12:
+        cfsim.simulate(table, games, out="run", resume=True, **HOW)
+    held = store.Store.open(folder / "run")
+    samples = list(store._samples(store.parts_in(folder / "run"), 1, 0.0))
+    assert sorted(deal for _, deals in samples for deal in deals) == list(range(held.deals_held()))
+    assert spread(range(9))[:4] == [8, 0, 4, 2]
+
+
+def test_experiments_and_tuning_are_checked_by_play(written):
+    def compare(sign, **more):
+        return cfsim.compare(
+            written(READS_A_FILE, sign), "random", max_games=8, out="duel", **HOW, **more
+        )
+
+    def tune(sign, **more):
+        return cfsim.tune(
+            written(READS_A_FILE, sign), generations=1, games=4, out="t.toml", **HOW, **more
+        )
+
+    for work in compare, tune:
+        first = work(1)
+        with pytest.raises(cfsim.CfsimError, match="the stored games play otherwise"):
+            work(-1, resume=True)
+        assert work(1, resume=True).summary().equals(first.summary())
+
+
+SEEN = []
+
+
+def logs_its_calls(view, move):
+    SEEN.append(move)
+    return move.low
+
+
+def test_a_strategy_that_keeps_a_log_resumes_and_replays(folder):
+    cfsim.simulate([logs_its_calls, "greedy"], 4, out="run", **HOW)
+    cfsim.simulate([logs_its_calls, "greedy"], 8, out="run", resume=True, **HOW)
+    totals = cfsim.load("run").replay(7, logs_its_calls).totals
+    assert list(totals) == list(pd.read_parquet("run").score[-2:])
+
+
+def test_nothing_stored_names_our_modules_or_quotes_our_text(folder):
+    (folder / "file.toml").write_text('strategy = "show-scarce"\n[parameters]\nweight = 3')
+    cfsim.simulate("master,file.toml", 2, out="run", **HOW)
+    stored = json.loads((folder / "run" / "_manifest.json").read_text())["strategies"]
+    assert [each["source"] for each in stored] == [
+        "built-in = master, revision 1",
+        "built-in = show-scarce, revision 1",
+    ]

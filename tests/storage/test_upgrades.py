@@ -1,0 +1,166 @@
+"""What cfsim 1.0 (commit 6e33d1f) and 2.0.0 (commit d60b154) stored opens, replays and resumes."""
+
+import json
+import shutil
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import DATA, typed
+
+import cfsim
+
+QUICK = cfsim.Rules(set=6)
+RUNS = {
+    (1, "features"): ("players.py:featured,doubles-first", "family"),
+    (1, "code"): ("players.py:borrowing,players.py:assorted,players.py:Alternating", QUICK),
+    (1, "champion"): ("champion:samples=16,doubles-first", QUICK),
+    (1, "family"): ("greedy,doubles-first", "family"),
+    (2, "files"): ("block-with-chickie:keep=1,scarce.toml,weights.toml", QUICK),
+    (2, "functions"): ("players.py:featured,players.py:by_number,players.py:model", QUICK),
+    (2, "objects"): ("players.py:counting,players.py:Nth,players.py:last", QUICK),
+    (2, "keeping"): ("players.py:keeper,hard", QUICK.replace(drawn_tile="optional")),
+    (2, "network-run"): ("network.npz,greedy", QUICK),
+}
+EXPERIMENTS = {
+    (1, "tournament"): "tournament greedy,expert,hard --games 40",
+    (1, "sweep"): "sweep keep-variety,doubles-first --over weight=1,8 --games 40",
+    (1, "compare"): "compare players.py:featured greedy --field random --max-games 128",
+    (2, "compare"): "compare players.py:featured greedy --field random --max-games 128 --set 6",
+    (2, "tournament"): "tournament greedy,random,players.py:featured --games 40 --set 6",
+    (2, "same-deals"): "tournament greedy,expert,hard --games 40 --set 6",
+    (2, "sweep"): "sweep block-with-chickie,greedy --over keep=1,all --games 40 --set 6",
+    (2, "ranking"): "tournament greedy,rule-card --field doubles-first --games 200 --set 6",
+    (2, "explain"): "explain doubles-first greedy --games 40 --set 6",
+}
+TUNINGS = {
+    (1, "tuned.toml"): ("players.py:featured", {"games": 100}),
+    (1, "weights.toml"): ("start.toml", {"games": 100}),
+    (2, "scarce.toml"): ("show-scarce", {"games": 100, "rules": QUICK}),
+    (2, "weights.toml"): ("start.toml", {"games": 100, "rules": QUICK}),
+    (2, "tuned.toml"): (
+        "players.py:featured",
+        {"games": 20, "rules": QUICK, "field": "players.py:last"},
+    ),
+}
+
+
+@pytest.fixture
+def samples(folder):
+    return lambda release: shutil.copytree(DATA / f"release-{release}", folder, dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize(("release", "name"), RUNS)
+def test_runs_load_replay_and_resume(release, name, samples):
+    samples(release)
+    table, rules = RUNS[release, name]
+    stored = pd.read_parquet(name)
+    loaded = cfsim.load(name, table)
+    assert loaded.games.equals(stored)
+    assert list(loaded.replay(1).totals) == list(stored.score[stored.game == 1])
+    assert list(loaded.rounds.groupby(["game", "seat"]).score.sum()) == list(stored.score)
+    games = 2 * loaded.game_count
+    resumed = cfsim.simulate(table, games, rules=rules, out=name, resume=True)
+    fresh = cfsim.simulate(table, games, rules=rules, seed=1)
+    assert resumed.games.equals(fresh.games)
+    assert cfsim.load(name).games.equals(fresh.games)
+    pd.testing.assert_frame_equal(resumed.breakdown(), fresh.breakdown())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [("100 *", "101 *", "the text of featured"), ("9, 2]", "9, 3]", "the value of LIKING")],
+)
+def test_a_source_that_changed_since_is_refused(old, new, reason, samples, folder):
+    samples(2)
+    file = folder / "players.py"
+    file.write_text(file.read_text().replace(old, new))
+    with pytest.raises(cfsim.CfsimError, match=reason):
+        cfsim.simulate(RUNS[2, "functions"][0], 24, rules=QUICK, out="functions", resume=True)
+
+
+@pytest.mark.parametrize(("release", "name"), EXPERIMENTS)
+def test_experiments_load_and_resume_without_a_table(release, name, samples, cli, folder):
+    samples(release)
+    stored = json.loads((folder / name / "_experiment.json").read_text())["finding"]
+    shown = cli(f"show {name} --json").json
+    assert {key: shown[key] for key in stored} == stored
+    before = cfsim.load(name)
+    assert before.plot().axes
+    rows = pd.read_parquet(f"{name}/table-0001")
+    shutil.rmtree(f"{name}/table-0001")
+    for _ in range(2):
+        assert cli(f"{EXPERIMENTS[release, name]} --out {name} --resume").err.count("Error") == 0
+    assert pd.read_parquet(f"{name}/table-0001").equals(rows)
+    figures = ["worth"] if name == "explain" else ["win_rate", "margin"]
+    assert np.allclose(cfsim.load(name).summary()[figures], before.summary()[figures])
+
+
+def test_the_command_of_a_tournament_on_shared_deals_gives_its_games(samples, cli):
+    samples(1)
+    stored = cfsim.load("tournament")
+    assert "all on the same 10 deals" in str(stored)
+    again = cli(stored.command.removeprefix("cfsim") + " --json").json["strategies"]
+    assert [row["margin"] for row in again] == pytest.approx(list(stored.summary().margin))
+
+
+def test_an_explanation_gives_its_choices(samples):
+    samples(2)
+    explanation = cfsim.load("explain")
+    assert explanation.choices.worth.sum() / 40 == pytest.approx(explanation.gap.value)
+
+
+@pytest.mark.parametrize(("release", "out"), TUNINGS)
+def test_tuning_resumes(release, out, samples, folder):
+    samples(release)
+    start, how = TUNINGS[release, out]
+    generations = len((folder / f"{out}.checkpoint").read_text().splitlines()) - 1
+    tuned = cfsim.find_strategy(out).params
+    again = cfsim.tune(start, generations=generations, out=out, resume=True, **how)
+    assert again.strategy.params == tuned
+    longer = cfsim.tune(start, generations=generations + 1, out=out, resume=True, **how)
+    assert len(longer.to_dict()["history"]) == generations + 1
+
+
+def test_a_tuned_file_that_was_edited_since_is_kept(samples, folder):
+    samples(2)
+    with (folder / "scarce.toml").open("a") as file:
+        file.write("# my notes\n")
+    with pytest.raises(cfsim.CfsimError, match="--overwrite"):
+        cfsim.tune("show-scarce", games=100, rules=QUICK, out="scarce.toml", resume=True)
+
+
+def test_training_resumes(samples):
+    samples(2)
+    how = {"minutes": 0.021, "out": "trained.npz", "resume": True}
+    with pytest.raises(cfsim.CfsimError, match="the rules changed"):
+        cfsim.train(field="players.py:featured", rules=QUICK.replace(toes=2), **how)
+    resumed = cfsim.train(field="players.py:featured", rules=QUICK, **how)
+    assert resumed.to_dict()["curve"][0]["positions"] == 23552
+
+
+def test_a_network_that_an_old_numpy_wrote_plays(samples):
+    samples(2)
+    shutil.copy("network.npz", "stray.npz")
+    with (
+        zipfile.ZipFile("stray.npz", "a") as archive,
+        archive.open("allow_pickle.npy", "w") as member,
+    ):
+        np.save(member, False)
+    view = cfsim.Game(seed=1).view()
+    assert cfsim.find_strategy("stray.npz").choose(view) == cfsim.find_strategy(
+        "network.npz"
+    ).choose(view)
+
+
+def test_games_rules_positions_and_sheets_open(samples, cli, monkeypatch):
+    samples(2)
+    assert cfsim.find_rules("rules.toml") == cfsim.find_rules("family")
+    assert cli("advise position.toml --strategy greedy").out.startswith("greedy plays 0-0 on 0")
+    assert cli("advise sheet.txt --strategy greedy").out.startswith("greedy plays 0-0 on 0")
+    before = cfsim.load("game.json").rounds[0].events
+    typed(monkeypatch, "1", "quit")
+    assert cli("play game.json").status == 0
+    after = cfsim.load("game.json").rounds[0].events
+    assert after[: len(before)] == before != after
