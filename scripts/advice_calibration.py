@@ -18,7 +18,8 @@ import cfsim
 from cfsim.game.events import listed_ends
 from cfsim.game.view import facts_of
 
-MOST_WRONG, EVERY = 0.05, 11
+MOST_WRONG = 0.05
+EVERY = 11
 
 
 def positions(players: int) -> Iterator[cfsim.View]:
@@ -47,7 +48,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--positions", type=int, default=200, help="for each table size")
     parser.add_argument("--players", type=int, nargs="+", default=[2, 3, 4])
-    options, clear, wrong = parser.parse_args(), 0, 0
+    options = parser.parse_args()
+    clear = 0
+    wrong = 0
     views = [
         view for size in options.players for view in islice(positions(size), options.positions)
     ]

@@ -87,7 +87,8 @@ def ratio(ours: Callable[[], float], theirs: Callable[[], float], pairs: int = P
 
 
 def engine_lines(folder: Path, cpu: str = "native") -> Iterator[tuple[str, float]]:
-    two, four = Yardstick(folder, 2, cpu), Yardstick(folder, 4, cpu)
+    two = Yardstick(folder, 2, cpu)
+    four = Yardstick(folder, 4, cpu)
     table_of_four = f"{MAIN_JOB},{MAIN_JOB}"
     yield "main job, two players", ratio(lambda: rate(MAIN_JOB, 200_000), two.rate)
     yield "four players", ratio(lambda: rate(table_of_four, 200_000), four.rate)
@@ -104,9 +105,12 @@ def _times(value: float) -> str:
 
 def compiler_lines(folder: Path, cpu: str = "native") -> Iterator[Line]:
     sys.path.append(str(ROOT / "tests"))
-    two, compiling, speeds = Yardstick(folder, 2, cpu), [], []
+    two = Yardstick(folder, 2, cpu)
+    compiling = []
+    speeds = []
     for function in importlib.import_module("ordinary_strategies").COMPILED:
-        table, started = [function, "doubles-first"], time.perf_counter()
+        table = [function, "doubles-first"]
+        started = time.perf_counter()
         cfsim.simulate(table, 2)
         compiling.append(time.perf_counter() - started)
         speeds.append(ratio(partial(rate, table, 10_000), two.rate, 3))
@@ -117,7 +121,8 @@ def compiler_lines(folder: Path, cpu: str = "native") -> Iterator[Line]:
 
 
 def stepping_lines(folder: Path) -> Iterator[Line]:
-    two, in_python = Yardstick(folder), [FirstMove, "doubles-first"]
+    two = Yardstick(folder)
+    in_python = [FirstMove, "doubles-first"]
     times = ratio(partial(rate, [four_columns, "doubles-first"], 8192), two.rate, 5)
     yield "a batch strategy of four columns", _times(times), "0.03×"
     times = ratio(partial(rate, in_python, 1024), two.rate, 5)
@@ -133,7 +138,8 @@ def _a_second(count: int, work: Callable[[], object]) -> float:
 
 
 def analysis_lines(folder: Path) -> Iterator[Line]:
-    two, result = Yardstick(folder), cfsim.simulate(MAIN_JOB, 2048, threads=1)
+    two = Yardstick(folder)
+    result = cfsim.simulate(MAIN_JOB, 2048, threads=1)
 
     def explained(games: int) -> float:
         return games / cfsim.explain("doubles-first", "greedy", games=games, threads=1).seconds
@@ -144,7 +150,8 @@ def analysis_lines(folder: Path) -> Iterator[Line]:
     frames = partial(result.moves, ["cost", "held", "unseen"])
     times = ratio(partial(_a_second, 2048, frames), two.rate, 3)
     yield "move frames with three columns", _times(times), "0.02×"
-    view, samples = result.replay(0).view(move=12), 16_384
+    view = result.replay(0).view(move=12)
+    samples = 16_384
     champions = SampledSearch(samples, learns=False, win_bonus=0)
 
     def as_champion_does() -> None:
@@ -206,10 +213,12 @@ def _tiles_a_game(rules: cfsim.Rules) -> float:
 
 
 def _seconds_a_choice(searcher: str, opponent: str) -> float:
-    game, seconds = cfsim.Game(2), []
+    game = cfsim.Game(2)
+    seconds = []
     players = [cfsim.find_strategy(name).player() for name in (searcher, opponent)]
     while not game.is_over:
-        view, started = game.view(), time.perf_counter()
+        view = game.view()
+        started = time.perf_counter()
         move = players[view.seat](view)
         if view.seat == 0 and len(view.moves) > 1:
             seconds.append(time.perf_counter() - started)
@@ -263,7 +272,8 @@ def command_lines(folder: Path) -> Iterator[Line]:
         )
         return time.perf_counter() - started
 
-    job, two = ("run", "--strategies", MAIN_JOB, "--games"), Yardstick(folder)
+    job = ("run", "--strategies", MAIN_JOB, "--games")
+    two = Yardstick(folder)
     yield "the whole command, first time", f"{seconds(*job, '1M'):.1f} s", "under 25 s"
     times = ratio(lambda: seconds(*job, "1M"), lambda: 1e6 / two.run(200_000)["games_per_s"], 7)
     yield "the whole command, later", f"{times:.2f} of the yardstick's time", "0.15"
@@ -308,7 +318,8 @@ def main() -> None:
     what.add_argument("--write", action="store_true")
     what.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     parser.add_argument("--as-cpu", help=argparse.SUPPRESS)
-    options, lines = parser.parse_args(), []
+    options = parser.parse_args()
+    lines = []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         if options.as_cpu:

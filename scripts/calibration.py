@@ -17,7 +17,9 @@ from measuring import ROOT, fill, markdown_table
 import cfsim
 
 FIGURES = "win_rate", "margin", "mean_score"
-LEAST_COVER, MOST_MARGIN_COVER, MOST_FALSE_WINNERS = 0.935, 0.965, 0.05
+LEAST_COVER = 0.935
+MOST_MARGIN_COVER = 0.965
+MOST_FALSE_WINNERS = 0.05
 TRUTH_SEED = 2**63
 # The first strategy's intervals are checked. The last column is the games that give the truth.
 MATCHES = {
@@ -27,7 +29,8 @@ MATCHES = {
     "doubles-first,greedy*2,block-with-chickie": ((200, 20_000), 40_000_000),
 }
 PAGE = ROOT / "docs" / "statistics.md"
-EXPERIMENT_FIGURES, MOST_WIDTH = ("win_rate", "margin", "rating", "share"), 1.3
+EXPERIMENT_FIGURES = ("win_rate", "margin", "rating", "share")
+MOST_WIDTH = 1.3
 _TIPS = ["greedy", "doubles-first", "cover-high", "long-suit", "keep-variety", "show-scarce"]
 _ALIKE = [f"show-scarce:weight={weight}" for weight in range(-6, 6)]
 _LARGE = cfsim.find_rules("big-table").replace(rounds="one")
@@ -87,12 +90,14 @@ def figures_of(result: Any) -> pd.DataFrame:
 
 def check_experiments(seeds: int) -> bool:
     """The truth is the mean over the seeds, which is far surer than any one of them."""
-    lines, is_met = [], True
+    lines = []
+    is_met = True
     for title, (run, cost) in EXPERIMENTS.items():
         count = max(seeds // cost, 20)
         found = pd.concat([figures_of(run(seed=seed, threads=1)) for seed in range(count)])
         values = found.groupby(["figure", "of"])["value"]
-        truth, spread = values.transform("mean"), values.transform("std")
+        truth = values.transform("mean")
+        spread = values.transform("std")
         found["covers"] = (found["low"] <= truth) & (truth <= found["high"])
         is_extreme = found["figure"].isin(["win_rate", "share"]) & ~truth.between(0.02, 0.98)
         found["width"] = ((found["high"] - found["low"]) / (2 * 1.96 * spread)).mask(is_extreme)
@@ -107,7 +112,8 @@ def check_experiments(seeds: int) -> bool:
 
 
 def check_coverage(seeds: int) -> bool:
-    lines, is_met = [], True
+    lines = []
+    is_met = True
     for strategies, (sizes, truth_games) in MATCHES.items():
         truth = first_row(strategies, truth_games, TRUTH_SEED)
         for games in sizes:
@@ -122,7 +128,8 @@ def check_coverage(seeds: int) -> bool:
 
 
 def check_stopping(seeds: int) -> bool:
-    lines, is_met = [], True
+    lines = []
+    is_met = True
     greedy = first_row("greedy,doubles-first", 40_000_000, TRUTH_SEED)["win_rate"]
     for a, b, rounds, count, lead in (
         ("random", "random", "one", seeds, 0.0),

@@ -82,7 +82,8 @@ def shares(table: Any) -> list[str]:
     games.game_code(9)
     with patch.object(MachineFunction, "__call__", timed_call):
         whole = cfsim.simulate(table, _GAMES, threads=1).seconds
-    engine, tally = seconds[games.game_code(9)], seconds[tally_code()]
+    engine = seconds[games.game_code(9)]
+    tally = seconds[tally_code()]
     parts = *(engine * _spent / _spent.sum()), tally, whole - engine - tally
     return [f"{part / whole:.0%}" for part in parts]
 

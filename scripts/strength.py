@@ -15,7 +15,8 @@ from measuring import ROOT, Row, fill, margin, markdown_table, measure, wins
 import cfsim
 from cfsim.game.presets import PRESETS
 
-TABLE, PAGE = ROOT / "results" / "strength.csv", ROOT / "docs" / "players.md"
+TABLE = ROOT / "results" / "strength.csv"
+PAGE = ROOT / "docs" / "players.md"
 EXPLOITER = "results/exploiter.npz"
 QUICK_PLAYERS = "random", "easy", "doubles-first", "rule-card", "table-card", "expert", "master"
 OPPONENTS = (

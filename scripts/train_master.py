@@ -66,11 +66,10 @@ def main() -> None:
     parser.add_argument("--positions", default="200M")
     parser.add_argument("--resume", action="store_true")
     options = parser.parse_args()
-    wanted, is_heads_up = (
-        whole_number(options.positions, "positions", 1, 10**12),
-        options.table == "heads-up",
-    )
-    checkpoint, done = options.out.with_suffix(".checkpoint"), 0
+    wanted = whole_number(options.positions, "positions", 1, 10**12)
+    is_heads_up = options.table == "heads-up"
+    checkpoint = options.out.with_suffix(".checkpoint")
+    done = 0
     weights = random_weights(Shape(), np.random.default_rng(0))
     if options.resume:
         weights = read_npz(checkpoint, "a checkpoint")
@@ -86,7 +85,8 @@ def main() -> None:
     def rate() -> float:
         return RATE_FROM_NOTHING / 2 * max(1 - done / wanted, 0) ** 2
 
-    learner, saved = Learner(weights), time.monotonic()
+    learner = Learner(weights)
+    saved = time.monotonic()
     for positions in course(learner, lessons, rate, [done]):
         done += positions
         if done >= wanted or time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:

@@ -13,14 +13,16 @@ from stable_baselines3.common.vec_env import VecEnv
 
 import cfsim
 
-OPPONENT, POINTS_TO_A_REWARD = "doubles-first", 30
+OPPONENT = "doubles-first"
+POINTS_TO_A_REWARD = 30
 
 
 class ForStableBaselines(VecEnv):
     """Stable Baselines has a vector interface of its own."""
 
     def __init__(self, env: Any) -> None:
-        self._env, self._actions = env, None
+        self._env = env
+        self._actions = None
         super().__init__(env.num_envs, env.single_observation_space, env.single_action_space)
 
     def reset(self) -> Any:
@@ -52,7 +54,8 @@ class ForStableBaselines(VecEnv):
 def margin(model: Any, rounds: int = 4096) -> str:
     """Over each environment's first round, on deals that it has not trained on."""
     env = cfsim.envs.vector_env(rounds, OPPONENT)
-    (observations, info), margins = env.reset(seed=2), np.full(rounds, np.nan)
+    (observations, info) = env.reset(seed=2)
+    margins = np.full(rounds, np.nan)
     while np.isnan(margins).any():
         actions, _ = model.predict(
             observations, action_masks=info["action_mask"], deterministic=True
@@ -65,10 +68,8 @@ def margin(model: Any, rounds: int = 4096) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=1_000_000)
-    steps, env = (
-        parser.parse_args().steps,
-        ForStableBaselines(cfsim.envs.vector_env(1024, OPPONENT)),
-    )
+    steps = parser.parse_args().steps
+    env = ForStableBaselines(cfsim.envs.vector_env(1024, OPPONENT))
     settings = {"n_steps": 24, "batch_size": 1024, "n_epochs": 2, "learning_rate": 2e-3, "gamma": 1}
     model = MaskablePPO("MlpPolicy", env, seed=1, gae_lambda=0.9, **settings)
     print(f"before: {margin(model)}")

@@ -47,7 +47,8 @@ class Advice:
     """Made by `cfsim.advise`."""
 
     def __init__(self, view: View, playouts: Playouts | None) -> None:
-        self._view, self._playouts = view, playouts
+        self._view = view
+        self._playouts = playouts
         self.moves: list[Move] = playouts.moves if playouts else []
         """The legal moves, best first."""
         self.action = "play" if playouts else forced_action(view) or "draw"
@@ -223,13 +224,15 @@ def _reasons(playouts: Playouts, move: int, rival: int) -> str:
     leads = {name: playouts.lead(name, move, rival) for name in _REASONS}
     worths = _worths(playouts.rules)
     sizes = {name: abs(lead.value) * worths[name] for name, lead in leads.items() if lead.sign}
-    gains, drawbacks = list[str](), list[str]()
+    gains = list[str]()
+    drawbacks = list[str]()
     for name in sorted(sizes, key=sizes.__getitem__, reverse=True)[:3]:
         if sizes[name] >= 0.25:
             is_gain = name == "blocked" or (leads[name].sign > 0) == (name in _MORE_IS_BETTER)
             figures = (playouts.estimate(name, each).value for each in (move, rival))
             (gains if is_gain else drawbacks).append(_REASONS[name].format(*figures))
-    start, against = f"Compared with {playouts.moves[rival]}", "; ".join(drawbacks)
+    start = f"Compared with {playouts.moves[rival]}"
+    against = "; ".join(drawbacks)
     if not gains:
         return (
             f"{start}, against it: {against}."

@@ -19,7 +19,8 @@ def overturning_move(playouts: Playouts) -> int | None:
 
 def most_useful_fact(view: View, playouts: Playouts, rival: int) -> str:
     """The one that goes furthest to say which of two moves is better."""
-    tables, lead = playouts.tables, playouts.means["margin"][0] - playouts.means["margin"][rival]
+    tables = playouts.tables
+    lead = playouts.means["margin"][0] - playouts.means["margin"][rival]
     facts = {"how many tiles the yard holds (--yard)": [table.yard_size for table in tables]}
     for double in (Tile(n, n) for n in range(view.highest + 1)):
         facts[f"whether {double} is on the table (--played)"] = [double in t.played for t in tables]

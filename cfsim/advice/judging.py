@@ -56,7 +56,8 @@ def judge(view: View, played: Move, samples: int, others: Iterable[Move] = ()) -
     network = master.seated(view.rules, view.players)
     values = dict(zip(view.moves, network.values(view).tolist(), strict=True))
     ranked = sorted(values, key=values.__getitem__, reverse=True)
-    search, tried = Lookahead(view, network, max(samples // 4, 1)), dict[Move, list[float]]()
+    search = Lookahead(view, network, max(samples // 4, 1))
+    tried = dict[Move, list[float]]()
 
     def try_out(moves: list[Move], count: int, turns: int) -> dict[Move, float]:
         found = search.outlook(moves, search.decks(max(count, 1)), turns)[0]
@@ -79,5 +80,6 @@ def judge(view: View, played: Move, samples: int, others: Iterable[Move] = ()) -
     gaps = batch_interval(
         np.array([a - b for a, b in zip(tried[best], tried[played], strict=False)])
     )
-    cost, reach = margins[best] - margins[played], gaps.high - gaps.value
+    cost = margins[best] - margins[played]
+    reach = gaps.high - gaps.value
     return Judgement(view, played, margins, Estimate(cost, cost - reach, cost + reach))

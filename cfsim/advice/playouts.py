@@ -32,11 +32,15 @@ class Playouts:
     """
 
     def __init__(self, view: View, samples: int, seed: int, *, for_win: bool) -> None:
-        self.rules, self._view, self._seed = view.rules, view, seed
-        self._network, each = master.seated(view.rules, view.players), -(-samples // BATCHES)
+        self.rules = view.rules
+        self._view = view
+        self._seed = seed
+        self._network = master.seated(view.rules, view.players)
+        each = -(-samples // BATCHES)
         whole = Lookahead(view, self._network, min(samples, 512), seed)
         exact = None if is_partial(view) else endgame.solved(view, whole.worlds)
-        self.is_exact, self.tables = exact is not None, _tables(view, seed)
+        self.is_exact = exact is not None
+        self.tables = _tables(view, seed)
         if exact is None:
             self._quick = Rollouts(
                 view.rules, view.players, [fallible_expert.policy(view.rules, view.players)]
@@ -56,7 +60,8 @@ class Playouts:
         self.means = {name: values[order] for name, values in self.means.items()}
 
     def _batch(self, whole: Lookahead, number: int, count: int) -> dict[str, Array]:
-        view, few = self.tables[number] if self.tables else self._view, -(-count // _LOOKED_AHEAD)
+        view = self.tables[number] if self.tables else self._view
+        few = -(-count // _LOOKED_AHEAD)
         search = Lookahead(view, self._network, few, self._seed + number) if self.tables else whole
         self._quick.start_from(view, [0] * view.players)
         measures = _measures(view, *self._quick.play(search.worlds.decks(count), view.moves))
@@ -68,7 +73,8 @@ class Playouts:
 
     def _order(self) -> list[int]:
         """Points decide among moves whose chances of winning cannot be told apart."""
-        values, places = self._network.values(self._view), range(len(self._view.moves))
+        values = self._network.values(self._view)
+        places = range(len(self._view.moves))
         by_margin = sorted(
             places, key=lambda k: (-self.means["margin"][k].mean().round(9), -values[k])
         )
@@ -100,7 +106,8 @@ def _tables(view: View, seed: int) -> list[View]:
 
 def _measures(view: View, points: Array, flags: Array) -> dict[str, Array]:
     others = [seat for seat in range(view.players) if seat != view.seat]
-    own, theirs = flags[view.seat], np.bitwise_or.reduce(flags[others])
+    own = flags[view.seat]
+    theirs = np.bitwise_or.reduce(flags[others])
     return {
         "margin": racing.margins(view, points),
         "win_chance": racing.win_chances(view, points),

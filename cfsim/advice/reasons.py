@@ -26,7 +26,8 @@ def reason_for(view: View, better: Move, worse: Move) -> Reason:
 
 def reasons_for(view: View, better: Move, worse: Move) -> Iterator[Reason]:
     """Those that hold of one move and not of the other, the weightiest first."""
-    good, bad = view.after(better), view.after(worse)
+    good = view.after(better)
+    bad = view.after(worse)
     if view.finish_penalty and _has_only_doubles(bad) and not _has_only_doubles(good):
         words = f"leaves you only doubles, and going out on one costs {view.finish_penalty}"
         yield Reason("being left with a double", f"{worse.tile} {words}")
@@ -43,7 +44,8 @@ def reasons_for(view: View, better: Move, worse: Move) -> Iterator[Reason]:
         yield Reason("holding on to doubles", words)
     yield from _about_doubles(view, better, worse, good, bad)
     if worse.is_double and not better.is_double:
-        others, unseen = counted(bad.held(worse.shows), "other tile"), view.unseen(worse.shows)
+        others = counted(bad.held(worse.shows), "other tile")
+        unseen = view.unseen(worse.shows)
         words = f"{worse.tile} can wait: you hold {others} with {_name(worse.shows)}"
         yield Reason("laying doubles too soon", f"{words}, against {unseen} unseen")
     yield from _about_plain_tiles(view, better, worse, good, bad)
@@ -88,7 +90,8 @@ def _about_doubles(
     view: View, better: Move, worse: Move, good: View, bad: View
 ) -> Iterator[Reason]:
     for n in sorted(range(view.highest + 1), key=lambda n: -view.cost_of(n, n)):
-        double, was_open = Tile(n, n), view.open_ends(n) > 0
+        double = Tile(n, n)
+        was_open = view.open_ends(n) > 0
         opens_only = bool(good.open_ends(n)) - bool(bad.open_ends(n))
         if opens_only > 0 and double in good.hand and double in bad.hand:
             closes = f"{worse} covers the last end for your {double}"

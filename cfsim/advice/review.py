@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 
 DEFAULT_SAMPLES = 512
 YARDSTICKS = "easy", "medium", "hard", "master"
-_MARKED, _HABITS = 10, 3
+_MARKED = 10
+_HABITS = 3
 _COLUMNS = "move round seat played best cost cost_low cost_high grade reason".split()  # noqa: SIM905
 
 
@@ -83,7 +84,8 @@ def _seat_in(record: Record, seat: object) -> int:
 
 
 def row_of(number: int, judged: Judgement) -> dict[str, Any]:
-    view, lesson = judged.view, [judged.grade, judged.grade and judged.reason.words]
+    view = judged.view
+    lesson = [judged.grade, judged.grade and judged.reason.words]
     row = number, view.round, view.seat, str(judged.played), str(judged.best), *judged.cost, *lesson
     return dict(zip(_COLUMNS, row, strict=True))
 
@@ -111,11 +113,14 @@ class Lesson:
     def of(cls, game: Record | Sheet, seat: object, samples: object) -> Lesson:
         count = whole_number(samples, "samples", 1, MOST_SAMPLES)
         if isinstance(game, Sheet):
-            own, name = game.me, game.names[game.me]
+            own = game.me
+            name = game.names[game.me]
         else:
             own = _seat_in(game, seat if seat is not None else YOU if YOU in game.seats else 0)
-            seat, name = own, seat_names(game)[own]
-        players, judged = list(map(find_strategy, YARDSTICKS)), {}
+            seat = own
+            name = seat_names(game)[own]
+        players = list(map(find_strategy, YARDSTICKS))
+        judged = {}
         costs: dict[str, list[float]] = {"": []} | {each: [] for each in YARDSTICKS}
         for number, view, move in _choices(game, seat):
             moves = [move, *(player.choose(view) for player in players)]
@@ -159,7 +164,8 @@ class Lesson:
 
     @property
     def headline(self) -> str:
-        who, count = "You" if self.name.lower() in (YOU, "me", "i") else self.name, len(self.judged)
+        who = "You" if self.name.lower() in (YOU, "me", "i") else self.name
+        count = len(self.judged)
         keeping = " Whether to keep a drawn tile is not judged." if self.may_keep else ""
         if not count:
             return f"{who} never had more than one move to choose from.{keeping}"

@@ -45,7 +45,8 @@ def rollouts(
     engine = Rollouts(view.rules, view.players, *compiled_ways(seated, view.rules, view.players))
     engine.start_from(view, [(seat - view.seat) % len(seated) for seat in range(view.players)])
     key = chance.split(facts_of(view).dice.key, chance.checked_seed(seed))
-    worlds, margins = Worlds(view, slots_of(view, {}), key), []
+    worlds = Worlds(view, slots_of(view, {}), key)
+    margins = []
     try:
         for done in range(0, count, _DECKS_AT_ONCE):
             decks = worlds.decks(min(count - done, _DECKS_AT_ONCE))

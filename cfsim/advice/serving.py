@@ -107,9 +107,11 @@ class Server:
         )
 
     def _view_in(self, request: dict[str, Any]) -> View:
-        rules, changes = self._rules, self._changes
+        rules = self._rules
+        changes = self._changes
         if (own := request.pop("rules", None)) is not None:
-            rules, changes = self._rules_named(own), ()
+            rules = self._rules_named(own)
+            changes = ()
         history = request.pop("history", None)
         if history is None:
             return view_of(request, None, rules, {}, changes)

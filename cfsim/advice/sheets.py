@@ -46,7 +46,8 @@ class SeenRound:
     """The tiles that other players were seen to draw, with their seats."""
 
     def __post_init__(self) -> None:
-        rules, players = self.rules, len(self.names)
+        rules = self.rules
+        players = len(self.names)
         if len(set(self.hand)) < len(self.hand):
             twice = next(tile for tile in self.hand if self.hand.count(tile) > 1)
             raise CfsimError(f"{twice} is listed twice, and a set has only one. Remove one.")
@@ -57,7 +58,9 @@ class SeenRound:
             )
         self.sizes = [size] * players
         self.yard = len(rules.tiles) - size * players - (rules.opening == "set-aside")
-        self.ends, self.foot, self.toes_left = [0] * (rules.set + 1), -1, 0
+        self.ends = [0] * (rules.set + 1)
+        self.foot = -1
+        self.toes_left = 0
 
     @property
     def playable(self) -> frozenset[int]:
@@ -72,12 +75,14 @@ class SeenRound:
         return legal_moves(self.rules, self.hand, self.playable)
 
     def view(self) -> View:
-        rules, opening = self.rules, self.played[0]
+        rules = self.rules
+        opening = self.played[0]
         is_on_way_up = rules.rounds == "down-and-up" and Tile(0, 0) in self.earlier
         number = rules.set + opening.high if is_on_way_up else rules.set - opening.high
         openings = [Tile(abs(rules.set - k), abs(rules.set - k)) for k in range(number)]
         if rules.opening == "highest-held":
-            openings, number = list({*openings, *self.earlier} - {opening}), len(self.earlier)
+            openings = list({*openings, *self.earlier} - {opening})
+            number = len(self.earlier)
         dice = Dice(chance.luck_key(0, 0, number, len(self.played)))
         mover = None if self.is_over else self.mover
         return View(
@@ -166,10 +171,8 @@ class SeenRound:
 
     def _play(self, seat: int, tile: Tile, on: int | None) -> tuple[View, Move] | None:
         fitting = legal_moves(self.rules, [tile], self.playable)
-        moves, view = (
-            [m for m in fitting if on in (None, m.covers)],
-            seat == self.me and self.view(),
-        )
+        moves = [m for m in fitting if on in (None, m.covers)]
+        view = seat == self.me and self.view()
         self._take(seat, tile)
         if not moves:
             numbers = listed([str(n) for n in sorted(self.playable)], "or")
@@ -185,7 +188,8 @@ class SeenRound:
         self.ends, self.foot, self.toes_left = ends_after(
             self.rules, *table, moves[0].covers, moves[0].shows
         )
-        self.mover, self.has_drawn = self._after(seat), False
+        self.mover = self._after(seat)
+        self.has_drawn = False
         return (view, moves[0]) if view else None
 
     def _take(self, seat: int | None, tile: Tile) -> None:
@@ -224,7 +228,8 @@ class SeenRound:
 
     def _end_turn_after_drawing(self) -> None:
         assert self.mover is not None
-        is_mine, must_lay = self.mover == self.me, self.rules.drawn_tile == "play"
+        is_mine = self.mover == self.me
+        must_lay = self.rules.drawn_tile == "play"
         if is_mine and must_lay and self.own_moves:
             raise CfsimError(
                 f"The {self.own_moves[0].tile} that you drew fits, so it must be played. Add that "
@@ -238,7 +243,8 @@ class SeenRound:
             raise CfsimError(
                 f"{self.names[self.mover]} must draw until a tile fits. Add those lines."
             )
-        self.mover, self.has_drawn = self._after(self.mover), False
+        self.mover = self._after(self.mover)
+        self.has_drawn = False
 
     def _pass(self, seat: int) -> None:
         self.events.append(Event(seat, "pass", playable=self.playable))

@@ -35,7 +35,8 @@ def view_of(
         if move is None:
             source = source.own_turn()
         elif views := [view for number, view, _ in source.choices if str(number) == str(move)]:
-            source, move = views[0], None
+            source = views[0]
+            move = None
         else:
             raise CfsimError(f"Move {move} is not one of your own. `cfsim review` numbers them.")
     return view_from_facts(source, move, rules, facts, changes, seed)
@@ -51,7 +52,8 @@ def game_in(path: FilePath, rules: RulesLike, changes: Sequence[str] = ()) -> Re
 def _read(
     path: FilePath, rules: RulesLike, changes: Sequence[str], *, is_game: bool = False
 ) -> dict[str, Any] | Record | Sheet:
-    text, suffix = read_text(path), Path(path).suffix.lower()
+    text = read_text(path)
+    suffix = Path(path).suffix.lower()
     is_json = text.lstrip().startswith("{") or suffix == ".json"
     if not is_json and (is_game or is_scoresheet(text)):
         return Sheet(text, "The input" if path == "-" else path, rules, changes)

@@ -5,8 +5,11 @@ import cfsim
 from cfsim.cli.options import Json
 from cfsim.cli.output import emit
 
-_TABLE, _TIMED_GAMES, _TIMINGS = "greedy,doubles-first", 200_000, 5
-_CHECKED_TABLE, _CHECKED_GAMES = "random,greedy,expert,master", 256
+_TABLE = "greedy,doubles-first"
+_TIMED_GAMES = 200_000
+_TIMINGS = 5
+_CHECKED_TABLE = "random,greedy,expert,master"
+_CHECKED_GAMES = 256
 
 
 def checksum() -> str:
@@ -19,7 +22,8 @@ def bench(as_json: Json = False) -> None:
     from cfsim.simd.target import cpu_path
 
     runs = [cfsim.simulate(_TABLE, _TIMED_GAMES, seed=1, threads=1) for _ in range(_TIMINGS)]
-    speed, games = round(max(run.game_count / run.seconds for run in runs)), checksum()
+    speed = round(max(run.game_count / run.seconds for run in runs))
+    games = checksum()
     text = (
         f"cfsim {cfsim.__version__} on {platform.machine()}, with {cpu_path()}.\n"
         f"{speed:,} games a second on one thread, of {_TABLE}.\n"

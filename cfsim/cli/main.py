@@ -15,7 +15,8 @@ from cfsim.cli.options import expanded
 from cfsim.cli.output import INTERRUPTED
 from cfsim.errors import CfsimError, StrategyError, notice
 
-BAD_INPUT, FAILED = 2, 1
+BAD_INPUT = 2
+FAILED = 1
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # importing makes many, and no garbage
 
 COMMANDS = {

@@ -48,7 +48,8 @@ def replay(
     page, file = (path and writable(path, overwrite=overwrite) for path in (html, save))
     if page and file and page.resolve() == file.resolve():
         raise CfsimError(f"--html and --save both name {page}. Give two files.")
-    chosen, failure = house.rules(), None
+    chosen = house.rules()
+    failure = None
     try:
         with quietly(as_json):
             record = stored_game(source, game, strategies, seed, chosen, keep_order)

@@ -14,7 +14,8 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Write a stored result as one HTML page."""
-    finding, folder = stored_finding(path), Path(path).expanduser()
+    finding = stored_finding(path)
+    folder = Path(path).expanduser()
     page = out or f"{folder if folder.name not in ('', '..') else folder.resolve()}.html"
     cfsim.report(finding, page, overwrite=overwrite)
     emit(as_json, {"report": page}, f"Wrote {page}")

@@ -148,7 +148,8 @@ class TerminalGame:
             self._events_told = len(round_.events)
             if round_.ending is None:
                 return
-            self._round_told, self._events_told = self._round_told + 1, 0
+            self._round_told = self._round_told + 1
+            self._events_told = 0
             totals = Record(tuple(self._names), self._game.rules, rounds[: self._round_told]).totals
             _say(narration.ending(round_, self._names))
             _say(f"Totals: {narration.by_name(self._names, totals)}.")

@@ -76,7 +76,8 @@ def _result(
         outcome = None
     if outcome is None:
         return NOTHING, False
-    lanes, faults = lift(outcome[0]), outcome[1]
+    lanes = lift(outcome[0])
+    faults = outcome[1]
     whole = (
         None
         if types <= FLOATS

@@ -26,7 +26,8 @@ def outside_values(function: FunctionType) -> Iterator[tuple[str, Any, str]]:
                 reads_attribute = following.opname in ("LOAD_ATTR", "LOAD_METHOD")
                 if not (reads_attribute and isinstance(value, ModuleType)):
                     break
-                name, value = f"{name}.{following.argval}", getattr(value, following.argval, None)
+                name = f"{name}.{following.argval}"
+                value = getattr(value, following.argval, None)
             yield name, value, place(code, step)
 
 

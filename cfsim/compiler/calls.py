@@ -153,7 +153,8 @@ def _closure_of(function: FunctionType) -> Closure:
 
 
 def _run(function: Closure, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-    current, place = flow(), flow().place
+    current = flow()
+    place = flow().place
     if current.depth > _DEEPEST:
         raise RefusalError(
             "recursion whose depth depends on the position", "Use a loop over a fixed range."

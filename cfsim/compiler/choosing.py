@@ -78,7 +78,8 @@ def legal_choice(moves: LaneMoves | None, move: Any) -> tuple[Rank, Number]:
 
 def each_move(moves: LaneMoves) -> Iterator[tuple[Rank, Mask, Mask]]:
     """`moves.each_move()`, with its faults gathered over all the passes."""
-    current, first = flow(), len(flow().faults)
+    current = flow()
+    first = len(flow().faults)
     failed = Variable.holding(lift(0).within(0, MOST_FAULTS), BLOCK)
     for tile, on_high, is_move in moves.each_move():
         yield tile, on_high, is_move

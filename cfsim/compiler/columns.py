@@ -83,11 +83,15 @@ class Columns:
         on_failure: Callable[[Turn, int], AbstractContextManager[None]] = blaming,
     ) -> None:
         self._on_failure = on_failure
-        self._functions, self._rules, self._players = functions, rules, players
-        self._only_chosen, self._pack = only_chosen, _packer()
+        self._functions = functions
+        self._rules = rules
+        self._players = players
+        self._only_chosen = only_chosen
+        self._pack = _packer()
         self.refusals: dict[int, RefusalError] = {}
         """By column, why it is left to Python."""
-        self._scratch, self.needs_order = threading.local(), False
+        self._scratch = threading.local()
+        self.needs_order = False
         self._compiled = list(range(len(functions)))
         self._code = self._compile_what_can_be()
         is_new = self._compiled and not _are_ours(functions) and self._code not in _trusted
@@ -168,7 +172,8 @@ class Columns:
         return rows
 
     def _in_python(self, turn: Turn, rows: Rows, positions: Array, columns: list[int]) -> None:
-        ends, functions = np.cumsum(rows.counts), [self._functions[column] for column in columns]
+        ends = np.cumsum(rows.counts)
+        functions = [self._functions[column] for column in columns]
         views = views_in(turn, rows.lanes[positions])
         for position, view in zip(positions.tolist(), views, strict=True):
             own = slice(ends[position] - rows.counts[position], ends[position])
@@ -185,7 +190,8 @@ class Columns:
             for block in state.blocks():
                 own = out.at(block.first, block.width)
                 is_live = (own.is_wanted != 0) & (block.passes_left != 0)
-                wanted, own.counts = is_live & has_choice(block, block.legal), 0
+                wanted = is_live & has_choice(block, block.legal)
+                own.counts = 0
                 with when(in_any_lane(wanted)):
                     self._describe(block, own, wanted, current)
 
@@ -195,14 +201,14 @@ class Columns:
         return code
 
     def _describe(self, block: Block, out: Block, wanted: Mask, current: Flow) -> None:
-        legal, luck = where(wanted, block.legal, TileSet.nothing(block)), Chance()
+        legal = where(wanted, block.legal, TileSet.nothing(block))
+        luck = Chance()
         lanes = view_of_lanes(block, self._players, legal)
-        view, row = (
-            SymbolicView(lanes, self._rules, luck),
-            Variable.holding(lift(0).within(0, 1000), 1),
-        )
+        view = SymbolicView(lanes, self._rules, luck)
+        row = Variable.holding(lift(0).within(0, 1000), 1)
         on_high = block.covers & block.open & 1 << block.high[block.tile] != 0
-        chosen, out.chosen = [(block.tile, on_high, wanted)], 2 * block.tile + unless(on_high)
+        chosen = [(block.tile, on_high, wanted)]
+        out.chosen = 2 * block.tile + unless(on_high)
         for tile, on_high, is_move in chosen if self._only_chosen else each_move(lanes.moves):
             out.counts += is_move
             out.moves[row.get()] = 2 * tile + unless(on_high)
@@ -259,8 +265,10 @@ class _Out:
     """One thread's memory for the compiled code's answers, and for packing them."""
 
     def __init__(self, record: State, columns: int) -> None:
-        self.address, self.is_wanted = record.address, record["is_wanted"]
-        self.faults, self.chosen = record["faults"], record["chosen"]
+        self.address = record.address
+        self.is_wanted = record["is_wanted"]
+        self.faults = record["faults"]
+        self.chosen = record["chosen"]
         self.first_values = record["values"][0]
         self.arrays = [record[name] for name in ("counts", "faults", "chosen", "moves", "values")]
         most = record["moves"].size
@@ -273,7 +281,8 @@ def _packer() -> Any:
 
     from cfsim.simd.kernels import compiled
 
-    words, floats = numba.uint16, numba.float64
+    words = numba.uint16
+    floats = numba.float64
     given = words[::1], words[::1], words[::1], words[:, ::1], floats[:, :, ::1]
     packed = numba.int32[:, ::1], floats[:, ::1]
     result = numba.types.Tuple([*packed, numba.int64, numba.int64])

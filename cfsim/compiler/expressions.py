@@ -52,7 +52,8 @@ class Closure(Symbolic):
 class Expressions:
     def __init__(self, scope: Scope, file: str | None) -> None:
         """`file` is None for cfsim's own code, whose lines mean nothing to a user."""
-        self.scope, self.file = scope, file
+        self.scope = scope
+        self.file = file
         self.statement_lanes: Mask = None
 
     def visit(self, node: ast.AST) -> Any:
@@ -89,7 +90,8 @@ class Expressions:
             raise RefusalError(
                 ":= inside a comprehension or a lambda", "Use a for loop, or a helper."
             )
-        value, variables = self.visit(node.value), self.scope.variables
+        value = self.visit(node.value)
+        variables = self.scope.variables
         lanes = True if flow().live is self.statement_lanes else flow().live
         variables[node.target.id] = merge(lanes, value, variables.get(node.target.id, UNBOUND))
         return value
@@ -120,7 +122,8 @@ class Expressions:
         return attribute_of(self.visit(node.value), node.attr)
 
     def visit_Subscript(self, node: ast.Subscript) -> Any:
-        whole, key = self.visit(node.value), self.visit(node.slice)
+        whole = self.visit(node.value)
+        key = self.visit(node.slice)
         cuts = [part for part in key if isinstance(part, slice)] if isinstance(key, tuple) else []
         if any(is_symbolic((cut.start, cut.stop, cut.step)) for cut in cuts):
             raise RefusalError(
@@ -140,7 +143,8 @@ class Expressions:
                 "a matrix product, whose sums have no fixed order",
                 "Write the terms out, or use a batch strategy.",
             )
-        left, right = self.visit(node.left), self.visit(node.right)
+        left = self.visit(node.left)
+        right = self.visit(node.right)
         self._mark(node)
         return as_local(apply(OPERATORS[type(node.op)], left, right))
 
@@ -187,10 +191,8 @@ class Expressions:
         return pure(lambda *parts: "".join(parts), *map(self.visit, node.values))
 
     def visit_FormattedValue(self, node: ast.FormattedValue) -> Any:
-        value, spec = (
-            self.visit(node.value),
-            self.visit(node.format_spec) if node.format_spec else "",
-        )
+        value = self.visit(node.value)
+        spec = self.visit(node.format_spec) if node.format_spec else ""
         return pure(lambda each, how: format(_CONVERSIONS[node.conversion](each), how), value, spec)
 
     def visit_Lambda(self, node: Function) -> Closure:
@@ -202,7 +204,9 @@ class Expressions:
         )
 
     def visit_Call(self, node: ast.Call) -> Any:
-        function, arguments, keywords = self.visit(node.func), self._values(node.args), {}
+        function = self.visit(node.func)
+        arguments = self._values(node.args)
+        keywords = {}
         for keyword in node.keywords:
             value = self.visit(keyword.value)
             for entry in [Entry(True, (keyword.arg, value))] if keyword.arg else pairs_in(value):

@@ -16,7 +16,8 @@ from cfsim.simd.lanes import Lanes, Number, where
 
 Mask = Any  # True, False, or `Lanes` of truth values
 
-_MOST_INSTRUCTIONS, _MOST_SECONDS = 45_000, 10
+_MOST_INSTRUCTIONS = 45_000
+_MOST_SECONDS = 10
 SIMPLIFY = "Nest fewer loops, use min or max in place of sorting, or ask the view, as in held(n)."
 
 
@@ -53,7 +54,9 @@ class RefusalError(Exception):
 
     def __init__(self, construct: str, rewrite: str, **retry: Any) -> None:
         super().__init__(construct)
-        self.construct, self.rewrite, self.retry = construct, rewrite, retry
+        self.construct = construct
+        self.rewrite = rewrite
+        self.retry = retry
         self.place: tuple[str, int] | None = None
 
 
@@ -117,7 +120,8 @@ class Flow:
             return NOTHING
         if mask is True:
             return work(*arguments)
-        before, self.live = self.live, both(self.live, mask)
+        before = self.live
+        self.live = both(self.live, mask)
         try:
             return work(*arguments)
         except RaisedError:

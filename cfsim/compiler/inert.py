@@ -25,7 +25,8 @@ from cfsim.compiler.flow import RefusalError, flow
 
 _ATOMS = {type(None), bool, int, float, complex, str, bytes, range, slice, Fraction, Decimal}
 _ATOMS |= {FunctionType, BuiltinFunctionType, MethodType, ModuleType, partial, np.ufunc, type}
-_SEQUENCES, MAPPINGS = {tuple, list, set, frozenset}, {dict, Counter, OrderedDict, MappingProxyType}
+_SEQUENCES = {tuple, list, set, frozenset}
+MAPPINGS = {dict, Counter, OrderedDict, MappingProxyType}
 _PLAIN_BASES = {object, tuple, int, str, SimpleNamespace}
 _PLAIN_BASES |= {enum.Enum, enum.IntEnum, enum.StrEnum, enum.ReprEnum}
 _HARMLESS = {"__init__", "__new__", "__post_init__", "__call__", "__getnewargs__", "__replace__"}

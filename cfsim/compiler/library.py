@@ -35,7 +35,8 @@ _WIDEST_RANGE = 2**15 - 1
 
 
 def _any(iterable: Any, wanted: bool = True) -> Mask:
-    found, entries = False, entries_of(iterable)
+    found = False
+    entries = entries_of(iterable)
     while found is not True:
         # Python makes no more elements once it has its answer.
         entry = flow().under(unless(found), next, entries, None)
@@ -61,7 +62,8 @@ def _next(stream: Any, default: Any = NOTHING, /) -> Any:
         raise RefusalError(
             "next() on something other than a new generator", "Index a list instead."
         )
-    found, seen = [], False
+    found = []
+    seen = False
     entries = in_order(stream)
     while (
         seen is not True
@@ -191,13 +193,12 @@ def _product(iterable: Any, /, *, start: Any = 1) -> Any:
 
 
 def _fold(function: Any, iterable: Any, *initial: Any) -> Any:
-    seen, result = bool(initial), initial[0] if initial else NOTHING
+    seen = bool(initial)
+    result = initial[0] if initial else NOTHING
     for entry in in_order(iterable):
         step = flow().under(both(seen, entry.guard), flow().call, function, result, entry.value)
-        result, seen = (
-            merge(entry.guard, merge(seen, step, entry.value), result),
-            either(seen, entry.guard),
-        )
+        result = merge(entry.guard, merge(seen, step, entry.value), result)
+        seen = either(seen, entry.guard)
     flow().fail(unless(seen))
     return result
 

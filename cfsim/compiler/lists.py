@@ -43,11 +43,15 @@ class Local(Collection):
     """A collection that the function made, and so may change."""
 
     def __init__(self, kind: type) -> None:
-        self.kind, self._born, self._born_in, self._changes = kind, flow().tick(), flow().live, 0
+        self.kind = kind
+        self._born = flow().tick()
+        self._born_in = flow().live
+        self._changes = 0
 
     def adopt(self, inner: "Local") -> None:
         """Count it as old as this one."""
-        inner._born, inner._born_in = self._born, self._born_in
+        inner._born = self._born
+        inner._born_in = self._born_in
 
     def changing(self, *, resizes: bool = True) -> Mask:
         """The lanes in which a change takes effect."""
@@ -107,7 +111,8 @@ class Items(Local):
 
     def _placed(self, *, from_end: bool = False) -> Iterator[tuple[int, Entry, Number]]:
         """Each entry with its place here, and how many elements lie before it in each lane."""
-        numbered, before = list(enumerate(in_order(self))), 0
+        numbered = list(enumerate(in_order(self)))
+        before = 0
         for place, entry in reversed(numbered) if from_end else numbered:
             yield place, entry, before
             before = before + entry.guard
@@ -143,7 +148,8 @@ class Items(Local):
             return list(in_order(self))[::-1]
         if cut.start is None and cut.stop is None:
             return self._entries
-        size, ends = whole_number_in(self.length(), 0, _FAR), []
+        size = whole_number_in(self.length(), 0, _FAR)
+        ends = []
         for end, default in (cut.start, 0), (cut.stop, _FAR):
             given = default if end is None else whole_number_in(end, -_FAR, _FAR)
             ends.append(where(given < 0, given + size, given))
@@ -206,7 +212,8 @@ class Items(Local):
         return merge_all([(mask, number(places[place], int)) for place, mask in self._first(value)])
 
     def _first(self, value: Any) -> list[tuple[int, Mask]]:
-        found, seen = [], False
+        found = []
+        seen = False
         for place, entry in enumerate(in_order(self)):
             matches = both(entry.guard, equal(entry.value, value))
             found.append((place, both(matches, unless(seen))))
@@ -218,7 +225,8 @@ class Items(Local):
         self._entries.append(Entry(self.changing(), value))
 
     def extend(self, values: Any) -> None:
-        entries, lanes = list(entries_of(values)), self.changing()
+        entries = list(entries_of(values))
+        lanes = self.changing()
         self._entries += [entry._replace(guard=both(lanes, entry.guard)) for entry in entries]
 
     def insert(self, index: Any, value: Any) -> None:
@@ -264,7 +272,8 @@ class Deferred(Items):
         self, kind: type, produce: Callable[[], Iterable[Entry]], size: Any = None
     ) -> None:
         Local.__init__(self, kind)
-        self._produce, self._size = produce, size
+        self._produce = produce
+        self._size = size
 
     @cached_property
     def _entries(self) -> list[Entry]:  # type: ignore[override]

@@ -186,7 +186,8 @@ class Members(_Keyed):
             return a.difference(b).union(b.difference(a))
         if operation not in COMPARISONS:
             flow().throw()
-        within, around = truth(a.issubset(b)), truth(b.issubset(a))
+        within = truth(a.issubset(b))
+        around = truth(b.issubset(a))
         same = both(within, around)
         answers = (
             same,
@@ -275,8 +276,10 @@ class Cells(_Keyed):
 
     def copy(self) -> "Cells":
         twin = Cells(self.kind, self._factory)
-        twin._has, twin._spelling = dict(self._has), dict(self._spelling)
-        twin._values, twin._arrivals = dict(self._values), list(self._arrivals)
+        twin._has = dict(self._has)
+        twin._spelling = dict(self._spelling)
+        twin._values = dict(self._values)
+        twin._arrivals = list(self._arrivals)
         return twin
 
     def update(self, counted: Any = (), operation: Any = op.add) -> None:
@@ -307,7 +310,8 @@ class _Window(Collection):
     kind: type = type({}.values())
 
     def __init__(self, cells: Cells, shown: Any) -> None:
-        self._cells, self._shown = cells, shown
+        self._cells = cells
+        self._shown = shown
 
     def entries(self) -> Iterator[Entry]:
         return (entry._replace(value=self._shown(entry.value)) for entry in self._cells.entries())

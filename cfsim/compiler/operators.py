@@ -108,7 +108,8 @@ def compared(operation: Any, left: tuple[Any, ...], right: tuple[Any, ...]) -> M
     if operation in (op.eq, op.ne):
         same = len(left) == len(right) and reduce(both, map(equal, left, right), True)
         return same if operation is op.eq else unless(same)
-    decided, all_equal = False, True
+    decided = False
+    all_equal = True
     for a, b in zip(left, right, strict=False):
         same = equal(a, b)
         differs = both(all_equal, unless(same))

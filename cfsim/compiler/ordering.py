@@ -56,7 +56,8 @@ class _Ranked(Deferred):
     def __init__(self, keyed: list[Keyed], beats: Any) -> None:
         size = count_of(entry.guard for entry, _ in keyed)
         super().__init__(list, lambda: _one_by_one(keyed, beats), size)
-        self._keyed, self._beats = keyed, beats
+        self._keyed = keyed
+        self._beats = beats
 
     def item(self, key: Any) -> Any:
         if not self.is_untouched:
@@ -134,7 +135,10 @@ def _require_no_ties_of_unknown_order(keyed: list[Keyed], *, has_key: bool) -> N
 
 def _best(keyed: Sequence[Keyed], beats: Any) -> tuple[Entry, Number]:
     """The first that no other beats, and its place."""
-    seen, best, best_key, best_place = False, NOTHING, NOTHING, -1
+    seen = False
+    best = NOTHING
+    best_key = NOTHING
+    best_place = -1
     for place, (entry, key) in enumerate(keyed):
         flow().check_size()
         wins = flow().under(
@@ -145,7 +149,8 @@ def _best(keyed: Sequence[Keyed], beats: Any) -> tuple[Entry, Number]:
             (merged := merge(takes, entry.value, best)),
             merged if key is entry.value and best is best_key else merge(takes, key, best_key),
         )
-        seen, best_place = either(seen, entry.guard), where(takes, place, best_place)
+        seen = either(seen, entry.guard)
+        best_place = where(takes, place, best_place)
     return Entry(seen, best), best_place
 
 

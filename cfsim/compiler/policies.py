@@ -171,12 +171,11 @@ def _refusal_for(reason: int, current: Flow) -> RefusalError:
 
 def _policy_text(request: Request, current: Flow) -> str:
     def choice(block: Block, legal: TileSet) -> tuple[Rank, Numbers, Number]:
-        lanes, luck = view_of_lanes(block, request.players, legal), Chance()
+        lanes = view_of_lanes(block, request.players, legal)
+        luck = Chance()
         moves = lanes.moves
-        view, params = (
-            SymbolicView(lanes, request.rules, luck),
-            _parameters(request, block, current.plan),
-        )
+        view = SymbolicView(lanes, request.rules, luck)
+        params = _parameters(request, block, current.plan)
 
         def value_of(move: Move) -> Any:
             luck.start_on(move)
@@ -193,7 +192,8 @@ def _policy_text(request: Request, current: Flow) -> str:
                 )
                 tile, covers = (as_num(part).lanes for part in numbered)  # type: ignore[union-attr]
         except RaisedError:
-            tile, covers = block.tile, 0
+            tile = block.tile
+            covers = 0
         return tile, 1 << covers, current.fault_code()
 
     with flowing(current):
@@ -228,7 +228,8 @@ def _values_of(request: Request, plan: Plan) -> tuple[float, ...]:
 
 
 def _parameters(request: Request, block: Block, plan: Plan) -> dict[str, Any]:
-    params, stored = dict(request.params), iter(block.parameters[block.policy])
+    params = dict(request.params)
+    stored = iter(block.parameters[block.policy])
     for name, floats in request.free_floats(plan).items():
         kind = type(params[name])
         numbers = [
@@ -248,7 +249,8 @@ class _Floats(Collection):
     """A list or an array of parameters. For any other use than these, its values are fixed."""
 
     def __init__(self, kind: type, numbers: list[Num]) -> None:
-        self.kind, self._numbers = kind, tuple(numbers)
+        self.kind = kind
+        self._numbers = tuple(numbers)
 
     def entries(self) -> Iterator[Entry]:
         return entries_of(self._numbers)

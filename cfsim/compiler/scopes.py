@@ -80,7 +80,8 @@ class Scope:
     """`variables` are those of the lanes that are running. Branches swap them, and join them."""
 
     def __init__(self, names: Iterable[str], parent: "Scope | FunctionType") -> None:
-        self.names, self.parent = frozenset(names), parent
+        self.names = frozenset(names)
+        self.parent = parent
         self.variables: Variables = {}
 
     def read(self, name: str) -> Any:

@@ -103,7 +103,9 @@ class Body(Expressions):
         if isinstance(test, bool):
             (then if test else otherwise)()
             return
-        (entry, before), escapes, paths = self._here(), self._escapes(), []
+        (entry, before) = self._here()
+        escapes = self._escapes()
+        paths = []
         for mask, side in (test, then), (unless(test), otherwise):
             flow().live, self.scope.variables = both(entry, mask), dict(before)
             side()
@@ -121,7 +123,8 @@ class Body(Expressions):
         )
 
     def visit_For(self, node: ast.For) -> None:
-        entries, counters = entries_of(self.visit(node.iter)), _counters_in(node)
+        entries = entries_of(self.visit(node.iter))
+        counters = _counters_in(node)
         disorder = None
         with self._loop(node.orelse):
             while flow().live is not False and (entry := self._next(entries)):
@@ -150,7 +153,8 @@ class Body(Expressions):
     def visit_While(self, node: ast.While) -> None:
         finished: list[Path] = []
         with self._loop(node.orelse, finished):
-            turns, first = 0, None
+            turns = 0
+            first = None
             for _ in range(_MOST_CERTAIN_TURNS):
                 self.statement_lanes = lanes = flow().live
                 if (test := flow().under(lanes is not False, self._test, node.test)) is NOTHING:
@@ -177,10 +181,14 @@ class Body(Expressions):
 
     @contextmanager
     def _loop(self, otherwise: Sequence[ast.stmt], finished: Sequence[Path] = ()) -> Iterator[None]:
-        entry, returns = flow().live, len(self._returns)
-        outer, self._breaks, self._continues = (self._breaks, self._continues), [], []
+        entry = flow().live
+        returns = len(self._returns)
+        outer = (self._breaks, self._continues)
+        self._breaks = []
+        self._continues = []
         yield
-        breaks, (self._breaks, self._continues) = self._breaks, outer
+        breaks = self._breaks
+        (self._breaks, self._continues) = outer
         escapes = self._escapes()
         self._join([*finished, self._here()])
         self._run(otherwise)
@@ -189,14 +197,16 @@ class Body(Expressions):
 
     def _turn(self, body: Sequence[ast.stmt], assigned: tuple[ast.expr, Any] | None = None) -> None:
         flow().check_size()
-        entry, escapes = flow().live, self._escapes()[:2]
+        entry = flow().live
+        escapes = self._escapes()[:2]
         try:
             if assigned:
                 self.assign(*assigned)
             self._run(body)
         except RaisedError:
             flow().live = False
-        continues, self._continues = self._continues, []
+        continues = self._continues
+        self._continues = []
         self._join([*continues, self._here()], entry if self._escapes()[:2] == escapes else None)
 
     def visit_Break(self, _node: ast.Break) -> None:
@@ -232,7 +242,8 @@ class Body(Expressions):
                 node.target, update(self.scope.read(node.target.id), self.visit(node.value))
             )
         else:
-            whole, key = self.visit(node.target.value), self.visit(node.target.slice)
+            whole = self.visit(node.target.value)
+            key = self.visit(node.target.slice)
             set_item(whole, key, update(item_of(whole, key), self.visit(node.value)))
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> None:

@@ -17,7 +17,9 @@ _COMPENSATES_INTS = sum([1e100, 1, -1e100]) == 1.0
 
 
 def total_of(iterable: Any, /, start: Any = 0) -> Any:
-    total, lost, types = start, 0.0, _types(start)
+    total = start
+    lost = 0.0
+    types = _types(start)
     for entry in entries_of(iterable):
         flow().check_size()
         types |= _types(entry.value)

@@ -31,14 +31,17 @@ from cfsim.compiler.values import (
 from cfsim.simd.constants import constant_at
 from cfsim.simd.lanes import Lanes, Number, lift
 
-SMALL_TABLE, LARGE_TABLE = 4096, 150_000
+SMALL_TABLE = 4096
+LARGE_TABLE = 150_000
 FAULT: Any = type("Fault", (), {})()
-_MOST_BITS, _MOST_CASES = 20_000, 24
+_MOST_BITS = 20_000
+_MOST_CASES = 24
 
 
 class TooLargeError(RefusalError):
     def __init__(self, operation: Any = None) -> None:
-        name, rewrite = getattr(operation, "__name__", ""), "Apply it to small whole numbers."
+        name = getattr(operation, "__name__", "")
+        rewrite = "Apply it to small whole numbers."
         if isinstance(operation, np.ufunc) and hasattr(math, name):
             name, rewrite = f"numpy's {name}", f"Use math.{name}."
         what = name if name and "<" not in name else "an operation"
@@ -87,7 +90,8 @@ def pure(function: Callable[..., Any], *arguments: Any, most: int = LARGE_TABLE)
             flow().throw()
         return result
     listed = Listed(table_of(made := Symbolic().made_by(function, *map(_fixed, arguments)), most))
-    listed.recipe, listed.depth = made.recipe, made.depth
+    listed.recipe = made.recipe
+    listed.depth = made.depth
     table = listed.table
     faults = [entry is FAULT for entry in table.entries]
     flow().fail(table.look_up(faults) != 0)
@@ -99,7 +103,8 @@ def simplest(listed: Listed) -> Any:
     table = listed.table
     if not (real := [entry for entry in table.entries if entry is not FAULT]):
         flow().throw()
-    first, types = real[0], frozenset(map(type, real))
+    first = real[0]
+    types = frozenset(map(type, real))
     if all(entry is first for entry in real):
         return first
     if len(types) == 1 and isinstance(first, tuple) and all(len(e) == len(first) for e in real):
@@ -157,7 +162,8 @@ def groups_in(
 
 def table_of(value: Any, most: int = LARGE_TABLE) -> Table:
     """By the ints that it is nearest made of, or by the furthest, whichever takes fewer entries."""
-    value, options = _fixed(value), []
+    value = _fixed(value)
+    options = []
     for is_deep in False, True:
         if (axes := _axes(value, is_deep)) is not None:
             options.append((math.prod(map(_length, axes)), is_deep))
@@ -221,7 +227,8 @@ def _table(value: Any, is_deep: bool) -> Table:
 
 def _new_table(value: Any, is_deep: bool) -> Table:
     if (axes := _own_axes(value, is_deep)) is None:
-        (function, arguments), axes = value.recipe, _axes(value, is_deep) or []
+        (function, arguments) = value.recipe
+        axes = _axes(value, is_deep) or []
         columns = [_table(argument, is_deep).spread_over(axes) for argument in arguments]
         return Table(
             axes, _results(function, list(zip(*columns, strict=True)) if columns else [()])

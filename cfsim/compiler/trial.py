@@ -26,11 +26,10 @@ _MOST_LONG = 0.0005
 def trial_turns(policy: Policy, rules: Rules, players: int) -> Iterator[tuple[Turn, Array, Array]]:
     """Each turn of 256 games in which every seat has this policy; with the lanes that have a
     choice, and those of them to check. Whatever the policy asks is answered afterwards."""
-    lanes, watched = np.arange(LANES), replace(policy, needs_order=True, needs_history=True)
-    keys, policy_at = (
-        chance.deal_key(0, lanes.astype(np.uint64)),
-        np.zeros((players, LANES), np.int16),
-    )
+    lanes = np.arange(LANES)
+    watched = replace(policy, needs_order=True, needs_history=True)
+    keys = chance.deal_key(0, lanes.astype(np.uint64))
+    policy_at = np.zeros((players, LANES), np.int16)
     stride = max(rules.round_count * len(rules.tiles) // _POSITIONS, 1)
     for count, (turn,) in enumerate(Engine(rules, players, [watched]).steps(keys, policy_at)):
         if turn.rotation:  # the other rotations would deal the same tiles
@@ -50,9 +49,11 @@ def try_out(
 ) -> int:
     """0 if it passes. Else DIFFERS, or a reason for which it asks Python too often."""
     reasons: Counter[int] = Counter()
-    choices, really_raises = 0, False
+    choices = 0
+    really_raises = False
     for turn, choosing, sample in trial_turns(policy, rules, players):
-        asked, choices = turn.state["asked"], choices + len(choosing)
+        asked = turn.state["asked"]
+        choices = choices + len(choosing)
         reasons.update(asked[asked != 0].tolist())
         if len(sample):
             lanes = np.union1d(sample, np.flatnonzero(asked)[:1])

@@ -14,9 +14,12 @@ from cfsim.compiler.flow import NOTHING, Mask, RefusalError, both, either, flow,
 from cfsim.simd.lanes import Lanes, Number, Range, lift, where
 
 TYPES = bool, int, float, np.bool_, np.int64, np.float64
-FLOATS, BOOLS = {float, np.float64}, {bool, np.bool_}
-EXACT_IN_A_FLOAT, LARGEST_INT = 2**53, 2**63 - 1
-_DEEPEST_RECIPE, _MOST_CASES = 40, 24
+FLOATS = {float, np.float64}
+BOOLS = {bool, np.bool_}
+EXACT_IN_A_FLOAT = 2**53
+LARGEST_INT = 2**63 - 1
+_DEEPEST_RECIPE = 40
+_MOST_CASES = 24
 
 Recipe = tuple[Callable[..., Any], Sequence[Any]]
 """A pure function, and the arguments from which it gives a value."""
@@ -30,7 +33,8 @@ class Symbolic:
         depths = (each.depth for each in arguments if isinstance(each, Symbolic))
         depth = 1 + max(depths, default=0)
         if depth < _DEEPEST_RECIPE or not isinstance(self, Num):
-            self.recipe, self.depth = (function, arguments), depth
+            self.recipe = (function, arguments)
+            self.depth = depth
         return self
 
 
@@ -40,7 +44,8 @@ class Num(Symbolic):
     def __init__(
         self, lanes: Lanes, types: frozenset[type], tag: Number, whole: Range | None
     ) -> None:
-        self.lanes, self.types = lanes, types
+        self.lanes = lanes
+        self.types = types
         self.tag = tag
         """Each lane's place in TYPES."""
         self.whole = whole
@@ -142,7 +147,8 @@ def merge(mask: Mask, yes: Any, no: Any) -> Any:
         return no
     if isinstance(yes, Unusable) or isinstance(no, Unusable):
         return yes if isinstance(yes, Unusable) else no
-    merged, unmatched = [], list(cases_of(no))
+    merged = []
+    unmatched = list(cases_of(no))
     for guard, value in cases_of(yes):
         for index, (other_guard, other) in enumerate(unmatched):
             if (alike := _merged_alike(mask, value, other)) is not NOTHING:
@@ -196,7 +202,8 @@ def for_each_case(work: Callable[..., Any], *arguments: Any) -> Any:
     """`work`, which is then never given `Cases`."""
     for index, argument in enumerate(arguments):
         if isinstance(argument, Cases):
-            before, after = arguments[:index], arguments[index + 1 :]
+            before = arguments[:index]
+            after = arguments[index + 1 :]
             return merge_all([
                 (guard, flow().under(guard, for_each_case, work, *before, value, *after))
                 for guard, value in argument.cases
@@ -221,5 +228,6 @@ def whole_number_in(value: Any, least: int, most: int) -> Number:
     flow().fail(outside)
     if not isinstance(value, Num):
         return int(value)
-    least, most = max(least, found.lanes.least), min(most, found.lanes.most)
+    least = max(least, found.lanes.least)
+    most = min(most, found.lanes.most)
     return lift(where(outside, least, found.lanes)).within(least, most)

@@ -40,7 +40,8 @@ class Chance:
 
     def next_call(self) -> Number:
         flow().note_effect(born=0)
-        call, self.calls = self.calls, self.calls + flow().live
+        call = self.calls
+        self.calls = self.calls + flow().live
         return call
 
 
@@ -48,7 +49,9 @@ class SymbolicView(HasAttributes):
     """`rules` is None for a built-in, which must hold for any costs of tiles."""
 
     def __init__(self, view: LaneView, rules: Rules | None, luck: Chance) -> None:
-        self._view, self._known, self._luck = view, rules, luck
+        self._view = view
+        self._known = rules
+        self._luck = luck
         self._answers: dict[Any, Any] = {}
 
     def attribute(self, name: str) -> Any:
@@ -160,7 +163,8 @@ def _signature_of(name: str) -> inspect.Signature:
 class _Moves(Deferred):
     def __init__(self, moves: LaneMoves, rules: Rules) -> None:
         super().__init__(tuple, self._every_move)
-        self._moves, self._rules = moves, rules
+        self._moves = moves
+        self._rules = rules
 
     def _every_move(self) -> Iterator[Entry]:
         flow().notes.add("moves")

@@ -100,7 +100,8 @@ def _open(block: Block) -> None:
     afresh = (block.round == 0) | (block.round == block.highest + 1)
     used = where(afresh, 0, block.opened_before)
     wanted = where(block.highest_held, block.all_numbers ^ used, 1 << scheduled)
-    block.opening, block.opened_by = scheduled, -1
+    block.opening = scheduled
+    block.opened_by = -1
     block.first_seat = block.lead_seat
     with when(negated(block.set_aside)):
         _find_double_in_hands(block, wanted)
@@ -127,7 +128,8 @@ def _draw_for_double(block: Block, wanted: Number) -> None:
     drawing = Variable.holding(block.opened_by < 0, block.width)
     cursor = Variable.holding((block.lead_seat, block.players * block.hand_sizes[0]), 1)
     with repeat_while(lambda: in_any_lane(drawing.get())):
-        draws, (seat, k) = drawing.get(), cursor.get()
+        draws = drawing.get()
+        (seat, k) = cursor.get()
         tile = block.deck[k]
         block.dealt[seat] |= TileSet.of(block, where(draws, tile, NOT_A_RANK))
         block.first_draw += draws

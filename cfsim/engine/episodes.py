@@ -47,26 +47,29 @@ class Episodes:
         size: int,
     ) -> None:
         """An observation has `size` numbers."""
-        players, states = len(opponents) + 1, -(-count // LANES)
+        players = len(opponents) + 1
+        states = -(-count // LANES)
         self._policies = [Policy(asking_code(rules.set, sees_forced_moves=False)), *opponents]
-        self._rules, self._answerers, self._count = rules, [None, *answerers], count
+        self._rules = rules
+        self._answerers = [None, *answerers]
+        self._count = count
         self._spare, *self._states = (
             new_state(rules, players, self._policies) for _ in range(states + 1)
         )
         for state in self._spare, *self._states:
-            state["hand_sizes"], state["stops_at"], state["is_used"] = (
-                rules.tiles_dealt(players),
-                1,
-                1,
-            )
+            state["hand_sizes"] = rules.tiles_dealt(players)
+            state["stops_at"] = 1
+            state["is_used"] = 1
             state["yard_start"] = players * rules.tiles_dealt(players)
             state["policy_at"][:players] = np.arange(players)[:, None]
             state["policies_at"][:players] = 1 << np.arange(players)
         self._cells = _cells_of_a_lane(rules.set, players)
-        self._held, self._supply = np.zeros(count, np.int64), np.zeros(3, np.uint64)
+        self._held = np.zeros(count, np.int64)
+        self._supply = np.zeros(3, np.uint64)
         self.observations, self.final_observations = np.zeros((2, count, size), np.float32)
         self.masks = np.zeros((count, (rules.set + 1) ** 2), bool)
-        self.rewards, self.ended = np.zeros(count, np.float32), np.zeros(count, bool)
+        self.rewards = np.zeros(count, np.float32)
+        self.ended = np.zeros(count, bool)
 
     def reset(self, seed: int) -> None:
         self.deal_afresh(np.ones(self._count, bool), seed)
@@ -111,8 +114,10 @@ class Episodes:
         self._advance(is_first=False)
 
     def _advance(self, *, is_first: bool) -> None:
-        settle, play = _kernels(self._rules.set)[1], round_code(self._rules.set)
-        self.rewards[:], self.ended[:] = 0, is_first
+        settle = _kernels(self._rules.set)[1]
+        play = round_code(self._rules.set)
+        self.rewards[:] = 0
+        self.ended[:] = is_first
         by_lane = (
             self._held,
             self.observations,
@@ -136,7 +141,8 @@ class Episodes:
 
 def _cells_of_a_lane(highest: int, players: int) -> Array:
     """For each byte of lane 0 that a round needs: its offset, and how far on the next lane's is."""
-    schema, cells = layout(highest), []
+    schema = layout(highest)
+    cells = []
     for name in _OF_A_ROUND.split():
         field = schema.fields[name]
         shape = (
@@ -158,9 +164,12 @@ def _act(address: int, actions: Array, held: Array) -> None:
         if actions[lane] == WAIT:
             continue
         covers, shows = divmod(actions[lane], len(state.numbers))
-        high, low = max(covers, shows), min(covers, shows)
+        high = max(covers, shows)
+        low = min(covers, shows)
         state.tile[lane] = state.rank_of[high * (high + 1) // 2 + low]
-        state.covers[lane], state.passes_left[lane], held[lane] = 1 << covers, held[lane], 0
+        state.covers[lane] = 1 << covers
+        state.passes_left[lane] = held[lane]
+        held[lane] = 0
 
 
 @phase
@@ -187,20 +196,24 @@ def _deal_spare(spare: State, supply: Array) -> None:
         dealt + dealt // spare.round_count * (spare.round_count % spare.players == 0)
     ) % spare.players
     _deal_and_start(spare)
-    supply[_CURSOR], supply[_DEALS] = 0, dealt + 1
+    supply[_CURSOR] = 0
+    supply[_DEALS] = dealt + 1
 
 
 @unchecked
 def _observe(state: State, lane: int, out: Array) -> None:
     """As `envs.observations.observation` does, for a round that stands alone."""
-    tiles, numbers, players = len(state.latest), len(state.numbers), np.int64(state.players)
+    tiles = len(state.latest)
+    numbers = len(state.numbers)
+    players = np.int64(state.players)
     for place in range(len(out)):
         out[place] = 0
     for word in range(len(state.all_tiles)):
         played = np.int64(state.all_tiles[word]) & ~np.int64(state.unplayed[word, lane])
         for start, bits in (0, np.int64(state.hands[0, word, lane])), (tiles, played):
             while bits:
-                rank, bits = 16 * word + lowest_place(bits), bits & bits - 1
+                rank = 16 * word + lowest_place(bits)
+                bits = bits & bits - 1
                 high = np.int64(state.high[rank])
                 out[start + high * (high + 1) // 2 + state.low[rank]] = 1
     at: Any = 2 * tiles
@@ -208,7 +221,8 @@ def _observe(state: State, lane: int, out: Array) -> None:
         _add_bits(out, at, state.ends[plane, lane], 1 << plane)
     _add_bits(out, at + numbers, state.open[lane], 1)
     at += 2 * numbers
-    out[at], out[at + 1] = state.toes_left[lane], state.deck_size - state.drawn[lane]
+    out[at] = state.toes_left[lane]
+    out[at + 1] = state.deck_size - state.drawn[lane]
     for seat in range(players):
         for word in range(len(state.all_tiles)):
             out[at + 2 + seat] += bit_count(state.hands[seat, word, lane])
@@ -228,18 +242,19 @@ def _add_bits(out: Array, start: int, numbers: int, amount: int) -> None:
 
 @unchecked
 def _mask(state: State, lane: int, out: Array) -> None:
-    numbers, playable = len(state.numbers), np.int64(state.open[lane])
+    numbers = len(state.numbers)
+    playable = np.int64(state.open[lane])
     for place in range(len(out)):
         out[place] = False
     for word in range(len(state.all_tiles)):
         bits = np.int64(state.legal[word, lane])
         while bits:
-            rank, bits = 16 * word + lowest_place(bits), bits & bits - 1
-            high, low = np.int64(state.high[rank]), np.int64(state.low[rank])
-            out[high * numbers + low], out[low * numbers + high] = (
-                playable >> high & 1,
-                playable >> low & 1,
-            )
+            rank = 16 * word + lowest_place(bits)
+            bits = bits & bits - 1
+            high = np.int64(state.high[rank])
+            low = np.int64(state.low[rank])
+            out[high * numbers + low] = playable >> high & 1
+            out[low * numbers + high] = playable >> low & 1
 
 
 def _settle(
@@ -257,8 +272,11 @@ def _settle(
     ended: Array,
 ) -> bool:
     """At the learner's turn. True once every lane is held."""
-    state, spare, all_held = state_at(address), state_at(spare_address), True
-    players, no_tile = np.int64(state.players), len(state.latest)
+    state = state_at(address)
+    spare = state_at(spare_address)
+    all_held = True
+    players = np.int64(state.players)
+    no_tile = len(state.latest)
     _score_round(state)
     for lane in range(len(held)):
         state.first_seat[lane] = 0
@@ -267,10 +285,12 @@ def _settle(
         if not held[lane] and state.asked[lane] and state.passes_left[lane]:
             _observe(state, lane, observations[lane])
             _mask(state, lane, masks[lane])
-            held[lane], state.passes_left[lane] = state.passes_left[lane], 0
+            held[lane] = state.passes_left[lane]
+            state.passes_left[lane] = 0
         elif not held[lane] and not state.passes_left[lane]:
             if not ended[lane]:  # or it was dealt, and ended, with no choice for the learner
-                ended[lane], total = True, np.int64(0)
+                ended[lane] = True
+                total = np.int64(0)
                 for seat in range(players):
                     total += np.int64(state.points[seat, lane]) - np.int64(state.points[0, lane])
                 rewards[lane] = total / (players - 1)
@@ -280,19 +300,25 @@ def _settle(
             source = np.int64(supply[_CURSOR])
             supply[_CURSOR] = source + 1
             for cell in range(len(cells)):
-                offset, size = cells[cell, 0], cells[cell, 1]
+                offset = cells[cell, 0]
+                size = cells[cell, 1]
                 memory[offset + lane * size] = spare_memory[offset + source * size]
             state.first_seat[lane] = spare.first_seat[source] or players  # this turn is past
         state.asked[lane] = 0
         all_held &= held[lane] != 0
     state.seat = state.place = state.step = state.turns_in_sight = 0
-    state.any_asked, state.busy, state.is_waiting = False, EVERY_BLOCK, True
+    state.any_asked = False
+    state.busy = EVERY_BLOCK
+    state.is_waiting = True
     return all_held
 
 
 @cache
 def _kernels(highest: int) -> tuple[Any, Any]:
-    number, ints, bytes_, floats = numba.int64, numba.int64[::1], numba.uint8[::1], numba.float32
+    number = numba.int64
+    ints = numba.int64[::1]
+    bytes_ = numba.uint8[::1]
+    floats = numba.float32
     memory = numba.uint64[::1], bytes_, bytes_, number[:, ::1]
     by_lane = (
         ints,

@@ -23,8 +23,10 @@ class Fork:
 
     def __init__(self, turn: Turn, policy: int) -> None:
         schema = layout(turn.rules.set)
-        self._policy, self._state = policy, schema.new_record()
-        self._addresses, self._round = (self._state.address, turn.state.address), (-1, -1)
+        self._policy = policy
+        self._state = schema.new_record()
+        self._addresses = (self._state.address, turn.state.address)
+        self._round = (-1, -1)
         self._state.bytes[:] = turn.state.bytes
         if not turn.state["keeps_history"]:
             self._state["stops_at"] = 0
@@ -34,14 +36,16 @@ class Fork:
 
         # Past `totals`, only it and `latest` change at all. From `deck` to `lacked`, a round
         # changes nothing.
-        at, in_use = schema.offsets, turn.state["hands"][: turn.state["players"]].nbytes
+        at = schema.offsets
+        in_use = turn.state["hands"][: turn.state["players"]].nbytes
         self._of_a_round = spans((0, at["totals"]))
         self._of_a_turn = spans((0, at["hands"] + in_use), (at["lacked"], at["totals"]))
         self._take_seat, self._differing, self._follow, self._margins = _kernels(turn.rules.set)
 
     def ask(self, turn: Turn, answerers: Sequence[Any]) -> Turn:
         """The same turn, as the other policy answers it."""
-        is_same_round, self._round = self._round == (now := (turn.first_deal, turn.round)), now
+        is_same_round = self._round == (now := (turn.first_deal, turn.round))
+        self._round = now
         for copy, original in self._of_a_turn if is_same_round else self._of_a_round:
             copy[:] = original
         self._take_seat(*self._addresses, self._policy)
@@ -64,7 +68,8 @@ class Fork:
 
 
 def _margins(address: int, seat: int) -> Array:
-    state, margins = state_at(address), np.zeros(LANES, np.int64)
+    state = state_at(address)
+    margins = np.zeros(LANES, np.int64)
     for other in range(state.players):
         for lane in range(LANES):
             margins[lane] += np.int64(state.points[other, lane]) - np.int64(
@@ -74,7 +79,8 @@ def _margins(address: int, seat: int) -> Array:
 
 
 def _take_seat(fork: int, original: int, policy: int) -> None:
-    twin, state = state_at(fork), state_at(original)
+    twin = state_at(fork)
+    state = state_at(original)
     for seat in range(state.players if state.keeps_views else 0):
         for lane in range(LANES):
             twin.totals[state.rotation, seat, lane] = state.totals[state.rotation, seat, lane]
@@ -83,15 +89,19 @@ def _take_seat(fork: int, original: int, policy: int) -> None:
             twin.latest[place, lane] = state.latest[place, lane]
     for place in range(state.players):
         twin.policies_at[place] = state.policies_at[place]
-    twin.policies_at[state.place], twin.any_asked = 1 << policy, False
+    twin.policies_at[state.place] = 1 << policy
+    twin.any_asked = False
     for lane in range(LANES):
-        twin.policy_at[state.place, lane], twin.asked[lane] = policy, 0
+        twin.policy_at[state.place, lane] = policy
+        twin.asked[lane] = 0
     _call_policies(twin)
 
 
 def _differing(fork: int, original: int) -> Array:
-    twin, state = state_at(fork), state_at(original)
-    lanes, count = np.empty(LANES, np.int64), 0
+    twin = state_at(fork)
+    state = state_at(original)
+    lanes = np.empty(LANES, np.int64)
+    count = 0
     for lane in range(LANES):
         high = state.open[lane] & 1 << state.high[state.tile[lane]]
         is_other_end = (state.covers[lane] ^ twin.covers[lane]) & high != 0
@@ -104,17 +114,20 @@ def _differing(fork: int, original: int) -> Array:
 
 
 def _follow(fork: int, original: int, lanes: Array) -> None:
-    twin, state = state_at(fork), state_at(original)
+    twin = state_at(fork)
+    state = state_at(original)
     for lane in range(LANES):
         twin.passes_left[lane] = 0
     for lane in lanes:
         twin.passes_left[lane] = state.passes_left[lane]
-        twin.tile[lane], twin.covers[lane] = state.tile[lane], state.covers[lane]
+        twin.tile[lane] = state.tile[lane]
+        twin.covers[lane] = state.covers[lane]
 
 
 @cache
 def _kernels(highest: int) -> list[Any]:
-    number, ints = numba.int64, numba.int64[::1]
+    number = numba.int64
+    ints = numba.int64[::1]
     return [
         set_kernel(_take_seat, numba.void(number, number, number), highest),
         set_kernel(_differing, ints(number, number), highest),

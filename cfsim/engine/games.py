@@ -83,7 +83,8 @@ def _hand_in_outcome(state: Block) -> None:
     for seat in loop(0, state.players):
         for block in state.blocks():
             cell = state.round, state.rotation, seat, state.first_deal + block.first
-            outcomes[0, *cell], outcomes[1, *cell] = block.points[seat], block.flags[seat]
+            outcomes[0, *cell] = block.points[seat]
+            outcomes[1, *cell] = block.flags[seat]
             with when(block.keeps_counts):
                 for count in range(len(COUNTS)):
                     outcomes[2 + count, *cell] = block.counts[count][seat]

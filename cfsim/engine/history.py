@@ -31,7 +31,8 @@ class History:
     def __init__(self, state: State, rules: Rules) -> None:
         players = int(state["players"])
         names = "opening", "opened_by", "first_draw", "first_seat"
-        dealt, start = players * rules.tiles_dealt(players), {n: state[n].copy() for n in names}
+        dealt = players * rules.tiles_dealt(players)
+        start = {n: state[n].copy() for n in names}
         self._public = _Public(rules, players, int(state["lead_seat"]), dealt, [], [], **start)
         self._places = np.arange(len(rules.tiles), dtype=np.uint16)[:, None]
         self._drawn = self._public.first_draw
@@ -64,7 +65,8 @@ class History:
         np.copyto(known, state["deck"][: len(known)], where=places)
 
     def copy(self) -> "History":
-        twin, public = copy.copy(self), self._public
+        twin = copy.copy(self)
+        public = self._public
         twin._public = replace(public, steps=list(public.steps), moves=list(public.moves))
         twin._known = [known.copy() for known in self._known]
         return twin
@@ -100,7 +102,8 @@ class Past:
         return tuple(self._events(lane))
 
     def _events(self, lane: int) -> Iterator[Event]:
-        public, tiles = self.public, self.public.rules.tiles
+        public = self.public
+        tiles = self.public.rules.tiles
 
         def draw(seat: int, place: int, playable: frozenset[int]) -> Event:
             return Event(
@@ -111,27 +114,25 @@ class Past:
                 playable,
             )
 
-        taken, opener, double = (
-            public.first_draw.item(lane),
-            public.opened_by.item(lane),
-            public.opening.item(lane),
-        )
+        taken = public.first_draw.item(lane)
+        opener = public.opened_by.item(lane)
+        double = public.opening.item(lane)
         for place in range(public.dealt, taken):
             yield draw(
                 (public.lead_seat + place - public.dealt) % public.players, place, frozenset()
             )
         yield Event(None if opener < 0 else opener, "play", Tile(double, double))
         for step in range(public.first_seat.item(lane), self.steps):
-            seat, before = step % public.players, taken
-            playable, taken = (
-                numbers_in(public.steps[step].open.item(lane)),
-                public.steps[step].drawn.item(lane),
-            )
+            seat = step % public.players
+            before = taken
+            playable = numbers_in(public.steps[step].open.item(lane))
+            taken = public.steps[step].drawn.item(lane)
             for place in range(before, taken):
                 yield draw(seat, place, playable)
             if step == self.steps - 1:
                 return
-            rank, allowed = public.moves[step][0].item(lane), public.moves[step][1].item(lane)
+            rank = public.moves[step][0].item(lane)
+            allowed = public.moves[step][1].item(lane)
             if rank < len(tiles):
                 high, low = tile = tiles[rank]
                 yield Event(

@@ -25,7 +25,9 @@ PAIRS_TO_A_PAGE = 8  # of the yard
 SPARE_ROWS = 4  # of the deck, since a shuffle's digits come in fours
 HALF = 32  # a tile in `latest` is its high half times this, plus its low half
 # The bits of `flags`, which say how a seat's round ended.
-HOLDS_DOUBLE_BLANK, FINISHED_ON_DOUBLE, WENT_OUT = 1, 2, 4
+HOLDS_DOUBLE_BLANK = 1
+FINISHED_ON_DOUBLE = 2
+WENT_OUT = 4
 
 
 def points_and_flags(round_: Round) -> tuple[list[int], list[int]]:
@@ -45,7 +47,8 @@ OPENED, DRAWS, PASSES, TILES_LEFT = range(len(COUNTS))
 
 def counts_of(round_: Round) -> list[list[int]]:
     """`COUNTS`, each by seat, likewise."""
-    seats, done = range(len(round_.hands)), Counter((e.seat, e.action) for e in round_.events)
+    seats = range(len(round_.hands))
+    done = Counter((e.seat, e.action) for e in round_.events)
     opener = next(event.seat for event in round_.events if event.action == "play")
     return [
         [seat == opener for seat in seats],
@@ -57,12 +60,21 @@ def counts_of(round_: Round) -> list[list[int]]:
 @cache
 def layout(highest: int) -> Schema:
     count = len(full_set(highest))
-    words, all_numbers = count // WORD + 1, 2 ** (highest + 1) - 1
-    flag, word, key, penalty = (0, 1), (0, 2**WORD - 1), (0, 2**64 - 1), (0, LARGEST_PENALTY)
-    number, numbers, tiles = (0, highest), (0, all_numbers), (0, count)
-    seat, seat_or_none, size = (0, MOST_PLAYERS - 1), (-1, MOST_PLAYERS - 1), (0, MOST_PLAYERS)
+    words = count // WORD + 1
+    all_numbers = 2 ** (highest + 1) - 1
+    flag = (0, 1)
+    word = (0, 2**WORD - 1)
+    key = (0, 2**64 - 1)
+    penalty = (0, LARGEST_PENALTY)
+    number = (0, highest)
+    numbers = (0, all_numbers)
+    tiles = (0, count)
+    seat = (0, MOST_PLAYERS - 1)
+    seat_or_none = (-1, MOST_PLAYERS - 1)
+    size = (0, MOST_PLAYERS)
     planes = (highest + 1).bit_length()
-    by_seat, round_number = (MOST_PLAYERS,), (0, 2 * highest)
+    by_seat = (MOST_PLAYERS,)
+    round_number = (0, 2 * highest)
 
     def tile_sets(*shape: int, shared: bool = False) -> Field:
         return Field(word, (*shape, words), shared, wrap=TileSet)

@@ -13,8 +13,11 @@ from cfsim.simd.memory import Block
 
 class LaneMoves:
     def __init__(self, block: Block, legal: TileSet) -> None:
-        self._block, self.tiles, self.playable = block, legal, block.open
-        self.highest, self.no_tile = block.highest, block.no_tile
+        self._block = block
+        self.tiles = legal
+        self.playable = block.open
+        self.highest = block.highest
+        self.no_tile = block.no_tile
 
     def halves_and_cost(self, tile: Rank) -> tuple[Number, Number, Number]:
         return self._block.high[tile], self._block.low[tile], self._block.cost[tile]
@@ -31,7 +34,8 @@ class LaneMoves:
     def each_move(self) -> Iterator[tuple[Rank, Number, Number]]:
         """A loop at run time, in greedy's order: the tile, whether it covers with its higher half,
         and the lanes that still have a move."""
-        block, start = self._block, self._start()
+        block = self._block
+        start = self._start()
         to_come = Variable((*start[:2], block.tile), block.width)
         to_come.set(start)
         with once_and_while(lambda: in_any_lane(to_come.get()[0].has_any)):
@@ -41,7 +45,8 @@ class LaneMoves:
 
     def first_moves(self, count: int) -> list[tuple[Rank, Number, Number]]:
         """The first passes of `each_move`, written out."""
-        to_come, found = self._start(), []
+        to_come = self._start()
+        found = []
         for _ in range(count):
             tile, on_high, to_come = self._next(*to_come)
             found.append((tile, on_high, tile != self.no_tile))
@@ -91,9 +96,12 @@ def pack_rows(
     for lane in range(len(counts)):
         if not counts[lane]:
             continue
-        ints[LANE, positions], ints[COUNT, positions] = lane, counts[lane]
-        ints[CHOSEN, positions], ints[FAULTED, faulted] = chosen[lane], positions
-        positions, faulted = positions + 1, faulted + (faults[lane] != 0)
+        ints[LANE, positions] = lane
+        ints[COUNT, positions] = counts[lane]
+        ints[CHOSEN, positions] = chosen[lane]
+        ints[FAULTED, faulted] = positions
+        positions = positions + 1
+        faulted = faulted + (faults[lane] != 0)
         for place in range(counts[lane]):
             ints[MOVE, row] = moves[place, lane]
             for column in range(rows.shape[1]):

@@ -39,7 +39,8 @@ def costly_policy(choice: CostlyChoice, highest: int) -> str:
 
     def choose(state: Block) -> None:
         results = {name: state.schema.fields[name] for name in ("tile", "covers", "asked")}
-        lanes, any_asked = sorted_lanes(state, results), Variable.holding(False, 1)
+        lanes = sorted_lanes(state, results)
+        any_asked = Variable.holding(False, 1)
         for block, owned, legal in _own_lanes(state):
             _make_forced_moves(block, owned, legal)
             lanes.give(block, smaller(LaneMoves(block, legal).count >> 1, MOST_WORK))
@@ -76,7 +77,8 @@ def _make_forced_moves(block: Block, owned: Number, legal: TileSet) -> None:
 
 
 def _own_lanes(state: Block) -> Iterator[tuple[Block, Number, TileSet]]:
-    policy, place = state.policy, state.place
+    policy = state.policy
+    place = state.place
     for block in busy_blocks(state):
         owned = block.policy_at[place] == policy
         with when(in_any_lane(owned)):

@@ -24,7 +24,8 @@ def views_in(turn: Turn, lanes: Array) -> list[View]:
     rows, numbers = np.nonzero(turn.legal(lanes))
     moves = numbered_moves(turn.rules)[numbers].tolist()
     ends = np.cumsum(np.bincount(rows, minlength=len(lanes))).tolist()
-    seen, known = _Seen(turn, lanes), {"rules": turn.rules, "seat": turn.seat, "round": turn.round}
+    seen = _Seen(turn, lanes)
+    known = {"rules": turn.rules, "seat": turn.seat, "round": turn.round}
     return [
         supplied_view(View, known | {"moves": tuple(moves[start:end])}, _Lane(seen, index))
         for index, (start, end) in enumerate(zip([0, *ends], ends, strict=False))
@@ -35,8 +36,12 @@ class _Seen:
     """A copy of what the seat to move knows, in some lanes. It holds no hidden tile."""
 
     def __init__(self, turn: Turn, lanes: Array) -> None:
-        state, players = turn.state, int(turn.state["players"])
-        self.rules, self.seat, self.round, self.lanes = turn.rules, turn.seat, turn.round, lanes
+        state = turn.state
+        players = int(turn.state["players"])
+        self.rules = turn.rules
+        self.seat = turn.seat
+        self.round = turn.round
+        self.lanes = lanes
         self.past = turn.history and turn.history.so_far(turn.seat)
         hands = state["hands"][:players].take(lanes, axis=-1)
         self._arrays = {name: state[name].take(lanes, axis=-1) for name in _COPIED} | {
@@ -84,7 +89,8 @@ class _Lane(Supplier):
     __slots__ = ("_index", "_seen")
 
     def __init__(self, seen: _Seen, index: int) -> None:
-        self._seen, self._index = seen, index
+        self._seen = seen
+        self._index = index
 
     def supply(self, name: str) -> Any:
         return getattr(self, name.lstrip("_"))()
@@ -117,19 +123,23 @@ class _Lane(Supplier):
         return self._seen.past.events(self._seen.lanes.item(self._index))
 
     def facts(self) -> Facts:
-        seen, planes = self._seen, self._own("ends")
+        seen = self._seen
+        planes = self._own("ends")
         ends = [0] * (seen.rules.set + 1)
         for power, plane in enumerate(planes):
             for number in numbers_in(plane):
                 ends[number] += 1 << power
-        sizes, totals = tuple(self._own("sizes")), tuple(self._own("totals"))
+        sizes = tuple(self._own("sizes"))
+        totals = tuple(self._own("totals"))
         return Facts(
             tuple(ends), sizes, totals, seen.seat, self._openings(), Dice(self._own("luck"))
         )
 
     def _openings(self) -> tuple[Tile, ...]:
         """Under `highest-held`, the earlier ones are not in their order."""
-        rules, number, opening = self._seen.rules, self._seen.round, self._own("opening")
+        rules = self._seen.rules
+        number = self._seen.round
+        opening = self._own("opening")
         if rules.opening != "highest-held":
             return _scheduled(rules.set, number)
         first_pass = range(rules.set + 1) if number > rules.set else []

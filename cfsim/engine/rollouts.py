@@ -51,10 +51,12 @@ def _load(address: int, seat: int, decks: Array, moves: Array, start: int) -> No
         for lane in range(used):
             state.deck[k, lane] = decks[k, np.uint64(start + lane)]
     for lane in range(used):
-        state.tile[lane], state.covers[lane] = moves[0, start + lane], moves[1, start + lane]
+        state.tile[lane] = moves[0, start + lane]
+        state.covers[lane] = moves[1, start + lane]
         state.deal_key[lane] = moves[2, start + lane]
     state.seat = state.place = seat
-    state.step, state.is_waiting = 0, True
+    state.step = 0
+    state.is_waiting = True
     _take_up_position(state)
 
 
@@ -64,7 +66,9 @@ class Rollouts:
     def __init__(
         self, rules: Rules, players: int, policies: Sequence[Policy], answerers: Sequence[Any] = ()
     ) -> None:
-        self._rules, self._policies, self._answerers = rules, policies, answerers
+        self._rules = rules
+        self._policies = policies
+        self._answerers = answerers
         self._decks_played = 0
         self._state = state = new_state(rules, players, policies)
         # A double that was set aside is in these decks, among the tiles that are out of play.
@@ -75,13 +79,15 @@ class Rollouts:
         self._load = set_kernel(_load, signature, rules.set)
 
     def start_from(self, view: View, policy_of_seat: Sequence[int]) -> None:
-        state, seats = self._state, view.players
+        state = self._state
+        seats = view.players
         self._seat = view.seat
         state["hand_sizes"][:seats] = facts_of(view).hand_sizes
         state["first_dealt"] = (
             len(self._rules.tiles) - sum(facts_of(view).hand_sizes) - view.yard_size
         )
-        state["from_open"], state["from_toes_left"] = bits_of(view.playable), view.toes_left
+        state["from_open"] = bits_of(view.playable)
+        state["from_toes_left"] = view.toes_left
         for plane in range(len(state["from_ends"])):
             state["from_ends"][plane] = bits_of(
                 n for n, c in enumerate(facts_of(view).ends) if c >> plane & 1
@@ -89,7 +95,8 @@ class Rollouts:
         shown = *numbers_lacked(view), numbers_declined(view)
         for name, by_seat in zip(("lacked", "still_lacked", "declined"), shown, strict=True):
             state[f"from_{name}"][:seats] = [bits_of(numbers) for numbers in by_seat]
-        state["round"], state["from_totals"][:seats] = view.round, facts_of(view).totals
+        state["round"] = view.round
+        state["from_totals"][:seats] = facts_of(view).totals
         if state["keeps_order"]:
             latest = [high * HALF + low for high, low in reversed(view.played)]
             state["from_latest"][: len(latest)] = latest
@@ -114,11 +121,13 @@ class Rollouts:
         self._decks_played += samples
         starts = np.vstack([choices.T.take(lanes // samples, axis=1), luck])
         by_lane = decks.take(lanes % samples, axis=1), starts
-        state, worths = self._state, np.empty(len(lanes))
+        state = self._state
+        worths = np.empty(len(lanes))
         for start in range(0, len(lanes), LANES):
             self._load(state.address, self._seat, *by_lane, start)
             finish_round(Turn(state, self._rules, None), self._answerers)
-            part, used = slice(start, start + LANES), min(len(lanes) - start, LANES)
+            part = slice(start, start + LANES)
+            used = min(len(lanes) - start, LANES)
             for plane, name in zip(results, ("points", "flags"), strict=True):
                 plane[:, part] = state[name][: len(plane), :used]
             worths[part] = state["worth"][:used]

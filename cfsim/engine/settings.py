@@ -6,7 +6,8 @@ from cfsim.simd.lanes import Range
 
 def rule_numbers(rules: Rules, players: int) -> dict[str, tuple[int, Range]]:
     """Each with the range that it can take with this set."""
-    count, highest = len(rules.tiles), rules.set
+    count = len(rules.tiles)
+    highest = rules.set
     deck_size = count - (rules.opening == "set-aside")
     return {
         "deck_size": (deck_size, (0, count)),

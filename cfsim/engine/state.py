@@ -74,7 +74,9 @@ def tile_words(rules: Rules, tiles: Iterable[Tile]) -> list[int]:
 
 @lru_cache(maxsize=64)
 def _tile_tables(rules: Rules) -> dict[str, Any]:
-    tiles, numbers, size = rules.tiles, range(rules.set + 1), cheap_index_bits()
+    tiles = rules.tiles
+    numbers = range(rules.set + 1)
+    size = cheap_index_bits()
     costs = [rules.cost(tile) for tile in tiles] + [0] * 2 * WORD
     shown = [1 << high | 1 << low for high, low in tiles]
 

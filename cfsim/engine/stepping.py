@@ -24,7 +24,9 @@ class AnswerError(Exception):
     """A strategy failed at this turn, in this lane."""
 
     def __init__(self, turn: "Turn", lane: int) -> None:
-        self.deal, self.rotation, self.seat = turn.first_deal + lane, turn.rotation, turn.seat
+        self.deal = turn.first_deal + lane
+        self.rotation = turn.rotation
+        self.seat = turn.seat
         self.policy = int(turn.policy_of_lane[lane])
 
 
@@ -50,9 +52,13 @@ class Engine:
         stops_at: int = 0,
     ) -> None:
         """It also waits at every turn of the places in `stops_at`, a bit for each."""
-        self._rules, self._policies, self._breadth = rules, policies, breadth
-        self._keeps_counts, self._stops_at = keeps_counts, stops_at
-        self._code, self._shape = game_code(rules.set), (rules.round_count, players, players)
+        self._rules = rules
+        self._policies = policies
+        self._breadth = breadth
+        self._keeps_counts = keeps_counts
+        self._stops_at = stops_at
+        self._code = game_code(rules.set)
+        self._shape = (rules.round_count, players, players)
         self._states: list[State] = []
         self._scratch = Scratch(np.int16)
 
@@ -69,12 +75,11 @@ class Engine:
 
     def steps(self, keys: Array, policy_at: Array) -> Iterator[list["Turn"]]:
         """The turns that wait. Whatever was asked in them must be answered before the next step."""
-        deals, spare = len(keys), -len(keys) % LANES
+        deals = len(keys)
+        spare = -len(keys) % LANES
         if spare:
-            keys, policy_at = (
-                np.pad(keys, (0, spare)),
-                np.pad(policy_at, ((0, 0), (0, spare)), "edge"),
-            )
+            keys = np.pad(keys, (0, spare))
+            policy_at = np.pad(policy_at, ((0, 0), (0, spare)), "edge")
         planes = 2 + len(COUNTS) * self._keeps_counts
         self.outcomes = self._scratch.array(planes, *self._shape, len(keys))
         self._arrays: dict[str, Array] = {
@@ -103,7 +108,8 @@ class Engine:
             state["hand_sizes"] = self._rules.tiles_dealt(players)
             self._states.append(state)
         state = self._states[number]
-        state["first_deal"], state["end_deal"] = first, end
+        state["first_deal"] = first
+        state["end_deal"] = end
         for name, array in self._arrays.items():
             state[name] = place_of(array)
         return state
@@ -122,8 +128,12 @@ class Turn:
     """
 
     def __init__(self, state: State, rules: Rules, history: History | None) -> None:
-        self.state, self.rules, self.history = state, rules, history
-        self.seat, self.rotation, self.round = state["seat"], state["rotation"], state["round"]
+        self.state = state
+        self.rules = rules
+        self.history = history
+        self.seat = state["seat"]
+        self.rotation = state["rotation"]
+        self.round = state["round"]
         self.first_deal = state["first_deal"]
         """Lane k plays the deal that is this far on in the keys, plus k."""
 
@@ -144,13 +154,15 @@ class Turn:
 
     def chosen(self, lanes: Array) -> Array:
         """The moves that stand to be made."""
-        tile, state = self.state["tile"].take(lanes), self.state
+        tile = self.state["tile"].take(lanes)
+        state = self.state
         allowed = (state["covers"] & state["open"]).take(lanes)
         return np.asarray(2 * tile + (allowed >> state["high"].take(tile) & 1 == 0))
 
     def answer(self, lanes: Array, moves: Array) -> None:
         state = self.state
-        state["tile"][lanes], state["covers"][lanes] = moves // 2, _covered_bits(self.rules)[moves]
+        state["tile"][lanes] = moves // 2
+        state["covers"][lanes] = _covered_bits(self.rules)[moves]
         if state["drawn_tile_optional"]:  # whoever keeps a tile may hold anything
             state["still_lacked"][self.seat, lanes[moves // 2 == len(self.rules.tiles)]] = 0
 
@@ -161,7 +173,8 @@ class Turn:
 
     def close(self) -> History | None:
         if self.state["any_asked"]:
-            self.state["asked"], self.state["any_asked"] = 0, False
+            self.state["asked"] = 0
+            self.state["any_asked"] = False
         if self.history:
             self.history.note_moves(self.state)
         return self.history
@@ -177,7 +190,8 @@ def next_turn(state: State, rules: Rules, history: History | None) -> Turn:
 
 def finish_round(turn: Turn, answerers: Sequence[Any]) -> None:
     """Play on from a turn that has its answers, until the round is scored in every lane."""
-    code, history = round_code(turn.rules.set), turn.close()
+    code = round_code(turn.rules.set)
+    history = turn.close()
     while plays_to_a_wait(code, turn.state):
         answer_all([turn := next_turn(turn.state, turn.rules, history)], answerers)
         history = turn.close()

@@ -68,7 +68,8 @@ class TileSet(tuple[Any, ...]):
         return (lowest_bit(word) + start).within(0, block.no_tile)
 
     def only_dearest(self) -> "TileSet":
-        words, none_yet = [], True
+        words = []
+        none_yet = True
         for word in self:
             words.append(where(none_yet, word & -word, 0))
             none_yet &= word == 0

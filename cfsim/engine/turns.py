@@ -52,7 +52,8 @@ def start_round(state: Block) -> None:
         block.open, block.toes_left = 1 << block.opening, block.opening_arms
         block.ends, block.latest[0] = [0] * len(block.ends), block.opening * (HALF + 1)
         block.drawn, block.last_double = block.first_draw, block.opened_by
-    state.busy, state.turns_in_sight = EVERY_BLOCK, 0
+    state.busy = EVERY_BLOCK
+    state.turns_in_sight = 0
 
 
 def _start_counts(block: Block) -> None:
@@ -67,7 +68,8 @@ def begin_turn(state: Block) -> None:
 
     Each step has its own loop over the blocks, since short loops without branches run fastest.
     """
-    seat, step = state.seat, state.step
+    seat = state.seat
+    step = state.step
 
     def acts(block: Block) -> Number:
         return (block.passes_left != 0) & (block.first_seat <= step)
@@ -111,7 +113,8 @@ def _draw_or_pass(block: Block, seat: Number, acts: Number) -> tuple[Numbers, Nu
     playable = where(acts, block.open, 0)
     fits = tiles_showing(block, playable)
     stuck = acts & (block.hands[seat] & fits).is_empty
-    can_draw, passes_left = block.drawn < block.drawable, block.passes_left
+    can_draw = block.drawn < block.drawable
+    passes_left = block.passes_left
     if_stuck = where(can_draw, block.passes_to_block, passes_left - 1)
     block.passes_left = where(stuck, if_stuck, where(acts, block.passes_to_block, passes_left))
     draws = stuck & can_draw
@@ -194,7 +197,8 @@ def _lay_tile(block: Block, seat: Number) -> Number:
     laid_by = where(halves == covered, seat, -1)
     block.last_double = where(covered != 0, laid_by, block.last_double)
     block.ends, block.toes_left, block.open = after
-    block.hands[seat], block.passes_left = hand, passes_left
+    block.hands[seat] = hand
+    block.passes_left = passes_left
     with when(block.has_extra_steps):
         block.unplayed -= laid
         block.declined[seat] |= declined
@@ -216,7 +220,8 @@ def ends_after(
     block: Block, now: Any, covered: Numbers, shown: Numbers
 ) -> tuple[Any, Number, Numbers]:
     """`now`'s ends, toes left and open numbers, once a tile is laid. A double shows nothing new."""
-    plays, toes_left = covered != 0, now.toes_left
+    plays = covered != 0
+    toes_left = now.toes_left
     ends = _count_ends(block, now.ends, shown, where(toes_left == 0, covered, 0))
     makes_foot = plays & (shown == 0)
     toes_left = where(makes_foot, block.toes, toes_left - (plays & (toes_left != 0)))
@@ -234,7 +239,8 @@ def _count_ends(block: Block, ends: Any, up: Numbers, down: Numbers) -> list[Num
     planes = []
     for plane in ends:
         planes.append(plane ^ up ^ down)
-        up, down = up & plane, down & (plane ^ block.all_numbers)
+        up = up & plane
+        down = down & (plane ^ block.all_numbers)
     return planes
 
 

@@ -40,7 +40,10 @@ class LaneView:
     """A number that it is asked about must be in the set. Tiles and numbers come as bit sets."""
 
     def __init__(self, block: Block, players: int, now: _Now, moves: LaneMoves | None) -> None:
-        self._block, self._players, self._now, self._moves = block, players, now, moves
+        self._block = block
+        self._players = players
+        self._now = now
+        self._moves = moves
         self._unseen = now.unplayed - now.hand
 
     players = property(lambda self: self._players)
@@ -56,11 +59,14 @@ class LaneView:
 
     def after(self, move: tuple[Rank, Number]) -> "LaneView":
         """For a legal move, as its tile and the number that it covers."""
-        block, now, (high, low, _) = self._block, self._now, self.moves.halves_and_cost(move[0])
+        block = self._block
+        now = self._now
+        (high, low, _) = self.moves.halves_and_cost(move[0])
         laid = tile_showing(block, high, low)
         shows = (high + low - move[1]).within(0, self.highest)
         ends, toes_left, playable = self._after(move[1], shows)
-        hand, unplayed = now.hand - laid, now.unplayed - laid
+        hand = now.hand - laid
+        unplayed = now.unplayed - laid
         later = _Now(hand, unplayed, ends, toes_left, playable, 0, (high * HALF + low,))
         return LaneView(block, self._players, later, None)
 
@@ -150,7 +156,8 @@ class LaneView:
         return where(has_drawn, self._now.just_lacked, lacked) & 1 << n != 0
 
     def replies(self, covers: Number, shows: Number) -> Number:
-        block, (_, _, playable) = self._block, self._after(covers, shows)
+        block = self._block
+        (_, _, playable) = self._after(covers, shows)
         ruled_out = tiles_showing(block, self._of_player(1, block.still_lacked.__getitem__))
         return (self._unseen - ruled_out & tiles_showing(block, playable)).size
 
@@ -160,7 +167,8 @@ class LaneView:
         return (kept & tiles_showing(self._block, union(ends))).size
 
     def _after(self, covers: Number, shows: Number) -> Any:
-        covered, shown = 1 << covers, 1 << shows
+        covered = 1 << covers
+        shown = 1 << shows
         return ends_after(self._block, self._now, covered, where(shown == covered, 0, shown))
 
     def random(self, call: Number) -> Number:

@@ -34,10 +34,12 @@ def look_ahead(block: Block, page: Number) -> None:
     """Bring the next pairs into sight, in the lanes that have come as far as this page."""
     for parity in 0, 1:
         wanted = block.drawn - block.yard_start + 2 * (1 - parity)
-        pairs, bit = list(block.yard_pairs[page])[parity::2], 4
+        pairs = list(block.yard_pairs[page])[parity::2]
+        bit = 4
         while len(pairs) > 1:
             halves = zip(pairs[::2], pairs[1::2], strict=True)
-            pairs, bit = [where(wanted & bit, later, sooner) for sooner, later in halves], 2 * bit
+            pairs = [where(wanted & bit, later, sooner) for sooner, later in halves]
+            bit = 2 * bit
         block.in_sight[parity] = where(wanted >= page * _PAGE, pairs[0], block.in_sight[parity])
 
 

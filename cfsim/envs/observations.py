@@ -11,7 +11,8 @@ from cfsim.game.view import View
 
 def observation_space(rules: Rules, players: int) -> spaces.Box:
     """In the order of `observation`."""
-    tiles, numbers = len(rules.tiles), rules.set + 1
+    tiles = len(rules.tiles)
+    numbers = rules.set + 1
     most = [1] * 2 * tiles + [rules.set] * numbers + [1] * numbers + [rules.set, tiles]
     most += [tiles] * players + [1] * 2 * numbers * (players - 1) + [rules.round_count]
     most += [rules.round_count * (total_cost(rules) + finish_penalty(rules))] * players
@@ -19,8 +20,11 @@ def observation_space(rules: Rules, players: int) -> spaces.Box:
 
 
 def observation(view: View) -> Array:
-    tiles, numbers, seats = full_set(view.highest), range(view.highest + 1), range(view.players)
-    hand, played = set(view.hand), set(view.played)
+    tiles = full_set(view.highest)
+    numbers = range(view.highest + 1)
+    seats = range(view.players)
+    hand = set(view.hand)
+    played = set(view.played)
     parts: list[list[int]] = [
         [tile in hand for tile in tiles],
         [tile in played for tile in tiles],

@@ -22,7 +22,8 @@ class TurnBasedEnv(AECEnv):
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise CfsimError(f"There is no render mode {render_mode!r}. Choose ansi or human.")
         self.render_mode = render_mode
-        self.game, self._number = Game(players, rules=rules), -1
+        self.game = Game(players, rules=rules)
+        self._number = -1
         self.possible_agents = [f"player_{seat}" for seat in range(self.game.players)]
         self.action_spaces = {agent: action_space(rules) for agent in self.possible_agents}
         self.observation_spaces = {
@@ -46,7 +47,8 @@ class TurnBasedEnv(AECEnv):
         self.game = Game(
             last.players, seed=seed, rules=last.rules, number=self._number * last.players
         )
-        self.agents, self._paid = list(self.possible_agents), np.zeros(last.players)
+        self.agents = list(self.possible_agents)
+        self._paid = np.zeros(last.players)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}

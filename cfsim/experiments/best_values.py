@@ -36,11 +36,13 @@ class GroupedWins:
     """One table's wins, by entrant and group of deals."""
 
     def __init__(self, setup: Setup) -> None:
-        self._setup, self.deals = setup, 0
+        self._setup = setup
+        self.deals = 0
         self._wins = np.zeros((len(setup.labels), _GROUPS), np.int64)
 
     def add(self, deals: range, scores: Array) -> None:
-        groups, self.deals = np.arange(deals.start, deals.stop) % _GROUPS, deals.stop
+        groups = np.arange(deals.start, deals.stop) % _GROUPS
+        self.deals = deals.stop
         for total, row in zip(self._wins, by_deal(self._setup, deals, scores)[0], strict=True):
             total += np.bincount(groups, row, _GROUPS).astype(np.int64)
 

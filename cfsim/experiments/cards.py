@@ -26,7 +26,8 @@ def rules_to_choose_from(rules: Rules, players: int) -> list[Rule]:
     def feature(name: str) -> str:
         return f"features.{name}(view, move)"
 
-    dealt, cost = rules.tiles_dealt(players), "min(move.cost, 100)"
+    dealt = rules.tiles_dealt(players)
+    cost = "min(move.cost, 100)"
     found = [
         Rule("Play a double whenever you can.", "move.is_double"),
         Rule("Play 0-0, 1-1 or 2-2 whenever you can.", "move.is_double and move.high <= 2"),
@@ -101,7 +102,8 @@ def fitted_card(
 ) -> list[Rule]:
     """Adds the rule, at the place, that gains most; while one surely gains."""
     choices = rules_to_choose_from(driver.rules, len(field) + 1)
-    any_card, card = _any_card(choices), list[int]()
+    any_card = _any_card(choices)
+    card = list[int]()
 
     def playing(order: Sequence[int]) -> BaseStrategy:
         worth = {rule: _PLACE_VALUE**place for place, rule in enumerate(reversed(order))}

@@ -36,7 +36,8 @@ class Checked(msgspec.Struct):
 
 def check(wanted: StrategyLike, players: object, rules: RulesLike) -> Checked:
     """It plays some games too, so a strategy that soon fails does so here."""
-    strategy, rules = find_strategy(wanted), find_rules(rules)
+    strategy = find_strategy(wanted)
+    rules = find_rules(rules)
     size = whole_number(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)
     match = Match.seat(
         [strategy, *[find_strategy("doubles-first")] * (size - 1)], rules, 0, apart=1

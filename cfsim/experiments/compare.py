@@ -71,12 +71,11 @@ class Comparison(Experiment[ComparisonData]):
         return Presentation(self._conditions(against), [replace(grid, rows=[*grid.rows, lead])])
 
     def _verdict(self) -> str:
-        data, games = self._data, f"{self.game_count:,} games"
-        (a, b), wins, margin = (
-            (s.name for s in data.strategies),
-            data.win_rate_lead,
-            data.margin_lead,
-        )
+        data = self._data
+        games = f"{self.game_count:,} games"
+        (a, b) = (s.name for s in data.strategies)
+        wins = data.win_rate_lead
+        margin = data.margin_lead
         if data.outcome == "b":
             a, b, wins, margin = b, a, -wins, -margin
         if data.winner is not None:
@@ -112,13 +111,16 @@ def compare(
     The chance of a wrong verdict is at most `error`. With a `field`, each takes the same seat and
     deals against it; without, they play each other.
     """
-    error, tolerance = fraction(error, "The error rate"), fraction(tolerance, "The tolerance")
+    error = fraction(error, "The error rate")
+    tolerance = fraction(tolerance, "The tolerance")
     limit = whole_number(max_games, "max-games", 1, MOST_GAMES)
     finder = Finder()
     pair = [finder.one(a), finder.one(b)]
     others = finder.many(field or [])
     driver = Driver(partial(ExperimentFolder, "compare"), **options)
-    pairing, history, outcome = Pairing(driver, pair, others), [], "undecided"
+    pairing = Pairing(driver, pair, others)
+    history = []
+    outcome = "undecided"
     with driver.working():
         with driver.until_stopped(None, lambda: pairing.deals):
             for deals in looks(max(limit // pairing.games_a_deal, 1)):

@@ -27,11 +27,11 @@ class Contest:
         rules: Rules | None = None,
     ) -> None:
         self.tables = [driver.seat([each, *field], rules, seed, apart=1) for each in candidates]
-        self.setup, self.deals, count = self.tables[0].setup, 0, len(candidates)
-        self._sums, self._products = (
-            np.zeros((2, count), object),
-            np.zeros((2, count, count), object),
-        )
+        self.setup = self.tables[0].setup
+        self.deals = 0
+        count = len(candidates)
+        self._sums = np.zeros((2, count), object)
+        self._products = np.zeros((2, count, count), object)
 
     def play_to(self, deals: int) -> None:
         for part in in_parts(range(self.deals, deals), _DEALS_AT_ONCE):
@@ -39,7 +39,8 @@ class Contest:
             found = found.transpose(1, 0, 2)
             if np.abs(found).max() >= 2**24:
                 found = found.astype(object)
-            sums, products = found.sum(axis=2), np.array([each @ each.T for each in found])
+            sums = found.sum(axis=2)
+            products = np.array([each @ each.T for each in found])
             self._sums, self._products = (
                 self._sums + sums.astype(object),
                 self._products + products.astype(object),
@@ -48,7 +49,8 @@ class Contest:
 
     def moments(self, measure: str, a: int, b: int | None = None) -> Moments:
         """Of candidate a, less those of candidate b."""
-        plane, players = int(measure == "margin"), self.setup.players
+        plane = int(measure == "margin")
+        players = self.setup.players
         factors = np.zeros(len(self.tables), object)
         factors[a] += 1
         if b is not None:
@@ -59,7 +61,8 @@ class Contest:
 
     def lead(self, measure: str, a: int, b: int | None = None, error: float = ERROR) -> Estimate:
         """With no b, it is simply a's own figure."""
-        moments, most = self.moments(measure, a, b), 2.0 * self.setup.largest_score
+        moments = self.moments(measure, a, b)
+        most = 2.0 * self.setup.largest_score
         if b is None and (exact := self.tables[a].even_share(measure, moments)):
             return exact
         if measure == "margin":

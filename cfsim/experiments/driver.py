@@ -92,8 +92,10 @@ class Driver(Generic[K]):
         )
         self._keeper = self.keeper or Keeper()
         self.seed = checked_seed(self._keeper.stored_seed if given.seed is None else given.seed)
-        self.rules, self.interrupted = find_rules(given.rules), False
-        self.workers, self.bar = Workers(given.threads), Progress(None, shown=False)
+        self.rules = find_rules(given.rules)
+        self.interrupted = False
+        self.workers = Workers(given.threads)
+        self.bar = Progress(None, shown=False)
         self._tables: list[Table] = []
 
     def seat(
@@ -150,7 +152,9 @@ class Table:
     """One match of an experiment. Deals that its store holds are not played again."""
 
     def __init__(self, match: Match, driver: Driver[Any]) -> None:
-        self.match, self.setup, self._driver = match, match.setup, driver
+        self.match = match
+        self.setup = match.setup
+        self._driver = driver
         self.store: Store | None = None
 
     @cached_property

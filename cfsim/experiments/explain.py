@@ -75,7 +75,8 @@ def explain(
     count = (
         count or _GAMES["searching" if is_searching else "vector" if backend.is_quick else "costly"]
     )
-    deals, players = pairing.setup.deals_for(count), pairing.setup.players
+    deals = pairing.setup.deals_for(count)
+    players = pairing.setup.players
     with driver.working():
         started = time.perf_counter()
         elsewhere = Match(
@@ -88,12 +89,14 @@ def explain(
             # B's own table advances the progress bar.
             for batch in driver.workers.play(backend, range(deals), Detail.GAMES):
                 account.add(batch)
-        source.deals, source.kept = pairing.deals, account.kept
+        source.deals = pairing.deals
+        source.kept = account.kept
         groups = account.groups(elsewhere, found_in)
         seconds = time.perf_counter() - started
         if pairing.tables[0].store and not driver.interrupted:
             pairing.tables[0].fill_store(deals)
-        figures, suggestion = pairing.figures(ERROR, sequential=False), None
+        figures = pairing.figures(ERROR, sequential=False)
+        suggestion = None
         if path and not driver.interrupted:
             gap = figures["margin_lead"].value
             suggestion = find_suggestion(driver, pair, others, gap, deals, path)
@@ -125,7 +128,9 @@ class _Account:
     """The measured deals."""
 
     def __init__(self, pairing: Pairing, situations: Sequence[Situation]) -> None:
-        self._pairing, self._situations, self._setup = pairing, situations, pairing.setup
+        self._pairing = pairing
+        self._situations = situations
+        self._setup = pairing.setup
         rules = self._setup.rules
         sizes = {"situation": len(situations), "tile": len(rules.tiles)}
         sizes |= {"hand_size": len(rules.tiles), "round": rules.round_count}
@@ -134,7 +139,9 @@ class _Account:
         self.kept: list[tuple[range, Choices]] | None = []
 
     def add(self, batch: Batch) -> None:
-        players, deals, choices = self._setup.players, batch.deals, Choices.joined(batch.notes)
+        players = self._setup.players
+        deals = batch.deals
+        choices = Choices.joined(batch.notes)
         tables = [
             columns.by_deal(self._setup, deals, batch.scores),
             self._pairing.tables[1].by_deal(deals),
@@ -163,7 +170,8 @@ class _Account:
         return mean_interval(self._left_over, -most, most, step=self._setup.small_difference)
 
     def groups(self, match: Match, found_in: Choices) -> list[Group]:
-        sums, groups = self._sums["situation"], []
+        sums = self._sums["situation"]
+        groups = []
         for k in sums.met():
             situation = self._situations[k]
             index = situation.typical

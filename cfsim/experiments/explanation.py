@@ -30,7 +30,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-MOST_CHOICES, _MOST_VALUES = 30_000_000, 1000
+MOST_CHOICES = 30_000_000
+_MOST_VALUES = 1000
 
 
 class Share(msgspec.Struct):
@@ -92,10 +93,12 @@ class Explanation(Experiment[ExplanationData]):
         function `(view, move)`, for A's move."""
         if isinstance(column, str) and column in self._data.by:
             return _shares_frame(self._data.by[column], "value").rename_axis(column)
-        own, name = {}, column
+        own = {}
+        name = column
         if not isinstance(column, str) or column not in next(self._source.frames({}))[1]:
             own = {"_own": (named := column_functions([column])).get(name := next(iter(named)))}
-        setup, numbers = self._source.match.setup, dict[Any, int]()
+        setup = self._source.match.setup
+        numbers = dict[Any, int]()
         sums = WorthSums(setup, _MOST_VALUES)
         for deals, frame in self._source.frames(own):
             codes, values = frame["_own" if own else name].factorize(use_na_sentinel=False)
@@ -190,17 +193,16 @@ class Explanation(Experiment[ExplanationData]):
 
     def _verdict(self) -> str:
         data = self._data
-        (a, b), gap = (side.name for side in data.strategies), data.gap
+        (a, b) = (side.name for side in data.strategies)
+        gap = data.gap
         if not data.groups and any(data.unexplained):
             text = f"{a} and {b} never chose different tiles or ends. The gap, {points(gap, '+')} "
             text += f"points a game, comes from {self._other_causes}."
         elif not data.groups:
             text = f"{a} and {b} made the same choices in all these games."
         elif gap.sign:
-            size, side = (
-                points(gap if gap.sign > 0 else -gap),
-                "ahead of" if gap.sign > 0 else "behind",
-            )
+            size = points(gap if gap.sign > 0 else -gap)
+            side = "ahead of" if gap.sign > 0 else "behind"
             largest = max(data.groups, key=lambda group: group.worth.value * gap.sign)
             text = f"{a} is {side} {b} by {size} points a game. The largest part, "
             text += f"{abs(largest.worth.value):.1f}, is this: {largest.when}."

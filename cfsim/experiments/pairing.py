@@ -36,8 +36,10 @@ class Pairing:
     ) -> None:
         seatings = [[each, *field] for each in pair] if field else [pair]
         self.tables = [driver.seat(each, seed=seed, apart=1 if field else 2) for each in seatings]
-        self.setup, self.labels = self.tables[0].setup, distinct_labels(pair)
-        self.games_a_deal, self.deals = self.setup.players * len(seatings), 0
+        self.setup = self.tables[0].setup
+        self.labels = distinct_labels(pair)
+        self.games_a_deal = self.setup.players * len(seatings)
+        self.deals = 0
         self._sums: dict[str, Moments] = {}
 
     def play_to(self, deals: int) -> None:
@@ -46,7 +48,8 @@ class Pairing:
 
     def add(self, parts: Iterable[Sequence[tuple[Array, Array]]], deals: int) -> None:
         """Each table's `by_deal` for each part, up to that many deals. All count, or none."""
-        players, sums = self.setup.players, defaultdict(Moments, self._sums)
+        players = self.setup.players
+        sums = defaultdict(Moments, self._sums)
         for found in parts:
             has_field = len(found) == 2
             wins, margins = ([f[k][0] for f in found] if has_field else found[0][k] for k in (0, 1))
@@ -57,16 +60,20 @@ class Pairing:
                 lead = a - b if has_field or name == "win_rate" else a
                 for key, values in (f"{name}_0", a), (f"{name}_1", b), (f"{name}_lead", lead):
                     sums[key] += Moments.of(values, scale)
-        self._sums, self.deals = sums, deals
+        self._sums = sums
+        self.deals = deals
 
     def estimate(self, key: str, error: float, *, sequential: bool = True) -> Estimate:
-        moments, largest = self._sums[key], self.setup.largest_score
+        moments = self._sums[key]
+        largest = self.setup.largest_score
         measure, _, side = key.rpartition("_")
         is_at_own_table = len(self.tables) == 2 and side != "lead" and not sequential
         if is_at_own_table and (exact := self.tables[int(side)].even_share(measure, moments)):
             return exact
         if key.startswith("margin"):
-            least, most, surprise = -2.0 * largest, 2.0 * largest, largest / 30
+            least = -2.0 * largest
+            most = 2.0 * largest
+            surprise = largest / 30
         else:
             least, most, surprise = (-1.0, 1.0, 1.0) if key.endswith("lead") else (0.0, 1.0, 0.5)
         if sequential:

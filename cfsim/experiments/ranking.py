@@ -86,8 +86,10 @@ def rank(
     field: Sequence[BaseStrategy],
     games: int,
 ) -> Ranking:
-    contest, count = Contest(driver, candidates, field), len(candidates)
-    deals, players = contest.setup.deals_for(games), contest.setup.players
+    contest = Contest(driver, candidates, field)
+    count = len(candidates)
+    deals = contest.setup.deals_for(games)
+    players = contest.setup.players
     with driver.working():
         # Passes over all the candidates, so that whatever is finished is paired.
         step = 2 * min(table.backend.deals_together for table in contest.tables)

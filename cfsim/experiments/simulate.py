@@ -31,15 +31,15 @@ def simulate(
     driver = Driver(RunFolder, **options)
     if games is None:
         games = (driver.keeper and driver.keeper.stored_games) or DEFAULT_GAMES
-    count, table = (
-        whole_number(games, "games", 1, MOST_GAMES),
-        driver.seat(find_strategies(strategies)),
-    )
-    deals, players = table.setup.deals_for(count), table.setup.players
+    count = whole_number(games, "games", 1, MOST_GAMES)
+    table = driver.seat(find_strategies(strategies))
+    deals = table.setup.deals_for(count)
+    players = table.setup.players
     if deals * players != count:
         notice(f"Playing {deals * players:,} games, so that each deal goes once round the table.")
     with driver.working():
-        source, started = Source(table.setup, table.backend, table.store), time.perf_counter()
+        source = Source(table.setup, table.backend, table.store)
+        started = time.perf_counter()
         if store := table.store:
             with driver.until_stopped(sum(map(len, store.gaps(deals))) * players, store.deals_held):
                 table.fill_store(deals)
@@ -53,7 +53,8 @@ def simulate(
 
 def _play_in_memory(driver: Driver[RunFolder], table: Table, deals: int, source: Source) -> Tally:
     rounds = deals * table.setup.rules.round_count * table.setup.players**2
-    total, keeps = None, not table.backend.is_quick and rounds <= _MOST_ROUNDS_KEPT
+    total = None
+    keeps = not table.backend.is_quick and rounds <= _MOST_ROUNDS_KEPT
     with driver.until_stopped(deals * table.setup.players, lambda: total):
         for batch in table.play(range(deals), Detail.ROUNDS if keeps else Detail.SUMS):
             if keeps:

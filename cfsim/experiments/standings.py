@@ -46,7 +46,9 @@ class Standings:
     def __init__(
         self, labels: Sequence[str], tables: Sequence[Sequence[int]], setup: Setup, same_deals: bool
     ) -> None:
-        self._labels, self._setup, count = labels, setup, len(labels)
+        self._labels = labels
+        self._setup = setup
+        count = len(labels)
         self._entrants = [list(dict.fromkeys(table)) for table in tables]
         self._seats = np.array([np.bincount(table, minlength=count) for table in tables])
         self._block_of = [0 if same_deals else table for table in range(len(tables))]
@@ -58,7 +60,9 @@ class Standings:
 
     def add(self, deals: range, by_table: Iterable[tuple[Array, Array]]) -> None:
         """`by_table` yields each table's wins and margins by deal. All are counted, or none."""
-        won, played, sums = self._won.copy(), self._played.copy(), dict(self._sums)
+        won = self._won.copy()
+        played = self._played.copy()
+        sums = dict(self._sums)
         blocks = groupby(enumerate(by_table), lambda numbered: self._block_of[numbered[0]])
         for block, its_tables in blocks:
             groups = (np.arange(deals.start, deals.stop) + block) % GROUPS
@@ -71,7 +75,10 @@ class Standings:
             for entrant, (wins, margins) in in_block.items():
                 before = sums.get((block, entrant), (Moments(), Moments()))
                 sums[block, entrant] = before[0] + Moments.of(wins), before[1] + Moments.of(margins)
-        self._won, self._played, self._sums, self.deals = won, played, sums, deals.stop
+        self._won = won
+        self._played = played
+        self._sums = sums
+        self.deals = deals.stop
 
     def figures(self, anchor: int | None) -> dict[str, Any]:
         """Give the fields of a tournament's data. `anchor` is the entrant to rate as zero."""
@@ -104,9 +111,11 @@ class Standings:
         return np.asarray(np.clip(sits.T @ sits, 1, len(set(self._block_of))))
 
     def _means(self, entrant: int) -> tuple[Estimate, Estimate]:
-        setup, seats = self._setup, self._seats[:, entrant]
+        setup = self._setup
+        seats = self._seats[:, entrant]
         blocks = [sums for (_, who), sums in self._sums.items() if who == entrant]
-        games, largest = int(seats.sum()) * setup.players, setup.largest_score
+        games = int(seats.sum()) * setup.players
+        largest = setup.largest_score
         wins = pooled([wins for wins, _ in blocks], games * setup.win_unit)
         margins = pooled([margins for _, margins in blocks], games * (setup.players - 1))
         tables = np.count_nonzero(seats)
@@ -154,8 +163,10 @@ class Standings:
         share = self._shares(total)
         spread = self._errors(np.array([self._shares(wins) for wins in left_out]))
         blocks = self._blocks_shared()
-        errors, freedom = np.hypot(spread, 1 / (self.deals * blocks)), self._freedom(blocks.min())
-        beats, reach = ratings.real_leads(share - 0.5, errors, freedom, ERROR), t_quantile(freedom)
+        errors = np.hypot(spread, 1 / (self.deals * blocks))
+        freedom = self._freedom(blocks.min())
+        beats = ratings.real_leads(share - 0.5, errors, freedom, ERROR)
+        reach = t_quantile(freedom)
         ends = np.clip([share, share - reach * errors, share + reach * errors], 0, 1)
         cells = [
             Meeting(

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 
 MATTERS = 0.005  # of win rate: less than this is not worth a player's attention
 MOST_GAMES = 10_000_000
-_CHOOSING_SEED, _CHOOSING_SHARE, _FITTING_SHARE = 1, 6, 6
+_CHOOSING_SEED = 1
+_CHOOSING_SHARE = 6
+_FITTING_SHARE = 6
 _AMONG = {
     "greedy": "players who treat a double like any tile",
     "easy": "players who ignore a tile's cost",
@@ -109,7 +111,10 @@ def study(*, players: int | str = 4, games: int | float | str = 80_000, **option
     size = whole_number(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)
     deals = -(-whole_number(games, "games", 1, MOST_GAMES) // size)
     driver = Driver(lambda _path, _resume: Keeper(), **options)
-    tips, tested, card, player = tips_for(driver.rules, size), list[TestedTip](), None, None
+    tips = tips_for(driver.rules, size)
+    tested = list[TestedTip]()
+    card = None
+    player = None
     with driver.working(), driver.until_stopped(len(tips) + MOST_RULES, lambda: tested, "steps"):
         bar = driver.bar
         for tip in tips:
@@ -145,7 +150,8 @@ def _tested(driver: Driver[Any], tip: Tip, players: int, deals: int) -> TestedTi
         )
         best = candidates[contest.ranked("win_rate")[0]]
     wins, margin = _measured(driver, best, field, deals)
-    effect, par = "no gain", 1 / players
+    effect = "no gain"
+    par = 1 / players
     if not wins.low <= par <= wins.high and abs(wins.value - par) >= MATTERS:
         effect = "helps" if wins.value > par else "hurts"
     values = {name: "all" if v is None else f"{v:g}" for name, v in best.params.items()}

@@ -23,9 +23,14 @@ from cfsim.strategies.base import UNNAMED, BaseStrategy
 from cfsim.strategies.generated import defined_by
 from cfsim.strategies.toml_files import seen_from
 
-_MOST_RULES, _PROPOSALS, _MOST_DECISIONS, _MOST_TRIAL_GAMES = 4, 3, 30_000, 20_000
+_MOST_RULES = 4
+_PROPOSALS = 3
+_MOST_DECISIONS = 30_000
+_MOST_TRIAL_GAMES = 20_000
 _ENOUGH, _WORTH_A_RULE = 0.95, 0.03  # shares of the gap
-_SEARCH_SEEDS, _TRIAL_SEEDS, _TEST_SEED = 10, 20, 2
+_SEARCH_SEEDS = 10
+_TRIAL_SEEDS = 20
+_TEST_SEED = 2
 
 
 class Suggestion(msgspec.Struct):
@@ -56,8 +61,11 @@ def suggest(
     deals: int,
     path: Path,
 ) -> Suggestion:
-    (a, b), players = pair, len(field) + 1
-    base, rules, gained = Base.of(b, driver.rules, players), list[Rule](), 0.0
+    (a, b) = pair
+    players = len(field) + 1
+    base = Base.of(b, driver.rules, players)
+    rules = list[Rule]()
+    gained = 0.0
     trial_deals = min(deals, _MOST_TRIAL_GAMES // players)
     while len(rules) < _MOST_RULES and gained < _ENOUGH * abs(gap):
         current = base.with_rules(rules)
@@ -73,7 +81,8 @@ def suggest(
         gain = max(gains, key=lambda each: each.value)
         if gain.sign <= 0 or gain.value < _WORTH_A_RULE * abs(gap):
             break
-        rules, gained = [*rules, ideas[gains.index(gain)]], gained + gain.value
+        rules = [*rules, ideas[gains.index(gain)]]
+        gained = gained + gain.value
     seed = chance.sub_seed(driver.seed, _TEST_SEED)
     test = Pairing(driver, [base.with_rules(rules), b], field, seed)
     test.play_to(deals)

@@ -81,7 +81,8 @@ class Sweep(Experiment[SweepData]):
         )
 
     def _verdict(self) -> str:
-        found, sentences = self._data.points, []
+        found = self._data.points
+        sentences = []
         for outcome in dict.fromkeys(map(_outcome_at, found)):
             titles = [point.title for point in found if _outcome_at(point) == outcome]
             where = "at every setting" if len(titles) == len(found) else f"at {'; '.join(titles)}"
@@ -115,14 +116,16 @@ def sweep(
     own = finder.many(strategies)
     others = finder.many(field or [])
     axes = axes_of(over)
-    driver, seated = Driver(partial(ExperimentFolder, "sweep"), **options), own + others
+    driver = Driver(partial(ExperimentFolder, "sweep"), **options)
+    seated = own + others
     grid = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
     fixed = len(own) if others else 0
     tables = [driver.seat(*table_at(point, seated, fixed, driver.rules)) for point in grid]
     distinct = {each.identity: each for each in seated}
     label_of = dict(zip(distinct, distinct_labels(list(distinct.values())), strict=True))
     names = [label_of[each.identity] for each in seated]
-    wins, found = [GroupedWins(table.setup) for table in tables], list[Point]()
+    wins = [GroupedWins(table.setup) for table in tables]
+    found = list[Point]()
     with driver.working():
         with driver.until_stopped(count * len(grid), lambda: found):
             for point, table, its_wins in zip(grid, tables, wins, strict=True):
@@ -143,7 +146,8 @@ def sweep(
 
 
 def _point(point: dict[str, Any], figures: Figures, names: list[str], points: int) -> Point:
-    setup, rows = figures.setup, figures.summary()
+    setup = figures.setup
+    rows = figures.summary()
     for entrant, row in enumerate(rows):
         row.name = names[setup.table.index(entrant)]
     best, rival = clear_best(figures, comparisons=points)

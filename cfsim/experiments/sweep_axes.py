@@ -31,7 +31,8 @@ def table_at(
     point: dict[str, Any], seated: list[BaseStrategy], fixed: int, rules: Rules
 ) -> tuple[list[BaseStrategy], Rules]:
     """The first `fixed` strategies have one seat each, and the rest repeat."""
-    players, changes = len(seated), {}
+    players = len(seated)
+    changes = {}
     for key, given in point.items():
         value = typed_value(given)
         if plain_name(key) == "players":
@@ -49,7 +50,8 @@ def is_parameter(key: str) -> bool:
 
 
 def _with_parameter(seated: list[BaseStrategy], key: str, value: Any) -> list[BaseStrategy]:
-    owner, change = seated[owner_of(seated, key)].identity, {key.rpartition(":")[2]: value}
+    owner = seated[owner_of(seated, key)].identity
+    change = {key.rpartition(":")[2]: value}
     return [each.with_params(**change) if each.identity == owner else each for each in seated]
 
 

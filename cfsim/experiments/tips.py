@@ -33,7 +33,8 @@ def _weighted(name: str, words: str, setting: str, weights: Iterable[float] = _W
 
 def tips_for(rules: Rules, players: int) -> list[Tip]:
     """Without those that speak of a rule which is not in force."""
-    dealt, keeps = rules.tiles_dealt(players), (1, 2, "all")
+    dealt = rules.tiles_dealt(players)
+    keeps = (1, 2, "all")
     moments = sorted({max(dealt * sevenths // 7, 2) for sevenths in (1, 3, 5)})
     tips = [
         Tip("dump-doubles", "Play your doubles as early as you can", ["doubles-first"], "greedy"),
@@ -105,7 +106,8 @@ def tips_for(rules: Rules, players: int) -> list[Tip]:
         words = "Leave no blank end open while somebody else may hold 0-0"
         tips.append(_weighted("close-blanks", words, "Count {weight} less for showing a blank."))
     if rules.blank_half:
-        by_pips, shares = f"blanks-first:weight={-rules.blank_half}", (-0.75, -0.5, -0.25, 0, 0.5)
+        by_pips = f"blanks-first:weight={-rules.blank_half}"
+        shares = (-0.75, -0.5, -0.25, 0, 0.5)
         candidates = _grid("blanks-first", weight=[share * rules.blank_half for share in shares])
         setting = "Count {weight} on top of what a blank costs."
         tips.append(Tip("blanks-first", "Shed blanks first", candidates, by_pips, setting))

@@ -82,7 +82,8 @@ class Tournament(Experiment[TournamentData]):
             self.command += f" --out {quoted(str(folder))} --resume"
 
     def _presentation(self) -> Presentation:
-        data, deals = self._data, counted(self._data.deals, "deal")
+        data = self._data
+        deals = counted(self._data.deals, "deal")
         if data.tables > 1:
             deals = (
                 f"all on the same {deals}" if data.same_deals else f"each with {deals} of its own"
@@ -125,10 +126,12 @@ class Tournament(Experiment[TournamentData]):
         )
 
     def _verdict(self) -> str:
-        rated, cycles = self._data.strategies, self._data.cycles
+        rated = self._data.strategies
+        cycles = self._data.cycles
         leaders = [each.name for each in rated if each.best_rank == 1]
         if len(leaders) == 1:
-            text, richest = f"{leaders[0]} is best.", max(rated, key=lambda each: each.margin)
+            text = f"{leaders[0]} is best."
+            richest = max(rated, key=lambda each: each.margin)
             if richest.margin.low > rated[0].margin.high:
                 text += f" The margin disagrees: {richest.name} has the largest."
         else:

@@ -47,7 +47,8 @@ def example_of(match: Match, choices: Choices, index: int) -> Example:
 
 
 def _view_at(match: Match, choices: Choices, index: int) -> View:
-    setup, number = match.setup, int(choices.game[index])
+    setup = match.setup
+    number = int(choices.game[index])
     laid = len(setup.rules.tiles) - choices["hand_size"][index] - choices["unseen_count"][index]
     game = Game(setup.players, seed=setup.seed, rules=setup.rules, number=number)
     players = [match.entrants[entrant].player() for entrant in setup.seating(number)]

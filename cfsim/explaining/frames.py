@@ -43,8 +43,10 @@ class ChoiceSource:
     def _frame(self, choices: Choices, more: list[str]) -> pd.DataFrame:
         import pandas as pd
 
-        setup, choices = self.match.setup, choices.in_order()
-        tiles, covers = pd.Index(map(str, setup.rules.tiles)), halves_of_moves(setup.rules)[2]
+        setup = self.match.setup
+        choices = choices.in_order()
+        tiles = pd.Index(map(str, setup.rules.tiles))
+        covers = halves_of_moves(setup.rules)[2]
         columns: dict[str, Any] = {
             "game": choices.game,
             "round": choices.round.astype(np.int8),

@@ -87,7 +87,8 @@ def proposals(decisions: Decisions, count: int) -> list[Rule]:
 
 class _Search:
     def __init__(self, decisions: Decisions) -> None:
-        self._counts, self._values = decisions.counts, np.asfortranarray(decisions.values)
+        self._counts = decisions.counts
+        self._values = np.asfortranarray(decisions.values)
         self._starts = np.cumsum(self._counts) - self._counts
         self._a, self._b = self._starts + decisions.a, self._starts + decisions.b
         self._position = {n: self._trait(n)[self._starts].astype(int) for n in OF_POSITION}
@@ -99,7 +100,8 @@ class _Search:
         parts = self._values[:, len(TRAITS) :].T
         self.knows_values = len(parts) > 0
         self._last_part = parts[-1] if self.knows_values else np.zeros(len(self._values))
-        choice, rows = np.arange(len(differs)).repeat(self._counts), np.arange(len(self._values))
+        choice = np.arange(len(differs)).repeat(self._counts)
+        rows = np.arange(len(self._values))
         order = np.lexsort([rows != self._b[choice], *-parts[::-1], choice])
         self._rank = np.empty(len(rows))
         self._rank[order] = rows - self._starts[choice]
@@ -119,7 +121,8 @@ class _Search:
         singles = [self._first(self._liking(spans, sign)) for spans in tests for sign in (1, -1)]
         leads = [*singles, *map(self._first, self._amounts())]
         for lead in sorted(singles, key=lambda lead: -lead.gain)[:_BEAM] + singles[:2]:
-            first, sign = lead.score.spans or {}, lead.score.values.min() + lead.score.values.max()
+            first = lead.score.spans or {}
+            sign = lead.score.values.min() + lead.score.values.max()
             for second in tests:
                 both = first | {k: first.get(k, Span()) & span for k, span in second.items()}
                 if all(span.least <= span.most for span in both.values()):
@@ -131,10 +134,8 @@ class _Search:
             if lead.score.values.min() == 0
         ]
         for truth, amount in product(truths, self._amounts()):
-            words, code = (
-                f"{truth.words}, and then {amount.words}",
-                f"10_000 * ({truth.code}) + {amount.code}",
-            )
+            words = f"{truth.words}, and then {amount.words}"
+            code = f"10_000 * ({truth.code}) + {amount.code}"
             pair = self._first(
                 _Score(words, code.replace("+ -", "- "), 10_000 * truth.values + amount.values)
             )
@@ -147,7 +148,8 @@ class _Search:
         usual = 10 ** math.floor(math.log10(np.median(gaps))) if len(gaps) else 1
         sizes = [usual * size for size in (0.1, 0.2, 0.5, 1, 2, 3, 4, 6, 10, 20, 50, 100, 200)]
         for (name, trait), size, sign in product(OF_MOVE.items(), sizes, (1, -1)):
-            amount, values = f"{sign * size:g}", self._trait(name)
+            amount = f"{sign * size:g}"
+            values = self._trait(name)
             code = f"{amount} * ({trait.code})" if trait.is_truth else f"{amount} * {trait.code}"
             what = move_words({name: YES}) if trait.is_truth else f"each {_AMOUNTS[name][2]}"
             words = f"{'add' if sign > 0 else 'take off'} {size:g} for {what}"
@@ -193,7 +195,8 @@ class _Search:
                 break
             spans[name] = spans.get(name, Span()) & span
             inside = span.holds(self._position[name][changed])
-            changed, gains = changed[inside], gains[inside]
+            changed = changed[inside]
+            gains = gains[inside]
         words = position_words(spans) + score.words
         condition = " and ".join(span.code(OF_POSITION[name]) for name, span in spans.items())
         rule = Rule(f"{words[0].upper()}{words[1:]}.", score.code, condition, is_bonus)

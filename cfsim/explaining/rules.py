@@ -37,7 +37,8 @@ class Base:
     def of(cls, strategy: BaseStrategy, rules: Rules, players: int) -> "Base":
         if not isinstance(strategy, FunctionStrategy) or strategy.arity != 2:
             return cls(strategy, None)
-        game, shapes = Game(players, seed=0, rules=rules), set()
+        game = Game(players, seed=0, rules=rules)
+        shapes = set()
         while not game.is_over:
             view = game.view()
             shapes |= {_shape(strategy(view, move)) for move in view.moves if len(view.moves) > 1}
@@ -50,7 +51,9 @@ class Base:
 
     def text(self, rules: Sequence[Rule], about: str) -> str:
         """Defines `suggested`, given `base`, `features` and `strategy`. Later rules come first."""
-        firsts, bonuses, lines = list[str](), list[str](), []
+        firsts = list[str]()
+        bonuses = list[str]()
+        lines = []
         for rule in reversed(rules):
             own = bonuses if rule.is_bonus else firsts
             own.append(name := f"{'bonus' if rule.is_bonus else 'rule'}_{len(own) + 1}")

@@ -21,7 +21,8 @@ from cfsim.explaining.traits import (
 from cfsim.explaining.worths import SEEN, Choices
 from cfsim.words import listed
 
-_MOST_SITUATIONS, _MOST_TESTS = 6, 3
+_MOST_SITUATIONS = 6
+_MOST_TESTS = 3
 _LEAST_SHARE = 0.01  # of the choices
 _SURE = 4.0  # standard errors, between the two sides of a split; the tree tries hundreds
 
@@ -63,7 +64,8 @@ def seen_in(choices: Choices) -> Array:
 def situations_in(choices: Choices) -> list[Situation]:
     if not len(choices):
         return [Situation({}, _words({}), None)]
-    seen, found = seen_in(choices), []
+    seen = seen_in(choices)
+    found = []
     tree = fitted_tree(seen, choices.worth, _MOST_SITUATIONS, _MOST_TESTS).tree_
     for spans in _leaves(tree, 0, {}):
         members = np.flatnonzero(_within(spans, choices))
@@ -77,7 +79,8 @@ def _leaves(tree: Any, node: int, spans: dict[str, Span]) -> Iterator[dict[str, 
     if tree.children_left[node] < 0:
         yield spans
         return
-    name, limit = SEEN[tree.feature[node]], math.floor(tree.threshold[node])
+    name = SEEN[tree.feature[node]]
+    limit = math.floor(tree.threshold[node])
     sides = {tree.children_left[node]: Span(most=limit), tree.children_right[node]: Span(limit + 1)}
     for child, side in sides.items():
         yield from _leaves(tree, child, spans | {name: spans.get(name, Span()) & side})
@@ -96,7 +99,8 @@ def _words(spans: dict[str, Span]) -> str:
     def of(prefix: str) -> dict[str, Span]:
         return {k.removeprefix(prefix): v for k, v in spans.items() if k.startswith(prefix)}
 
-    a, b = of("a_"), of("b_")
+    a = of("a_")
+    b = of("b_")
     clauses = [COMPARED[name].format(span.as_difference()) for name, span in of("more_").items()]
     if a or b:
         theirs = f"plays {move_words(b)}" if b else "chooses otherwise"

@@ -11,7 +11,8 @@ class WorthSums:
     """For choices that fall into numbered groups."""
 
     def __init__(self, setup: Setup, groups: int) -> None:
-        self._setup, self.deals = setup, 0
+        self._setup = setup
+        self.deals = 0
         self._sums = np.zeros((4, groups), object)
 
     def add(self, deals: range, game: Array, group: Array, worth: Array) -> None:
@@ -27,7 +28,8 @@ class WorthSums:
 
     def worth(self, group: int) -> Estimate:
         """In points a game."""
-        players, most = self._setup.players, 2.0 * self._setup.largest_score
+        players = self._setup.players
+        most = 2.0 * self._setup.largest_score
         total, squares = self._sums[:2, group]
         moments = Moments(self.deals, total, squares, players * (players - 1))
         return mean_interval(moments, -most, most, step=self._setup.small_difference)
@@ -38,7 +40,8 @@ class WorthSums:
 
     def times(self, group: int) -> Estimate:
         """How many such choices there are in a game."""
-        rules, (total, squares) = self._setup.rules, self._sums[2:, group]
+        rules = self._setup.rules
+        (total, squares) = self._sums[2:, group]
         moments = Moments(self.deals, total, squares, self._setup.players)
         return mean_interval(moments, 0, rules.round_count * len(rules.tiles), step=1)
 

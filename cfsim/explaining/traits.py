@@ -96,7 +96,8 @@ class Span(msgspec.Struct, frozen=True):
 
     def drawn_in(self, values: Any) -> "Span":
         """With its closed ends at values that occur."""
-        least, most = float(values.min()), float(values.max())
+        least = float(values.min())
+        most = float(values.max())
         if least == most:
             return Span(least, most)
         return Span(
@@ -153,7 +154,8 @@ class Span(msgspec.Struct, frozen=True):
         return f"{start}{trait.code} <= {self.most:g}"
 
 
-YES, NO = Span(least=1), Span(most=0)
+YES = Span(least=1)
+NO = Span(most=0)
 
 
 def position_words(spans: dict[str, Span]) -> str:

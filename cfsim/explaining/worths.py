@@ -64,7 +64,8 @@ class Choices(_Arrays):
     def __getitem__(self, name: str) -> Array:
         """One of SEEN."""
         side, _, trait = ("a", "", name) if name in OF_POSITION else name.partition("_")
-        a, b = self.a_values[:, _PLACE[trait]], self.b_values[:, _PLACE[trait]]
+        a = self.a_values[:, _PLACE[trait]]
+        b = self.b_values[:, _PLACE[trait]]
         return a if side == "a" else b if side == "b" else a - b
 
 
@@ -76,7 +77,8 @@ class _Weighing(Noter):
     def __init__(self, setup: Setup, columns: Columns, ways: Sequence[Way]) -> None:
         super().__init__(setup, columns, ways)
         self._fork: Fork | None = None
-        self._shadow, self._round = [way.answerer() for way in ways], (-1, -1, -1)
+        self._shadow = [way.answerer() for way in ways]
+        self._round = (-1, -1, -1)
         self._may_remember = any(way.name == "python" for way in ways)
         self._seen: list[tuple[Any, ...]] = []
 
@@ -87,7 +89,8 @@ class _Weighing(Noter):
         """The lanes that differ, their worths, and what `look` makes of B's turn and them."""
         fork = self._fork = self._fork or Fork(turn, len(self.ways) - 1)
         if (this_round := (turn.first_deal, turn.rotation, turn.round)) != self._round:
-            answerers, self._round = self._new_answerers(), this_round
+            answerers = self._new_answerers()
+            self._round = this_round
             self._margins = fork.margins(fork.ask(turn, answerers), answerers)
         twin = fork.ask(turn, self._shadow)
         found = look(twin, lanes := fork.differing())
@@ -112,7 +115,8 @@ class WorthNoter(_Weighing):
 
     def notes(self, deals: Array, entrants_at: Array, outcomes: Array) -> Choices:
         """In the order in which the engine met them."""
-        none, no_values = np.empty(0, int), np.empty((len(self.columns), 0))
+        none = np.empty(0, int)
+        no_values = np.empty((len(self.columns), 0))
         blank = (0, 0, 0, 0), none, none, none, no_values, none, no_values
         places, *parts = zip(*self._seen, blank, strict=True)
         first, rotation, number, seat = np.repeat(places, list(map(len, parts[0])), axis=0).T

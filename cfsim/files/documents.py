@@ -124,7 +124,8 @@ def _with_estimates(plain: Any) -> Any:
     found = {}
     for key, item in plain.items():
         if f"{key}_low" in plain and f"{key}_high" in plain and not isinstance(item, list):
-            low, high = plain[f"{key}_low"], plain[f"{key}_high"]
+            low = plain[f"{key}_low"]
+            high = plain[f"{key}_high"]
             found[key] = [
                 item,
                 -math.inf if low is None else low,

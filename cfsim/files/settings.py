@@ -81,7 +81,9 @@ class _Pairs(dict[str, Any]):
 
 def _mend_setting(line: re.Match[str]) -> str:
     """`hand size = draw one` has one meaning, although TOML wants quotes on both sides."""
-    indent, key, rest = line[1], line[2].rstrip(), line[3]
+    indent = line[1]
+    key = line[2].rstrip()
+    rest = line[3]
     value = rest.partition("#")[0].strip()
     if _BARE_WORD.fullmatch(value):
         return f'{indent}"{key}" = "{value}"'

@@ -15,7 +15,8 @@ Word = Any  # 64 random bits, in any of those three forms
 LARGEST_SEED = _WORD = 2**64 - 1
 _HALF_WORD = 2**32 - 1
 # A deal's numbered streams. Those below _SEATING are its rounds' shuffles.
-_SEATING, _LUCK = 100, 200
+_SEATING = 100
+_LUCK = 200
 
 
 def checked_seed(seed: object) -> int:
@@ -66,7 +67,8 @@ def four_digits(key: Word, group: Word) -> list[Word]:
     32 bits serve two digits, so each pair's chance is right to a part in a million
     (on double-eighteen, a part in 100,000).
     """
-    bits, digits = split(key, group), []
+    bits = split(key, group)
+    digits = []
     for first, fraction in (0, bits & _HALF_WORD), (2, bits >> 32):
         for k in first, first + 1:
             scaled = fraction * (4 * group + k + 1)
@@ -78,10 +80,13 @@ def four_digits(key: Word, group: Word) -> list[Word]:
 def permutation(key: int, size: int) -> list[int]:
     """Fisher-Yates on values: place k takes digit k, and the place that had that value takes k."""
     digits = [digit for group in range((size + 3) // 4) for digit in four_digits(key, group)]
-    values, place_of = list(range(size)), list(range(size))
+    values = list(range(size))
+    place_of = list(range(size))
     for k, digit in enumerate(digits[:size]):
-        values[place_of[digit]], place_of[k] = k, place_of[digit]
-        values[k], place_of[digit] = digit, k
+        values[place_of[digit]] = k
+        place_of[k] = place_of[digit]
+        values[k] = digit
+        place_of[digit] = k
     return values
 
 

@@ -37,7 +37,8 @@ class Game:
         self._deal_key = chance.deal_key(self.seed, deal)
         self._rounds: list[Round] = []
         self._openings: list[Tile] = []
-        self._totals, self._is_whole = (0,) * self.players, True
+        self._totals = (0,) * self.players
+        self._is_whole = True
         self._deal_round()
 
     @property
@@ -139,7 +140,8 @@ def rounds_of(game: Game) -> Sequence[Round]:
 def game_from(view: View, round_: Round, seed: int) -> Game:
     """A game that has reached `round_`, with the view's scores. `seed` deals the rest."""
     game = Game(view.players, seed=seed, rules=view.rules)
-    game._rounds, game._totals = [round_], facts_of(view).totals
+    game._rounds = [round_]
+    game._totals = facts_of(view).totals
     game._openings = list(facts_of(view).opening_doubles)
     game._is_whole = view.round == 0 and any(e.action == "play" for e in view.events)
     return game

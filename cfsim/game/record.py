@@ -87,7 +87,8 @@ def turns(record: Record) -> Iterator[tuple[View, Move]]:
     """Each move, with what its player knew."""
     openings: list[Tile] = []
     for number, stored in enumerate(record.rounds):
-        round_, players = Round(record.rules, stored.hands, stored.yard), len(record.seats)
+        round_ = Round(record.rules, stored.hands, stored.yard)
+        players = len(record.seats)
         round_.open(opening_doubles(record.rules, openings), first_seat=number % players)
         openings.append(round_.played[0])
         totals = totals_of(record.rounds[:number], players)

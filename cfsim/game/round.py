@@ -106,8 +106,11 @@ class Round:
 
     def take_up(self, events: Iterable[Event], played: Iterable[Tile], seat: int) -> None:
         """Make the present hands and yard those of a round that has had these events."""
-        self.events, self.played, self.seat = list(events), list(played), seat
-        hands, yard = [list(hand) for hand in self.hands], list(self.yard)
+        self.events = list(events)
+        self.played = list(played)
+        self.seat = seat
+        hands = [list(hand) for hand in self.hands]
+        yard = list(self.yard)
         for who, action, tile, _, _ in reversed(self.events):
             if who is not None and tile is not None and action == "play":
                 hands[who].append(tile)
@@ -125,7 +128,9 @@ class Round:
         self.set_ends(self.ends, double.high, self.rules.opening_arms)
 
     def set_ends(self, ends: Sequence[int], foot: int, toes_left: int) -> None:
-        self.ends, self.foot, self.toes_left = list(ends), foot, toes_left
+        self.ends = list(ends)
+        self.foot = foot
+        self.toes_left = toes_left
         self.playable = playable_numbers(ends, foot, toes_left)
 
     @property
@@ -164,7 +169,8 @@ class Round:
         self._give_turn(self._after(self.seat))
 
     def _give_turn(self, seat: int) -> None:
-        self.seat, self._moves = seat, None
+        self.seat = seat
+        self._moves = None
         if not all(self.hands):
             self.ending = "out"
         while not self.ending:
@@ -238,8 +244,10 @@ class Round:
     def copy(self) -> "Round":
         twin = copy.copy(self)
         twin.hands = [list(hand) for hand in self.hands]
-        twin.yard, twin.ends = list(self.yard), list(self.ends)
-        twin.played, twin.events = list(self.played), list(self.events)
+        twin.yard = list(self.yard)
+        twin.ends = list(self.ends)
+        twin.played = list(self.played)
+        twin.events = list(self.events)
         return twin
 
     def __repr__(self) -> str:

@@ -10,7 +10,8 @@ from cfsim.files.values import plain_keys, plain_name, whole_number
 from cfsim.game.tiles import DOUBLE_BLANK, Tile, full_set
 
 SETS = (6, 9, 12, 15, 18)
-FEWEST_PLAYERS, MOST_PLAYERS = 2, 12
+FEWEST_PLAYERS = 2
+MOST_PLAYERS = 12
 LARGEST_PENALTY = 1000  # keeps any round's score within the engine's 16 bits
 _NOT_PLAYED = {
     **dict.fromkeys(["team", "partner"], "in teams"),

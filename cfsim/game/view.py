@@ -94,7 +94,8 @@ class View:
             raise CfsimError(
                 f"{move!r:.40} is not one of view.moves, so there is no view after it."
             )
-        facts, laid = self._facts, move.tile
+        facts = self._facts
+        laid = move.tile
         ends, foot, toes_left = ends_after(
             self.rules, facts.ends, self.foot, self.toes_left, move.covers, move.shows
         )
@@ -202,7 +203,8 @@ class View:
     def _after(self, covers: int, shows: int) -> tuple[int, int]:
         """Replies and follow-ups. They are kept, because many features ask for them."""
         if (covers, shows) not in self._answers:
-            laid, table = self._tile(covers, shows), (self._facts.ends, self.foot, self.toes_left)
+            laid = self._tile(covers, shows)
+            table = (self._facts.ends, self.foot, self.toes_left)
             ends, foot, toes_left = ends_after(self.rules, *table, covers, shows)
             playable = playable_numbers(ends, foot, toes_left)
             self._answers[covers, shows] = (
@@ -327,7 +329,8 @@ class _After(Supplier):
     move: Move
 
     def supply(self, name: str) -> Any:
-        before, move = self.before, self.move
+        before = self.before
+        move = self.move
         if name == "played":
             return (*before.played, move.tile)
         if name == "events":
@@ -346,7 +349,8 @@ class _After(Supplier):
 def view_from(
     round_: Round, seat: int, openings: Sequence[Tile], totals: tuple[int, ...], luck: int
 ) -> View:
-    mover, sizes = None if round_.ending else round_.seat, tuple(map(len, round_.hands))
+    mover = None if round_.ending else round_.seat
+    sizes = tuple(map(len, round_.hands))
     return View(
         rules=round_.rules,
         seat=seat,

@@ -15,7 +15,10 @@ from cfsim.simd.phases import phase
 from cfsim.simd.scalars import bit_count, lowest_place, unchecked
 
 _LARGEST = 40 * ONE
-_HALF, _THIRD, _FIFTH, _TENTH = ONE // 2, ONE // 3, ONE // 5, ONE // 10
+_HALF = ONE // 2
+_THIRD = ONE // 3
+_FIFTH = ONE // 5
+_TENTH = ONE // 10
 _effect_of_laying = unchecked(effect_of_laying)
 
 
@@ -23,27 +26,36 @@ _effect_of_laying = unchecked(effect_of_laying)
 def take_in(position: State, table: State) -> None:
     """Work out what is the same for every move."""
     for side in range(2):
-        links, prices = position.links[side], position.prices[side]
+        links = position.links[side]
+        prices = position.prices[side]
         for n in range(len(links)):
             links[n] = prices[n] = 0
         doubles = total = count = 0
         for word in range(len(position.tiles[side])):
             bits = np.int64(position.tiles[side, word])
             while bits:
-                rank, bits = 16 * word + lowest_place(bits), bits & bits - 1
-                high, low, price = table.high[rank], table.low[rank], table.price[rank]
-                total, count, is_plain = total + price, count + 1, high != low
+                rank = 16 * word + lowest_place(bits)
+                bits = bits & bits - 1
+                high = table.high[rank]
+                low = table.low[rank]
+                price = table.price[rank]
+                total = total + price
+                count = count + 1
+                is_plain = high != low
                 doubles |= (not is_plain) << high
                 links[high] |= is_plain << low
                 links[low] |= is_plain << high
                 prices[high] += price * is_plain
                 prices[low] += price * is_plain
-        position.doubles[side], position.total_price[side] = doubles, total
+        position.doubles[side] = doubles
+        position.total_price[side] = total
         position.tile_count[side] = count
     for n in range(len(position.bit)):
         position.bit[n] = (n <= table.highest) << n
-        position.double_price[n], position.height[n] = table.double_price[n], table.height[n]
-    position.players, position.one_opponent = table.players, table.one_opponent
+        position.double_price[n] = table.double_price[n]
+        position.height[n] = table.height[n]
+    position.players = table.players
+    position.one_opponent = table.one_opponent
     position.toes = table.toes
     position.next_share = ONE * position.sizes[1] // max(position.tile_count[1], 1)
     _share_out(position)
@@ -63,14 +75,20 @@ def _share_out(position: Block) -> None:
 @unchecked
 def describe(position: State, table: State, move: int) -> None:
     """Fill `rows` and `overall`."""
-    high, low, price = table.high[move >> 1], table.low[move >> 1], table.price[move >> 1]
+    high = table.high[move >> 1]
+    low = table.low[move >> 1]
+    price = table.price[move >> 1]
     covers, shows = (low, high) if move & 1 else (high, low)
     closed, opened, foot, toes_left = _effect_of_laying(
         table.toes, position.foot, position.toes_left, covers, shows
     )
-    position.covered, position.shown, position.price = 1 << covers, 1 << shows, price
-    position.closed, position.opened = closed << covers, opened << shows
-    position.foot_after, position.toes_after = 1 << max(foot, 0), toes_left
+    position.covered = 1 << covers
+    position.shown = 1 << shows
+    position.price = price
+    position.closed = closed << covers
+    position.opened = opened << shows
+    position.foot_after = 1 << max(foot, 0)
+    position.toes_after = toes_left
     _describe_numbers(position)
     _describe_whole(position, table, covers == shows)
 
@@ -83,12 +101,10 @@ def _by_number(position: Block) -> Block:
 def _describe_numbers(position: Block) -> None:
     """Each lane is a number. A number's links are a bit for the other half of each of its tiles."""
     numbers = _by_number(position)
-    bit, covered, shown, toes_left = (
-        numbers.bit,
-        position.covered,
-        position.shown,
-        position.toes_after,
-    )
+    bit = numbers.bit
+    covered = position.covered
+    shown = position.shown
+    toes_left = position.toes_after
 
     def among(bits: Number) -> Number:
         return bit & bits != 0
@@ -104,20 +120,22 @@ def _describe_numbers(position: Block) -> None:
         return sum_of_lanes(where(among(ends), halves, 0)) >> 1
 
     laid = where(among(covered), shown, 0) ^ where(among(shown), covered, 0)
-    mine, theirs = numbers.links[0] ^ laid, numbers.links[1]
-    my_doubles, their_doubles = position.doubles[0] ^ (covered & shown), position.doubles[1]
+    mine = numbers.links[0] ^ laid
+    theirs = numbers.links[1]
+    my_doubles = position.doubles[0] ^ (covered & shown)
+    their_doubles = position.doubles[1]
     ends = (numbers.ends - among(position.closed) + among(position.opened)).within(0, 31)
-    open_, single = those(ends > 0), those(ends == 1)
+    open_ = those(ends > 0)
+    single = those(ends == 1)
     playable = where(toes_left > 0, position.foot_after, open_)
-    held, hidden, own, other = (
-        count_bits(mine),
-        count_bits(theirs),
-        among(my_doubles),
-        among(their_doubles),
-    )
+    held = count_bits(mine)
+    hidden = count_bits(theirs)
+    own = among(my_doubles)
+    other = among(their_doubles)
     spare_toes = where(own | other, held + hidden - position.toes, 99)
     barred = position.still_lacked[1]
-    may_hold, may_double = where(among(barred), 0, theirs & ~barred), their_doubles & ~barred
+    may_hold = where(among(barred), 0, theirs & ~barred)
+    may_double = their_doubles & ~barred
     own_price = where(own, numbers.double_price, 0)
     other_price = where(other, numbers.double_price, 0)
     row = [
@@ -177,14 +195,21 @@ def _chance_of_none(fitting: int, pool: int, drawn: int) -> int:
 
 @unchecked
 def _describe_whole(position: State, table: State, is_double: bool) -> None:
-    size, unseen = position.tile_count[0] - 1, position.tile_count[1]
-    next_size, toes_left = position.sizes[1], np.int64(position.toes_after)
-    opponents, fewest, in_hands = table.players - 1, 999, 0
+    size = position.tile_count[0] - 1
+    unseen = position.tile_count[1]
+    next_size = position.sizes[1]
+    toes_left = np.int64(position.toes_after)
+    opponents = table.players - 1
+    fewest = 999
+    in_hands = 0
     for k in range(1, table.players):
-        fewest, in_hands = min(fewest, position.sizes[k]), in_hands + position.sizes[k]
-    own_price, unseen_price = position.total_price[0] - position.price, position.total_price[1]
+        fewest = min(fewest, position.sizes[k])
+        in_hands = in_hands + position.sizes[k]
+    own_price = position.total_price[0] - position.price
+    unseen_price = position.total_price[1]
     their_price = unseen_price * in_hands // max(unseen * opponents, 1)
-    yard, penalty = max(position.yard - table.yard_reserve, 0), table.finish_price
+    yard = max(position.yard - table.yard_reserve, 0)
+    penalty = table.finish_price
     is_dead = position.own_fitting + position.unseen_fitting < toes_left
     doubles = bit_count(position.doubles[0]) - is_double
     their_doubles = bit_count(position.doubles[1])

@@ -23,8 +23,11 @@ def _ints(*shape: int, bits: int = 32) -> Field:
 
 @cache
 def position_schema(highest: int) -> Schema:
-    lanes, count = 16 if highest < 16 else 32, len(full_set(highest))
-    bits, small, prices = (0, 2 ** (highest + 1) - 1), (0, 31), (0, _DEAREST)
+    lanes = 16 if highest < 16 else 32
+    count = len(full_set(highest))
+    bits = (0, 2 ** (highest + 1) - 1)
+    small = (0, 31)
+    prices = (0, _DEAREST)
 
     def shared(limits: Range, *shape: int) -> Field:
         return Field(limits, shape, shared=True)
@@ -83,7 +86,8 @@ def _table(rules: Rules, players: int) -> dict[str, Any]:
     def price(points: int) -> int:
         return min(round(ONE * points / unit_of(rules)), _DEAREST)
 
-    flags, numbers = rule_flags(rules), range(rules.set + 1)
+    flags = rule_flags(rules)
+    numbers = range(rules.set + 1)
     about = [1 / (players - 1), players == 2, rules.toes / 3 - 1, rules.set / 9 - 1]
     about += [flags["until_fits"], flags["drawn_tile_waits"], flags["dead_table"]]
     about += [rules.round_ends == "first-pass", min(rules.yard_reserve, 10) / 5]

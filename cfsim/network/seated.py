@@ -34,7 +34,8 @@ _NEVER = 2.0**15
 
 class SeatedNetwork:
     def __init__(self, network: Network, rules: Rules, players: int) -> None:
-        self.rules, self._model = rules, new_model(network, rules, players)
+        self.rules = rules
+        self._model = new_model(network, rules, players)
         self.model, self.valuer = self._model.address, valuer(network.shape, rules.set).address
         """The addresses of its record, and of the C function that values a position."""
 
@@ -43,14 +44,18 @@ class SeatedNetwork:
         return Policy(_chooser(self.rules.set), (*addresses, _NEVER), keeps_alive=self)
 
     def position_of(self, view: View) -> State:
-        position, facts = position_schema(view.highest).new_record(), facts_of(view)
-        position["model"], position["wanted"] = self.model, EVERY_MOVE
+        position = position_schema(view.highest).new_record()
+        facts = facts_of(view)
+        position["model"] = self.model
+        position["wanted"] = EVERY_MOVE
         for side, tiles in enumerate([view.hand, unseen_tiles(view)]):
             words = tile_words(self.rules, tiles)
             position["tiles"][side, : len(words)] = words
-        position["ends"][: len(facts.ends)], position["yard"] = facts.ends, view.yard_size
+        position["ends"][: len(facts.ends)] = facts.ends
+        position["yard"] = view.yard_size
         position["playable"] = bits_of(view.playable)
-        position["foot"], position["toes_left"] = view.foot, view.toes_left
+        position["foot"] = view.foot
+        position["toes_left"] = view.toes_left
         seats = [(view.seat + k) % view.players for k in range(view.players)]
         position["sizes"][: len(seats)] = [facts.hand_sizes[seat] for seat in seats]
         shown = *numbers_lacked(view), numbers_declined(view)
@@ -67,7 +72,9 @@ class SeatedNetwork:
 
 @unchecked
 def take_up_lane(position: State, state: State, lane: int) -> None:
-    seat, players, words = np.int64(state.seat), np.int64(state.players), len(state.all_tiles)
+    seat = np.int64(state.seat)
+    players = np.int64(state.players)
+    words = len(state.all_tiles)
     for word in range(words):
         position.tiles[0, word] = hand = state.hands[seat, word, lane]
         position.tiles[1, word] = state.unplayed[word, lane] & ~hand
@@ -78,14 +85,17 @@ def take_up_lane(position: State, state: State, lane: int) -> None:
         while numbers:
             position.ends[lowest_place(numbers)] += 1 << plane
             numbers &= numbers - 1
-    position.playable, position.toes_left = state.open[lane], state.toes_left[lane]
+    position.playable = state.open[lane]
+    position.toes_left = state.toes_left[lane]
     position.foot = lowest_place(position.playable)
     position.yard = np.int64(state.deck_size) - np.int64(state.drawn[lane])
     for k in range(1, players):
-        other, size = seat + k - players * (seat + k >= players), 0
+        other = seat + k - players * (seat + k >= players)
+        size = 0
         for word in range(words):
             size += bit_count(state.hands[other, word, lane])
-        position.sizes[k], position.lacked[k] = size, state.lacked[other, lane]
+        position.sizes[k] = size
+        position.lacked[k] = state.lacked[other, lane]
         position.still_lacked[k] = state.still_lacked[other, lane]
         position.declined[k] = state.declined[other, lane]
 
@@ -99,7 +109,8 @@ def is_to_move(state: State, lane: int) -> bool:
 
 
 def _choose(state: State) -> None:
-    position, parameters = _new_position(), state.parameters[state.policy]
+    position = _new_position()
+    parameters = state.parameters[state.policy]
     is_at_horizon = state.step >= parameters[HORIZON]
     position.model = np.int64(parameters[_MODEL])
     position.wanted = EVERY_MOVE if is_at_horizon else REAL_CHOICES
@@ -114,7 +125,8 @@ def _choose(state: State) -> None:
             state.tile[lane] = rank
             state.covers[lane] = 1 << (state.low[rank] if on_low else state.high[rank])
             if is_at_horizon:
-                state.worth[lane], state.passes_left[lane] = position.values[position.best], 0
+                state.worth[lane] = position.values[position.best]
+                state.passes_left[lane] = 0
 
 
 @cache

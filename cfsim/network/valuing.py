@@ -64,7 +64,8 @@ def _list_moves(position: State, model: State) -> int:
         bits = position.tiles[0, word]
         while bits:
             rank = 16 * word + lowest_place(bits)
-            high, low = model.high[rank], model.low[rank]
+            high = model.high[rank]
+            low = model.low[rank]
             position.moves[count] = 2 * rank
             count += position.playable >> high & 1
             position.moves[count] = 2 * rank + 1

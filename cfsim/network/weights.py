@@ -18,10 +18,12 @@ from cfsim.files.documents import NETWORK
 
 ONE, WEIGHT_BITS = 256, 11
 """Inputs and hidden values count in 1/ONE, and weights in 1/2**WEIGHT_BITS."""
-PER_NUMBER, OVERALL = 44, 44
+PER_NUMBER = 44
+OVERALL = 44
 POOL_BITS = 2  # the numbers' rows are summed, and divided by two this many times
 LARGEST_VALUE = 2**15 - 1
-_LARGEST_FILE, _WIDEST = 20_000_000, 512
+_LARGEST_FILE = 20_000_000
+_WIDEST = 512
 
 
 class Shape(NamedTuple):

@@ -33,10 +33,15 @@ class Step:
 
 
 def steps_by_round(record: Record) -> Iterator[list[Step]]:
-    rules, moves = record.rules, 0
+    rules = record.rules
+    moves = 0
     for round_ in record.rounds:
-        hands, yard = [list(hand) for hand in round_.hands], list(round_.yard)
-        ends, foot, toes_left, steps = [0] * (rules.set + 1), -1, 0, []
+        hands = [list(hand) for hand in round_.hands]
+        yard = list(round_.yard)
+        ends = [0] * (rules.set + 1)
+        foot = -1
+        toes_left = 0
+        steps = []
         for event in round_.events:
             seat, action, tile, on, _ = event
             hand = [tile] if seat is None else hands[seat]
@@ -44,7 +49,8 @@ def steps_by_round(record: Record) -> Iterator[list[Step]]:
                 hand.append(yard.pop(0))
             elif tile is not None and on is None:
                 hand.remove(tile)
-                foot, toes_left = tile.high, rules.opening_arms
+                foot = tile.high
+                toes_left = rules.opening_arms
             elif tile is not None and on is not None:
                 hand.remove(tile)
                 ends, foot, toes_left = ends_after(rules, ends, foot, toes_left, on, sum(tile) - on)
@@ -89,14 +95,16 @@ def outcome(record: Record) -> str:
     """Who won, if the game was played to its end."""
     if record.rounds[-1].ending is None:
         return ""
-    lowest, totals = min(record.totals), zip(seat_names(record), record.totals, strict=True)
+    lowest = min(record.totals)
+    totals = zip(seat_names(record), record.totals, strict=True)
     winners = " and ".join(name for name, total in totals if total == lowest)
     return f"The game goes to {winners}, with {lowest} points."
 
 
 def story(record: Record, remarks: Mapping[int, str] | None = None) -> str:
     """The whole game as text. `remarks` mark moves by their number, the costliest first."""
-    names, marked = seat_names(record), {}
+    names = seat_names(record)
+    marked = {}
     lines = ["; ".join(f"Seat {seat}: {name}" for seat, name in enumerate(record.seats))]
     for number, steps in enumerate(steps_by_round(record)):
         round_ = record.rounds[number]

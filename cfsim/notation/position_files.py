@@ -35,7 +35,8 @@ def view_from_facts(
         return checked_view(source)
     stored = plain_keys(dict(source or {}).items(), "The position")
     stored = POSITION.contents(stored, "The position")
-    own, seed = stored.pop("rules", None), stored.pop("seed", seed)
+    own = stored.pop("rules", None)
+    seed = stored.pop("seed", seed)
     if rules is None:
         rules = rules_from_table(own) if isinstance(own, Mapping) else own
     own_set = [f"set={stored.pop('set')}"] if "set" in stored else []

@@ -77,7 +77,8 @@ def fewest_on_table(rules: Rules, places: int) -> int:
 
 class _Reader:
     def __init__(self, rules: Rules, facts: dict[str, Any]) -> None:
-        self._rules, self._facts = rules, facts
+        self._rules = rules
+        self._facts = facts
         self._assumptions: list[str] = []
         self._hand = parse_tiles(facts.get("hand", ""), rules.set)
         self._played = parse_tiles(facts.get("played", ""), rules.set)
@@ -94,10 +95,8 @@ class _Reader:
         self._note_if_opening(ends, toes_left, round_number)
         unnamed = len(unexplained_ends(ends, self._played))
         sizes = len(self._hand), *self._opponents(unnamed)
-        totals, yard = (
-            self._scores(len(sizes)),
-            self._yard(sizes, unnamed, is_opening, sum(ends) + toes_left, toes_left),
-        )
+        totals = self._scores(len(sizes))
+        yard = self._yard(sizes, unnamed, is_opening, sum(ends) + toes_left, toes_left)
         room = len(self._rules.tiles) - sum(sizes) - len(self._played) - unnamed
         events = self._draws(sizes)
         openings = tuple(self._scheduled(number) for number in range(round_number + 1))
@@ -121,7 +120,8 @@ class _Reader:
 
     def _foot(self, round_number: int) -> tuple[int, int, bool]:
         """Its number, the toes that it lacks, and whether it is the opening double."""
-        rules, facts = self._rules, self._facts
+        rules = self._rules
+        facts = self._facts
         if str(facts.get("foot", -1)).strip() == "-1":
             if parse_numbers(facts.get("toes", ""), "toes") not in ([], [0]):
                 raise CfsimError("Toes belong to a foot. Name its double too, as in --foot 6.")
@@ -166,7 +166,8 @@ class _Reader:
             self._played.append(double)
 
     def _ends(self, toes_left: int) -> tuple[int, ...]:
-        rules, listed = self._rules, parse_numbers(self._facts.get("ends", ""), "ends")
+        rules = self._rules
+        listed = parse_numbers(self._facts.get("ends", ""), "ends")
         if not listed and not toes_left:
             raise CfsimError('A position needs its open ends, as in --ends "6 4 4 0", or a --foot.')
         for number, count in Counter(listed).items():
@@ -220,7 +221,8 @@ class _Reader:
         return Tile(abs(self._rules.set - number), abs(self._rules.set - number))
 
     def _round(self) -> int:
-        rounds, written = self._rules.round_count, self._facts.get("round")
+        rounds = self._rules.round_count
+        written = self._facts.get("round")
         if (word := str(written).strip().lower()) in ("first", "last"):
             written = 0 if word == "first" else rounds - 1
         if written is None:
@@ -302,7 +304,8 @@ class _Reader:
         return spare if spare <= at_first else round(at_first * min(sum(sizes) / dealt, 1))
 
     def _draws(self, sizes: tuple[int, ...]) -> tuple[Event, ...]:
-        drew, players = self._facts.get("drew", {}), len(sizes)
+        drew = self._facts.get("drew", {})
+        players = len(sizes)
         if isinstance(drew, Mapping):
             pairs = list(drew.items())
         else:
@@ -319,7 +322,8 @@ class _Reader:
                     f"There is no {max(numbers)} to draw on in this set. Check --drew."
                 )
             lacked[seat] = numbers.union(lacked.get(seat, ()))
-        unseen, events = set(self._rules.tiles).difference(self._hand, self._played), []
+        unseen = set(self._rules.tiles).difference(self._hand, self._played)
+        events = []
         # Every group of opponents needs as many tiles that they may hold as they do hold.
         groups: list[tuple[set[Tile], int]] = [(set(), 0)]
         for seat, numbers in lacked.items():

@@ -80,7 +80,8 @@ def _replayed(
     seed: int | None,
     before_move: Callable[[Game], None] = lambda _: None,
 ) -> Game:
-    players, decks = len(stored.seats), [_deck(round_, rules) for round_ in stored.rounds]
+    players = len(stored.seats)
+    decks = [_deck(round_, rules) for round_ in stored.rounds]
     game = _GameWithDecks(players, rules, decks, seed)
     for number, round_ in enumerate(stored.rounds):
         for event in round_.events:

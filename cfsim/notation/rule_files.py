@@ -18,7 +18,8 @@ def override(rules: Rules, overrides: Iterable[str]) -> Rules:
         if not equals:
             refuse_other_games(name)
             raise CfsimError(f"A rule is written name=value, as in toes=2, not '{text}'.")
-        name, value = plain_name(name, "_"), value.strip().strip("\"'{}")
+        name = plain_name(name, "_")
+        value = value.strip().strip("\"'{}")
         if name == "hand_size" and re.search("[:=]", value):
             entries = (re.split("[:=]", entry, maxsplit=1) for entry in value.split(","))
             changes[name] = {entry[0]: "".join(entry[1:]) for entry in entries}

@@ -50,7 +50,8 @@ def _hands(rules: Rules) -> str:
 
 
 def _rounds(rules: Rules) -> str:
-    rounds, top = counted(rules.round_count, "round"), f"{rules.set}-{rules.set}"
+    rounds = counted(rules.round_count, "round")
+    top = f"{rules.set}-{rules.set}"
     if rules.opening == "highest-held":
         return f"{rounds}."
     return {

@@ -200,10 +200,8 @@ def _player_of(text: str, names: Sequence[str]) -> tuple[int, str]:
 def deeds_in(text: str, highest: int) -> list[Deed]:
     """Such as "9-4", "plays 5-2 on 5", "draws 2 tiles" or "draws 9-0 and plays it"."""
     verbs = list(_VERB.finditer(text))
-    starts, ends = (
-        [0, *(verb.end() for verb in verbs)],
-        [*(verb.start() for verb in verbs), len(text)],
-    )
+    starts = [0, *(verb.end() for verb in verbs)]
+    ends = [*(verb.start() for verb in verbs), len(text)]
     deeds: list[Deed] = []
     for action, start, end in zip(
         [None, *(verb.lastgroup for verb in verbs)], starts, ends, strict=True

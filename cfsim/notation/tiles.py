@@ -48,7 +48,9 @@ def parse_tiles(tiles: Any, highest: int = 9) -> list[Tile]:
         if len(items) == 2 and all(type(item) is int and item <= 18 for item in items):
             return [_in_set(Tile.of(*items), highest)]
         return [tile for item in items for tile in parse_tiles(item, highest)]
-    text, found, place = _BRACKETED_PAIR.sub(_as_pair, _tidy(tiles)), [], 0
+    text = _BRACKETED_PAIR.sub(_as_pair, _tidy(tiles))
+    found = []
+    place = 0
     while (place := _skip(text, place)) < len(text):
         written = (highest > 9 and _SPACED.match(text, place)) or _TILE.match(text, place)
         if not written:

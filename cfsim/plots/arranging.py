@@ -14,7 +14,8 @@ from cfsim.game.events import Event
 from cfsim.game.rules import Rules
 
 _TURNS = (0.0, 0.3, -0.3, 0.6, -0.6, 0.95, -0.95, 1.3, -1.3)
-_FIRST_GAP, _GAP_STEP = 0.06, 0.16
+_FIRST_GAP = 0.06
+_GAP_STEP = 0.16
 _ROOM = 0.02  # kept clear round every tile
 
 
@@ -99,11 +100,13 @@ def _starts(
     start, stop = parent.sector
     for index, child in enumerate(parent.children):
         width = (stop - parent.sector[0]) * child.ends / parent.ends
-        child.sector, start = (start, start + width), start + width
+        child.sector = (start, start + width)
+        start = start + width
         if is_opening:
             angle = 2 * math.pi * index / rules.opening_arms
             half = math.pi * max(1 / rules.opening_arms, 0.8 * child.ends / parent.ends)
-            child.sector, outward = (angle - half, angle + half), cmath.rect(1, angle)
+            child.sector = (angle - half, angle + half)
+            outward = cmath.rect(1, angle)
             edge = min(0.5 / max(abs(outward.real), 1e-9), 1 / max(abs(outward.imag), 1e-9))
             yield child, outward * edge, outward
         elif parent.near == parent.far:

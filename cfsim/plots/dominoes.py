@@ -10,7 +10,8 @@ from cfsim.game.view import View, facts_of
 from cfsim.plots.arranging import Placed, arrange
 from cfsim.words import spaced
 
-FELT, IVORY = "#1f5c45", "#fbf7ec"
+FELT = "#1f5c45"
+IVORY = "#fbf7ec"
 # Large sets colour their pips by number, since twelve are hard to tell from eleven.
 _INKS = [
     "#222",
@@ -74,9 +75,11 @@ def domino(near: int, far: int, centre: complex, axis: complex = 1) -> str:
 
 def table_layers(tiles: Sequence[Placed]) -> str:
     """Lines under tiles. `data-laid` numbers both by the order of play."""
-    lines, faces = [], []
+    lines = []
+    faces = []
     for index, tile in enumerate(tiles):
-        start, end = tile.anchor, tile.centre
+        start = tile.anchor
+        end = tile.centre
         lines.append(
             f'<path data-laid="{index}" d="M{start.real:.2f} {start.imag:.2f}L{end.real:.2f} '
             f'{end.imag:.2f}" stroke="#b9d4c5" stroke-width=".1" stroke-linecap="round"/>'
@@ -88,7 +91,8 @@ def table_layers(tiles: Sequence[Placed]) -> str:
 def bounds(tiles: Iterable[Placed]) -> tuple[float, float, float, float]:
     """Left, top, width and height, with a border, and not so small that a tile looks huge."""
     corners = [-8 - 4j, 8 + 4j, *(corner for tile in tiles for corner in tile.corners)]
-    xs, ys = [corner.real for corner in corners], [corner.imag for corner in corners]
+    xs = [corner.real for corner in corners]
+    ys = [corner.imag for corner in corners]
     return min(xs) - 0.6, min(ys) - 0.6, max(xs) - min(xs) + 1.2, max(ys) - min(ys) + 1.2
 
 
@@ -97,7 +101,8 @@ class Drawing:
 
     def __init__(self, table: Sequence[Placed]) -> None:
         self._left, self._top, width, height = bounds(table) if table else (0.0, 0.0, 0.0, 0.2)
-        self._y, self._width = self._top + height, max(width, 2.2 * _PER_ROW + 1)
+        self._y = self._top + height
+        self._width = max(width, 2.2 * _PER_ROW + 1)
         self._parts = [table_layers(table)]
 
     def caption(self, words: str) -> None:

@@ -32,9 +32,11 @@ def caption_of(data: ExperimentData) -> str:
 
 def comparison_figure(data: ComparisonData, on: Panels) -> Figure:
     figure, (ax,) = style.stacked(3.6, caption=caption_of(data), on=on)
-    games, leads = [look.games for look in data.looks], [look.lead for look in data.looks]
+    games = [look.games for look in data.looks]
+    leads = [look.lead for look in data.looks]
     lead, low, high = zip(*leads, strict=True)
-    colour, tolerance = style.COLOURS[0], data.tolerance
+    colour = style.COLOURS[0]
+    tolerance = data.tolerance
     ax.axhspan(-tolerance, tolerance, color="#cccccc", label="within the tolerance")
     ax.axhline(0, color="#555555", linewidth=1)
     ax.fill_between(games, low, high, color=colour, alpha=0.15)
@@ -43,7 +45,8 @@ def comparison_figure(data: ComparisonData, on: Panels) -> Figure:
     a, b = (style.text(side.name) for side in data.strategies)
     ax.set(xscale="log", xlabel="games played", ylabel="lead in win rate")
     # The last interval is the answer, so the first ones may run off the edge.
-    least, most = min(low[-1], -tolerance), max(high[-1], tolerance)
+    least = min(low[-1], -tolerance)
+    most = max(high[-1], tolerance)
     ax.set_ylim(max(1.6 * least - 0.6 * most, -1.05), min(1.6 * most - 0.6 * least, 1.05))
     ax.minorticks_off()
     ax.set_xticks(ticks := games[::-1][:: len(games) // 6 + 1], [f"{count:,}" for count in ticks])
@@ -70,7 +73,8 @@ def _rating_bars(ax: Axes, rows: Sequence[Rated]) -> None:
 
 def tournament_figure(data: TournamentData, on: Panels) -> Figure:
     rows = data.strategies
-    count, names = len(rows), [row.name for row in rows]
+    count = len(rows)
+    names = [row.name for row in rows]
     heights = 1.1 + 0.24 * count, 1.6 + 0.24 * count
     figure, (ratings, matrix) = style.stacked(*heights, caption=caption_of(data), on=on)
     _rating_bars(ratings, rows)
@@ -79,11 +83,14 @@ def tournament_figure(data: TournamentData, on: Panels) -> Figure:
     shares = np.full((count, count), np.nan)
     decided = {frozenset([c.name, c.against]) for c in data.head_to_head if c.beats}
     for cell in data.head_to_head:
-        row, column = names.index(cell.name), names.index(cell.against)
-        label, ink = f"{100 * cell.share.value:.0f}?", "#777777"
+        row = names.index(cell.name)
+        column = names.index(cell.against)
+        label = f"{100 * cell.share.value:.0f}?"
+        ink = "#777777"
         if {cell.name, cell.against} in decided:
             shares[row, column] = cell.share.value
-            label, ink = label[:-1], "white" if abs(cell.share.value - 0.5) > 0.3 else "black"
+            label = label[:-1]
+            ink = "white" if abs(cell.share.value - 0.5) > 0.3 else "black"
         size = min(10, 140 / count)
         matrix.text(column, row, label, ha="center", va="center", color=ink, size=size)
     matrix.imshow(shares, cmap="RdBu", vmin=0, vmax=1, aspect="auto")
@@ -96,7 +103,8 @@ def tournament_figure(data: TournamentData, on: Panels) -> Figure:
 
 
 def ranking_figure(data: RankingData, on: Panels) -> Figure:
-    height, rows = 1.1 + 0.26 * len(data.strategies), data.strategies
+    height = 1.1 + 0.26 * len(data.strategies)
+    rows = data.strategies
     figure, (wins, behind) = style.stacked(height, height, caption=caption_of(data), on=on)
     style.bars(wins, {row.name: row.win_rate for row in rows}, style.COLOURS[0])
     style.bars(behind, {row.name: row.win_rate_behind for row in rows}, style.COLOURS[1])

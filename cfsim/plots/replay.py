@@ -24,10 +24,8 @@ def replay_page(
 
 
 def review_page(game: Record | Sheet, lesson: Lesson, *, all_hands: bool, numerals: bool) -> str:
-    record, seat = (
-        game.as_record() if isinstance(game, Sheet) else game,
-        None if all_hands else lesson.seat,
-    )
+    record = game.as_record() if isinstance(game, Sheet) else game
+    seat = None if all_hands else lesson.seat
     return _page(
         record, lesson.judged, seat, lesson, numerals=numerals, is_sheet=isinstance(game, Sheet)
     )
@@ -43,10 +41,13 @@ def _page(
     is_sheet: bool = False,
 ) -> str:
     """What `seat` could not see is left out of the file, and not just hidden."""
-    names, tables, steps = narration.seat_names(record), [], list[dict[str, Any]]()
+    names = narration.seat_names(record)
+    tables = []
+    steps = list[dict[str, Any]]()
     rounds = zip(record.rounds, narration.steps_by_round(record), strict=True)
     for number, (round_, its_steps) in enumerate(rounds):
-        tiles, laid = arrange(round_.events, record.rules), 0
+        tiles = arrange(round_.events, record.rules)
+        laid = 0
         box = " ".join(f"{value:.2f}" for value in dominoes.bounds(tiles))
         tables.append((box, dominoes.table_layers(tiles)))
         for step in its_steps:
@@ -83,7 +84,8 @@ def _page(
 
 
 def _step(step: narration.Step, names: list[str], seat: int | None) -> dict[str, Any]:
-    number, event = f"Move {step.move}: " if step.move else "", step.event
+    number = f"Move {step.move}: " if step.move else ""
+    event = step.event
     if event.action == "draw" and seat not in (None, event.seat):
         event = event._replace(tile=None)
     holdings = enumerate([*step.hands, step.yard])

@@ -65,7 +65,8 @@ def breakdown_figure(figures: Figures, caption: str, on: Panels) -> Figure:
     causes.set(ylim=(len(parts) - 0.5, -1.2), xlabel="points a game")
     causes.legend(frameon=False, fontsize=9, ncols=3, loc="upper left")
     style.title(causes, "Points by cause")
-    by_round, by_seat = figures.by_round(), figures.by_seat()
+    by_round = figures.by_round()
+    by_seat = figures.by_seat()
     for index, name in enumerate(figures.setup.labels):
         style.line(rounds, index, name, {r.round: r.mean_score for r in by_round if r.name == name})
         style.line(seats, index, name, {s.seat: s.win_rate for s in by_seat if s.name == name})

@@ -20,7 +20,8 @@ from cfsim.stats.intervals import Estimate
 
 # Okabe and Ito's colour-blind safe palette, without its yellow. Lines and flags differ too.
 COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"
-_LINES, _MARKS = ("-", "--", ":", "-."), "osD^vP"
+_LINES = ("-", "--", ":", "-.")
+_MARKS = "osD^vP"
 WIDTH = 6.6  # inches: panels are stacked, so that a figure reads on a phone
 _LONGEST_LABEL = 36
 
@@ -82,7 +83,8 @@ def errors(estimates: Sequence[Estimate]) -> list[list[float]]:
 
 def bars(ax: Axes, estimates: Mapping[str, Estimate], colours: Any) -> Any:
     """A bar and its interval for each name, the first on top."""
-    places, values = range(len(estimates)), [each.value for each in estimates.values()]
+    places = range(len(estimates))
+    values = [each.value for each in estimates.values()]
     spread = errors(list(estimates.values()))
     drawn = ax.barh(places, values, 0.62, xerr=spread, color=colours, capsize=3)
     ax.set_yticks(places, list(map(text, estimates)))
@@ -92,7 +94,8 @@ def bars(ax: Axes, estimates: Mapping[str, Estimate], colours: Any) -> Any:
 
 
 def line(ax: Axes, index: int, name: str, by_x: Mapping[Any, Estimate]) -> None:
-    values, spread = [each.value for each in by_x.values()], errors(list(by_x.values()))
+    values = [each.value for each in by_x.values()]
+    spread = errors(list(by_x.values()))
     marker = _MARKS[index % len(_MARKS)]
     ax.errorbar(list(by_x), values, spread, label=text(name), marker=marker, ms=4, **series(index))
 

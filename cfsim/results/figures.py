@@ -72,7 +72,8 @@ class Figures:
         ]
 
     def breakdown(self) -> list[Breakdown]:
-        has_blank, has_finish = "double_blank" in self.causes, "double_finish" in self.causes
+        has_blank = "double_blank" in self.causes
+        has_finish = "double_finish" in self.causes
         return [
             Breakdown(
                 label,
@@ -106,10 +107,8 @@ class Figures:
         return rate_interval(moments, 0, most, events=self.setup.players * rounds)
 
     def seat_win_rate(self, entrant: int, seat: int, error: float = ERROR) -> Estimate:
-        measure, games = (
-            BY_ROUND + self.setup.rules.round_count + seat,
-            self.setup.seats_of(entrant),
-        )
+        measure = BY_ROUND + self.setup.rules.round_count + seat
+        games = self.setup.seats_of(entrant)
         moments = self.tally.moments(entrant, measure, games * self.setup.win_unit)
         return rate_interval(moments, error=error)
 
@@ -130,7 +129,8 @@ class Figures:
     def win_rate_lead(self, a: int, b: int, error: float = ERROR) -> Estimate:
         factors, scale = self._difference(a, b)
         moments = self.tally.combination(WINS, factors, scale * self.setup.win_unit)
-        least, most = -1 / self.setup.seats_of(b), 1 / self.setup.seats_of(a)
+        least = -1 / self.setup.seats_of(b)
+        most = 1 / self.setup.seats_of(a)
         return rate_interval(moments, least, most, error, events=self.setup.players)
 
     def points_lead(self, a: int, b: int) -> Estimate:
@@ -151,7 +151,8 @@ class Figures:
         entrants = range(len(counts))
         means = np.array([self.margin(e).value for e in entrants]) * (self.setup.players - 1)
         beyond_means = products - counts * np.outer(means, means)
-        swaps, total = counts.sum() - counts.trace(), products.trace() / counts.trace()
+        swaps = counts.sum() - counts.trace()
+        total = products.trace() / counts.trace()
         if not swaps or not total or self.tally.deals < 2:
             return None
         luck = beyond_means.trace() / counts.trace()
@@ -165,7 +166,8 @@ class Figures:
 
     def _difference(self, a: int, b: int) -> tuple[list[int], int]:
         factors = [0] * len(self.setup.labels)
-        factors[a], factors[b] = self.setup.seats_of(b), -self.setup.seats_of(a)
+        factors[a] = self.setup.seats_of(b)
+        factors[b] = -self.setup.seats_of(a)
         return factors, self._games(a) * self.setup.seats_of(b)
 
     def _points(self, entrant: int, measure: int) -> Estimate:

@@ -138,8 +138,11 @@ class Experiment(Finding, Generic[D]):
     """A finding that is all data, and so can be stored and loaded whole."""
 
     def __init__(self, data: D) -> None:
-        self._data, self.rules = data, Rules(**data.rules)
-        self.seed, self.game_count, self.interrupted = data.seed, data.games, data.interrupted
+        self._data = data
+        self.rules = Rules(**data.rules)
+        self.seed = data.seed
+        self.game_count = data.games
+        self.interrupted = data.interrupted
         self.verdict = data.verdict = data.verdict or self._verdict()
         self.command = data.command
 

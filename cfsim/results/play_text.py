@@ -16,20 +16,25 @@ def play_grids(setup: Setup, rounds: Array | None) -> list[Grid]:
     """`rounds` are those of the run's first deals, if they can be had."""
     if rounds is None:
         return []
-    counts, deals = rounds[2:], rounds.shape[-1]
-    entrants, played = seat_entrants(setup, range(deals)), setup.players * setup.rules.round_count
+    counts = rounds[2:]
+    deals = rounds.shape[-1]
+    entrants = seat_entrants(setup, range(deals))
+    played = setup.players * setup.rules.round_count
 
     def mean(values: Array, scale: int, least: float, most: float) -> str:
         moments = Moments.of(values.sum(axis=(0, 1, 2), dtype=np.int64), scale)
         return points(mean_interval(moments, least, most, step=1), "+" if least else "")
 
-    tiles, rows = len(setup.rules.tiles), []
+    tiles = len(setup.rules.tiles)
+    rows = []
     for entrant, label in enumerate(setup.labels):
-        own, scale = entrants == entrant, played * setup.seats_of(entrant)
+        own = entrants == entrant
+        scale = played * setup.seats_of(entrant)
         rows.append([label, *(mean(counts[k] * own, scale, 0, 2 * tiles) for k in _WORDS)])
     note = f"From the first {deals * setup.players:,} games."
     if setup.rules.opening != "set-aside":
-        most, margins = setup.largest_score, round_margins(rounds[0]) * counts[OPENED]
+        most = setup.largest_score
+        margins = round_margins(rounds[0]) * counts[OPENED]
         worth = mean(margins, played * (setup.players - 1), -most, most)
         note += f"\nHolding the opening double, dealt or drawn, is worth {worth} of margin a round."
     return [Grid(["strategy", *_WORDS.values()], rows, "In the average round", note)]

@@ -37,7 +37,8 @@ class Result(Finding):
     def __init__(
         self, source: Source, tally: Tally, seconds: float, *, interrupted: bool = False
     ) -> None:
-        self._source, self._setup = source, source.setup
+        self._source = source
+        self._setup = source.setup
         self._figures = Figures(source.setup, tally)
         self.seed, self.rules = self._setup.seed, self._setup.rules
         self.deal_count, self.game_count = tally.deals, tally.deals * self._setup.players
@@ -75,7 +76,8 @@ class Result(Finding):
         """
         import pandas as pd
 
-        chunks, rows = [], 0
+        chunks = []
+        rows = 0
         for chunk in self.move_chunks(columns):
             chunks.append(chunk)
             rows += len(chunk)

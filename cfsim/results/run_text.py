@@ -22,7 +22,8 @@ def verdict(figures: Figures) -> str:
     if len(labels) == 1:
         return f"Every seat plays {labels[0]}. {_seat_verdict(figures)}"
     best, rival = clear_best(figures)
-    a, b = labels[best], labels[_by_win_rate(figures)[1] if rival is None else rival]
+    a = labels[best]
+    b = labels[_by_win_rate(figures)[1] if rival is None else rival]
     lead = figures.points_lead(best, labels.index(b))
     if rival is not None and not figures.differed(best, rival):
         return f"No deal differed: {a} and {b} scored the same on every one."
@@ -38,7 +39,8 @@ def verdict(figures: Figures) -> str:
 
 
 def _seat_verdict(figures: Figures) -> str:
-    seats, even = range(figures.setup.players), 1 / figures.setup.players
+    seats = range(figures.setup.players)
+    even = 1 / figures.setup.players
     sure = [figures.seat_win_rate(0, seat, ERROR / len(seats)) for seat in seats]
     best, worst = (pick(seats, key=lambda seat: sure[seat].value) for pick in (max, min))
     most, least = (percent(figures.seat_win_rate(0, seat)) for seat in (best, worst))
@@ -77,7 +79,8 @@ def summary_grid(figures: Figures) -> Grid:
 
 
 def why_grids(figures: Figures) -> list[Grid]:
-    parts, labels = figures.breakdown(), figures.setup.labels
+    parts = figures.breakdown()
+    labels = figures.setup.labels
 
     def across(what: str, cells: list[str], title: str) -> Grid:
         count = len(cells) // len(labels)

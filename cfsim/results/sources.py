@@ -33,7 +33,9 @@ _CHANGED = (
 class Source:
     def __init__(self, setup: Setup, backend: Backend | None, store: Store | None) -> None:
         """A run that was loaded has no `backend`."""
-        self.setup, self._backend, self._store = setup, backend, store
+        self.setup = setup
+        self._backend = backend
+        self._store = store
         self.match = backend.match if backend else None
         self.ways = backend.ways if backend else store and store.manifest.ways
         """How each entrant played, if that is known."""

@@ -74,7 +74,8 @@ class EngineBackend(Backend):
 
     def __init__(self, match: Match, ways: Sequence[Way]) -> None:
         super().__init__(match, [way.name for way in ways])
-        self._ways, self.spreads_over = ways, "processes"
+        self._ways = ways
+        self.spreads_over = "processes"
         if set(self.ways) == {"vector"}:
             self.is_quick = not any(way.is_costly for way in ways)
             self.deals_together = LANES if self.is_quick else LANES // 8
@@ -87,7 +88,8 @@ class EngineBackend(Backend):
         game_code(self.setup.rules.set)
 
     def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
-        setup, breadth = self.setup, _STATES_FOR_A_MODEL if "batch" in self.ways else 1
+        setup = self.setup
+        breadth = _STATES_FOR_A_MODEL if "batch" in self.ways else 1
         table = setup.rules, setup.players, self._policies
         engine = Engine(*table, breadth, keeps_counts=counts)
 

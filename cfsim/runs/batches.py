@@ -44,7 +44,8 @@ class Batch:
 def play_batch(
     backend: Backend, deals: range, detail: Detail, stop: threading.Event | None = None
 ) -> Batch:
-    setup, started = backend.setup, time.perf_counter()
+    setup = backend.setup
+    started = time.perf_counter()
     play = backend.part_player(stop, counts=detail >= Detail.ROUNDS)
     parts = []
     for part in in_parts(deals, min(deals_at_once(setup), backend.most_deals)):

@@ -54,7 +54,8 @@ class Cluster(Workers):
         threads = int(sum(self._client.nthreads().values()))
         if threads != self._threads_seen:
             self._check_versions()
-        self.count, self._threads_seen = max(threads, 1), threads
+        self.count = max(threads, 1)
+        self._threads_seen = threads
         return threads
 
     def _check_versions(self) -> None:

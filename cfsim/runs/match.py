@@ -60,7 +60,8 @@ def play_command(file: Path, field: Sequence[BaseStrategy], rules: Rules) -> str
 def distinct_labels(strategies: Sequence[BaseStrategy]) -> tuple[str, ...]:
     labels: list[str] = []
     for strategy in strategies:
-        label, copies = strategy.label, 1
+        label = strategy.label
+        copies = 1
         while label in labels:
             copies += 1
             label = f"{strategy.label} #{copies}"

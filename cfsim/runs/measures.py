@@ -21,8 +21,10 @@ BY_ROUND = 8
 SCORE_BIN = 5
 
 _MOST_ROUNDS = 2 * max(SETS) + 1
-_POINTS, _ENTRANT = (0, 2**15 - 1), (0, MOST_PLAYERS)
-_MEASURE, _TOTAL = (-(2**24), 2**24), (-(2**63), 2**63 - 1)
+_POINTS = (0, 2**15 - 1)
+_ENTRANT = (0, MOST_PLAYERS)
+_MEASURE = (-(2**24), 2**24)
+_TOTAL = (-(2**63), 2**63 - 1)
 
 
 def _for_a_block(limits: tuple[int, int], *shape: int) -> Field:
@@ -130,7 +132,8 @@ def _measure_entrants(block: Block, first: Number) -> None:
 
 def _measure_game(block: Block, rotation: Number, seat: Number) -> None:
     score = block.score[rotation][seat]
-    lowest, tied = Variable.holding(score, BLOCK), _total(block.players)
+    lowest = Variable.holding(score, BLOCK)
+    tied = _total(block.players)
     for other in _seats(block):
         lowest.set(smaller(lowest.get(), theirs := block.score[rotation][other]))
         tied.add(theirs == score)
@@ -146,7 +149,8 @@ def _measure_rounds(block: Block, rotation: Number, seat: Number, first: Number)
     blanks, fines, won, out, blocked = (_total(block.rounds) for _ in range(5))
     for number in loop(0, block.rounds):
         own_points, own_flags = (each[number, rotation, seat, first] for each in (points, flags))
-        is_lowest, anyone = Variable.holding(True, BLOCK), Variable.holding(own_flags, BLOCK)
+        is_lowest = Variable.holding(True, BLOCK)
+        anyone = Variable.holding(own_flags, BLOCK)
         for k in loop(1, block.players):
             cell = number, rotation, _turned_back(block, seat, k), first
             is_lowest.set(is_lowest.get() & (own_points < points[cell]))

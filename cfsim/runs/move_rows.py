@@ -29,7 +29,8 @@ class MoveNoter(Noter):
 
     def notes(self, deals: Array, entrants_at: Array, outcomes: Array) -> tuple[Columns, Array]:
         """The standard columns, with choices counted from 0; and the rest by column and move."""
-        players, nothing = self.setup.players, np.empty(0, np.int32)
+        players = self.setup.players
+        nothing = np.empty(0, np.int32)
         blank = Rows(nothing, nothing, nothing, nothing, np.empty((0, len(self.columns))))
         places, parts = zip(*self._seen, ((0, 0, 0, 0), blank), strict=True)
         lanes, counts, chosen, moves, values = map(np.concatenate, zip(*parts, strict=True))

@@ -12,8 +12,11 @@ _SECONDS_BETWEEN_LINES = 5  # where there is no terminal to draw a bar on
 
 class Progress:
     def __init__(self, total: int | None, *, shown: bool, unit: str = "games") -> None:
-        self._total, self._shown, self.unit = total, shown, unit
-        self._done, self._bar = 0, None
+        self._total = total
+        self._shown = shown
+        self.unit = unit
+        self._done = 0
+        self._bar = None
         self._started = self._last_line = time.monotonic()
 
     def __enter__(self) -> Self:

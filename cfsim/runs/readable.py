@@ -69,7 +69,8 @@ def _record(match: Match, number: int, game: Game) -> Record:
 
 def play_deals(match: Match, deals: Array, stop: threading.Event | None) -> Array:
     """What `Engine.play` gives, counts included, from the readable game."""
-    players, rounds = match.setup.players, match.setup.rules.round_count
+    players = match.setup.players
+    rounds = match.setup.rules.round_count
     outcomes = np.zeros((2 + len(COUNTS), rounds, players, players, len(deals)), np.int16)
     for index, deal in enumerate(deals.tolist()):
         for rotation in range(players):

@@ -60,7 +60,8 @@ class Tally:
 
     def has_games_of(self, other: "Tally") -> bool:
         """Whether both sum the same scores, however they split them by cause."""
-        mine, theirs = self.to_dict(), other.to_dict()
+        mine = self.to_dict()
+        theirs = other.to_dict()
         return all(mine[key] == theirs[key] for key in mine.keys() - {"sums", "squares"})
 
     def to_dict(self) -> dict[str, Any]:
@@ -79,7 +80,8 @@ def tally_deals(
 ) -> tuple[Tally, Array]:
     """The tally, and the game scores by rotation, seat and deal."""
     rounds, players, _, deals = points.shape
-    entrants, work = len(setup.labels), WORK.new_record()
+    entrants = len(setup.labels)
+    work = WORK.new_record()
     sums, squares = np.zeros((2, entrants, BY_ROUND + rounds + players), np.int64)
     arrays = {
         "points": _in_whole_blocks(points, 0),
@@ -94,9 +96,13 @@ def tally_deals(
     }
     for name, array in arrays.items():
         work[name] = place_of(array)
-    work["deal_count"], work["rounds"], work["players"] = deals, rounds, players
-    work["entrants"], work["win_unit"] = entrants, setup.win_unit
-    work["blank_cost"], work["finish_cost"] = setup.rules.double_blank, finish_penalty(setup.rules)
+    work["deal_count"] = deals
+    work["rounds"] = rounds
+    work["players"] = players
+    work["entrants"] = entrants
+    work["win_unit"] = setup.win_unit
+    work["blank_cost"] = setup.rules.double_blank
+    work["finish_cost"] = finish_penalty(setup.rules)
     tally_code()(work.address)
     scores = arrays["scores"][..., :deals]
     histogram = arrays["histogram"][:, : scores.max() // SCORE_BIN + 1].copy()

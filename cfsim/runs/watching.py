@@ -31,7 +31,9 @@ class Noter(ABC):
     """Whether it needs columns only for the moves that are made."""
 
     def __init__(self, setup: Setup, columns: Columns, ways: Sequence[Way]) -> None:
-        self.setup, self.columns, self.ways = setup, columns, ways
+        self.setup = setup
+        self.columns = columns
+        self.ways = ways
 
     @abstractmethod
     def see(self, turn: Turn) -> None:
@@ -52,7 +54,8 @@ class WatchedBackend(EngineBackend):
         bystanders: Sequence[BaseStrategy] = (),
     ) -> None:
         self._made_of = match, noter, functions, bystanders
-        setup, everybody = match.setup, (*match.entrants, *bystanders)
+        setup = match.setup
+        everybody = (*match.entrants, *bystanders)
         if len(everybody) > MOST_PLAYERS:
             raise CfsimError(f"That needs over {MOST_PLAYERS} different strategies. Repeat one.")
         super().__init__(match, [s.way_on_engine(setup.rules, setup.players) for s in everybody])
@@ -71,7 +74,8 @@ class WatchedBackend(EngineBackend):
             self.spreads_over = "processes"
 
     def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
-        setup, kind = self.setup, self._made_of[1]
+        setup = self.setup
+        kind = self._made_of[1]
         engine = Engine(setup.rules, setup.players, self._policies, stops_at=kind.stops_at)
 
         def play(deals: Array, entrants_at: Array) -> tuple[Array, Any]:

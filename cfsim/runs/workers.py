@@ -161,7 +161,8 @@ class Workers:
 
 
 def _keep_here(backend: Backend, error: Exception) -> None:
-    backend.spreads_over, cause = None, str(error).partition("\n")[0]
+    backend.spreads_over = None
+    cause = str(error).partition("\n")[0]
     notice_once(f"Playing on one core, since a strategy cannot go to another process: {cause:.120}")
 
 

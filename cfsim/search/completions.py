@@ -29,8 +29,10 @@ def is_partial(view: View) -> bool:
 def completion(view: View, number: int, *, is_yard_known: bool = True) -> View:
     """The same for the same view and number."""
     dice = random.Random(chance.split(facts_of(view).dice.key, 1000 + number))
-    rules, spare = view.rules, forgotten_count(view) + view.yard_size
-    places, yard = sum(facts_of(view).ends) + view.toes_left, view.yard_size
+    rules = view.rules
+    spare = forgotten_count(view) + view.yard_size
+    places = sum(facts_of(view).ends) + view.toes_left
+    yard = view.yard_size
     if not is_yard_known:  # from the guess, by up to half the tiles that are in doubt
         most = (
             spare + len(view.played) + view.toes_left - max(fewest_on_table(rules, places), places)
@@ -41,7 +43,8 @@ def completion(view: View, number: int, *, is_yard_known: bool = True) -> View:
     unseen = sorted(
         sorted(unseen_tiles(view)), key=lambda t: dice.random() - 0.3 * (not lacked.isdisjoint(t))
     )
-    known, feet = [tile for tile in view.played if tile.is_double], feet_on_table(rules, places)
+    known = [tile for tile in view.played if tile.is_double]
+    feet = feet_on_table(rules, places)
     doubles = [tile for tile in unseen if tile.is_double]
     wanted = (
         round((spare - yard) * len(doubles) / len(unseen))
@@ -58,7 +61,9 @@ def completion(view: View, number: int, *, is_yard_known: bool = True) -> View:
 
 class _Table:
     def __init__(self, view: View, doubles: list[Tile], laid: list[Tile], rest: list[Tile]) -> None:
-        self.laid, self._rest, rules = laid, rest, view.rules
+        self.laid = laid
+        self._rest = rest
+        rules = view.rules
         self._spare_halves = [-ends for ends in facts_of(view).ends]
         for n in chain(*(tile for tile in (*view.played, *laid) if not tile.is_double)):
             self._spare_halves[n] += 1
@@ -91,7 +96,8 @@ class _Table:
         for _ in range(_MOST_SWAPS if self.laid and self._rest else 0):
             if not wrong:
                 return
-            i, j = int(dice.random() * len(self.laid)), int(dice.random() * len(self._rest))
+            i = int(dice.random() * len(self.laid))
+            j = int(dice.random() * len(self._rest))
             if (change := self._swap(self.laid[i], self._rest[j])) > 0:
                 self._swap(self._rest[j], self.laid[i])
             else:

@@ -11,7 +11,8 @@ from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.search.worlds import Worlds
 
-_MOST_TILES, _MOST_POSITIONS = 12, 10_000
+_MOST_TILES = 12
+_MOST_POSITIONS = 10_000
 
 
 class _TooDeepError(Exception):
@@ -23,7 +24,8 @@ def solved(view: View, worlds: Worlds) -> Array | None:
     is_known = view.players == 2 and view.unseen_count == view.tiles_of(1)
     if not is_known or view.hand_size + view.unseen_count > _MOST_TILES:
         return None
-    start, search = worlds.round(), _Search()
+    start = worlds.round()
+    search = _Search()
     try:
         endings = [search.after(start, move, -math.inf, math.inf)[1] for move in view.moves]
     except _TooDeepError:

@@ -37,7 +37,8 @@ class Slots:
                 bit = (free := options & ~taken) & -free or options & -options
                 tried |= bit
                 if free or place(slot_of[bit]):
-                    slot_of[bit], taken = slot, taken | bit
+                    slot_of[bit] = slot
+                    taken = taken | bit
                     return True
             return False
 
@@ -52,7 +53,8 @@ def slots_of(view: View, habits: Mapping[int, Habit]) -> Slots:
     """`habits` are those that some seats are taken to follow."""
     unseen = _bits(view.rules, unseen_tiles(view))
     in_hands = sum(facts_of(view).hand_sizes) - view.hand_size
-    admits, of_seat = _forgotten(view, view.unseen_count - in_hands - view.yard_size, unseen), {}
+    admits = _forgotten(view, view.unseen_count - in_hands - view.yard_size, unseen)
+    of_seat = {}
     for seat in range(view.players):
         if seat != view.seat:
             theirs = _seat_slots(view, seat, habits.get(seat), unseen)
@@ -63,20 +65,21 @@ def slots_of(view: View, habits: Mapping[int, Habit]) -> Slots:
 
 def _forgotten(view: View, count: int, unseen: int) -> list[int]:
     """Tiles on the table that the player cannot name. Some must be making the open ends."""
-    rules, ends = view.rules, unexplained_ends(facts_of(view).ends, view.played) if count else []
+    rules = view.rules
+    ends = unexplained_ends(facts_of(view).ends, view.played) if count else []
     showing = [unseen & _showing(rules, frozenset([n])) & ~_bits(rules, [Tile(n, n)]) for n in ends]
     return showing + [unseen] * (count - len(ends))
 
 
 def _seat_slots(view: View, seat: int, habit: Habit | None, unseen: int) -> list[int]:
     """Walks back through the round, with the tiles that the hand could have held at each time."""
-    rules, could_hold, size, yard = (
-        view.rules,
-        unseen,
-        facts_of(view).hand_sizes[seat],
-        view.yard_size,
-    )
-    drawn, following, opened_with = [], None, 0
+    rules = view.rules
+    could_hold = unseen
+    size = facts_of(view).hand_sizes[seat]
+    yard = view.yard_size
+    drawn = []
+    following = None
+    opened_with = 0
     for event in reversed(view.events):
         if event.action == "play" and event.on is None:
             could_hold &= ~_passed_over(view, event)
@@ -84,21 +87,24 @@ def _seat_slots(view: View, seat: int, habit: Habit | None, unseen: int) -> list
             fitting = _showing(rules, event.playable)
             seen = -1 if event.tile is None else 1 << ranking(rules)(event.tile)
             if event.action == "play" and event.tile is not None:
-                could_hold, size = could_hold | seen, size + 1
+                could_hold = could_hold | seen
+                size = size + 1
                 if event.on is None:
                     opened_with = seen
                 elif habit is not None:
                     could_hold &= ~_ruled_out_by(rules, habit, event)
             elif opened_with:  # the opener's last draw brought the double
                 drawn.append(opened_with & seen)
-                could_hold, opened_with = could_hold & ~opened_with, 0
+                could_hold = could_hold & ~opened_with
+                opened_with = 0
             else:
                 if event.action == "draw":
                     drawn.append(
                         could_hold & seen & _drawable(view, event, following, yard, fitting)
                     )
                 could_hold &= ~fitting
-        yard, following = yard + (event.action == "draw"), event
+        yard = yard + (event.action == "draw")
+        following = event
     return [could_hold] * (size - len(drawn)) + drawn[::-1]
 
 

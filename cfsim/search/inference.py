@@ -37,7 +37,8 @@ def likelihoods(
     chances = np.ones(len(fillings))
     for before, play, draws_since in islice(_opponents_plays(view), moves):
         assert play.tile is not None and play.on is not None
-        position, own = network.position_of(before), slots.of_seat[before.seat]
+        position = network.position_of(before)
+        own = slots.of_seat[before.seat]
         position["wanted"] = REAL_CHOICES
         (move,) = legal_moves(view.rules, [play.tile], frozenset([play.on]))
         held = fillings[:, own.start : own.stop - draws_since]
@@ -55,14 +56,18 @@ def _opponents_plays(view: View) -> Iterator[tuple[View, Event, int]]:
     for _, _, tile, on, _ in plays[1:-1]:
         assert tile is not None and on is not None
         tables.append(ends_after(view.rules, *tables[-1], on, sum(tile) - on))
-    sizes, drawn, laid = list(facts_of(view).hand_sizes), [0] * view.players, len(plays)
+    sizes = list(facts_of(view).hand_sizes)
+    drawn = [0] * view.players
+    laid = len(plays)
     for index, event in reversed(list(enumerate(view.events))):
         if (seat := event.seat) is None or not event.playable:
             return
         if event.action == "draw":
-            sizes[seat], drawn[seat] = sizes[seat] - 1, drawn[seat] + 1
+            sizes[seat] = sizes[seat] - 1
+            drawn[seat] = drawn[seat] + 1
         elif event.action == "play":
-            sizes[seat], laid = sizes[seat] + 1, laid - 1
+            sizes[seat] = sizes[seat] + 1
+            laid = laid - 1
             if seat == view.seat:
                 continue
             ends, foot, toes_left = tables[laid - 1]
@@ -99,12 +104,14 @@ def _weigh(address: int, valuer: int, received: Array, move: int, chances: Array
                 loss = position.values[position.best] - position.values[place]
                 # Close to 2 ** -(loss / _HALVING), in arithmetic that every CPU rounds alike.
                 share = 1 / (1 + loss / (11 * _HALVING)) ** 8
-                total, own = total + share, own + share * (position.moves[place] == move)
+                total = total + share
+                own = own + share * (position.moves[place] == move)
             chances[world] *= (1 - _AT_RANDOM) * own / total + _AT_RANDOM / position.move_count
 
 
 @cache
 def _kernel(highest: int) -> Any:
-    number, at = numba.int64, record_at(position_schema(highest).numba_type)
+    number = numba.int64
+    at = record_at(position_schema(highest).numba_type)
     signature = numba.void(number, number, numba.uint8[:, :], number, numba.float64[::1])
     return compiled(_weigh, signature, f"double-{highest}", _position_at=at)

@@ -30,20 +30,23 @@ class Lookahead:
     """The sampled deals of one position."""
 
     def __init__(self, view: View, network: SeatedNetwork, samples: int, seed: int = 0) -> None:
-        self._view, key = view, chance.split(facts_of(view).dice.key, seed)
+        self._view = view
+        key = chance.split(facts_of(view).dice.key, seed)
         self.worlds = Worlds(view, slots := slots_of(view, {}), key)
         self._fillings = self.worlds.fillings(_PROPOSALS * samples)
         self._weights = likelihoods(
             view, network, slots, self._fillings, 3 + view.players // 2
         ).cumsum()
-        self._rollouts, self._key = _rollouts_for(view, network), key
+        self._rollouts = _rollouts_for(view, network)
+        self._key = key
 
     def decks(self, count: int) -> Array:
         """Drawn by weight, at even steps. Each has a new order for its yard."""
         self._key = chance.split(self._key, 0)
         steps = (np.arange(count) + chance.uniform(self._key, 0)) * (self._weights[-1] / count)
         chosen = np.searchsorted(self._weights, steps).clip(max=len(self._weights) - 1)
-        fillings, yard = self._fillings[chosen], self._view.yard_size
+        fillings = self._fillings[chosen]
+        yard = self._view.yard_size
         if yard:
             order = chance.split(self._key, np.arange(1, count * yard + 1, dtype=np.uint64))
             order = order.reshape(count, yard).argsort(axis=1)
@@ -56,7 +59,8 @@ class Lookahead:
         seats = range(self._view.players)
         self._rollouts.start_from(self._view, [int(seat != self._view.seat) for seat in seats])
         self._rollouts.parameters_of(0)[HORIZON] = turns * len(seats)
-        view, points = self._view, self._rollouts.play(decks, moves)[0].astype(float)
+        view = self._view
+        points = self._rollouts.play(decks, moves)[0].astype(float)
         is_cut = ~np.isnan(worths := self._rollouts.worths * points_per_value(view.rules))
         points[:, is_cut] = 0
         points[view.seat, is_cut] = -worths[is_cut]
@@ -89,12 +93,14 @@ def move_values(view: View, network: SeatedNetwork) -> Array:
 
 def best_by_lookahead(view: View, network: SeatedNetwork, samples: int, win_bonus: float) -> Move:
     """A third of the samples go to the network's best few moves, and the rest to the best two."""
-    values, turns = move_values(view, network), 3 if view.players == 2 else 2
+    values = move_values(view, network)
+    turns = 3 if view.players == 2 else 2
     order = np.argsort(-values, kind="stable")[:_MOST_MOVES]
     alive = order[values[order] >= values.max() - _MOST_BEHIND * unit_of(view.rules)]
     if len(alive) == 1:
         return view.moves[int(alive[0])]
-    search, totals = Lookahead(view, network, samples), _TRUST_IN_NETWORK * values
+    search = Lookahead(view, network, samples)
+    totals = _TRUST_IN_NETWORK * values
     for count, kept in (samples // 3, 2), (samples - samples // 3, 1):
         if count:
             margins, chances = search.outlook(

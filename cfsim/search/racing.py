@@ -39,7 +39,8 @@ def race(
 
     `values_of(moves, count)` gives their values on that many new samples, the same for each.
     """
-    alive, values = list(moves), np.empty((len(moves), 0))
+    alive = list(moves)
+    values = np.empty((len(moves), 0))
     while len(alive) > 1 and values.shape[1] < samples:
         count = min(max(values.shape[1], _FIRST_LOOK), samples - values.shape[1])
         values = np.concatenate([values, values_of(alive, count)], axis=1)
@@ -47,7 +48,8 @@ def race(
         spread = gaps.std(axis=1)
         allowed = _CLEAR_LOSER * spread / values.shape[1] ** 0.5 * (values.shape[1] < samples)
         stays = gaps.mean(axis=1) <= allowed + 1e-9
-        alive, values = [move for move, ok in zip(alive, stays, strict=True) if ok], values[stays]
+        alive = [move for move, ok in zip(alive, stays, strict=True) if ok]
+        values = values[stays]
         if not spread[stays].any():
             break
     return alive

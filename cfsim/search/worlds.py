@@ -27,10 +27,12 @@ class Worlds:
                 "No deal fits this position: too few tiles are unseen to make its ends and to "
                 "lack the numbers drawn on. Check the ends, and list only numbers still lacked."
             )
-        self._view, self._slots = view, slots
+        self._view = view
+        self._slots = slots
         packed = b"".join(bits.to_bytes(32, "little") for bits in slots.admits)
         self._admits = np.unpackbits(np.frombuffer(packed, np.uint8), bitorder="little")
-        self._filling, self._state = np.array(filling, np.uint8), np.array([key], np.uint64)
+        self._filling = np.array(filling, np.uint8)
+        self._state = np.array([key], np.uint64)
         bytes_ = numba.uint8[::1]
         self._walk = compiled(
             _walk, numba.void(bytes_, bytes_, numba.uint64[::1], numba.uint8[:, ::1])
@@ -49,8 +51,10 @@ class Worlds:
 
     def decks_of(self, fillings: Array) -> Array:
         count = len(fillings)
-        view, rank = self._view, ranking(self._view.rules)
-        played, hand = list(map(rank, view.played)), list(map(rank, view.hand))
+        view = self._view
+        rank = ranking(self._view.rules)
+        played = list(map(rank, view.played))
+        hand = list(map(rank, view.hand))
         is_unseen = np.ones(len(view.rules.tiles), bool)
         is_unseen[played] = False
         hidden = fillings[is_unseen[fillings]].reshape(count, -1).T
@@ -62,7 +66,8 @@ class Worlds:
         )
 
     def round(self) -> Round:
-        view, tiles = self._view, self._view.rules.tiles
+        view = self._view
+        tiles = self._view.rules.tiles
         filling = [tiles[rank] for rank in self.fillings(1)[0]]
         received = {
             seat: [filling[s] for s in slots] for seat, slots in self._slots.of_seat.items()
@@ -105,25 +110,31 @@ def _two_slots(state: Array, count: int) -> tuple[int, int]:
     """A step of Knuth's 64-bit linear congruential generator, read from its high bits."""
     state[0] = bits = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     bits ^= bits >> np.uint64(32)
-    size, half = np.uint64(count), np.uint64(32)
+    size = np.uint64(count)
+    half = np.uint64(32)
     return (bits >> half) * size >> half, (bits & np.uint64(2**32 - 1)) * size >> half
 
 
 def _walk(admits: Array, filling: Array, state: Array, found: Array) -> None:
-    count, row = len(filling), np.uint64(256)
+    count = len(filling)
+    row = np.uint64(256)
     path = np.empty(count + 2, np.uint64)
     for draw in range(len(found)):
         for _ in range(_SWAPS_PER_SLOT * count):
             i, j = _two_slots(state, count)
-            a, b = filling[i], filling[j]
+            a = filling[i]
+            b = filling[j]
             change = (a ^ b) * (admits[i * row + b] & admits[j * row + a])
-            filling[i], filling[j] = a ^ change, b ^ change
+            filling[i] = a ^ change
+            filling[j] = b ^ change
         # With three or more hands, some fillings are joined only by longer cycles.
         for _ in range(count // 2):
-            path[0], length = _two_slots(state, count)[0], 1
+            path[0] = _two_slots(state, count)[0]
+            length = 1
             while length < len(path):
                 path[length], coin = _two_slots(state, count)
-                i, j = path[length - 1], path[length]
+                i = path[length - 1]
+                j = path[length]
                 filling[i], filling[j] = filling[j], filling[i]
                 length += 1
                 if length > 2 and 3 * coin < 2 * count:
@@ -132,7 +143,8 @@ def _walk(admits: Array, filling: Array, state: Array, found: Array) -> None:
             for step in range(length):
                 is_admitted &= admits[path[step] * row + filling[path[step]]]
             for step in range(0 if is_admitted else length - 1, 0, -1):
-                i, j = path[step - 1], path[step]
+                i = path[step - 1]
+                j = path[step]
                 filling[i], filling[j] = filling[j], filling[i]
         for slot in range(count):
             found[draw, slot] = filling[slot]

@@ -8,7 +8,8 @@ from llvmlite import ir
 from cfsim.simd.emitter import builder, call
 from cfsim.simd.target import cpu_has, has_neon
 
-_BYTE, _WORD = ir.IntType(8), ir.IntType(16)
+_BYTE = ir.IntType(8)
+_WORD = ir.IntType(16)
 ROW = ir.VectorType(_BYTE, 16)  # as much of a table as one instruction can read
 _POWERS = ROW([2**k for k in range(8)] + [0] * 8)
 _DE_BRUIJN = 0b0000_1001_1010_1111
@@ -23,7 +24,8 @@ def pick(rows: Sequence[ir.Value], addresses: ir.Value) -> ir.Value:
     if len(rows) == 1:
         return _shuffle(rows[0], addresses)
     assert len(rows) <= 16
-    places, parts = _bytes(addresses), []
+    places = _bytes(addresses)
+    parts = []
     if has_neon():
         for first in range(0, len(rows), 4):
             within_rows = builder().xor(places, _all(places, 16 * first))
@@ -31,12 +33,14 @@ def pick(rows: Sequence[ir.Value], addresses: ir.Value) -> ir.Value:
         return reduce(builder().or_, parts)
     # A shuffle reads an address's low four bits, and gives 0 if its top bit is set.
     within_row = builder().and_(places, _all(places, 15)) if len(rows) > 8 else places
-    parts, bit = [_bytes(_shuffle(row, within_row)) for row in rows], 4
+    parts = [_bytes(_shuffle(row, within_row)) for row in rows]
+    bit = 4
     while len(parts) > 1:
         on_top = _bytes(builder().shl(addresses, _all(addresses, 7 - bit)))
         is_set = builder().icmp_signed("<", on_top, _all(on_top, 0))
         pairs = (parts[first : first + 2] for first in range(0, len(parts), 2))
-        parts, bit = [builder().select(is_set, pair[-1], pair[0]) for pair in pairs], bit + 1
+        parts = [builder().select(is_set, pair[-1], pair[0]) for pair in pairs]
+        bit = bit + 1
     return builder().bitcast(parts[0], addresses.type)
 
 
@@ -47,7 +51,8 @@ def power_of_two(exponent: ir.Value) -> ir.Value:
 
 def one_hot(index: ir.Value, words: int) -> list[ir.Value]:
     """The 16-bit words of `1 << index`, for an index below 256."""
-    twice, found = _in_both_bytes(index), []
+    twice = _in_both_bytes(index)
+    found = []
     for word in range(words):
         places = _bytes(builder().xor(twice, _all(twice, 0x1010 * word + 0x0800)))
         if not has_neon():  # which gives 0 past the row by itself
@@ -74,7 +79,8 @@ def count_bits(words: Sequence[ir.Value]) -> ir.Value:
 
 def dot(terms: Sequence[tuple[ir.Value, ir.Value]]) -> ir.Value:
     """The 32-bit sum of products of signed words, two terms to an instruction."""
-    width, sums = terms[0][0].type.count, []
+    width = terms[0][0].type.count
+    sums = []
     size, name = (16, "avx2.pmadd.wd") if cpu_has("avx2") else (8, "sse2.pmadd.wd")
     # Interleaving is cheap only within groups of eight lanes, so the order is mended at the end.
     lanes = [
@@ -82,7 +88,8 @@ def dot(terms: Sequence[tuple[ir.Value, ir.Value]]) -> ir.Value:
     ]
     order = [place for lane in lanes for place in (lane, lane + width)]
     for (a, a_weight), (b, b_weight) in zip(terms[::2], terms[1::2], strict=True):
-        both, weights = _arranged(a, b, order), _arranged(a_weight, b_weight, order)
+        both = _arranged(a, b, order)
+        weights = _arranged(a_weight, b_weight, order)
         kind = ir.VectorType(ir.IntType(32), size // 2)
         parts = zip(split(both, size), split(weights, size), strict=True)
         sums.append(joined([call(f"llvm.x86.{name}", kind, *part) for part in parts]))

@@ -26,7 +26,8 @@ def constant_at(values: Array, index: Number) -> Number:
         return Lanes(
             builder().bitcast(_unsigned_at(bits, places).sized(64), vector_of(REAL, BLOCK))
         )
-    least, most = int(values.min()), int(values.max())
+    least = int(values.min())
+    most = int(values.max())
     return (_unsigned_at((values - values.min()).view(np.uint64), places) + least).within(
         least, most
     )
@@ -60,13 +61,12 @@ def _gathered(values: Array, index: Lanes) -> Lanes:
 
 def _in_memory(values: Array) -> ir.Value:
     content = values.tobytes() + bytes(2 * TABLE_PADDING)
-    module, name = builder().module, f"table.{hashlib.sha256(content).hexdigest()[:24]}"
+    module = builder().module
+    name = f"table.{hashlib.sha256(content).hexdigest()[:24]}"
     if name not in module.globals:
         kind = ir.ArrayType(I8, len(content))
         table = ir.GlobalVariable(module, kind, name)
-        table.initializer, table.linkage, table.global_constant = (
-            kind(bytearray(content)),
-            "private",
-            True,
-        )
+        table.initializer = kind(bytearray(content))
+        table.linkage = "private"
+        table.global_constant = True
     return past(module.globals[name], I64(0))

@@ -19,8 +19,10 @@ def when(condition: Number) -> Iterator[None]:
 
 def loop(start: Number, stop: Number, step: int = 1) -> Iterator[Lanes]:
     """`range`, for bounds that all lanes share. The body is emitted once."""
-    first, last = lift(start), lift(stop)
-    wide, end = ir.IntType(64), last.sized(64)
+    first = lift(start)
+    last = lift(stop)
+    wide = ir.IntType(64)
+    end = last.sized(64)
     builder().store(first.sized(64), slot := on_stack(wide))
 
     def goes_on() -> Lanes:
@@ -73,7 +75,8 @@ def leave() -> None:
 class _Callee(ir.Value):
     """An opaque pointer, with the signature that llvmlite needs to call it."""
 
-    type, function_type = POINTER, ir.FunctionType(ir.VoidType(), [POINTER])
+    type = POINTER
+    function_type = ir.FunctionType(ir.VoidType(), [POINTER])
 
     def __init__(self, pointer: ir.Value) -> None:
         self.get_reference = pointer.get_reference
@@ -91,7 +94,8 @@ class Variable:
     """
 
     def __init__(self, like: Any, width: int, narrowest: int = 16) -> None:
-        self._like, self._width = like, width
+        self._like = like
+        self._width = width
         if isinstance(like, tuple):
             self._parts = [Variable(part, width, narrowest) for part in like]
             return

@@ -22,7 +22,8 @@ Pairs = Callable[[Number], Lanes]
 
 def registers_of(cells: Cells) -> list[Lanes]:
     """A shared field of 32-bit ints."""
-    kind, starts = ir.VectorType(I32, OUTPUTS), range(0, len(cells), OUTPUTS)
+    kind = ir.VectorType(I32, OUTPUTS)
+    starts = range(0, len(cells), OUTPUTS)
     return [Lanes(load(past(cells.address, I64(4 * k)), kind), SUMS) for k in starts]
 
 
@@ -39,7 +40,8 @@ def plus_products(start: list[Lanes], inputs: Pairs, weights: Cells) -> list[Lan
     # A narrow layer sums its two halves apart, so that no sum waits for the one before.
     if 2 * len(start) > _REGISTERS or len(weights) % 2:
         return plus_products_of_each([(start, inputs, 0)], weights, len(weights))[0]
-    half, zeros = len(weights) // 2, [lift(0).within(*SUMS)] * len(start)
+    half = len(weights) // 2
+    zeros = [lift(0).within(*SUMS)] * len(start)
     halves = plus_products_of_each([(start, inputs, 0), (zeros, inputs, half)], weights, half)
     return [_wrapping_sum(a, b.value) for a, b in zip(*halves, strict=True)]
 
@@ -52,7 +54,8 @@ def plus_products_of_each(
     rows: Sequence[tuple[list[Lanes], Pairs, int]], weights: Cells, pairs: int
 ) -> list[list[Lanes]]:
     """Each row has its start, its inputs and the first of its pairs. They share their loads."""
-    narrow, found = ir.VectorType(I16, 2 * OUTPUTS), [list[Lanes]() for _ in rows]
+    narrow = ir.VectorType(I16, 2 * OUTPUTS)
+    found = [list[Lanes]() for _ in rows]
     for first in range(0, len(rows[0][0]), _REGISTERS):
         chunks = (start[first : first + _REGISTERS] for start, _, _ in rows)
         totals = [[Variable.holding(each, OUTPUTS) for each in chunk] for chunk in chunks]

@@ -30,7 +30,8 @@ def builder() -> ir.IRBuilder:
 
 
 def declared(name: str, result: ir.Type, arguments: list[ir.Type]) -> ir.Function:
-    module, signature = builder().module, ir.FunctionType(result, arguments)
+    module = builder().module
+    signature = ir.FunctionType(result, arguments)
     return module.globals.get(name) or ir.Function(module, signature, name)
 
 

@@ -45,7 +45,8 @@ def rounded(number: Lanes, digits: int) -> tuple[Lanes, Number]:
     """
     scale = lift(10.0**digits)
     scaled = number * scale
-    lost, floor = intrinsic("fma", number, scale, -scaled), intrinsic("floor", scaled)
+    lost = intrinsic("fma", number, scale, -scaled)
+    floor = intrinsic("floor", scaled)
     is_misled = (scaled - floor == 0.5) & (lost != 0)
     whole = where(is_misled, floor + (lost > 0), intrinsic("rint", scaled))
     return whole / scale, (intrinsic("fabs", scaled) < 2.0**51) == 0
@@ -72,7 +73,8 @@ def _is_linked(name: str) -> bool:
         function = getattr(ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None), name)
     except (OSError, AttributeError):
         return False
-    function.restype, function.argtypes = ctypes.c_double, [ctypes.c_double] * _FROM_LIBRARY[name]
+    function.restype = ctypes.c_double
+    function.argtypes = [ctypes.c_double] * _FROM_LIBRARY[name]
     samples = [(k / 97, 3 - k / 89)[: _FROM_LIBRARY[name]] for k in range(1, 2000)]
     binding.add_symbol(f"cfsim_{name}", ctypes.cast(function, ctypes.c_void_p).value)
     return all(function(*sample) == getattr(math, name)(*sample) for sample in samples)

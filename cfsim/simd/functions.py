@@ -91,9 +91,11 @@ def assembly_of(text: str) -> str:
 
 def _target_code(text: str, emit: str = "emit_object") -> Any:
     with _lock:
-        machine, context = _machine(), binding.create_context()
+        machine = _machine()
+        context = binding.create_context()
         module = binding.parse_assembly(text, context)
-        module.triple, module.data_layout = machine.triple, str(machine.target_data)
+        module.triple = machine.triple
+        module.data_layout = str(machine.target_data)
         tuning = binding.create_pipeline_tuning_options(speed_level=2)
         tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_unrolling = False
         passes = binding.create_pass_builder(machine, tuning)

@@ -33,7 +33,8 @@ def compiled(
     with _lock:
         if name not in _finished:
             copy = types.FunctionType(function.__code__, function.__globals__ | names, name)
-            copy.__qualname__, copy.__module__ = name, function.__module__
+            copy.__qualname__ = name
+            copy.__module__ = function.__module__
 
             def build(cached: bool) -> Any:
                 if as_c:

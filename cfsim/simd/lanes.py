@@ -15,7 +15,9 @@ from cfsim.simd.target import has_neon
 Number = Any  # `Lanes`, or a Python number that is known while compiling
 Range = tuple[int, int]
 
-BOOL, I32, REAL = ir.IntType(1), ir.IntType(32), ir.DoubleType()
+BOOL = ir.IntType(1)
+I32 = ir.IntType(32)
+REAL = ir.DoubleType()
 
 
 def bits_for(least: int, most: int) -> int:
@@ -147,7 +149,8 @@ class Lanes:
     __slots__ = ("_range", "value")
 
     def __init__(self, value: ir.Value, limits: Range | None = None) -> None:
-        self.value, self._range = value, limits
+        self.value = value
+        self._range = limits
 
     __add__, __radd__ = _arithmetic("add", operator.add)
     __sub__, __rsub__ = _arithmetic("sub", operator.sub)
@@ -281,7 +284,8 @@ def where(condition: Number, yes: Any, no: Any) -> Any:
         return tuple.__new__(type(yes), chosen)
     if condition.bits != 1:
         return where(condition != 0, yes, no)
-    a, b = lift(yes), lift(no)
+    a = lift(yes)
+    b = lift(no)
     if a.is_real or b.is_real:
         return Lanes(builder().select(*matched(condition.value, a.real(), b.real())))
     bits, both = (1, (0, 1)) if a.bits == b.bits == 1 else _common(a, b)
@@ -324,7 +328,9 @@ def _count_bits(word: Lanes) -> Lanes:
 
 def sum_of_products(terms: Iterable[tuple[Number, Number]]) -> Number:
     """For ints. Where the CPU gains by it, small products are summed two at a time."""
-    small, rest, reach = [], [], 0
+    small = []
+    rest = []
+    reach = 0
     for a, b in ((lift(a), lift(b)) for a, b in terms):
         sizes = max(a.most, -a.least), max(b.most, -b.least)
         is_small = a.width > 1 and max(sizes) < 2**15 and reach + sizes[0] * sizes[1] < 2**31

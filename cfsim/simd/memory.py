@@ -56,8 +56,10 @@ class Schema:
     by_numba_type: dict[Any, "Schema"] = {}  # noqa: RUF012
 
     def __init__(self, fields: dict[str, Field], **constants: int) -> None:
-        self.fields, self.constants = fields, constants
-        self.offsets, end = {}, 0
+        self.fields = fields
+        self.constants = constants
+        self.offsets = {}
+        end = 0
         for name, field in fields.items():
             size = field.dtype.itemsize * math.prod(field.full_shape)
             alignment = CACHE_LINE if field.full_shape else field.dtype.itemsize
@@ -215,7 +217,8 @@ class Cells:
             for index, part in zip(range(len(self)), value, strict=True):
                 self[index] = part
             return
-        number, bits = lift(value), 8 * self.field.dtype.itemsize
+        number = lift(value)
+        bits = 8 * self.field.dtype.itemsize
         raw = number.sized(bits) if self.field.range else number.real()
         builder().store(spread(raw, self.width), self.address, align=1)
 

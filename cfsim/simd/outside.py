@@ -23,7 +23,8 @@ class OutsideArray:
     """Its items are as narrow as their range allows, but have at least 16 bits."""
 
     def __init__(self, place: Cells, limits: Range, width: int) -> None:
-        self._field, self._width = Field(limits), width
+        self._field = Field(limits)
+        self._width = width
         address, *self._strides = place
         self._address: ir.Value = builder().inttoptr(address.value, POINTER)
 

@@ -23,7 +23,8 @@ def phase(describe: Callable[[Block], None]) -> Callable[[State], None]:
 
         return types.void(record), emit
 
-    typer.__name__, typer.__doc__ = describe.__name__, describe.__doc__
+    typer.__name__ = describe.__name__
+    typer.__doc__ = describe.__doc__
     return intrinsic(typer)  # type: ignore[no-any-return]
 
 

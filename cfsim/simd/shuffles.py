@@ -8,7 +8,9 @@ from cfsim.simd.emitter import POINTER, builder, call
 from cfsim.simd.lanes import BOOL, I32, Lanes, Number, spread, where
 from cfsim.simd.target import cpu_has
 
-I8, I16, I64 = ir.IntType(8), ir.IntType(16), ir.IntType(64)
+I8 = ir.IntType(8)
+I16 = ir.IntType(16)
+I64 = ir.IntType(64)
 TABLE_PADDING = 64  # entries; a lookup may read this far, so tables are rounded up to it
 _WORD = (0, 2**16 - 1)
 
@@ -21,9 +23,11 @@ def cheap_index_bits() -> int:
 def look_up(table: ir.Value, index: Lanes, size: int) -> Lanes:
     """Entry `index` of the table at a pointer, whose entries have `size` bytes: 1 or 2."""
     if cpu_has("avx512bw") and index.width == 32:
-        entries, read = (32 if index.most < 32 else 64), _permute_words
+        entries = 32 if index.most < 32 else 64
+        read = _permute_words
     elif works_in_bytes():
-        entries, read = 256 // size, _shuffle_page
+        entries = 256 // size
+        read = _shuffle_page
     else:
         return gather(table, index * 2).within(*_WORD)
     found: Number = None
@@ -39,7 +43,8 @@ def one_hot(index: Lanes, words: int) -> list[Number]:
     if works_in_bytes() and index.width > 1:
         return [Lanes(word, _WORD) for word in bytewise.one_hot(index.sized(16), words)]
     if not (cpu_has("avx512bw") and index.width == 32):
-        bit, word = 1 << (index & 15), index >> 4
+        bit = 1 << (index & 15)
+        word = index >> 4
         return [where(word == each, bit, 0) for each in range(words)]
     one, name = spread(I16(1), 32), "llvm.x86.avx512.psllv.w.512"  # 0 for a shift out of range
     shifts = ((index - 16 * each).sized(16) for each in range(words))
@@ -67,7 +72,8 @@ def gather(base: ir.Value, offset: Lanes) -> Lanes:
             for part in split(offset.sized(32), 8)
         ]
     else:
-        offsets, words = offset.sized(64), ir.VectorType(I32, width)(None)
+        offsets = offset.sized(64)
+        words = ir.VectorType(I32, width)(None)
         for lane in map(I32, range(width)):
             address = past(base, builder().extract_element(offsets, lane))
             words = builder().insert_element(words, load(address, I32), lane)

@@ -28,7 +28,8 @@ class SortedLanes(ABC):
             "lane": Field(_A_LANE, narrowest=8, lanes=2 * LANES),  # by place; then the idle ones
             "place": Field(_A_LANE, narrowest=8),  # by lane
         }
-        self._state, self._own = state, Block.on_stack(Schema(fields | dict(results)))
+        self._state = state
+        self._own = Block.on_stack(Schema(fields | dict(results)))
         self._count = Variable.holding(lift(0).within(0, LANES), 1)
         for block in self._own.blocks():
             block.lane = block.place = 0
@@ -82,8 +83,10 @@ class _SortedByCompressing(SortedLanes):
     def sort(self) -> None:
         for group in loop(0, MOST_WORK):
             for first in range(0, LANES, _BYTES):
-                unsorted, count = self._own.at(first, _BYTES), self._count.get()
-                is_in, lanes = unsorted.group == group, _counting_from(first)
+                unsorted = self._own.at(first, _BYTES)
+                count = self._count.get()
+                is_in = unsorted.group == group
+                lanes = _counting_from(first)
                 self._own.at(count, _BYTES).lane = _moved("compress", lanes, lanes, is_in)
                 unsorted.place = _moved("expand", _counting_from(count), unsorted.place, is_in)
                 self._count.add(_how_many(is_in))
@@ -114,5 +117,6 @@ def _counting_from(first: Number) -> Lanes:
 
 
 def _moved(how: str, source: Lanes, elsewhere: Lanes, chosen: Lanes) -> Lanes:
-    name, kind = f"llvm.x86.avx512.mask.{how}.v{_BYTES}i8", source.value.type
+    name = f"llvm.x86.avx512.mask.{how}.v{_BYTES}i8"
+    kind = source.value.type
     return Lanes(call(name, kind, source.value, elsewhere.value, chosen.value), _A_LANE)

@@ -84,7 +84,8 @@ def pooled(strata: Sequence[Moments], scale: int) -> Sample:
 
     Only the spread within each counts, since how much each is sampled is not left to chance.
     """
-    each, count = strata[0].count, sum(stratum.count for stratum in strata)
+    each = strata[0].count
+    count = sum(stratum.count for stratum in strata)
     variance = sum(stratum.scatter for stratum in strata) / max(each - 1, 1) / each / scale**2
     mean = sum(stratum.total for stratum in strata) / (each * scale)
     return Sample(count, mean, variance * count * (count - 1))
@@ -102,7 +103,8 @@ def mean_interval(
     A sample with no spread shows only that exceptions are rare, not that there are none. Its
     interval allows for as many as could have been missed, each of them `step` away.
     """
-    mean, count = moments.mean, moments.count
+    mean = moments.mean
+    count = moments.count
     if count == 1:
         return Estimate(mean, least, most)
     if not moments.scatter:
@@ -124,7 +126,8 @@ def rate_interval(
 
     Each observation is the mean of `events` outcomes, such as the games of one deal.
     """
-    span, count = most - least, moments.count
+    span = most - least
+    count = moments.count
     rate = min(max((moments.mean - least) / span, 0.0), 1.0)
     size = float(count)
     if count > 1 and 0 < rate < 1:
@@ -132,7 +135,8 @@ def rate_interval(
         single = rate * (1 - rate)
         scatter = moments.scatter / span**2 + 3 * min(single, events**-2)
         size = max(size, single * count * (count - 1) / scatter)
-    hits, misses = rate * size, (1 - rate) * size
+    hits = rate * size
+    misses = (1 - rate) * size
     low = special.betaincinv(hits, misses + 1, error / 2) if hits else 0.0
     high = special.betaincinv(hits + 1, misses, 1 - error / 2) if misses else 1.0
     return Estimate(moments.mean, least + span * float(low), least + span * float(high))

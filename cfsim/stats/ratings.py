@@ -19,12 +19,14 @@ def luce_ratings(seats: Array, wins: Array) -> Array:
     `seats[table, player]` counts seats, and `wins[table, player]` games won. With two seats this
     is the Bradley-Terry model. An imagined tie with an average player keeps every rating finite.
     """
-    games, won = wins.sum(axis=1), wins.sum(axis=0) + 0.5
+    games = wins.sum(axis=1)
+    won = wins.sum(axis=0) + 0.5
     logs = np.zeros(seats.shape[1])
     for _ in range(200):  # Newton's method, with short steps so that it cannot overshoot
         shares = seats * np.exp(logs)
         shares /= shares.sum(axis=1, keepdims=True)
-        against_average, expected = special.expit(logs), games @ shares
+        against_average = special.expit(logs)
+        expected = games @ shares
         curvature = np.diag(expected + against_average * (1 - against_average))
         curvature -= shares.T @ (shares * games[:, None])
         step = np.linalg.solve(curvature, won - expected - against_average)
@@ -79,7 +81,8 @@ def rating_bound(
     from scipy.optimize import brentq
 
     met = (seats[:, player] > 0) & seats[:, group].any(axis=1)
-    won, lost = wins[met, player], wins[met][:, group].sum(axis=1)
+    won = wins[met, player]
+    lost = wins[met][:, group].sum(axis=1)
     if not won.any() and not lost.any():
         return Estimate(0.0, -np.inf, np.inf)
     their_strength = seats[met][:, group] @ np.exp(ratings / ELO_PER_LOG)

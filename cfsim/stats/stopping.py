@@ -17,7 +17,8 @@ def confidence_sequence(
     That is the asymptotic confidence sequence of Waudby-Smith and others (2024). One imagined
     observation, `surprise` from the mean, guards the start, when the variance is barely known.
     """
-    count, mean = moments.count, moments.mean
+    count = moments.count
+    mean = moments.mean
     variance = (moments.scatter + surprise**2) / count
     widened = count + _TUNED_FOR
     reach = math.sqrt(variance * widened * math.log(widened / (_TUNED_FOR * error**2))) / count

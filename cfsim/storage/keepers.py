@@ -37,7 +37,9 @@ class Keeper:
 
 class RunFolder(Keeper):
     def __init__(self, folder: Path, resume: bool) -> None:
-        self._folder, self._resume, self.stored_games = folder, resume, None
+        self._folder = folder
+        self._resume = resume
+        self.stored_games = None
         if resume and (folder / MANIFEST).exists():
             stored = Store.open(folder).manifest
             self.stored_seed = stored.seed
@@ -63,7 +65,9 @@ class ExperimentFolder(Keeper):
     """A stored run for each table, and the finding."""
 
     def __init__(self, kind: str, folder: Path, resume: bool) -> None:
-        self._kind, self._folder, self.stored = kind, folder, None
+        self._kind = kind
+        self._folder = folder
+        self.stored = None
         if resume and (folder / FINDING).exists():
             self.stored = _document_in(folder)
             if self.stored.kind != kind:

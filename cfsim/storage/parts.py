@@ -86,7 +86,8 @@ def write_part(folder: Path, manifest: Manifest, batch: Batch) -> None:
     ends = pa.py_buffer(np.cumsum([0, *map(len, texts)], dtype=np.int32))
     labels = pa.StringArray.from_buffers(len(texts), ends, pa.py_buffer(b"".join(texts)))
     arrays["strategy"] = pa.DictionaryArray.from_arrays(arrays["strategy"], labels)
-    table, sink = pa.Table.from_arrays(list(arrays.values()), list(arrays)), pa.BufferOutputStream()
+    table = pa.Table.from_arrays(list(arrays.values()), list(arrays))
+    sink = pa.BufferOutputStream()
     delta = dict.fromkeys(["game", "deal", "seat", "score"], "DELTA_BINARY_PACKED")
     options = {"use_dictionary": ["strategy", "win"], "column_encoding": delta}
     footer = Footer(batch.tally.to_dict(), batch.seconds, manifest.stamp, batch.deals.start)

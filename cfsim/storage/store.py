@@ -31,13 +31,16 @@ from cfsim.storage.resuming import (
 
 MANIFEST = "_manifest.json"
 _PART_ROWS = 2**19
-_SAMPLES, _LARGEST_SAMPLE = 8, 2**16
+_SAMPLES = 8
+_LARGEST_SAMPLE = 2**16
 _PART_SECONDS = 2.0  # a slow run writes this often at first, and then every 2% of its age
 
 
 class Store:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
-        self.folder, self.manifest, self._players = folder, manifest, len(manifest.table)
+        self.folder = folder
+        self.manifest = manifest
+        self._players = len(manifest.table)
         self._waiting: list[Batch] = []
         self._opened = self._last_write = time.monotonic()
 
@@ -118,7 +121,8 @@ class Store:
 
     def gaps(self, deals: int) -> list[range]:
         """The ranges below `deals` that no part holds."""
-        gaps, reached = [], 0
+        gaps = []
+        reached = 0
         for part in parts_in(self.folder):
             if part.deals.start < reached:
                 raise CfsimError(f"{self.folder} is damaged: {part.path.name} repeats some deals.")
@@ -150,7 +154,8 @@ class Store:
     def fill(self, deals: int, play: Callable[[range, Detail], Iterable[Batch]]) -> None:
         """Play and write those of the first `deals` deals that are missing."""
         held = self.deals_held()
-        self.manifest.deals_wanted, self.manifest.deals_written = max(deals, held), held
+        self.manifest.deals_wanted = max(deals, held)
+        self.manifest.deals_written = held
         self._write_manifest()
         self._last_write = time.monotonic()
         for gap in self.gaps(deals):
@@ -171,7 +176,9 @@ class Store:
     def _flush(self) -> None:
         if not self._waiting:
             return
-        waiting, self._waiting, now = self._waiting, [], time.monotonic()
+        waiting = self._waiting
+        self._waiting = []
+        now = time.monotonic()
         write_part(self.folder, self.manifest, batch := as_one(waiting, now - self._last_write))
         self.manifest.deals_written = max(self.manifest.deals_written, batch.deals.stop)
         self._last_write = now

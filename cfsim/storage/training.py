@@ -67,7 +67,8 @@ class TrainingFiles(Keeper):
     def __init__(self, overwrite: bool, out: Path, resume: bool) -> None:
         if out.suffix.lower() != ".npz":
             raise CfsimError(f"A network's file name ends in .npz, and {out} does not. Rename it.")
-        self.out, self._path = out, out.with_name(f"{out.name}.checkpoint")
+        self.out = out
+        self._path = out.with_name(f"{out.name}.checkpoint")
         self._may_overwrite = overwrite
         self._stored: tuple[TrainingState, Weights] | None = None
         if self._path.exists() and not (resume or overwrite):
@@ -101,7 +102,8 @@ class TrainingFiles(Keeper):
         if self._stored is None:
             return state, weights
         stored, stored_weights = self._stored
-        before, now = stored.question, state.question
+        before = stored.question
+        now = state.question
         change = changed_setting(before.settings(), now.settings())
         if change := change or changed_strategy(before.field, field, changing):
             raise refusal(self._path, change)

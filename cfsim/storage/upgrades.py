@@ -118,13 +118,13 @@ def tally(tally: Tally, setup: Setup, backend_at_hand: Callable[[], Backend | No
         if again.has_games_of(tally):
             return again
     # The sums can be mended exactly. The pips' spread cannot, so it gets an upper bound.
-    sums, squares = tally.sums.copy(), tally.squares.copy()
+    sums = tally.sums.copy()
+    squares = tally.squares.copy()
     for entrant in np.flatnonzero(sums[:, FINISH_POINTS]).tolist():
         parts = [tally.moments(entrant, part, 1) for part in (PIPS, FINISH_POINTS)]
-        total, scatter = sum(p.total for p in parts), sum(p.scatter**0.5 for p in parts) ** 2
-        sums[entrant, PIPS], squares[entrant, PIPS] = (
-            total,
-            total**2 // tally.deals + int(scatter) + 2,
-        )
+        total = sum(p.total for p in parts)
+        scatter = sum(p.scatter**0.5 for p in parts) ** 2
+        sums[entrant, PIPS] = total
+        squares[entrant, PIPS] = total**2 // tally.deals + int(scatter) + 2
     sums[:, FINISH_POINTS] = squares[:, FINISH_POINTS] = 0
     return replace(tally, sums=sums, squares=squares)

@@ -95,8 +95,10 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
     """Whether each seat of each game needs a player of its own."""
 
     def __init__(self, name: str, description: str, defaults: Mapping[str, Any]) -> None:
-        self.name, self.description = name, description
-        self._defaults, self._params = dict(defaults), dict(defaults)
+        self.name = name
+        self.description = description
+        self._defaults = dict(defaults)
+        self._params = dict(defaults)
         self.home = name
         """How the command line names it, without its parameters."""
         self._made_from = ""  # the home of the strategy that a file of parameters builds on
@@ -151,8 +153,11 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
     def as_new(self, name: str, path: Path) -> Self:
         """The strategy of a file of parameters: this one, with its present values as defaults."""
         made = copy.copy(self)
-        made._defaults, made._made_from = dict(self._params), self.home
-        made.name, made.home, made.is_built_in = name, str(path), False
+        made._defaults = dict(self._params)
+        made._made_from = self.home
+        made.name = name
+        made.home = str(path)
+        made.is_built_in = False
         return made
 
     # Playing
@@ -266,7 +271,8 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         return self
 
     def _checked(self, name: str, value: Any) -> Any:
-        default, what = self._defaults[name], f"{self.name}'s {name}"
+        default = self._defaults[name]
+        what = f"{self.name}'s {name}"
         if is_array(default):
             return array_like(default, value, what)
         if isinstance(default, bool) and value not in (True, False):

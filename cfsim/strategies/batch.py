@@ -99,7 +99,8 @@ class BatchStrategy(DefinedStrategy):
 
         columns = Columns(self._columns, rules, players)
         policy = columns.served_by(Policy(asking_code(rules.set, sees_forced_moves=False)))
-        obstacle, calls = next(map(Obstacle.of, columns.refusals.values()), None), count()
+        obstacle = next(map(Obstacle.of, columns.refusals.values()), None)
+        calls = count()
         return Way("batch", policy, lambda: partial(self._answer, columns, calls), obstacle)
 
     def _answer(
@@ -114,7 +115,8 @@ class BatchStrategy(DefinedStrategy):
         call = next(calls)
         if call % (_EARLY_STRIDE if call < _FIRST_CALLS else _LATER_STRIDE) == 0:
             self._check_alone(questions[0], rows, counts, best)
-        moves, done = moves[best], 0
+        moves = moves[best]
+        done = 0
         for turn, lanes in questions:
             turn.answer(lanes, moves[done : done + len(lanes)])
             done += len(lanes)
@@ -153,7 +155,8 @@ class BatchStrategy(DefinedStrategy):
                 f"it gave {values.dtype} of shape {values.shape} for {len(rows)} rows: "
                 "return one number for each row"
             )
-        values, starts = values.ravel(), np.cumsum(counts) - counts
+        values = values.ravel()
+        starts = np.cumsum(counts) - counts
         least = np.maximum.reduceat(values, starts)
         if values.dtype.kind == "f":
             if np.isnan(least).any():

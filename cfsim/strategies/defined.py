@@ -24,7 +24,8 @@ class DefinedStrategy(BaseStrategy):
     def __init__(
         self, definition: Any, parameters: Iterable[inspect.Parameter], example: str
     ) -> None:
-        self.definition, named = definition, innermost(definition)
+        self.definition = definition
+        named = innermost(definition)
         name = getattr(named, "__name__", type(named).__name__).strip("<>")
         extra = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
         if any(p.default is p.empty for p in extra):

@@ -38,7 +38,9 @@ class KeepingStrategy(DefinedStrategy):
         )
         if self.name == "lambda":
             self.name = f"{base.name}-keeping"
-        self._base, self.has_memory, self.searches = base, base.has_memory, base.searches
+        self._base = base
+        self.has_memory = base.has_memory
+        self.searches = base.searches
 
     def _origin(self) -> Hashable:
         return super()._origin(), self._base.identity

@@ -212,7 +212,8 @@ def _from_toml(path: Path) -> BaseStrategy:
     table = STRATEGY.contents(read_toml(path), path)
     if "strategy" not in table:
         return _addressed(weights_from_table(table, path), str(path))
-    base, parameters = str(table["strategy"]), table.get("parameters", {})
+    base = str(table["strategy"])
+    parameters = table.get("parameters", {})
     if extra := set(table) - {"strategy", "parameters", "name", "description"}:
         raise CfsimError(f"{path}: put {min(extra)} under [parameters].")
     if not isinstance(parameters, Mapping) or ".toml" in base.lower():

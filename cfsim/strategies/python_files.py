@@ -17,7 +17,8 @@ _opened_folders: dict[Path, set[str]] = {}
 
 
 def load_module(path: Path) -> ModuleType:
-    source, path = _source(path), path.expanduser().resolve()
+    source = _source(path)
+    path = path.expanduser().resolve()
     module = ModuleType(f"_cfsim_file_{path.stem}")
     module.__file__ = str(path)
     try:
@@ -47,7 +48,8 @@ def _importing_from(folder: Path, module: ModuleType) -> Iterator[None]:
         earlier.update(sys.modules)
     before = set(sys.modules)
     wrote_bytecode = sys.dont_write_bytecode
-    sys.modules[module.__name__], sys.dont_write_bytecode = module, True
+    sys.modules[module.__name__] = module
+    sys.dont_write_bytecode = True
     sys.path.insert(0, str(folder))
     importlib.invalidate_caches()
     linecache.checkcache()
@@ -78,7 +80,8 @@ def _forget(before: set[str], folder: Path) -> None:
 
 
 def _is_neighbour(name: str, folder: Path) -> bool:
-    top, file = name.partition(".")[0], getattr(sys.modules[name], "__file__", None)
+    top = name.partition(".")[0]
+    file = getattr(sys.modules[name], "__file__", None)
     if top == "cfsim" or not (file or (folder / top).is_dir()):
         return False
     return not file or Path(file) == folder / f"{top}.py" or (folder / top) in Path(file).parents

@@ -47,13 +47,16 @@ class Space:
     """Each number moves in steps of half its size. An int stays one, unless it is in an array."""
 
     def __init__(self, params: Mapping[str, Any], ints_are_counts: bool = False) -> None:
-        self._params, self._ints_are_counts, self.names = params, ints_are_counts, list(params)
+        self._params = params
+        self._ints_are_counts = ints_are_counts
+        self.names = list(params)
         values = np.concatenate([np.ravel(value) for value in params.values()]).astype(float)
         self.steps = np.maximum(np.abs(values) / 2, 1.0)
         self.start = values / self.steps
 
     def at(self, point: Array) -> dict[str, Any]:
-        values, found = iter((point * self.steps).tolist()), {}
+        values = iter((point * self.steps).tolist())
+        found = {}
         for name, default in self._params.items():
             own = [self._fitted(name, value) for value in islice(values, np.size(default))]
             found[name] = np.reshape(own, np.shape(default)).tolist()

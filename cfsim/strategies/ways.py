@@ -58,7 +58,8 @@ def one_by_one(new_player: Callable[[], Any], *, has_memory: bool) -> Answerer:
 
     def answer(questions: Sequence[tuple[Turn, Array]]) -> None:
         for turn, lanes in questions:
-            number_of, chosen = move_numbers(turn.rules), []
+            number_of = move_numbers(turn.rules)
+            chosen = []
             for lane, view in zip(lanes.tolist(), views_in(turn, lanes), strict=True):
                 key = has_memory and (turn.first_deal + lane, turn.rotation, turn.seat)
                 try:

@@ -38,7 +38,9 @@ class WeightsStrategy(FunctionStrategy):
         names = {"__name__": __name__} | {f"_{feature}": FEATURES[feature] for feature in checked}
         text = f"made = lambda view, move{parameters}: 0{terms}\n"
         super().__init__(defined_by(text, names)["made"])
-        self.name, self.description, self.home = name, description, name
+        self.name = name
+        self.description = description
+        self.home = name
 
     def _checked(self, name: str, value: Any) -> float:
         return _weight(name, value)
@@ -92,7 +94,8 @@ def _weight(feature: str, value: Any) -> float:
 def weights_from_table(table: dict[str, Any], path: FilePath) -> WeightsStrategy:
     """Weights stand bare or under `[weights]`, beside an optional `name` and `description`."""
     name = " ".join(str(table.pop("name", "")).split()) or Path(path).stem
-    description, nested = str(table.pop("description", "")), table.pop("weights", {})
+    description = str(table.pop("description", ""))
+    nested = table.pop("weights", {})
     try:
         if not isinstance(nested, Mapping) or not (table or nested):
             raise CfsimError("It lists no weights. Write one feature a line, as in cost = 1.")

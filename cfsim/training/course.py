@@ -12,7 +12,8 @@ from cfsim.strategies.ways import Way
 from cfsim.training.experience import Experience, play_for_experience
 from cfsim.training.learner import Learner
 
-RATE_FROM_NOTHING, RATE_FROM_TRAINED = 0.012, 0.001
+RATE_FROM_NOTHING = 0.012
+RATE_FROM_TRAINED = 0.001
 
 
 @dataclass(frozen=True)

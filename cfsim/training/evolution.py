@@ -41,8 +41,12 @@ class Trainer:
         seed: int,
         objective: str = "margin",
     ) -> None:
-        self._strategy, self.space, self.generation = strategy, space, 0
-        self._rules, self._seed, self._objective = rules, seed, objective
+        self._strategy = strategy
+        self.space = space
+        self.generation = 0
+        self._rules = rules
+        self._seed = seed
+        self._objective = objective
         self._size = len(space.start)
         generator = np.random.default_rng(seed)
         options = {
@@ -97,7 +101,8 @@ class Trainer:
 
         Another CPU may draw the points in other directions, but not at other distances.
         """
-        search, asked = self._search, self._search.ask()
+        search = self._search
+        asked = self._search.ask()
         if np.shape(asked) != np.shape(points):
             return False
         ours, theirs = (

@@ -37,14 +37,16 @@ def _choose_and_note(
     address: int, addresses: Array, lanes: Array, dice: Array, notes: Array, inputs: Array
 ) -> None:
     """Notes the move and the best value. A die below 1 picks a move at random."""
-    state, position = state_at(address), _new_position()
+    state = state_at(address)
+    position = _new_position()
     position.model = addresses[0]
     for k in range(len(lanes)):
         take_up_lane(position, state, lanes[k])
         position.wanted = EVERY_MOVE
         call_at(addresses[1], position)
         chosen = np.int64(dice[k] * position.move_count) if dice[k] < 1 else position.best
-        notes[k, 0], notes[k, 1] = position.moves[chosen], position.values[position.best]
+        notes[k, 0] = position.moves[chosen]
+        notes[k, 1] = position.values[position.best]
         if chosen != position.move_count - 1:
             position.wanted = chosen
             call_at(addresses[1], position)
@@ -69,7 +71,9 @@ def play_for_experience(
     arrays = *[numba.int64[::1]] * 2, numba.float64[::1], numba.int64[:, ::1], numba.int32[:, ::1]
     signature = numba.void(numba.int64, *arrays)
     kernel = with_positions(_choose_and_note, signature, rules.set)
-    steps, seen, answerers = [], [], [None, *(way.answerer() for way in field)]
+    steps = []
+    seen = []
+    answerers = [None, *(way.answerer() for way in field)]
 
     def answer(turns: list[Turn]) -> None:
         (turn,) = turns
@@ -78,7 +82,8 @@ def play_for_experience(
             return
         answer_all(turns, answerers)
         if len(lanes := turn.asked(0)):
-            dice, notes = generator.random(len(lanes)) / _EXPLORING, np.empty((len(lanes), 2), int)
+            dice = generator.random(len(lanes)) / _EXPLORING
+            notes = np.empty((len(lanes), 2), int)
             seen.append(np.empty((len(lanes), OVERALL + (rules.set + 1) * PER_NUMBER), np.int16))
             kernel(turn.state.address, addresses, lanes, dice, notes, seen[-1].view(np.int32))
             turn.answer(lanes, notes[:, 0])

@@ -19,7 +19,8 @@ _OPTIMISER = optax.chain(optax.clip_by_global_norm(1.0), optax.contrib.muon(1.0,
 def values_of(weights: Mapping[str, Any], inputs: Any) -> Any:
     """What `network.valuing` works out in whole numbers."""
     inputs = inputs.astype(jnp.float32) / ONE
-    overall, rows = inputs[:, :OVERALL], inputs[:, OVERALL:].reshape(-1, PER_NUMBER)
+    overall = inputs[:, :OVERALL]
+    rows = inputs[:, OVERALL:].reshape(-1, PER_NUMBER)
     context = overall @ weights["context"] + weights["context_bias"]
     numbers = (rows @ weights["number"]).reshape(len(inputs), -1, context.shape[1])
     pooled = jax.nn.relu(numbers + context[:, None]).sum(axis=1) / 2**POOL_BITS

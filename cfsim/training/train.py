@@ -43,7 +43,8 @@ if TYPE_CHECKING:
 
 MOST_MINUTES = 100_000
 _GAMES_IN_SAMPLE = 64
-_POINTS, _MOST_SECONDS_UNSAVED = 10, 20
+_POINTS = 10
+_MOST_SECONDS_UNSAVED = 20
 _CURVE_SEED, _CURVE_TILES, _TEST_TILES = 1, 250_000, 2_000_000  # laid in all their games
 
 
@@ -74,7 +75,8 @@ class Training(Experiment[TrainingData]):
         return experiments.training_figure(self._data, ax)
 
     def _presentation(self) -> Presentation:
-        data, last = self._data, self._data.curve[-1]
+        data = self._data
+        last = self._data.curve[-1]
         conditions = (
             f"{'Interrupted after ' if self.interrupted else ''}{last.seconds / 60:.1f} minutes of "
             f"{'self-play' if data.self_play else 'play'}, then {self.game_count:,} fresh games "
@@ -122,16 +124,19 @@ def train(
     is measured against `expert`.
     overwrite: replace the .npz file that `out` names, and the checkpoint beside it.
     """
-    seconds, others = 60 * _minutes(minutes), find_strategies(field or "expert")
+    seconds = 60 * _minutes(minutes)
+    others = find_strategies(field or "expert")
     size = whole_number(players or len(others) + 1, "players", FEWEST_PLAYERS, MOST_PLAYERS)
-    others, first = repeated(others, size), None if start is None else find_strategy(start)
+    others = repeated(others, size)
+    first = None if start is None else find_strategy(start)
     if first is not None and not isinstance(first, NetworkStrategy):
         raise CfsimError(f"{first.label} is no network. Start from master or a .npz, or use tune.")
     require_extra("train", "Training")
     from cfsim.training import course, learner
 
     driver = Driver(partial(TrainingFiles, overwrite), **options)
-    files, rules = driver.keeper, driver.rules
+    files = driver.keeper
+    rules = driver.rules
     rules.tiles_dealt(size)
     nothing = learner.random_weights(Shape(), np.random.default_rng(driver.seed))
     before = first.network_for(size) if first else Network.rounded(nothing)
@@ -139,10 +144,12 @@ def train(
     changing, sample = _tried_out(opponents, rules, driver.seed)
     stored_field = [each.stored(changing) for each in opponents]
     question = Question(rules.to_dict(), size, before.digest, driver.seed, stored_field, sample)
-    state, weights = TrainingState(driver.seed, question, [], []), before.floats
+    state = TrainingState(driver.seed, question, [], [])
+    weights = before.floats
     if files:
         state, weights = files.begin(state, weights, opponents, changing)
-    pupil, laid = learner.Learner(weights), rules.round_count * len(rules.tiles) * size
+    pupil = learner.Learner(weights)
+    laid = rules.round_count * len(rules.tiles) * size
     ways = [each.way_on_engine(rules, size) for each in others] if field else []
     lesson = course.Lesson(rules, size, field=ways)
     top_rate = course.RATE_FROM_TRAINED if first else course.RATE_FROM_NOTHING
@@ -173,7 +180,8 @@ def train(
         with driver.until_stopped(
             max(round(seconds - state.seconds), 1), lambda: state.positions, "seconds"
         ):
-            bar, ticked = driver.bar, None
+            bar = driver.bar
+            ticked = None
             turns = course.course(
                 pupil,
                 lambda _: [lesson],
@@ -182,9 +190,11 @@ def train(
             )
             saved = state.seconds
             for positions in turns:
-                now, earlier = time.monotonic(), state.seconds
+                now = time.monotonic()
+                earlier = state.seconds
                 state.seconds += now - (ticked or now)  # the first turn is mostly compiling
-                state.positions, ticked = state.positions + positions, now
+                state.positions = state.positions + positions
+                ticked = now
                 if not state.curve or state.seconds > state.curve[-1].seconds + seconds / _POINTS:
                     note_progress()
                 if files and state.seconds > saved + _MOST_SECONDS_UNSAVED:

@@ -36,7 +36,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-MOST_GENERATIONS, MOST_GAMES_A_CANDIDATE = 100_000, 1_000_000
+MOST_GENERATIONS = 100_000
+MOST_GAMES_A_CANDIDATE = 1_000_000
 _TEST_GAMES_PER_GAME = 25
 
 
@@ -80,7 +81,8 @@ class Tuning(Experiment[TuningData]):
 
     def _verdict(self) -> str:
         data = self._data
-        wins, margin = percent(data.win_rate_lead, "+", ""), points(data.margin_lead, "+")
+        wins = percent(data.win_rate_lead, "+", "")
+        margin = points(data.margin_lead, "+")
         text = (
             f"Tuning changed the win rate by {wins} percentage points, and the margin by {margin}."
         )
@@ -135,7 +137,8 @@ def tune(
     start.check()
     others = [start] * len(others) if self_play else others
     driver = Driver(partial(Checkpoint, overwrite), **options)
-    rules, checkpoint = driver.rules, driver.keeper
+    rules = driver.rules
+    checkpoint = driver.keeper
     trainer = Trainer(start, start.space(params, rules, size), rules, driver.seed, objective)
 
     def rivals() -> Opponents:
@@ -194,7 +197,8 @@ def _take_up(
     players: Sequence[BaseStrategy],
 ) -> None:
     """Bring the search to where the checkpoint left it, if the strategies still play the same."""
-    recalled, bests = [], []
+    recalled = []
+    bests = []
     for number, past in enumerate(checkpoint.generations):
         recalled.append((past, number, rivals()))
         if not trainer.recall(past.points, past.fitness) and past.checksum is None:

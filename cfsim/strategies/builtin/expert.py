@@ -42,7 +42,8 @@ def _expert(view: View, move: Move) -> Any:
 class Expert(FunctionStrategy):
     def __init__(self, name: str, description: str) -> None:
         super().__init__(_expert)
-        self.name, self.description = name, description
+        self.name = name
+        self.description = description
 
     def policy(self, rules: Rules, players: int) -> Policy:
         return expert_weights(players).policy(rules, players)

@@ -32,7 +32,9 @@ _OVERLOOKED = 0.2  # the share of its legal moves that `fallible_expert` misses
 class SampledSearch:
     def __init__(self, samples: int, learns: bool, win_bonus: float) -> None:
         self._models = [expert, expert, *_HABITS.values()]  # itself, a stranger, and each habit
-        self._samples, self._learns, self._win_bonus = samples, learns, win_bonus
+        self._samples = samples
+        self._learns = learns
+        self._win_bonus = win_bonus
         self._rollouts: Rollouts | None = None
         self._unrefuted: dict[int, list[Habit]] = {}
         self._plays_seen: dict[int, Counter[int | None]] = {}  # by round
@@ -62,7 +64,8 @@ class SampledSearch:
         habits = self._habits(view, hands) if self._learns else {}
         slots = _slots(view, habits, hands)
         if len(habits) > 1 and slots.filling() is None:  # each could be true, but not all
-            habits, slots = {}, _slots(view, {}, hands)
+            habits = {}
+            slots = _slots(view, {}, hands)
         model_of = {seat: 2 + list(_HABITS).index(habit) for seat, habit in habits.items()}
         model_of[view.seat] = 0
         self._rollouts.start_from(view, [model_of.get(seat, 1) for seat in range(view.players)])

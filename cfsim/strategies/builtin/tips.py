@@ -87,7 +87,8 @@ def block_when_light(view: View, move: Move, lead: float = 0.0) -> float:
 @built_in
 def chase_leader(view: View, move: Move, weight: float = 4.0) -> float:
     """Leaves open the numbers that the opponent with the lowest score had to draw on."""
-    leader, lowest = 1, view.score_of(1)
+    leader = 1
+    lowest = view.score_of(1)
     for k in range(2, view.players):
         leader += (view.score_of(k) < lowest) * (k - leader)
         lowest = min(lowest, view.score_of(k))
