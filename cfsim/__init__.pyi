@@ -8,9 +8,10 @@ from .errors import CfsimError as CfsimError
 from .errors import StrategyError as StrategyError
 from .experiments.compare import Comparison as Comparison
 from .experiments.compare import compare as compare
-from .experiments.explain import explain as explain
-from .experiments.explanation import Explanation as Explanation
+from .experiments.explain.explain import explain as explain
+from .experiments.explain.explanation import Explanation as Explanation
 from .experiments.load import load as load
+from .experiments.options import Options as Options
 from .experiments.ranking import Ranking as Ranking
 from .experiments.simulate import simulate as simulate
 from .experiments.study import Study as Study
@@ -29,7 +30,7 @@ from .game.tiles import Tile as Tile
 from .game.view import View as View
 from .notation.positions import position as position
 from .notation.tiles import parse_tiles as parse_tiles
-from .plots.report import report as report
+from .reports.writing import report as report
 from .results.result import Result as Result
 from .search.worlds import redeal as redeal
 from .strategies.base import Strategy as Strategy

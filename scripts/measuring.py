@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import cfsim
-from cfsim.results.grids import percent, points
+from cfsim.reports.grids import percent, points
 from cfsim.stats.intervals import estimate_in
 
 Row = dict[str, Any]

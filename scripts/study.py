@@ -18,7 +18,7 @@ from findings import FINDINGS
 from measuring import FRESH_SEED, ROOT, Row, measure
 
 import cfsim
-from cfsim.plots import style
+from cfsim.reports import style
 
 CHOOSING_SEED = 11
 

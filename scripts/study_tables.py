@@ -8,8 +8,8 @@ import pandas as pd
 from measuring import Row, fill, margin, markdown_table, wins
 
 import cfsim
-from cfsim.plots import style
-from cfsim.results.grids import points
+from cfsim.reports import style
+from cfsim.reports.grids import points
 from cfsim.stats.intervals import estimate_in
 
 

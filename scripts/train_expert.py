@@ -11,7 +11,8 @@ from pathlib import Path
 
 import cfsim
 from cfsim.features import FEATURES
-from cfsim.runs.progress import Progress
+from cfsim.progress import Progress
+from cfsim.runs.machine import ThisMachine
 from cfsim.runs.workers import Workers
 from cfsim.strategies.builtin.expert import TABLE_SIZES
 from cfsim.strategies.toml_files import strategy_toml
@@ -56,7 +57,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int)
     parser.add_argument("--out", type=Path, default=SHIPPED)
     options = parser.parse_args()
-    with Workers(options.threads) as workers:
+    with Workers(ThisMachine(options.threads)) as workers:
         for players in options.players:
             best = train(players, options.generations or (240 if players == 2 else 100), workers)
             about = f"expert at a table of {players}, written by scripts/train_expert.py"

@@ -19,8 +19,8 @@ from cfsim.game.tiles import Move
 from cfsim.game.view import View, facts_of
 from cfsim.network.records import unit_of
 from cfsim.notation.positions import forced_action
+from cfsim.reports.grids import Grid, percent, points
 from cfsim.results.finding import frame_of
-from cfsim.results.grids import Grid, percent, points
 from cfsim.stats.intervals import Estimate, estimate_in
 from cfsim.strategies.builtin.champion import MOST_SAMPLES
 
@@ -101,7 +101,7 @@ class Advice:
 
     def summary(self) -> pd.DataFrame:
         """A row for each move, best first."""
-        return frame_of(self._rows() or {"tile": [], "on": []}, "tile", "on")  # type: ignore[arg-type]
+        return frame_of(self._rows(), "tile", "on")
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -20,8 +20,8 @@ from cfsim.game.presets import RulesLike
 from cfsim.game.record import Record, turns
 from cfsim.game.tiles import Move
 from cfsim.game.view import View, facts_of
-from cfsim.notation.narration import YOU, seat_names
-from cfsim.results.grids import INTERVALS, Grid, points
+from cfsim.reports.grids import INTERVALS, Grid, points
+from cfsim.reports.narration import YOU, seat_names
 from cfsim.stats.intervals import Estimate
 from cfsim.strategies.builtin.champion import MOST_SAMPLES
 from cfsim.strategies.lookup import find_strategy

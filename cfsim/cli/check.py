@@ -14,8 +14,8 @@ def check(
 ) -> None:
     """Say which way a strategy plays, why, and about how fast."""
     from cfsim.experiments import check as checking
-    from cfsim.files.documents import as_plain
+    from cfsim.reports.check import check_json, check_text
 
     with quietly(as_json):
         checked = checking.check(strategy, players, house.rules())
-    emit(as_json, as_plain(checked), str(checked))
+    emit(as_json, check_json(checked), check_text(checked))

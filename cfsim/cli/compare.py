@@ -21,5 +21,6 @@ def compare(
     keep_order: KeepOrder = False,
 ) -> None:
     """Play until it is clear whether A or B is better."""
-    options = how.keywords() | {"error": error, "tolerance": tolerance, "max_games": max_games}
+    options = how.keywords()
+    options.update(error=error, tolerance=tolerance, max_games=max_games)
     present(lambda: cfsim.compare(a, b, field=field, keep_order=keep_order, **options), output)

@@ -7,9 +7,12 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from cfsim.game.rules import Rules
 
 
 def option(flag: str, metavar: str, help: str) -> Any:
@@ -46,10 +49,11 @@ class RuleOptions:
 
     @property
     def changes(self) -> list[str]:
-        return ([] if self.highest is None else [f"set={self.highest}"]) + (self.rule or [])
+        changes = [] if self.highest is None else [f"set={self.highest}"]
+        return changes + (self.rule or [])
 
-    def rules(self) -> Any:
-        """None if no option speaks of rules."""
+    def rules(self) -> "Rules | None":
+        """Give the rules that were asked for, or None if no option speaks of rules."""
         from cfsim.game.presets import find_rules
         from cfsim.notation.rule_files import override
 
@@ -66,11 +70,9 @@ class PlayOptions(RuleOptions):
     ] = None
 
     def keywords(self) -> dict[str, Any]:
-        """For an experiment's function."""
-        own = {
-            field.name: getattr(self, field.name)
-            for field in fields(self)[len(fields(RuleOptions)) :]
-        }
+        """Give the keywords for an experiment's function."""
+        of_rules = {field.name for field in fields(RuleOptions)}
+        own = {name: value for name, value in vars(self).items() if name not in of_rules}
         return own | {"rules": self.rules(), "progress": True}
 
 
@@ -97,7 +99,7 @@ class Output:
 
 
 def expanded(command: Callable[..., None]) -> Callable[..., None]:
-    """The command as typer needs it: with its own options, and then those of its groups."""
+    """Spell a command out as typer needs it: its own options, and then those of its groups."""
     given = inspect.signature(command).parameters.values()
     groups: dict[str, Any] = {p.name: p.annotation for p in given if is_dataclass(p.annotation)}
     flat = [p for p in given if p.name not in groups]

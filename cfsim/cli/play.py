@@ -32,16 +32,21 @@ def play(
 
     if saved is None:
         record, opponents = new_game(against or "medium", seed, house.rules())
-    elif isinstance(loaded := cfsim.load(saved, rules=house.rules()), cfsim.Record):
-        record, opponents = saved_game(loaded, against, seed)
-        out, overwrite = out or saved, overwrite or out in (None, saved)
     else:
-        raise CfsimError(f"{saved} is not a saved game. Give a file that `cfsim play` wrote.")
-    unused = (name for number in count(1) if not Path(name := f"game-{number}.json").exists())
+        loaded = cfsim.load(saved, rules=house.rules())
+        if not isinstance(loaded, cfsim.Record):
+            raise CfsimError(f"{saved} is not a saved game. Give a file that `cfsim play` wrote.")
+        record, opponents = saved_game(loaded, against, seed)
+        if out in (None, saved):
+            out = saved
+            overwrite = True
+    names = (f"game-{number}.json" for number in count(1))
+    unused = (name for name in names if not Path(name).exists())
     path = writable(out or next(unused), overwrite=overwrite)
     with quietly(as_json):
         terminal = TerminalGame(record, opponents, path, has_tutor=tutor)
         terminal.play()
     text = f"Saved as {path}. To see what each move cost: cfsim review {path}"
-    text += "" if terminal.record().rounds[-1].ending else f"\nTo go on: cfsim play {path}"
+    if not terminal.record().rounds[-1].ending:
+        text += f"\nTo go on: cfsim play {path}"
     emit(as_json, terminal.record().to_dict() | {"record": str(path)}, text)

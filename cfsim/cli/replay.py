@@ -42,8 +42,8 @@ def replay(
     """Show one game move by move, here or as a web page."""
     from cfsim.advice.review import DEFAULT_SAMPLES, costliest, judgements, row_of
     from cfsim.files.writing import writable, write_whole
-    from cfsim.notation.narration import YOU, story
-    from cfsim.plots.replay import replay_page
+    from cfsim.reports.narration import YOU, story
+    from cfsim.reports.replay import replay_page
 
     page, file = (path and writable(path, overwrite=overwrite) for path in (html, save))
     if page and file and page.resolve() == file.resolve():

@@ -30,7 +30,7 @@ def review(
     from cfsim.advice.sheets import Sheet
     from cfsim.advice.sources import game_in
     from cfsim.files.writing import writable, write_whole
-    from cfsim.plots.replay import review_page
+    from cfsim.reports.replay import review_page
 
     page = html and writable(html, overwrite=overwrite)
     with quietly(as_json):

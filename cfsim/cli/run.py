@@ -19,7 +19,7 @@ def run(
 ) -> None:
     """Play many games, and say who is better."""
     seated: Any = strategies
-    options = how.keywords() | {"keep_order": keep_order}
+    options: dict[str, Any] = how.keywords() | {"keep_order": keep_order}
     if strategies is None:
         if not (how.resume and how.out):
             raise CfsimError(NAME_THEM)

@@ -14,7 +14,7 @@ def show(
 ) -> None:
     """Print a stored result again, plot it, or export it."""
     from cfsim.files.writing import writable
-    from cfsim.results.csv_files import write_csv
+    from cfsim.reports.csv_files import write_csv
 
     csv_path = None if csv is None else writable(csv, overwrite=output.overwrite)
 
@@ -31,6 +31,7 @@ def show(
 
 
 def stored_finding(path: str) -> Any:
-    if isinstance(found := cfsim.load(path), cfsim.Record):
+    found = cfsim.load(path)
+    if isinstance(found, cfsim.Record):
         raise CfsimError(f"{path} is one game. See it with `cfsim replay`.")
     return found

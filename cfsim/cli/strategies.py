@@ -1,13 +1,15 @@
-from typing import Annotated, Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import cfsim
-from cfsim.cli.options import (
-    Json,
-)
+from cfsim.cli.options import Json
 from cfsim.cli.output import emit
 from cfsim.errors import CfsimError, notice
+
+if TYPE_CHECKING:
+    from cfsim.strategies.base import BaseStrategy
 
 
 def strategies(
@@ -15,40 +17,23 @@ def strategies(
     as_json: Json = False,
 ) -> None:
     """List the strategies that are known by name."""
-    from cfsim.strategies.builtin.catalogue import ALIASES, built_ins
+    from cfsim.reports.catalogue import strategy_json, strategy_line, strategy_text
+
+    if name:
+        found = [cfsim.find_strategy(name)]
+        text = strategy_text(found[0])
+    else:
+        found = list(_all_that_load())
+        text = "\n".join(map(strategy_line, found))
+    emit(as_json, {"strategies": list(map(strategy_json, found))}, text)
+
+
+def _all_that_load() -> "Iterator[BaseStrategy]":
+    from cfsim.strategies.builtin.catalogue import built_ins
     from cfsim.strategies.lookup import installed_names
 
-    entries = []
-    for each in [name] if name else dict.fromkeys([*built_ins(), *installed_names()]):
+    for name in dict.fromkeys([*built_ins(), *installed_names()]):
         try:
-            found = cfsim.find_strategy(each)
+            yield cfsim.find_strategy(name)
         except CfsimError as error:
-            if name:
-                raise
             notice(str(error))
-            continue
-        aliases = [alias for alias, target in ALIASES.items() if target == found.name]
-        plain = {
-            k: v if isinstance(v, int | float | None) else str(v) for k, v in found.params.items()
-        }
-        entries.append(
-            {"name": found.name, "aliases": aliases, "description": found.description}
-            | {"parameters": plain, "cheat": found.sees_all}
-        )
-    lines = _described(entries[0]) if name else [_one_line(entry) for entry in entries]
-    emit(as_json, {"strategies": entries}, "\n".join(lines))
-
-
-def _one_line(entry: dict[str, Any]) -> str:
-    also = "".join(f" Also {alias}." for alias in entry["aliases"])
-    return f"{entry['name']:<19} {entry['description'].partition(chr(10))[0]}{also}"
-
-
-def _described(entry: dict[str, Any]) -> list[str]:
-    parameters = [f"  {name} = {value}" for name, value in entry["parameters"].items()]
-    return [
-        entry["name"],
-        entry["description"],
-        *(["Parameters:"] if parameters else []),
-        *parameters,
-    ]

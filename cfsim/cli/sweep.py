@@ -22,7 +22,8 @@ def sweep(
     keep_order: KeepOrder = False,
 ) -> None:
     """Repeat a comparison across rules, table sizes or a parameter."""
-    if not (seated := [*(names or []), *filter(None, [strategies])]):
+    seated = [*(names or []), *filter(None, [strategies])]
+    if not seated:
         raise CfsimError(NAME_THEM)
     axes = {key: values for key, _, values in (text.partition("=") for text in over or [])}
     if len(axes) < len(over or []) or not all(axes.values()):

@@ -16,10 +16,10 @@ from cfsim.game.presets import RulesLike
 from cfsim.game.record import Record
 from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View, facts_of
-from cfsim.notation import narration
 from cfsim.notation.record_files import game_so_far
-from cfsim.notation.rule_words import rules_title
+from cfsim.notation.rule_files import rules_title
 from cfsim.notation.tiles import parse_numbers, parse_tiles
+from cfsim.reports import narration
 from cfsim.strategies.base import BaseStrategy, Player
 from cfsim.strategies.failures import move_of
 from cfsim.strategies.lookup import built_in_at, find_strategies

@@ -2,21 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import msgspec
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.runs.columns import by_deal
+from cfsim.experiments.sweep_axes import Setting, setting_title
+from cfsim.runs.scores import Measure, by_deal
 from cfsim.runs.setup import Setup
-from cfsim.stats.intervals import ERROR, Moments, mean_interval
+from cfsim.stats.intervals import ERROR, mean_interval
+from cfsim.stats.paired import PairedSums, in_groups
 
 _GROUPS = 200  # of deals, which keeps the memory flat
 
 
-class Contest(msgspec.Struct):
-    """Between the values of one strategy's parameters, at one setting of everything else."""
+class BestValue(msgspec.Struct):
+    """The best of one strategy's parameter values, at one setting of everything else."""
 
     name: str
     at: str
@@ -24,60 +25,56 @@ class Contest(msgspec.Struct):
     as_good: list[str]
     worse: list[str]
 
-    def __str__(self) -> str:
-        text = f"{self.name}{self.at and f' at {self.at}'} wins most with {self.best}"
-        if not self.as_good:
-            return f"{text}, and surely less with every other value."
-        text += f", but that cannot be told from {' or '.join(self.as_good)}."
-        return text + (" It surely wins less with the rest." if self.worse else "")
-
 
 class GroupedWins:
-    """One table's wins, by entrant and group of deals."""
+    """One table's wins by group of deals, kept until the other tables have been played."""
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        self.deals = 0
+        self._deals = 0
         self._wins = np.zeros((len(setup.labels), _GROUPS), np.int64)
 
     def add(self, deals: range, scores: Array) -> None:
-        groups = np.arange(deals.start, deals.stop) % _GROUPS
-        self.deals = deals.stop
-        for total, row in zip(self._wins, by_deal(self._setup, deals, scores)[0], strict=True):
-            total += np.bincount(groups, row, _GROUPS).astype(np.int64)
+        self._wins += in_groups(deals, by_deal(self._setup, deals, scores)[Measure.WINS], _GROUPS)
+        self._deals = deals.stop
 
     def at(self, place: int) -> Array:
-        """Per seat, for the entrant at that place, in a unit that makes them whole."""
+        """Give one seat's wins for the entrant at a place, in a unit that makes them whole."""
         entrant = self._setup.table[place]
         per_seat = self._setup.win_unit // self._setup.seats_of(entrant)
-        return np.asarray(self._wins[entrant, : self.deals] * per_seat)
+        return np.asarray(self._wins[entrant, : self._deals] * per_seat)
 
 
 def best_values(
-    grid: Sequence[Mapping[str, Any]],
+    settings: Sequence[Setting],
     wins: Sequence[GroupedWins],
     place_of: Mapping[str, int],
     names: Sequence[str],
-) -> list[Contest]:
-    """`place_of` gives, for each parameter that is swept, the place of the strategy that has it."""
+) -> list[BestValue]:
+    """Find the best values. `place_of` says whose each of the swept parameters is."""
     found = []
     for place in dict.fromkeys(place_of.values()):
-        contests: dict[str, dict[str, Array]] = defaultdict(dict)
-        for point, table in zip(grid, wins, strict=False):
-            own = [f"{key}={value}" for key, value in point.items() if place_of.get(key) == place]
-            rest = [f"{key}={value}" for key, value in point.items() if place_of.get(key) != place]
-            contests[", ".join(rest)][", ".join(own)] = table.at(place)
+        rivals: dict[str, dict[str, Array]] = defaultdict(dict)
+        for setting, table in zip(settings, wins, strict=False):
+            own = {key: value for key, value in setting.items() if place_of.get(key) == place}
+            rest = {key: value for key, value in setting.items() if key not in own}
+            rivals[setting_title(rest)][setting_title(own)] = table.at(place)
         found += [
-            Contest(names[place], setting, *_best_of(candidates))
-            for setting, candidates in contests.items()
+            _best_of(names[place], at, candidates)
+            for at, candidates in rivals.items()
             if len(candidates) > 1
         ]
     return found
 
 
-def _best_of(candidates: Mapping[str, Array]) -> tuple[str, list[str], list[str]]:
+def _best_of(name: str, at: str, candidates: Mapping[str, Array]) -> BestValue:
     best, *others = sorted(candidates, key=lambda value: -candidates[value].sum())
     error = ERROR / len(others)  # the best of many has had many chances to look good
-    leads = {value: Moments.of(candidates[best] - candidates[value]) for value in others}
-    close = [v for v in others if mean_interval(leads[v], -np.inf, np.inf, error, step=1).sign <= 0]
-    return best, close, [value for value in others if value not in close]
+    found = BestValue(name, at, best, as_good=[], worse=[])
+    for other in others:
+        gap = PairedSums.of(np.array([candidates[best], candidates[other]])).difference(0, 1)
+        if mean_interval(gap, -np.inf, np.inf, error, step=1).sign > 0:
+            found.worse.append(other)
+        else:
+            found.as_good.append(other)
+    return found

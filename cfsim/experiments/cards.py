@@ -7,9 +7,10 @@ from typing import Any
 from cfsim import features
 from cfsim.experiments.contest import Contest
 from cfsim.experiments.driver import Driver
-from cfsim.explaining.rules import Base, Rule
+from cfsim.experiments.explain.rules import Base, Rule
 from cfsim.game import chance
 from cfsim.game.rules import Rules
+from cfsim.runs.scores import Measure
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.builtin import basic
 from cfsim.strategies.decorators import strategy
@@ -117,10 +118,10 @@ def fitted_card(
             seed = chance.sub_seed(driver.seed, 100 + 10 * len(card) + stage)
             contest = Contest(driver, list(map(playing, [card, *cards])), field, seed=seed)
             contest.play_to(max(deals * parts // _STAGES[-1][0], 2))
-            best = [k for k in contest.ranked("margin") if k][:kept]
+            best = [k for k in contest.ranked(Measure.MARGIN) if k][:kept]
             cards = [cards[k - 1] for k in best]
         tick()
-        gain = contest.lead("margin", best[0], 0)
+        gain = contest.lead(Measure.MARGIN, best[0], 0)
         if gain.sign <= 0 or gain.value < _WORTH_A_RULE:
             break
         card = cards[0]

@@ -1,21 +1,43 @@
-"""Many candidates, each in the same seat and on the same deals against one field."""
+"""Candidates on the same deals: each in the same seat against a field, or two head to head."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from cfsim.arrays import Array
 from cfsim.experiments.driver import Driver
-from cfsim.game.rules import Rules
+from cfsim.results.figures import Standing
+from cfsim.results.finding import ExperimentData
 from cfsim.runs.batches import in_parts
+from cfsim.runs.match import distinct_labels
+from cfsim.runs.scores import Measure
 from cfsim.stats.intervals import ERROR, Estimate, Moments, mean_interval, rate_interval
+from cfsim.stats.paired import PairedSums
+from cfsim.stats.stopping import confidence_sequence
 from cfsim.strategies.base import BaseStrategy
 
-_DEALS_AT_ONCE = 2**14  # keeps the sums of products within 64 bits
+_MOST_SUMS_AT_ONCE = 2**19  # deals times candidates
+_SURPRISING_SHARE_OF_SCORE = 1 / 30  # of the largest possible
+
+
+class PairData(ExperimentData, kw_only=True):
+    """What an experiment on two candidates reports. Leads are the first's over the second."""
+
+    field: list[str]
+    strategies: list[Standing]
+    win_rate_lead: Estimate
+    margin_lead: Estimate
+    differed: bool = True
+    """Whether their margins differed on any deal."""
 
 
 class Contest:
-    """A measure is "win_rate" or "margin"."""
+    """Plays candidates, and estimates their figures and the gaps between them.
+
+    Without a field, the two candidates play each other. If it `may_stop_early`, its intervals hold
+    however often they are looked at.
+    """
 
     def __init__(
         self,
@@ -24,54 +46,96 @@ class Contest:
         field: Sequence[BaseStrategy],
         *,
         seed: int | None = None,
-        rules: Rules | None = None,
+        may_stop_early: bool = False,
     ) -> None:
-        self.tables = [driver.seat([each, *field], rules, seed, apart=1) for each in candidates]
+        if field:
+            self.tables = [driver.seat([each, *field], seed=seed, apart=1) for each in candidates]
+        else:
+            self.tables = [driver.seat(candidates, seed=seed, apart=2)]
         self.setup = self.tables[0].setup
-        self.deals = 0
-        count = len(candidates)
-        self._sums = np.zeros((2, count), object)
-        self._products = np.zeros((2, count, count), object)
+        self.labels = distinct_labels(candidates)
+        self._has_field = bool(field)
+        self._may_stop_early = may_stop_early
+        self._sums = PairedSums.empty(len(Measure), len(candidates))
+
+    @property
+    def deals(self) -> int:
+        return self._sums.deals
+
+    @property
+    def games_a_deal(self) -> int:
+        return self.setup.players * len(self.tables)
 
     def play_to(self, deals: int) -> None:
-        for part in in_parts(range(self.deals, deals), _DEALS_AT_ONCE):
-            found = np.array([[own[0] for own in table.by_deal(part)] for table in self.tables])
-            found = found.transpose(1, 0, 2)
-            if np.abs(found).max() >= 2**24:
-                found = found.astype(object)
-            sums = found.sum(axis=2)
-            products = np.array([each @ each.T for each in found])
-            self._sums, self._products = (
-                self._sums + sums.astype(object),
-                self._products + products.astype(object),
-            )
-            self.deals = part.stop
+        """Play on until there are this many deals. After Ctrl-C, none of the new ones count."""
+        sums = self._sums
+        for part in in_parts(range(self.deals, deals), _MOST_SUMS_AT_ONCE // len(self.labels)):
+            sums += self._sums_of([table.by_deal(part) for table in self.tables])
+        self._sums = sums
 
-    def moments(self, measure: str, a: int, b: int | None = None) -> Moments:
-        """Of candidate a, less those of candidate b."""
-        plane = int(measure == "margin")
-        players = self.setup.players
-        factors = np.zeros(len(self.tables), object)
-        factors[a] += 1
-        if b is not None:
-            factors[b] -= 1
-        scale = players * (players - 1 if plane else self.setup.win_unit)
-        squares = factors @ self._products[plane] @ factors
-        return Moments(self.deals, factors @ self._sums[plane], squares, scale)
+    def add(self, by_table: Sequence[Array]) -> None:
+        """Count the next deals, from each table's `by_deal`."""
+        self._sums += self._sums_of(by_table)
 
-    def lead(self, measure: str, a: int, b: int | None = None, error: float = ERROR) -> Estimate:
-        """With no b, it is simply a's own figure."""
-        moments = self.moments(measure, a, b)
-        most = 2.0 * self.setup.largest_score
-        if b is None and (exact := self.tables[a].even_share(measure, moments)):
-            return exact
-        if measure == "margin":
-            return mean_interval(moments, -most, most, error, step=self.setup.small_difference)
-        return rate_interval(moments, 0 if b is None else -1, 1, error, events=self.setup.players)
+    def _sums_of(self, by_table: Sequence[Array]) -> PairedSums:
+        if self._has_field:
+            return PairedSums.of(np.stack([table[:, 0] for table in by_table], axis=1))
+        return PairedSums.of(by_table[0])
 
-    def differed(self, a: int, b: int) -> bool:
-        """Whether two candidates' margins differed on any deal."""
-        return not self.moments("margin", a, b).is_all_zero
+    def figure(self, measure: Measure, candidate: int = 0, error: float = ERROR) -> Estimate:
+        """Estimate a candidate's win rate, or its margin."""
+        moments = self._sums[measure].moments(candidate, measure.scale(self.setup))
+        is_mirror = self._has_field and self.tables[candidate].is_mirror
+        if is_mirror and not moments.scatter and not self._may_stop_early:
+            # It meets only itself, so no deal could move it from an even share.
+            return Estimate.exactly(1 / self.setup.players if measure is Measure.WINS else 0.0)
+        return self._interval(measure, moments, error, least_rate=0.0)
 
-    def ranked(self, measure: str) -> list[int]:
-        return sorted(range(len(self.tables)), key=lambda k: -self.moments(measure, k).total)
+    def lead(self, measure: Measure, a: int = 0, b: int = 1, error: float = ERROR) -> Estimate:
+        """Estimate how far candidate a is ahead of candidate b."""
+        return self._interval(measure, self._gap(measure, a, b), error, least_rate=-1.0)
+
+    def differed(self, a: int = 0, b: int = 1) -> bool:
+        """Say whether two candidates' margins differed on any deal."""
+        return not self._gap(Measure.MARGIN, a, b).is_all_zero
+
+    def ranked(self, measure: Measure) -> list[int]:
+        """List the candidates, best first."""
+        totals = self._sums[measure].totals
+        return sorted(range(len(totals)), key=lambda candidate: -totals[candidate])
+
+    def standing(self, candidate: int, error: float = ERROR) -> Standing:
+        win_rate = self.figure(Measure.WINS, candidate, error)
+        margin = self.figure(Measure.MARGIN, candidate, error)
+        return Standing(self.labels[candidate], win_rate, margin)
+
+    def pair_figures(self, error: float = ERROR) -> dict[str, Any]:
+        """Give the figures of a `PairData`."""
+        return {
+            "strategies": [self.standing(0, error), self.standing(1, error)],
+            "win_rate_lead": self.lead(Measure.WINS, error=error),
+            "margin_lead": self.lead(Measure.MARGIN, error=error),
+            "differed": self.differed(),
+        }
+
+    def _gap(self, measure: Measure, a: int, b: int) -> Moments:
+        sums = self._sums[measure]
+        scale = measure.scale(self.setup)
+        if measure is Measure.MARGIN and not self._has_field:
+            return sums.moments(a, scale)  # head to head, a's margin is its lead already
+        return sums.difference(a, b, scale)
+
+    def _interval(
+        self, measure: Measure, moments: Moments, error: float, least_rate: float
+    ) -> Estimate:
+        setup = self.setup
+        if measure is Measure.WINS:
+            if self._may_stop_early:
+                half_the_range = (1 - least_rate) / 2
+                return confidence_sequence(moments, least_rate, 1.0, error, half_the_range)
+            return rate_interval(moments, least_rate, 1.0, error, events=setup.players)
+        most = 2.0 * setup.largest_score
+        if self._may_stop_early:
+            surprise = setup.largest_score * _SURPRISING_SHARE_OF_SCORE
+            return confidence_sequence(moments, -most, most, error, surprise)
+        return mean_interval(moments, -most, most, error, step=setup.small_difference)

@@ -1,10 +1,8 @@
-"""What all experiments share: their options, workers, progress, storing, resuming and Ctrl-C."""
+"""What all experiments share: their workers, progress, storing, resuming and Ctrl-C."""
 
-import inspect
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property, wraps
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -12,90 +10,62 @@ import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.errors import CfsimError
-from cfsim.files.text import FilePath
+from cfsim.experiments.options import Options
 from cfsim.game.chance import checked_seed
-from cfsim.game.presets import RulesLike, find_rules
+from cfsim.game.presets import find_rules
 from cfsim.game.rules import Rules
-from cfsim.results.finding import Finding
-from cfsim.runs import columns
-from cfsim.runs.backends import Backend, backend_for
+from cfsim.notation.commands import command_line
+from cfsim.progress import Progress
+from cfsim.results.finding import Experiment
+from cfsim.runs import scores
+from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail
-from cfsim.runs.commands import command_line
+from cfsim.runs.choosing import backend_for
+from cfsim.runs.machine import ThisMachine
 from cfsim.runs.match import Match
 from cfsim.runs.measures import tally_code
-from cfsim.runs.progress import Progress
 from cfsim.runs.tally import Tally
 from cfsim.runs.workers import Workers
-from cfsim.stats.intervals import Estimate, Moments
 from cfsim.storage.keepers import Keeper
 from cfsim.storage.store import Store
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.failures import say_where_stopped
 
-F = TypeVar("F", bound=Callable[..., Any])
 K = TypeVar("K", bound=Keeper)
-E = TypeVar("E", bound=Finding)
+E = TypeVar("E", bound=Experiment[Any])
 
-
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    """seed: fixes every game. Without it, one is drawn.
-    rules: a `Rules`, a preset's name or a file.
-    keep_order: seat three or more as listed, and not in an order drawn for each deal.
-    threads: how many to play on; all cores by default. The games are the same on any number.
-    python: compile nothing, so that a debugger can step through a strategy.
-    out: where to keep the work as it goes. `resume` goes on with what is there.
-    client: a Dask client, or a scheduler's address, to play on in place of threads.
-    progress: show a progress bar.
-    """
-
-    seed: int | str | None = None
-    rules: RulesLike = None
-    keep_order: bool = False
-    threads: int | str | None = None
-    python: bool = False
-    out: FilePath | None = None
-    resume: bool = False
-    client: Any = None
-    progress: bool = False
-
-
-def with_options(*, but: Sequence[str] = ()) -> Callable[[F], F]:
-    """Spell a function's `**options` out as those of `Options`, for `help` and for errors."""
-
-    def decorate(function: F) -> F:
-        own = inspect.signature(function)
-        shared = [p for p in inspect.signature(Options).parameters.values() if p.name not in but]
-        whole = own.replace(parameters=[*list(own.parameters.values())[:-1], *shared])
-
-        @wraps(function)
-        def checked(*arguments: Any, **keywords: Any) -> Any:
-            whole.bind(*arguments, **keywords)
-            return function(*arguments, **keywords)
-
-        checked.__signature__ = whole  # type: ignore[attr-defined]
-        checked.__doc__ = f"{inspect.getdoc(function)}\n\n{inspect.getdoc(Options)}"
-        return checked  # type: ignore[return-value]
-
-    return decorate
+_MOST_DEALS_A_PASS = 2**16
 
 
 class Driver(Generic[K]):
-    """Seat the tables, and then play them `with driver.working()`."""
+    """Runs one experiment. Seat its tables, and then play them `with driver.working()`.
 
-    def __init__(self, keeper_at: Callable[[Path, bool], K], **options: Any) -> None:
-        self.options = given = Options(**options)
-        if given.resume and given.out is None:
+    `keeper_at(out, resume)` makes whatever keeps its work, if `out` is given.
+    """
+
+    def __init__(
+        self,
+        options: Options,
+        keeper_at: Callable[[Path, bool], K] | None = None,
+        *,
+        keep_order: bool = False,
+    ) -> None:
+        self.options = options
+        out = options.get("out")
+        resume = options.get("resume", False)
+        if resume and out is None:
             raise CfsimError("There is nothing to resume without --out. Say where the work is.")
-        self.keeper = (
-            None if given.out is None else keeper_at(Path(given.out).expanduser(), given.resume)
-        )
+        self.keeper: K | None = None
+        if out is not None and keeper_at is not None:
+            self.keeper = keeper_at(Path(out).expanduser(), resume)
         self._keeper = self.keeper or Keeper()
-        self.seed = checked_seed(self._keeper.stored_seed if given.seed is None else given.seed)
-        self.rules = find_rules(given.rules)
+        seed = options.get("seed")
+        self.seed = checked_seed(self._keeper.stored_seed if seed is None else seed)
+        self.rules = find_rules(options.get("rules"))
         self.interrupted = False
-        self.workers = Workers(given.threads)
+        self.workers = Workers(ThisMachine(options.get("threads")))
         self.bar = Progress(None, shown=False)
+        self._keep_order = keep_order
         self._tables: list[Table] = []
 
     def seat(
@@ -105,17 +75,25 @@ class Driver(Generic[K]):
         seed: int | None = None,
         apart: int = 0,
     ) -> "Table":
-        how = rules or self.rules, self.seed if seed is None else seed
-        match = Match.seat(strategies, *how, keep_order=self.options.keep_order, apart=apart)
-        self._tables.append(Table(match, self))
-        return self._tables[-1]
+        """Add a table, with the experiment's own rules and seed unless others are given."""
+        match = Match.seat(
+            strategies,
+            rules or self.rules,
+            self.seed if seed is None else seed,
+            keep_order=self._keep_order,
+            apart=apart,
+        )
+        table = Table(match, self)
+        self._tables.append(table)
+        return table
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        if self.options.client is not None:
+        client = self.options.get("client")
+        if client is not None:
             from cfsim.runs.cluster import Cluster
 
-            self.workers = Cluster(self.options.client)
+            self.workers = Workers(Cluster(client))
         with self.workers, self._keeper.holding([t.backend for t in self._tables]) as stores:
             for table, store in zip(self._tables, stores, strict=True):
                 table.store = store
@@ -128,7 +106,7 @@ class Driver(Generic[K]):
     ) -> Iterator[None]:
         """Show progress. Ctrl-C ends the block quietly, if there is something to report by then."""
         try:
-            with Progress(total, shown=self.options.progress, unit=unit) as self.bar:
+            with Progress(total, shown=self.options.get("progress", False), unit=unit) as self.bar:
                 yield
         except KeyboardInterrupt as interrupt:
             if not has_result():
@@ -138,13 +116,19 @@ class Driver(Generic[K]):
         self.bar = Progress(None, shown=False)
 
     def facts(self, games: int, *words: object) -> dict[str, Any]:
-        """The fields of `ExperimentData`. `words` are the command, without the shared options."""
-        command = command_line(words, self.seed, self.rules, self.options.keep_order)
-        known = {"seed": self.seed, "rules": self.rules.to_dict(), "interrupted": self.interrupted}
-        return known | {"games": games, "command": command}
+        """Give the fields of `ExperimentData`. `words` are its command, less the shared options."""
+        return {
+            "games": games,
+            "seed": self.seed,
+            "rules": self.rules.to_dict(),
+            "interrupted": self.interrupted,
+            "command": command_line(words, self.seed, self.rules, self._keep_order),
+        }
 
     def kept(self, finding: E) -> E:
-        self._keeper.keep(finding.to_dict())
+        """Store a finding, if the experiment is being stored."""
+        if self.keeper:
+            self.keeper.keep(finding.to_dict())
         return finding
 
 
@@ -159,14 +143,12 @@ class Table:
 
     @cached_property
     def backend(self) -> Backend:
-        return backend_for(self.match, python=self._driver.options.python)
+        return backend_for(self.match, python=self._driver.options.get("python", False))
 
-    def even_share(self, measure: str, moments: Moments) -> Estimate | None:
-        """The exact figure of a strategy that meets only itself, which no deal could move."""
-        is_mirror = len({entrant.identity for entrant in self.match.entrants}) == 1
-        if not is_mirror or moments.squares * moments.count != moments.total**2:
-            return None
-        return Estimate(*[0.0 if measure == "margin" else 1 / self.setup.players] * 3)
+    @property
+    def is_mirror(self) -> bool:
+        """Whether one strategy plays every seat."""
+        return len({entrant.identity for entrant in self.match.entrants}) == 1
 
     def play(self, deals: range, detail: Detail) -> Iterator[Batch]:
         for batch in self._driver.workers.play(self.backend, deals, detail):
@@ -174,19 +156,20 @@ class Table:
             if self._driver.bar.unit == "games":
                 self._driver.bar.advance(len(batch.deals) * self.setup.players)
 
-    def by_deal(self, deals: range) -> tuple[Array, Array]:
-        """Each entrant's wins and margins, as `columns.by_deal` gives them."""
+    def by_deal(self, deals: range) -> Array:
+        """Give each entrant's wins and margins, as `scores.by_deal` does."""
         if self.store:
             self.store.fill(deals.stop, self.play)
-        played = ((batch.deals, batch.scores) for batch in self.play(deals, Detail.GAMES))
-        parts = self.store.scores(deals) if self.store else played
-        wins, margins = np.concatenate([columns.by_deal(self.setup, *part) for part in parts], -1)
-        return wins, margins
+            parts = self.store.scores(deals)
+        else:
+            parts = ((batch.deals, batch.scores) for batch in self.play(deals, Detail.GAMES))
+        return np.concatenate([scores.by_deal(self.setup, *part) for part in parts], axis=-1)
 
     def fill_store(self, deals: int) -> None:
-        """To exactly this many deals."""
+        """Play until the store holds exactly this many deals."""
         assert self.store is not None
-        if (held := self.store.deals_held()) > deals:
+        held = self.store.deals_held()
+        if held > deals:
             games = held * self.setup.players
             raise CfsimError(
                 f"{self.store.folder} holds {games:,} games already. Ask for no fewer."
@@ -194,7 +177,7 @@ class Table:
         self.store.fill(deals, self.play)
 
     def tally(self, deals: int, watch: Callable[[range, Array], None]) -> Tally:
-        """`watch` is shown the scores of every deal."""
+        """Sum the first deals, and show `watch` the scores of each."""
         if self.store:
             self.fill_store(deals)
             for part in self.store.scores(range(deals)):
@@ -206,3 +189,13 @@ class Table:
             total = batch.tally + total
         assert total is not None
         return total
+
+
+def passes(deals: int, tables: Sequence[Table]) -> Iterator[range]:
+    """Cut deals into growing passes over all the tables, so that Ctrl-C leaves them level."""
+    left = range(deals)
+    size = 2 * min(table.backend.deals_together for table in tables)
+    while left:
+        yield left[:size]
+        left = left[size:]
+        size = min(2 * size, _MOST_DEALS_A_PASS)

@@ -6,7 +6,7 @@ from typing import Any
 
 from cfsim.errors import CfsimError
 from cfsim.experiments.compare import Comparison, ComparisonData
-from cfsim.experiments.explanation import Explanation, ExplanationData
+from cfsim.experiments.explain.explanation import Explanation, ExplanationData
 from cfsim.experiments.ranking import Ranking, RankingData
 from cfsim.experiments.sweep import Sweep, SweepData
 from cfsim.experiments.tournament import Tournament, TournamentData
@@ -15,9 +15,10 @@ from cfsim.files.documents import as_typed
 from cfsim.files.settings import json_in
 from cfsim.files.text import FilePath, read_text
 from cfsim.game.presets import RulesLike, find_rules
+from cfsim.game.record import Record
 from cfsim.notation.record_files import record_from
 from cfsim.notation.scoresheets import is_scoresheet
-from cfsim.results.finding import ExperimentData, Finding, opened_at
+from cfsim.results.finding import Experiment, ExperimentData
 from cfsim.results.result import Result
 from cfsim.results.sources import Source
 from cfsim.storage import upgrades
@@ -25,7 +26,7 @@ from cfsim.storage.keepers import FINDING, read_experiment
 from cfsim.storage.store import Store
 from cfsim.strategies.lookup import Strategies
 
-_KINDS: dict[str, tuple[Callable[[Any], Finding], type[ExperimentData]]] = {
+_KINDS: dict[str, tuple[Callable[[Any], Experiment[Any]], type[ExperimentData]]] = {
     "compare": (Comparison, ComparisonData),
     "explain": (Explanation, ExplanationData),
     "ranking": (Ranking, RankingData),
@@ -36,7 +37,7 @@ _KINDS: dict[str, tuple[Callable[[Any], Finding], type[ExperimentData]]] = {
 
 
 def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLike = None) -> Any:
-    """What `out=` or `Record.save` wrote: a run's or an experiment's result, or a Record.
+    """Open what `out=` or `Record.save` wrote: a run's or an experiment's result, or a Record.
 
     Loading never runs code. To replay a run's games or see its rounds, give those of its
     `strategies` that are code. `rules` serves a game record that does not carry its own.
@@ -45,12 +46,7 @@ def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLi
     if not place.exists():
         raise CfsimError(f"There is no {place}. Give the path of a result written with --out.")
     if place.is_file():
-        if place.suffix == ".parquet" or place.name.startswith("_"):
-            raise CfsimError(f"{place} is one part of a result. Give its folder, {place.parent}.")
-        if is_scoresheet(text := read_text(place)):
-            raise CfsimError(f"{place} is a scoresheet, not a whole game. Use `cfsim review`.")
-        own_rules = None if rules is None else find_rules(rules)
-        return record_from(json_in(text, place), own_rules, place)
+        return _load_game(place, rules)
     if not (place / FINDING).exists():
         return _load_run(Store.open(place), strategies)
     stored, tables = read_experiment(place)
@@ -59,7 +55,18 @@ def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLi
     if stored.finding is None:
         return unfinished(place, stored, tables)
     result, schema = _KINDS[stored.kind]
-    return opened_at(result(as_typed(stored.finding, schema, place / FINDING)), place, strategies)
+    finding = result(as_typed(stored.finding, schema, place / FINDING))
+    finding.stored_in(place, strategies)
+    return finding
+
+
+def _load_game(file: Path, rules: RulesLike) -> Record:
+    if file.suffix == ".parquet" or file.name.startswith("_"):
+        raise CfsimError(f"{file} is one part of a result. Give its folder, {file.parent}.")
+    text = read_text(file)
+    if is_scoresheet(text):
+        raise CfsimError(f"{file} is a scoresheet, not a whole game. Use `cfsim review`.")
+    return record_from(json_in(text, file), None if rules is None else find_rules(rules), file)
 
 
 def _load_run(store: Store, strategies: Strategies | None) -> Result:

@@ -1,10 +1,11 @@
 """`simulate`: play many games, and keep them in sums or on disk."""
 
 import time
-from typing import Any
+from typing import Unpack
 
 from cfsim.errors import notice
-from cfsim.experiments.driver import Driver, Table, with_options
+from cfsim.experiments.driver import Driver, Table
+from cfsim.experiments.options import Options, checked
 from cfsim.files.values import whole_number
 from cfsim.game.game import MOST_GAMES
 from cfsim.results.result import Result
@@ -13,22 +14,29 @@ from cfsim.runs.batches import Detail
 from cfsim.runs.tally import Tally
 from cfsim.storage import upgrades
 from cfsim.storage.keepers import RunFolder
+from cfsim.storage.store import Store
 from cfsim.strategies.lookup import Strategies, find_strategies
 
 DEFAULT_GAMES = 100_000
 _MOST_ROUNDS_KEPT = 10_000_000  # of a seat's, in a run that would be slow to play again
 
 
-@with_options()
 def simulate(
-    strategies: Strategies, games: int | float | str | None = None, **options: Any
+    strategies: Strategies,
+    games: int | float | str | None = None,
+    *,
+    keep_order: bool = False,
+    **options: Unpack[Options],
 ) -> Result:
     """Play `games` games (100,000 by default) with one of `strategies` in each seat.
 
     Each deal is played once for each rotation of the table, so `games` is rounded up to whole
     deals. After Ctrl-C the result holds the games finished so far, and `interrupted` is true.
+
+    keep_order: seat three or more as listed, and not in an order drawn for each deal.
+    options: see `cfsim.Options`.
     """
-    driver = Driver(RunFolder, **options)
+    driver = Driver(checked(options, Options), RunFolder, keep_order=keep_order)
     if games is None:
         games = (driver.keeper and driver.keeper.stored_games) or DEFAULT_GAMES
     count = whole_number(games, "games", 1, MOST_GAMES)
@@ -40,15 +48,19 @@ def simulate(
     with driver.working():
         source = Source(table.setup, table.backend, table.store)
         started = time.perf_counter()
-        if store := table.store:
-            with driver.until_stopped(sum(map(len, store.gaps(deals))) * players, store.deals_held):
-                table.fill_store(deals)
-            tally = upgrades.tally(
-                store.totals(allow_gaps=True)[0], table.setup, lambda: table.backend
-            )
+        if table.store:
+            tally = _play_to_disk(driver, table, table.store, deals)
         else:
             tally = _play_in_memory(driver, table, deals, source)
     return Result(source, tally, time.perf_counter() - started, interrupted=tally.deals < deals)
+
+
+def _play_to_disk(driver: Driver[RunFolder], table: Table, store: Store, deals: int) -> Tally:
+    missing = sum(len(gap) for gap in store.gaps(deals))
+    with driver.until_stopped(missing * table.setup.players, store.deals_held):
+        table.fill_store(deals)
+    tally, _seconds = store.totals(allow_gaps=True)
+    return upgrades.tally(tally, table.setup, lambda: table.backend)
 
 
 def _play_in_memory(driver: Driver[RunFolder], table: Table, deals: int, source: Source) -> Tally:

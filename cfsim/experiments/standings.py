@@ -1,6 +1,5 @@
 """A tournament's figures, from the wins at each of its tables."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any
@@ -9,6 +8,7 @@ import msgspec
 import numpy as np
 
 from cfsim.arrays import Array
+from cfsim.runs.scores import Measure
 from cfsim.runs.setup import Setup
 from cfsim.stats import ratings
 from cfsim.stats.intervals import (
@@ -20,6 +20,7 @@ from cfsim.stats.intervals import (
     rate_interval,
     t_quantile,
 )
+from cfsim.stats.paired import PairedSums, in_groups
 
 GROUPS = 50  # of deals, for the jackknife
 
@@ -41,44 +42,53 @@ class Meeting(msgspec.Struct):
 
 
 class Standings:
-    """A block is some tables that share their deals: all the tables, or else each alone."""
+    """Sums a tournament's tables up.
+
+    A block is some tables that share their deals: all the tables, or else each alone.
+    """
 
     def __init__(
         self, labels: Sequence[str], tables: Sequence[Sequence[int]], setup: Setup, same_deals: bool
     ) -> None:
         self._labels = labels
         self._setup = setup
+        self._same_deals = same_deals
         count = len(labels)
         self._entrants = [list(dict.fromkeys(table)) for table in tables]
         self._seats = np.array([np.bincount(table, minlength=count) for table in tables])
         self._block_of = [0 if same_deals else table for table in range(len(tables))]
         self._won = np.zeros((GROUPS, len(tables), count))
         self._played = np.zeros((GROUPS, len(tables), 1))
-        # By block and entrant: its wins, and its margins.
-        self._sums: dict[tuple[int, int], tuple[Moments, Moments]] = {}
+        self._sums: dict[int, PairedSums] = {}
+        """By block, measure and entrant."""
         self.deals = 0
 
-    def add(self, deals: range, by_table: Iterable[tuple[Array, Array]]) -> None:
-        """`by_table` yields each table's wins and margins by deal. All are counted, or none."""
+    def add(self, deals: range, by_table: Iterable[Array]) -> None:
+        """Count the next deals, from each table's `by_deal`. After Ctrl-C, none of them count."""
         won = self._won.copy()
         played = self._played.copy()
         sums = dict(self._sums)
         blocks = groupby(enumerate(by_table), lambda numbered: self._block_of[numbered[0]])
         for block, its_tables in blocks:
-            groups = (np.arange(deals.start, deals.stop) + block) % GROUPS
-            in_block: dict[int, Any] = defaultdict(int)
-            for table, (wins, margins) in its_tables:
-                played[:, table, 0] += np.bincount(groups, minlength=GROUPS)
-                for entrant, *rows in zip(self._entrants[table], wins, margins, strict=True):
-                    in_block[entrant] += np.array(rows)
-                    won[:, table, entrant] += np.bincount(groups, rows[0], GROUPS)
-            for entrant, (wins, margins) in in_block.items():
-                before = sums.get((block, entrant), (Moments(), Moments()))
-                sums[block, entrant] = before[0] + Moments.of(wins), before[1] + Moments.of(margins)
+            # Blocks start in different groups, so that few deals at many tables fill them all.
+            shifted = range(deals.start + block, deals.stop + block)
+            members = self._members_of(block)
+            in_block = np.zeros((len(Measure), len(members), len(deals)), np.int64)
+            for table, values in its_tables:
+                entrants = self._entrants[table]
+                played[:, table, 0] += in_groups(shifted, np.ones(len(deals), int), GROUPS)
+                won[:, table, entrants] += in_groups(shifted, values[Measure.WINS], GROUPS).T
+                in_block[:, [members.index(entrant) for entrant in entrants]] += values
+            new = PairedSums.apart(in_block)
+            sums[block] = sums[block] + new if block in sums else new
         self._won = won
         self._played = played
         self._sums = sums
         self.deals = deals.stop
+
+    def _members_of(self, block: int) -> list[int]:
+        """List the entrants who play in a block."""
+        return list(range(len(self._labels))) if self._same_deals else self._entrants[block]
 
     def figures(self, anchor: int | None) -> dict[str, Any]:
         """Give the fields of a tournament's data. `anchor` is the entrant to rate as zero."""
@@ -106,20 +116,28 @@ class Standings:
         return min(blocks * (self.deals - 1), GROUPS - 1)
 
     def _blocks_shared(self) -> Array:
-        """For every two entrants, in how many blocks they meet."""
+        """Count the blocks in which every two entrants meet."""
         sits = (self._seats > 0).astype(int)
         return np.asarray(np.clip(sits.T @ sits, 1, len(set(self._block_of))))
 
     def _means(self, entrant: int) -> tuple[Estimate, Estimate]:
         setup = self._setup
         seats = self._seats[:, entrant]
-        blocks = [sums for (_, who), sums in self._sums.items() if who == entrant]
-        games = int(seats.sum()) * setup.players
+        places = {
+            block: self._members_of(block).index(entrant)
+            for block in self._sums
+            if entrant in self._members_of(block)
+        }
+
+        def by_block(measure: Measure) -> list[Moments]:
+            return [self._sums[block][measure, place].moments() for block, place in places.items()]
+
+        seat_count = int(seats.sum())
         largest = setup.largest_score
-        wins = pooled([wins for wins, _ in blocks], games * setup.win_unit)
-        margins = pooled([margins for _, margins in blocks], games * (setup.players - 1))
+        wins = pooled(by_block(Measure.WINS), seat_count * Measure.WINS.scale(setup))
+        margins = pooled(by_block(Measure.MARGIN), seat_count * Measure.MARGIN.scale(setup))
         tables = np.count_nonzero(seats)
-        events = setup.players * tables // len(blocks)
+        events = setup.players * tables // len(places)
         win_rate = rate_interval(wins, 0, float(tables / seats.sum()), events=int(events))
         return win_rate, mean_interval(margins, -largest, largest, step=setup.small_difference)
 
@@ -151,7 +169,7 @@ class Standings:
         members = np.flatnonzero(group).tolist()
         found = dict(zip(members, map(_around, values, reaches), strict=True))
         if anchor is not None or len(members) == 1:  # zero by definition
-            found[members[0] if anchor is None else anchor] = Estimate(0.0, 0.0, 0.0)
+            found[members[0] if anchor is None else anchor] = Estimate.exactly(0.0)
         by_deal = total / self._setup.players  # the games of a deal are not independent
         return [
             found.get(entrant)
@@ -183,14 +201,17 @@ class Standings:
         return {"head_to_head": cells, "cycles": cycles}
 
     def _shares(self, wins: Array) -> Array:
-        """Of the games that either of two won at a table they shared, the row's part, per seat."""
+        """Give the row's part, per seat, of the games that either of two won when they met."""
         when_met = (wins / np.maximum(self._seats, 1)).T @ (self._seats > 0)
         either = when_met + when_met.T
         return np.asarray(np.divide(when_met, either, np.full(either.shape, 0.5), where=either > 0))
 
 
 def _unseen_error(seats: Array, wins: Array) -> Array:
-    """The jackknife cannot see results that never happened, such as a hopeless player's win."""
+    """Allow for results that never happened, such as a hopeless player's win.
+
+    The jackknife cannot see those.
+    """
     won = wins.sum(axis=0)
     played = wins.sum(axis=1) @ (seats > 0)
     return np.asarray(ratings.ELO_PER_LOG / (np.minimum(won, played - won) + 0.5))

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from cfsim.experiments.cards import MOST_RULES, card_player, fitted_card
 from cfsim.experiments.contest import Contest
-from cfsim.experiments.driver import Driver, with_options
+from cfsim.experiments.driver import Driver
+from cfsim.experiments.options import PlayOptions, checked
 from cfsim.experiments.tips import Tip, tips_for
 from cfsim.files.values import whole_number
 from cfsim.game import chance
 from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
 from cfsim.results.figures import Standing
-from cfsim.results.finding import Experiment, ExperimentData, Panels, Presentation, frame_of
-from cfsim.results.grids import INTERVALS, percent, points, win_rate_grid
+from cfsim.results.finding import Experiment, ExperimentData, frame_of
+from cfsim.runs.scores import Measure
 from cfsim.stats.intervals import Estimate
 from cfsim.storage.keepers import Keeper
 from cfsim.strategies.base import BaseStrategy
@@ -21,7 +22,6 @@ from cfsim.strategies.lookup import find_strategy
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.figure import Figure
 
 MATTERS = 0.005  # of win rate: less than this is not worth a player's attention
 MOST_GAMES = 10_000_000
@@ -60,6 +60,8 @@ class StudyData(ExperimentData, kw_only=True):
 class Study(Experiment[StudyData]):
     """Made by `cfsim.study`. `cfsim.report` writes its page."""
 
+    reported_in = "study"
+
     def __init__(self, data: StudyData, card: BaseStrategy | None) -> None:
         super().__init__(data)
         self.card = card
@@ -70,47 +72,14 @@ class Study(Experiment[StudyData]):
         rows = [{"tip": row.pop("name")} | row for row in self.to_dict()["tips"]]
         return frame_of(rows, "tip")
 
-    def plot(self, ax: Panels = None) -> Figure:
-        """What each tip does to the chance of winning."""
-        from cfsim.plots import experiments
 
-        return experiments.study_figure(self._data, ax)
-
-    def _presentation(self) -> Presentation:
-        data = self._data
-        grid = win_rate_grid(
-            data.tips,
-            f"{INTERVALS} One seat takes the tip. Without it, it would win {1 / data.players:.1%}.",
-            ["tip", "effect", "win rate", "margin"],
-            tip=[tip.words for tip in data.tips],
-            effect=[tip.effect for tip in data.tips],
-        )
-        lines = [f"{k}. {words}" for k, words in enumerate(data.card.rules if data.card else [], 1)]
-        title = "The card. A later rule only breaks ties; last, play your dearest tile."
-        conditions = self._conditions(f"{data.players} players", of_games=" for each tip")
-        return Presentation(conditions, [grid], title, lines, template="study.html")
-
-    def _verdict(self) -> str:
-        data = self._data
-        helpful = [tip for tip in data.tips if tip.effect == "helps"]
-        text = "No tip surely helps at this table."
-        if helpful:
-            text = f"{len(helpful)} of {len(data.tips)} tips help at this table."
-        if data.card:
-            text += (
-                f" With the card you win {percent(data.card.win_rate)} of games, by a margin of "
-                f"{points(data.card.margin, '+')}, among players who lay doubles first and then "
-                f"their dearest tile. An even share is {1 / data.players:.1%}."
-            )
-        return text
-
-
-@with_options(but=["keep_order", "python", "out", "resume"])
-def study(*, players: int | str = 4, games: int | float | str = 80_000, **options: Any) -> Study:
+def study(
+    *, players: int | str = 4, games: int | float | str = 80_000, **options: Unpack[PlayOptions]
+) -> Study:
     """Give each tip its best parameter, measure it on `games` fresh games, and fit a card."""
     size = whole_number(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)
     deals = -(-whole_number(games, "games", 1, MOST_GAMES) // size)
-    driver = Driver(lambda _path, _resume: Keeper(), **options)
+    driver = Driver[Keeper](checked(options, PlayOptions))
     tips = tips_for(driver.rules, size)
     tested = list[TestedTip]()
     card = None
@@ -122,7 +91,8 @@ def study(*, players: int | str = 4, games: int | float | str = 80_000, **option
             bar.advance(1)
         field = [find_strategy("doubles-first")] * (size - 1)
         rules = fitted_card(driver, field, deals // _FITTING_SHARE, lambda: bar.advance(1))
-        figures = _measured(driver, player := card_player(rules), field, deals)
+        player = card_player(rules)
+        figures = _measured(driver, player, field, deals)
         card = Card("card", *figures, [rule.words for rule in rules])
     data = StudyData(
         **driver.facts(deals * size, "study", "--players", size, "--games", deals * size),
@@ -136,8 +106,9 @@ def study(*, players: int | str = 4, games: int | float | str = 80_000, **option
 def _measured(
     driver: Driver[Any], player: BaseStrategy, field: list[BaseStrategy], deals: int
 ) -> tuple[Estimate, Estimate]:
-    (contest := Contest(driver, [player], field)).play_to(deals)
-    return contest.lead("win_rate", 0), contest.lead("margin", 0)
+    contest = Contest(driver, [player], field)
+    contest.play_to(deals)
+    return contest.figure(Measure.WINS), contest.figure(Measure.MARGIN)
 
 
 def _tested(driver: Driver[Any], tip: Tip, players: int, deals: int) -> TestedTip:
@@ -145,10 +116,9 @@ def _tested(driver: Driver[Any], tip: Tip, players: int, deals: int) -> TestedTi
     field = [find_strategy(tip.baseline)] * (players - 1)
     if others:
         seed = chance.sub_seed(driver.seed, _CHOOSING_SEED)
-        (contest := Contest(driver, candidates, field, seed=seed)).play_to(
-            deals // _CHOOSING_SHARE + 1
-        )
-        best = candidates[contest.ranked("win_rate")[0]]
+        contest = Contest(driver, candidates, field, seed=seed)
+        contest.play_to(deals // _CHOOSING_SHARE + 1)
+        best = candidates[contest.ranked(Measure.WINS)[0]]
     wins, margin = _measured(driver, best, field, deals)
     effect = "no gain"
     par = 1 / players

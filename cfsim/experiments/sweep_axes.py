@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable, Mapping
 from itertools import cycle, islice
-from typing import Any
+
+import numpy as np
 
 from cfsim.errors import CfsimError, suggestion
 from cfsim.files.values import plain_name, typed_value, whole_number
@@ -12,28 +13,40 @@ from cfsim.strategies.base import BaseStrategy
 
 MOST_POINTS = 1000
 
+Setting = Mapping[str, object]
+"""One value for each thing that is swept."""
 
-def axes_of(over: Mapping[str, Iterable[Any]]) -> dict[str, list[Any]]:
+
+def axes_of(over: Mapping[str, Iterable[object]]) -> dict[str, list[object]]:
     if not isinstance(over, Mapping) or not over:
         raise CfsimError("Say what to sweep, as in --over toes=2,3 or over={'toes': [2, 3]}.")
     axes = {}
     for key, values in over.items():
         if isinstance(values, str) or not isinstance(values, Iterable):
             values = [value for value in str(values).split(",") if value.strip()]
-        plain = [getattr(v, "item", lambda v=v: v)() for v in islice(values, MOST_POINTS + 1)]
-        axes[key.strip()] = [value.strip() if isinstance(value, str) else value for value in plain]
+        axes[key.strip()] = [_plain(value) for value in islice(values, MOST_POINTS + 1)]
     if not 1 <= math.prod(map(len, axes.values())) <= MOST_POINTS:
         raise CfsimError(f"A sweep has 1 to {MOST_POINTS:,} points. Change the lists of values.")
     return axes
 
 
+def _plain(value: object) -> object:
+    if isinstance(value, np.generic):
+        value = value.item()
+    return value.strip() if isinstance(value, str) else value
+
+
+def setting_title(setting: Setting) -> str:
+    return ", ".join(f"{key}={value}" for key, value in setting.items())
+
+
 def table_at(
-    point: dict[str, Any], seated: list[BaseStrategy], fixed: int, rules: Rules
+    setting: Setting, seated: list[BaseStrategy], fixed: int, rules: Rules
 ) -> tuple[list[BaseStrategy], Rules]:
-    """The first `fixed` strategies have one seat each, and the rest repeat."""
+    """Seat one setting. The first `fixed` strategies have one seat each, and the rest repeat."""
     players = len(seated)
     changes = {}
-    for key, given in point.items():
+    for key, given in setting.items():
         value = typed_value(given)
         if plain_name(key) == "players":
             players = whole_number(value, "players", max(len(seated), 2), MOST_PLAYERS)
@@ -49,14 +62,14 @@ def is_parameter(key: str) -> bool:
     return plain_name(key) != "players" and plain_name(key, "_") not in SETTINGS
 
 
-def _with_parameter(seated: list[BaseStrategy], key: str, value: Any) -> list[BaseStrategy]:
+def _with_parameter(seated: list[BaseStrategy], key: str, value: object) -> list[BaseStrategy]:
     owner = seated[owner_of(seated, key)].identity
     change = {key.rpartition(":")[2]: value}
     return [each.with_params(**change) if each.identity == owner else each for each in seated]
 
 
 def owner_of(seated: list[BaseStrategy], key: str) -> int:
-    """The place of the first with this parameter. Another with other values stays the opponent."""
+    """Find the first strategy with a parameter. Another with other values stays as it is."""
     owner, _, name = key.rpartition(":")
     owners = [
         each

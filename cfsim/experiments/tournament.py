@@ -2,45 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
-from cfsim.errors import CfsimError, notice, suggestion
-from cfsim.experiments.driver import Driver, with_options
+from cfsim.errors import CfsimError
+from cfsim.experiments.driver import Driver, passes
+from cfsim.experiments.entrants import entrants_in, place_of_anchor
+from cfsim.experiments.options import Options, checked
 from cfsim.experiments.ranking import Ranking, rank
 from cfsim.experiments.schedules import schedule
 from cfsim.experiments.standings import Meeting, Rated, Standings
-from cfsim.files.values import plain_name, whole_number
+from cfsim.files.values import whole_number
 from cfsim.game import chance
 from cfsim.game.game import MOST_GAMES
 from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
-from cfsim.results.finding import (
-    Experiment,
-    ExperimentData,
-    Panels,
-    Presentation,
-    frame_of,
-    opened_at,
-)
-from cfsim.results.grids import INTERVALS, Grid, points, win_rate_grid
-from cfsim.runs.commands import quoted
+from cfsim.notation.commands import quoted
+from cfsim.results.finding import Experiment, ExperimentData, frame_of
 from cfsim.runs.match import addresses, distinct_labels
-from cfsim.stats.intervals import Estimate
 from cfsim.storage.keepers import ExperimentFolder
 from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.builtin.catalogue import ALIASES, PLAYS_AS, built_ins
-from cfsim.strategies.functions import FunctionStrategy
-from cfsim.strategies.lookup import Finder, Strategies, listed, repeated
-from cfsim.words import counted
+from cfsim.strategies.lookup import Finder, Strategies, repeated
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.figure import Figure
 
-MOST_ENTRANTS = 64
-_MOST_DEALS_A_PASS = 2**16
+_FEWEST_DEALS = 2  # for a spread
 
 
 class TournamentData(ExperimentData, kw_only=True):
@@ -58,103 +46,26 @@ class TournamentData(ExperimentData, kw_only=True):
 class Tournament(Experiment[TournamentData]):
     """Made by `cfsim.tournament`."""
 
+    reported_in = "tournament"
+
     def __init__(self, data: TournamentData) -> None:
         super().__init__(data)
         self.cycles = data.cycles
         """Threes in which each really beats the next, and the last the first."""
 
     def summary(self) -> pd.DataFrame:
-        """By strategy, best first: the ranks that it may hold, rating, win_rate and margin."""
-        return frame_of(self._data.strategies, "strategy")
+        """Give a row for each strategy, best first: its ranks, rating, win_rate and margin."""
+        return frame_of(self.data.strategies, "strategy")
 
     def head_to_head(self) -> pd.DataFrame:
-        """By strategy and opponent: its `share` of their wins, and if it really `beats` them."""
-        return frame_of(self._data.head_to_head, "strategy", "against")
+        """Give a row for each pair: one's `share` of their wins, and whether it really `beats`."""
+        return frame_of(self.data.head_to_head, "strategy", "against")
 
-    def plot(self, ax: Panels = None) -> Figure:
-        """Ratings with their intervals, and the head-to-head matrix."""
-        from cfsim.plots import experiments
-
-        return experiments.tournament_figure(self._data, ax)
-
-    def _opened_at(self, folder: Path, strategies: Any) -> None:
-        if self._data.same_deals:  # only its folder can say so
+    def stored_in(self, folder: Path, strategies: Strategies | None) -> None:
+        if self.data.same_deals:  # only its folder can say so
             self.command += f" --out {quoted(str(folder))} --resume"
 
-    def _presentation(self) -> Presentation:
-        data = self._data
-        deals = counted(self._data.deals, "deal")
-        if data.tables > 1:
-            deals = (
-                f"all on the same {deals}" if data.same_deals else f"each with {deals} of its own"
-            )
-        tables = f" at {counted(data.tables, 'table')} of {data.players}"
-        ranking = win_rate_grid(
-            data.strategies,
-            f"{INTERVALS} Ranks allow for the many comparisons.\n{self._about_ratings()}",
-            ["strategy", "rank", "rating", "win rate", "margin"],
-            rank=["-".join(map(str, sorted({s.best_rank, s.worst_rank}))) for s in data.strategies],
-            rating=[_elo(each.rating) for each in data.strategies],
-        )
-        return Presentation(self._conditions(deals, of_games=tables), [ranking, self._matrix()])
 
-    def _about_ratings(self) -> str:
-        rated = self._data.strategies
-        measured = [each.name for each in rated if not each.rating.is_bound]
-        zero = self._data.anchor or (measured[0] if len(measured) == 1 else "the average")
-        text = f"Ratings are in Elo, with {zero} at 0."
-        if len(measured) < len(rated):
-            text += " One that never lost, or never won, has only a bound, and moves no other."
-        return text
-
-    def _matrix(self) -> Grid:
-        names = [each.name for each in self._data.strategies]
-        cells = {(cell.name, cell.against): cell for cell in self._data.head_to_head}
-
-        def text(a: str, b: str) -> str:
-            if a == b:
-                return "-"
-            is_real = cells[a, b].beats or cells[b, a].beats
-            return f"{100 * cells[a, b].share.value:.0f}{'' if is_real else '?'}"
-
-        return Grid(
-            ["", *(str(number) for number in range(1, len(names) + 1))],
-            [[f"{n} {a}", *(text(a, b) for b in names)] for n, a in enumerate(names, 1)],
-            "Head to head: of the games that one of a pair won, the percentage that the row won",
-            "A ? marks a pair that is too close to call from the tables that they shared. "
-            "Ranks draw on all tables.",
-        )
-
-    def _verdict(self) -> str:
-        rated = self._data.strategies
-        cycles = self._data.cycles
-        leaders = [each.name for each in rated if each.best_rank == 1]
-        if len(leaders) == 1:
-            text = f"{leaders[0]} is best."
-            richest = max(rated, key=lambda each: each.margin)
-            if richest.margin.low > rated[0].margin.high:
-                text += f" The margin disagrees: {richest.name} has the largest."
-        else:
-            text = f"Too close to call for first place: {', '.join(leaders)}."
-        if not cycles:
-            return f"{text} No three beat each other in a circle."
-        shown = "; ".join(f"{a} beats {b} beats {c} beats {a}" for a, b, c in cycles[:3])
-        more = f" (and {len(cycles) - 3} more)" if len(cycles) > 3 else ""
-        return f"{text} Rock, paper, scissors: {shown}{more}."
-
-
-def _elo(rating: Estimate) -> str:
-    if rating.is_bound:
-        if rating.low < rating.value < rating.high:
-            return "unknown"
-        return f"at {'least' if rating.high > rating.value else 'most'} {rating.value:+z.0f}"
-    if rating.low == rating.high:
-        return "0"
-    is_wide = rating.high - rating.low > 2
-    return "{:+z.0f} [{:+z.0f}, {:+z.0f}]".format(*rating) if is_wide else points(rating, "+")
-
-
-@with_options(but=["keep_order"])
 def tournament(
     strategies: Strategies = "all",
     games: int | float | str = 100_000,
@@ -162,105 +73,68 @@ def tournament(
     players: int | str = 2,
     field: Strategies | None = None,
     anchor: str | None = None,
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Tournament | Ranking:
     """Rate strategies at tables of `players`. Each plays about `games` games.
 
     "all" stands for every built-in that neither searches nor is a network. With a `field`, each
     takes the same seat and deals against that, and a larger `players` repeats it. `anchor` names
-    the strategy whose rating is 0; by default that is the average.
+    the strategy whose rating is 0; by default that is the average. See `cfsim.Options` too.
     """
     wanted = whole_number(games, "games", 1, MOST_GAMES)
     size = whole_number(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)
     finder = Finder()
-    if others := finder.many(field or []):
-        if anchor is not None:
-            raise CfsimError("Against a field there are no ratings to anchor. Leave --anchor out.")
-        driver = Driver(partial(ExperimentFolder, "ranking"), **options)
-        seats = repeated(others, len(others) + 1 if size == FEWEST_PLAYERS else size)
-        return rank(driver, _entrants(finder, strategies, set()), seats, wanted)
-    driver = Driver(partial(ExperimentFolder, "tournament"), **options)
-    stored = driver.keeper and driver.keeper.stored
-    same_deals = bool(stored and stored.same_deals)
-    entrants = _entrants(
-        finder, strategies, driver.keeper.stored_labels() if driver.keeper else set()
-    )
-    labels = distinct_labels(entrants)
-    zero = None if anchor is None else _place_of(anchor, entrants)
-    seatings = schedule(len(entrants), size)
-    # Tables that shared their deals would share their luck, and say much less for their games.
-    seeds = [
-        None if same_deals or not k else chance.sub_seed(driver.seed, k)
-        for k in range(len(seatings))
-    ]
-    tables = [
-        driver.seat([entrants[e] for e in seating], seed=seed)
-        for seating, seed in zip(seatings, seeds, strict=True)
-    ]
-    deals = max(-(-wanted // (size * sum(0 in seating for seating in seatings))), 2)
-    standings = Standings(labels, seatings, tables[0].setup, same_deals)
-    with driver.working():
-        # Passes over all the tables, so that whatever is finished is balanced.
-        step = 2 * min(table.backend.deals_together for table in tables)
-        with driver.until_stopped(deals * size * len(tables), lambda: standings.deals):
-            while part := range(standings.deals, min(standings.deals + step, deals)):
-                standings.add(part, (table.by_deal(part) for table in tables))
-                step = min(2 * step, _MOST_DEALS_A_PASS)
-        words = ["tournament", addresses(entrants), "--players", size, "--games", wanted]
-        if zero is not None:
-            words += ["--anchor", labels[zero]]
-        data = TournamentData(
-            **driver.facts(standings.deals * size * len(tables), *words),
-            **standings.figures(zero),
-            deals=standings.deals,
-            players=size,
-            tables=len(tables),
-            same_deals=same_deals,
-            anchor=None if zero is None else labels[zero],
-        )
-        found = driver.kept(Tournament(data))
-    if driver.options.out is not None:
-        opened_at(found, Path(driver.options.out), None)
+    others = finder.many(field or [])
+    if others and anchor is not None:
+        raise CfsimError("Against a field there are no ratings to anchor. Leave --anchor out.")
+    kind = "ranking" if others else "tournament"
+    driver = Driver(checked(options, Options), partial(ExperimentFolder, kind))
+    if others:
+        seats = others if size == FEWEST_PLAYERS else repeated(others, size)
+        return rank(driver, entrants_in(finder, strategies, set()), seats, wanted)
+    stored_labels = driver.keeper.stored_labels() if driver.keeper else set()
+    entrants = entrants_in(finder, strategies, stored_labels)
+    zero = None if anchor is None else place_of_anchor(anchor, entrants)
+    found = _all_against_all(driver, entrants, size, wanted, zero)
+    out = options.get("out")
+    if out is not None:
+        found.stored_in(Path(out), None)
     return found
 
 
-def _place_of(anchor: str, entrants: Sequence[BaseStrategy]) -> int:
-    """Find an entrant by its label, or by the address that it was given as."""
+def _all_against_all(
+    driver: Driver[ExperimentFolder],
+    entrants: list[BaseStrategy],
+    players: int,
+    games: int,
+    anchor: int | None,
+) -> Tournament:
+    same_deals = bool(driver.keeper and driver.keeper.stored and driver.keeper.stored.same_deals)
     labels = distinct_labels(entrants)
-    wanted = plain_name(ALIASES.get(plain_name(anchor), anchor))
-    for names in labels, [each.address for each in entrants]:
-        plain_names = [plain_name(name) for name in names]
-        if wanted in plain_names:
-            return plain_names.index(wanted)
-    raise CfsimError(
-        f"The anchor '{anchor}' is not in this tournament. {suggestion(wanted, labels)}"
-    )
-
-
-def _entrants(finder: Finder, strategies: Strategies, stored: set[str]) -> list[BaseStrategy]:
-    """In a tournament that is resumed, "all" means those whose labels are `stored`."""
-    quick = [
-        each
-        for each in built_ins().values()
-        if isinstance(each, FunctionStrategy)
-        and (each.label in stored if stored else each.name not in PLAYS_AS)
-    ]
-    found: dict[object, BaseStrategy] = {}
-    for item in listed(strategies):
-        is_all = isinstance(item, str) and plain_name(item) == "all"
-        for each in quick if is_all else finder.many([item]):
-            found.setdefault(each.identity, each)
-    players: dict[object, BaseStrategy] = {}
-    for each in found.values():
-        is_twin = each.is_built_in and each.name in PLAYS_AS and len(found) > 2
-        is_twin = is_twin and not {each.label, PLAYS_AS[each.name]} <= stored
-        key = (built_ins()[PLAYS_AS[each.name]] if is_twin else each).identity
-        if (first := players.setdefault(key, each)) is not each:
-            notice(f"{each.name} plays exactly as {first.name} does, so it enters only once.")
-    entrants = list(players.values())
-    if not 2 <= len(entrants) <= MOST_ENTRANTS:
-        raise CfsimError(
-            f"A tournament takes 2 to {MOST_ENTRANTS} different strategies, not {len(entrants)}. "
-            "List them with commas, or say all."
+    seatings = schedule(len(entrants), players)
+    tables = []
+    for number, seating in enumerate(seatings):
+        # Tables that shared their deals would share their luck, and say much less for their games.
+        seed = None if same_deals or number == 0 else chance.sub_seed(driver.seed, number)
+        tables.append(driver.seat([entrants[entrant] for entrant in seating], seed=seed))
+    tables_each = len([seating for seating in seatings if 0 in seating])
+    deals = max(math.ceil(games / (players * tables_each)), _FEWEST_DEALS)
+    games_a_deal = players * len(tables)
+    standings = Standings(labels, seatings, tables[0].setup, same_deals)
+    words = ["tournament", addresses(entrants), "--players", players, "--games", games]
+    if anchor is not None:
+        words += ["--anchor", labels[anchor]]
+    with driver.working():
+        with driver.until_stopped(deals * games_a_deal, lambda: standings.deals):
+            for part in passes(deals, tables):
+                standings.add(part, (table.by_deal(part) for table in tables))
+        data = TournamentData(
+            **driver.facts(standings.deals * games_a_deal, *words),
+            **standings.figures(anchor),
+            deals=standings.deals,
+            players=players,
+            tables=len(tables),
+            same_deals=same_deals,
+            anchor=None if anchor is None else labels[anchor],
         )
-    return entrants
+        return driver.kept(Tournament(data))

@@ -10,18 +10,15 @@ import msgspec
 
 from cfsim.errors import CfsimError
 from cfsim.files.documents import as_plain
-from cfsim.notation.rule_words import rules_title
+from cfsim.notation.commands import quoted
+from cfsim.notation.rule_files import rules_title
 from cfsim.results.figures import Figures, ScoredStanding
-from cfsim.results.finding import Experiment, ExperimentData, Panels, Presentation, frame_of
-from cfsim.results.grids import INTERVALS, MARGIN, win_rate_grid
-from cfsim.runs.commands import quoted
+from cfsim.results.finding import Experiment, ExperimentData, frame_of
 from cfsim.storage.keepers import StoredExperiment
 from cfsim.storage.store import Store
-from cfsim.words import counted
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.figure import Figure
 
 
 class PlayedTable(msgspec.Struct):
@@ -42,47 +39,16 @@ class UnfinishedData(ExperimentData, kw_only=True):
 class Unfinished(Experiment[UnfinishedData]):
     """Made by `cfsim.load`, of an experiment that failed or was killed."""
 
+    reported_in = "unfinished"
+
     def summary(self) -> pd.DataFrame:
-        """By table and strategy: games, win_rate, margin and mean_score, with intervals."""
+        """Give games, win_rate, margin and mean_score for each table and strategy."""
         rows = [
             {"table": table.table, "games": table.games} | as_plain(row)
-            for table in self._data.tables
+            for table in self.data.tables
             for row in table.strategies
         ]
         return frame_of(rows, "table", "strategy")
-
-    def plot(self, ax: Panels = None) -> Figure:
-        """Win rates at each table that holds games."""
-        from cfsim.plots import experiments
-
-        return experiments.unfinished_figure(self._data, ax)
-
-    def _presentation(self) -> Presentation:
-        rows = [(table, row) for table in self._data.tables for row in table.strategies]
-        has_own_rules = len({table.rules for table in self._data.tables}) > 1
-        grid = win_rate_grid(
-            [row for _, row in rows],
-            f"{INTERVALS} Figures are per seat.\n{MARGIN}",
-            [
-                "table",
-                *(["rules"] if has_own_rules else []),
-                "games",
-                "strategy",
-                "win rate",
-                "margin",
-            ],
-            table=[table.table for table, _ in rows],
-            rules=[table.rules for table, _ in rows],
-            games=[f"{table.games:,}" for table, _ in rows],
-        )
-        return Presentation(self._conditions(f"a partial {self._data.kind}"), [grid])
-
-    def _verdict(self) -> str:
-        data = self._data
-        return (
-            f"This {data.kind} is partial, and has no verdict: {len(data.tables)} of its "
-            f"{counted(data.tables_wanted, 'table')} got games. Repeat its command with --resume."
-        )
 
 
 def unfinished(folder: Path, stored: StoredExperiment, stores: Sequence[Store]) -> Unfinished:

@@ -12,6 +12,7 @@ from cfsim.game.events import Event, listed_ends
 from cfsim.game.round import Round, ends_after, legal_moves, may_keep_drawn, playable_numbers
 from cfsim.game.rules import Rules, finish_penalty, ranking
 from cfsim.game.tiles import Move, Tile
+from cfsim.reporting import from_reports
 from cfsim.words import spaced
 
 
@@ -392,9 +393,7 @@ def numbers_declined(view: View) -> list[frozenset[int]]:
 
 
 def svg_of(view: View) -> str:
-    from cfsim.plots.dominoes import position_svg
-
-    return position_svg(view)
+    return str(from_reports("dominoes", "position_svg")(view))
 
 
 @lru_cache(maxsize=2048, typed=True)

@@ -53,3 +53,9 @@ def as_toml(rules: Rules) -> str:
             SETTINGS[name].hint
         )
     return document.as_string()
+
+
+def rules_title(rules: Rules) -> str:
+    """Name some rules in a few words: the set, and whatever is not standard."""
+    others = [text for text in as_overrides(rules) if not text.startswith("set=")]
+    return f"double-{rules.set}, {', '.join(others) or 'standard rules'}"

@@ -12,7 +12,7 @@ from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally
 from cfsim.stats.intervals import ERROR, Estimate, mean_interval, rate_interval
 
-_NOTHING = Estimate(0.0, 0.0, 0.0)
+_NOTHING = Estimate.exactly(0.0)
 
 
 class Standing(msgspec.Struct):
@@ -49,20 +49,19 @@ class InSeat(msgspec.Struct):
 
 @dataclass(frozen=True)
 class Figures:
-    """Everything is per seat and game."""
+    """Works a run's figures out. Each is for one seat in one game."""
 
     setup: Setup
     tally: Tally
 
     @property
-    def causes(self) -> dict[str, str]:
-        """What can cost points under these rules, in words."""
-        rules = self.setup.rules
-        causes = {"pips": "pips and blank halves" if rules.blank_half else "pips"}
-        if rules.double_blank:
-            causes["double_blank"] = "holding 0-0"
-        if finish_penalty(rules):
-            causes["double_finish"] = "ending on a double"
+    def causes(self) -> list[str]:
+        """The fields of a `Breakdown` that can cost points under these rules."""
+        causes = ["pips"]
+        if self.setup.rules.double_blank:
+            causes.append("double_blank")
+        if finish_penalty(self.setup.rules):
+            causes.append("double_finish")
         return causes
 
     def summary(self) -> list[ScoredStanding]:
@@ -120,7 +119,7 @@ class Figures:
         return rate_interval(moments, 0, 1 / sharing, events=setup.players)
 
     def margin(self, entrant: int) -> Estimate:
-        """The other seats' mean score minus one's own."""
+        """Estimate the other seats' mean score minus an entrant's own."""
         factors = [self.setup.seats_of(entrant)] * len(self.setup.labels)
         factors[entrant] -= self.setup.players
         scale = self._games(entrant) * (self.setup.players - 1)
@@ -128,21 +127,42 @@ class Figures:
 
     def win_rate_lead(self, a: int, b: int, error: float = ERROR) -> Estimate:
         factors, scale = self._difference(a, b)
-        moments = self.tally.combination(WINS, factors, scale * self.setup.win_unit)
+        moments = self.tally.paired(WINS).combination(factors, scale * self.setup.win_unit)
         least = -1 / self.setup.seats_of(b)
         most = 1 / self.setup.seats_of(a)
         return rate_interval(moments, least, most, error, events=self.setup.players)
 
+    def by_win_rate(self) -> list[int]:
+        """List the entrants, with the one that won most first."""
+        entrants = range(len(self.setup.labels))
+        return sorted(entrants, key=lambda entrant: -self.win_rate(entrant).value)
+
+    def closest_rival(self, comparisons: int = 1) -> int | None:
+        """Find the first entrant that the one who won most is not clearly ahead of, if any."""
+        best, *others = self.by_win_rate()
+        # The best of many has had many chances to look good.
+        error = ERROR / max(len(others) * comparisons, 1)
+        for other in others:
+            if self.win_rate_lead(best, other, error).sign <= 0:
+                return other
+        return None
+
+    def is_even_by_seat(self, entrant: int) -> bool:
+        """Say whether every seat's win rate is within chance of an even share."""
+        seats = self.setup.players
+        rates = [self.seat_win_rate(entrant, seat, ERROR / seats) for seat in range(seats)]
+        return all(rate.low <= 1 / seats <= rate.high for rate in rates)
+
     def points_lead(self, a: int, b: int) -> Estimate:
-        """How many points a game fewer than b that a takes."""
+        """Estimate how many fewer points a game a takes than b."""
         return self._signed_points(*self._difference(b, a))
 
     def differed(self, a: int, b: int) -> bool:
-        """Whether two entrants' points differed on any deal."""
-        return not self.tally.combination(SCORE, *self._difference(a, b)).is_all_zero
+        """Say whether two entrants' points differed on any deal."""
+        return not self.tally.paired(SCORE).combination(*self._difference(a, b)).is_all_zero
 
     def variance_shares(self) -> dict[str, float] | None:
-        """How the variance of a seat's margin divides. None if nobody swapped hands.
+        """Divide the variance of a seat's margin by cause. None if nobody swapped hands.
 
         `strategy` is who played. `deal` is what carries over when another strategy is given the
         same tiles. `play` is the rest: how these tiles and these players happened to meet.
@@ -161,7 +181,7 @@ class Figures:
         return {name: float(part / total) for name, part in shares.items()}
 
     def _games(self, entrant: int) -> int:
-        """Seats that it fills over the rotations of one deal."""
+        """Count the seats that an entrant fills over the rotations of one deal."""
         return self.setup.seats_of(entrant) * self.setup.players
 
     def _difference(self, a: int, b: int) -> tuple[list[int], int]:
@@ -176,5 +196,5 @@ class Figures:
 
     def _signed_points(self, factors: list[int], scale: int) -> Estimate:
         most = self.setup.largest_score
-        moments = self.tally.combination(SCORE, factors, scale)
+        moments = self.tally.paired(SCORE).combination(factors, scale)
         return mean_interval(moments, -most, most, step=self.setup.small_difference)

@@ -9,21 +9,23 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.errors import CfsimError
 from cfsim.game.record import Record
+from cfsim.results.move_rows import MoveNoter
 from cfsim.runs import readable
-from cfsim.runs.backends import Backend, backend_for
+from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail, play_batch
+from cfsim.runs.choosing import backend_for, require_side_by_side
 from cfsim.runs.match import Match
-from cfsim.runs.move_rows import MoveNoter
 from cfsim.runs.repeating import conduct_of
 from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally
-from cfsim.runs.watching import WatchedBackend, require_side_by_side
+from cfsim.runs.watching import WatchedBackend
 from cfsim.runs.workers import Workers
 from cfsim.storage.resuming import changed_strategy
 from cfsim.storage.store import Store
 from cfsim.strategies.lookup import Strategies
 
-_GAMES_FOR_A_MEAN = {True: 100_000, False: 200}  # heads-up, by whether the back end is quick
+_QUICK_HANDS_FOR_A_MEAN = 100_000  # a game has a hand for each seat
+_SLOW_HANDS_FOR_A_MEAN = 200
 _CHANGED = (
     "Playing the deals again gave other games: a strategy, or a value that it reads, has changed "
     "since the run. Restore it, or run again."
@@ -31,14 +33,13 @@ _CHANGED = (
 
 
 class Source:
+    """Gives a run's rows. A run that was loaded starts with a store, and no back end."""
+
     def __init__(self, setup: Setup, backend: Backend | None, store: Store | None) -> None:
-        """A run that was loaded has no `backend`."""
         self.setup = setup
         self._backend = backend
         self._store = store
         self.match = backend.match if backend else None
-        self.ways = backend.ways if backend else store and store.manifest.ways
-        """How each entrant played, if that is known."""
         self.kept: list[Batch] = []
         """Every batch with its rounds, if they were slow to play."""
         self._changing = backend.conduct.changing if backend else frozenset()
@@ -46,6 +47,13 @@ class Source:
             [each.stored(self._changing) for each in self.match.entrants] if self.match else []
         )
         self._is_confirmed = backend is not None
+
+    @property
+    def ways(self) -> Sequence[str]:
+        """How each entrant played. It is empty if that is not known."""
+        if self._store and not self._as_played:
+            return self._store.manifest.ways or []
+        return self.backend().ways
 
     def scores(self, tally: Tally) -> Iterator[tuple[range, Array]]:
         if self._store:
@@ -56,18 +64,18 @@ class Source:
         return ((batch.deals, batch.rounds) for batch in self._batches(tally, Detail.ROUNDS))
 
     def first_rounds(self, tally: Tally) -> Array | None:
-        """Of enough deals for a mean. None if that would need code that was not given."""
+        """Give the rounds of enough deals for a mean, or None if their code was not given."""
         if self.kept:
             return np.concatenate([batch.rounds for batch in self.kept], axis=-1)
         if self.backend_at_hand() is None:
             return None
         backend = self._confirmed_backend()
-        games = _GAMES_FOR_A_MEAN[backend.is_quick]
-        deals = min(tally.deals, self.setup.deals_for(games // self.setup.players))
+        hands = _QUICK_HANDS_FOR_A_MEAN if backend.is_quick else _SLOW_HANDS_FOR_A_MEAN
+        deals = min(tally.deals, self.setup.deals_for(hands // self.setup.players))
         return play_batch(backend, range(deals), Detail.ROUNDS).rounds
 
     def moves(self, tally: Tally, functions: Sequence[Any]) -> Iterator[Any]:
-        """What a `MoveNoter` notes of every deal."""
+        """Give what a `MoveNoter` notes of every deal."""
         match = self._confirmed_backend().match
         self._require_unchanged()  # for it is compiled afresh
         require_side_by_side(match)
@@ -103,13 +111,13 @@ class Source:
         return self._backend
 
     def backend_at_hand(self) -> Backend | None:
-        """None if it would need code that was not given."""
+        """Give the back end, or None if it would need code that was not given."""
         with suppress(CfsimError):
             return self.backend()
         return None
 
     def _scores_of(self, deal: int) -> Array:
-        """The deal's scores as they were first played."""
+        """Give a deal's scores as they were first played."""
         if self._store:
             return next(self._store.scores(range(deal, deal + 1)))[1][..., 0]
         for batch in self.kept:
@@ -119,9 +127,9 @@ class Source:
         return play_batch(self.backend(), range(deal, deal + 1), Detail.GAMES).scores[..., 0]
 
     def _batches(self, tally: Tally, detail: Detail) -> Iterator[Batch]:
-        return (
-            iter(self.kept) if self.kept else self._again(self._confirmed_backend(), tally, detail)
-        )
+        if self.kept:
+            return iter(self.kept)
+        return self._again(self._confirmed_backend(), tally, detail)
 
     def _again(self, backend: Backend, tally: Tally, detail: Detail) -> Iterator[Batch]:
         again = None

@@ -1,1 +1,1 @@
-"""Who sits where on which deal, playing deals on some back end, and summing them."""
+"""Playing deals: who sits where, on which back end, and on which cores."""

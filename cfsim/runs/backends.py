@@ -4,7 +4,7 @@ import bdb
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -16,19 +16,18 @@ from cfsim.errors import StrategyError, notice_once
 from cfsim.runs import readable
 from cfsim.runs.match import Match
 from cfsim.runs.readable import StoppedError
-from cfsim.runs.repeating import Conduct, Recheck, conduct_of
+from cfsim.runs.repeating import Conduct, Recheck
 from cfsim.simd.memory import LANES
-from cfsim.simd.target import is_jit_disabled
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.batch import BatchStrategy
 from cfsim.strategies.failures import what_failed
 from cfsim.strategies.ways import Way
-from cfsim.words import listed
 
-PartPlayer = Callable[[Array, Array], tuple[Array, Any]]
-"""From deals, and their entrants by place, to what `Engine.play` gives and to any notes."""
+PartPlayer = Callable[[Array, Array], tuple[Array, object]]
+"""Plays deals, given their entrants by place. It gives what `Engine.play` does, and any notes."""
 
 _STATES_FOR_A_MODEL = 16  # side by side, so that each call to a model has thousands of rows
+_COSTLY_DEALS = LANES // 8
+_QUICK_SECONDS = 0.05  # for a batch, so that Ctrl-C and the progress bar answer at once
+_COSTLY_SECONDS = 0.3
 _BYTES_FOR_PLAYERS = 2**28  # for the copies of instances that are in play at once
 
 
@@ -38,7 +37,7 @@ class Backend(ABC):
     deals_together = 1
     """It plays multiples of this many deals best."""
     most_deals = 2**17
-    """In a batch."""
+    """The most deals in a batch."""
     batch_seconds = 0.5
     spreads_over: Literal["threads", "processes"] | None = None
 
@@ -47,16 +46,16 @@ class Backend(ABC):
         self.setup = match.setup
         self.ways = ways
         self.conduct = Conduct()
-        self.recheck = Recheck(match, _in_python(match.entrants, ways))
+        self.recheck = Recheck(match, match.users_code_in(ways, "python"))
         self.first_scores: Array | None = None
         """Those of its first deals, once another process has had to be held to them."""
 
     @abstractmethod
     def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
-        """For one thread's use. Its arrays last until its next call."""
+        """Make a player of deals for one thread. Its arrays last until its next call."""
 
     def order(self, entrants_at: Array) -> Array | slice:
-        """The order in which it plays some deals best."""
+        """Give the order in which it plays some deals best."""
         return slice(None)
 
 
@@ -78,8 +77,11 @@ class EngineBackend(Backend):
         self.spreads_over = "processes"
         if set(self.ways) == {"vector"}:
             self.is_quick = not any(way.is_costly for way in ways)
-            self.deals_together = LANES if self.is_quick else LANES // 8
-            self.spreads_over, self.batch_seconds = "threads", 0.05 if self.is_quick else 0.3
+            self.deals_together = LANES if self.is_quick else _COSTLY_DEALS
+            self.spreads_over, self.batch_seconds = (
+                "threads",
+                _QUICK_SECONDS if self.is_quick else _COSTLY_SECONDS,
+            )
         elif set(self.ways) <= {"vector", "batch"}:
             self.deals_together = LANES
         self._entrants = match.entrants
@@ -88,17 +90,24 @@ class EngineBackend(Backend):
         game_code(self.setup.rules.set)
 
     def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
-        setup = self.setup
-        breadth = _STATES_FOR_A_MODEL if "batch" in self.ways else 1
-        table = setup.rules, setup.players, self._policies
-        engine = Engine(*table, breadth, keeps_counts=counts)
+        def new_engine() -> Engine:
+            breadth = _STATES_FOR_A_MODEL if "batch" in self.ways else 1
+            return Engine(
+                self.setup.rules, self.setup.players, self._policies, breadth, keeps_counts=counts
+            )
+
+        engine = new_engine()
 
         def play(deals: Array, entrants_at: Array) -> tuple[Array, None]:
             nonlocal engine
             try:
                 return self._played(engine, deals, entrants_at, stop), None
             except MissingHistoryError:
-                engine = Engine(*table, breadth, keeps_counts=counts)
+                notice_once(
+                    "A compiled strategy left a choice to Python, which then read the round's "
+                    "history. Such deals are played in plain Python, which is much slower."
+                )
+                engine = new_engine()
                 return readable.play_deals(self.match, deals, stop), None
 
         return play
@@ -124,101 +133,32 @@ class EngineBackend(Backend):
             return engine.play(self.setup.deal_keys(deals), entrants_at, answer)
         except AnswerError as error:
             failed = error
-        # The readable game meets the same failure, and has the record of the game up to it.
-        if isinstance(cause := failed.__cause__ or failed, bdb.BdbQuit):
+        cause = failed.__cause__ or failed
+        if isinstance(cause, bdb.BdbQuit):
             raise KeyboardInterrupt
-        readable.play_game(
-            self.match, game := int(deals[failed.deal]) * self.setup.players + failed.rotation
-        )
+        # The readable game meets the same failure, and has the record of the game up to it.
+        game = int(deals[failed.deal]) * self.setup.players + failed.rotation
+        readable.play_game(self.match, game)
         what = what_failed(self._entrants[failed.policy], cause, f"in or near game {game}")
         raise StrategyError(what) from cause
 
     def order(self, entrants_at: Array) -> Array | slice:
-        """Neighbouring lanes then mostly call the same policy."""
+        """Sort deals by their seating, so that neighbouring lanes mostly call the same policy."""
         if self.setup.keep_order or self.setup.players == 2:
             return slice(None)
         return np.lexsort(entrants_at[:0:-1].astype(np.uint8))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _on_engine, (self.match,)  # machine code does not travel
+    def __reduce__(self) -> tuple[object, ...]:
+        return on_engine, (self.match,)  # machine code does not travel
 
 
-def _on_engine(match: Match) -> EngineBackend:
-    return EngineBackend(match, _ways_of(match))
-
-
-def _ways_of(match: Match) -> list[Way]:
-    return [entrant.way(match.setup.rules, match.setup.players) for entrant in match.entrants]
-
-
-def slowness_of(entrant: BaseStrategy, way: Way) -> str:
-    name = entrant.name
-    what = f"A column of {name} is worked out in" if way.name == "batch" else f"{name} plays as"
-    return f"{what} Python, which is slower, because of {way.obstacle}"
-
-
-def backend_for(
-    match: Match, *, python: bool = False, tell: Callable[[str], None] = notice_once
-) -> Backend:
-    """Choose the quickest back end that plays the match right; with `python`, the readable game."""
-    if is_jit_disabled() and not python:
-        notice_once("NUMBA_DISABLE_JIT is set, so the games are played in plain Python.")
-    if python or is_jit_disabled():
-        backend: Backend = ReadableBackend(match)
-    else:
-        backend = _quickest(match, tell)
-    suspects = suspects_among(match.entrants, backend.ways)
-    if not suspects:
-        return backend
-    conduct = conduct_of(
-        match, suspects, side_by_side if isinstance(backend, EngineBackend) else None
-    )
-    if conduct.needs_whole_games and "python" not in backend.ways:
-        (model, *_) = (each for each in suspects if isinstance(each, BatchStrategy))
-        raise model.rows_depend_on_each_other()
-    keeps_notes = conduct.changing or conduct.needs_whole_games
-    talks = conduct.prints or conduct.waits_for_a_person
-    if backend.spreads_over and "python" in backend.ways and (keeps_notes or talks):
-        backend = ReadableBackend(match)
-        if keeps_notes:
-            tell(
-                f"{listed([each.name for each in suspects], 'or')} changes a value outside itself, "
-                "so its games are played one at a time. Keep memory in a class, and cached answers "
-                "in functools.cache."
-            )
-    backend.conduct = conduct
-    return backend
-
-
-def _quickest(match: Match, tell: Callable[[str], None]) -> Backend:
-    ways = _ways_of(match)
-    for entrant, way in zip(match.entrants, ways, strict=True):
-        if way.obstacle:
-            tell(slowness_of(entrant, way))
-    if any(way.policy is None for way in ways):
-        return ReadableBackend(match, may_spread=True)
-    return EngineBackend(match, ways)
-
-
-def suspects_among(entrants: Sequence[BaseStrategy], ways: Sequence[str]) -> list[BaseStrategy]:
-    """Pick out users' code that is not compiled. Compiled code has no memory, and no chance."""
-    pairs = zip(entrants, ways, strict=False)
-    return [entrant for entrant, way in pairs if entrant.is_users_code and way != "vector"]
-
-
-def _in_python(entrants: Sequence[BaseStrategy], ways: Sequence[str]) -> list[BaseStrategy]:
-    pairs = zip(entrants, ways, strict=False)
-    return [entrant for entrant, way in pairs if entrant.is_users_code and way == "python"]
-
-
-def side_by_side(match: Match, deals: Array) -> Array:
-    """Play some deals at once on the engine, and give their scores by rotation, seat and deal."""
-    play = _on_engine(match).part_player(None, counts=False)
-    outcomes, _ = play(deals, match.setup.entrants_at(deals))
-    return np.asarray(outcomes[0].sum(axis=0))
+def on_engine(match: Match) -> EngineBackend:
+    return EngineBackend(match, match.ways())
 
 
 def _deals_that_fit(match: Match, ways: Sequence[str]) -> int:
-    """Each seat of each game in play has its own copy of an instance, which may hold a model."""
-    largest = max((each.bytes_a_player() for each in _in_python(match.entrants, ways)), default=0)
+    """Bound the deals in play, since each seat of each game has its own copy of an instance."""
+    largest = max(
+        (each.bytes_a_player() for each in match.users_code_in(ways, "python")), default=0
+    )
     return max(_BYTES_FOR_PLAYERS // (largest * match.setup.players**2 + 1), 1)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.runs.backends import Backend
+from cfsim.runs.backends import Backend, PartPlayer
 from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally, tally_deals
 from cfsim.simd.memory import LANES
@@ -34,9 +34,9 @@ class Batch:
     tally: Tally
     seconds: float
     scores: Array
-    """By rotation, seat and deal. It and `rounds` hold no deals unless they were asked for."""
+    """Game scores by rotation, seat and deal. It holds no deals unless they were asked for."""
     rounds: Array
-    """Points, flags and counts, each by round, rotation, seat and deal."""
+    """Points, flags and counts, each by round, rotation, seat and deal; likewise if asked for."""
     notes: list[Any]
     """Whatever the back end noted, for each part of the deals."""
 
@@ -44,32 +44,32 @@ class Batch:
 def play_batch(
     backend: Backend, deals: range, detail: Detail, stop: threading.Event | None = None
 ) -> Batch:
-    setup = backend.setup
     started = time.perf_counter()
     play = backend.part_player(stop, counts=detail >= Detail.ROUNDS)
-    parts = []
-    for part in in_parts(deals, min(deals_at_once(setup), backend.most_deals)):
-        entrants_at = setup.entrants_at(part)
-        order = backend.order(entrants_at)
-        entrants_at = np.ascontiguousarray(entrants_at[:, order])
-        numbers = np.arange(part.start, part.stop)[order]
-        outcomes, notes = play(numbers, entrants_at)
-        tally, scores = tally_deals(setup, outcomes[0], outcomes[1], entrants_at)
-        backend.recheck.see(numbers, scores)
-        back = order if isinstance(order, slice) or not detail else np.argsort(order)
-        games, rounds = (
-            back if detail >= kept else slice(0) for kept in (Detail.GAMES, Detail.ROUNDS)
-        )
-        kept = (
-            scores[..., games].copy(),
-            outcomes[: None if detail >= Detail.ROUNDS else 0, ..., rounds].copy(),
-        )
-        parts.append(Batch(part, tally, 0.0, *kept, [notes]))
+    size = min(deals_at_once(backend.setup), backend.most_deals)
+    parts = [_play_part(backend, play, part, detail) for part in in_parts(deals, size)]
     return as_one(parts, time.perf_counter() - started)
 
 
+def _play_part(backend: Backend, play: PartPlayer, deals: range, detail: Detail) -> Batch:
+    entrants_at = backend.setup.entrants_at(deals)
+    order = backend.order(entrants_at)
+    entrants_at = np.ascontiguousarray(entrants_at[:, order])
+    numbers = np.arange(deals.start, deals.stop)[order]
+    outcomes, notes = play(numbers, entrants_at)
+    tally, scores = tally_deals(backend.setup, outcomes[0], outcomes[1], entrants_at)
+    backend.recheck.see(numbers, scores)
+    if detail == Detail.SUMS:
+        scores = scores[..., :0]
+    else:
+        order = order if isinstance(order, slice) else np.argsort(order)  # back as dealt
+        scores = scores[..., order]
+    rounds = outcomes[..., order] if detail == Detail.ROUNDS else outcomes[:0, ..., :0]
+    return Batch(deals, tally, 0.0, scores.copy(), rounds.copy(), [notes])
+
+
 def as_one(batches: list[Batch], seconds: float) -> Batch:
-    """They must be consecutive."""
+    """Join batches of consecutive deals."""
     return Batch(
         range(batches[0].deals.start, batches[-1].deals.stop),
         reduce(add, (batch.tally for batch in batches)),

@@ -1,47 +1,84 @@
 """Spreading deals over a Dask cluster, which plays the same batches as local threads do."""
 
+from __future__ import annotations
+
 import asyncio
 import logging
 import pkgutil
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from cfsim.errors import CfsimError
 from cfsim.extras import require_extra
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail
-from cfsim.runs.processes import NotPortableError, play_portable, portable
-from cfsim.runs.workers import Task, Workers
+from cfsim.runs.crews import Crew, Pending, Task
+from cfsim.runs.portable import NotPortableError, play_portable, portable
 from cfsim.version import __version__
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
 
 CONNECT_SECONDS = 4
 NO_WORKER_SECONDS = 30
 
 
-class Cluster(Workers):
+class Cluster(Crew):
+    """The workers of a Dask client, or of the scheduler at an address."""
+
     least_batch_seconds = 0.5
 
-    def __init__(self, client: Any) -> None:
-        super().__init__(1)
+    def __init__(self, client: Client | str) -> None:
+        self.size = 1
         self._owns_client = isinstance(client, str)
-        self._futures: set[Any] = set()
+        self._futures: set[Future[Batch]] = set()
         self._threads_seen = 0
         with ExitStack() as closing:
-            if self._owns_client:
+            if isinstance(client, str):
                 require_extra("dask", "A scheduler")
                 closing.enter_context(_logs_silenced())
-            self._client = _connect(client) if self._owns_client else client
+                client = _connect(client)
+            self._client = client
             closing.callback(self._leave)
             with self._explaining():
                 self._count_threads()
             self._closing = closing.pop_all()
 
-    def __exit__(self, *_: object) -> None:
+    def queue_length(self, backend: Backend) -> int:
+        return 3 * self.size
+
+    def submit(self, task: Task) -> Pending:
+        try:
+            sent = portable(task.backend)
+        except NotPortableError as error:
+            raise CfsimError(
+                f"A strategy cannot be sent to the cluster ({error}). Run it without a scheduler."
+            ) from error
+        with self._explaining():
+            future = self._client.submit(
+                _play_sent, sent, task.deals, task.detail, __version__, pure=False
+            )
+        self._futures.add(future)
+        return partial(self._result, future)
+
+    def close(self) -> None:
         self._closing.close()
+
+    def _result(self, future: Future[Batch]) -> Batch:
+        last_worker_seen = time.monotonic()
+        with self._explaining():
+            while not _finishes(future):
+                if self._count_threads():
+                    last_worker_seen = time.monotonic()
+                elif time.monotonic() - last_worker_seen > NO_WORKER_SECONDS:
+                    raise CfsimError("The scheduler has no workers. Start `dask worker ADDRESS`.")
+            self._futures.discard(future)
+            return future.result()
 
     def _leave(self) -> None:
         with suppress(Exception):  # the scheduler may be gone, and that has been said already
@@ -54,20 +91,20 @@ class Cluster(Workers):
         threads = int(sum(self._client.nthreads().values()))
         if threads != self._threads_seen:
             self._check_versions()
-        self.count = max(threads, 1)
+        self.size = max(threads, 1)
         self._threads_seen = threads
         return threads
 
     def _check_versions(self) -> None:
-        """Code travels as bytecode, and another cfsim may sum its games otherwise."""
-        found = self._client.get_versions()
-        for host, versions in (found["workers"] | {"the scheduler": found["scheduler"]}).items():
+        """Refuse another Python, since code travels as bytecode, and refuse another cfsim."""
+        found: Any = self._client.get_versions()
+        hosts = found["workers"] | {"the scheduler": found["scheduler"]}
+        for host, versions in hosts.items():
             _require_same("Python", host, _python_of(versions), _python_of(found["client"]))
         found = self._client.run(pkgutil.resolve_name, "cfsim:__version__", on_error="return")
         for host, version in found.items():
-            _require_same(
-                "cfsim", host, version if isinstance(version, str) else "missing", __version__
-            )
+            theirs = version if isinstance(version, str) else "missing"
+            _require_same("cfsim", host, theirs, __version__)
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -88,34 +125,8 @@ class Cluster(Workers):
                 f"The cluster failed ({cause}). Check that the scheduler and its workers are up."
             ) from error
 
-    def _queue_length(self, backend: Backend) -> int:
-        return 3 * self.count
 
-    def _submit(self, backend: Backend, deals: range, detail: Detail) -> Any:
-        try:
-            sent = portable(backend)
-        except NotPortableError as error:
-            raise CfsimError(
-                f"A strategy cannot be sent to the cluster ({error}). Run it without a scheduler."
-            ) from error
-        with self._explaining():
-            future = self._client.submit(_play_packed, sent, deals, detail, __version__, pure=False)
-        self._futures.add(future)
-        return future
-
-    def _result(self, task: Task, future: Any) -> Batch:
-        last_worker_seen = time.monotonic()
-        with self._explaining():
-            while not _finishes(future):
-                if self._count_threads():
-                    last_worker_seen = time.monotonic()
-                elif time.monotonic() - last_worker_seen > NO_WORKER_SECONDS:
-                    raise CfsimError("The scheduler has no workers. Start `dask worker ADDRESS`.")
-            self._futures.discard(future)
-            return future.result()  # type: ignore[no-any-return]
-
-
-def _python_of(versions: dict[str, Any]) -> str:
+def _python_of(versions: Mapping[str, Mapping[str, str]]) -> str:
     return ".".join(versions["packages"]["python"].split(".")[:2])
 
 
@@ -126,7 +137,7 @@ def _require_same(what: str, host: str, theirs: str, ours: str) -> None:
         )
 
 
-def _finishes(future: Any) -> bool:
+def _finishes(future: Future[Batch]) -> bool:
     try:
         future.exception(timeout=1)
     except TimeoutError:
@@ -134,7 +145,7 @@ def _finishes(future: Any) -> bool:
     return True
 
 
-def _play_packed(sent: bytes, deals: range, detail: Detail, version: str) -> Batch:
+def _play_sent(sent: bytes, deals: range, detail: Detail, version: str) -> Batch:
     if version != __version__:
         raise ImportError(f"a worker has cfsim {__version__}")
     return play_portable(sent, deals, detail)
@@ -142,7 +153,7 @@ def _play_packed(sent: bytes, deals: range, detail: Detail, version: str) -> Bat
 
 @contextmanager
 def _logs_silenced() -> Iterator[None]:
-    """Dask and its libraries log tracebacks of what cfsim reports in one line."""
+    """Keep Dask and its libraries from logging tracebacks of what cfsim reports in one line."""
     import distributed  # noqa: F401, since importing it sets its loggers' levels
 
     loggers = map(logging.getLogger, ["distributed", "distributed.client", "tornado", "asyncio"])
@@ -164,7 +175,7 @@ async def _greet(address: str) -> None:
     (await asyncio.wait_for(connecting, CONNECT_SECONDS)).abort()
 
 
-def _connect(address: str) -> Any:
+def _connect(address: str) -> Client:
     from distributed import Client
 
     try:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cfsim.game.rules import Rules
-from cfsim.runs.commands import command_line
+from cfsim.notation.commands import command_line
 from cfsim.runs.setup import Setup
 from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.ways import Way
 
 
 @dataclass(frozen=True)
@@ -25,30 +26,44 @@ class Match:
         keep_order: bool = False,
         apart: int = 0,
     ) -> "Match":
-        """The same strategy twice is one entrant, but each of the first `apart` stays its own."""
+        """Seat strategies. A repeated one is one entrant, unless it is among the first `apart`."""
         rules.tiles_dealt(len(strategies))
-        identities = [index if index < apart else s.identity for index, s in enumerate(strategies)]
+        identities = [
+            place if place < apart else each.identity for place, each in enumerate(strategies)
+        ]
         distinct = list(dict.fromkeys(identities))
         entrants = tuple(strategies[identities.index(each)] for each in distinct)
         for entrant in entrants:
             entrant.check()
-        addresses = tuple(entrant.address for entrant in entrants)
-        table = tuple(map(distinct.index, identities))
-        return cls(
-            Setup(distinct_labels(entrants), addresses, table, rules, seed, keep_order), entrants
+        setup = Setup(
+            labels=distinct_labels(entrants),
+            addresses=tuple(entrant.address for entrant in entrants),
+            table=tuple(map(distinct.index, identities)),
+            rules=rules,
+            seed=seed,
+            keep_order=keep_order,
         )
+        return cls(setup, entrants)
+
+    def ways(self) -> list[Way]:
+        return [entrant.way(self.setup.rules, self.setup.players) for entrant in self.entrants]
+
+    def users_code_in(self, ways: Sequence[str], *wanted: str) -> list[BaseStrategy]:
+        """Pick out the users' code that plays in one of the wanted ways, given each entrant's."""
+        pairs = zip(self.entrants, ways, strict=False)
+        return [entrant for entrant, way in pairs if entrant.is_users_code and way in wanted]
 
     @property
     def users_code(self) -> list[BaseStrategy]:
         return [entrant for entrant in self.entrants if entrant.is_users_code]
 
     def sources(self) -> list[str]:
-        """What can be read of the users' code, to tell whether it reached another process whole."""
+        """Give what can be read of the users' code, to tell whether it travels whole."""
         return [entrant.stored().source for entrant in self.users_code]
 
 
 def addresses(strategies: Sequence[BaseStrategy]) -> str:
-    """As they would be listed on the command line."""
+    """List strategies as the command line would."""
     return ",".join(strategy.address for strategy in strategies)
 
 

@@ -83,7 +83,7 @@ def _measures(block: Block) -> Iterator[Lanes]:
 
 
 def _turned_back(block: Block, place: Number, steps: Number) -> Number:
-    """A place's seat in a rotation; or the rotation in which it has a seat."""
+    """Give a place's seat in a rotation; or the rotation in which it has a seat."""
     return (place - steps + where(place < steps, block.players, 0)).within(0, MOST_PLAYERS - 1)
 
 
@@ -135,7 +135,8 @@ def _measure_game(block: Block, rotation: Number, seat: Number) -> None:
     lowest = Variable.holding(score, BLOCK)
     tied = _total(block.players)
     for other in _seats(block):
-        lowest.set(smaller(lowest.get(), theirs := block.score[rotation][other]))
+        theirs = block.score[rotation][other]
+        lowest.set(smaller(lowest.get(), theirs))
         tied.add(theirs == score)
     share = where(score == lowest.get(), block.win_unit // tied.get(), 0)
     block.of_place[BY_ROUND + block.rounds + seat] = share

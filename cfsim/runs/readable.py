@@ -24,7 +24,7 @@ class StoppedError(Exception):
 
 
 class FailedGameError(StrategyError):
-    """Carries the game up to the move that failed."""
+    """A strategy failed. `record` has the game up to that move."""
 
     record: Record | None = None
 
@@ -41,8 +41,8 @@ def play_game(match: Match, number: int, stop: threading.Event | None = None) ->
         try:
             if seat not in players:
                 players[seat] = seated[seat].player_at(game)
-            is_forced = seated[seat].skips_forced_moves and len(moves := game.moves) == 1
-            move = moves[0] if is_forced else players[seat](game.view())
+            is_forced = seated[seat].skips_forced_moves and len(game.moves) == 1
+            move = game.moves[0] if is_forced else players[seat](game.view())
         except bdb.BdbQuit:
             raise KeyboardInterrupt from None
         except (Exception, SystemExit) as error:
@@ -68,7 +68,7 @@ def _record(match: Match, number: int, game: Game) -> Record:
 
 
 def play_deals(match: Match, deals: Array, stop: threading.Event | None) -> Array:
-    """What `Engine.play` gives, counts included, from the readable game."""
+    """Play deals on the readable game, and give what `Engine.play` would, counts included."""
     players = match.setup.players
     rounds = match.setup.rules.round_count
     outcomes = np.zeros((2 + len(COUNTS), rounds, players, players, len(deals)), np.int16)

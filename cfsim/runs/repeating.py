@@ -1,11 +1,6 @@
 """Playing some games twice, to find memory or chance in Python code that nothing else shows."""
 
 import io
-import json
-import os
-import pickle
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext, redirect_stdout
@@ -17,21 +12,16 @@ from cfsim.arrays import Array
 from cfsim.errors import StrategyError
 from cfsim.game.record import Record
 from cfsim.runs import readable
+from cfsim.runs.hashing import Totals, check_hashing
 from cfsim.runs.match import Match
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.builtin.basic import doubles_first
-from cfsim.strategies.packing import packed
 from cfsim.words import listed
-
-HASH_SEED = {"PYTHONHASHSEED": "0"}
-"""A run's games are those that Python gives under this setting, whatever this process has."""
 
 _ROUNDS_TRIED = 40
 _SHARE_FOR_RECHECKS = 0.03  # of a run's time
 _FEWEST_DEALS_RECHECKED = 8
-_SECONDS_FOR_ANOTHER_PROCESS = 120
 
-Totals = list[int]
 SideBySide = Callable[[Match, Array], Array]
 """Plays some deals at once, and gives their scores by rotation, seat and deal."""
 
@@ -77,7 +67,7 @@ def conduct_of(
         totals = [list(record.totals) for record in first]
         at_once = _by_game(engine(trial, np.arange(deals))) if engine else totals
     if any(survey.hashes for survey in before):
-        _check_hashing(trial, suspects, totals)
+        check_hashing(trial, suspects, totals)
     return Conduct(changing, at_once != totals, prints)
 
 
@@ -103,7 +93,7 @@ class Recheck:
         self._due = 0.0
 
     def see(self, deals: Array, scores: Array) -> None:
-        """`scores` are by rotation, seat and deal."""
+        """Take note of a batch, whose scores are by rotation, seat and deal."""
         if self._is_off:
             return
         latest = {int(deals[0]) * self._match.setup.players: scores[0, :, 0].tolist()}
@@ -119,7 +109,7 @@ class Recheck:
 
 
 def _without_searchers(match: Match) -> Match:
-    """A searching built-in would only make the trial slow."""
+    """Put a quick player in place of each built-in that searches, and would slow the trial."""
     entrants = [
         doubles_first if each.searches and each.built_on else each for each in match.entrants
     ]
@@ -143,49 +133,3 @@ def _first_to_differ(one: Record, other: Record) -> str:
             if event != twin:
                 return one.seats[event.seat or 0]
     return one.seats[0]
-
-
-_free_of_hashing: set[str] = set()  # the hashes of sources that have passed
-
-
-def _check_hashing(match: Match, suspects: Sequence[BaseStrategy], totals: list[Totals]) -> None:
-    """Python orders a set of texts differently in each process, which no repeat here can show."""
-    sources = {suspect.stored().sha256 for suspect in suspects}
-    if sources <= _free_of_hashing or HASH_SEED.items() <= os.environ.items():
-        return
-    elsewhere = _totals_elsewhere(match, len(totals))
-    if elsewhere not in (None, totals):
-        raise StrategyError(
-            f"{listed([suspect.label for suspect in suspects], 'or')} plays differently in another "
-            "process, so its games could not be replayed. It may depend on hash() or on the order "
-            "of a set of texts, which Python varies. Use a list, or sort the set."
-        )
-    _free_of_hashing.update(sources)
-
-
-def _totals_elsewhere(match: Match, games: int) -> list[Totals] | None:
-    """Play the first games in a fresh process. None if the match cannot go there whole."""
-    program = f"from {__name__} import play_from_input; play_from_input()"
-    settings = os.environ | HASH_SEED | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    try:
-        printed = subprocess.run(
-            [sys.executable, "-c", program],
-            input=packed((match, games, match.sources())),
-            env=settings,
-            capture_output=True,
-            check=True,
-            timeout=_SECONDS_FOR_ANOTHER_PROCESS,
-        ).stdout
-        totals: list[Totals] = json.loads(printed.splitlines()[-1])
-    except Exception:  # pickling raises all sorts
-        return None
-    return totals
-
-
-def play_from_input() -> None:
-    """Be the other process of `_totals_elsewhere`."""
-    match, games, sources = pickle.load(sys.stdin.buffer)
-    if match.sources() != sources:
-        sys.exit(1)
-    totals = [readable.play_game(match, game).totals for game in range(games)]
-    print(f"\n{json.dumps(totals)}")

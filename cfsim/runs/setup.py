@@ -8,12 +8,15 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.game import chance
 from cfsim.game.rules import Rules, finish_penalty, total_cost
-from cfsim.runs.commands import command_line
+from cfsim.notation.commands import command_line
 
 
 @dataclass(frozen=True)
 class Setup:
-    """An entrant is a distinct strategy; it may have several places in the cycle of players."""
+    """A run without its strategies' code.
+
+    An entrant is a distinct strategy; it may have several places in the cycle of players.
+    """
 
     labels: tuple[str, ...]
     addresses: tuple[str, ...]
@@ -54,7 +57,7 @@ class Setup:
         return np.asarray(chance.deal_key(self.seed, numbers.astype(np.uint64)))
 
     def entrants_at(self, deals: range | Array) -> Array:
-        """Entrants by place and deal. Shuffling all but the first gives every cyclic order."""
+        """Give the entrants by place and deal. All but the first are shuffled, for every order."""
         table = np.array(self.table, np.int16)
         entrants = np.empty((self.players, len(deals)), np.int16)
         entrants[:] = table[:, None]
@@ -64,7 +67,7 @@ class Setup:
         return entrants
 
     def seating(self, game: int) -> list[int]:
-        """The entrant in each seat."""
+        """Give the entrant in each seat of a game."""
         deal, rotation = divmod(game, self.players)
         cycle = self.entrants_at(range(deal, deal + 1))[:, 0]
         return [int(entrant) for entrant in np.roll(cycle, -rotation)]
@@ -80,11 +83,11 @@ class Setup:
 
 
 def _permutations(keys: Array, size: int) -> Array:
-    """`chance.permutation` for many keys: values by place and key."""
+    """Work `chance.permutation` out for many keys at once, by place and key."""
     digits = [
         digit for group in range((size + 3) // 4) for digit in chance.four_digits(keys, group)
     ]
     values = np.array(digits[:size], np.int16)
     for k in range(1, size):
-        values[:k] += (values[:k] == values[k]) * (k - values[k])
+        values[:k] = np.where(values[:k] == values[k], k, values[:k])
     return values

@@ -1,8 +1,9 @@
 """Exact sums over deals: all that summaries and plots need, in memory that does not grow."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from cfsim.arrays import Array
@@ -12,11 +13,14 @@ from cfsim.runs.setup import Setup
 from cfsim.simd.memory import BLOCK
 from cfsim.simd.outside import place_of
 from cfsim.stats.intervals import Moments
+from cfsim.stats.paired import PairedSums
+
+_EXACT = "sums", "squares", "products", "same_hands"
 
 
 @dataclass(frozen=True)
 class Tally:
-    """The arrays hold Python's ints, which cannot overflow."""
+    """The sums over some deals. The arrays hold Python's ints, which cannot overflow."""
 
     deals: int
     sums: Array
@@ -51,34 +55,31 @@ class Tally:
         cell = entrant, measure
         return Moments(self.deals, self.sums[cell], self.squares[cell], scale)
 
-    def combination(self, measure: int, factors: list[int], scale: int) -> Moments:
-        """The moments of a sum of the entrants' WINS, or of their SCOREs, each times a factor."""
-        part = slice(measure * len(factors), (measure + 1) * len(factors))
-        weights = np.array(factors, object)
-        squares = weights @ self.products[part, part] @ weights
-        return Moments(self.deals, weights @ self.sums[:, measure], squares, scale)
+    def paired(self, measure: int) -> PairedSums:
+        """Give the entrants' WINS, or their SCOREs, as series on the same deals."""
+        entrants = len(self.sums)
+        part = slice(measure * entrants, (measure + 1) * entrants)
+        return PairedSums(self.deals, self.sums[:, measure], self.products[part, part])
 
     def has_games_of(self, other: "Tally") -> bool:
-        """Whether both sum the same scores, however they split them by cause."""
+        """Say whether both sum the same scores, however they split them by cause."""
         mine = self.to_dict()
         theirs = other.to_dict()
         return all(mine[key] == theirs[key] for key in mine.keys() - {"sums", "squares"})
 
     def to_dict(self) -> dict[str, Any]:
-        return {f.name: np.asarray(getattr(self, f.name)).tolist() for f in fields(self)}
+        return dict(msgspec.to_builtins(self, enc_hook=np.ndarray.tolist))
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Tally":
-        arrays = {
-            name: np.array(value, object) for name, value in stored.items() if name != "deals"
-        }
-        return cls(stored["deals"], **arrays | {"histogram": np.array(stored["histogram"])})
+        exact = {name: np.array(stored[name], object) for name in _EXACT}
+        return cls(stored["deals"], histogram=np.array(stored["histogram"]), **exact)
 
 
 def tally_deals(
     setup: Setup, points: Array, flags: Array, entrants_at: Array
 ) -> tuple[Tally, Array]:
-    """The tally, and the game scores by rotation, seat and deal."""
+    """Sum some deals. It also gives their game scores, by rotation, seat and deal."""
     rounds, players, _, deals = points.shape
     entrants = len(setup.labels)
     work = WORK.new_record()
@@ -106,12 +107,13 @@ def tally_deals(
     tally_code()(work.address)
     scores = arrays["scores"][..., :deals]
     histogram = arrays["histogram"][:, : scores.max() // SCORE_BIN + 1].copy()
-    exact = {n: arrays[n].astype(object) for n in ("sums", "squares", "products", "same_hands")}
+    exact = {name: arrays[name].astype(object) for name in _EXACT}
     return Tally(deals, histogram=histogram, **exact), scores
 
 
 def _in_whole_blocks(by_deal: Array, filler: int) -> Array:
-    if spare := -by_deal.shape[-1] % BLOCK:
+    spare = -by_deal.shape[-1] % BLOCK
+    if spare:
         widths = [(0, 0)] * (by_deal.ndim - 1) + [(0, spare)]
         by_deal = np.pad(by_deal, widths, constant_values=filler)
     return np.ascontiguousarray(by_deal, np.int16)

@@ -2,29 +2,28 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Sequence
+from typing import ClassVar
 
 from cfsim.arrays import Array
 from cfsim.compiler.columns import Columns, columns_for
 from cfsim.engine.state import EVERY_PLACE
 from cfsim.engine.stepping import Engine, Turn
-from cfsim.errors import CfsimError, StrategyError, notice_once
+from cfsim.errors import CfsimError, notice_once
 from cfsim.game.rules import MOST_PLAYERS
-from cfsim.runs.backends import EngineBackend, PartPlayer, side_by_side, slowness_of, suspects_among
+from cfsim.runs.backends import EngineBackend, PartPlayer
+from cfsim.runs.choosing import tell_slowness
 from cfsim.runs.match import Match
-from cfsim.runs.repeating import conduct_of
 from cfsim.runs.setup import Setup
 from cfsim.simd.memory import LANES
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.ways import Obstacle, Way
-from cfsim.words import listed
 
 _MOST_TILES_LAID = 300_000  # in a batch, which bounds the memory of its notes
 
 
 class Noter(ABC):
-    """For one part of the deals."""
+    """Takes notes of the turns of one part of the deals."""
 
     stops_at = EVERY_PLACE
     only_chosen: ClassVar[bool] = False
@@ -37,22 +36,26 @@ class Noter(ABC):
 
     @abstractmethod
     def see(self, turn: Turn) -> None:
-        """Its moves are chosen, and not yet made."""
+        """Look at a turn whose moves are chosen, and not yet made."""
 
     @abstractmethod
-    def notes(self, deals: Array, entrants_at: Array, outcomes: Array) -> Any: ...
+    def notes(self, deals: Array, entrants_at: Array, outcomes: Array) -> object: ...
 
 
 class WatchedBackend(EngineBackend):
-    """`bystanders` have no seat, but the noter can ask them. Their ways come last."""
+    """The engine, stopping for a noter.
+
+    `bystanders` have no seat, but the noter can ask them. Their ways come last.
+    """
 
     def __init__(
         self,
         match: Match,
         noter: type[Noter],
-        functions: Sequence[Any],
+        functions: Sequence[Callable[..., object]],
         bystanders: Sequence[BaseStrategy] = (),
     ) -> None:
+        self._noter = noter
         self._made_of = match, noter, functions, bystanders
         setup = match.setup
         everybody = (*match.entrants, *bystanders)
@@ -62,9 +65,7 @@ class WatchedBackend(EngineBackend):
         self._entrants = everybody
         self._columns = columns_for(functions, setup.rules, setup.players, noter.only_chosen)
         self._policies[0] = self._columns.served_by(self._policies[0])
-        for entrant, way in zip(everybody, self._ways, strict=True):
-            if way.obstacle:
-                notice_once(slowness_of(entrant, way))
+        tell_slowness(everybody, self._ways, notice_once)
         for obstacle in map(Obstacle.of, self._columns.refusals.values()):
             notice_once(f"A column is worked out in Python, which is slower, because of {obstacle}")
         laid = setup.players * setup.rules.round_count * len(setup.rules.tiles)
@@ -75,10 +76,10 @@ class WatchedBackend(EngineBackend):
 
     def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
         setup = self.setup
-        kind = self._made_of[1]
+        kind = self._noter
         engine = Engine(setup.rules, setup.players, self._policies, stops_at=kind.stops_at)
 
-        def play(deals: Array, entrants_at: Array) -> tuple[Array, Any]:
+        def play(deals: Array, entrants_at: Array) -> tuple[Array, object]:
             noter = kind(setup, self._columns, self._ways)
 
             def see(turn: Turn) -> None:
@@ -94,17 +95,5 @@ class WatchedBackend(EngineBackend):
     def order(self, entrants_at: Array) -> slice:
         return slice(None)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return WatchedBackend, self._made_of
-
-
-def require_side_by_side(match: Match) -> None:
-    """Refuse a match that must be played one game at a time, since a watched one cannot be."""
-    setup = match.setup
-    ways = [each.way_on_engine(setup.rules, setup.players).name for each in match.entrants]
-    suspects = suspects_among(match.entrants, ways)
-    if suspects and conduct_of(match, suspects, side_by_side).needs_whole_games:
-        raise StrategyError(
-            f"{listed([each.label for each in suspects], 'or')} keeps its memory outside itself, "
-            "and this plays many games at once. Keep it in attributes that a class makes."
-        )

@@ -3,11 +3,14 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from scipy import special
 
+from cfsim.arrays import Array
+
 ERROR = 0.05
+_IMAGINED_UPSETS = 3  # they keep a calm sample from claiming too much
 
 
 class Estimate(NamedTuple):
@@ -17,8 +20,14 @@ class Estimate(NamedTuple):
 
     @property
     def sign(self) -> int:
-        """1 or -1 if the interval lies wholly above or below zero, else 0."""
-        return (self.low > 0) - (self.high < 0)
+        """The sign is 1 or -1 if the interval lies wholly above or below zero, and else 0."""
+        if self.low > 0:
+            return 1
+        return -1 if self.high < 0 else 0
+
+    @classmethod
+    def exactly(cls, value: float) -> "Estimate":
+        return cls(value, value, value)
 
     def named(self, name: str) -> dict[str, float]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
@@ -32,7 +41,7 @@ class Estimate(NamedTuple):
         return Estimate(0 - self.value, 0 - self.high, 0 - self.low)
 
 
-def estimate_in(row: Mapping[str, Any], name: str) -> Estimate:
+def estimate_in(row: Mapping[str, float], name: str) -> Estimate:
     return Estimate(row[name], row[f"{name}_low"], row[f"{name}_high"])
 
 
@@ -46,16 +55,12 @@ class Moments:
     scale: int = 1
 
     @classmethod
-    def of(cls, values: Any, scale: int = 1) -> "Moments":
-        """From a numpy array of whole numbers."""
+    def of(cls, values: Array, scale: int = 1) -> "Moments":
+        """Sum an array of whole numbers."""
         wide = values.astype("int64")
         is_safe = len(wide) * int(abs(wide).max(initial=0)) ** 2 < 2**63
         wide = wide if is_safe else wide.astype(object)
         return cls(len(wide), int(wide.sum()), int(wide @ wide), scale)
-
-    def __add__(self, other: "Moments") -> "Moments":
-        sums = self.count + other.count, self.total + other.total, self.squares + other.squares
-        return Moments(*sums, other.scale)
 
     @property
     def mean(self) -> float:
@@ -80,7 +85,7 @@ class Sample(NamedTuple):
 
 
 def pooled(strata: Sequence[Moments], scale: int) -> Sample:
-    """Independent samples of one size as one, whose mean is their totals' sum over `scale`.
+    """Join independent samples of one size, so that the mean is their totals' sum over `scale`.
 
     Only the spread within each counts, since how much each is sampled is not left to chance.
     """
@@ -122,7 +127,7 @@ def rate_interval(
     *,
     events: int = 1,
 ) -> Estimate:
-    """Clopper-Pearson at the effective sample size, which holds up near 0 and 1 where t fails.
+    """Give Clopper-Pearson's interval at the effective sample size. It holds up near 0 and 1.
 
     Each observation is the mean of `events` outcomes, such as the games of one deal.
     """
@@ -131,9 +136,8 @@ def rate_interval(
     rate = min(max((moments.mean - least) / span, 0.0), 1.0)
     size = float(count)
     if count > 1 and 0 < rate < 1:
-        # Three imagined upsets keep a calm sample from claiming too much.
         single = rate * (1 - rate)
-        scatter = moments.scatter / span**2 + 3 * min(single, events**-2)
+        scatter = moments.scatter / span**2 + _IMAGINED_UPSETS * min(single, events**-2)
         size = max(size, single * count * (count - 1) / scatter)
     hits = rate * size
     misses = (1 - rate) * size

@@ -14,7 +14,7 @@ _FARTHEST = 1e6
 
 
 def luce_ratings(seats: Array, wins: Array) -> Array:
-    """Elo-scaled strengths, averaging 0, under which a seat wins in proportion to its strength.
+    """Fit Elo ratings, averaging 0, under which a seat wins in proportion to its strength.
 
     `seats[table, player]` counts seats, and `wins[table, player]` games won. With two seats this
     is the Bradley-Terry model. An imagined tie with an average player keeps every rating finite.
@@ -98,7 +98,7 @@ def rating_bound(
 
 
 def jackknife_error(left_out: Array, groups: int) -> Array:
-    """Standard errors, from a statistic recomputed without the luck of each group of deals.
+    """Give standard errors, from a statistic recomputed without each group of deals' luck.
 
     Any one table's deals fall into `groups` of the groups.
     """
@@ -106,7 +106,7 @@ def jackknife_error(left_out: Array, groups: int) -> Array:
 
 
 def real_leads(lead: Array, errors: Array, freedom: int, error: float) -> Array:
-    """Which entries of an antisymmetric matrix are above 0, by Holm's method over all pairs."""
+    """Mark the entries of an antisymmetric matrix that are above 0, by Holm's method."""
     rows, columns = np.triu_indices(len(lead), 1)
     real = np.zeros(lead.shape, bool)
     chances = 2 * special.stdtr(max(freedom, 1), -np.abs(lead / errors)[rows, columns])
@@ -118,7 +118,7 @@ def real_leads(lead: Array, errors: Array, freedom: int, error: float) -> Array:
 
 
 def cycles(beats: Array) -> list[tuple[int, int, int]]:
-    """Each (a, b, c) in which a beats b, b beats c and c beats a."""
+    """List each (a, b, c) in which a beats b, b beats c and c beats a."""
     return [
         (a, b, c)
         for a, b, c in permutations(range(len(beats)), 3)

@@ -7,12 +7,13 @@ from cfsim.stats.intervals import Estimate, Moments
 
 # The boundary is tightest near nine times this many deals, and widens only slowly on either side.
 _TUNED_FOR = 200
+_FIRST_LOOK = 32  # deals
 
 
 def confidence_sequence(
     moments: Moments, least: float, most: float, error: float, surprise: float
 ) -> Estimate:
-    """Robbins' normal-mixture boundary with the sample's own variance.
+    """Give Robbins' normal-mixture boundary with the sample's own variance.
 
     That is the asymptotic confidence sequence of Waudby-Smith and others (2024). One imagined
     observation, `surprise` from the mean, guards the start, when the variance is barely known.
@@ -26,8 +27,8 @@ def confidence_sequence(
 
 
 def looks(limit: int) -> Iterator[int]:
-    """The sample sizes at which to look: fixed, so that the outcome depends on the seed alone."""
-    size = 32
+    """Yield the sample sizes to look at. They are fixed, so the seed alone decides the outcome."""
+    size = _FIRST_LOOK
     while size < limit:
         yield size
         size += size // 2

@@ -9,7 +9,7 @@ import msgspec
 from cfsim.errors import CfsimError
 from cfsim.files.documents import as_plain, checksum
 from cfsim.game.rules import Rules
-from cfsim.notation.rule_words import rules_title
+from cfsim.notation.rule_files import rules_title
 from cfsim.runs.backends import Backend
 from cfsim.runs.match import Match
 from cfsim.runs.setup import Setup

@@ -17,9 +17,9 @@ from cfsim.files.documents import LARGEST_DOCUMENT, as_plain, as_typed
 from cfsim.files.text import read_bytes
 from cfsim.files.writing import write_whole
 from cfsim.runs.batches import Batch
-from cfsim.runs.columns import game_columns
 from cfsim.runs.tally import Tally
 from cfsim.storage import upgrades
+from cfsim.storage.game_rows import game_columns
 from cfsim.storage.manifest import Manifest
 
 _NAME = re.compile(r"part-(\d{12})-(\d{12})-([0-9a-f]{8})\.parquet")

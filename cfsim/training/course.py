@@ -18,10 +18,12 @@ RATE_FROM_TRAINED = 0.001
 
 @dataclass(frozen=True)
 class Lesson:
+    """A table to practise at."""
+
     rules: Rules
     players: int
     positions: int = 24_000
-    """Roughly."""
+    """About how many it should give."""
     field: Sequence[Way] = ()
 
     def played(self, network: Network, generator: np.random.Generator) -> Experience:
@@ -36,7 +38,7 @@ def course(
     rate: Callable[[], float],
     seed: Sequence[int],
 ) -> Iterator[int]:
-    """Yields how many positions each turn learnt from, for as long as the `rate` is above 0."""
+    """Learn while the `rate` is above 0, and yield how many positions each turn learnt from."""
     playing, shuffling = np.random.default_rng(seed).spawn(2)
 
     def play(network: Network) -> list[Experience]:
@@ -44,7 +46,9 @@ def course(
 
     with ThreadPoolExecutor(1) as player:
         coming = player.submit(play, Network.rounded(learner.weights))
-        while (now := rate()) > 0:
+        now = rate()
+        while now > 0:
             experience = coming.result()
             coming = player.submit(play, Network.rounded(learner.weights))
             yield learner.learn(experience, now, shuffling)
+            now = rate()

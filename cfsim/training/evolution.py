@@ -4,13 +4,13 @@ import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from cfsim.game.rules import Rules
-from cfsim.runs.backends import Backend, backend_for
 from cfsim.runs.batches import Batch, Detail, play_batch
+from cfsim.runs.choosing import backend_for
+from cfsim.runs.crews import Task
 from cfsim.runs.match import Match
 from cfsim.runs.measures import SCORE, WINS
 from cfsim.runs.setup import Setup
@@ -21,6 +21,7 @@ from cfsim.strategies.spaces import Space
 
 OBJECTIVES = ("margin", "wins", "score")
 _FIRST_DEAL = 2**40  # far past any run's deals, so that no later run meets the training ones
+_DEALS_BETWEEN_GENERATIONS = 2**24
 _SMALLEST_STEP = 0.05
 _GAMES_IN_SAMPLE = 16
 
@@ -67,7 +68,7 @@ class Trainer:
         """The centre of the search. Under noise it beats the luckiest candidate."""
         return self._at(self._search.mean)
 
-    def _at(self, point: Any) -> BaseStrategy:
+    def _at(self, point: Sequence[float]) -> BaseStrategy:
         return self._strategy.with_params(**self.space.at(np.array(point[: self._size])))
 
     def step(self, league: Sequence[Opponents], workers: Workers) -> Generation:
@@ -80,23 +81,21 @@ class Trainer:
             for rivals in league
         ]
         batches = zip(tasks, workers.play_each(tasks), strict=True)
-        totals = [self._total(backend.setup, batch) for (backend, _), batch in batches]
-        games = sum(len(deals) * backend.setup.players for backend, deals in tasks[: len(league)])
+        totals = [self._total(task.backend.setup, batch) for task, batch in batches]
+        games = sum(map(_games_in, tasks[: len(league)]))
         fitness = (np.reshape(totals, (len(points), -1)).sum(axis=1) / games).tolist()
         self._tell(points, fitness)
-        return Generation(points, fitness, sample=_sample(*tasks[0]))
+        return Generation(points, fitness, sample=_sample(tasks[0]))
 
     def plays_the_same(self, past: Generation, number: int, rivals: Opponents) -> bool:
         """Play a generation's first candidate again: on all its deals, if that is quick."""
-        backend, deals = self._task(self._at(past.points[0]), rivals, number)
-        if past.sample is not None and not backend.is_quick:
-            return _sample(backend, deals) == past.sample
-        total = self._total(backend.setup, play_batch(backend, deals, Detail.SUMS))
-        return math.isclose(
-            total / (len(deals) * backend.setup.players), past.fitness[0], abs_tol=1e-9
-        )
+        task = self._task(self._at(past.points[0]), rivals, number)
+        if past.sample is not None and not task.backend.is_quick:
+            return _sample(task) == past.sample
+        fitness = self._total(task.backend.setup, task.play()) / _games_in(task)
+        return math.isclose(fitness, past.fitness[0], abs_tol=1e-9)
 
-    def recall(self, points: list[Any], fitness: list[float]) -> bool:
+    def recall(self, points: list[list[float]], fitness: list[float]) -> bool:
         """Repeat a generation from its record, without playing it. False if it cannot be ours.
 
         Another CPU may draw the points in other directions, but not at other distances.
@@ -112,29 +111,33 @@ class Trainer:
         self._tell(points, fitness)
         return bool(np.allclose(ours, theirs, rtol=0.01))
 
-    def _tell(self, points: list[Any], fitness: list[float]) -> None:
+    def _tell(self, points: list[list[float]], fitness: list[float]) -> None:
         with warnings.catch_warnings(action="ignore"):  # equal fitness is usual with int parameters
             self._search.tell([np.array(point) for point in points], [-value for value in fitness])
         self.generation += 1
 
-    def _task(
-        self, candidate: BaseStrategy, rivals: Opponents, generation: int
-    ) -> tuple[Backend, range]:
+    def _task(self, candidate: BaseStrategy, rivals: Opponents, generation: int) -> Task:
         match = Match.seat([candidate, *rivals.seats], self._rules, self._seed, apart=1)
         count = match.setup.deals_for(rivals.games)
-        first = _FIRST_DEAL + generation * 2**24
-        return backend_for(match), range(first, first + count)
+        first = _FIRST_DEAL + generation * _DEALS_BETWEEN_GENERATIONS
+        return Task(backend_for(match), range(first, first + count))
 
     def _total(self, setup: Setup, batch: Batch) -> float:
         scores = batch.tally.sums[:, SCORE]
         if self._objective == "wins":
             return float(100 * batch.tally.sums[0, WINS] / setup.win_unit)
-        others = scores[1:].sum() / (setup.players - 1)
-        return float((others if self._objective == "margin" else 0) - scores[0])
+        if self._objective == "score":
+            return float(-scores[0])
+        return float(scores[1:].sum() / (setup.players - 1) - scores[0])
 
 
-def _sample(backend: Backend, deals: range) -> list[int] | None:
+def _games_in(task: Task) -> int:
+    return len(task.deals) * task.backend.setup.players
+
+
+def _sample(task: Task) -> list[int] | None:
     """Give the first deals' scores, if a strategy is known only by its play."""
+    backend, deals, _ = task
     if not backend.match.users_code:
         return None
     count = max(_GAMES_IN_SAMPLE // backend.setup.players, 1)

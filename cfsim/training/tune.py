@@ -1,103 +1,44 @@
 """`tune`: fit a strategy's parameters, and measure the gain on deals that it never trained on."""
 
-from __future__ import annotations
-
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
 
 from cfsim.errors import CfsimError, suggestion
-from cfsim.experiments.driver import Driver, with_options
-from cfsim.experiments.pairing import Pairing, PairingData
+from cfsim.experiments.driver import Driver
+from cfsim.experiments.options import StoredOptions, checked
 from cfsim.features import FEATURES
 from cfsim.files.values import whole_number
-from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
-from cfsim.notation.rule_words import rules_title
-from cfsim.results.finding import Experiment, Panels, Presentation, frame_of
-from cfsim.results.grids import INTERVALS, percent, points, win_rate_grid
-from cfsim.runs.backends import backend_for
-from cfsim.runs.match import Match, addresses, play_command
-from cfsim.stats.intervals import ERROR
+from cfsim.runs.choosing import backend_for
+from cfsim.runs.match import Match, addresses
 from cfsim.storage.checkpoints import Checkpoint, Question
 from cfsim.storage.resuming import SECONDS_OF_PLAY, changed_play, for_a_while, refusal, spread
 from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.lookup import (
-    Finder,
-    Strategies,
-    StrategyLike,
-    repeated,
-)
+from cfsim.strategies.lookup import Finder, Strategies, StrategyLike
 from cfsim.strategies.weights import WeightsStrategy
 from cfsim.training.evolution import OBJECTIVES, Opponents, Trainer
-from cfsim.words import counted
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.figure import Figure
+from cfsim.training.improvement import Improvement, ImprovementData, after_and_before, filled
 
 MOST_GENERATIONS = 100_000
 MOST_GAMES_A_CANDIDATE = 1_000_000
 _TEST_GAMES_PER_GAME = 25
 
 
-class TuningData(PairingData, kw_only=True):
+class TuningData(ImprovementData, kw_only=True):
     objective: str
     history: list[float]
     """The mean fitness of each generation."""
     parameters: dict[str, Any]
-    file: str | None
-    play_command: str | None
-    """Plays the file at the table for which it was tuned."""
 
 
-class Tuning(Experiment[TuningData]):
+class Tuning(Improvement[TuningData]):
     """Made by `cfsim.tune`."""
 
-    def __init__(self, data: TuningData, strategy: BaseStrategy) -> None:
-        self.strategy = strategy
-        """The tuned strategy."""
-        super().__init__(data)
-
-    def summary(self) -> pd.DataFrame:
-        """Win rate and margin after and before, on fresh deals, with intervals."""
-        return frame_of(self._data.strategies, "strategy")
-
-    def plot(self, ax: Panels = None) -> Figure:
-        """The candidates' mean fitness in each generation."""
-        from cfsim.plots import experiments
-
-        return experiments.tuning_figure(self._data, ax)
-
-    def _presentation(self) -> Presentation:
-        data = self._data
-        stopped = "Interrupted after " if self.interrupted else ""
-        conditions = (
-            f"{stopped}{counted(len(data.history), 'generation')}"
-            f", then {self.game_count:,} fresh games against {', '.join(data.field)}; "
-            f"{rules_title(self.rules)}, seed {self.seed}"
-        )
-        return Presentation(conditions, [win_rate_grid(data.strategies, INTERVALS)])
-
-    def _verdict(self) -> str:
-        data = self._data
-        wins = percent(data.win_rate_lead, "+", "")
-        margin = points(data.margin_lead, "+")
-        text = (
-            f"Tuning changed the win rate by {wins} percentage points, and the margin by {margin}."
-        )
-        if self.strategy.label != self.strategy.name:
-            text += f" The result is {self.strategy.label}."
-        if data.margin_lead.sign < 0 and data.win_rate_lead.value < 0:
-            text += (
-                " It was better before: keep that one, or tune with more --games and --generations."
-            )
-        elif data.play_command:
-            text += f" Play it with: {data.play_command}"
-        return text + ("\nUse --resume to train on." if self.interrupted and data.file else "")
+    reported_in = "tune"
 
 
-@with_options(but=["keep_order", "python"])
 def tune(
     strategy: StrategyLike = None,
     *,
@@ -109,7 +50,7 @@ def tune(
     generations: int | str = 100,
     games: int | float | str = 4000,
     overwrite: bool = False,
-    **options: Any,
+    **options: Unpack[StoredOptions],
 ) -> Tuning:
     """Fit a strategy's numeric parameters with CMA-ES; by default, every feature's weight from 0.
 
@@ -119,6 +60,7 @@ def tune(
     objective: "margin", "wins", or "score" (its own points, whatever the others take).
     games: for each candidate in each generation.
     overwrite: replace the strategy file that `out` names, and the checkpoint beside it.
+    options: see `cfsim.Options`; all but `python`.
     """
     if objective not in OBJECTIVES:
         raise CfsimError(
@@ -129,14 +71,14 @@ def tune(
     wanted = whole_number(generations, "generations", 1, MOST_GENERATIONS)
     games = whole_number(games, "games", 1, MOST_GAMES_A_CANDIDATE)
     finder = Finder()
-    others = finder.many(field or "doubles-first")
-    size = whole_number(players or len(others) + 1, "players", FEWEST_PLAYERS, MOST_PLAYERS)
-    others = repeated(others, size)
+    others = filled(finder.many(field or "doubles-first"), players)
+    size = len(others) + 1
     blank = WeightsStrategy("weights", dict.fromkeys(FEATURES, 0))
     start = finder.one(blank if strategy is None else strategy).tunable(size)
     start.check()
-    others = [start] * len(others) if self_play else others
-    driver = Driver(partial(Checkpoint, overwrite), **options)
+    if self_play:
+        others = [start] * len(others)
+    driver = Driver(checked(options, StoredOptions), partial(Checkpoint, overwrite))
     rules = driver.rules
     checkpoint = driver.keeper
     trainer = Trainer(start, start.space(params, rules, size), rules, driver.seed, objective)
@@ -146,9 +88,8 @@ def tune(
 
     history: list[float] = []
     if checkpoint:
-        changing = backend_for(
-            Match.seat([start, *others], rules, driver.seed, apart=1)
-        ).conduct.changing
+        match = Match.seat([start, *others], rules, driver.seed, apart=1)
+        changing = backend_for(match).conduct.changing
         stored = [each.stored(changing) for each in (start, *others)]
         asked = trainer.space.names, objective, self_play, driver.seed, rules.to_dict(), games
         checkpoint.ask(Question(stored[0], stored[1:], *asked), [start, *others], changing)
@@ -166,26 +107,24 @@ def tune(
         tuned = trainer.best.as_tuned(path)
         if checkpoint:
             checkpoint.write_output(tuned.as_file(checkpoint.out))
-        pairing = Pairing(driver, [tuned, start], others)
-        pairing.labels = "tuned", "before"
         # After Ctrl-C the test is short, so as not to keep anybody waiting.
-        pairing.play_to(
-            pairing.setup.deals_for(games * (1 if driver.interrupted else _TEST_GAMES_PER_GAME))
-        )
+        test_games = games if driver.interrupted else games * _TEST_GAMES_PER_GAME
+        deals = math.ceil(test_games / size)
+        figures = after_and_before(driver, "tuned", [tuned, start], others, deals, path)
 
-    words = ["tune", *([] if strategy is None else [start.address]), "--players", size]
+    words: list[object] = ["tune"] if strategy is None else ["tune", start.address]
+    words += ["--players", size]
     words += ["--self-play"] if self_play else ["--field", addresses(others)]
     words += ["--objective", objective, "--generations", len(history), "--games", games]
-    words += ["--params", ",".join(params)] if params else []
+    if params:
+        words += ["--params", ",".join(params)]
     data = TuningData(
-        **driver.facts(pairing.deals * size, *words),
-        **pairing.figures(ERROR, sequential=False),
+        **driver.facts(deals * size, *words),
+        **figures,
         field=["its starting self"] if self_play else [other.label for other in others],
         objective=objective,
         history=history,
         parameters=tuned.plain_params(),
-        file=str(path) if path else None,
-        play_command=play_command(path, others, rules) if path else None,
     )
     return Tuning(data, tuned)
 

@@ -182,7 +182,7 @@ def test_help_loads_nothing_heavy():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 def test_ctrl_c_reports_the_games_so_far():
-    eager = "import cfsim.runs.progress as p; p._SECONDS_BETWEEN_LINES = 0; import cfsim.__main__"
+    eager = "import cfsim.progress as p; p._SECONDS_BETWEEN_LINES = 0; import cfsim.__main__"
     with subprocess.Popen(
         [sys.executable, "-c", eager, *RUN.split(), "--games", "10B", "--json"],
         stdout=subprocess.PIPE,

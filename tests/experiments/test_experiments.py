@@ -10,7 +10,7 @@ from helpers import DATA
 
 import cfsim
 from cfsim.experiments.schedules import schedule
-from cfsim.runs.progress import Progress
+from cfsim.progress import Progress
 
 PAIR = "greedy", "doubles-first"
 

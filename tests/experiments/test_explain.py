@@ -6,7 +6,7 @@ from helpers import seeds, tables
 from hypothesis import given, settings
 
 import cfsim
-from cfsim.experiments import explain as explaining
+from cfsim.experiments.explain import explain as explaining
 
 SHORT = cfsim.Rules(set=6)
 

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import cfsim
-from cfsim.runs.progress import Progress
+from cfsim.progress import Progress
 
 TABLE = "random,greedy*2,doubles-first"
 

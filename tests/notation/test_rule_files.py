@@ -7,7 +7,7 @@ from hypothesis import given
 import cfsim
 from cfsim.game.presets import PRESETS
 from cfsim.notation.rule_files import as_overrides, as_toml, override
-from cfsim.notation.rule_words import in_words
+from cfsim.reports.rule_words import in_words
 
 OURS = cfsim.Rules(toes=2, hand_size=9, draw="until-fits")
 CLEAN = 'toes = 2\nhand_size = 9\ndraw = "until-fits"\n'

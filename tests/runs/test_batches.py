@@ -2,8 +2,8 @@ import numpy as np
 
 import cfsim
 from cfsim.runs import batches
-from cfsim.runs.backends import backend_for
 from cfsim.runs.batches import Detail, play_batch
+from cfsim.runs.choosing import backend_for
 from cfsim.runs.match import Match
 
 

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 import pytest
 
 import cfsim
+from cfsim.progress import Progress
 from cfsim.runs import cluster
-from cfsim.runs.progress import Progress
 
 distributed = pytest.importorskip("distributed")
 
@@ -88,7 +88,7 @@ def test_losing_a_worker_mid_run_changes_nothing(dask, monkeypatch):
 
 
 def test_losing_the_scheduler_gets_one_line(dask):
-    eager = "import cfsim.runs.progress as p; p._SECONDS_BETWEEN_LINES = 0; import cfsim.__main__"
+    eager = "import cfsim.progress as p; p._SECONDS_BETWEEN_LINES = 0; import cfsim.__main__"
     words = f"run --strategies greedy*2 --games 10B --scheduler {dask[1]}".split()
     with subprocess.Popen([sys.executable, "-c", eager, *words], stderr=-1, text=True) as process:
         next(line for line in process.stderr if "a second" in line)

@@ -10,6 +10,7 @@ import pytest
 import cfsim
 from cfsim.errors import notice_once
 from cfsim.runs import backends
+from cfsim.runs.choosing import backend_for
 from cfsim.runs.match import Match
 
 HOW = {"seed": 1, "rules": cfsim.Rules(set=6)}
@@ -158,7 +159,7 @@ def test_a_large_model_is_shared_only_if_it_is_read_only():
         bot = Notes([0])
         bot.weights = weights
         match = Match.seat([cfsim.strategy(bot), cfsim.find_strategy("greedy")], HOW["rules"], 1)
-        return backends.backend_for(match).most_deals
+        return backend_for(match).most_deals
 
     weights = np.zeros(2**20)  # 8 MB
     assert deals_at_once(weights) * 4 * weights.nbytes <= 2**28

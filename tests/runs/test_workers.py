@@ -5,10 +5,12 @@ import subprocess
 import sys
 import time
 
+import ordinary_strategies
 import pytest
 
 import cfsim
-from cfsim.runs import workers
+from cfsim.runs import machine
+from cfsim.runs.processes import Processes
 
 HOW = {"seed": 1, "rules": cfsim.Rules(set=6)}
 
@@ -21,8 +23,7 @@ class First:
 @pytest.fixture
 def eager(monkeypatch):
     """Processes are used at once."""
-    monkeypatch.setattr(workers, "_WORTH_PROCESSES", -1)
-    monkeypatch.setattr(workers.Pool, "last_used", workers.Pool.last_used)
+    monkeypatch.setattr(machine, "_WORTH_PROCESSES", -1)
 
 
 def test_a_tournament_survives_a_worker_that_dies_between_tables(eager, monkeypatch, capsys):
@@ -30,7 +31,7 @@ def test_a_tournament_survives_a_worker_that_dies_between_tables(eager, monkeypa
         return cfsim.tournament([First, "random", "easy"], 40, threads=threads, **HOW).summary()
 
     alone = play(1)
-    submit, calls = workers.Pool.submit, iter(range(999))
+    submit, calls = Processes.submit, iter(range(999))
 
     def submit_after_a_death(pool, *task):
         if next(calls) == 2:
@@ -38,7 +39,7 @@ def test_a_tournament_survives_a_worker_that_dies_between_tables(eager, monkeypa
             time.sleep(0.5)
         return submit(pool, *task)
 
-    monkeypatch.setattr(workers.Pool, "submit", submit_after_a_death)
+    monkeypatch.setattr(Processes, "submit", submit_after_a_death)
     assert play(2).equals(alone)
     assert next(calls) > 3
 
@@ -58,7 +59,7 @@ def test_a_strategy_that_plays_otherwise_in_another_process_stays_here(eager, ca
 
 
 def games_played(_):
-    workers._WORTH_PROCESSES = -1
+    machine._WORTH_PROCESSES = -1
     return cfsim.simulate([First, "random"], 20, threads=2, **HOW).game_count
 
 
@@ -69,7 +70,7 @@ def test_a_class_plays_inside_a_pool_of_the_users():
 
 def test_the_cores_are_those_that_loky_allows(monkeypatch):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
-    assert workers.Workers().count == 1
+    assert machine.ThisMachine().size == 1
 
 
 STUCK = """\
@@ -88,7 +89,7 @@ class Stuck:
 @pytest.mark.parametrize("when", ["True", "os.getpid() != HOME"], ids=["here", "in a worker"])
 def test_ctrl_c_names_a_strategy_that_never_returns(when, folder):
     (folder / "mine.py").write_text(STUCK.format(when=when))
-    program = "import cfsim.runs.workers as w; w._WORTH_PROCESSES = -1; import cfsim.__main__"
+    program = "import cfsim.runs.machine as w; w._WORTH_PROCESSES = -1; import cfsim.__main__"
     words = ["run", "--strategies", "mine.py:Stuck,greedy", "--set", "6", "--threads", "2"]
     with subprocess.Popen(
         [sys.executable, "-c", program, *words],
@@ -107,3 +108,15 @@ def test_ctrl_c_names_a_strategy_that_never_returns(when, folder):
             process.kill()
     assert process.returncode == 130
     assert "Stuck.choose (mine.py, line 7)" in said
+
+
+def test_python_is_spread_over_processes_with_the_same_games(eager, monkeypatch):
+    table = [ordinary_strategies.Memory, "greedy"]
+    alone = cfsim.simulate(table, 60, threads=1, **HOW)
+    sent = []
+    submit = Processes.submit
+    monkeypatch.setattr(
+        Processes, "submit", lambda pool, task: sent.append(task) or submit(pool, task)
+    )
+    assert cfsim.simulate(table, 60, threads=2, **HOW).rounds.equals(alone.rounds)
+    assert sent

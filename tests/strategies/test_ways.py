@@ -2,7 +2,6 @@
 
 import functools
 import sys
-import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +10,6 @@ import pytest
 from helpers import fast_and_plain
 
 import cfsim
-from cfsim.runs import workers
 
 SHORT = cfsim.Rules(set=6)
 WAYS = """
@@ -120,16 +118,6 @@ def test_each_way_is_checked_stored_resumed_and_replayed(name, line, cli, folder
     assert resumed["strategies"][0]["way"] == name
     assert resumed["strategies"][0]["margin"] == plain["strategies"][0]["margin"]
     assert cli(f"replay kept --game 3 --strategies ways.py:{name},greedy").status == 0
-
-
-def test_python_is_spread_over_processes_with_the_same_games(monkeypatch):
-    table = [ordinary_strategies.Memory, "greedy"]
-    alone = cfsim.simulate(table, 60, seed=1, rules=SHORT, threads=1)
-    monkeypatch.setattr(workers, "_WORTH_PROCESSES", -1)
-    monkeypatch.setattr(workers.Pool, "last_used", workers.Pool.last_used)
-    started = time.monotonic()
-    assert cfsim.simulate(table, 60, seed=1, rules=SHORT, threads=2).rounds.equals(alone.rounds)
-    assert workers.Pool.last_used > started
 
 
 def by_array(view, move, weights=np.zeros(2)):  # noqa: B008

@@ -4,7 +4,7 @@ import pytest
 from helpers import DATA
 
 import cfsim
-from cfsim.runs.progress import Progress
+from cfsim.progress import Progress
 
 START = "cost = 0\ndouble = 0\nunseen = 0\nfrees_unseen_double = 0\n"
 

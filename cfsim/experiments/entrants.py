@@ -1,0 +1,67 @@
+"""Who enters a tournament."""
+
+from collections.abc import Hashable, Iterable, Sequence
+
+from cfsim.errors import CfsimError, notice, suggestion
+from cfsim.files.values import plain_name
+from cfsim.runs.match import distinct_labels
+from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.builtin.catalogue import ALIASES, PLAYS_AS, built_ins
+from cfsim.strategies.functions import FunctionStrategy
+from cfsim.strategies.lookup import Finder, Strategies, listed
+
+MOST_ENTRANTS = 64
+
+
+def entrants_in(finder: Finder, strategies: Strategies, stored: set[str]) -> list[BaseStrategy]:
+    """Find the different strategies in a list. `stored` labels those of a resumed tournament."""
+    found: dict[Hashable, BaseStrategy] = {}
+    for item in listed(strategies):
+        is_all = isinstance(item, str) and plain_name(item) == "all"
+        for each in _all(stored) if is_all else finder.many([item]):
+            found.setdefault(each.identity, each)
+    entrants = list(found.values())
+    if len(entrants) > 2:
+        entrants = _without_twins(entrants, stored)
+    if not 2 <= len(entrants) <= MOST_ENTRANTS:
+        raise CfsimError(
+            f"A tournament takes 2 to {MOST_ENTRANTS} different strategies, not {len(entrants)}. "
+            "List them with commas, or say all."
+        )
+    return entrants
+
+
+def _all(stored: set[str]) -> list[BaseStrategy]:
+    """List what "all" stands for. On a resume it is whatever it was at first."""
+    quick = [each for each in built_ins().values() if isinstance(each, FunctionStrategy)]
+    if stored:
+        return [each for each in quick if each.label in stored]
+    return [each for each in quick if each.name not in PLAYS_AS]
+
+
+def _without_twins(entrants: Iterable[BaseStrategy], stored: set[str]) -> list[BaseStrategy]:
+    """Enter a built-in that has two names only once, unless both were stored."""
+    players: dict[Hashable, BaseStrategy] = {}
+    for each in entrants:
+        player = each
+        if each.is_built_in and each.name in PLAYS_AS:
+            other_name = PLAYS_AS[each.name]
+            if not {each.label, other_name} <= stored:
+                player = built_ins()[other_name]
+        first = players.setdefault(player.identity, each)
+        if first is not each:
+            notice(f"{each.name} plays exactly as {first.name} does, so it enters only once.")
+    return list(players.values())
+
+
+def place_of_anchor(anchor: str, entrants: Sequence[BaseStrategy]) -> int:
+    """Find an entrant by its label, or by the address that it was given as."""
+    labels = distinct_labels(entrants)
+    wanted = plain_name(ALIASES.get(plain_name(anchor), anchor))
+    for names in labels, [each.address for each in entrants]:
+        plain_names = [plain_name(name) for name in names]
+        if wanted in plain_names:
+            return plain_names.index(wanted)
+    raise CfsimError(
+        f"The anchor '{anchor}' is not in this tournament. {suggestion(wanted, labels)}"
+    )

@@ -1,0 +1,76 @@
+"""Progress on standard error: a bar in a terminal, and otherwise a line now and then."""
+
+from __future__ import annotations
+
+import sys
+import time
+from datetime import timedelta
+from typing import TYPE_CHECKING, Self
+
+from cfsim.errors import notice
+
+if TYPE_CHECKING:
+    import rich.progress
+
+_SECONDS_BETWEEN_LINES = 5
+
+
+class Progress:
+    """Counts work as it is done. Use it in a `with`."""
+
+    def __init__(self, total: int | None, *, shown: bool, unit: str = "games") -> None:
+        self.unit = unit
+        self._total = total
+        self._shown = shown
+        self._done = 0
+        self._bar: rich.progress.Progress | None = None
+        self._started = time.monotonic()
+        self._last_line = self._started
+
+    def __enter__(self) -> Self:
+        if self._shown and sys.stderr.isatty():
+            self._bar = _started_bar(self._total, self.unit)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar is not None:
+            self._bar.stop()
+
+    def advance(self, count: int, remark: str = "") -> None:
+        self._done += count
+        if self._bar is not None:
+            self._bar.update(self._bar.task_ids[0], completed=self._done, description=remark)
+        elif self._shown and time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
+            self._last_line = time.monotonic()
+            notice(self._line(remark))
+
+    def _line(self, remark: str) -> str:
+        rate = self._done / (time.monotonic() - self._started)
+        parts = [f"{self._done:,} {self.unit}"]
+        if self.unit != "seconds":
+            parts.append(f"{rate:,.{0 if rate > 10 else 1}f} a second")
+        if self._total and rate:
+            seconds_left = max(self._total - self._done, 0) / rate
+            parts.append(f"{timedelta(seconds=round(seconds_left))} left")
+        if remark:
+            parts.append(remark)
+        return ", ".join(parts)
+
+
+def _started_bar(total: int | None, unit: str) -> rich.progress.Progress:
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.BarColumn(bar_width=20),
+        progress.TaskProgressColumn(show_speed=True),
+        progress.TextColumn(f"{{task.completed:,}} {unit}"),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    bar.add_task("", total=total)
+    bar.start()
+    return bar

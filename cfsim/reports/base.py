@@ -1,0 +1,115 @@
+"""What the reports of all results share."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from cfsim.errors import printable
+from cfsim.notation.rule_files import rules_title
+from cfsim.reports.grids import Grid
+from cfsim.reports.pages import page
+from cfsim.results.finding import Experiment, ExperimentData, Finding, Panels
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+R = TypeVar("R")
+F = TypeVar("F", bound=Finding)
+D = TypeVar("D", bound=ExperimentData)
+
+
+class Report(ABC, Generic[R]):
+    """Puts one result into words. A file of `reports/` names its own as `REPORT`."""
+
+    def __init__(self, result: R) -> None:
+        self.result = result
+
+    @abstractmethod
+    def verdict(self) -> str:
+        """Give the answer, in a sentence or two."""
+
+    @abstractmethod
+    def text(self) -> str:
+        """Give all that a terminal shows."""
+
+    def html(self) -> str:
+        """Give what a notebook shows."""
+        return page("text.html", text=self.text())
+
+
+class Listing(NamedTuple):
+    """Numbered lines under a title. A page draws a report's `pictures` in their place."""
+
+    title: str
+    lines: Sequence[str]
+
+
+class Picture(NamedTuple):
+    caption: str
+    svg: str
+
+
+class FindingReport(Report[F]):
+    """Reports many games: the conditions, some grids, a verdict and a figure."""
+
+    template: ClassVar[str] = "report.html"
+    has_detailed_figure: ClassVar[bool] = False
+
+    @abstractmethod
+    def conditions(self) -> str:
+        """State the sample size, the rules and the seed."""
+
+    @abstractmethod
+    def grids(self) -> list[Grid]: ...
+
+    @abstractmethod
+    def figure(self, on: Panels = None) -> Figure: ...
+
+    def details(self) -> list[Grid]:
+        """Give what `--why` adds."""
+        return []
+
+    def detailed_figure(self, on: Panels = None) -> Figure:
+        """Draw what `--why --plot` does."""
+        return self.figure(on)
+
+    def listing(self) -> Listing:
+        return Listing("", [])
+
+    def pictures(self) -> list[Picture]:
+        return []
+
+    def text(self, *, with_details: bool = False) -> str:
+        parts = [self.conditions(), *map(str, self.grids())]
+        if with_details:
+            parts += map(str, self.details())
+        title, lines = self.listing()
+        if lines:
+            parts.append("\n".join([title, *lines]))
+        return printable("\n\n".join([*parts, self.result.verdict]))
+
+    def html(self) -> str:
+        return page("summary.html", report=self)
+
+    def usual_conditions(self, *facts: str, of_games: str = "", of_rules: str = "") -> str:
+        """State the games, these facts, the rules and the seed."""
+        found = self.result
+        games = f"{self.if_interrupted}{found.game_count:,} games{of_games}"
+        return ", ".join([games, *facts, rules_title(found.rules) + of_rules, f"seed {found.seed}"])
+
+    @property
+    def if_interrupted(self) -> str:
+        return "Interrupted after " if self.result.interrupted else ""
+
+
+class ExperimentReport(FindingReport[Any], Generic[D]):
+    def __init__(self, result: Experiment[D]) -> None:
+        super().__init__(result)
+        self.data = result.data
+
+    @property
+    def caption(self) -> str:
+        """What stands under its figure."""
+        return f"{self.data.games:,} games, {rules_title(self.result.rules)}, seed {self.data.seed}"

@@ -1,0 +1,144 @@
+"""Dominoes with pips, as SVG."""
+
+import cmath
+import math
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from cfsim.game.events import listed_ends
+from cfsim.game.view import View, facts_of
+from cfsim.reports.arranging import Placed, arrange
+from cfsim.words import spaced
+
+FELT = "#1f5c45"
+IVORY = "#fbf7ec"
+# Large sets colour their pips by number, since twelve are hard to tell from eleven.
+_INKS = [
+    "#222",
+    "#0072b2",
+    "#007a59",
+    "#c23b00",
+    "#6b4423",
+    "#1a2f8f",
+    "#a07400",
+    "#8e3a8e",
+    "#005f66",
+    "#333",
+]
+_DIE = "", "4", "26", "246", "0268", "02468", "023568", "0234568", "01235678", "012345678"
+_NUMERAL = 'display="none" style="display:var(--numerals,none)" text-anchor="middle"'
+_NUMERAL += ' font-size=".72" font-weight="700" font-family="sans-serif"'
+_PER_ROW = 10  # tiles, where a hand is drawn
+
+
+def _pips(number: int) -> tuple[list[tuple[float, float]], float]:
+    """Their centres in a unit square about the origin, and their radius."""
+    if number <= 9:
+        cells = (divmod(int(cell), 3) for cell in _DIE[number])
+        return [(0.27 * (column - 1), 0.27 * (row - 1)) for row, column in cells], 0.095
+    rows = 3 if number <= 12 else 4
+    columns = 4 if number <= 16 else 5
+    grid = [
+        (0.66 * (column / (columns - 1) - 0.5), 0.6 * (row / (rows - 1) - 0.5))
+        for row in range(rows)
+        for column in range(columns)
+    ]
+    return sorted(grid, key=lambda pip: -round(math.hypot(*pip), 6))[:number], 0.33 / columns
+
+
+def definitions(highest: int) -> str:
+    """The blank tile and the halves, which `domino` refers to."""
+    parts = [
+        f'<g id="cf-tile"><rect x="-1" y="-.5" width="2" height="1" rx=".13" fill="{IVORY}"/>'
+        '<path d="M0 -.4V.4" stroke="#8a8574" stroke-width=".04"/></g>'
+    ]
+    for number in range(highest + 1):
+        centres, radius = _pips(number)
+        circles = "".join(
+            f'<circle cx="{x:.3f}" cy="{y:.3f}" r="{radius:.3f}"/>' for x, y in centres
+        )
+        # A page switches between the two by setting these variables.
+        numeral = f'<text y=".27" {_NUMERAL}>{number}{"." * (number in (6, 9))}</text>'
+        faces = f'<g style="display:var(--pips,inline)">{circles}</g>{numeral}'
+        parts.append(f'<g id="cf-{number}" fill="{_INKS[number % len(_INKS)]}">{faces}</g>')
+    return f"<defs>{''.join(parts)}</defs>"
+
+
+def domino(near: int, far: int, centre: complex, axis: complex = 1) -> str:
+    angle = math.degrees(cmath.phase(axis))
+    return (
+        f'<g class="tile" transform="translate({centre.real:.3f} {centre.imag:.3f}) '
+        f'rotate({angle:.2f})"><title>{max(near, far)}-{min(near, far)}</title>'
+        f'<use href="#cf-tile"/><use href="#cf-{near}" x="-.5"/><use href="#cf-{far}" x=".5"/></g>'
+    )
+
+
+def table_layers(tiles: Sequence[Placed]) -> str:
+    """Lines under tiles. `data-laid` numbers both by the order of play."""
+    lines = []
+    faces = []
+    for index, tile in enumerate(tiles):
+        start = tile.anchor
+        end = tile.centre
+        lines.append(
+            f'<path data-laid="{index}" d="M{start.real:.2f} {start.imag:.2f}L{end.real:.2f} '
+            f'{end.imag:.2f}" stroke="#b9d4c5" stroke-width=".1" stroke-linecap="round"/>'
+        )
+        faces.append(f'<g data-laid="{index}">{domino(tile.near, tile.far, end, tile.axis)}</g>')
+    return "".join(lines + faces)
+
+
+def bounds(tiles: Iterable[Placed]) -> tuple[float, float, float, float]:
+    """Left, top, width and height, with a border, and not so small that a tile looks huge."""
+    corners = [-8 - 4j, 8 + 4j, *(corner for tile in tiles for corner in tile.corners)]
+    xs = [corner.real for corner in corners]
+    ys = [corner.imag for corner in corners]
+    return min(xs) - 0.6, min(ys) - 0.6, max(xs) - min(xs) + 1.2, max(ys) - min(ys) + 1.2
+
+
+class Drawing:
+    """A table, with captions and rows of tiles under it."""
+
+    def __init__(self, table: Sequence[Placed]) -> None:
+        self._left, self._top, width, height = bounds(table) if table else (0.0, 0.0, 0.0, 0.2)
+        self._y = self._top + height
+        self._width = max(width, 2.2 * _PER_ROW + 1)
+        self._parts = [table_layers(table)]
+
+    def caption(self, words: str) -> None:
+        place = f'x="{self._left + 0.6:.2f}" y="{self._y + 0.6:.2f}"'
+        self._parts.append(f"<text {place}>{escape(words)}</text>")
+        self._y += 1
+
+    def row(self, tiles: Sequence[tuple[int, int]]) -> None:
+        for index, tile in enumerate(tiles):
+            row, column = divmod(index, _PER_ROW)
+            centre = complex(self._left + 1.6 + 2.2 * column, self._y + 0.5 + 1.2 * row)
+            self._parts.append(domino(*tile, centre))
+        self._y += 1.2 * -(-len(tiles) // _PER_ROW) + 0.2
+
+    def svg(self, highest: int) -> str:
+        x, y, width, height = (
+            f"{n:.2f}" for n in (self._left, self._top, self._width, self._y - self._top)
+        )
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{x} {y} {width} {height}" '
+            f'width="{min(26 * self._width, 760):.0f}" font-size=".62" font-family="sans-serif" '
+            f'fill="{IVORY}">{definitions(highest)}'
+            f'<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{FELT}"/>'
+            f"{''.join(self._parts)}</svg>"
+        )
+
+
+def position_svg(view: View) -> str:
+    """The table if its plays are known, or else its ends; and under it the hand."""
+    drawing = Drawing(arrange(view.events, view.rules))
+    drawing.caption(f"Open ends: {listed_ends(facts_of(view).ends)}")
+    if view.toes_left:
+        drawing.caption(f"{view.foot}-{view.foot} needs {view.toes_left} more")
+    others = spaced(view.tiles_of(k) for k in range(1, view.players))
+    drawing.caption(
+        f"Others hold {others}; the yard holds {view.yard_size}. Seat {view.seat} holds:"
+    )
+    drawing.row(view.hand)
+    return drawing.svg(view.highest)

@@ -1,0 +1,201 @@
+"""The report of an explanation."""
+
+from __future__ import annotations
+
+import textwrap
+from typing import TYPE_CHECKING
+
+from cfsim.experiments.explain.examples import Example
+from cfsim.experiments.explain.explanation import ExplanationData, Group, Share
+from cfsim.experiments.explain.suggesting import Suggestion
+from cfsim.game.events import Event
+from cfsim.game.rules import Rules
+from cfsim.notation.tiles import parse_tiles
+from cfsim.reports import style
+from cfsim.reports.arranging import arrange
+from cfsim.reports.base import ExperimentReport, Listing, Picture
+from cfsim.reports.dominoes import Drawing
+from cfsim.reports.grids import (
+    INTERVALS,
+    NO_DEAL_DIFFERED,
+    Grid,
+    figure_columns,
+    percent,
+    points,
+    size_of,
+)
+from cfsim.results.finding import Panels
+from cfsim.stats.intervals import Estimate
+from cfsim.words import spaced
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_TILES_SHOWN = 10
+_SPLITS = {"tile": "A's tile", "hand_size": "hand size", "round": "round"}
+
+
+class ExplanationReport(ExperimentReport[ExplanationData]):
+    def conditions(self) -> str:
+        return self.usual_conditions(f"each against {', '.join(self.data.field)}")
+
+    def grids(self) -> list[Grid]:
+        data = self.data
+        a, b = data.strategies
+        sides = {"strategy": [f"A: {a.name}", f"B: {b.name}"]} | figure_columns(data.strategies)
+        rows = [
+            [f"{number}. {group.when}", points(group.times), _worth_text(group)]
+            for number, group in enumerate(data.groups, 1)
+        ]
+        if any(data.unexplained):
+            rows.append([f"unexplained: {self._other_causes}", "", points(data.unexplained, "+")])
+        rows.append(["the gap: A's margin less B's", "", points(data.gap, "+")])
+        note = (
+            f"{INTERVALS} The situations were found on other deals.\n"
+            "A worth is a hint, not a promise: it is the gain on A's path, with B playing on."
+        )
+        headers = ["situation", "times a game", "points a game"]
+        return [Grid.of(sides), Grid(headers, rows, note=note)]
+
+    def details(self) -> list[Grid]:
+        return [
+            Grid(
+                [name.replace("_", " "), "times a game", "points a game"],
+                [
+                    [str(row.value), points(row.times), _worth_text(row)]
+                    for row in self.data.by[name]
+                ],
+                f"By {words}",
+            )
+            for name, words in _SPLITS.items()
+            if self.data.by[name]
+        ]
+
+    def listing(self) -> Listing:
+        lines = [
+            f"{number}. {_example_text(group.example)}"
+            for number, group in enumerate(self.data.groups, 1)
+            if group.example
+        ]
+        return Listing("A typical position of each", lines)
+
+    def pictures(self) -> list[Picture]:
+        return [
+            Picture(
+                f"{number}. {group.when[0].upper()}{group.when[1:]}",
+                _example_svg(group.example, self.result.rules),
+            )
+            for number, group in enumerate(self.data.groups, 1)
+            if group.example
+        ]
+
+    @property
+    def _other_causes(self) -> str:
+        keeping = "keeping drawn tiles, " if self.result.rules.drawn_tile == "optional" else ""
+        return f"{keeping}memory, the scores or search"
+
+    def verdict(self) -> str:
+        text = self._about_the_gap()
+        if self.data.suggestion is not None:
+            text += f"\n{_suggested(self.data.suggestion, self.data.strategies[1].name)}"
+        return text
+
+    def _about_the_gap(self) -> str:
+        data = self.data
+        a, b = (side.name for side in data.strategies)
+        gap = data.gap
+        if not data.groups and any(data.unexplained):
+            return (
+                f"{a} and {b} never chose different tiles or ends. The gap, {points(gap, '+')} "
+                f"points a game, comes from {self._other_causes}."
+            )
+        if not data.groups:
+            return f"{a} and {b} made the same choices in all these games."
+        if not gap.sign:
+            return (
+                f"The gap between {a} and {b} is within chance: {points(gap, '+')} points a game."
+            )
+        side = "ahead of" if gap.sign > 0 else "behind"
+        largest = max(data.groups, key=lambda group: group.worth.value * gap.sign)
+        return (
+            f"{a} is {side} {b} by {size_of(gap)} points a game. The largest part, "
+            f"{abs(largest.worth.value):.1f}, is this: {largest.when}."
+        )
+
+    def figure(self, on: Panels = None) -> Figure:
+        """Draw the worth by situation, by A's tile and by hand size."""
+        data = self.data
+        worths = {f"{k}. {group.when}": group.worth for k, group in enumerate(data.groups, 1)}
+        if any(data.unexplained):
+            worths["unexplained"] = data.unexplained
+        heights = 1.1 + 0.62 * len(worths), 2.9, 2.5
+        figure, (groups, tiles, sizes) = style.stacked(*heights, caption=self.caption, on=on)
+
+        _draw_worths(groups, worths)
+        labels = [textwrap.fill(style.text(words, 170), 46) for words in worths]
+        groups.set_yticks(range(len(worths)), labels, size=8.5)
+        a, b = (style.text(side.name, 22) for side in data.strategies)
+        groups.figure.suptitle(f"Where {a} (A) gains on {b} (B)", fontweight="bold", fontsize=11)
+
+        largest = sorted(data.by["tile"], key=lambda share: -abs(share.worth.value))
+        _draw_worths(tiles, {str(share.value): share.worth for share in largest[:_TILES_SHOWN]})
+        style.title(tiles, "By A's tile: those that matter most")
+
+        style.line(sizes, 0, "worth", {share.value: share.worth for share in data.by["hand_size"]})
+        sizes.axhline(0, color=style.GREY, linewidth=1)
+        sizes.set(xlabel="tiles in hand", ylabel="points a game")
+        sizes.locator_params(axis="x", integer=True)
+        style.title(sizes, "By hand size")
+        return figure
+
+
+REPORT = ExplanationReport
+
+
+def _worth_text(row: Share | Group) -> str:
+    return points(row.worth, "+") if row.differed else NO_DEAL_DIFFERED
+
+
+def _suggested(found: Suggestion, b: str) -> str:
+    if not found.rules:
+        return f"No simple rule surely helps {b}, so {found.file} plays as it does."
+    rules = "".join(f"\n  {number}. {words}" for number, words in enumerate(found.rules, 1))
+    return (
+        f"{found.file} is {b} with these rules:{rules}\nOn fresh deals it gains "
+        f"{points(found.gain, '+')} points a game, and {percent(found.win_rate_gain, '+', '')} "
+        "percentage points of wins."
+    )
+
+
+def _draw_worths(ax: Axes, worths: dict[str, Estimate]) -> None:
+    colours = [style.RED if each.value < 0 else style.BLUE for each in worths.values()]
+    style.bars(ax, worths, colours or None)
+    ax.axvline(0, color=style.GREY, linewidth=1)
+    ax.set_xlabel("points a game")
+
+
+def _example_text(example: Example) -> str:
+    facts = [f"hand {example.hand}", f"ends {example.ends}"]
+    if example.toes:
+        facts.append(f"{example.toes} to fill on {example.foot}-{example.foot}")
+    facts += [f"others hold {spaced(example.opponents)}", f"yard {example.yard}"]
+    return f"{'; '.join(facts)}. A plays {example.a}, and B {example.b}."
+
+
+def _example_svg(example: Example, rules: Rules) -> str:
+    events = []
+    for play in example.plays:
+        tile, _, on = play.partition(" on ")
+        events.append(Event(None, "play", parse_tiles(tile, rules.set)[0], int(on) if on else None))
+    drawing = Drawing(arrange(events, rules))
+    drawing.caption(f"Open ends: {example.ends}")
+    if example.toes:
+        drawing.caption(f"{example.foot}-{example.foot} needs {example.toes} more")
+    others = spaced(example.opponents)
+    drawing.caption(f"Others hold {others}; the yard holds {example.yard}. The hand:")
+    drawing.row(parse_tiles(example.hand, rules.set))
+    for side, move in ("A", example.a), ("B", example.b):
+        drawing.caption(f"{side} plays {move}:")
+        drawing.row(parse_tiles(move.partition(" on ")[0], rules.set))
+    return drawing.svg(rules.set)

@@ -1,0 +1,74 @@
+"""The report of a tournament against a field."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from cfsim.experiments.ranking import RankingData
+from cfsim.reports import style
+from cfsim.reports.base import ExperimentReport
+from cfsim.reports.grids import (
+    INTERVALS,
+    Grid,
+    figure_columns,
+    percent,
+    points,
+    rank_range,
+)
+from cfsim.results.finding import Panels
+from cfsim.words import listed
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class RankingReport(ExperimentReport[RankingData]):
+    def conditions(self) -> str:
+        field = ", ".join(self.data.field)
+        return self.usual_conditions(f"each on the same {self.data.deals:,} deals against {field}")
+
+    def grids(self) -> list[Grid]:
+        rows = self.data.strategies
+        columns = {
+            "strategy": [row.name for row in rows],
+            "rank": [rank_range(row.best_rank, row.worst_rank) for row in rows],
+            **figure_columns(rows),
+            "wins behind": ["", *(percent(row.win_rate_behind) for row in rows[1:])],
+            "points behind": ["", *(points(row.margin_behind) for row in rows[1:])],
+        }
+        note = (
+            f"{INTERVALS} Ranks and the last two columns pair the deals, and allow for the many "
+            "comparisons."
+        )
+        return [Grid.of(columns, note=note)]
+
+    def verdict(self) -> str:
+        first, *rest = self.data.strategies
+        rivals = [row.name for row in rest if row.best_rank == 1]
+        if rivals:
+            text = f"Too close to call for first place: {', '.join([first.name, *rivals])}."
+            if self.data.same_as_first:
+                twins = listed([first.name, *self.data.same_as_first])
+                text += f" No deal differed between {twins}."
+            return text
+        text = f"{first.name} is best against this field."
+        richer = [row.name for row in rest if row.margin_behind.sign < 0]
+        if richer:
+            text += f" The margin disagrees: that of {richer[0]} is larger."
+        return text
+
+    def figure(self, on: Panels = None) -> Figure:
+        """Draw the win rates, and the paired differences from the first."""
+        rows = self.data.strategies
+        height = 1.1 + 0.26 * len(rows)
+        figure, (wins, behind) = style.stacked(height, height, caption=self.caption, on=on)
+        style.bars(wins, {row.name: row.win_rate for row in rows}, style.BLUE)
+        style.bars(behind, {row.name: row.win_rate_behind for row in rows}, style.RED)
+        style.title(wins, "Win rate against the field")
+        style.title(behind, "Behind the first, on the same deals")
+        for ax in wins, behind:
+            style.as_percent(ax.xaxis)
+        return figure
+
+
+REPORT = RankingReport

@@ -1,0 +1,253 @@
+"""The report of a run."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cfsim.arrays import Array
+from cfsim.reports import style
+from cfsim.reports.base import FindingReport
+from cfsim.reports.grids import (
+    INTERVALS,
+    MARGIN,
+    Grid,
+    percent,
+    points,
+    size_of,
+    standing_columns,
+)
+from cfsim.results.figures import ScoredStanding
+from cfsim.results.finding import Panels
+from cfsim.results.result import Result
+from cfsim.runs.measures import SCORE_BIN
+from cfsim.stats.intervals import Estimate
+from cfsim.words import counted
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_CAUSE_COLOURS = {"pips": "#bbbbbb", "double_blank": "#333333", "double_finish": "#E69F00"}
+_VARIANCE_CAUSES = {
+    "strategy": "which strategy played",
+    "deal": "the deal, whoever held it",
+    "play": "how the play happened to go",
+}
+_SHARE_OF_SCORES_DRAWN = 0.9995
+
+
+class RunReport(FindingReport[Result]):
+    has_detailed_figure = True
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result)
+        self._figures = result.figures
+        self._setup = result.figures.setup
+
+    def conditions(self) -> str:
+        deals = counted(self.result.deal_count, "deal")
+        return self.usual_conditions(f"{self._setup.players} players", of_games=f" ({deals})")
+
+    def verdict(self) -> str:
+        figures = self._figures
+        labels = self._setup.labels
+        if len(labels) == 1:
+            return f"Every seat plays {labels[0]}. {self._seat_verdict()}"
+        best, second, *_ = figures.by_win_rate()
+        rival = figures.closest_rival()
+        if rival is not None:
+            return self._too_close(best, rival)
+        if len(labels) == 2:
+            opening = f"{labels[best]} is better than {labels[second]}"
+        else:
+            opening = f"{labels[best]} is best, ahead of {labels[second]}"
+        wins = f"it wins {figures.win_rate(best).value:.1%} of games"
+        if self._setup.seats_of(best) > 1:
+            wins += " a seat"
+        return f"{opening}: {wins}{points_clause(figures.points_lead(best, second))}"
+
+    def _too_close(self, best: int, rival: int) -> str:
+        a = self._setup.labels[best]
+        b = self._setup.labels[rival]
+        if not self._figures.differed(best, rival):
+            return f"No deal differed: {a} and {b} scored the same on every one."
+        text = f"Too close to call: the win rates of {a} and {b} are within chance of each other."
+        lead = self._figures.points_lead(best, rival)
+        if lead.sign:
+            text += f" {a if lead.sign > 0 else b} does take {size_of(lead)} fewer points a game."
+        return text
+
+    def _seat_verdict(self) -> str:
+        seats = range(self._setup.players)
+        rates = [self._figures.seat_win_rate(0, seat) for seat in seats]
+        best = max(seats, key=lambda seat: rates[seat].value)
+        worst = min(seats, key=lambda seat: rates[seat].value)
+        most = percent(rates[best])
+        least = percent(rates[worst])
+        even = f"{1 / len(seats):.1%}"
+        if self._figures.is_even_by_seat(0):
+            return (
+                f"No seat is surely off its even share of {even}: they win from {least} to {most}."
+            )
+        return (
+            f"The seat matters: seat {best} wins {most} and seat {worst} wins {least}, "
+            f"where an even share is {even}."
+        )
+
+    def grids(self) -> list[Grid]:
+        rows = sorted(self._figures.summary(), key=lambda row: -row.win_rate.value)
+        columns = standing_columns(rows) | {"mean score": [points(row.mean_score) for row in rows]}
+        per_seat = " Figures are per seat." if len(rows) < self._setup.players else ""
+        return [Grid.of(columns, note=f"{INTERVALS}{per_seat}\n{MARGIN}")]
+
+    def details(self) -> list[Grid]:
+        by_round = [points(row.mean_score) for row in self._figures.by_round()]
+        by_seat = [percent(row.win_rate) for row in self._figures.by_seat()]
+        return [
+            *self._breakdown_grids(),
+            self._across("round", by_round, "Points by round"),
+            self._across("seat", by_seat, "Win rate by seat"),
+            *self._variance_grids(),
+            *self._play_grids(),
+        ]
+
+    def _causes(self) -> dict[str, str]:
+        words = {
+            "pips": "pips and blank halves" if self._setup.rules.blank_half else "pips",
+            "double_blank": "holding 0-0",
+            "double_finish": "ending on a double",
+        }
+        return {cause: words[cause] for cause in self._figures.causes}
+
+    def _breakdown_grids(self) -> list[Grid]:
+        parts = self._figures.breakdown()
+        names = {"strategy": [part.name for part in parts]}
+        by_cause = {
+            words: [points(getattr(part, cause)) for part in parts]
+            for cause, words in self._causes().items()
+        }
+        by_ending = {
+            "lowest score alone": [percent(part.rounds_won) for part in parts],
+            "went out": [percent(part.rounds_out) for part in parts],
+            "blocked": [percent(part.rounds_blocked) for part in parts],
+        }
+        return [
+            Grid.of(names | by_cause, "Points a game, by cause"),
+            Grid.of(names | by_ending, "Share of rounds"),
+        ]
+
+    def _across(self, what: str, cells: list[str], title: str) -> Grid:
+        """Give each strategy a column, from cells that are listed strategy by strategy."""
+        labels = self._setup.labels
+        count = len(cells) // len(labels)
+        return Grid([what, *labels], [[str(k), *cells[k::count]] for k in range(count)], title)
+
+    def _variance_grids(self) -> list[Grid]:
+        shares = self._figures.variance_shares()
+        if shares is None:
+            return []
+        rows = [[words, f"{shares[name]:.0%}"] for name, words in _VARIANCE_CAUSES.items()]
+        return [Grid(["cause", "share"], rows, "What a game's margin varies with")]
+
+    def _play_grids(self) -> list[Grid]:
+        counts = self.result.play_counts()
+        if counts is None:
+            return []
+        rows = [
+            [row.name, points(row.draws), points(row.passes), points(row.tiles_left)]
+            for row in counts.strategies
+        ]
+        note = f"From the first {counts.games:,} games."
+        if counts.opening_double is not None:
+            worth = points(counts.opening_double, "+")
+            note += (
+                f"\nHolding the opening double, dealt or drawn, is worth {worth} of margin a round."
+            )
+        headers = ["strategy", "tiles drawn", "passes", "tiles left"]
+        return [Grid(headers, rows, "In the average round", note)]
+
+    def figure(self, on: Panels = None) -> Figure:
+        rows = self._figures.summary()
+        heights = 1.1 + 0.4 * len(rows), 3
+        figure, (rates, scores) = style.stacked(*heights, caption=self.conditions(), on=on)
+        _draw_win_rates(rates, rows, self._setup.players)
+        _draw_scores(scores, rows, self._figures.tally.histogram)
+        return figure
+
+    def detailed_figure(self, on: Panels = None) -> Figure:
+        heights = 1.5 + 0.4 * len(self._setup.labels), 2.6, 2.2
+        figure, (causes, rounds, seats) = style.stacked(*heights, caption=self.conditions(), on=on)
+        self._draw_causes(causes)
+        by_round = self._figures.by_round()
+        by_seat = self._figures.by_seat()
+        for index, name in enumerate(self._setup.labels):
+            scores = {row.round: row.mean_score for row in by_round if row.name == name}
+            win_rates = {row.seat: row.win_rate for row in by_seat if row.name == name}
+            style.line(rounds, index, name, scores)
+            style.line(seats, index, name, win_rates)
+        for ax, across, up in (rounds, "round", "mean score"), (seats, "seat", "win rate"):
+            ax.set(xlabel=across, ylabel=up, ylim=(0, 1.1 * ax.get_ylim()[1]))
+            style.whole_ticks(ax.xaxis)
+        rounds.legend(frameon=False, fontsize=9)
+        style.as_percent(seats.yaxis)
+        style.title(rounds, "Points by round")
+        style.title(seats, "Win rate by seat")
+        return figure
+
+    def _draw_causes(self, ax: Axes) -> None:
+        parts = self._figures.breakdown()
+        places = range(len(parts))
+        left = np.zeros(len(parts))
+        for cause, words in self._causes().items():
+            widths = [getattr(part, cause).value for part in parts]
+            colour = _CAUSE_COLOURS[cause]
+            ax.barh(places, widths, style.BAR_WIDTH, left=left, color=colour, label=words)
+            left = left + widths
+        ax.set_yticks(places, [style.text(part.name) for part in parts])
+        ax.set(ylim=(len(parts) - 0.5, -1.2), xlabel="points a game")
+        ax.legend(frameon=False, fontsize=9, ncols=3, loc="upper left")
+        style.title(ax, "Points by cause")
+
+
+REPORT = RunReport
+
+
+def points_clause(lead: Estimate) -> str:
+    """Finish a sentence on a lead in win rate with how the margin bears on it."""
+    if lead.sign > 0:
+        return f", and is ahead by {size_of(lead)} points a game."
+    if lead.sign < 0:
+        return f". The margin disagrees: it is behind by {size_of(lead)} points a game."
+    return ", although the difference in points is within chance."
+
+
+def _draw_win_rates(ax: Axes, rows: list[ScoredStanding], players: int) -> None:
+    colours = [style.series(index)["color"] for index in range(len(rows))]
+    drawn = style.bars(ax, {row.name: row.win_rate for row in rows}, colours)
+    clear = {"facecolor": ax.get_facecolor(), "edgecolor": "none", "pad": 2}  # hides the line
+    ax.bar_label(drawn, [f"{row.win_rate.value:.1%}" for row in rows], padding=6, bbox=clear)
+    ax.axvline(1 / players, color=style.GREY, linestyle=":")
+    ax.set_xlim(0, 1.15 * max(row.win_rate.high for row in rows))
+    ax.set_xlabel("games won, per seat (dotted: an even share)")
+    style.as_percent(ax.xaxis)
+    style.title(ax, "Win rate, with 95% intervals")
+
+
+def _draw_scores(ax: Axes, rows: list[ScoredStanding], histogram: Array) -> None:
+    pooled = histogram.sum(axis=0).cumsum()
+    used = int(np.searchsorted(pooled, _SHARE_OF_SCORES_DRAWN * pooled[-1])) + 1
+    steps = int(np.clip(pooled[-1] ** 0.5 / 3, 8, 70))
+    merged = math.ceil(used / steps)
+    starts = np.arange(0, used, merged)
+    edges = np.append(starts, starts[-1] + merged) * SCORE_BIN
+    for index, (row, counts) in enumerate(zip(rows, histogram, strict=True)):
+        shares = np.add.reduceat(counts[: starts[-1] + merged], starts) / counts.sum()
+        ax.stairs(shares, edges, label=style.text(row.name), lw=1.8, **style.series(index))
+    ax.set(xlabel="points in a game (fewer is better)", xlim=(0, edges[-1]))
+    ax.set_ylabel(f"games, per {merged * SCORE_BIN} points")
+    ax.legend(frameon=False, fontsize=9)
+    style.as_percent(ax.yaxis)
+    style.title(ax, "Scores")

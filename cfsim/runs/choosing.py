@@ -1,0 +1,97 @@
+"""Choosing the back end for a match. Whenever it is not the quickest, the user is told why."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from cfsim.arrays import Array
+from cfsim.errors import StrategyError, notice_once
+from cfsim.runs.backends import Backend, EngineBackend, ReadableBackend, on_engine
+from cfsim.runs.match import Match
+from cfsim.runs.repeating import Conduct, conduct_of
+from cfsim.simd.target import is_jit_disabled
+from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.batch import BatchStrategy
+from cfsim.strategies.ways import Way
+from cfsim.words import listed
+
+Tell = Callable[[str], None]
+
+
+def backend_for(match: Match, *, python: bool = False, tell: Tell = notice_once) -> Backend:
+    """Choose the quickest back end that plays the match right; with `python`, the readable game."""
+    backend = ReadableBackend(match) if python else _quickest(match, tell)
+    suspects = match.users_code_in(backend.ways, "python", "batch")
+    if not suspects:
+        return backend
+    engine = _side_by_side if isinstance(backend, EngineBackend) else None
+    conduct = conduct_of(match, suspects, engine)
+    if "python" not in backend.ways:
+        _require_independent_rows(suspects, conduct)
+    elif backend.spreads_over is not None:
+        reason = _why_one_at_a_time(suspects, conduct)
+        if reason:
+            tell(reason)
+            backend = ReadableBackend(match)
+    backend.conduct = conduct
+    return backend
+
+
+def require_side_by_side(match: Match) -> None:
+    """Refuse a match that must be played one game at a time, for work that cannot do that."""
+    setup = match.setup
+    ways = [each.way_on_engine(setup.rules, setup.players).name for each in match.entrants]
+    suspects = match.users_code_in(ways, "python", "batch")
+    if suspects and conduct_of(match, suspects, _side_by_side).needs_whole_games:
+        raise StrategyError(
+            f"{listed([each.label for each in suspects], 'or')} keeps its memory outside itself, "
+            "and this plays many games at once. Keep it in attributes that a class makes."
+        )
+
+
+def tell_slowness(entrants: Sequence[BaseStrategy], ways: Sequence[Way], tell: Tell) -> None:
+    """Say what keeps any of the entrants from being compiled."""
+    for entrant, way in zip(entrants, ways, strict=True):
+        if way.obstacle is None:
+            continue
+        if way.name == "batch":
+            start = f"A column of {entrant.name} is worked out in"
+        else:
+            start = f"{entrant.name} plays as"
+        tell(f"{start} Python, which is slower, because of {way.obstacle}")
+
+
+def _quickest(match: Match, tell: Tell) -> Backend:
+    if is_jit_disabled():
+        notice_once("NUMBA_DISABLE_JIT is set, so the games are played in plain Python.")
+        return ReadableBackend(match)
+    ways = match.ways()
+    tell_slowness(match.entrants, ways, tell)
+    if any(way.policy is None for way in ways):  # it searches, and the game is little of its time
+        return ReadableBackend(match, may_spread=True)
+    return EngineBackend(match, ways)
+
+
+def _require_independent_rows(suspects: Sequence[BaseStrategy], conduct: Conduct) -> None:
+    for suspect in suspects:
+        if conduct.needs_whole_games and isinstance(suspect, BatchStrategy):
+            raise suspect.rows_depend_on_each_other()
+
+
+def _why_one_at_a_time(suspects: Sequence[BaseStrategy], conduct: Conduct) -> str | None:
+    who = listed([each.name for each in suspects], "or")
+    if conduct.changing or conduct.needs_whole_games:
+        return (
+            f"{who} changes a value outside itself, so its games are played one at a time. Keep "
+            "memory in a class, and cached answers in functools.cache."
+        )
+    if conduct.prints or conduct.waits_for_a_person:
+        return f"{who} prints or waits for you, so its games are played one at a time."
+    return None
+
+
+def _side_by_side(match: Match, deals: Array) -> Array:
+    """Play some deals at once on the engine, and give their scores by rotation, seat and deal."""
+    play = on_engine(match).part_player(None, counts=False)
+    outcomes, _ = play(deals, match.setup.entrants_at(deals))
+    return np.asarray(outcomes[0].sum(axis=0))

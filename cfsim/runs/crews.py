@@ -1,0 +1,58 @@
+"""A crew is whatever plays batches side by side: this machine, or a cluster."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import NamedTuple
+
+from cfsim.runs.backends import Backend
+from cfsim.runs.batches import Batch, Detail, play_batch
+
+Pending = Callable[[], Batch]
+"""Waits for a batch that was submitted, and gives it."""
+
+_SECONDS_A_WAIT = 0.2  # on Windows, only a wait that ends lets Ctrl-C through
+
+
+class Task(NamedTuple):
+    backend: Backend
+    deals: range
+    detail: Detail = Detail.SUMS
+
+    def play(self, stop: threading.Event | None = None) -> Batch:
+        return play_batch(self.backend, self.deals, self.detail, stop)
+
+
+class Crew(ABC):
+    size: int
+    """How many batches it can play at once."""
+    least_batch_seconds = 0.0
+
+    @abstractmethod
+    def queue_length(self, backend: Backend) -> int:
+        """Say how many of a back end's batches should be under way or waiting."""
+
+    @abstractmethod
+    def submit(self, task: Task) -> Pending: ...
+
+    def expect(self, seconds: float) -> None:  # noqa: B027
+        """Take note of about how much work is still to come."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+def waited_for(future: Future[Batch], strategy_playing: Callable[[], str | None]) -> Batch:
+    """Wait for a batch. At Ctrl-C, note which strategy it was waiting for."""
+    while True:
+        try:
+            return future.result(timeout=_SECONDS_A_WAIT)
+        except TimeoutError:
+            if future.done():
+                return future.result()
+        except KeyboardInterrupt as interrupt:
+            place = strategy_playing()
+            if place:
+                interrupt.add_note(place)
+            raise

@@ -1,0 +1,132 @@
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from helpers import DATA, lay, opened, play_randomly, seeds, tables, views
+from hypothesis import given, settings
+from matplotlib.figure import Figure
+from matplotlib.path import Path
+
+import cfsim
+from cfsim.reports.arranging import arrange
+from cfsim.reports.dominoes import _pips
+
+HOSTILE = "</script><b>$x^$ & _y"
+
+
+def assert_apart(tiles):
+    """Checked with matplotlib's geometry, not ours."""
+    rings = [np.array([tile.corners[k] for k in (0, 1, 3, 2, 0)]) for tile in tiles]
+    grid = np.add.outer(np.linspace(-1, 1, 41), 1j * np.linspace(-0.5, 0.5, 21)).ravel()
+    spots = np.concatenate([tile.centre + tile.axis * grid for tile in tiles])
+    owners = np.arange(len(tiles)).repeat(len(grid))
+    for index, ring in enumerate(rings):
+        inside = Path(np.c_[ring.real, ring.imag]).contains_points(np.c_[spots.real, spots.imag])
+        assert set(owners[inside]) == {index}
+
+
+@settings(max_examples=15)
+@given(tables([6, 9, 12]), seeds)
+def test_tiles_never_overlap(table, seed):
+    game = cfsim.Game(table[0], seed=seed, rules=table[1].replace(rounds="one"))
+    list(play_randomly(game, seed))
+    tiles = arrange(game.record().rounds[0].events, game.rules)
+    assert_apart(tiles)
+    assert all(child.near == tile.far for tile in tiles for child in tile.children)
+
+
+def test_a_full_double_twelve_table():
+    rules = cfsim.Rules(set=12, hand_size=45)
+    record = cfsim.simulate("doubles-first*2", 2, seed=1, rules=rules).replay(0)
+    fullest = max((arrange(each.events, rules) for each in record.rounds[:5]), key=len)
+    assert len(fullest) >= 88
+    assert_apart(fullest)
+
+
+def test_a_tile_goes_on_the_oldest_matching_end():
+    round_ = opened("9-9 9-2 4-1 8-8 | 9-4 4-2 7-7", opening_arms=2)
+    tiles = arrange(lay(round_, "9-4", "9-2", "4-2 on 2", "4-1").events, round_.rules)
+    assert tiles[1].children == [tiles[4]]
+
+
+@pytest.mark.parametrize("number", range(19))
+def test_a_half_has_its_number_of_pips(number):
+    assert len(set(_pips(number)[0])) == number
+
+
+def test_positions_draw_themselves():
+    for view in views(1)[0], cfsim.position(hand="9-4 6-6", ends="4 4", foot=3):
+        drawn = [
+            e for e in ElementTree.fromstring(view._repr_svg_()).iter() if e.get("class") == "tile"
+        ]
+        assert len(drawn) == view.hand_size + (len(view.played) if view.events else 0)
+
+
+@pytest.fixture
+def hostile(folder):
+    (folder / "w.toml").write_text(f"name = '{HOSTILE}'\ncost = 1\n")
+    return cfsim.simulate("w.toml,doubles-first", 2000, seed=1)
+
+
+def test_figures_are_labelled_and_keep_names_as_text(hostile):
+    figure = hostile.plot()
+    assert figure._repr_png_().startswith(b"\x89PNG")
+    assert all(ax.get_xlabel() and ax.get_title("left") for ax in figure.axes)
+    assert [bar.get_width() for bar in figure.axes[0].patches] == list(hostile.summary().win_rate)
+    assert "<b>" not in hostile._repr_html_()
+
+
+def test_the_report_fits_a_phone(hostile, folder, page):
+    cfsim.report(hostile, "report.html")
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto((folder / "report.html").as_uri())
+    text = page.inner_text("body")
+    assert all(part in text for part in (hostile.verdict, hostile.command, HOSTILE, "0-0 costs 50"))
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 2
+
+
+def test_the_replay_page_steps_with_the_keyboard(hostile, cli, folder, page):
+    (record := hostile.replay(0)).save("game.json")
+    assert cli("replay game.json --review --seat 0 --html game.html").status == 0
+    page.goto((folder / "game.html").as_uri())
+
+    def after(*keys):
+        for key in keys:
+            page.keyboard.press(key)
+        return page.locator(".table .tile:visible").count()
+
+    events = record.rounds[0].events
+    assert after(*["ArrowRight"] * 9, "ArrowLeft") == sum(e.action == "play" for e in events[:9])
+    assert after("ArrowDown") == sum(event.action == "play" for event in events)
+    after("End")
+    assert page.locator("#scores tr").last.inner_text().split() == [
+        "total",
+        *map(str, record.totals),
+    ]
+    after("Home", "m")
+    assert "points against" in page.inner_text("#remark")
+    assert HOSTILE in page.inner_text("#text")
+
+
+@pytest.mark.parametrize("kind", ["run-1", "compare-1", "tournament-1", "sweep-1"])
+def test_plots_take_axes_and_embed_truetype(kind, folder):
+    result, figure = cfsim.load(DATA / kind), Figure()
+    ours, spare = figure.subplots(2)
+    assert result.plot(ax=ours) is figure
+    assert ours.has_data() and not spare.has_data()
+    result.plot().savefig("figure.pdf")
+    content = (folder / "figure.pdf").read_bytes()
+    assert b"/FontFile2" in content and b"/Type3" not in content
+
+
+def test_undecided_cells_have_no_colour():
+    found = cfsim.tournament(["random", "greedy", lambda view, move: move.cost], 400, seed=1)
+    matrix = found.plot().axes[1]
+    assert sum(text.get_text().endswith("?") for text in matrix.texts) == 2
+    assert matrix.images[0].get_array().count() == 4
+
+
+def test_the_compare_plot_is_scaled_to_its_answer():
+    found = cfsim.compare("greedy", "greedy", seed=1)
+    assert max(map(abs, found.plot().axes[0].get_ylim())) < 0.03
