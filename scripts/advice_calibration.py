@@ -15,8 +15,6 @@ from itertools import count, islice
 from measuring import FRESH_SEED
 
 import cfsim
-from cfsim.game.events import listed_ends
-from cfsim.game.view import facts_of
 
 MOST_WRONG = 0.05
 EVERY = 11
@@ -41,7 +39,7 @@ def positions(players: int) -> Iterator[cfsim.View]:
 
 def _without_scores(view: cfsim.View) -> cfsim.View:
     """So that it is played for the round's margin, as the typed position is."""
-    return replace(view, _facts=replace(facts_of(view), totals=(0,) * view.players))
+    return replace(view, totals=(0,) * view.players)
 
 
 def main() -> None:
@@ -56,9 +54,7 @@ def main() -> None:
     ]
     for view in views:
         opponents = [view.tiles_of(k) for k in range(1, view.players)]
-        typed = cfsim.advise(
-            hand=view.hand, ends=listed_ends(facts_of(view).ends), opponents=opponents
-        )
+        typed = cfsim.advise(hand=view.hand, ends=view.board.listed_ends, opponents=opponents)
         if not typed.is_close:
             full = cfsim.advise(_without_scores(view), samples=16_384).summary()
             chosen = str(typed.moves[0].tile), typed.moves[0].covers

@@ -16,7 +16,7 @@ from cfsim.game.presets import RulesLike
 from cfsim.game.record import Record
 from cfsim.game.rules import Rules, finish_penalty
 from cfsim.game.tiles import Move
-from cfsim.game.view import View, facts_of
+from cfsim.game.view import View
 from cfsim.network.records import unit_of
 from cfsim.notation.positions import forced_action
 from cfsim.results.finding import frame_of
@@ -187,8 +187,8 @@ def advise(
     count = whole_number(samples, "samples", 1, MOST_SAMPLES)
     view = view_of(position, move, rules, facts)
     key = whole_number(seed, "The seed", 0, 2**64 - 1)
-    for_win = getattr(view, "has_scores", any(facts_of(view).totals))
-    if facts_of(view).mover != view.seat:
+    for_win = getattr(view, "has_scores", any(view.totals))
+    if view.mover != view.seat:
         raise CfsimError("It is not this seat's turn. Ask with the view of the seat to move.")
     return Advice(view, Playouts(view, count, key, for_win=for_win) if view.moves else None)
 

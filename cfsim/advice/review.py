@@ -15,11 +15,10 @@ from cfsim.advice.sources import game_in
 from cfsim.errors import CfsimError
 from cfsim.files.text import FilePath
 from cfsim.files.values import whole_number
-from cfsim.game.events import listed_ends
 from cfsim.game.presets import RulesLike
 from cfsim.game.record import Record, turns
 from cfsim.game.tiles import Move
-from cfsim.game.view import View, facts_of
+from cfsim.game.view import View
 from cfsim.notation.narration import YOU, seat_names
 from cfsim.results.grids import INTERVALS, Grid, points
 from cfsim.stats.intervals import Estimate
@@ -212,7 +211,7 @@ class Lesson:
 
 def table_words(view: View) -> str:
     foot = f", and {view.foot}-{view.foot} needs {view.toes_left}" if view.toes_left else ""
-    return f"ends {listed_ends(facts_of(view).ends)}{foot}"
+    return f"ends {view.board.listed_ends}{foot}"
 
 
 def _mean(costs: Sequence[float]) -> Estimate:

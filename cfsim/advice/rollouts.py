@@ -12,7 +12,7 @@ from cfsim.engine.stepping import AnswerError
 from cfsim.errors import CfsimError, StrategyError
 from cfsim.files.values import whole_number
 from cfsim.game import chance
-from cfsim.game.view import View, checked_view, facts_of
+from cfsim.game.view import View, checked_view
 from cfsim.search import racing
 from cfsim.search.evidence import slots_of
 from cfsim.search.worlds import Worlds
@@ -44,7 +44,7 @@ def rollouts(
         raise CfsimError(f"Give one player for all seats, or {view.players}, not {len(seated)}.")
     engine = Rollouts(view.rules, view.players, *compiled_ways(seated, view.rules, view.players))
     engine.start_from(view, [(seat - view.seat) % len(seated) for seat in range(view.players)])
-    key = chance.split(facts_of(view).dice.key, chance.checked_seed(seed))
+    key = chance.split(view.dice.key, chance.checked_seed(seed))
     worlds = Worlds(view, slots_of(view, {}), key)
     margins = []
     try:

@@ -51,8 +51,8 @@ def advise(
     """Which tile to play, where, and why."""
     from cfsim.advice.sources import view_of
     from cfsim.game.chance import checked_seed
+    from cfsim.game.position import Position
     from cfsim.game.view import with_seed
-    from cfsim.notation.positions import Position
     from cfsim.strategies.failures import move_of
 
     if (

@@ -10,12 +10,11 @@ from typing import Any
 import cfsim
 from cfsim.errors import CfsimError, printable
 from cfsim.game.chance import checked_seed
-from cfsim.game.events import listed_ends
 from cfsim.game.game import Game
 from cfsim.game.presets import RulesLike
 from cfsim.game.record import Record
 from cfsim.game.tiles import KEEP, Move
-from cfsim.game.view import View, facts_of
+from cfsim.game.view import View
 from cfsim.notation import narration
 from cfsim.notation.record_files import game_so_far
 from cfsim.notation.rule_words import rules_title
@@ -156,7 +155,7 @@ class TerminalGame:
 
     def _ask(self, view: View) -> Move:
         others = ", ".join(f"{self._names[k]} {view.tiles_of(k)}" for k in range(1, view.players))
-        ends = listed_ends(facts_of(view).ends)
+        ends = view.board.listed_ends
         foot = f"; {view.foot}-{view.foot} needs {view.toes_left} more" if view.toes_left else ""
         _say(f"\nEnds:  {ends}{foot}\nTiles: {others}, yard {view.yard_size}")
         if any(totals := self._game.totals):

@@ -33,7 +33,7 @@ from cfsim.engine.view import view_of_lanes
 from cfsim.errors import StrategyError
 from cfsim.game import chance
 from cfsim.game.rules import Rules
-from cfsim.game.view import View, facts_of
+from cfsim.game.view import View
 from cfsim.simd.control import Variable, when
 from cfsim.simd.functions import MachineFunction, described, machine_function
 from cfsim.simd.lanes import in_any_lane, lift, where
@@ -49,7 +49,7 @@ def python_rows(view: View, functions: Sequence[Any]) -> list[list[float]]:
     for move in view.moves:
         rows.append(row := [])
         for function in functions:
-            facts_of(view).dice.call = chance.first_call(move.high, move.low, move.covers)
+            view.dice.call = chance.first_call(move.high, move.low, move.covers)
             row.append(float(function(view, move)))
     return rows
 

@@ -26,6 +26,20 @@ from cfsim.simd.lanes import Number
 
 _WIDEST = 2**31
 _MOST_PACKED = 22  # moves; the rare turn with more is left to Python
+ONLY_IN_PYTHON = frozenset(
+    [
+        "board",
+        "dice",
+        "hand_sizes",
+        "mover",
+        "numbers_declined",
+        "numbers_lacked",
+        "opening_doubles",
+        "totals",
+        "unseen_tiles",
+    ]
+)
+"""What a view holds for the rest of cfsim, and lanes do not offer."""
 
 
 class Chance:
@@ -68,6 +82,8 @@ class SymbolicView(HasAttributes):
             raise RefusalError(
                 f"view.{name}", "Ask view.lacks(k, n), view.still_lacks(k, n) or view.played."
             )
+        if name in ONLY_IN_PYTHON:
+            raise RefusalError(f"view.{name}", "Use the names in docs/write-a-strategy.md.")
         if not hasattr(LaneView, name):
             flow().throw()
         if inspect.isfunction(getattr(LaneView, name)):

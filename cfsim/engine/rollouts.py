@@ -15,7 +15,7 @@ from cfsim.engine.state import Policy, bits_of, new_state
 from cfsim.engine.stepping import Turn, finish_round
 from cfsim.game.rules import Rules, ranking
 from cfsim.game.tiles import Move
-from cfsim.game.view import View, facts_of, numbers_declined, numbers_lacked
+from cfsim.game.view import View
 from cfsim.simd.control import loop, when
 from cfsim.simd.lanes import where
 from cfsim.simd.memory import BLOCK, LANES, Block
@@ -82,21 +82,19 @@ class Rollouts:
         state = self._state
         seats = view.players
         self._seat = view.seat
-        state["hand_sizes"][:seats] = facts_of(view).hand_sizes
-        state["first_dealt"] = (
-            len(self._rules.tiles) - sum(facts_of(view).hand_sizes) - view.yard_size
-        )
+        state["hand_sizes"][:seats] = view.hand_sizes
+        state["first_dealt"] = len(self._rules.tiles) - sum(view.hand_sizes) - view.yard_size
         state["from_open"] = bits_of(view.playable)
         state["from_toes_left"] = view.toes_left
         for plane in range(len(state["from_ends"])):
             state["from_ends"][plane] = bits_of(
-                n for n, c in enumerate(facts_of(view).ends) if c >> plane & 1
+                n for n, c in enumerate(view.board.ends) if c >> plane & 1
             )
-        shown = *numbers_lacked(view), numbers_declined(view)
+        shown = *view.numbers_lacked, view.numbers_declined
         for name, by_seat in zip(("lacked", "still_lacked", "declined"), shown, strict=True):
             state[f"from_{name}"][:seats] = [bits_of(numbers) for numbers in by_seat]
         state["round"] = view.round
-        state["from_totals"][:seats] = facts_of(view).totals
+        state["from_totals"][:seats] = view.totals
         if state["keeps_order"]:
             latest = [high * HALF + low for high, low in reversed(view.played)]
             state["from_latest"][: len(latest)] = latest

@@ -4,9 +4,8 @@ import msgspec
 
 from cfsim.engine.stepping import numbered_moves
 from cfsim.explaining.worths import Choices
-from cfsim.game.events import listed_ends
 from cfsim.game.game import Game
-from cfsim.game.view import View, facts_of
+from cfsim.game.view import View
 from cfsim.runs.match import Match
 from cfsim.words import spaced
 
@@ -35,7 +34,7 @@ def example_of(match: Match, choices: Choices, index: int) -> Example:
     laid = [event for event in view.events if event.action == "play"]
     return Example(
         spaced(view.hand),
-        listed_ends(facts_of(view).ends),
+        view.board.listed_ends,
         [view.tiles_of(k) for k in range(1, view.players)],
         view.yard_size,
         view.foot,

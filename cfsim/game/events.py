@@ -1,11 +1,13 @@
 """What happened in a round."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
-from cfsim.game.tiles import Tile
-from cfsim.words import spaced
+from cfsim.game.tiles import Move, Tile
+
+Action = Literal["play", "draw", "pass"]
+Ending = Literal["out", "blocked"]
 
 
 class Event(NamedTuple):
@@ -13,8 +15,7 @@ class Event(NamedTuple):
 
     seat: int | None
     """None for an opening double that was set aside."""
-    action: str
-    """"play", "draw" or "pass"."""
+    action: Action
     tile: Tile | None = None
     """None for a pass and, in a view, for a tile that somebody else drew."""
     on: int | None = None
@@ -22,9 +23,32 @@ class Event(NamedTuple):
     playable: frozenset[int] = frozenset()
     """The numbers that could be played on just before."""
 
-    def to_dict(self) -> dict[str, Any]:
-        entry = {"seat": self.seat, self.action: True if self.tile is None else str(self.tile)}
-        return entry if self.on is None else entry | {"on": self.on}
+    @classmethod
+    def of_move(cls, seat: int, move: Move, playable: frozenset[int]) -> "Event":
+        return cls(seat, "play", move.tile, move.covers, playable)
+
+    @property
+    def laid(self) -> Tile | None:
+        """The tile that it put on the table, if any."""
+        return self.tile if self.action == "play" else None
+
+    @property
+    def is_draw_in_play(self) -> bool:
+        """Whether it is a draw, and not one of those that look for the opening double."""
+        return self.action == "draw" and bool(self.playable)
+
+    def seen_by(self, seat: int) -> "Event":
+        """Give the event as a seat saw it: without the tile, if somebody else drew."""
+        if self.action == "draw" and self.seat != seat:
+            return Event(self.seat, "draw", playable=self.playable)
+        return self
+
+    def to_dict(self) -> dict[str, int | str | None]:
+        entry: dict[str, int | str | None] = {"seat": self.seat}
+        entry[self.action] = True if self.tile is None else str(self.tile)
+        if self.on is not None:
+            entry["on"] = self.on
+        return entry
 
     @property
     def deed(self) -> str:
@@ -36,7 +60,12 @@ class Event(NamedTuple):
         return f"opens with {self.tile}" if self.on is None else f"plays {self.tile} on {self.on}"
 
     def __repr__(self) -> str:
-        return f"{'the table' if self.seat is None else f'seat {self.seat}'} {self.deed}"
+        who = "the table" if self.seat is None else f"seat {self.seat}"
+        return f"{who} {self.deed}"
+
+
+def events_seen_by(events: Iterable[Event], seat: int) -> tuple[Event, ...]:
+    return tuple([event.seen_by(seat) for event in events])
 
 
 class Score(NamedTuple):
@@ -49,25 +78,20 @@ class Score(NamedTuple):
 
 @dataclass(frozen=True)
 class RoundRecord:
-    """`hands` and `yard` are as dealt, the yard in drawing order."""
+    """One round in full. `hands` and `yard` are as dealt, the yard in drawing order."""
 
     hands: tuple[tuple[Tile, ...], ...]
     yard: tuple[Tile, ...]
     events: tuple[Event, ...]
     scores: tuple[int, ...]
     """Empty while the round is unfinished."""
-    ending: str | None
-    """"out", "blocked", or None while the round is unfinished."""
+    ending: Ending | None
+    """None while the round is unfinished."""
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         return {
             "hands": [[str(tile) for tile in hand] for hand in self.hands],
             "yard": [str(tile) for tile in self.yard],
             "scores": list(self.scores),
             "events": [event.to_dict() for event in self.events],
         }
-
-
-def listed_ends(ends: Sequence[int]) -> str:
-    """The number on each open end, from how many show each number."""
-    return spaced(n for n in reversed(range(len(ends))) for _ in range(ends[n]))

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
 from cfsim.game import chance
+from cfsim.game.events import events_seen_by
+from cfsim.game.openings import opening_doubles
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.record import Record
-from cfsim.game.round import Round, opening_doubles
-from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
+from cfsim.game.round import Round
+from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS, dearest_first
 from cfsim.game.tiles import Move, Tile
-from cfsim.game.view import View, facts_of, svg_of, view_from
+from cfsim.game.view import Dice, View, svg_of
 
 MOST_GAMES = 10**11
 _LAST_NUMBER = 2**63 - 1  # tuning plays deals far past any run's
@@ -33,7 +35,8 @@ class Game:
         self.rules = find_rules(rules)
         self.players = whole_number(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)
         self.seed = chance.checked_seed(seed)
-        deal, self._rotation = divmod(whole_number(number, "number", 0, _LAST_NUMBER), self.players)
+        number = whole_number(number, "number", 0, _LAST_NUMBER)
+        deal, self._rotation = divmod(number, self.players)
         self._deal_key = chance.deal_key(self.seed, deal)
         self._rounds: list[Round] = []
         self._openings: list[Tile] = []
@@ -73,21 +76,35 @@ class Game:
         self._settle_round()
 
     def view(self, seat: int | None = None) -> View:
-        """What a seat knows; by default the seat to move."""
+        """Give what a seat knows; by default the seat to move."""
         seat = self.seat if seat is None else whole_number(seat, "seat", 0, self.players - 1)
         round_ = self._round
         luck = chance.luck_key(self._deal_key, self._rotation, self.round, len(round_.played))
-        return view_from(round_, seat, self._openings, self._totals, luck)
+        return View(
+            rules=self.rules,
+            seat=seat,
+            round=self.round,
+            hand=dearest_first(self.rules, round_.hands[seat]),
+            played=tuple(round_.played),
+            board=round_.board,
+            yard_size=len(round_.yard),
+            events=events_seen_by(round_.events, seat),
+            hand_sizes=tuple(map(len, round_.hands)),
+            totals=self._totals,
+            mover=None if round_.ending else round_.seat,
+            opening_doubles=tuple(self._openings),
+            dice=Dice(luck),
+        )
 
     def copy(self) -> "Game":
-        """A game that goes on from here without touching this one."""
+        """Make a game that goes on from here without touching this one."""
         twin = copy.copy(self)
         twin._rounds = [*self._rounds[:-1], self._round.copy()]
         twin._openings = list(self._openings)
         return twin
 
     def record(self, names: Sequence[str] | None = None) -> Record:
-        """Everything so far, hidden tiles included. `names` label the seats."""
+        """Record everything so far, hidden tiles included. `names` label the seats."""
         seats = names or [f"seat {seat}" for seat in range(self.players)]
         if len(seats) != self.players:
             raise CfsimError(f"Give {self.players} names, one for each seat, not {len(seats)}.")
@@ -133,15 +150,15 @@ class Game:
 
 
 def rounds_of(game: Game) -> Sequence[Round]:
-    """Its rounds so far, hidden tiles and all."""
+    """Give a game's rounds so far, hidden tiles and all."""
     return game._rounds
 
 
 def game_from(view: View, round_: Round, seed: int) -> Game:
-    """A game that has reached `round_`, with the view's scores. `seed` deals the rest."""
+    """Make a game that has reached `round_`, with the view's scores. `seed` deals the rest."""
     game = Game(view.players, seed=seed, rules=view.rules)
     game._rounds = [round_]
-    game._totals = facts_of(view).totals
-    game._openings = list(facts_of(view).opening_doubles)
-    game._is_whole = view.round == 0 and any(e.action == "play" for e in view.events)
+    game._totals = view.totals
+    game._openings = list(view.opening_doubles)
+    game._is_whole = view.round == 0 and any(event.action == "play" for event in view.events)
     return game

@@ -12,11 +12,12 @@ from cfsim.files.text import FilePath
 from cfsim.files.values import whole_number
 from cfsim.files.writing import writable, write_whole
 from cfsim.game import chance
-from cfsim.game.events import RoundRecord
-from cfsim.game.round import Round, opening_doubles
-from cfsim.game.rules import Rules
-from cfsim.game.tiles import KEEP, Move, Tile
-from cfsim.game.view import View, view_from
+from cfsim.game.events import RoundRecord, events_seen_by
+from cfsim.game.replay import Holdings, replay_with_hands
+from cfsim.game.round import move_of
+from cfsim.game.rules import Rules, dearest_first
+from cfsim.game.tiles import Move, Tile
+from cfsim.game.view import Dice, View
 from cfsim.words import spaced
 
 
@@ -42,12 +43,16 @@ class Record:
         }
 
     def view(self, move: int) -> View:
-        """What the player knew before a move. Moves are the tiles laid after the opening doubles,
-        counted from 1 through the whole game."""
+        """Give what the player knew before a move.
+
+        Moves are the tiles laid after the opening doubles, counted from 1 through the whole game.
+        """
         count = sum(event.on is not None for round_ in self.rounds for event in round_.events)
         if not count:
             raise CfsimError("No move was made in this game. Give another.")
-        return next(islice(turns(self), whole_number(move, "The move", 1, count) - 1, None))[0]
+        earlier = whole_number(move, "The move", 1, count) - 1
+        view, _ = next(islice(turns(self), earlier, None))
+        return view
 
     def save(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write it as JSON, with its rules, for `cfsim.load`."""
@@ -77,26 +82,37 @@ def totals_of(rounds: Sequence[RoundRecord], players: int) -> tuple[int, ...]:
     )
 
 
-def was_kept(round_: Round, events: Sequence[Any]) -> bool:
-    """Whether all these events of the round show that the tile just drawn was not laid."""
-    following = events[len(round_.events) :][:1] if round_.can_keep else ()
-    return any(event.seat != round_.seat for event in following)
-
-
 def turns(record: Record) -> Iterator[tuple[View, Move]]:
-    """Each move, with what its player knew."""
+    """Yield each move, with what its player knew."""
+    rules = record.rules
     openings: list[Tile] = []
-    for number, stored in enumerate(record.rounds):
-        round_ = Round(record.rules, stored.hands, stored.yard)
-        players = len(record.seats)
-        round_.open(opening_doubles(record.rules, openings), first_seat=number % players)
-        openings.append(round_.played[0])
-        totals = totals_of(record.rounds[:number], players)
-        for event in stored.events:
-            if event.on is not None:
-                while was_kept(round_, stored.events):
-                    round_.play(KEEP)
-                luck = chance.luck_key(chance.deal_key(0, 0), 0, number, len(round_.played))
-                move = round_.move(event.tile, event.on)
-                yield view_from(round_, round_.seat, openings, totals, luck), move
-                round_.play(move)
+    for number, round_ in enumerate(record.rounds):
+        totals = totals_of(record.rounds[:number], len(record.seats))
+        played: list[Tile] = []
+        before = Holdings(round_.hands, round_.yard)
+        for index, (step, after) in enumerate(replay_with_hands(rules, round_)):
+            seat = step.event.seat
+            tile = step.event.laid
+            on = step.event.on
+            if tile is not None and on is None:
+                openings.append(tile)
+            if tile is not None and on is not None and seat is not None:
+                view = View(
+                    rules=rules,
+                    seat=seat,
+                    round=number,
+                    hand=dearest_first(rules, before.hands[seat]),
+                    played=tuple(played),
+                    board=step.before,
+                    yard_size=len(before.yard),
+                    events=events_seen_by(round_.events[:index], seat),
+                    hand_sizes=tuple(map(len, before.hands)),
+                    totals=totals,
+                    mover=seat,
+                    opening_doubles=tuple(openings),
+                    dice=Dice(chance.luck_key(chance.deal_key(0, 0), 0, number, len(played))),
+                )
+                yield view, move_of(rules, tile, on)
+            if tile is not None:
+                played.append(tile)
+            before = after

@@ -5,57 +5,41 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import filterfalse
 
 from cfsim.errors import CfsimError
-from cfsim.game.events import Event, RoundRecord, Score
-from cfsim.game.rules import Rules, ranking
+from cfsim.game.board import Board
+from cfsim.game.events import Ending, Event, RoundRecord, Score
+from cfsim.game.replay import Holdings, board_after
+from cfsim.game.rules import Rules, can_draw, ranking
 from cfsim.game.tiles import DOUBLE_BLANK, KEEP, Move, Tile
 from cfsim.words import spaced
 
 
-def playable_numbers(ends: Sequence[int], foot: int, toes_left: int) -> frozenset[int]:
-    """Arms and toes come first; otherwise any open end will do."""
-    if toes_left:
-        return frozenset([foot])
-    return frozenset(number for number, count in enumerate(ends) if count)
+def move_of(rules: Rules, tile: Tile, covers: int) -> Move:
+    """Make the move that lays a tile on one of its numbers."""
+    high, low = tile
+    return Move(high, low, rules.cost(tile), high == low, covers, tile.other_half(covers))
 
 
 def legal_moves(rules: Rules, hand: Iterable[Tile], playable: frozenset[int]) -> tuple[Move, ...]:
-    """Each tile on each number that it fits: dearest tile first, higher number first."""
-    fitting = sorted(filterfalse(playable.isdisjoint, hand), key=ranking(rules))
-    return tuple(
-        Move(high, low, rules.cost(tile), high == low, covers, high + low - covers)
-        for tile in fitting
-        for high, low in [tile]
-        for covers in (tile[:1] if high == low else tile)
-        if covers in playable
-    )
-
-
-def effect_of_laying(
-    toes: int, foot: int, toes_left: int, covers: int, shows: int
-) -> tuple[int, int, int, int]:
-    """How many ends a tile closes and opens, and then the foot and its toes left."""
-    closed = 0 if toes_left else 1
-    if covers == shows:
-        return closed, 0, covers, toes
-    return closed, 1, foot, max(toes_left - 1, 0)
-
-
-def ends_after(
-    rules: Rules, ends: Sequence[int], foot: int, toes_left: int, covers: int, shows: int
-) -> tuple[list[int], int, int]:
-    """The ends, the foot and its toes left, once a tile is laid."""
-    closed, opened, foot, toes_left = effect_of_laying(rules.toes, foot, toes_left, covers, shows)
-    ends = list(ends)
-    ends[covers] -= closed
-    ends[shows] += opened
-    return ends, foot, toes_left
+    """List each tile on each number that it fits: dearest tile first, higher number first."""
+    moves = []
+    for tile in sorted(filterfalse(playable.isdisjoint, hand), key=ranking(rules)):
+        high, low = tile
+        if high in playable:
+            moves.append(move_of(rules, tile, high))
+        if low in playable and low != high:
+            moves.append(move_of(rules, tile, low))
+    return tuple(moves)
 
 
 def may_keep_drawn(rules: Rules, events: Sequence[Event], seat: int) -> bool:
-    """For the seat to move: whether its tile was just drawn, and need not be laid."""
+    """Say whether the seat to move has just drawn its tile, and need not lay it."""
     if rules.drawn_tile != "optional" or not events:
         return False
-    return events[-1][:2] == (seat, "draw") and bool(events[-1].playable)
+    return events[-1].seat == seat and events[-1].is_draw_in_play
+
+
+def next_seat(seat: int, players: int) -> int:
+    return (seat + 1) % players
 
 
 class Round:
@@ -65,14 +49,12 @@ class Round:
         self.rules = rules
         self.hands = [list(hand) for hand in hands]
         self.yard = list(yard)
-        self.dealt = tuple(map(tuple, self.hands)), tuple(self.yard)
-        self.ends = [0] * (rules.set + 1)  # how many open ends show each number
-        self.foot, self.toes_left = -1, 0  # the double being filled, and its empty arms or toes
-        self.playable: frozenset[int] = frozenset()
+        self.dealt = Holdings(tuple(map(tuple, self.hands)), tuple(self.yard))
+        self.board = Board.empty(rules)
         self.played: list[Tile] = []
         self.events: list[Event] = []
         self.seat = 0
-        self.ending: str | None = None
+        self.ending: Ending | None = None
         self._moves: tuple[Move, ...] | None = None
 
     @classmethod
@@ -89,59 +71,54 @@ class Round:
     def open(self, doubles: Collection[Tile], first_seat: int) -> None:
         """Find the highest of `doubles` and lay it. Any drawing starts with `first_seat`."""
         if self.rules.opening == "set-aside":
-            self._lay_opening(None, max(doubles))
+            self._lay(Event(None, "play", max(doubles)))
             self._give_turn(first_seat)
             return
         seat = first_seat
-        while not (held := self._holders(doubles)):
+        while not self._holders(doubles):
             self._draw(seat)
             seat = self._after(seat)
+        double, holder = max(self._holders(doubles))
         while self.rules.opening == "draw-together" and seat != first_seat and self.can_draw:
             self._draw(seat)
             seat = self._after(seat)
-        double, holder = max(held)
-        self.hands[holder].remove(double)
-        self._lay_opening(holder, double)
+        self._lay(Event(holder, "play", double))
         self._give_turn(self._after(holder))
 
-    def take_up(self, events: Iterable[Event], played: Iterable[Tile], seat: int) -> None:
+    def take_up(
+        self, board: Board, events: Iterable[Event], played: Iterable[Tile], seat: int
+    ) -> None:
         """Make the present hands and yard those of a round that has had these events."""
+        self.board = board
         self.events = list(events)
         self.played = list(played)
         self.seat = seat
-        hands = [list(hand) for hand in self.hands]
-        yard = list(self.yard)
-        for who, action, tile, _, _ in reversed(self.events):
-            if who is not None and tile is not None and action == "play":
-                hands[who].append(tile)
-            elif who is not None and tile is not None:
-                hands[who].remove(tile)
-                yard.insert(0, tile)
-        self.dealt = tuple(map(tuple, hands)), tuple(yard)
+        for event in reversed(self.events):
+            self.dealt = self.dealt.before(event)
 
     def _holders(self, tiles: Collection[Tile]) -> list[tuple[Tile, int]]:
-        return [(t, seat) for seat, hand in enumerate(self.hands) for t in hand if t in tiles]
+        """List those of the tiles that are in a hand, each with its seat."""
+        return [
+            (tile, seat) for seat, hand in enumerate(self.hands) for tile in hand if tile in tiles
+        ]
 
-    def _lay_opening(self, seat: int | None, double: Tile) -> None:
-        self.events.append(Event(seat, "play", double))
-        self.played.append(double)
-        self.set_ends(self.ends, double.high, self.rules.opening_arms)
-
-    def set_ends(self, ends: Sequence[int], foot: int, toes_left: int) -> None:
-        self.ends = list(ends)
-        self.foot = foot
-        self.toes_left = toes_left
-        self.playable = playable_numbers(ends, foot, toes_left)
+    def _lay(self, play: Event) -> None:
+        assert play.tile is not None
+        if play.seat is not None:
+            self.hands[play.seat].remove(play.tile)
+        self.events.append(play)
+        self.played.append(play.tile)
+        self.board = board_after(self.rules, self.board, play)
 
     @property
     def can_draw(self) -> bool:
-        return len(self.yard) > self.rules.yard_reserve
+        return can_draw(self.rules, len(self.yard))
 
     @property
     def moves(self) -> tuple[Move, ...]:
         if self._moves is None:
             hand = () if self.ending else self.hands[self.seat]
-            self._moves = legal_moves(self.rules, hand, self.playable)
+            self._moves = legal_moves(self.rules, hand, self.board.playable)
         return self._moves
 
     @property
@@ -150,7 +127,7 @@ class Round:
 
     def move(self, tile: Tile | None, on: int) -> Move:
         for move in self.moves:
-            if (move.tile, move.covers) == (tile, on):
+            if move.tile == tile and move.covers == on:
                 return move
         raise CfsimError(f"{tile} on {on} is not legal where it is played")
 
@@ -159,13 +136,9 @@ class Round:
         if move == KEEP and self.can_keep:
             self._give_turn(self._after(self.seat))
             return
-        if move not in (moves := self.moves):
-            raise CfsimError(f"{move!r} is not a legal move. Choose from {list(moves)}.")
-        self.events.append(Event(self.seat, "play", move.tile, move.covers, self.playable))
-        self.hands[self.seat].remove(move.tile)
-        self.played.append(move.tile)
-        table = self.ends, self.foot, self.toes_left
-        self.set_ends(*ends_after(self.rules, *table, move.covers, move.shows))
+        if move not in self.moves:
+            raise CfsimError(f"{move!r} is not a legal move. Choose from {list(self.moves)}.")
+        self._lay(Event.of_move(self.seat, move, self.board.playable))
         self._give_turn(self._after(self.seat))
 
     def _give_turn(self, seat: int) -> None:
@@ -182,9 +155,9 @@ class Round:
                 self.seat = self._after(self.seat)
 
     def _draw_or_pass(self) -> bool:
-        """The turn of a player who cannot play. True if it brings a tile to play now."""
+        """Take the turn of a player who cannot play, and say if it brings a tile to lay now."""
         if not self.can_draw:
-            self.events.append(Event(self.seat, "pass", playable=self.playable))
+            self.events.append(Event(self.seat, "pass", playable=self.board.playable))
             if self.rules.round_ends == "first-pass":
                 self.ending = "blocked"
             return False
@@ -199,15 +172,15 @@ class Round:
         return (dead_yard or not self.can_draw) and not any(map(self._fits, self.hands))
 
     def _fits(self, tiles: Iterable[Tile]) -> bool:
-        return not all(map(self.playable.isdisjoint, tiles))
+        return not all(map(self.board.playable.isdisjoint, tiles))
 
     def _draw(self, seat: int) -> None:
         tile = self.yard.pop(0)
         self.hands[seat].append(tile)
-        self.events.append(Event(seat, "draw", tile, playable=self.playable))
+        self.events.append(Event(seat, "draw", tile, playable=self.board.playable))
 
     def _after(self, seat: int) -> int:
-        return (seat + 1) % len(self.hands)
+        return next_seat(seat, len(self.hands))
 
     def score(self, seat: int) -> Score:
         hand = self.hands[seat]
@@ -218,34 +191,27 @@ class Round:
         )
 
     def finished_on_double(self, seat: int) -> bool:
-        """Whether the penalty for a last double falls on `seat`."""
+        """Say whether the penalty for a last double falls on `seat`."""
         plays = (event for event in reversed(self.events) if event.action == "play")
         last = next(plays, None)
         if last is None or last.seat != seat or not self.played[-1].is_double:
             return False
-        charged_on = self.rules.double_finish_on
-        return charged_on == "last-tile-played" or (
-            charged_on == "going-out" and self.ending == "out"
-        )
-
-    def events_seen_by(self, seat: int) -> tuple[Event, ...]:
-        return tuple(
-            Event(e.seat, "draw", None, None, e.playable)
-            if e.action == "draw" and e.seat != seat
-            else e
-            for e in self.events
-        )
+        if self.rules.double_finish_on == "going-out":
+            return self.ending == "out"
+        return self.rules.double_finish_on == "last-tile-played"
 
     def record(self) -> RoundRecord:
-        seats = range(len(self.hands) if self.ending else 0)
-        scores = tuple(sum(self.score(seat)) for seat in seats)
-        return RoundRecord(*self.dealt, tuple(self.events), scores, self.ending)
+        scores: tuple[int, ...] = ()
+        if self.ending:
+            scores = tuple(sum(self.score(seat)) for seat in range(len(self.hands)))
+        return RoundRecord(
+            self.dealt.hands, self.dealt.yard, tuple(self.events), scores, self.ending
+        )
 
     def copy(self) -> "Round":
         twin = copy.copy(self)
         twin.hands = [list(hand) for hand in self.hands]
         twin.yard = list(self.yard)
-        twin.ends = list(self.ends)
         twin.played = list(self.played)
         twin.events = list(self.events)
         return twin
@@ -253,12 +219,3 @@ class Round:
     def __repr__(self) -> str:
         hands = " | ".join(spaced(hand) for hand in self.hands)
         return f"<Round: {self.ending or f'seat {self.seat} to move'}; hands {hands}>"
-
-
-def opening_doubles(rules: Rules, earlier: Sequence[Tile]) -> list[Tile]:
-    """The doubles that may open the next round, given those that opened the `earlier` ones."""
-    if rules.opening != "highest-held":
-        number = abs(rules.set - len(earlier))
-        return [Tile(number, number)]
-    used = earlier if len(earlier) <= rules.set else earlier[rules.set + 1 :]
-    return [Tile(n, n) for n in range(rules.set + 1) if Tile(n, n) not in used]

@@ -1,6 +1,6 @@
 """The settings that tell one table's game from another's."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from typing import Any
@@ -160,7 +160,7 @@ class Rules:
                 "Name one strategy for each seat, as in greedy,doubles-first."
             )
         size = self._hand_size(players)
-        available = len(self.tiles) - (self.opening == "set-aside")
+        available = deck_size(self)
         if size * players > available:
             raise CfsimError(
                 f"{players} hands of {size} need {size * players} tiles, but the double-{self.set} "
@@ -202,8 +202,22 @@ def refuse_other_games(name: str) -> None:
 
 
 def ranking(rules: Rules) -> Callable[[Tile], int]:
-    """Gives a tile's place in `rules.tiles`: 0 for the dearest."""
+    """Give the function from a tile to its place in `rules.tiles`: 0 for the dearest."""
     return rules._rank
+
+
+def dearest_first(rules: Rules, tiles: Iterable[Tile]) -> tuple[Tile, ...]:
+    return tuple(sorted(tiles, key=ranking(rules)))
+
+
+def deck_size(rules: Rules) -> int:
+    """Count the tiles that go to the hands and the yard: all but a double that is set aside."""
+    return len(rules.tiles) - 1 if rules.opening == "set-aside" else len(rules.tiles)
+
+
+def can_draw(rules: Rules, yard_size: int) -> bool:
+    """Say whether a yard of that size has a tile for a player who cannot play."""
+    return yard_size > rules.yard_reserve
 
 
 @lru_cache(maxsize=64)

@@ -18,6 +18,9 @@ class Tile(NamedTuple):
     def is_double(self) -> bool:
         return self.high == self.low
 
+    def other_half(self, number: int) -> int:
+        return self.high + self.low - number
+
     def __repr__(self) -> str:
         return f"{self.high}-{self.low}"
 
@@ -47,5 +50,5 @@ KEEP = Move(-1, -1, 0, False, -1, -1)
 
 @cache
 def full_set(highest: int) -> tuple[Tile, ...]:
-    """Every tile of the double-`highest` set, in the fixed order that shuffles start from."""
+    """List the double-`highest` set, in the fixed order that shuffles start from."""
     return tuple(Tile(high, low) for high in range(highest + 1) for low in range(high + 1))

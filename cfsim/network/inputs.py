@@ -6,7 +6,7 @@ their weights, and one network serves every set. Stored networks depend on every
 
 import numpy as np
 
-from cfsim.game.round import effect_of_laying
+from cfsim.game.board import effect_of_laying
 from cfsim.network.weights import ONE
 from cfsim.simd.control import loop
 from cfsim.simd.lanes import Number, count_bits, smaller, sum_of_lanes, where

@@ -11,7 +11,7 @@ from cfsim.engine.kernels import set_kernel
 from cfsim.engine.layout import SPARE_ROWS, layout
 from cfsim.engine.state import Policy, bits_of, tile_words
 from cfsim.game.rules import Rules
-from cfsim.game.view import View, facts_of, numbers_declined, numbers_lacked, unseen_tiles
+from cfsim.game.view import View
 from cfsim.network.records import (
     EVERY_MOVE,
     REAL_CHOICES,
@@ -45,20 +45,19 @@ class SeatedNetwork:
 
     def position_of(self, view: View) -> State:
         position = position_schema(view.highest).new_record()
-        facts = facts_of(view)
         position["model"] = self.model
         position["wanted"] = EVERY_MOVE
-        for side, tiles in enumerate([view.hand, unseen_tiles(view)]):
+        for side, tiles in enumerate([view.hand, view.unseen_tiles]):
             words = tile_words(self.rules, tiles)
             position["tiles"][side, : len(words)] = words
-        position["ends"][: len(facts.ends)] = facts.ends
+        position["ends"][: len(view.board.ends)] = view.board.ends
         position["yard"] = view.yard_size
         position["playable"] = bits_of(view.playable)
         position["foot"] = view.foot
         position["toes_left"] = view.toes_left
         seats = [(view.seat + k) % view.players for k in range(view.players)]
-        position["sizes"][: len(seats)] = [facts.hand_sizes[seat] for seat in seats]
-        shown = *numbers_lacked(view), numbers_declined(view)
+        position["sizes"][: len(seats)] = [view.hand_sizes[seat] for seat in seats]
+        shown = *view.numbers_lacked, view.numbers_declined
         for name, by_seat in zip(("lacked", "still_lacked", "declined"), shown, strict=True):
             position[name][: len(seats)] = [bits_of(by_seat[seat]) for seat in seats]
         return position

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 
-from cfsim.game.events import Event, RoundRecord, listed_ends
+from cfsim.game.board import Board
+from cfsim.game.events import Event, RoundRecord
 from cfsim.game.record import Record
-from cfsim.game.round import ends_after
+from cfsim.game.replay import replay_with_hands
 from cfsim.game.tiles import Tile
 from cfsim.words import spaced
 
@@ -21,43 +23,23 @@ class Step:
     """Its number in the game, if it laid a tile other than an opening double."""
     hands: tuple[tuple[Tile, ...], ...]
     yard: tuple[Tile, ...]
-    ends: tuple[int, ...]
-    foot: int
-    toes_left: int
+    board: Board
 
     @property
     def table(self) -> str:
-        if self.toes_left:
-            return f"{self.foot}-{self.foot} needs {self.toes_left}"
-        return f"ends {listed_ends(self.ends)}"
+        if self.board.toes_left:
+            return f"{self.board.foot}-{self.board.foot} needs {self.board.toes_left}"
+        return f"ends {self.board.listed_ends}"
 
 
 def steps_by_round(record: Record) -> Iterator[list[Step]]:
-    rules = record.rules
-    moves = 0
+    move_numbers = count(1)
     for round_ in record.rounds:
-        hands = [list(hand) for hand in round_.hands]
-        yard = list(round_.yard)
-        ends = [0] * (rules.set + 1)
-        foot = -1
-        toes_left = 0
         steps = []
-        for event in round_.events:
-            seat, action, tile, on, _ = event
-            hand = [tile] if seat is None else hands[seat]
-            if action == "draw":
-                hand.append(yard.pop(0))
-            elif tile is not None and on is None:
-                hand.remove(tile)
-                foot = tile.high
-                toes_left = rules.opening_arms
-            elif tile is not None and on is not None:
-                hand.remove(tile)
-                ends, foot, toes_left = ends_after(rules, ends, foot, toes_left, on, sum(tile) - on)
-                moves += 1
-            held = tuple(tuple(sorted(each, reverse=True)) for each in hands)
-            move = None if on is None else moves
-            steps.append(Step(event, move, held, tuple(yard), tuple(ends), foot, toes_left))
+        for step, holdings in replay_with_hands(record.rules, round_):
+            move = None if step.event.on is None else next(move_numbers)
+            hands = tuple(tuple(sorted(hand, reverse=True)) for hand in holdings.hands)
+            steps.append(Step(step.event, move, hands, holdings.yard, step.after))
         yield steps
 
 

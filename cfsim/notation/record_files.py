@@ -12,8 +12,9 @@ from cfsim.files.text import FilePath
 from cfsim.files.values import whole_number
 from cfsim.game.chance import checked_seed
 from cfsim.game.game import Game, rounds_of
-from cfsim.game.record import Record, was_kept
-from cfsim.game.rules import Rules
+from cfsim.game.record import Record
+from cfsim.game.round import Round
+from cfsim.game.rules import Rules, deck_size
 from cfsim.game.tiles import KEEP, Tile
 from cfsim.notation.tiles import parse_tiles
 
@@ -85,7 +86,7 @@ def _replayed(
     game = _GameWithDecks(players, rules, decks, seed)
     for number, round_ in enumerate(stored.rounds):
         for event in round_.events:
-            while game.round == number and was_kept(rounds_of(game)[-1], round_.events):
+            while game.round == number and _was_kept(rounds_of(game)[-1], round_.events):
                 before_move(game)
                 game.play(KEEP)
             if event.on is None:
@@ -98,6 +99,12 @@ def _replayed(
     return game
 
 
+def _was_kept(round_: Round, events: Sequence[_StoredEvent]) -> bool:
+    """Say whether the round's stored events show that the tile just drawn was not laid."""
+    coming = len(round_.events)
+    return round_.can_keep and coming < len(events) and events[coming].seat != round_.seat
+
+
 def _played_again(stored: _StoredGame, rules: Rules) -> Record:
     record = _replayed(stored, rules, 0).record([str(name) for name in stored.seats])
     if stored.totals not in (None, list(record.totals)):
@@ -107,6 +114,6 @@ def _played_again(stored: _StoredGame, rules: Rules) -> Record:
 
 def _deck(round_: _StoredRound, rules: Rules) -> list[Tile]:
     deck = parse_tiles([round_.hands, round_.yard], rules.set)
-    if not len(set(deck)) == len(deck) == len(rules.tiles) - (rules.opening == "set-aside"):
+    if not len(set(deck)) == len(deck) == deck_size(rules):
         raise CfsimError(f"a round does not hold each tile of a double-{rules.set} set once")
     return deck

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cfsim.errors import CfsimError
 from cfsim.files.values import plain_name, plain_punctuation
+from cfsim.game.events import Action
 from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS, SETTINGS
 from cfsim.game.tiles import Tile
 from cfsim.notation.tiles import is_number_word, parse_numbers, parse_tiles
@@ -38,7 +39,9 @@ _SELF = "me", "i", "you", "myself"
 
 
 class Deed(NamedTuple):
-    action: str
+    """One thing that a player did, as far as the line tells."""
+
+    action: Action
     tile: Tile | None = None
     on: int | None = None
 

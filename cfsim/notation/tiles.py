@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -75,6 +76,12 @@ def parse_numbers(numbers: Any, what: str) -> list[int]:
             )
         found.append(_number(word))
     return found
+
+
+def refuse_repeats(tiles: Iterable[Tile]) -> None:
+    for tile, count in Counter(tiles).items():
+        if count > 1:
+            raise CfsimError(f"{tile} is listed twice, and a set has only one. Remove one.")
 
 
 def is_number_word(word: str) -> bool:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from cfsim.game.events import Event
+from cfsim.game.replay import replay
 from cfsim.game.rules import Rules
 
 _TURNS = (0.0, 0.3, -0.3, 0.6, -0.6, 0.95, -0.95, 1.3, -1.3)
@@ -33,13 +34,17 @@ class Placed:
     sector: tuple[float, float] = (0.0, 2 * math.pi)
 
     @property
+    def is_double(self) -> bool:
+        return self.near == self.far
+
+    @property
     def axis(self) -> complex:
-        return self.heading * 1j if self.near == self.far else self.heading
+        return self.heading * 1j if self.is_double else self.heading
 
     @property
     def reach(self) -> float:
         """From its centre to its edge, along its heading."""
-        return 0.5 if self.near == self.far else 1.0
+        return 0.5 if self.is_double else 1.0
 
     @property
     def corners(self) -> list[complex]:
@@ -64,7 +69,7 @@ class Placed:
 
 def arrange(events: Iterable[Event], rules: Rules) -> list[Placed]:
     """The round's tiles in the order they were laid."""
-    tiles = _tree([event for event in events if event.action == "play"], rules)
+    tiles = _tree(events, rules)
     settled = tiles[:1]
     for parent in settled:  # it grows, so the tiles nearest the centre choose first
         for child, anchor, outward in _starts(parent, parent is tiles[0], rules):
@@ -73,20 +78,24 @@ def arrange(events: Iterable[Event], rules: Rules) -> list[Placed]:
     return tiles
 
 
-def _tree(plays: list[Event], rules: Rules) -> list[Placed]:
-    """A tile goes on the foot if there is one, and else on the oldest end that matches."""
+def _tree(events: Iterable[Event], rules: Rules) -> list[Placed]:
+    """Hang each tile on the foot if there is one, and else on the oldest end that matches."""
     tiles: list[Placed] = []
     ends: list[Placed] = []
-    toes: list[Placed] = []
-    for play in plays:
-        assert play.tile is not None
-        near = play.tile.high if play.on is None else play.on
-        tile = Placed(near, sum(play.tile) - near)
-        if play.on is not None:
-            parent = toes.pop() if toes else ends.pop([end.far for end in ends].index(near))
+    doubles: list[Placed] = []
+    for event, before, _ in replay(rules, events):
+        if event.laid is None:
+            continue
+        near = event.laid.high if event.on is None else event.on
+        tile = Placed(near, event.laid.other_half(near))
+        if before.toes_left:
+            doubles[-1].children.append(tile)
+        elif event.on is not None:
+            parent = next(end for end in ends if end.far == near)
+            ends.remove(parent)
             parent.children.append(tile)
-        if play.tile.is_double:
-            toes = [tile] * (rules.toes if tiles else rules.opening_arms)
+        if tile.is_double:
+            doubles.append(tile)
         else:
             ends.append(tile)
         tiles.append(tile)
@@ -109,7 +118,7 @@ def _starts(
             outward = cmath.rect(1, angle)
             edge = min(0.5 / max(abs(outward.real), 1e-9), 1 / max(abs(outward.imag), 1e-9))
             yield child, outward * edge, outward
-        elif parent.near == parent.far:
+        elif parent.is_double:
             across = (2 * index / (rules.toes - 1) - 1) if rules.toes > 1 else 0
             anchor = parent.centre + parent.heading * complex(0.5, 0.95 * across)
             yield child, anchor, parent.heading * cmath.rect(1, 0.62 * across)

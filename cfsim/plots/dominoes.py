@@ -5,8 +5,7 @@ import math
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from cfsim.game.events import listed_ends
-from cfsim.game.view import View, facts_of
+from cfsim.game.view import View
 from cfsim.plots.arranging import Placed, arrange
 from cfsim.words import spaced
 
@@ -133,7 +132,7 @@ class Drawing:
 def position_svg(view: View) -> str:
     """The table if its plays are known, or else its ends; and under it the hand."""
     drawing = Drawing(arrange(view.events, view.rules))
-    drawing.caption(f"Open ends: {listed_ends(facts_of(view).ends)}")
+    drawing.caption(f"Open ends: {view.board.listed_ends}")
     if view.toes_left:
         drawing.caption(f"{view.foot}-{view.foot} needs {view.toes_left} more")
     others = spaced(view.tiles_of(k) for k in range(1, view.players))

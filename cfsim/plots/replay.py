@@ -85,14 +85,12 @@ def _page(
 
 def _step(step: narration.Step, names: list[str], seat: int | None) -> dict[str, Any]:
     number = f"Move {step.move}: " if step.move else ""
-    event = step.event
-    if event.action == "draw" and seat not in (None, event.seat):
-        event = event._replace(tile=None)
+    event = step.event if seat is None else step.event.seen_by(seat)
     holdings = enumerate([*step.hands, step.yard])
     return {
         "seat": event.seat,
         "text": number + narration.told(event, names),
-        "table": step.table if any(step.ends) or step.toes_left else "",
+        "table": step.table if step.board.playable else "",
         "holdings": [
             list(map(str, tiles)) if seat in (None, k) else len(tiles) for k, tiles in holdings
         ],

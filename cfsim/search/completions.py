@@ -10,16 +10,16 @@ from dataclasses import replace
 from itertools import chain
 
 from cfsim.game import chance
+from cfsim.game.board_counts import feet_on_table, fewest_on_table
 from cfsim.game.tiles import Tile
-from cfsim.game.view import View, facts_of, numbers_lacked, unseen_tiles
-from cfsim.notation.positions import feet_on_table, fewest_on_table
+from cfsim.game.view import View
 
 _MOST_SWAPS = 400
 
 
 def forgotten_count(view: View) -> int:
     """Tiles on the table that the view cannot name."""
-    return view.unseen_count - (sum(facts_of(view).hand_sizes) - view.hand_size) - view.yard_size
+    return view.unseen_count - (sum(view.hand_sizes) - view.hand_size) - view.yard_size
 
 
 def is_partial(view: View) -> bool:
@@ -28,20 +28,20 @@ def is_partial(view: View) -> bool:
 
 def completion(view: View, number: int, *, is_yard_known: bool = True) -> View:
     """The same for the same view and number."""
-    dice = random.Random(chance.split(facts_of(view).dice.key, 1000 + number))
+    dice = random.Random(chance.split(view.dice.key, 1000 + number))
     rules = view.rules
     spare = forgotten_count(view) + view.yard_size
-    places = sum(facts_of(view).ends) + view.toes_left
+    places = sum(view.board.ends) + view.toes_left
     yard = view.yard_size
     if not is_yard_known:  # from the guess, by up to half the tiles that are in doubt
         most = (
             spare + len(view.played) + view.toes_left - max(fewest_on_table(rules, places), places)
         )
         yard = round((yard + dice.random() * max(min(most, spare, 2 * yard + 6), 0)) / 2)
-    lacked = frozenset().union(*numbers_lacked(view)[1])
+    lacked = frozenset().union(*view.numbers_lacked[1])
     # Tiles that an opponent is known to lack go first, which leaves that opponent enough others.
     unseen = sorted(
-        sorted(unseen_tiles(view)), key=lambda t: dice.random() - 0.3 * (not lacked.isdisjoint(t))
+        sorted(view.unseen_tiles), key=lambda t: dice.random() - 0.3 * (not lacked.isdisjoint(t))
     )
     known = [tile for tile in view.played if tile.is_double]
     feet = feet_on_table(rules, places)
@@ -64,13 +64,11 @@ class _Table:
         self.laid = laid
         self._rest = rest
         rules = view.rules
-        self._spare_halves = [-ends for ends in facts_of(view).ends]
+        self._spare_halves = [-ends for ends in view.board.ends]
         for n in chain(*(tile for tile in (*view.played, *laid) if not tile.is_double)):
             self._spare_halves[n] += 1
         is_named = getattr(view, "has_round", False) and rules.opening != "highest-held"
-        opening = (
-            facts_of(view).opening_doubles[-1] if is_named else next(iter(doubles[::-1]), None)
-        )
+        opening = view.opening_doubles[-1] if is_named else next(iter(doubles[::-1]), None)
         for double in doubles:
             self._spare_halves[double.high] -= (
                 rules.opening_arms if double == opening else rules.toes + 1

@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from cfsim.game.board_counts import unexplained_ends
 from cfsim.game.events import Event
-from cfsim.game.round import opening_doubles
-from cfsim.game.rules import Rules, ranking
+from cfsim.game.openings import opening_doubles
+from cfsim.game.rules import Rules, can_draw, ranking
 from cfsim.game.tiles import Tile
-from cfsim.game.view import View, facts_of, unexplained_ends, unseen_tiles
+from cfsim.game.view import View
 
 Habit = Callable[[Tile], Any]
 """A sort key, for a player who always lays the dearest of the playable tiles with the best key."""
@@ -51,8 +52,8 @@ class Slots:
 
 def slots_of(view: View, habits: Mapping[int, Habit]) -> Slots:
     """`habits` are those that some seats are taken to follow."""
-    unseen = _bits(view.rules, unseen_tiles(view))
-    in_hands = sum(facts_of(view).hand_sizes) - view.hand_size
+    unseen = _bits(view.rules, view.unseen_tiles)
+    in_hands = sum(view.hand_sizes) - view.hand_size
     admits = _forgotten(view, view.unseen_count - in_hands - view.yard_size, unseen)
     of_seat = {}
     for seat in range(view.players):
@@ -66,7 +67,7 @@ def slots_of(view: View, habits: Mapping[int, Habit]) -> Slots:
 def _forgotten(view: View, count: int, unseen: int) -> list[int]:
     """Tiles on the table that the player cannot name. Some must be making the open ends."""
     rules = view.rules
-    ends = unexplained_ends(facts_of(view).ends, view.played) if count else []
+    ends = unexplained_ends(view.board, view.played) if count else []
     showing = [unseen & _showing(rules, frozenset([n])) & ~_bits(rules, [Tile(n, n)]) for n in ends]
     return showing + [unseen] * (count - len(ends))
 
@@ -75,7 +76,7 @@ def _seat_slots(view: View, seat: int, habit: Habit | None, unseen: int) -> list
     """Walks back through the round, with the tiles that the hand could have held at each time."""
     rules = view.rules
     could_hold = unseen
-    size = facts_of(view).hand_sizes[seat]
+    size = view.hand_sizes[seat]
     yard = view.yard_size
     drawn = []
     following = None
@@ -111,21 +112,21 @@ def _seat_slots(view: View, seat: int, habit: Habit | None, unseen: int) -> list
 def _drawable(view: View, draw: Event, following: Event | None, yard: int, fitting: int) -> int:
     """What a drawn tile can have been, given what came next."""
     rules = view.rules
-    turn_goes_on = (facts_of(view).mover if following is None else following.seat) == draw.seat
+    turn_goes_on = (view.mover if following is None else following.seat) == draw.seat
     if not draw.playable:
         return -1
     if turn_goes_on:
         return ~fitting if following is not None and following.action == "draw" else fitting
     if rules.drawn_tile == "play":
         return ~fitting
-    return fitting if rules.draw == "until-fits" and yard > rules.yard_reserve else -1
+    return fitting if rules.draw == "until-fits" and can_draw(rules, yard) else -1
 
 
 def _passed_over(view: View, opening: Event) -> int:
     """Doubles that would have opened the round instead, had anybody held them."""
     assert opening.tile is not None
     was_drawn_for = view.events[0].action == "draw"
-    others = set(opening_doubles(view.rules, facts_of(view).opening_doubles[:-1])) - {opening.tile}
+    others = set(opening_doubles(view.rules, view.opening_doubles[:-1])) - {opening.tile}
     return _bits(view.rules, (tile for tile in others if was_drawn_for or tile > opening.tile))
 
 

@@ -7,16 +7,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.engine.stepping import move_numbers
-from cfsim.game.events import Event
-from cfsim.game.round import ends_after, legal_moves
-from cfsim.game.view import View, facts_of
+from cfsim.game.replay import replay
+from cfsim.game.round import move_of
+from cfsim.game.tiles import Move
+from cfsim.game.view import View
 from cfsim.network.records import REAL_CHOICES, position_schema
 from cfsim.network.seated import SeatedNetwork
 from cfsim.network.weights import ONE, WEIGHT_BITS
@@ -30,61 +31,65 @@ _HALVING = 0.025 * (ONE << WEIGHT_BITS)  # the loss that halves a move's chance:
 _AT_RANDOM = 0.15  # the share of an opponent's moves that need no explaining
 
 
+class _OpponentsMove(NamedTuple):
+    before: View
+    """What its player knew, but for the hand."""
+    move: Move
+    draws_since: int
+    """How many tiles that player has drawn since."""
+
+
 def likelihoods(
     view: View, network: SeatedNetwork, slots: Slots, fillings: Array, moves: int
 ) -> Array:
-    """For each filling of the slots, the chance of the last so many moves by opponents."""
+    """Give each filling of the slots the chance of the last so many moves by opponents."""
     chances = np.ones(len(fillings))
-    for before, play, draws_since in islice(_opponents_plays(view), moves):
-        assert play.tile is not None and play.on is not None
+    for before, move, draws_since in islice(_opponents_moves(view), moves):
         position = network.position_of(before)
-        own = slots.of_seat[before.seat]
         position["wanted"] = REAL_CHOICES
-        (move,) = legal_moves(view.rules, [play.tile], frozenset([play.on]))
+        own = slots.of_seat[before.seat]
         held = fillings[:, own.start : own.stop - draws_since]
         kernel = _kernel(view.highest)
         kernel(position.address, network.valuer, held, move_numbers(view.rules)[move], chances)
     return chances
 
 
-def _opponents_plays(view: View) -> Iterator[tuple[View, Event, int]]:
-    """The latest first: the player's view but for the hand, the play, and their draws since."""
+def _opponents_moves(view: View) -> Iterator[_OpponentsMove]:
+    """Yield the opponents' moves of this round, the latest first."""
     plays = [event for event in view.events if event.action == "play"]
-    if not plays or plays[0].on is not None or plays[0].tile is None:
+    if not plays or plays[0].on is not None:  # the round's start is not known
         return
-    tables = [([0] * (view.highest + 1), plays[0].tile.high, view.rules.opening_arms)]
-    for _, _, tile, on, _ in plays[1:-1]:
-        assert tile is not None and on is not None
-        tables.append(ends_after(view.rules, *tables[-1], on, sum(tile) - on))
-    sizes = list(facts_of(view).hand_sizes)
-    drawn = [0] * view.players
+    steps = list(replay(view.rules, view.events))
+    sizes = list(view.hand_sizes)
+    draws_since = [0] * view.players
     laid = len(plays)
-    for index, event in reversed(list(enumerate(view.events))):
-        if (seat := event.seat) is None or not event.playable:
+    for index in reversed(range(len(steps))):
+        event = steps[index].event
+        seat = event.seat
+        if seat is None or not event.playable:  # back at the opening
             return
         if event.action == "draw":
-            sizes[seat] = sizes[seat] - 1
-            drawn[seat] = drawn[seat] + 1
+            sizes[seat] -= 1
+            draws_since[seat] += 1
         elif event.action == "play":
-            sizes[seat] = sizes[seat] + 1
-            laid = laid - 1
+            assert event.tile is not None and event.on is not None
+            sizes[seat] += 1
+            laid -= 1
             if seat == view.seat:
                 continue
-            ends, foot, toes_left = tables[laid - 1]
-            facts = replace(facts_of(view), ends=tuple(ends), hand_sizes=tuple(sizes), mover=seat)
-            before = View(
-                rules=view.rules,
+            before = replace(
+                view,
                 seat=seat,
-                round=view.round,
+                mover=seat,
                 hand=(),
                 played=view.played[:laid],
-                foot=foot if toes_left else -1,
-                toes_left=toes_left,
-                yard_size=view.yard_size + sum(drawn),
+                board=steps[index].before,
+                yard_size=view.yard_size + sum(draws_since),
                 events=view.events[:index],
-                _facts=facts,
+                hand_sizes=tuple(sizes),
             )
-            yield before, event, drawn[seat]
+            move = move_of(view.rules, event.tile, event.on)
+            yield _OpponentsMove(before, move, draws_since[seat])
 
 
 def _weigh(address: int, valuer: int, received: Array, move: int, chances: Array) -> None:

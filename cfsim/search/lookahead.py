@@ -9,7 +9,7 @@ from cfsim.arrays import Array
 from cfsim.engine.rollouts import Rollouts
 from cfsim.game import chance
 from cfsim.game.tiles import Move
-from cfsim.game.view import View, facts_of
+from cfsim.game.view import View
 from cfsim.network.records import points_per_value, unit_of
 from cfsim.network.seated import HORIZON, SeatedNetwork
 from cfsim.search import racing
@@ -31,7 +31,7 @@ class Lookahead:
 
     def __init__(self, view: View, network: SeatedNetwork, samples: int, seed: int = 0) -> None:
         self._view = view
-        key = chance.split(facts_of(view).dice.key, seed)
+        key = chance.split(view.dice.key, seed)
         self.worlds = Worlds(view, slots := slots_of(view, {}), key)
         self._fillings = self.worlds.fillings(_PROPOSALS * samples)
         self._weights = likelihoods(
@@ -77,7 +77,7 @@ def _rollouts_for(view: View, network: SeatedNetwork) -> Rollouts:
 
 def _win_chances(view: View, points: Array, is_cut: Array) -> Array:
     """Exact once the last round is over. Before, a guess that takes the players to be equal."""
-    totals = (points.T + np.array(facts_of(view).totals)).T
+    totals = (points.T + np.array(view.totals)).T
     spread = _GAME_SPREAD * unit_of(view.rules) * np.sqrt(view.rounds_left + 0.6 * is_cut) + 1e-6
     shares = 1 / (1 + 1.7 / 8 * (totals - totals.min(axis=0)) / spread)
     for _ in range(3):  # close to an exponential, in arithmetic that every CPU rounds alike

@@ -7,7 +7,7 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.game.rules import total_cost
 from cfsim.game.tiles import Move
-from cfsim.game.view import View, facts_of
+from cfsim.game.view import View
 
 _FIRST_LOOK = 64
 _CLEAR_LOSER = 2.5  # standard errors behind the leader, on the same samples
@@ -22,7 +22,7 @@ def margins(view: View, points: Array) -> Array:
 
 def win_chances(view: View, points: Array) -> Array:
     """Exact in the last round. Before it, a logistic guess that takes the players to be equal."""
-    totals = (points.T + np.array(facts_of(view).totals)).T
+    totals = (points.T + np.array(view.totals)).T
     behind = totals - totals.min(axis=0)
     if view.rounds_left:
         mean_cost = total_cost(view.rules) / len(view.rules.tiles)

@@ -10,7 +10,7 @@ from cfsim.game import chance
 from cfsim.game.game import Game, game_from
 from cfsim.game.round import Round
 from cfsim.game.rules import ranking
-from cfsim.game.view import View, checked_view, facts_of
+from cfsim.game.view import View, checked_view
 from cfsim.search.evidence import Slots, slots_of
 from cfsim.simd.kernels import compiled
 
@@ -58,7 +58,7 @@ class Worlds:
         is_unseen = np.ones(len(view.rules.tiles), bool)
         is_unseen[played] = False
         hidden = fillings[is_unseen[fillings]].reshape(count, -1).T
-        after_hand = sum(facts_of(view).hand_sizes[view.seat + 1 :]) + view.yard_size
+        after_hand = sum(view.hand_sizes[view.seat + 1 :]) + view.yard_size
         cut = len(hidden) - after_hand
         known = np.array(played + hand, np.uint8)[:, None].repeat(count, axis=1)
         return np.concatenate(
@@ -83,9 +83,8 @@ class Worlds:
             for event in reversed(view.events)
         ][::-1]
         round_ = Round(view.rules, hands, filling[len(filling) - view.yard_size :])
-        round_.set_ends(facts_of(view).ends, view.foot, view.toes_left)
-        mover = facts_of(view).mover
-        round_.take_up(events, view.played, view.seat if mover is None else mover)
+        mover = view.seat if view.mover is None else view.mover
+        round_.take_up(view.board, events, view.played, mover)
         return round_
 
 
@@ -94,9 +93,9 @@ def redeal(view: View, seed: int | None = None) -> Game:
 
     The deal agrees with every draw and pass. Later rounds come from the seed as well.
     """
-    if facts_of(checked_view(view)).mover is None:
+    if checked_view(view).mover is None:
         raise CfsimError("The game is over, so there is nothing to deal afresh.")
-    if facts_of(view).mover == view.seat and not view.moves:
+    if view.mover == view.seat and not view.moves:
         raise CfsimError("Nothing in the hand can be played. Give the position after the draw.")
     seed = chance.checked_seed(seed)
     worlds = Worlds(view, slots_of(view, {}), chance.split(seed, 1))

@@ -12,7 +12,7 @@ from cfsim.errors import CfsimError
 from cfsim.game import chance
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
-from cfsim.game.view import View, facts_of
+from cfsim.game.view import View
 from cfsim.strategies.base import Player
 from cfsim.strategies.copying import bytes_in_copy, own_copy
 from cfsim.strategies.defined import BadAnswerError, DefinedStrategy, checked_move
@@ -22,7 +22,7 @@ from cfsim.strategies.ways import Obstacle, Way
 def best_move(view: View, value_of: Callable[[View, Move], Any]) -> Move:
     if len(view.moves) == 1:
         return view.moves[0]
-    dice = facts_of(view).dice
+    dice = view.dice
 
     def checked_value(move: Move) -> tuple[Any, ...]:
         dice.call = chance.first_call(move.high, move.low, move.covers)

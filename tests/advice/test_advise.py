@@ -6,8 +6,6 @@ import pytest
 from helpers import DATA, views
 
 import cfsim
-from cfsim.game.events import listed_ends
-from cfsim.game.view import facts_of
 from cfsim.search.completions import completion
 
 FACTS = {"hand": "9-4 6-6 3-0 0-0", "ends": "6 4 4 0", "opponents": [3, 5]}
@@ -222,7 +220,7 @@ def test_empty_arms_that_were_listed_as_ends_are_pointed_out():
 def test_advice_that_hangs_on_what_was_left_out_says_so():
     def typed(view):
         opponents = [view.tiles_of(k) for k in range(1, 4)]
-        ends = listed_ends(facts_of(view).ends)
+        ends = view.board.listed_ends
         return cfsim.advise(hand=view.hand, ends=ends, opponents=opponents, samples=1024)
 
     doubtful = [typed(view) for view in views(16, 4) if not view.toes_left]

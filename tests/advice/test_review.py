@@ -10,7 +10,6 @@ from cfsim.advice.reasons import reasons_for
 from cfsim.advice.sheets import Sheet
 from cfsim.advice.sources import view_of
 from cfsim.game.record import turns
-from cfsim.game.view import facts_of
 
 SHEET = """players: me, left, right
 hand: 9-4 6-6 3-0 0-0 8-2 7-7 5-1 4-3 8-6 2-1 7-0 6-5 5-3 1-1
@@ -52,7 +51,7 @@ def test_a_sheet_gives_the_views_that_its_writer_had(table, seed):
     real = [(k, view, move) for k, (view, move) in enumerate(turns(record), 1) if view.seat == seat]
 
     def known(number, view, move):
-        table = facts_of(view).ends, facts_of(view).hand_sizes, view.foot, view.yard_size
+        table = view.board.ends, view.hand_sizes, view.foot, view.yard_size
         return number, move, view.round, view.hand, view.played, view.events, view.moves, table
 
     assert [known(*each) for each in sheet.choices] == [known(*each) for each in real]

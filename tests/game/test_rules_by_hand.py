@@ -4,7 +4,7 @@ import pytest
 from helpers import history, lay, opened, tiles
 
 import cfsim
-from cfsim.game.round import opening_doubles
+from cfsim.game.openings import opening_doubles
 
 
 def scores(round_):

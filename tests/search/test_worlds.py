@@ -10,8 +10,8 @@ import cfsim
 from cfsim.engine.rollouts import Rollouts
 from cfsim.game import chance
 from cfsim.game.game import rounds_of
-from cfsim.game.round import Round, opening_doubles
-from cfsim.game.view import facts_of, unseen_tiles
+from cfsim.game.openings import opening_doubles
+from cfsim.game.round import Round
 from cfsim.search.evidence import slots_of
 from cfsim.search.worlds import Worlds
 
@@ -37,9 +37,9 @@ def small_view(seed):
 def exact_chances(view, habit):
     """By brute force: every way to deal the unseen tiles, weighted by the pasts that lead to it."""
     others = [seat for seat in range(3) if seat != view.seat]
-    sizes = [facts_of(view).hand_sizes[seat] for seat in others]
+    sizes = [view.hand_sizes[seat] for seat in others]
     chances, pasts = Counter(), {}
-    for order in permutations(unseen_tiles(view)):
+    for order in permutations(view.unseen_tiles):
         now = frozenset(order[: sizes[0]]), frozenset(order[sizes[0] : sum(sizes)])
         weight = 1
         for seat, hand in zip(others, now, strict=True):
@@ -114,9 +114,7 @@ def test_a_redealt_game_looks_the_same_and_could_have_happened(table, seed):
         again = cfsim.redeal(view, turn)
         assert again.view(view.seat) == view
         round_ = Round(rules, *again._round.dealt)
-        round_.open(
-            opening_doubles(rules, facts_of(view).opening_doubles[:-1]), view.round % players
-        )
+        round_.open(opening_doubles(rules, view.opening_doubles[:-1]), view.round % players)
         while coming := view.events[len(round_.events) :]:
             moves = (m for m in round_.moves if (m.tile, m.covers) == coming[0][2:4])
             round_.play(next(moves) if coming[0].seat == round_.seat else cfsim.KEEP)

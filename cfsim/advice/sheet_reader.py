@@ -1,0 +1,155 @@
+"""Going through a scoresheet's lines, and naming those that are wrong."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from cfsim.advice.sheet_rounds import SheetRound
+from cfsim.errors import CfsimError
+from cfsim.game.rules import SETS, Rules
+from cfsim.game.tiles import Move
+from cfsim.game.view import View
+from cfsim.notation import scoresheets
+from cfsim.notation.scoresheets import Deed
+from cfsim.notation.tiles import parse_numbers, parse_tiles
+
+MOST_ROUNDS = 100
+_MOST_TITLES = 30
+_MOST_PROBLEMS = 5
+_HAND_FIRST = "Your hand comes before the moves, as in hand: 9-4 6-6 3-0."
+
+
+class OwnMove(NamedTuple):
+    """A move of the writer's, with its number in the game and what she knew."""
+
+    number: int
+    view: View
+    move: Move
+
+
+class SheetReader:
+    """One pass over a sheet.
+
+    `rules_for` is given the name of the rules that the sheet writes, and its changes to them.
+    """
+
+    def __init__(
+        self, rules_for: Callable[[str, Sequence[str]], Rules], *, may_have_title: bool
+    ) -> None:
+        self.names: list[str] = []
+        self.rules = Rules()
+        self.me = 0
+        self.rounds: list[SheetRound] = []
+        self.own_moves: list[OwnMove] = []
+        self.line_of_move: dict[int, int] = {}
+        self._rules_for = rules_for
+        self._rules_name = "standard"
+        self._rule_changes: list[str] = []
+        self._totals: list[int] = []
+        self._moves = 0
+        self._may_have_title = may_have_title
+        self._titles_left = _MOST_TITLES if may_have_title else 0
+        self._has_begun = False  # whether the players and the rules are settled
+        self._is_lost = False  # after a wrong line, the rest of its round is read but not played
+
+    def read(self, lines: Iterable[tuple[int, str]], *, checks_deals: bool) -> list[str]:
+        """Take in the numbered lines, and list the first few problems.
+
+        `checks_deals` asks after every line whether some deal allows it, which is slow.
+        """
+        problems = []
+        for number, line in lines:
+            try:
+                self._take_in(scoresheets.without_comment(line, self.names))
+                self.line_of_move.setdefault(self._moves, number)
+                if checks_deals:
+                    self._require_a_deal()
+            except CfsimError as error:
+                problems.append(f"line {number} ({line:.40}): {error}")
+                self._is_lost = True
+                if not self._has_begun or len(problems) == _MOST_PROBLEMS:
+                    break
+        return problems
+
+    def _require_a_deal(self) -> None:
+        if self.rounds and not self._is_lost and not self.rounds[-1].could_be_dealt():
+            raise CfsimError(
+                "No deal allows it, given the numbers on which players drew or passed before, and "
+                "the tiles that they were seen to draw. Check the draws and passes up to here."
+            )
+
+    def _take_in(self, line: str) -> None:
+        line = scoresheets.without_round_heading(line, self.names)
+        if not line:
+            return
+        may_be_title = self._may_have_title and not self.names
+        kind, rest = scoresheets.heading_of(line, may_be_title=may_be_title) or ("move", line)
+        if kind == "move" and not self._has_begun and self._titles_left:
+            self._take_title(line)
+        elif kind in ("players", "rule") and self._has_begun:
+            if kind == "rule" or scoresheets.names_in(rest) != self.names:
+                raise CfsimError("That cannot change within a game. Put it before the first hand.")
+        elif kind == "players":
+            self.names = scoresheets.names_in(rest)
+        elif kind == "rule" and "=" in rest:
+            self._rule_changes += rest.split(",")
+        elif kind == "rule":
+            self._rules_name = rest
+        elif not self.names:
+            raise CfsimError(
+                "The players come first, in order of play, as in players: me, left, right."
+            )
+        elif kind == "scores":
+            self._take_scores(rest)
+        elif kind == "hand":
+            self._deal(rest)
+        elif not self._has_begun:
+            raise CfsimError(_HAND_FIRST)
+        elif kind == "opening":
+            double = next(iter(parse_tiles(rest, self.rules.set)), None)
+            if not self._is_lost:
+                self.rounds[-1].open(None, double)
+        else:
+            self._take_turns(scoresheets.turns_in(line, self.names, self.rules.set))
+
+    def _take_title(self, line: str) -> None:
+        """Skip a line above the first hand, unless it reads as a setting or as a move."""
+        self._titles_left -= 1
+        scoresheets.check_title(line)
+        try:
+            scoresheets.turns_in(line, self.names, max(SETS))
+        except CfsimError:
+            return
+        raise CfsimError(_HAND_FIRST)
+
+    def _take_scores(self, text: str) -> None:
+        totals = parse_numbers(text, "the scores")
+        if len(totals) != len(self.names):
+            raise CfsimError(f"Give {len(self.names)} totals, in the order of the players.")
+        self._totals = totals
+        if self.rounds and self.rounds[-1].opening is None:
+            self.rounds[-1].totals = tuple(totals)
+
+    def _take_turns(self, turns: list[tuple[int, Deed]]) -> None:
+        if self._is_lost:
+            return
+        round_ = self.rounds[-1]
+        for seat, deed in turns:
+            if deed.action == "play" and round_.opening is not None:
+                self._moves += 1
+            own = round_.do(seat, deed)
+            if own is not None:
+                self.own_moves.append(OwnMove(self._moves, *own))
+
+    def _deal(self, hand: str) -> None:
+        if len(self.rounds) == MOST_ROUNDS:
+            raise CfsimError(f"A sheet holds at most {MOST_ROUNDS} rounds. Give each game its own.")
+        if not self.rounds:
+            self.rules = self._rules_for(self._rules_name, self._rule_changes)
+            self.me = scoresheets.own_seat(self.names)
+            self._has_begun = True
+        earlier = [each.opening for each in self.rounds if each.opening is not None]
+        totals = tuple(self._totals or [0] * len(self.names))
+        self._totals = []
+        tiles = parse_tiles(hand, self.rules.set)
+        self.rounds.append(SheetRound(self.rules, self.names, self.me, tiles, earlier, totals))
+        self._is_lost = False
