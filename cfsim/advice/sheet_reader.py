@@ -9,7 +9,8 @@ from cfsim.game.rules import SETS, Rules
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.notation import scoresheets
-from cfsim.notation.scoresheets import Deed
+from cfsim.notation.sheet_players import names_in, own_seat
+from cfsim.notation.sheet_turns import Deed, turns_in
 from cfsim.notation.tiles import parse_numbers, parse_tiles
 
 MOST_ROUNDS = 100
@@ -86,10 +87,10 @@ class SheetReader:
         if kind == "move" and not self._has_begun and self._titles_left:
             self._take_title(line)
         elif kind in ("players", "rule") and self._has_begun:
-            if kind == "rule" or scoresheets.names_in(rest) != self.names:
+            if kind == "rule" or names_in(rest) != self.names:
                 raise CfsimError("That cannot change within a game. Put it before the first hand.")
         elif kind == "players":
-            self.names = scoresheets.names_in(rest)
+            self.names = names_in(rest)
         elif kind == "rule" and "=" in rest:
             self._rule_changes += rest.split(",")
         elif kind == "rule":
@@ -109,14 +110,14 @@ class SheetReader:
             if not self._is_lost:
                 self.rounds[-1].open(None, double)
         else:
-            self._take_turns(scoresheets.turns_in(line, self.names, self.rules.set))
+            self._take_turns(turns_in(line, self.names, self.rules.set))
 
     def _take_title(self, line: str) -> None:
         """Skip a line above the first hand, unless it reads as a setting or as a move."""
         self._titles_left -= 1
         scoresheets.check_title(line)
         try:
-            scoresheets.turns_in(line, self.names, max(SETS))
+            turns_in(line, self.names, max(SETS))
         except CfsimError:
             return
         raise CfsimError(_HAND_FIRST)
@@ -145,7 +146,7 @@ class SheetReader:
             raise CfsimError(f"A sheet holds at most {MOST_ROUNDS} rounds. Give each game its own.")
         if not self.rounds:
             self.rules = self._rules_for(self._rules_name, self._rule_changes)
-            self.me = scoresheets.own_seat(self.names)
+            self.me = own_seat(self.names)
             self._has_begun = True
         earlier = [each.opening for each in self.rounds if each.opening is not None]
         totals = tuple(self._totals or [0] * len(self.names))

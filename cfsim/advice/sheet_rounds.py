@@ -13,7 +13,7 @@ from cfsim.game.round import legal_moves, next_seat
 from cfsim.game.rules import Rules, can_draw, dearest_first, deck_size
 from cfsim.game.tiles import DOUBLE_BLANK, Move, Tile
 from cfsim.game.view import Dice, View
-from cfsim.notation.scoresheets import Deed
+from cfsim.notation.sheet_turns import Deed
 from cfsim.notation.tiles import refuse_repeats
 from cfsim.search.evidence import slots_of
 from cfsim.words import counted, listed

@@ -17,76 +17,94 @@ from cfsim.simd.memory import LANES, State
 _UNSEEN = 255
 
 
-class _Step(NamedTuple):
-    """By lane."""
+class _TurnStart(NamedTuple):
+    """How each lane stood once the seat to move had drawn."""
 
-    open: Array
+    playable: Array
     drawn: Array
-    """How many tiles have left the deck, once this turn's are drawn."""
+    """How many tiles had left the deck."""
+
+
+class _Choice(NamedTuple):
+    """What the seat to move laid in each lane."""
+
+    rank: Array
+    """Past the set's last if it laid nothing."""
+    may_cover: Array
+    """Numbers, as bits. The tile went on its higher one if that is among them and playable."""
+
+
+@dataclass(frozen=True)
+class _Public:
+    """What every seat has seen of the round. Arrays are by lane."""
+
+    rules: Rules
+    players: int
+    lead_seat: int
+    dealt: int
+    """How many tiles went to the first hands."""
+    opening: Array
+    opened_by: Array
+    first_draw: Array
+    """How many tiles had left the deck when the opening double was laid."""
+    first_seat: Array
+    starts: list[_TurnStart]
+    choices: list[_Choice]
 
 
 class History:
-    """Only `known` depends on who is looking."""
+    """A round's turns so far, noted as the engine steps, with what each seat has drawn."""
 
     def __init__(self, state: State, rules: Rules) -> None:
         players = int(state["players"])
-        names = "opening", "opened_by", "first_draw", "first_seat"
+        lead_seat = int(state["lead_seat"])
         dealt = players * rules.tiles_dealt(players)
-        start = {n: state[n].copy() for n in names}
-        self._public = _Public(rules, players, int(state["lead_seat"]), dealt, [], [], **start)
+        self._public = _Public(
+            rules=rules,
+            players=players,
+            lead_seat=lead_seat,
+            dealt=dealt,
+            opening=state["opening"].copy(),
+            opened_by=state["opened_by"].copy(),
+            first_draw=state["first_draw"].copy(),
+            first_seat=state["first_seat"].copy(),
+            starts=[],
+            choices=[],
+        )
         self._places = np.arange(len(rules.tiles), dtype=np.uint16)[:, None]
         self._drawn = self._public.first_draw
         # By seat: the deck, without the tiles that others drew or that nobody has drawn yet.
         self._known = [
             np.full((len(rules.tiles), LANES), _UNSEEN, np.uint8) for _ in range(players)
         ]
-        drawer = (self._places.astype(int) - dealt + self._public.lead_seat) % players
-        for seat, known in enumerate(self._known):
-            self._reveal(
-                state,
-                known,
-                (self._places >= dealt) & (self._places < self._drawn) & (drawer == seat),
-            )
+        is_drawn = (self._places >= dealt) & (self._places < self._drawn)
+        drawer = (self._places.astype(int) - dealt + lead_seat) % players
+        for seat in range(players):
+            self._reveal(state, seat, is_drawn & (drawer == seat))
 
     def note_draws(self, state: State) -> None:
         drawn = state["drawn"].copy()
-        self._reveal(
-            state,
-            self._known[state["seat"]],
-            (self._places >= self._drawn) & (self._places < drawn),
-        )
-        self._public.steps.append(_Step(state["open"].copy(), drawn))
+        is_new = (self._places >= self._drawn) & (self._places < drawn)
+        self._reveal(state, state["seat"], is_new)
+        self._public.starts.append(_TurnStart(state["open"].copy(), drawn))
         self._drawn = drawn
 
     def note_moves(self, state: State) -> None:
-        self._public.moves.append((state["tile"].copy(), state["covers"].copy()))
+        self._public.choices.append(_Choice(state["tile"].copy(), state["covers"].copy()))
 
-    def _reveal(self, state: State, known: Array, places: Array) -> None:
+    def _reveal(self, state: State, seat: int, places: Array) -> None:
+        known = self._known[seat]
         np.copyto(known, state["deck"][: len(known)], where=places)
 
     def copy(self) -> "History":
         twin = copy.copy(self)
         public = self._public
-        twin._public = replace(public, steps=list(public.steps), moves=list(public.moves))
+        twin._public = replace(public, starts=list(public.starts), choices=list(public.choices))
         twin._known = [known.copy() for known in self._known]
         return twin
 
     def so_far(self, seat: int) -> "Past":
-        return Past(self._public, len(self._public.steps), seat, self._known[seat])
-
-
-@dataclass(frozen=True)
-class _Public:
-    rules: Rules
-    players: int
-    lead_seat: int
-    dealt: int
-    steps: list[_Step]
-    moves: list[tuple[Array, Array]]
-    opening: Array
-    opened_by: Array
-    first_draw: Array
-    first_seat: Array
+        return Past(self._public, len(self._public.starts), seat, self._known[seat])
 
 
 @dataclass(frozen=True)
@@ -94,56 +112,49 @@ class Past:
     """What one seat has seen, up to its choice."""
 
     public: _Public
-    steps: int
+    turns: int
+    """How many have begun, this seat's included."""
     seat: int
     known: Array
 
     def events(self, lane: int) -> tuple[Event, ...]:
-        return tuple(self._events(lane))
+        return (*self._opening(lane), *self._turns(lane))
 
-    def _events(self, lane: int) -> Iterator[Event]:
+    def _opening(self, lane: int) -> Iterator[Event]:
         public = self.public
-        tiles = self.public.rules.tiles
-
-        def draw(seat: int, place: int, playable: frozenset[int]) -> Event:
-            return Event(
-                seat,
-                "draw",
-                tiles[self.known[place, lane]] if seat == self.seat else None,
-                None,
-                playable,
-            )
-
-        taken = public.first_draw.item(lane)
+        for place in range(public.dealt, public.first_draw.item(lane)):
+            seat = (public.lead_seat + place - public.dealt) % public.players
+            yield self._draw(lane, seat, place, frozenset())
         opener = public.opened_by.item(lane)
         double = public.opening.item(lane)
-        for place in range(public.dealt, taken):
-            yield draw(
-                (public.lead_seat + place - public.dealt) % public.players, place, frozenset()
-            )
         yield Event(None if opener < 0 else opener, "play", Tile(double, double))
-        for step in range(public.first_seat.item(lane), self.steps):
-            seat = step % public.players
-            before = taken
-            playable = numbers_in(public.steps[step].open.item(lane))
-            taken = public.steps[step].drawn.item(lane)
-            for place in range(before, taken):
-                yield draw(seat, place, playable)
-            if step == self.steps - 1:
+
+    def _turns(self, lane: int) -> Iterator[Event]:
+        public = self.public
+        tiles = public.rules.tiles
+        drawn = public.first_draw.item(lane)
+        for turn in range(public.first_seat.item(lane), self.turns):
+            seat = turn % public.players
+            start = public.starts[turn]
+            playable = numbers_in(start.playable.item(lane))
+            drawn_before = drawn
+            drawn = start.drawn.item(lane)
+            for place in range(drawn_before, drawn):
+                yield self._draw(lane, seat, place, playable)
+            if turn == self.turns - 1:  # its choice is still to come
                 return
-            rank = public.moves[step][0].item(lane)
-            allowed = public.moves[step][1].item(lane)
+            choice = public.choices[turn]
+            rank = choice.rank.item(lane)
             if rank < len(tiles):
-                high, low = tile = tiles[rank]
-                yield Event(
-                    seat,
-                    "play",
-                    tile,
-                    high if high in playable and allowed >> high & 1 else low,
-                    playable,
-                )
-            elif taken == before:
+                tile = tiles[rank]
+                is_on_high = tile.high in playable and choice.may_cover.item(lane) >> tile.high & 1
+                yield Event(seat, "play", tile, tile.high if is_on_high else tile.low, playable)
+            elif drawn == drawn_before:
                 yield Event(seat, "pass", playable=playable)
+
+    def _draw(self, lane: int, seat: int, place: int, playable: frozenset[int]) -> Event:
+        tile = self.public.rules.tiles[self.known[place, lane]] if seat == self.seat else None
+        return Event(seat, "draw", tile, None, playable)
 
 
 @lru_cache(maxsize=4096)

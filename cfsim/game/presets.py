@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from cfsim.errors import CfsimError, suggestion
 from cfsim.files.documents import RULES
@@ -13,6 +12,8 @@ from cfsim.files.values import plain_keys, plain_name
 from cfsim.game.rules import Rules, refuse_other_games
 
 RulesLike = Rules | FilePath | None
+
+_LONGEST_FILE_NAME = 200  # the system refuses even to look for a much longer one
 
 PRESETS = {
     "standard": Rules(),
@@ -29,7 +30,7 @@ PRESETS = {
 
 
 def find_rules(rules: RulesLike) -> Rules:
-    """The rules meant by a `Rules`, a preset's name or a TOML file; the standard ones by None."""
+    """Find the rules meant by a `Rules`, a preset's name or a TOML file. None means standard."""
     if rules is None:
         return PRESETS["standard"]
     if isinstance(rules, Rules):
@@ -38,7 +39,8 @@ def find_rules(rules: RulesLike) -> Rules:
         return preset_named(rules)
     if not isinstance(rules, str) and not hasattr(rules, "__fspath__"):
         raise CfsimError(f"rules must be a cfsim.Rules, a preset's name or a file, not {rules!r}.")
-    if not (settings := read_toml(rules)):
+    settings = read_toml(rules)
+    if not settings:
         raise CfsimError(f"{rules} sets no rule. Write one a line, as in toes = 2.")
     settings = RULES.contents(settings, rules)
     try:
@@ -47,21 +49,25 @@ def find_rules(rules: RulesLike) -> Rules:
         raise CfsimError(f"{rules}: {error}") from None
 
 
-def rules_from_table(settings: Mapping[str, Any]) -> Rules:
-    """Rules from a file's keys: an optional `preset`, and settings, bare or under `[rules]`."""
-    pairs = [pair for pair in settings.items() if pair[0] != "rules"]
-    if not isinstance(nested := settings.get("rules", {}), Mapping):
+def rules_from_table(settings: Mapping[str, object]) -> Rules:
+    """Make rules of a file's keys: an optional `preset`, and settings, bare or under `[rules]`."""
+    bare = [(name, value) for name, value in settings.items() if name != "rules"]
+    nested = settings.get("rules", {})
+    if not isinstance(nested, Mapping):
         raise CfsimError('To start from named rules, write preset = "name".')
-    changes = plain_keys([*pairs, *nested.items()], "It")
+    changes = plain_keys([*bare, *nested.items()], "It")
     return preset_named(changes.pop("preset", "standard")).replace(**changes)
 
 
 def _is_path(text: str) -> bool:
-    return bool(re.search(r"[./\\]", text)) or (len(text) < 200 and Path(text).is_file())
+    if re.search(r"[./\\]", text):
+        return True
+    return len(text) < _LONGEST_FILE_NAME and Path(text).is_file()
 
 
 def preset_named(name: object) -> Rules:
-    if (plain := plain_name(name)) not in PRESETS:
+    plain = plain_name(name)
+    if plain not in PRESETS:
         refuse_other_games(plain)
         raise CfsimError(f"There is no preset or file '{name}'. {suggestion(plain, PRESETS)}")
     return PRESETS[plain]

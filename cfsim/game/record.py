@@ -42,7 +42,7 @@ class Record:
             "rounds": [round_.to_dict() for round_ in self.rounds],
         }
 
-    def view(self, move: int) -> View:
+    def view(self, move: int | str) -> View:
         """Give what the player knew before a move.
 
         Moves are the tiles laid after the opening doubles, counted from 1 through the whole game.
@@ -62,7 +62,9 @@ class Record:
         write_whole(writable(path, overwrite=overwrite), json.dumps(stored) + "\n")
 
     def __repr__(self) -> str:
-        totals = ", ".join(f"{s} {total}" for s, total in zip(self.seats, self.totals, strict=True))
+        totals = ", ".join(
+            f"{name} {total}" for name, total in zip(self.seats, self.totals, strict=True)
+        )
         return f"<Record of {len(self.rounds)} rounds: {totals}>"
 
     def __str__(self) -> str:

@@ -13,11 +13,20 @@ SETS = (6, 9, 12, 15, 18)
 FEWEST_PLAYERS = 2
 MOST_PLAYERS = 12
 LARGEST_PENALTY = 1000  # keeps any round's score within the engine's 16 bits
+_SMALLEST_STANDARD_HAND = 7
 _NOT_PLAYED = {
     **dict.fromkeys(["team", "partner"], "in teams"),
     **dict.fromkeys(["wild", "joker"], "with wild tiles"),
     **dict.fromkeys(["target", "goal"], "to a target score"),
 }
+
+
+Limits = Callable[[int], tuple[int, int]]
+"""Gives a setting's least and greatest value, from the set's highest number."""
+
+
+def _penalty_limits(highest: int) -> tuple[int, int]:
+    return 0, LARGEST_PENALTY
 
 
 @dataclass(frozen=True)
@@ -26,28 +35,25 @@ class Setting:
 
     hint: str
     choices: tuple[str, ...] = ()
-    limits: Callable[[int], tuple[int, int]] = lambda highest: (0, LARGEST_PENALTY)
-    """Of a number, given the set's highest."""
+    limits: Limits = _penalty_limits
 
 
-def _number(default: int | None, hint: str, **limits: Any) -> Any:
-    return field(default=default, metadata={"setting": Setting(hint, **limits)})
+def _number(default: int | None, hint: str, limits: Limits = _penalty_limits) -> Any:
+    return field(default=default, metadata={"setting": Setting(hint, limits=limits)})
 
 
-def _choice(*choices: str) -> Any:
+def _choice(*choices: str) -> str:
     return field(default=choices[0], metadata={"setting": Setting(" | ".join(choices), choices)})
 
 
 class HandSizes(Mapping[int, int]):
     """Hand size by table size: a mapping that is hashable, as frozen rules need."""
 
-    def __init__(self, sizes: Mapping[Any, Any], most: int) -> None:
-        self._sizes = {
-            whole_number(players, "A table size in hand_size", FEWEST_PLAYERS, MOST_PLAYERS): (
-                whole_number(size, f"hand_size for {players} players", 1, most)
-            )
-            for players, size in sizes.items()
-        }
+    def __init__(self, sizes: Mapping[int, int], most: int) -> None:
+        self._sizes: dict[int, int] = {}
+        for players, size in sizes.items():
+            key = whole_number(players, "A table size in hand_size", FEWEST_PLAYERS, MOST_PLAYERS)
+            self._sizes[key] = whole_number(size, f"hand_size for {players} players", 1, most)
         if not sizes or len(self._sizes) < len(sizes):
             raise CfsimError("hand_size must list each table size once, as in {2 = 21, 3 = 14}.")
 
@@ -94,15 +100,17 @@ class Rules:
         for name in SETTINGS:
             object.__setattr__(self, name, self._checked(name, getattr(self, name)))
 
-    def _checked(self, name: str, value: Any) -> Any:
-        if choices := SETTINGS[name].choices:
-            if (choice := plain_name(value)) not in choices:
+    def _checked(self, name: str, value: object) -> str | int | HandSizes | None:
+        choices = SETTINGS[name].choices
+        if choices:
+            choice = plain_name(value)
+            if choice not in choices:
                 raise CfsimError(f"{name} cannot be {value!r}. {suggestion(choice, choices)}")
             return choice
         if name == "set":
             if str(value).strip().removesuffix(".0") not in map(str, SETS):
                 raise CfsimError(f"set must be 6, 9, 12, 15 or 18, not {value!r:.40}.")
-            return int(float(value))
+            return int(float(str(value)))
         least, most = SETTINGS[name].limits(self.set)
         if name == "hand_size" and isinstance(value, Mapping):
             return HandSizes(value, most)
@@ -112,7 +120,7 @@ class Rules:
         return whole_number(value, what, least, most)
 
     def replace(self, /, **changes: Any) -> "Rules":
-        """These rules with some settings changed."""
+        """Give these rules with some settings changed."""
         changes = plain_keys(changes.items(), "The list of rules")
         for name in changes:
             if name not in SETTINGS:
@@ -121,20 +129,20 @@ class Rules:
         return Rules(**self.to_dict() | changes)
 
     def to_dict(self) -> dict[str, Any]:
-        """Every setting, as plain values."""
+        """Give every setting, as plain values."""
         settings = {name: getattr(self, name) for name in SETTINGS}
         if isinstance(self.hand_size, Mapping):
             settings["hand_size"] = dict(self.hand_size)
         return settings
 
     def changes(self) -> dict[str, Any]:
-        """The settings that differ from the standard game's."""
+        """Give the settings that differ from the standard game's."""
         return {
             name: value for name, value in self.to_dict().items() if value != getattr(Rules, name)
         }
 
     def cost(self, tile: Tile) -> int:
-        """What a tile scores when it is left in the hand."""
+        """Say what a tile scores when it is left in the hand."""
         if tile == DOUBLE_BLANK:
             return self.double_blank
         return tile.high + tile.low + (self.blank_half if tile.low == 0 else 0)
@@ -153,7 +161,7 @@ class Rules:
         return {"down": self.set + 1, "down-and-up": 2 * self.set + 1, "one": 1}[self.rounds]
 
     def tiles_dealt(self, players: int) -> int:
-        """The size of each hand at a table of `players`; an error if they cannot be dealt."""
+        """Give the size of each hand at a table of `players`, or raise if they cannot be dealt."""
         if not FEWEST_PLAYERS <= players <= MOST_PLAYERS:
             raise CfsimError(
                 f"A table seats {FEWEST_PLAYERS} to {MOST_PLAYERS} players, not {players}. "
@@ -177,7 +185,8 @@ class Rules:
                     f"hand_size {self.hand_size} has no entry for {players} players. Add one."
                 )
             return self.hand_size[players]
-        shared, most = (21, 3) if self.set == 6 else (42, 6)
+        shared = 21 if self.set == 6 else 42  # tiles, which the hands divide among them
+        most = shared // _SMALLEST_STANDARD_HAND
         if players > most:
             raise CfsimError(
                 f"The standard deal of a double-{self.set} set serves at most {most} players, not "
@@ -186,7 +195,8 @@ class Rules:
         return shared // players
 
     def __repr__(self) -> str:
-        return f"Rules({', '.join(f'{name}={value!r}' for name, value in self.changes().items())})"
+        changes = ", ".join(f"{name}={value!r}" for name, value in self.changes().items())
+        return f"Rules({changes})"
 
 
 SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Rules)}
@@ -226,5 +236,5 @@ def total_cost(rules: Rules) -> int:
 
 
 def finish_penalty(rules: Rules) -> int:
-    """What ending on a double costs: nothing, where that rule is off."""
+    """Say what ending on a double costs: nothing, where that rule is off."""
     return 0 if rules.double_finish_on == "none" else rules.double_finish

@@ -1,7 +1,6 @@
 """A view from a position's keys, or from a game's record."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from cfsim.errors import CfsimError
 from cfsim.files.documents import POSITION
@@ -14,14 +13,17 @@ from cfsim.notation.rule_files import override
 
 
 def view_from_facts(
-    source: Any,
-    move: Any,
+    source: object,
+    move: int | str | None,
     rules: RulesLike,
-    facts: Mapping[str, Any],
+    facts: Mapping[str, object],
     overrides: Sequence[str] = (),
-    seed: Any = 0,
+    seed: object = 0,
 ) -> View:
-    """`rules` replace those of a position file; `facts` and `overrides` amend it."""
+    """Make a view of a view, a record's move, a position file's keys, or `facts` alone.
+
+    `rules` replace those of a position file; `facts` and `overrides` amend it.
+    """
     facts = {name: value for name, value in facts.items() if value is not None}
     if isinstance(source, View | Record) and facts:
         raise CfsimError(f"A game's own position cannot be amended. Leave out {min(facts)}.")
@@ -35,10 +37,10 @@ def view_from_facts(
         return checked_view(source)
     stored = plain_keys(dict(source or {}).items(), "The position")
     stored = POSITION.contents(stored, "The position")
-    own = stored.pop("rules", None)
-    seed = stored.pop("seed", seed)
+    own_rules = stored.pop("rules", None)
+    own_seed = stored.pop("seed", seed)
     if rules is None:
-        rules = rules_from_table(own) if isinstance(own, Mapping) else own
+        rules = rules_from_table(own_rules) if isinstance(own_rules, Mapping) else own_rules
     own_set = [f"set={stored.pop('set')}"] if "set" in stored else []
     chosen = override(find_rules(rules), [*own_set, *overrides])
-    return position(rules=chosen, seed=seed, **stored | facts)
+    return position(rules=chosen, seed=own_seed, **stored | facts)

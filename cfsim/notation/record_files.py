@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import msgspec
 
@@ -19,27 +18,30 @@ from cfsim.game.tiles import KEEP, Tile
 from cfsim.notation.tiles import parse_tiles
 
 
+# What people may have typed in any of several forms is `object` here, and is checked as it is read.
 class _StoredEvent(msgspec.Struct):
-    seat: Any = None
-    play: Any = None
-    on: Any = None
+    seat: object = None
+    play: object = None
+    on: object = None
 
 
 class _StoredRound(msgspec.Struct):
-    hands: Any
-    yard: Any
+    hands: object
+    yard: object
     events: list[_StoredEvent]
 
 
 class _StoredGame(msgspec.Struct):
-    seats: list[Any]
+    seats: list[object]
     rounds: list[_StoredRound]
-    rules: dict[str, Any] | None = None
+    rules: dict[str, object] | None = None
     totals: list[int] | None = None
     seed: int | None = None
 
 
 class _GameWithDecks(Game):
+    """A game whose first rounds are dealt from given decks."""
+
     def __init__(
         self, players: int, rules: Rules, decks: Sequence[Sequence[Tile]], seed: int | None
     ) -> None:
@@ -50,8 +52,8 @@ class _GameWithDecks(Game):
         return self._decks[number] if number < len(self._decks) else super()._deck(number)
 
 
-def record_from(plain: Mapping[str, Any], rules: Rules | None, source: FilePath) -> Record:
-    """From `Record.save`; or from a bare `to_dict()`, with the `rules` that it was played by."""
+def record_from(plain: Mapping[str, object], rules: Rules | None, source: FilePath) -> Record:
+    """Read what `Record.save` wrote; or a bare `to_dict()`, with the `rules` of its game."""
     contents = GAME.contents(plain, source)
     if "rounds" not in contents:
         raise CfsimError(f"{source} is not a game's record. Give one that cfsim saved.")
@@ -81,6 +83,7 @@ def _replayed(
     seed: int | None,
     before_move: Callable[[Game], None] = lambda _: None,
 ) -> Game:
+    """Play the stored moves in a real game, which refuses any that is not legal."""
     players = len(stored.seats)
     decks = [_deck(round_, rules) for round_ in stored.rounds]
     game = _GameWithDecks(players, rules, decks, seed)
@@ -95,7 +98,8 @@ def _replayed(
                 raise CfsimError(f"a move in round {game.round} is out of turn")
             tile = next(iter(parse_tiles(event.play, rules.set)), None)
             before_move(game)
-            game.play(rounds_of(game)[-1].move(tile, whole_number(event.on, "on", 0, rules.set)))
+            on = whole_number(event.on, "on", 0, rules.set)
+            game.play(rounds_of(game)[-1].move(tile, on))
     return game
 
 

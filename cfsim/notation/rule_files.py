@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
 from cfsim.errors import CfsimError
 from cfsim.files.documents import RULES
@@ -12,7 +11,7 @@ from cfsim.game.rules import SETTINGS, Rules, refuse_other_games
 
 def override(rules: Rules, overrides: Iterable[str]) -> Rules:
     """Apply settings typed as `toes=2` or `hand_size=2:21,3:14`. A later one wins."""
-    changes: dict[str, Any] = {}
+    changes: dict[str, str | dict[str, str]] = {}
     for text in overrides:
         name, equals, value = text.partition("=")
         if not equals:
@@ -21,35 +20,43 @@ def override(rules: Rules, overrides: Iterable[str]) -> Rules:
         name = plain_name(name, "_")
         value = value.strip().strip("\"'{}")
         if name == "hand_size" and re.search("[:=]", value):
-            entries = (re.split("[:=]", entry, maxsplit=1) for entry in value.split(","))
-            changes[name] = {entry[0]: "".join(entry[1:]) for entry in entries}
+            changes[name] = _hand_sizes(value)
         else:
             changes[name] = value
     return rules.replace(**changes)
 
 
+def _hand_sizes(text: str) -> dict[str, str]:
+    """Split "2:21,3:14" into hand sizes by table size, which `Rules` then checks."""
+    sizes = {}
+    for entry in text.split(","):
+        players, *size = re.split("[:=]", entry, maxsplit=1)
+        sizes[players] = "".join(size)
+    return sizes
+
+
 def as_overrides(rules: Rules) -> list[str]:
-    """The inverse of `override`, starting from the standard rules."""
+    """List the settings with which `override` turns the standard rules into these."""
     changes = rules.changes()
-    if isinstance(sizes := changes.get("hand_size"), dict):
+    sizes = changes.get("hand_size")
+    if isinstance(sizes, dict):
         changes["hand_size"] = ",".join(f"{players}:{size}" for players, size in sizes.items())
     return [f"{name}={value}" for name, value in changes.items()]
 
 
 def as_toml(rules: Rules) -> str:
-    """A rules file that lists every setting, ready to edit."""
+    """Write a rules file that lists every setting, ready to edit."""
     import tomlkit
 
-    document = tomlkit.document().add(
-        tomlkit.comment("House rules for cfsim. Use them with --rules FILE.")
-    )
+    document = tomlkit.document()
+    document.add(tomlkit.comment("House rules for cfsim. Use them with --rules FILE."))
     document["version"] = RULES.version
     for name, value in rules.to_dict().items():
-        if isinstance(sizes := value, dict):
-            (value := tomlkit.inline_table()).update(
-                {str(players): n for players, n in sizes.items()}
-            )
-        document[name] = tomlkit.item("standard" if value is None else value).comment(
-            SETTINGS[name].hint
-        )
+        if isinstance(value, dict):
+            sizes = tomlkit.inline_table()
+            sizes.update({str(players): size for players, size in value.items()})
+            value = sizes
+        elif value is None:
+            value = "standard"
+        document[name] = tomlkit.item(value).comment(SETTINGS[name].hint)
     return document.as_string()

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from cfsim.errors import CfsimError
 from cfsim.files.values import plain_punctuation
+from cfsim.game.rules import SETS
 from cfsim.game.tiles import Tile
 
 _NAMES = (
@@ -35,41 +35,49 @@ _CHARACTERS = {
     for b in range(7)
 } | {0xFE0E: "", 0xFE0F: ""}
 LONGEST_TEXT = 20_000
+_HIGHEST_HALF = max(SETS)
 
 
-def parse_tiles(tiles: Any, highest: int = 9) -> list[Tile]:
-    """Tiles from text such as "9-4 [6|6], double blank", or from a list of texts or pairs.
+def parse_tiles(tiles: object, highest: int = 9) -> list[Tile]:
+    """Read tiles from text such as "9-4 [6|6], double blank", or from a list of texts or pairs.
 
     `highest` is the set's top number.
     """
-    if not isinstance(tiles, str):
-        if not isinstance(tiles, Iterable):
-            return parse_tiles(f"{tiles:02}" if type(tiles) is int else str(tiles), highest)
-        items = list(tiles)
-        if len(items) == 2 and all(type(item) is int and item <= 18 for item in items):
-            return [_in_set(Tile.of(*items), highest)]
-        return [tile for item in items for tile in parse_tiles(item, highest)]
-    text = _BRACKETED_PAIR.sub(_as_pair, _tidy(tiles))
+    if isinstance(tiles, str):
+        return _tiles_in_text(tiles, highest)
+    if type(tiles) is int:
+        return _tiles_in_text(f"{tiles:02}", highest)
+    if not isinstance(tiles, Iterable):
+        return _tiles_in_text(str(tiles), highest)
+    items = list(tiles)
+    if len(items) == 2 and all(type(item) is int and item <= _HIGHEST_HALF for item in items):
+        return [_in_set(Tile.of(*items), highest)]
+    return [tile for item in items for tile in parse_tiles(item, highest)]
+
+
+def _tiles_in_text(typed: str, highest: int) -> list[Tile]:
+    text = _BRACKETED_PAIR.sub(_as_pair, _tidy(typed))
     found = []
-    place = 0
-    while (place := _skip(text, place)) < len(text):
+    place = _skip(text, 0)
+    while place < len(text):
         written = (highest > 9 and _SPACED.match(text, place)) or _TILE.match(text, place)
         if not written:
             word = re.split(r"[\s,;]", text[place:])[0][:20]
             raise CfsimError(f"Cannot read '{word}' as a tile. Write tiles like 9-4 or 6-6.")
         found.append(_in_set(_tile(written, highest), highest))
-        place = written.end()
+        place = _skip(text, written.end())
     return found
 
 
-def parse_numbers(numbers: Any, what: str) -> list[int]:
-    """Whole numbers from text such as "6 4, blank", or from a list."""
+def parse_numbers(numbers: object, what: str) -> list[int]:
+    """Read whole numbers from text such as "6 4, blank", or from a list."""
     if isinstance(numbers, Mapping):
         raise CfsimError(f"Give {what} as a list of whole numbers, as in [6, 4, 4], not a table.")
-    is_list = isinstance(numbers, Iterable) and not isinstance(numbers, str)
-    text = _tidy(" ".join(map(str, numbers)) if is_list else str(numbers))
+    if isinstance(numbers, Iterable) and not isinstance(numbers, str):
+        numbers = " ".join(map(str, numbers))
+    text = re.sub(r"(?<=\d)\.0\b", "", _tidy(str(numbers)))  # 6.0 is 6
     found = []
-    for word in re.findall(r"""[^\s,;\[\](){}"']+""", re.sub(r"(?<=\d)\.0\b", "", text)):
+    for word in re.findall(r"""[^\s,;\[\](){}"']+""", text):
         if not re.fullmatch(rf"[0-9]{{1,7}}|{_NUMBER}", word):
             raise CfsimError(
                 f"Cannot read '{word:.20}' in {what}. List whole numbers, as in 6 4 0."
@@ -100,10 +108,9 @@ def _skip(text: str, place: int) -> int:
 
 
 def _as_pair(pair: re.Match[str]) -> str:
-    """[6, 4] is a tile, but [64, 32] is two."""
-    is_list = (
-        all(len(half) == 2 for half in pair.groups()) and max(map(_number, pair.groups())) > 18
-    )
+    """Rewrite a bracketed pair such as [6, 4] as a tile. [64, 32] is two tiles, and stays."""
+    halves = pair.groups()
+    is_list = all(len(half) == 2 for half in halves) and max(map(_number, halves)) > _HIGHEST_HALF
     return pair[0] if is_list else f" {pair[1]}-{pair[2]} "
 
 
@@ -116,14 +123,18 @@ def _number(word: str) -> int:
 def _tile(written: re.Match[str], highest: int) -> Tile:
     if written["c"]:
         return Tile.of(_number(written["c"]), _number(written["d"]))
-    if run := written["run"]:
+    run = written["run"]
+    if run:
         if highest > 9:
             raise CfsimError(
                 f"'{run}' is ambiguous in a double-{highest} set. "
                 f"Part the halves, as in {run[0]}-{run[1]}."
             )
         return Tile.of(int(run[0]), int(run[1]))
-    return Tile.of(*(_number(written["double"] or written[half]) for half in "ab"))
+    if written["double"]:
+        number = _number(written["double"])
+        return Tile(number, number)
+    return Tile.of(_number(written["a"]), _number(written["b"]))
 
 
 def _in_set(tile: Tile, highest: int) -> Tile:

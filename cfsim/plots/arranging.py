@@ -14,15 +14,17 @@ from cfsim.game.events import Event
 from cfsim.game.replay import replay
 from cfsim.game.rules import Rules
 
-_TURNS = (0.0, 0.3, -0.3, 0.6, -0.6, 0.95, -0.95, 1.3, -1.3)
+_TURNS = (0.0, 0.3, -0.3, 0.6, -0.6, 0.95, -0.95, 1.3, -1.3)  # in radians
 _FIRST_GAP = 0.06
 _GAP_STEP = 0.16
+_STEPS_AT_A_TIME = 12
+_SURELY_APART = 2.3  # between centres: a little over a tile's diagonal
 _ROOM = 0.02  # kept clear round every tile
 
 
 @dataclass(eq=False)
 class Placed:
-    """`near` is the half that touches its parent. A double lies across its `heading`."""
+    """A tile in its place. `near` touches its parent, and a double lies across its `heading`."""
 
     near: int
     far: int
@@ -55,9 +57,9 @@ class Placed:
         return sum(child.ends for child in self.children) or 1
 
     def overlaps(self, other: "Placed") -> bool:
-        """Two rectangles are apart if their shadows are, along one of their four sides."""
+        """Say whether two tiles overlap: they do if their shadows do along all four sides."""
         apart = other.centre - self.centre
-        return abs(apart) < 2.3 and all(
+        return abs(apart) < _SURELY_APART and all(
             abs((apart / side).real) < self._shadow(side) + other._shadow(side) + _ROOM
             for side in (self.axis, self.axis * 1j, other.axis, other.axis * 1j)
         )
@@ -68,12 +70,13 @@ class Placed:
 
 
 def arrange(events: Iterable[Event], rules: Rules) -> list[Placed]:
-    """The round's tiles in the order they were laid."""
+    """Place a round's tiles, and list them in the order in which they were laid."""
     tiles = _tree(events, rules)
     settled = tiles[:1]
     for parent in settled:  # it grows, so the tiles nearest the centre choose first
         for child, anchor, outward in _starts(parent, parent is tiles[0], rules):
-            _settle(child, anchor, outward, settled)
+            is_toe = parent.is_double and len(settled) > 1
+            _settle(child, anchor, outward, settled, is_toe=is_toe)
             settled.append(child)
     return tiles
 
@@ -105,12 +108,12 @@ def _tree(events: Iterable[Event], rules: Rules) -> list[Placed]:
 def _starts(
     parent: Placed, is_opening: bool, rules: Rules
 ) -> Iterator[tuple[Placed, complex, complex]]:
-    """Each child with the point that it hangs from and the way that it would like to face."""
+    """Yield each child with the point that it hangs from and the way it would like to face."""
     start, stop = parent.sector
     for index, child in enumerate(parent.children):
         width = (stop - parent.sector[0]) * child.ends / parent.ends
         child.sector = (start, start + width)
-        start = start + width
+        start += width
         if is_opening:
             angle = 2 * math.pi * index / rules.opening_arms
             half = math.pi * max(1 / rules.opening_arms, 0.8 * child.ends / parent.ends)
@@ -126,9 +129,11 @@ def _starts(
             yield child, parent.centre + parent.heading, parent.heading
 
 
-def _settle(tile: Placed, anchor: complex, outward: complex, settled: list[Placed]) -> None:
+def _settle(
+    tile: Placed, anchor: complex, outward: complex, settled: list[Placed], *, is_toe: bool
+) -> None:
+    """Put a tile in the least awkward place that is free. A toe would rather move than turn."""
     goal = cmath.rect(abs(anchor) + 7, sum(tile.sector) / 2) - anchor
-    is_toe = len(settled) > 1 and any(tile in t.children and t.near == t.far for t in settled)
 
     def awkwardness(option: tuple[int, float]) -> float:
         steps, turn = option
@@ -136,8 +141,10 @@ def _settle(tile: Placed, anchor: complex, outward: complex, settled: list[Place
         return 0.22 * steps + abs(turn) * (2.0 if is_toe else 0.4) + astray
 
     tile.anchor = anchor
-    for first in count(0, 12):
-        options = [(steps, turn) for steps in range(first, first + 12) for turn in _TURNS]
+    for first in count(0, _STEPS_AT_A_TIME):
+        options = [
+            (steps, turn) for steps in range(first, first + _STEPS_AT_A_TIME) for turn in _TURNS
+        ]
         for steps, turn in sorted(options, key=awkwardness):
             tile.heading = outward * cmath.rect(1, turn)
             tile.centre = anchor + tile.heading * (_FIRST_GAP + _GAP_STEP * steps + tile.reach)

@@ -4,6 +4,7 @@ import cmath
 import math
 from collections.abc import Iterable, Sequence
 from html import escape
+from typing import NamedTuple
 
 from cfsim.game.view import View
 from cfsim.plots.arranging import Placed, arrange
@@ -24,14 +25,21 @@ _INKS = [
     "#005f66",
     "#333",
 ]
+# For each number, the cells of a 3 by 3 grid that hold a pip.
 _DIE = "", "4", "26", "246", "0268", "02468", "023568", "0234568", "01235678", "012345678"
 _NUMERAL = 'display="none" style="display:var(--numerals,none)" text-anchor="middle"'
 _NUMERAL += ' font-size=".72" font-weight="700" font-family="sans-serif"'
 _PER_ROW = 10  # tiles, where a hand is drawn
+# Lengths are in tile widths.
+_BORDER = 0.6
+_COLUMN_STEP = 2.2
+_ROW_STEP = 1.2
+_PIXELS_A_WIDTH = 26
+_MOST_PIXELS = 760
 
 
 def _pips(number: int) -> tuple[list[tuple[float, float]], float]:
-    """Their centres in a unit square about the origin, and their radius."""
+    """Give the centres of a number's pips in a unit square about the origin, and their radius."""
     if number <= 9:
         cells = (divmod(int(cell), 3) for cell in _DIE[number])
         return [(0.27 * (column - 1), 0.27 * (row - 1)) for row, column in cells], 0.095
@@ -46,7 +54,7 @@ def _pips(number: int) -> tuple[list[tuple[float, float]], float]:
 
 
 def definitions(highest: int) -> str:
-    """The blank tile and the halves, which `domino` refers to."""
+    """Define the blank tile and the halves, which `domino` refers to."""
     parts = [
         f'<g id="cf-tile"><rect x="-1" y="-.5" width="2" height="1" rx=".13" fill="{IVORY}"/>'
         '<path d="M0 -.4V.4" stroke="#8a8574" stroke-width=".04"/></g>'
@@ -56,8 +64,9 @@ def definitions(highest: int) -> str:
         circles = "".join(
             f'<circle cx="{x:.3f}" cy="{y:.3f}" r="{radius:.3f}"/>' for x, y in centres
         )
+        point = "." if number in (6, 9) else ""  # tells them apart when upside down
         # A page switches between the two by setting these variables.
-        numeral = f'<text y=".27" {_NUMERAL}>{number}{"." * (number in (6, 9))}</text>'
+        numeral = f'<text y=".27" {_NUMERAL}>{number}{point}</text>'
         faces = f'<g style="display:var(--pips,inline)">{circles}</g>{numeral}'
         parts.append(f'<g id="cf-{number}" fill="{_INKS[number % len(_INKS)]}">{faces}</g>')
     return f"<defs>{''.join(parts)}</defs>"
@@ -73,7 +82,7 @@ def domino(near: int, far: int, centre: complex, axis: complex = 1) -> str:
 
 
 def table_layers(tiles: Sequence[Placed]) -> str:
-    """Lines under tiles. `data-laid` numbers both by the order of play."""
+    """Draw the tiles, over the lines that join them. `data-laid` gives the order of play."""
     lines = []
     faces = []
     for index, tile in enumerate(tiles):
@@ -87,42 +96,60 @@ def table_layers(tiles: Sequence[Placed]) -> str:
     return "".join(lines + faces)
 
 
-def bounds(tiles: Iterable[Placed]) -> tuple[float, float, float, float]:
-    """Left, top, width and height, with a border, and not so small that a tile looks huge."""
+class Box(NamedTuple):
+    left: float
+    top: float
+    width: float
+    height: float
+
+
+def bounds(tiles: Iterable[Placed]) -> Box:
+    """Find a box round the tiles, with a border, and not so small that a tile looks huge."""
     corners = [-8 - 4j, 8 + 4j, *(corner for tile in tiles for corner in tile.corners)]
     xs = [corner.real for corner in corners]
     ys = [corner.imag for corner in corners]
-    return min(xs) - 0.6, min(ys) - 0.6, max(xs) - min(xs) + 1.2, max(ys) - min(ys) + 1.2
+    return Box(
+        left=min(xs) - _BORDER,
+        top=min(ys) - _BORDER,
+        width=max(xs) - min(xs) + 2 * _BORDER,
+        height=max(ys) - min(ys) + 2 * _BORDER,
+    )
 
 
 class Drawing:
     """A table, with captions and rows of tiles under it."""
 
     def __init__(self, table: Sequence[Placed]) -> None:
-        self._left, self._top, width, height = bounds(table) if table else (0.0, 0.0, 0.0, 0.2)
-        self._y = self._top + height
-        self._width = max(width, 2.2 * _PER_ROW + 1)
+        box = bounds(table) if table else Box(0.0, 0.0, 0.0, 0.2)
+        self._left = box.left
+        self._top = box.top
+        self._y = box.top + box.height
+        self._width = max(box.width, _COLUMN_STEP * _PER_ROW + 1)
         self._parts = [table_layers(table)]
 
     def caption(self, words: str) -> None:
-        place = f'x="{self._left + 0.6:.2f}" y="{self._y + 0.6:.2f}"'
+        place = f'x="{self._left + _BORDER:.2f}" y="{self._y + 0.6:.2f}"'
         self._parts.append(f"<text {place}>{escape(words)}</text>")
         self._y += 1
 
     def row(self, tiles: Sequence[tuple[int, int]]) -> None:
         for index, tile in enumerate(tiles):
             row, column = divmod(index, _PER_ROW)
-            centre = complex(self._left + 1.6 + 2.2 * column, self._y + 0.5 + 1.2 * row)
+            centre = complex(
+                self._left + 1.6 + _COLUMN_STEP * column, self._y + 0.5 + _ROW_STEP * row
+            )
             self._parts.append(domino(*tile, centre))
-        self._y += 1.2 * -(-len(tiles) // _PER_ROW) + 0.2
+        self._y += _ROW_STEP * math.ceil(len(tiles) / _PER_ROW) + 0.2
 
     def svg(self, highest: int) -> str:
-        x, y, width, height = (
-            f"{n:.2f}" for n in (self._left, self._top, self._width, self._y - self._top)
-        )
+        x = f"{self._left:.2f}"
+        y = f"{self._top:.2f}"
+        width = f"{self._width:.2f}"
+        height = f"{self._y - self._top:.2f}"
+        pixels = min(_PIXELS_A_WIDTH * self._width, _MOST_PIXELS)
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{x} {y} {width} {height}" '
-            f'width="{min(26 * self._width, 760):.0f}" font-size=".62" font-family="sans-serif" '
+            f'width="{pixels:.0f}" font-size=".62" font-family="sans-serif" '
             f'fill="{IVORY}">{definitions(highest)}'
             f'<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{FELT}"/>'
             f"{''.join(self._parts)}</svg>"
@@ -130,7 +157,7 @@ class Drawing:
 
 
 def position_svg(view: View) -> str:
-    """The table if its plays are known, or else its ends; and under it the hand."""
+    """Draw the table if its plays are known, or else its ends; and under it the hand."""
     drawing = Drawing(arrange(view.events, view.rules))
     drawing.caption(f"Open ends: {view.board.listed_ends}")
     if view.toes_left:

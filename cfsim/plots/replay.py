@@ -1,7 +1,6 @@
 """One self-contained HTML page that steps through a game."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from cfsim.advice.judging import Judgement
 from cfsim.advice.review import Lesson
@@ -19,11 +18,12 @@ _ALTERNATIVES = 4
 def replay_page(
     record: Record, marked: Mapping[int, Judgement] | None = None, *, numerals: bool = False
 ) -> str:
-    """With every hand. `marked` are mistakes, by their move's number."""
+    """Make the page of a game with every hand shown. `marked` are mistakes, by move number."""
     return _page(record, marked or {}, None, None, numerals=numerals)
 
 
 def review_page(game: Record | Sheet, lesson: Lesson, *, all_hands: bool, numerals: bool) -> str:
+    """Make the page of a reviewed game, with each choice's grade."""
     record = game.as_record() if isinstance(game, Sheet) else game
     seat = None if all_hands else lesson.seat
     return _page(
@@ -40,10 +40,10 @@ def _page(
     numerals: bool,
     is_sheet: bool = False,
 ) -> str:
-    """What `seat` could not see is left out of the file, and not just hidden."""
+    """Make the page. What `seat` could not see is left out of the file, and not just hidden."""
     names = narration.seat_names(record)
     tables = []
-    steps = list[dict[str, Any]]()
+    steps: list[dict[str, object]] = []
     rounds = zip(record.rounds, narration.steps_by_round(record), strict=True)
     for number, (round_, its_steps) in enumerate(rounds):
         tiles = arrange(round_.events, record.rules)
@@ -54,7 +54,8 @@ def _page(
             choice = judged.get(step.move or 0)
             if choice and choice.grade:
                 steps.append(steps[-1] | _before_mistake(step, choice, names))
-            laid += step.event.action == "play"
+            if step.event.action == "play":
+                laid += 1
             steps.append(_step(step, names, seat) | {"round": number, "laid": laid})
             if choice and lesson:
                 steps[-1] |= {
@@ -83,7 +84,7 @@ def _page(
     )
 
 
-def _step(step: narration.Step, names: list[str], seat: int | None) -> dict[str, Any]:
+def _step(step: narration.Step, names: list[str], seat: int | None) -> dict[str, object]:
     number = f"Move {step.move}: " if step.move else ""
     event = step.event if seat is None else step.event.seen_by(seat)
     holdings = enumerate([*step.hands, step.yard])
@@ -97,7 +98,8 @@ def _step(step: narration.Step, names: list[str], seat: int | None) -> dict[str,
     }
 
 
-def _before_mistake(step: narration.Step, choice: Judgement, names: list[str]) -> dict[str, Any]:
+def _before_mistake(step: narration.Step, choice: Judgement, names: list[str]) -> dict[str, object]:
+    """Give what the page shows when it pauses before a mistake: the moves that were open."""
     moves = dict.fromkeys([*list(choice.margins)[:_ALTERNATIVES], choice.played])
     return {
         "seat": choice.view.seat,

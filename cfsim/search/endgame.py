@@ -1,6 +1,7 @@
 """Best play by both of two players, once nothing is hidden and few tiles are left."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,40 +20,54 @@ class _TooDeepError(Exception):
     pass
 
 
+class _BestPlay(NamedTuple):
+    margin: int
+    """Seat 1's points minus seat 0's."""
+    last: Round
+    """The round as that play leaves it."""
+
+
 def solved(view: View, worlds: Worlds) -> Array | None:
-    """Points and flags as `Rollouts.play` gives them for one deck, or None if out of reach."""
+    """Find how the round ends after each move, or None if that is out of reach.
+
+    The answer is points and flags, as `Rollouts.play` gives them for one deck.
+    """
     is_known = view.players == 2 and view.unseen_count == view.tiles_of(1)
     if not is_known or view.hand_size + view.unseen_count > _MOST_TILES:
         return None
     start = worlds.round()
     search = _Search()
     try:
-        endings = [search.after(start, move, -math.inf, math.inf)[1] for move in view.moves]
+        endings = [search.after(start, move, -math.inf, math.inf).last for move in view.moves]
     except _TooDeepError:
         return None
-    return np.array([points_and_flags(ending) for ending in endings]).transpose(1, 2, 0)[..., None]
+    by_move = np.array([points_and_flags(ending) for ending in endings])
+    return np.moveaxis(by_move, 0, -1)[..., None]
 
 
 class _Search:
-    """Alpha-beta. Seat 0 raises the value, and seat 1 lowers it."""
+    """An alpha-beta search. Seat 0 raises the margin, and seat 1 lowers it."""
 
     def __init__(self) -> None:
         self._positions = 0
 
-    def after(self, before: Round, move: Move, floor: float, ceiling: float) -> tuple[int, Round]:
+    def after(self, before: Round, move: Move, floor: float, ceiling: float) -> _BestPlay:
         self._positions += 1
         if self._positions > _MOST_POSITIONS:
             raise _TooDeepError
-        (round_ := before.copy()).play(move)
+        round_ = before.copy()
+        round_.play(move)
         if round_.ending:
-            return sum(round_.score(1)) - sum(round_.score(0)), round_
-        lines = []
+            return _BestPlay(sum(round_.score(1)) - sum(round_.score(0)), round_)
+        options = []
         for reply in round_.moves:
-            lines.append(self.after(round_, reply, floor, ceiling))
+            option = self.after(round_, reply, floor, ceiling)
+            options.append(option)
             if round_.seat == 0:
-                floor = max(floor, lines[-1][0])
+                floor = max(floor, option.margin)
             else:
-                ceiling = min(ceiling, lines[-1][0])
+                ceiling = min(ceiling, option.margin)
             if floor >= ceiling:
                 break
-        return (min if round_.seat else max)(lines, key=lambda line: line[0])
+        best = max if round_.seat == 0 else min
+        return best(options, key=lambda option: option.margin)

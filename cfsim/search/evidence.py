@@ -8,7 +8,6 @@ rank. The deals that agree with the view are the ways to give every slot a diffe
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 from cfsim.game.board_counts import unexplained_ends
 from cfsim.game.events import Event
@@ -16,30 +15,37 @@ from cfsim.game.openings import opening_doubles
 from cfsim.game.rules import Rules, can_draw, ranking
 from cfsim.game.tiles import Tile
 from cfsim.game.view import View
+from cfsim.search.completions import forgotten_count
 
-Habit = Callable[[Tile], Any]
+_ANY_TILE = -1  # every bit set
+
+Habit = Callable[[Tile], float]
 """A sort key, for a player who always lays the dearest of the playable tiles with the best key."""
 
 
 @dataclass(frozen=True)
 class Slots:
+    """The tiles that each slot admits, and which slots are whose."""
+
     admits: list[int]
     """Forgotten plays first; then each opponent's, oldest first; then the yard."""
     of_seat: dict[int, range]
 
     def filling(self) -> list[int] | None:
-        """One rank for each slot, or None if there is no way. This is Kuhn's matching."""
+        """Find a different rank for each slot by Kuhn's matching, or None if there is no way."""
         slot_of: dict[int, int] = {}
-        taken = tried = 0
+        taken = 0
+        tried = 0
 
         def place(slot: int) -> bool:
             nonlocal taken, tried
             while options := self.admits[slot] & ~tried:
-                bit = (free := options & ~taken) & -free or options & -options
+                free = options & ~taken
+                bit = _lowest_bit(free or options)
                 tried |= bit
                 if free or place(slot_of[bit]):
                     slot_of[bit] = slot
-                    taken = taken | bit
+                    taken |= bit
                     return True
             return False
 
@@ -51,10 +57,9 @@ class Slots:
 
 
 def slots_of(view: View, habits: Mapping[int, Habit]) -> Slots:
-    """`habits` are those that some seats are taken to follow."""
+    """Work out a view's slots. `habits` are those that some seats are taken to follow."""
     unseen = _bits(view.rules, view.unseen_tiles)
-    in_hands = sum(view.hand_sizes) - view.hand_size
-    admits = _forgotten(view, view.unseen_count - in_hands - view.yard_size, unseen)
+    admits = _forgotten_slots(view, unseen)
     of_seat = {}
     for seat in range(view.players):
         if seat != view.seat:
@@ -64,16 +69,20 @@ def slots_of(view: View, habits: Mapping[int, Habit]) -> Slots:
     return Slots(admits + [unseen] * view.yard_size, of_seat)
 
 
-def _forgotten(view: View, count: int, unseen: int) -> list[int]:
-    """Tiles on the table that the player cannot name. Some must be making the open ends."""
+def _forgotten_slots(view: View, unseen: int) -> list[int]:
+    """Give a slot to each tile on the table that the player cannot name. Some make open ends."""
     rules = view.rules
+    count = forgotten_count(view)
     ends = unexplained_ends(view.board, view.played) if count else []
     showing = [unseen & _showing(rules, frozenset([n])) & ~_bits(rules, [Tile(n, n)]) for n in ends]
     return showing + [unseen] * (count - len(ends))
 
 
 def _seat_slots(view: View, seat: int, habit: Habit | None, unseen: int) -> list[int]:
-    """Walks back through the round, with the tiles that the hand could have held at each time."""
+    """Give a slot to each tile that an opponent has received.
+
+    It walks back through the round, with the tiles that the hand could have held at each time.
+    """
     rules = view.rules
     could_hold = unseen
     size = view.hand_sizes[seat]
@@ -86,17 +95,17 @@ def _seat_slots(view: View, seat: int, habit: Habit | None, unseen: int) -> list
             could_hold &= ~_passed_over(view, event)
         if event.seat == seat:
             fitting = _showing(rules, event.playable)
-            seen = -1 if event.tile is None else 1 << ranking(rules)(event.tile)
+            seen = _ANY_TILE if event.tile is None else 1 << ranking(rules)(event.tile)
             if event.action == "play" and event.tile is not None:
-                could_hold = could_hold | seen
-                size = size + 1
+                could_hold |= seen
+                size += 1
                 if event.on is None:
                     opened_with = seen
                 elif habit is not None:
                     could_hold &= ~_ruled_out_by(rules, habit, event)
             elif opened_with:  # the opener's last draw brought the double
                 drawn.append(opened_with & seen)
-                could_hold = could_hold & ~opened_with
+                could_hold &= ~opened_with
                 opened_with = 0
             else:
                 if event.action == "draw":
@@ -104,26 +113,27 @@ def _seat_slots(view: View, seat: int, habit: Habit | None, unseen: int) -> list
                         could_hold & seen & _drawable(view, event, following, yard, fitting)
                     )
                 could_hold &= ~fitting
-        yard = yard + (event.action == "draw")
+        if event.action == "draw":
+            yard += 1
         following = event
     return [could_hold] * (size - len(drawn)) + drawn[::-1]
 
 
 def _drawable(view: View, draw: Event, following: Event | None, yard: int, fitting: int) -> int:
-    """What a drawn tile can have been, given what came next."""
+    """Say what a drawn tile can have been, given what came next."""
     rules = view.rules
-    turn_goes_on = (view.mover if following is None else following.seat) == draw.seat
+    next_to_act = view.mover if following is None else following.seat
     if not draw.playable:
-        return -1
-    if turn_goes_on:
+        return _ANY_TILE
+    if next_to_act == draw.seat:
         return ~fitting if following is not None and following.action == "draw" else fitting
     if rules.drawn_tile == "play":
         return ~fitting
-    return fitting if rules.draw == "until-fits" and can_draw(rules, yard) else -1
+    return fitting if rules.draw == "until-fits" and can_draw(rules, yard) else _ANY_TILE
 
 
 def _passed_over(view: View, opening: Event) -> int:
-    """Doubles that would have opened the round instead, had anybody held them."""
+    """Give the doubles that would have opened the round instead, had anybody held them."""
     assert opening.tile is not None
     was_drawn_for = view.events[0].action == "draw"
     others = set(opening_doubles(view.rules, view.opening_doubles[:-1])) - {opening.tile}
@@ -131,14 +141,16 @@ def _passed_over(view: View, opening: Event) -> int:
 
 
 def _ruled_out_by(rules: Rules, habit: Habit, play: Event) -> int:
+    """Give the tiles that a player with that habit would have laid instead."""
     assert play.tile is not None
     if play.on != play.tile.high and play.tile.high in play.playable:
-        return -1  # a habit covers the higher number, so nothing explains this move
+        return _ANY_TILE  # a habit covers the higher number, so nothing explains this move
     return _preferred(rules, habit)[play.tile] & _showing(rules, play.playable)
 
 
 @lru_cache(maxsize=64)
 def _preferred(rules: Rules, habit: Habit) -> dict[Tile, int]:
+    """Give for each tile those that the habit puts before it."""
     order = sorted(rules.tiles, key=habit, reverse=True)
     return {tile: _bits(rules, order[:place]) for place, tile in enumerate(order)}
 
@@ -150,3 +162,7 @@ def _showing(rules: Rules, numbers: frozenset[int]) -> int:
 
 def _bits(rules: Rules, tiles: Iterable[Tile]) -> int:
     return sum(1 << rank for rank in map(ranking(rules), tiles))
+
+
+def _lowest_bit(bits: int) -> int:
+    return bits & -bits

@@ -3,7 +3,7 @@
 An opponent is taken to prefer what the network prefers, though not always to find it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -93,7 +93,10 @@ def _opponents_moves(view: View) -> Iterator[_OpponentsMove]:
 
 
 def _weigh(address: int, valuer: int, received: Array, move: int, chances: Array) -> None:
-    """The position comes with every unplayed tile unseen."""
+    """Multiply each world's chance by that of the move, given the tiles `received` in it.
+
+    The position comes with every unplayed tile unseen.
+    """
     position = _position_at(address)
     unplayed = position.tiles[1].copy()
     for world in range(len(received)):
@@ -104,19 +107,22 @@ def _weigh(address: int, valuer: int, received: Array, move: int, chances: Array
             position.tiles[1, word] = unplayed[word] & ~position.tiles[0, word]
         call_at(valuer, position)
         if position.move_count > 1:
-            total = own = 0.0
+            total = 0.0
+            own = 0.0
             for place in range(position.move_count):
                 loss = position.values[position.best] - position.values[place]
                 # Close to 2 ** -(loss / _HALVING), in arithmetic that every CPU rounds alike.
                 share = 1 / (1 + loss / (11 * _HALVING)) ** 8
-                total = total + share
-                own = own + share * (position.moves[place] == move)
+                total += share
+                if position.moves[place] == move:
+                    own += share
             chances[world] *= (1 - _AT_RANDOM) * own / total + _AT_RANDOM / position.move_count
 
 
 @cache
-def _kernel(highest: int) -> Any:
+def _kernel(highest: int) -> Callable[..., None]:
     number = numba.int64
     at = record_at(position_schema(highest).numba_type)
     signature = numba.void(number, number, numba.uint8[:, :], number, numba.float64[::1])
-    return compiled(_weigh, signature, f"double-{highest}", _position_at=at)
+    kernel: Callable[..., None] = compiled(_weigh, signature, f"double-{highest}", _position_at=at)
+    return kernel

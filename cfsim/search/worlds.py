@@ -16,20 +16,22 @@ from cfsim.simd.kernels import compiled
 
 _BURN_IN = 30  # draws thrown away while the chain forgets where it started
 _SWAPS_PER_SLOT = 4
+_RANKS = 256  # the length of a slot's row in `admits`: room for any set
 
 
 class Worlds:
     """A Markov chain over the fillings of the slots. Its moves are symmetric, so it is uniform."""
 
     def __init__(self, view: View, slots: Slots, key: int) -> None:
-        if (filling := slots.filling()) is None:
+        filling = slots.filling()
+        if filling is None:
             raise CfsimError(
                 "No deal fits this position: too few tiles are unseen to make its ends and to "
                 "lack the numbers drawn on. Check the ends, and list only numbers still lacked."
             )
         self._view = view
         self._slots = slots
-        packed = b"".join(bits.to_bytes(32, "little") for bits in slots.admits)
+        packed = b"".join(bits.to_bytes(_RANKS // 8, "little") for bits in slots.admits)
         self._admits = np.unpackbits(np.frombuffer(packed, np.uint8), bitorder="little")
         self._filling = np.array(filling, np.uint8)
         self._state = np.array([key], np.uint64)
@@ -40,19 +42,20 @@ class Worlds:
         self.fillings(_BURN_IN)
 
     def fillings(self, count: int) -> Array:
-        """Ranks by draw and slot."""
+        """Draw so many fillings, as ranks by draw and slot."""
         found = np.empty((count, len(self._filling)), np.uint8)
         self._walk(self._admits, self._filling, self._state, found)
         return found
 
     def decks(self, count: int) -> Array:
-        """Columns of ranks for `Rollouts.play`."""
+        """Draw so many decks, as columns of ranks for `Rollouts.play`."""
         return self.decks_of(self.fillings(count))
 
     def decks_of(self, fillings: Array) -> Array:
+        """Lay fillings out as decks: the played tiles, each hand in turn, and the yard."""
         count = len(fillings)
         view = self._view
-        rank = ranking(self._view.rules)
+        rank = ranking(view.rules)
         played = list(map(rank, view.played))
         hand = list(map(rank, view.hand))
         is_unseen = np.ones(len(view.rules.tiles), bool)
@@ -66,9 +69,9 @@ class Worlds:
         )
 
     def round(self) -> Round:
+        """Draw one deal, as a round that has reached the view."""
         view = self._view
-        tiles = self._view.rules.tiles
-        filling = [tiles[rank] for rank in self.fillings(1)[0]]
+        filling = [view.rules.tiles[rank] for rank in self.fillings(1)[0]]
         received = {
             seat: [filling[s] for s in slots] for seat, slots in self._slots.of_seat.items()
         }
@@ -76,12 +79,10 @@ class Worlds:
             [tile for tile in received.get(seat, view.hand) if tile not in view.played]
             for seat in range(view.players)
         ]
-        events = [
-            event._replace(tile=received[event.seat].pop())
-            if event.action == "draw" and event.seat in received
-            else event
-            for event in reversed(view.events)
-        ][::-1]
+        events = list(view.events)
+        for index, event in reversed(list(enumerate(events))):  # a seat's last slots are its draws
+            if event.action == "draw" and event.seat in received:
+                events[index] = event._replace(tile=received[event.seat].pop())
         round_ = Round(view.rules, hands, filling[len(filling) - view.yard_size :])
         mover = view.seat if view.mover is None else view.mover
         round_.take_up(view.board, events, view.played, mover)
@@ -89,7 +90,7 @@ class Worlds:
 
 
 def redeal(view: View, seed: int | None = None) -> Game:
-    """A game that looks the same from this view, with the hidden tiles dealt afresh.
+    """Make a game that looks the same from this view, with the hidden tiles dealt afresh.
 
     The deal agrees with every draw and pass. Later rounds come from the seed as well.
     """
@@ -99,15 +100,17 @@ def redeal(view: View, seed: int | None = None) -> Game:
         raise CfsimError("Nothing in the hand can be played. Give the position after the draw.")
     seed = chance.checked_seed(seed)
     worlds = Worlds(view, slots_of(view, {}), chance.split(seed, 1))
-    while not (round_ := worlds.round()).moves:  # the seat to move is known to have a move
-        pass
+    round_ = worlds.round()
+    while not round_.moves:  # the seat to move is known to have a move
+        round_ = worlds.round()
     return game_from(view, round_, seed)
 
 
 @register_jitable(inline="always")
 def _two_slots(state: Array, count: int) -> tuple[int, int]:
-    """A step of Knuth's 64-bit linear congruential generator, read from its high bits."""
-    state[0] = bits = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    """Pick two slots by a step of Knuth's 64-bit linear congruential generator."""
+    bits = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    state[0] = bits
     bits ^= bits >> np.uint64(32)
     size = np.uint64(count)
     half = np.uint64(32)
@@ -115,14 +118,16 @@ def _two_slots(state: Array, count: int) -> tuple[int, int]:
 
 
 def _walk(admits: Array, filling: Array, state: Array, found: Array) -> None:
+    """Run the chain on from `filling`, and note where it stands in each row of `found`."""
     count = len(filling)
-    row = np.uint64(256)
+    row = np.uint64(_RANKS)
     path = np.empty(count + 2, np.uint64)
     for draw in range(len(found)):
         for _ in range(_SWAPS_PER_SLOT * count):
             i, j = _two_slots(state, count)
             a = filling[i]
             b = filling[j]
+            # Swap if both slots admit it. A branch here would be mispredicted too often.
             change = (a ^ b) * (admits[i * row + b] & admits[j * row + a])
             filling[i] = a ^ change
             filling[j] = b ^ change
@@ -141,7 +146,9 @@ def _walk(admits: Array, filling: Array, state: Array, found: Array) -> None:
             is_admitted = 1
             for step in range(length):
                 is_admitted &= admits[path[step] * row + filling[path[step]]]
-            for step in range(0 if is_admitted else length - 1, 0, -1):
+            if is_admitted:
+                continue
+            for step in range(length - 1, 0, -1):  # undo the cycle
                 i = path[step - 1]
                 j = path[step]
                 filling[i], filling[j] = filling[j], filling[i]

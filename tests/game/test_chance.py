@@ -1,6 +1,7 @@
 from collections import Counter
 
 import numpy as np
+import pytest
 from scipy import stats
 
 from cfsim.game import chance
@@ -19,6 +20,7 @@ def test_every_order_of_five_is_equally_likely():
     assert stats.chisquare(list(counts.values())).pvalue > 0.001
 
 
+@pytest.mark.slow
 def test_every_tile_is_equally_likely_in_every_place_and_after_every_other():
     decks = np.array([chance.permutation(chance.deal_key(2, n), 55) for n in range(8000)])
     by_place = np.array([np.bincount(place, minlength=55) for place in decks.T])

@@ -3,15 +3,20 @@
 from collections import Counter
 
 from helpers import DATA, lay, opened, play_randomly, seeds, tables
-from hypothesis import given
+from hypothesis import given, settings
 
 import cfsim
+from cfsim.game.record import turns
 
 
 def audit(rules, round_):
     """Yields, before each play, what the legal moves were; then checks the ending and scores."""
-    hands, yard, table = [set(hand) for hand in round_.hands], list(round_.yard), []
-    ends, owed, last = Counter(), [], None
+    hands = [set(hand) for hand in round_.hands]
+    yard = list(round_.yard)
+    table = []
+    ends = Counter()
+    owed = []
+    last = None
 
     def options(tiles):
         numbers = set(owed) or set(+ends)
@@ -73,6 +78,20 @@ def test_any_legal_play_keeps_the_rules(table, seed):
     assert record.totals == game.totals
 
 
+@settings(max_examples=15)
+@given(tables([6, 9], 5), seeds)
+def test_a_record_gives_back_the_views_that_its_players_had(table, seed):
+    players, rules = table
+    game = cfsim.Game(players, seed=seed, rules=rules)
+    had = {}
+    for each in play_randomly(game, seed):  # a view in which the tile was kept is overwritten
+        view = each.view()
+        had[view.round, len(view.played)] = view
+    for view, move in turns(game.record()):
+        assert view == had[view.round, len(view.played)]
+        assert move in view.moves
+
+
 def test_a_view_hides_what_others_drew_and_is_a_copy():
     game = cfsim.Game(3, seed=4)
     hidden = 0
@@ -97,7 +116,8 @@ def test_lacks_and_still_lacks():
 
 def test_a_copy_goes_its_own_way():
     game = cfsim.Game(2, seed=1)
-    twin, before = game.copy(), game.record()
+    twin = game.copy()
+    before = game.record()
     list(play_randomly(twin, 1))
     assert twin.is_over
     assert game.record() == before

@@ -126,7 +126,8 @@ def test_the_penalty_for_a_last_double(charged_on, out, blocked):
 
 
 def test_draw_together_finishes_the_circuit_while_the_yard_lasts():
-    hands, rules = "9-1 | 9-2 | 9-3", {"opening": "draw-together"}
+    hands = "9-1 | 9-2 | 9-3"
+    rules = {"opening": "draw-together"}
     assert history(opened(hands, "9-9 2-1 3-1 4-1", **rules))[1:] == [
         "seat 1 draws 2-1", "seat 2 draws 3-1", "seat 0 opens with 9-9",
     ]  # fmt: skip
@@ -147,7 +148,8 @@ def test_highest_held_passes_over_used_doubles_until_the_turn_of_the_game():
 
 
 def test_until_fits_and_a_drawn_tile_that_waits():
-    hands, yard = "9-9 9-1 2-1 | 3-1", "4-1 5-1 9-5 6-1"
+    hands = "9-9 9-1 2-1 | 3-1"
+    yard = "4-1 5-1 9-5 6-1"
     drawing = opened(hands, yard, draw="until-fits")
     assert (drawing.seat, drawing.yard) == (1, tiles("6-1"))
     waiting = opened(hands, yard, draw="until-fits", drawn_tile="wait")

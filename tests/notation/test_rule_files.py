@@ -15,7 +15,8 @@ CLEAN = 'toes = 2\nhand_size = 9\ndraw = "until-fits"\n'
 
 @given(tables())
 def test_rules_survive_a_file_the_command_line_and_pickle(tmp_path_factory, table):
-    rules, path = table[1], tmp_path_factory.mktemp("rules") / "ours.toml"
+    rules = table[1]
+    path = tmp_path_factory.mktemp("rules") / "ours.toml"
     path.write_text(as_toml(rules))
     assert cfsim.find_rules(path) == override(cfsim.Rules(), as_overrides(rules)) == rules
     assert hash(pickle.loads(pickle.dumps(rules))) == hash(rules)

@@ -38,7 +38,8 @@ def exact_chances(view, habit):
     """By brute force: every way to deal the unseen tiles, weighted by the pasts that lead to it."""
     others = [seat for seat in range(3) if seat != view.seat]
     sizes = [view.hand_sizes[seat] for seat in others]
-    chances, pasts = Counter(), {}
+    chances = Counter()
+    pasts = {}
     for order in permutations(view.unseen_tiles):
         now = frozenset(order[: sizes[0]]), frozenset(order[sizes[0] : sum(sizes)])
         weight = 1
@@ -56,7 +57,8 @@ def count_pasts(view, seat, hand, habit):
     received = [*hand, *(event.tile for event in mine if event.action == "play")]
     count = 0
     for draws in permutations(received, sum(event.action == "draw" for event in mine)):
-        held, queue = set(received) - set(draws), list(draws)
+        held = set(received) - set(draws)
+        queue = list(draws)
         for index, event in enumerate(view.events):
             if event.seat != seat:
                 continue
@@ -73,7 +75,8 @@ def count_pasts(view, seat, hand, habit):
             elif fitting:
                 break
             elif event.action == "draw":
-                held.add(tile := queue.pop(0))
+                tile = queue.pop(0)
+                held.add(tile)
                 goes_on = view.events[index + 1 :] and view.events[index + 1].seat == seat
                 if set(tile) & event.playable and not goes_on:
                     break
@@ -82,6 +85,7 @@ def count_pasts(view, seat, hand, habit):
     return count
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("habit", [None, doubles_first])
 def test_the_sampler_agrees_with_exact_enumeration(habit):
     found = [view for view in map(small_view, range(60)) if view]

@@ -1,0 +1,67 @@
+"""The players of a scoresheet: their names, and whom a line speaks of."""
+
+import re
+from collections.abc import Sequence
+
+from cfsim.errors import CfsimError
+from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
+
+WORD = re.compile(r"(?<![\w'])[^\W\d_]++")
+_SELF = "me", "i", "you", "myself"
+
+
+def names_in(text: str) -> list[str]:
+    separator = r"[,;]|\band\b" if re.search(r"[,;]", text) else r" and | (?!#)"
+    parts = map(_tidy_name, re.split(separator, text))
+    names = [name for name in parts if name]
+    if len({name.casefold() for name in names}) < len(names):
+        raise CfsimError(
+            "Two players have the same name. Tell them apart, and mind that # starts a comment."
+        )
+    if not FEWEST_PLAYERS <= len(names) <= MOST_PLAYERS:
+        raise CfsimError(
+            f"A table seats {FEWEST_PLAYERS} to {MOST_PLAYERS}, and this names {len(names)}. "
+            "Part them with commas, and mind that # starts a comment."
+        )
+    return names
+
+
+def _tidy_name(text: str) -> str:
+    name = text.strip(" \"'")
+    return name if "." in name.rstrip(".") else name.rstrip(".")  # J.R. keeps its last point
+
+
+def own_seat(names: Sequence[str]) -> int:
+    return next((seat for seat, name in enumerate(names) if name.lower() in _SELF), 0)
+
+
+def seats_named(text: str, names: Sequence[str]) -> list[tuple[int, int]]:
+    """Find the seats that a text may start with, each with the length of its name there."""
+    folded = [name.casefold() for name in names]
+    for name in sorted(folded, key=len, reverse=True):
+        stem = name.rstrip(".")
+        if text.startswith(stem) and not text[len(stem) : len(stem) + 1].isalpha():
+            return [(folded.index(name), len(stem))]
+    found = WORD.match(text)
+    if not found:
+        return []
+    word = found[0]
+    if word in _SELF:
+        return [(own_seat(names), len(word))]
+    return [
+        (seat, len(word))
+        for seat, name in enumerate(folded)
+        if name.startswith(word) or word == "".join(part[0] for part in WORD.findall(name))
+    ]
+
+
+def player_of(text: str, names: Sequence[str]) -> tuple[int, str]:
+    """Say who a text is about, by name or by a name's first letters, and give the rest of it."""
+    fitting = seats_named(text, names)
+    if len(fitting) != 1:
+        problem = "It starts with no player's name"
+        if fitting:
+            problem = f"'{text[: fitting[0][1]]}' could be several players"
+        raise CfsimError(f"{problem}. Start it with one of {', '.join(names)}.")
+    seat, length = fitting[0]
+    return seat, text[length:]

@@ -1,0 +1,107 @@
+"""The turns on a scoresheet: who drew, passed or laid which tile."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from cfsim.errors import CfsimError
+from cfsim.game.events import Action
+from cfsim.game.tiles import Tile
+from cfsim.notation.sheet_players import WORD, player_of, seats_named
+from cfsim.notation.tiles import is_number_word, parse_numbers, parse_tiles
+
+_BEFORE_REMARK = re.compile(r" [-—]++ |[(,;!]")
+_CRY = re.compile(r"\b(?:chicken ?foot|chickie|(?:goes |went |is )?out)\b!*+")
+_DEEDS = {
+    "draw": r"draws?|drew|picks?(?: up)?|picked(?: up)?",
+    "pass": r"pass(?:es|ed)?|knock(?:s|ed)?|keeps?|kept",
+    "play": r"play(?:s|ed)?|lays?|laid|open(?:s|ed)?(?: with)?",
+}
+_VERB = re.compile(rf"\b(?:{'|'.join(f'(?P<{k}>{v})' for k, v in _DEEDS.items())})\b")
+_FILLER = re.compile(r"\b(?:and|then|it|a|the|tiles?|times)\b")
+_PUNCTUATION = " ,;.!:>"
+_OTHER_WORDS = {"on", "onto", "double", "up", "with", "x", "once", "twice", "out", "is"}
+_TIMES = {"once": 1, "twice": 2}
+
+
+class Deed(NamedTuple):
+    """One thing that a player did, as far as the line tells."""
+
+    action: Action
+    tile: Tile | None = None
+    on: int | None = None
+
+
+def turns_in(line: str, names: Sequence[str], highest: int) -> list[tuple[int, Deed]]:
+    """Read who did what. A line may hold several players' turns, and end in a remark."""
+    text = _without_remark(line.casefold())
+    starts = [0]
+    for word in WORD.finditer(text):
+        _, rest = player_of(text[starts[-1] :], names)
+        is_past_name = word.start() > len(text) - len(rest)
+        if is_past_name and _starts_a_turn(text, word, names):
+            starts.append(word.start())
+    turns = []
+    for start, end in pairwise([*starts, len(text)]):
+        seat, rest = player_of(text[start:end], names)
+        turns += [(seat, deed) for deed in deeds_in(_without_remark(rest.rstrip(" ,;/|")), highest)]
+    return turns
+
+
+def _starts_a_turn(text: str, word: re.Match[str], names: Sequence[str]) -> bool:
+    is_set_off = text[: word.start()].rstrip().endswith((",", ";"))
+    if is_set_off and word[0] in map(str.casefold, names):
+        return True
+    is_of_a_move = _FILLER.fullmatch(word[0]) or word[0] in _OTHER_WORDS or _tells_a_deed(word[0])
+    return not is_of_a_move and bool(seats_named(text[word.start() :], names))
+
+
+def _without_remark(text: str) -> str:
+    """Take off words at the end that name no tile and no deed, such as `- chicken foot!`."""
+    after_digits = max(map(text.rfind, "0123456789")) + 1
+    start = _BEFORE_REMARK.search(text, after_digits)
+    if start and start.start() and not _tells_a_deed(text[start.end() :]):
+        return text[: start.start()]
+    return text
+
+
+def _tells_a_deed(text: str) -> bool:
+    return bool(_VERB.search(text)) or any(map(is_number_word, WORD.findall(text)))
+
+
+def deeds_in(text: str, highest: int) -> list[Deed]:
+    """Read one turn, such as "9-4", "plays 5-2 on 5", "draws 2" or "draws 9-0 and plays it"."""
+    verbs = list(_VERB.finditer(text))
+    actions = [None, *(verb.lastgroup for verb in verbs)]
+    starts = [0, *(verb.end() for verb in verbs)]
+    ends = [*(verb.start() for verb in verbs), len(text)]
+    deeds: list[Deed] = []
+    for action, start, end in zip(actions, starts, ends, strict=True):
+        words = _FILLER.sub(" ", _CRY.sub(" ", text[start:end])).strip(_PUNCTUATION)
+        if action == "draw":
+            deeds += _draws(words, highest)
+        elif action == "pass":
+            deeds.append(Deed("pass"))
+        elif action or words:
+            deeds.append(_play(words, highest, deeds[-1].tile if deeds else None))
+    if not deeds:
+        raise CfsimError("It says nothing of what was done. Add a tile, or draws, or passes.")
+    return deeds
+
+
+def _draws(words: str, highest: int) -> list[Deed]:
+    if words in _TIMES:
+        return [Deed("draw")] * _TIMES[words]
+    if re.fullmatch(r"x? ?\d", words):
+        return [Deed("draw")] * int(words[-1])
+    return [Deed("draw", tile) for tile in parse_tiles(words, highest)] or [Deed("draw")]
+
+
+def _play(words: str, highest: int, drawn: Tile | None) -> Deed:
+    written, *end = re.split(r"\bon(?:to)?\b|@", words, maxsplit=1)
+    tiles = parse_tiles(written, highest) or ([] if drawn is None else [drawn])
+    numbers = parse_numbers(end, "the end")
+    if len(numbers) > 1 or len(tiles) != 1:
+        raise CfsimError("A move is one tile, as in 9-4 or 9-4 on 4. Name the player of each.")
+    return Deed("play", tiles[0], numbers[0] if numbers else None)
