@@ -11,17 +11,20 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from cfsim.game.events import Event
+from cfsim.game.replay import replay
 from cfsim.game.rules import Rules
 
-_TURNS = (0.0, 0.3, -0.3, 0.6, -0.6, 0.95, -0.95, 1.3, -1.3)
+_TURNS = (0.0, 0.3, -0.3, 0.6, -0.6, 0.95, -0.95, 1.3, -1.3)  # in radians
 _FIRST_GAP = 0.06
 _GAP_STEP = 0.16
+_STEPS_AT_A_TIME = 12
+_SURELY_APART = 2.3  # between centres: a little over a tile's diagonal
 _ROOM = 0.02  # kept clear round every tile
 
 
 @dataclass(eq=False)
 class Placed:
-    """`near` is the half that touches its parent. A double lies across its `heading`."""
+    """A tile in its place. `near` touches its parent, and a double lies across its `heading`."""
 
     near: int
     far: int
@@ -33,13 +36,17 @@ class Placed:
     sector: tuple[float, float] = (0.0, 2 * math.pi)
 
     @property
+    def is_double(self) -> bool:
+        return self.near == self.far
+
+    @property
     def axis(self) -> complex:
-        return self.heading * 1j if self.near == self.far else self.heading
+        return self.heading * 1j if self.is_double else self.heading
 
     @property
     def reach(self) -> float:
         """From its centre to its edge, along its heading."""
-        return 0.5 if self.near == self.far else 1.0
+        return 0.5 if self.is_double else 1.0
 
     @property
     def corners(self) -> list[complex]:
@@ -50,9 +57,9 @@ class Placed:
         return sum(child.ends for child in self.children) or 1
 
     def overlaps(self, other: "Placed") -> bool:
-        """Two rectangles are apart if their shadows are, along one of their four sides."""
+        """Say whether two tiles overlap: they do if their shadows do along all four sides."""
         apart = other.centre - self.centre
-        return abs(apart) < 2.3 and all(
+        return abs(apart) < _SURELY_APART and all(
             abs((apart / side).real) < self._shadow(side) + other._shadow(side) + _ROOM
             for side in (self.axis, self.axis * 1j, other.axis, other.axis * 1j)
         )
@@ -63,30 +70,35 @@ class Placed:
 
 
 def arrange(events: Iterable[Event], rules: Rules) -> list[Placed]:
-    """The round's tiles in the order they were laid."""
-    tiles = _tree([event for event in events if event.action == "play"], rules)
+    """Place a round's tiles, and list them in the order in which they were laid."""
+    tiles = _tree(events, rules)
     settled = tiles[:1]
     for parent in settled:  # it grows, so the tiles nearest the centre choose first
         for child, anchor, outward in _starts(parent, parent is tiles[0], rules):
-            _settle(child, anchor, outward, settled)
+            is_toe = parent.is_double and len(settled) > 1
+            _settle(child, anchor, outward, settled, is_toe=is_toe)
             settled.append(child)
     return tiles
 
 
-def _tree(plays: list[Event], rules: Rules) -> list[Placed]:
-    """A tile goes on the foot if there is one, and else on the oldest end that matches."""
+def _tree(events: Iterable[Event], rules: Rules) -> list[Placed]:
+    """Hang each tile on the foot if there is one, and else on the oldest end that matches."""
     tiles: list[Placed] = []
     ends: list[Placed] = []
-    toes: list[Placed] = []
-    for play in plays:
-        assert play.tile is not None
-        near = play.tile.high if play.on is None else play.on
-        tile = Placed(near, sum(play.tile) - near)
-        if play.on is not None:
-            parent = toes.pop() if toes else ends.pop([end.far for end in ends].index(near))
+    doubles: list[Placed] = []
+    for event, before, _ in replay(rules, events):
+        if event.laid is None:
+            continue
+        near = event.laid.high if event.on is None else event.on
+        tile = Placed(near, event.laid.other_half(near))
+        if before.toes_left:
+            doubles[-1].children.append(tile)
+        elif event.on is not None:
+            parent = next(end for end in ends if end.far == near)
+            ends.remove(parent)
             parent.children.append(tile)
-        if play.tile.is_double:
-            toes = [tile] * (rules.toes if tiles else rules.opening_arms)
+        if tile.is_double:
+            doubles.append(tile)
         else:
             ends.append(tile)
         tiles.append(tile)
@@ -96,12 +108,12 @@ def _tree(plays: list[Event], rules: Rules) -> list[Placed]:
 def _starts(
     parent: Placed, is_opening: bool, rules: Rules
 ) -> Iterator[tuple[Placed, complex, complex]]:
-    """Each child with the point that it hangs from and the way that it would like to face."""
+    """Yield each child with the point that it hangs from and the way it would like to face."""
     start, stop = parent.sector
     for index, child in enumerate(parent.children):
         width = (stop - parent.sector[0]) * child.ends / parent.ends
         child.sector = (start, start + width)
-        start = start + width
+        start += width
         if is_opening:
             angle = 2 * math.pi * index / rules.opening_arms
             half = math.pi * max(1 / rules.opening_arms, 0.8 * child.ends / parent.ends)
@@ -109,7 +121,7 @@ def _starts(
             outward = cmath.rect(1, angle)
             edge = min(0.5 / max(abs(outward.real), 1e-9), 1 / max(abs(outward.imag), 1e-9))
             yield child, outward * edge, outward
-        elif parent.near == parent.far:
+        elif parent.is_double:
             across = (2 * index / (rules.toes - 1) - 1) if rules.toes > 1 else 0
             anchor = parent.centre + parent.heading * complex(0.5, 0.95 * across)
             yield child, anchor, parent.heading * cmath.rect(1, 0.62 * across)
@@ -117,9 +129,11 @@ def _starts(
             yield child, parent.centre + parent.heading, parent.heading
 
 
-def _settle(tile: Placed, anchor: complex, outward: complex, settled: list[Placed]) -> None:
+def _settle(
+    tile: Placed, anchor: complex, outward: complex, settled: list[Placed], *, is_toe: bool
+) -> None:
+    """Put a tile in the least awkward place that is free. A toe would rather move than turn."""
     goal = cmath.rect(abs(anchor) + 7, sum(tile.sector) / 2) - anchor
-    is_toe = len(settled) > 1 and any(tile in t.children and t.near == t.far for t in settled)
 
     def awkwardness(option: tuple[int, float]) -> float:
         steps, turn = option
@@ -127,8 +141,10 @@ def _settle(tile: Placed, anchor: complex, outward: complex, settled: list[Place
         return 0.22 * steps + abs(turn) * (2.0 if is_toe else 0.4) + astray
 
     tile.anchor = anchor
-    for first in count(0, 12):
-        options = [(steps, turn) for steps in range(first, first + 12) for turn in _TURNS]
+    for first in count(0, _STEPS_AT_A_TIME):
+        options = [
+            (steps, turn) for steps in range(first, first + _STEPS_AT_A_TIME) for turn in _TURNS
+        ]
         for steps, turn in sorted(options, key=awkwardness):
             tile.heading = outward * cmath.rect(1, turn)
             tile.centre = anchor + tile.heading * (_FIRST_GAP + _GAP_STEP * steps + tile.reach)
