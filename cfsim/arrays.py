@@ -10,14 +10,18 @@ Array = NDArray[Any]
 
 
 class Scratch:
-    """A fresh large array is paged in as it is written. On Dask's workers, which hand freed memory
-    straight back to the system, that can cost half as much as the games."""
+    """Memory that serves one array after another.
+
+    A fresh large array is paged in as it is written. On Dask's workers, which hand freed memory
+    straight back to the system, that can cost half as much as the games.
+    """
 
     def __init__(self, dtype: DTypeLike) -> None:
         self._cells = np.empty(0, dtype)
 
     def array(self, *shape: int) -> Array:
         """An array of any content, which shares its memory with the last one."""
-        if (size := math.prod(shape)) > len(self._cells):
+        size = math.prod(shape)
+        if size > len(self._cells):
             self._cells = np.empty(size, self._cells.dtype)
         return self._cells[:size].reshape(shape)

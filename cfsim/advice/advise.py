@@ -17,7 +17,7 @@ from cfsim.game.record import Record
 from cfsim.game.rules import Rules, finish_penalty
 from cfsim.game.tiles import Move
 from cfsim.game.view import View, facts_of
-from cfsim.network.records import unit_of
+from cfsim.network.schemas import unit_of
 from cfsim.notation.positions import forced_action
 from cfsim.results.finding import frame_of
 from cfsim.results.grids import Grid, percent, points

@@ -9,7 +9,7 @@ from cfsim.advice.playouts import HORIZONS, batch_interval
 from cfsim.advice.reasons import Reason, reason_for
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
-from cfsim.network.records import unit_of
+from cfsim.network.schemas import unit_of
 from cfsim.search.lookahead import Lookahead
 from cfsim.stats.intervals import Estimate
 from cfsim.strategies.builtin.master import master

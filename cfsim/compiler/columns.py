@@ -23,7 +23,8 @@ from cfsim.compiler.trial import trial_turns
 from cfsim.compiler.values import as_num
 from cfsim.compiler.views import Chance, SymbolicView
 from cfsim.engine.layout import MOST_FAULTS, layout
-from cfsim.engine.moves import CHOSEN, COUNT, FAULTED, LANE, MOVE, has_choice, pack_rows
+from cfsim.engine.moves import has_choice
+from cfsim.engine.packing import CHOSEN, COUNT, FAULTED, LANE, MOVE, pack_rows
 from cfsim.engine.policies import asking_code
 from cfsim.engine.python_views import views_in
 from cfsim.engine.state import Policy
@@ -37,7 +38,7 @@ from cfsim.game.view import View, facts_of
 from cfsim.simd.control import Variable, when
 from cfsim.simd.functions import MachineFunction, described, machine_function
 from cfsim.simd.lanes import in_any_lane, lift, where
-from cfsim.simd.memory import Block, Field, Schema, State
+from cfsim.simd.memory import Block, Field, Schema, Struct
 
 _PLAN = Plan(while_turns=32)
 _trusted: WeakSet[MachineFunction] = WeakSet()
@@ -152,7 +153,7 @@ class Columns:
 
     def _worked_out(self, turn: Turn, lanes: Array | None) -> "_Out":
         if (out := vars(self._scratch).get("out")) is None:
-            out = self._scratch.out = _Out(self._schema().new_record(), len(self._compiled))
+            out = self._scratch.out = _Out(self._schema().new_struct(), len(self._compiled))
         out.is_wanted.fill(lanes is None)
         if lanes is not None:
             out.is_wanted[lanes] = 1
@@ -264,7 +265,7 @@ def _schema(moves: int, columns: int) -> Schema:
 class _Out:
     """One thread's memory for the compiled code's answers, and for packing them."""
 
-    def __init__(self, record: State, columns: int) -> None:
+    def __init__(self, record: Struct, columns: int) -> None:
         self.address = record.address
         self.is_wanted = record["is_wanted"]
         self.faults = record["faults"]

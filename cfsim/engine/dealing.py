@@ -4,7 +4,7 @@ from cfsim.engine.tileset import NOT_A_RANK, TileSet, double_of
 from cfsim.engine.yard import lay_out_yard
 from cfsim.game import chance
 from cfsim.simd.control import Variable, loop, repeat_while, when
-from cfsim.simd.lanes import Number, in_any_lane, negated, where
+from cfsim.simd.lanes import Number, has_bit, in_any_lane, negated, where
 from cfsim.simd.memory import BLOCK, Block
 
 _ROWS_AT_ONCE = 4
@@ -29,8 +29,9 @@ def shuffle(state: Block) -> None:
 
 
 def _digits_to_permutation(block: Block, start: Number) -> None:
-    """Each place follows its value through the later digits, which it alone can do in a register.
+    """Turn the shuffle's digits into the order of the tiles, from place `start` on.
 
+    Each place follows its value through the later digits, which it alone can do in a register.
     That is quadratic, but no lane indexes memory by itself, and a vector holds 64 bytes.
     """
     for first in loop(start, block.tile_count, _ROWS_AT_ONCE):
@@ -65,11 +66,11 @@ def tiles_in_deck(block: Block, start: Number, end: Number) -> TileSet:
     tiles.set(TileSet.nothing(block))
     for k in loop(start, end):
         tiles.set(tiles.get() | TileSet.of(block, block.deck[k]))
-    return tiles.get()  # type: ignore[no-any-return]
+    return TileSet(tiles.get())
 
 
 def deal_hands(block: Block, first_seat: int, first_tile: Number) -> Number:
-    """From this seat and this place in the deck on. The rest is the yard: says where it starts."""
+    """Deal from this seat and this place in the deck on, and return where the yard starts."""
     taken = Variable.holding(first_tile, 1)
     for seat in loop(first_seat, block.players):
         end = taken.get() + block.hand_sizes[seat]
@@ -107,7 +108,7 @@ def _open(block: Block) -> None:
         _find_double_in_hands(block, wanted)
         _draw_for_double(block, wanted)
         block.first_seat = seat_after(block, block.opened_by)
-    block.opened_before = used | 1 << block.opening
+    block.opened_before = used | (1 << block.opening)
     double = double_of(block, block.opening)
     for seat in loop(0, block.players):
         block.dealt[seat] -= double
@@ -119,7 +120,7 @@ def _find_double_in_hands(block: Block, wanted: Number) -> None:
     for number in loop(lowest, highest + 1):
         for seat in loop(0, block.players):
             holds = (block.dealt[seat] & double_of(block, number)).has_any
-            found = holds & (wanted >> number & 1 != 0)
+            found = holds & has_bit(wanted, number)
             block.opening = where(found, number, block.opening)
             block.opened_by = where(found, seat, block.opened_by)
 
@@ -129,12 +130,12 @@ def _draw_for_double(block: Block, wanted: Number) -> None:
     cursor = Variable.holding((block.lead_seat, block.players * block.hand_sizes[0]), 1)
     with repeat_while(lambda: in_any_lane(drawing.get())):
         draws = drawing.get()
-        (seat, k) = cursor.get()
+        seat, k = cursor.get()
         tile = block.deck[k]
         block.dealt[seat] |= TileSet.of(block, where(draws, tile, NOT_A_RANK))
         block.first_draw += draws
         number = block.high[tile]
-        found = draws & (number == block.low[tile]) & (wanted >> number & 1 != 0)
+        found = draws & (number == block.low[tile]) & has_bit(wanted, number)
         block.opening = where(found, number, block.opening)
         block.opened_by = where(found, seat, block.opened_by)
         following = seat_after(block, seat)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -11,7 +11,8 @@ from cfsim.arrays import Array
 from cfsim.engine.games import call_policies
 from cfsim.engine.kernels import set_kernel, state_at
 from cfsim.engine.layout import layout
-from cfsim.engine.stepping import Turn, answer_all, finish_round
+from cfsim.engine.stepping import Answerer, Turn, answer_all, finish_round
+from cfsim.simd.kernels import Kernel
 from cfsim.simd.memory import LANES
 from cfsim.simd.phases import phase
 
@@ -19,12 +20,12 @@ _call_policies = phase(call_policies)
 
 
 class Fork:
-    """For the turns of one state."""
+    """A second state, which takes up the turns of one state with another policy to move."""
 
     def __init__(self, turn: Turn, policy: int) -> None:
         schema = layout(turn.rules.set)
         self._policy = policy
-        self._state = schema.new_record()
+        self._state = schema.new_struct()
         self._addresses = (self._state.address, turn.state.address)
         self._round = (-1, -1)
         self._state.bytes[:] = turn.state.bytes
@@ -40,41 +41,41 @@ class Fork:
         in_use = turn.state["hands"][: turn.state["players"]].nbytes
         self._of_a_round = spans((0, at["totals"]))
         self._of_a_turn = spans((0, at["hands"] + in_use), (at["lacked"], at["totals"]))
-        self._take_seat, self._differing, self._follow, self._margins = _kernels(turn.rules.set)
+        self._kernels = _kernels(turn.rules.set)
 
-    def ask(self, turn: Turn, answerers: Sequence[Any]) -> Turn:
+    def ask(self, turn: Turn, answerers: Sequence[Answerer]) -> Turn:
         """The same turn, as the other policy answers it."""
-        is_same_round = self._round == (now := (turn.first_deal, turn.round))
+        now = (turn.first_deal, turn.round)
+        is_same_round = self._round == now
         self._round = now
         for copy, original in self._of_a_turn if is_same_round else self._of_a_round:
             copy[:] = original
-        self._take_seat(*self._addresses, self._policy)
+        self._kernels.take_seat(*self._addresses, self._policy)
         twin = Turn(self._state, turn.rules, turn.history and turn.history.copy())
         answer_all([twin], answerers)
         return twin
 
     def differing(self) -> Array:
         """The lanes in which the two answers differ."""
-        return self._differing(*self._addresses)  # type: ignore[no-any-return]
+        return np.asarray(self._kernels.differing(*self._addresses))
 
     def follow(self, lanes: Array) -> None:
         """Make the original's move in these lanes, and end the round in the rest."""
-        self._follow(*self._addresses, lanes)
+        self._kernels.follow(*self._addresses, lanes)
 
-    def margins(self, twin: Turn, answerers: Sequence[Any]) -> Array:
+    def margins(self, twin: Turn, answerers: Sequence[Answerer]) -> Array:
         """By lane, the seat's margin once the round is played out, times the other seats."""
         finish_round(twin, answerers)
-        return self._margins(self._state.address, twin.seat)  # type: ignore[no-any-return]
+        return np.asarray(self._kernels.margins(self._state.address, twin.seat))
 
 
 def _margins(address: int, seat: int) -> Array:
     state = state_at(address)
+    points = state.points
     margins = np.zeros(LANES, np.int64)
     for other in range(state.players):
         for lane in range(LANES):
-            margins[lane] += np.int64(state.points[other, lane]) - np.int64(
-                state.points[seat, lane]
-            )
+            margins[lane] += np.int64(points[other, lane]) - np.int64(points[seat, lane])
     return margins
 
 
@@ -101,13 +102,13 @@ def _differing(fork: int, original: int) -> Array:
     twin = state_at(fork)
     state = state_at(original)
     lanes = np.empty(LANES, np.int64)
+    no_tile = len(state.latest)
     count = 0
     for lane in range(LANES):
-        high = state.open[lane] & 1 << state.high[state.tile[lane]]
+        high = state.open[lane] & (1 << state.high[state.tile[lane]])
         is_other_end = (state.covers[lane] ^ twin.covers[lane]) & high != 0
-        plays = (state.passes_left[lane] != 0) & (
-            max(state.tile[lane], twin.tile[lane]) < len(state.latest)
-        )
+        is_in_play = state.passes_left[lane] != 0
+        plays = is_in_play & (max(state.tile[lane], twin.tile[lane]) < no_tile)
         lanes[count] = lane
         count += plays & ((state.tile[lane] != twin.tile[lane]) | is_other_end)
     return lanes[:count]
@@ -124,13 +125,20 @@ def _follow(fork: int, original: int, lanes: Array) -> None:
         twin.covers[lane] = state.covers[lane]
 
 
+class _Kernels(NamedTuple):
+    take_seat: Kernel
+    differing: Kernel
+    follow: Kernel
+    margins: Kernel
+
+
 @cache
-def _kernels(highest: int) -> list[Any]:
+def _kernels(highest: int) -> _Kernels:
     number = numba.int64
     ints = numba.int64[::1]
-    return [
+    return _Kernels(
         set_kernel(_take_seat, numba.void(number, number, number), highest),
         set_kernel(_differing, ints(number, number), highest),
         set_kernel(_follow, numba.void(number, number, ints), highest),
         set_kernel(_margins, ints(number, number), highest),
-    ]
+    )

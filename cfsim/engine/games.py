@@ -18,6 +18,7 @@ _OUTCOME = 0, 2**15 - 1
 
 
 def call_policies(state: Block) -> None:
+    """Call each policy that has the seat to move in some lane."""
     for policy in each_set_bit(state.policies_at[state.place]):
         state.policy = policy
         call_address(state.policies[policy].value, state.base)
@@ -31,7 +32,7 @@ def play_out(state: Block) -> None:
         with when(negated(state.is_waiting)):
             begin_turn(state)
             call_policies(state)
-            with when(state.any_asked | state.stops_at >> state.place & 1):
+            with when(state.any_asked | ((state.stops_at >> state.place) & 1)):
                 state.is_waiting = True
                 leave()
         state.is_waiting = False
@@ -59,7 +60,9 @@ def _begin_round(state: Block) -> None:
         state.lead_seat = state.round % state.players
         shuffle(state)
         deal(state)
-    state.seat, state.step, state.place = 0, 0, state.rotation
+    state.seat = 0
+    state.step = 0
+    state.place = state.rotation
     start_round(state)
 
 
@@ -74,7 +77,8 @@ def _take_up_deals(state: Block) -> None:
         block.deal_key = keys[first,]
         block.is_used = first + lane_numbers(BLOCK) < state.end_deal
         for place in loop(0, state.players):
-            block.policy_at[place] = policy = policy_at[place, first]
+            policy = policy_at[place, first]
+            block.policy_at[place] = policy
             state.policies_at[place] |= bits_in_any_lane(1 << policy)
 
 

@@ -12,7 +12,7 @@ from cfsim.arrays import Array
 from cfsim.game.events import Event
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Tile
-from cfsim.simd.memory import LANES, State
+from cfsim.simd.memory import LANES, Struct
 
 _UNSEEN = 255
 
@@ -28,7 +28,7 @@ class _Step(NamedTuple):
 class History:
     """Only `known` depends on who is looking."""
 
-    def __init__(self, state: State, rules: Rules) -> None:
+    def __init__(self, state: Struct, rules: Rules) -> None:
         players = int(state["players"])
         names = "opening", "opened_by", "first_draw", "first_seat"
         dealt = players * rules.tiles_dealt(players)
@@ -48,7 +48,7 @@ class History:
                 (self._places >= dealt) & (self._places < self._drawn) & (drawer == seat),
             )
 
-    def note_draws(self, state: State) -> None:
+    def note_draws(self, state: Struct) -> None:
         drawn = state["drawn"].copy()
         self._reveal(
             state,
@@ -58,10 +58,10 @@ class History:
         self._public.steps.append(_Step(state["open"].copy(), drawn))
         self._drawn = drawn
 
-    def note_moves(self, state: State) -> None:
+    def note_moves(self, state: Struct) -> None:
         self._public.moves.append((state["tile"].copy(), state["covers"].copy()))
 
-    def _reveal(self, state: State, known: Array, places: Array) -> None:
+    def _reveal(self, state: Struct, known: Array, places: Array) -> None:
         np.copyto(known, state["deck"][: len(known)], where=places)
 
     def copy(self) -> "History":

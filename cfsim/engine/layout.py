@@ -1,12 +1,12 @@
-"""The engine's state: one numpy record, in which each lane is a round in play.
+"""The engine's state: one struct, in which each lane is a round in play.
 
 Only the size of the set is fixed at compile time. Every other rule is a field, so house rules
 compile nothing.
 """
 
+import math
 from collections import Counter
 from functools import cache
-from typing import Any
 
 from cfsim.engine.settings import rule_flags, rule_numbers
 from cfsim.engine.tileset import LARGEST_HAND_COST, WORD, TileSet
@@ -14,7 +14,8 @@ from cfsim.game.round import Round
 from cfsim.game.rules import LARGEST_PENALTY, MOST_PLAYERS, Rules
 from cfsim.game.tiles import DOUBLE_BLANK, full_set
 from cfsim.simd.bytewise import works_in_bytes
-from cfsim.simd.memory import EVERY_BLOCK, LANES, Field, Schema
+from cfsim.simd.lanes import Range
+from cfsim.simd.memory import EVERY_BLOCK, LANES, Field, Schema, rounded_up
 from cfsim.simd.outside import ARRAY_PLACE
 from cfsim.simd.shuffles import TABLE_PADDING, cheap_index_bits
 
@@ -32,13 +33,20 @@ WENT_OUT = 4
 
 def points_and_flags(round_: Round) -> tuple[list[int], list[int]]:
     """By seat, what the engine would report for a finished round of the readable game."""
-    flags = [
-        (DOUBLE_BLANK in hand) * HOLDS_DOUBLE_BLANK
-        | round_.finished_on_double(seat) * FINISHED_ON_DOUBLE
-        | (not hand) * WENT_OUT
-        for seat, hand in enumerate(round_.hands)
-    ]
-    return [sum(round_.score(seat)) for seat in range(len(flags))], flags
+    seats = range(len(round_.hands))
+    points = [sum(round_.score(seat)) for seat in seats]
+    return points, [_flags_of(round_, seat) for seat in seats]
+
+
+def _flags_of(round_: Round, seat: int) -> int:
+    flags = 0
+    if DOUBLE_BLANK in round_.hands[seat]:
+        flags |= HOLDS_DOUBLE_BLANK
+    if round_.finished_on_double(seat):
+        flags |= FINISHED_ON_DOUBLE
+    if not round_.hands[seat]:
+        flags |= WENT_OUT
+    return flags
 
 
 COUNTS = "opened", "draws", "passes", "tiles_left"
@@ -46,7 +54,7 @@ OPENED, DRAWS, PASSES, TILES_LEFT = range(len(COUNTS))
 
 
 def counts_of(round_: Round) -> list[list[int]]:
-    """`COUNTS`, each by seat, likewise."""
+    """`COUNTS`, each by seat, for a finished round of the readable game."""
     seats = range(len(round_.hands))
     done = Counter((e.seat, e.action) for e in round_.events)
     opener = next(event.seat for event in round_.events if event.action == "play")
@@ -59,6 +67,7 @@ def counts_of(round_: Round) -> list[list[int]]:
 
 @cache
 def layout(highest: int) -> Schema:
+    """The fields of the state, for the set whose highest number this is."""
     count = len(full_set(highest))
     words = count // WORD + 1
     all_numbers = 2 ** (highest + 1) - 1
@@ -69,6 +78,9 @@ def layout(highest: int) -> Schema:
     number = (0, highest)
     numbers = (0, all_numbers)
     tiles = (0, count)
+    rank = (0, count - 1)
+    total = (0, 2**20)
+    halves = (0, HALF * HALF)
     seat = (0, MOST_PLAYERS - 1)
     seat_or_none = (-1, MOST_PLAYERS - 1)
     size = (0, MOST_PLAYERS)
@@ -79,18 +91,18 @@ def layout(highest: int) -> Schema:
     def tile_sets(*shape: int, shared: bool = False) -> Field:
         return Field(word, (*shape, words), shared, wrap=TileSet)
 
-    def shared(limits: Any, *shape: int) -> Field:
+    def shared(limits: Range | None, *shape: int) -> Field:
         return Field(limits, shape, shared=True)
 
-    def fixed(limits: Any) -> Field:
+    def fixed(limits: Range) -> Field:
         return Field(limits, shared=True, is_fixed=True)
 
-    def lookup(limits: Any, *shape: int, entries: int = 1) -> Field:
-        padded = -(-entries // TABLE_PADDING) * TABLE_PADDING
-        return Field(limits, (*shape, padded), True, narrowest=8 if works_in_bytes() else 16)
+    def lookup(limits: Range, *shape: int, entries: int = 1) -> Field:
+        padded = rounded_up(entries, TABLE_PADDING)
+        return Field(limits, (*shape, padded), shared=True, narrowest=8 if works_in_bytes() else 16)
 
     def chunk_count(bits: int) -> int:
-        return -(-bits // cheap_index_bits())
+        return math.ceil(bits / cheap_index_bits())
 
     in_play = {
         "open": Field(numbers),  # the numbers that can be played on
@@ -108,9 +120,7 @@ def layout(highest: int) -> Schema:
         "tile": Field(tiles),  # a policy's answer: a rank, or `no_tile`...
         "covers": Field(numbers),  # ...laid on the highest of these numbers that it fits
         "hands": tile_sets(MOST_PLAYERS),
-        "deck": Field(
-            (0, count - 1), (count + SPARE_ROWS,), narrowest=8
-        ),  # ranks, in dealing order
+        "deck": Field(rank, (count + SPARE_ROWS,), narrowest=8),  # in dealing order
         "yard_pairs": Field(word, (count // 2 // PAIRS_TO_A_PAGE + 1, PAIRS_TO_A_PAGE)),
         "policy_at": Field(seat, by_seat),  # by place in the cycle of players
     }
@@ -128,8 +138,8 @@ def layout(highest: int) -> Schema:
         "still_lacked": Field(numbers, by_seat),
         "declined": Field(numbers, by_seat),
         "asked": Field((0, MOST_FAULTS)),  # why the policy leaves this choice to Python, or 0
-        "totals": Field((0, 2**20), (MOST_PLAYERS, MOST_PLAYERS)),  # by rotation and seat
-        "latest": Field((0, HALF * HALF), (count,)),  # the tiles laid, only while `keeps_order`
+        "totals": Field(total, (MOST_PLAYERS, MOST_PLAYERS)),  # by rotation and seat
+        "latest": Field(halves, (count,)),  # the tiles laid, only while `keeps_order`
     }
     position = {  # where rollouts start
         "first_dealt": shared(tiles),  # tiles of `deck` before this one are out of play
@@ -140,8 +150,8 @@ def layout(highest: int) -> Schema:
         "from_lacked": shared(numbers, MOST_PLAYERS),
         "from_still_lacked": shared(numbers, MOST_PLAYERS),
         "from_declined": shared(numbers, MOST_PLAYERS),
-        "from_totals": shared((0, 2**20), MOST_PLAYERS),
-        "from_latest": shared((0, HALF * HALF), count),
+        "from_totals": shared(total, MOST_PLAYERS),
+        "from_latest": shared(halves, count),
         "worth": Field(None),  # what a policy that cut the round short expected of it
     }
     outcome = {
@@ -188,7 +198,7 @@ def layout(highest: int) -> Schema:
         "all_tiles": tile_sets(shared=True),
         "doubles": tile_sets(shared=True),
         "numbers": shared(number, highest + 1),  # only its length is used
-        "rank_of": lookup((0, count - 1), entries=count),  # by place in `full_set`
+        "rank_of": lookup(rank, entries=count),  # by place in `full_set`
         "high": lookup(number, entries=count + 1),
         "low": lookup(number, entries=count + 1),
         "cost": lookup((0, LARGEST_PENALTY + 2 * highest), entries=count + 1),

@@ -1,9 +1,8 @@
 """The legal moves in the lanes of a block."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple
 
-from cfsim.arrays import Array
 from cfsim.engine.tileset import Rank, TileSet, numbers_on, tile_showing, tiles_showing
 from cfsim.engine.turns import higher_of
 from cfsim.simd.control import Variable, once_and_while
@@ -11,7 +10,19 @@ from cfsim.simd.lanes import Lanes, Number, in_any_lane, spread
 from cfsim.simd.memory import Block
 
 
+class _ToCome(NamedTuple):
+    """The moves that have not been listed yet."""
+
+    tiles: TileSet
+    fit_twice: TileSet
+    """Those of the tiles that still have two moves to come."""
+    previous: Rank
+    """The tile of the move before."""
+
+
 class LaneMoves:
+    """`view.moves`, for the lanes of a block."""
+
     def __init__(self, block: Block, legal: TileSet) -> None:
         self._block = block
         self.tiles = legal
@@ -27,19 +38,20 @@ class LaneMoves:
 
     def is_legal(self, tile: Rank, covers: Number) -> Number:
         rank = Lanes(spread(tile.sized(16), self._block.width), tile.range)
-        return (self.tiles & TileSet.of(self._block, rank)).has_any & (
-            self.playable & 1 << covers != 0
-        )
+        has_tile = (self.tiles & TileSet.of(self._block, rank)).has_any
+        return has_tile & (self.playable & (1 << covers) != 0)
 
     def each_move(self) -> Iterator[tuple[Rank, Number, Number]]:
-        """A loop at run time, in greedy's order: the tile, whether it covers with its higher half,
-        and the lanes that still have a move."""
+        """Loop over the moves at run time, in greedy's order.
+
+        It yields the tile, whether it covers with its higher half, and the lanes that have a move.
+        """
         block = self._block
         start = self._start()
-        to_come = Variable((*start[:2], block.tile), block.width)
+        to_come = Variable(start._replace(previous=block.tile), block.width)
         to_come.set(start)
-        with once_and_while(lambda: in_any_lane(to_come.get()[0].has_any)):
-            tile, on_high, rest = self._next(*to_come.get())
+        with once_and_while(lambda: in_any_lane(to_come.get().tiles.has_any)):
+            tile, on_high, rest = self._next(to_come.get())
             to_come.set(rest)
             yield tile, on_high, tile != block.no_tile
 
@@ -48,63 +60,31 @@ class LaneMoves:
         to_come = self._start()
         found = []
         for _ in range(count):
-            tile, on_high, to_come = self._next(*to_come)
+            tile, on_high, to_come = self._next(to_come)
             found.append((tile, on_high, tile != self.no_tile))
         return found
 
     @property
     def count(self) -> Number:
-        tiles, fit_twice, _ = self._start()
-        return tiles.size + fit_twice.size
+        start = self._start()
+        return start.tiles.size + start.fit_twice.size
 
-    def _start(self) -> tuple[TileSet, TileSet, Rank]:
+    def _start(self) -> _ToCome:
         block = self._block
         closed = tiles_showing(block, block.open ^ block.all_numbers)
-        return self.tiles, self.tiles - block.doubles - closed, block.no_tile
+        return _ToCome(self.tiles, self.tiles - block.doubles - closed, block.no_tile)
 
-    def _next(self, remaining: TileSet, fit_twice: TileSet, previous: Rank) -> tuple[Any, ...]:
+    def _next(self, to_come: _ToCome) -> tuple[Rank, Number, _ToCome]:
         block = self._block
+        remaining, fit_twice, previous = to_come
         tile = remaining.dearest(block)
-        on_high = (block.open & 1 << block.high[tile] != 0) & (tile != previous)
+        on_high = (block.open & (1 << block.high[tile]) != 0) & (tile != previous)
         # Done on the sets, and not through `tile`, so that the next pass need not wait.
         taken = remaining.only_dearest()
-        return tile, on_high, (remaining - (taken - fit_twice), fit_twice - taken, tile)
+        return tile, on_high, _ToCome(remaining - (taken - fit_twice), fit_twice - taken, tile)
 
 
 def has_choice(block: Block, legal: TileSet) -> Number:
     """Whether there is more than one legal move."""
     fitting = numbers_on(block, legal.dearest(block)) & block.open
     return (legal.size > 1) | (fitting != higher_of(fitting))
-
-
-LANE, COUNT, CHOSEN, FAULTED, MOVE = range(5)
-"""The rows of packed ints. FAULTED lists positions; MOVE is by move, and the rest by position."""
-
-
-def pack_rows(
-    counts: Array,
-    faults: Array,
-    chosen: Array,
-    moves: Array,
-    values: Array,
-    ints: Array,
-    rows: Array,
-) -> tuple[Array, Array, int, int]:
-    """From passes by lane: the ints, the values by move, and how many positions and faults there
-    are. It works in `ints` and `rows`."""
-    positions = row = faulted = 0
-    for lane in range(len(counts)):
-        if not counts[lane]:
-            continue
-        ints[LANE, positions] = lane
-        ints[COUNT, positions] = counts[lane]
-        ints[CHOSEN, positions] = chosen[lane]
-        ints[FAULTED, faulted] = positions
-        positions = positions + 1
-        faulted = faulted + (faults[lane] != 0)
-        for place in range(counts[lane]):
-            ints[MOVE, row] = moves[place, lane]
-            for column in range(rows.shape[1]):
-                rows[row, column] = values[place, column, lane]
-            row += 1
-    return ints[:, :row].copy(), rows[:row].copy(), positions, faulted

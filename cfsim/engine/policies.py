@@ -8,7 +8,7 @@ from cfsim.engine.tileset import Numbers, Rank, TileSet
 from cfsim.engine.turns import busy_blocks
 from cfsim.simd.control import Variable, when
 from cfsim.simd.functions import MachineFunction, described, kept_on_disk
-from cfsim.simd.lanes import Number, in_any_lane, smaller, where
+from cfsim.simd.lanes import Number, in_any_lane, negated, smaller, where
 from cfsim.simd.memory import Block
 from cfsim.simd.sorting import MOST_WORK, sorted_lanes
 
@@ -16,26 +16,29 @@ Choice = Callable[[Block, TileSet], tuple[Rank, Numbers]]
 """Given the legal tiles: the one to lay, and numbers of which it covers the highest that fits."""
 
 CostlyChoice = Callable[[Block, TileSet], tuple[Rank, Numbers, Number]]
-"""It also gives, for each lane, why Python must be asked instead; or 0."""
+"""A `Choice` that also gives, for each lane, why Python must be asked instead; or 0."""
 
 
 def cheap_policy(choice: Choice, highest: int) -> str:
+    """Write, as LLVM's text, a policy whose time does not depend on the number of moves."""
+
     def choose(state: Block) -> None:
         is_alone = state.policies_at[state.place] == 1 << state.policy
         with when(is_alone):
             for block in busy_blocks(state):
                 block.tile, block.covers = choice(block, block.legal)
-        with when(is_alone == 0):
+        with when(negated(is_alone)):
             for block, owned, legal in _own_lanes(state):
-                block.tile, block.covers = where(
-                    owned, choice(block, legal), (block.tile, block.covers)
-                )
+                _choose_in(block, owned, choice(block, legal))
 
     return described(choose, layout(highest))
 
 
 def costly_policy(choice: CostlyChoice, highest: int) -> str:
-    """A block takes as long as its lane with most moves, so lanes with as many go together."""
+    """Write, as LLVM's text, a policy that looks at each move.
+
+    A block takes as long as its lane with most moves, so lanes with as many go together.
+    """
 
     def choose(state: Block) -> None:
         results = {name: state.schema.fields[name] for name in ("tile", "covers", "asked")}
@@ -58,7 +61,7 @@ def costly_policy(choice: CostlyChoice, highest: int) -> str:
 
 
 def asking_code(highest: int, *, sees_forced_moves: bool) -> MachineFunction:
-    """It leaves every choice to Python."""
+    """The code of a policy that leaves every choice to Python."""
 
     def ask(state: Block) -> None:
         for block, owned, legal in _own_lanes(state):
@@ -72,11 +75,15 @@ def asking_code(highest: int, *, sees_forced_moves: bool) -> MachineFunction:
 
 
 def _make_forced_moves(block: Block, owned: Number, legal: TileSet) -> None:
-    forced = legal.dearest(block), block.all_numbers
-    block.tile, block.covers = where(owned, forced, (block.tile, block.covers))
+    _choose_in(block, owned, (legal.dearest(block), block.all_numbers))
+
+
+def _choose_in(block: Block, lanes: Number, move: tuple[Rank, Numbers]) -> None:
+    block.tile, block.covers = where(lanes, move, (block.tile, block.covers))
 
 
 def _own_lanes(state: Block) -> Iterator[tuple[Block, Number, TileSet]]:
+    """Yield each block in which this policy is to move, with those lanes and their legal tiles."""
     policy = state.policy
     place = state.place
     for block in busy_blocks(state):

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numba
 import numpy as np
@@ -12,14 +11,16 @@ from cfsim.engine.dealing import deal_hands, tiles_in_deck
 from cfsim.engine.kernels import set_kernel, state_at
 from cfsim.engine.layout import HALF
 from cfsim.engine.state import Policy, bits_of, new_state
-from cfsim.engine.stepping import Turn, finish_round
+from cfsim.engine.stepping import Answerer, Turn, finish_round
 from cfsim.game.rules import Rules, ranking
 from cfsim.game.tiles import Move
 from cfsim.game.view import View, facts_of, numbers_declined, numbers_lacked
 from cfsim.simd.control import loop, when
 from cfsim.simd.lanes import where
-from cfsim.simd.memory import BLOCK, LANES, Block
+from cfsim.simd.memory import BLOCK, LANES, Block, rounded_up
 from cfsim.simd.phases import phase
+
+_TILE, _COVERS, _LUCK = range(3)  # the rows of what each lane starts with
 
 
 @phase
@@ -36,24 +37,29 @@ def _take_up_position(state: Block) -> None:
         with when(block.keeps_order):
             for place in loop(0, block.tile_count):
                 block.latest[place] = block.from_latest[place]
-        block.open, block.ends = block.from_open, block.from_ends
-        block.toes_left, block.drawn = block.from_toes_left, block.first_draw
+        block.open = block.from_open
+        block.ends = block.from_ends
+        toes_left = block.from_toes_left
+        drawn = block.first_draw
+        block.toes_left = toes_left
+        block.drawn = drawn
         block.passes_left = where(block.first < block.lanes_used, block.passes_to_block, 0)
         block.worth = math.nan
     state.busy = (1 << (state.lanes_used + BLOCK - 1) // BLOCK) - 1
 
 
-def _load(address: int, seat: int, decks: Array, moves: Array, start: int) -> None:
-    """It leaves the state waiting, with each lane's move as its answer."""
+def _load(address: int, seat: int, decks: Array, starts: Array, start: int) -> None:
+    """Fill the lanes from column `start` on, and leave the state waiting with their moves."""
     state = state_at(address)
-    state.lanes_used = used = min(decks.shape[1] - start, LANES)
+    used = min(decks.shape[1] - start, LANES)
+    state.lanes_used = used
     for k in range(len(decks)):
         for lane in range(used):
             state.deck[k, lane] = decks[k, np.uint64(start + lane)]
     for lane in range(used):
-        state.tile[lane] = moves[0, start + lane]
-        state.covers[lane] = moves[1, start + lane]
-        state.deal_key[lane] = moves[2, start + lane]
+        state.tile[lane] = starts[_TILE, start + lane]
+        state.covers[lane] = starts[_COVERS, start + lane]
+        state.deal_key[lane] = starts[_LUCK, start + lane]
     state.seat = state.place = seat
     state.step = 0
     state.is_waiting = True
@@ -61,16 +67,21 @@ def _load(address: int, seat: int, decks: Array, moves: Array, start: int) -> No
 
 
 class Rollouts:
-    """`answerers` make any choices that the policies leave to Python."""
+    """Plays a position out on many decks. `answerers` make the choices that policies leave."""
 
     def __init__(
-        self, rules: Rules, players: int, policies: Sequence[Policy], answerers: Sequence[Any] = ()
+        self,
+        rules: Rules,
+        players: int,
+        policies: Sequence[Policy],
+        answerers: Sequence[Answerer] = (),
     ) -> None:
         self._rules = rules
         self._policies = policies
         self._answerers = answerers
         self._decks_played = 0
-        self._state = state = new_state(rules, players, policies)
+        state = new_state(rules, players, policies)
+        self._state = state
         # A double that was set aside is in these decks, among the tiles that are out of play.
         state["deck_size"] = len(rules.tiles)
         state["drawable"] = max(len(rules.tiles) - rules.yard_reserve, 0)
@@ -104,27 +115,27 @@ class Rollouts:
         state["policies_at"][:seats] = [1 << policy for policy in policy_of_seat]
 
     def parameters_of(self, policy: int) -> Array:
-        """They may be changed in place."""
-        return self._state["parameters"][policy]  # type: ignore[no-any-return]
+        """A policy's parameters, which may be changed in place."""
+        return np.asarray(self._state["parameters"][policy])
 
     def play(self, decks: Array, moves: Sequence[Move]) -> Array:
-        """Points and flags, each by seat, move and deck.
+        """Play each move out on each deck, and give points and flags by seat, move and deck.
 
         A deck is a column of ranks: the tiles out of play, each seat's hand, and the yard.
         """
         samples = decks.shape[1]
         count = len(moves) * samples
-        lanes = np.arange(count + -count % BLOCK) % count
+        lanes = np.arange(rounded_up(count, BLOCK)) % count
         choices = np.array([(ranking(self._rules)(m.tile), 1 << m.covers) for m in moves], np.int32)
         results = np.empty((2, self._state["players"], len(lanes)), np.int16)
         luck = (self._decks_played + lanes % samples).astype(np.int32)  # the same for every move
         self._decks_played += samples
         starts = np.vstack([choices.T.take(lanes // samples, axis=1), luck])
-        by_lane = decks.take(lanes % samples, axis=1), starts
+        decks_by_lane = decks.take(lanes % samples, axis=1)
         state = self._state
         worths = np.empty(len(lanes))
         for start in range(0, len(lanes), LANES):
-            self._load(state.address, self._seat, *by_lane, start)
+            self._load(state.address, self._seat, decks_by_lane, starts, start)
             finish_round(Turn(state, self._rules, None), self._answerers)
             part = slice(start, start + LANES)
             used = min(len(lanes) - start, LANES)

@@ -5,10 +5,10 @@ from cfsim.simd.lanes import Range
 
 
 def rule_numbers(rules: Rules, players: int) -> dict[str, tuple[int, Range]]:
-    """Each with the range that it can take with this set."""
+    """The rules that are numbers, each with the range that it can take with this set."""
     count = len(rules.tiles)
     highest = rules.set
-    deck_size = count - (rules.opening == "set-aside")
+    deck_size = count - 1 if rules.opening == "set-aside" else count
     return {
         "deck_size": (deck_size, (0, count)),
         # The yard is "empty" once this many tiles have left the deck.

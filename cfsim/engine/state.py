@@ -3,27 +3,34 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
+from cfsim.arrays import Array
 from cfsim.engine.layout import layout
 from cfsim.engine.settings import rule_flags, rule_numbers
-from cfsim.engine.tileset import WORD
+from cfsim.engine.tileset import FULL_WORD, WORD
 from cfsim.game.rules import MOST_PLAYERS, Rules, ranking
 from cfsim.game.tiles import Tile, full_set
-from cfsim.simd.memory import State
+from cfsim.simd.memory import Struct
 from cfsim.simd.shuffles import cheap_index_bits
 
 EVERY_PLACE = 2**MOST_PLAYERS - 1
+
+
+class Code(Protocol):
+    """A C function of the state, made by llvmlite or by numba."""
+
+    @property
+    def address(self) -> int: ...
 
 
 @dataclass(frozen=True)
 class Policy:
     """A compiled strategy: it sets `tile` and `covers` in the lanes where it is to move."""
 
-    code: Any
-    """A C function of the state, at `code.address`."""
+    code: Code
     parameters: tuple[float, ...] = ()
     needs_views: bool = True
     """Whether it needs the fields that only views read."""
@@ -39,9 +46,9 @@ class Policy:
 
 def new_state(
     rules: Rules, players: int, policies: Sequence[Policy], *, keeps_counts: bool = False
-) -> State:
-    """The caller keeps `policies` alive for as long as it uses the state."""
-    state = layout(rules.set).new_record()
+) -> Struct:
+    """Make a state for a table. The caller keeps `policies` alive for as long as it uses it."""
+    state = layout(rules.set).new_struct()
     for name, values in _tile_tables(rules).items():
         state[name][..., : values.shape[-1]] = values
     numbers = {name: value for name, (value, _) in rule_numbers(rules, players).items()}
@@ -56,7 +63,8 @@ def new_state(
     slow_parts = "until_fits", "drawn_tile_waits", "dead_table", "keeps_views", "keeps_counts"
     state["has_extra_steps"] = any(state[name] for name in slow_parts)
     for index, policy in enumerate(policies):
-        state["keepers"] |= policy.asks_to_keep << index
+        if policy.asks_to_keep:
+            state["keepers"] |= 1 << index
         state["policies"][index] = policy.code.address
         state["parameters"][index, : len(policy.parameters)] = policy.parameters
     return state
@@ -69,18 +77,19 @@ def bits_of(numbers: Iterable[int]) -> int:
 def tile_words(rules: Rules, tiles: Iterable[Tile]) -> list[int]:
     """The words of a `TileSet`."""
     bits = sum(1 << ranking(rules)(tile) for tile in tiles)
-    return [bits >> start & 2**WORD - 1 for start in range(0, len(rules.tiles) + 1, WORD)]
+    return [(bits >> start) & FULL_WORD for start in range(0, len(rules.tiles) + 1, WORD)]
 
 
 @lru_cache(maxsize=64)
-def _tile_tables(rules: Rules) -> dict[str, Any]:
+def _tile_tables(rules: Rules) -> dict[str, Array]:
     tiles = rules.tiles
     numbers = range(rules.set + 1)
     size = cheap_index_bits()
+    chunk = range(2**size)
     costs = [rules.cost(tile) for tile in tiles] + [0] * 2 * WORD
-    shown = [1 << high | 1 << low for high, low in tiles]
+    shown = [(1 << high) | (1 << low) for high, low in tiles]
 
-    def by_word(sets: Iterable[Iterable[Tile]]) -> Any:
+    def by_word(sets: Iterable[Iterable[Tile]]) -> Array:
         return np.transpose([tile_words(rules, tile_set) for tile_set in sets])
 
     def showing(bits: int) -> list[Tile]:
@@ -89,7 +98,6 @@ def _tile_tables(rules: Rules) -> dict[str, Any]:
     def chunk_costs(first: int) -> list[int]:
         return [sum(costs[first + k] for k in range(size) if bits >> k & 1) for bits in chunk]
 
-    chunk = range(2**size)
     tables = {
         "all_tiles": tile_words(rules, tiles),
         "doubles": tile_words(rules, (Tile(n, n) for n in numbers)),
@@ -98,7 +106,7 @@ def _tile_tables(rules: Rules) -> dict[str, Any]:
         "low": [tile.low for tile in tiles],
         "cost": costs[: len(tiles)],
         "numbers_on": [
-            [bits >> start & 2**WORD - 1 for bits in shown] for start in numbers[::WORD]
+            [(bits >> start) & FULL_WORD for bits in shown] for start in numbers[::WORD]
         ],
         "double_cost": [rules.cost(Tile(n, n)) for n in numbers],
         "suits": by_word(showing(1 << n) for n in numbers),

@@ -1,9 +1,10 @@
 """Playing deals on the engine, which hands out the turns at which somebody outside must choose."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
@@ -16,8 +17,15 @@ from cfsim.game.round import legal_moves
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import KEEP, Move
 from cfsim.simd.functions import MachineFunction
-from cfsim.simd.memory import LANES, State
+from cfsim.simd.memory import LANES, Struct
 from cfsim.simd.outside import place_of
+
+
+class Answerer(Protocol):
+    """Makes the choices that one policy leaves to Python."""
+
+    def __call__(self, questions: Sequence[tuple["Turn", Array]], /) -> None:
+        """Answer in these lanes of each of these turns."""
 
 
 class AnswerError(Exception):
@@ -32,6 +40,7 @@ class AnswerError(Exception):
 
 @contextmanager
 def blaming(turn: "Turn", lane: int) -> Iterator[None]:
+    """Turn any failure into an `AnswerError` for this lane."""
     try:
         yield
     except (Exception, SystemExit) as error:
@@ -39,7 +48,11 @@ def blaming(turn: "Turn", lane: int) -> Iterator[None]:
 
 
 class Engine:
-    """For one thread. With a `breadth`, that many states play side by side, and wait together."""
+    """Plays whole games, for one thread.
+
+    With a `breadth`, that many states play side by side, and wait together. It also waits at every
+    turn of the places in `stops_at`, which has a bit for each.
+    """
 
     def __init__(
         self,
@@ -51,22 +64,22 @@ class Engine:
         keeps_counts: bool = False,
         stops_at: int = 0,
     ) -> None:
-        """It also waits at every turn of the places in `stops_at`, a bit for each."""
         self._rules = rules
+        self._players = players
         self._policies = policies
         self._breadth = breadth
         self._keeps_counts = keeps_counts
         self._stops_at = stops_at
         self._code = game_code(rules.set)
-        self._shape = (rules.round_count, players, players)
-        self._states: list[State] = []
+        self._states: list[Struct] = []
         self._scratch = Scratch(np.int16)
 
     def play(
         self, keys: Array, policy_at: Array, answer: Callable[[list["Turn"]], None] = list.clear
     ) -> Array:
-        """Points, flags and any counts, by round, rotation, seat and deal, until the next call.
+        """Play the deals, and give points, flags and any counts by round, rotation, seat and deal.
 
+        The array lasts until the next call.
         `policy_at[place, deal]` indexes the policies. In rotation r, seat s has place s + r.
         """
         for turns in self.steps(keys, policy_at):
@@ -74,34 +87,42 @@ class Engine:
         return np.ascontiguousarray(self.outcomes[..., : len(keys)])
 
     def steps(self, keys: Array, policy_at: Array) -> Iterator[list["Turn"]]:
-        """The turns that wait. Whatever was asked in them must be answered before the next step."""
+        """Play the deals, yielding the turns that wait. Answer them before the next step."""
         deals = len(keys)
         spare = -len(keys) % LANES
         if spare:
             keys = np.pad(keys, (0, spare))
             policy_at = np.pad(policy_at, ((0, 0), (0, spare)), "edge")
-        planes = 2 + len(COUNTS) * self._keeps_counts
-        self.outcomes = self._scratch.array(planes, *self._shape, len(keys))
+        planes = 2  # points and flags
+        if self._keeps_counts:
+            planes += len(COUNTS)
+        rotations = seats = self._players
+        self.outcomes = self._scratch.array(
+            planes, self._rules.round_count, rotations, seats, len(keys)
+        )
         self._arrays: dict[str, Array] = {
             "all_keys": np.ascontiguousarray(keys, np.uint64),
             "all_policy_at": np.ascontiguousarray(policy_at, np.int16),
             "all_outcomes": self.outcomes,
         }
-        share = -(-len(keys) // (LANES * self._breadth)) * LANES
-        running: list[tuple[State, History | None]] = [
+        share = math.ceil(len(keys) / (LANES * self._breadth)) * LANES
+        running: list[tuple[Struct, History | None]] = [
             (self._state(k, first, min(first + share, deals)), None)
             for k, first in enumerate(range(0, deals, share))
         ]
-        while turns := [
-            next_turn(state, self._rules, before)
-            for state, before in running
-            if plays_to_a_wait(self._code, state)
-        ]:
+        while True:
+            turns = [
+                next_turn(state, self._rules, history)
+                for state, history in running
+                if plays_to_a_wait(self._code, state)
+            ]
+            if not turns:
+                return
             yield turns
             running = [(turn.state, turn.close()) for turn in turns]
 
-    def _state(self, number: int, first: int, end: int) -> State:
-        players = self._shape[1]
+    def _state(self, number: int, first: int, end: int) -> Struct:
+        players = self._players
         if number == len(self._states):
             state = new_state(self._rules, players, self._policies, keeps_counts=self._keeps_counts)
             state["stops_at"] |= self._stops_at
@@ -115,7 +136,7 @@ class Engine:
         return state
 
 
-def plays_to_a_wait(code: MachineFunction, state: State) -> bool:
+def plays_to_a_wait(code: MachineFunction, state: Struct) -> bool:
     """Play on. False if the code came to its end instead."""
     code(state.address)
     return bool(state["is_waiting"])
@@ -127,39 +148,40 @@ class Turn:
     A move is known by its number: twice its tile's rank, plus 1 if it covers with the lower half.
     """
 
-    def __init__(self, state: State, rules: Rules, history: History | None) -> None:
+    def __init__(self, state: Struct, rules: Rules, history: History | None) -> None:
         self.state = state
         self.rules = rules
         self.history = history
-        self.seat = state["seat"]
-        self.rotation = state["rotation"]
-        self.round = state["round"]
-        self.first_deal = state["first_deal"]
+        self.seat: int = state["seat"]
+        self.rotation: int = state["rotation"]
+        self.round: int = state["round"]
+        self.first_deal: int = state["first_deal"]
         """Lane k plays the deal that is this far on in the keys, plus k."""
 
     def asked(self, policy: int) -> Array:
         """The lanes in which a policy needs an answer."""
-        return np.asarray(self.state["asked"] * (self.policy_of_lane == policy)).nonzero()[0]
+        return np.flatnonzero((self.state["asked"] != 0) & (self.policy_of_lane == policy))
 
     @property
     def policy_of_lane(self) -> Array:
         return np.asarray(self.state["policy_at"][self.state["place"]])
 
     def legal(self, lanes: Array) -> Array:
-        """Truth values by lane and move, the moves being in greedy's order."""
+        """Which moves are legal, by lane and by the move's number."""
         tiles = tile_bits(self.state["legal"][:, lanes], self.rules).repeat(2, axis=1)
-        return np.asarray(
-            tiles & (self.state["open"][lanes, None] & _covered_bits(self.rules)[:-1] != 0)
-        )
+        fits = (self.state["open"][lanes, None] & _covered_bits(self.rules)[:-1]) != 0
+        return np.asarray(tiles & fits)
 
     def chosen(self, lanes: Array) -> Array:
         """The moves that stand to be made."""
-        tile = self.state["tile"].take(lanes)
         state = self.state
+        tile = state["tile"].take(lanes)
         allowed = (state["covers"] & state["open"]).take(lanes)
-        return np.asarray(2 * tile + (allowed >> state["high"].take(tile) & 1 == 0))
+        covers_low = (allowed >> state["high"].take(tile)) & 1 == 0
+        return np.asarray(2 * tile + covers_low)
 
     def answer(self, lanes: Array, moves: Array) -> None:
+        """Choose these moves, given by their numbers, in these lanes."""
         state = self.state
         state["tile"][lanes] = moves // 2
         state["covers"][lanes] = _covered_bits(self.rules)[moves]
@@ -167,11 +189,13 @@ class Turn:
             state["still_lacked"][self.seat, lanes[moves // 2 == len(self.rules.tiles)]] = 0
 
     def end_round(self) -> None:
-        """In every lane, without its other rotations. Its scores then mean nothing."""
+        """End the round in every lane, and skip its other rotations. Its scores mean nothing."""
         self.state["rotation"] = self.state["players"] - 1
-        self.state["passes_left"], self.state["tile"] = 0, len(self.rules.tiles)
+        self.state["passes_left"] = 0
+        self.state["tile"] = len(self.rules.tiles)
 
     def close(self) -> History | None:
+        """Take the answers as final, and give the history for the next turn."""
         if self.state["any_asked"]:
             self.state["asked"] = 0
             self.state["any_asked"] = False
@@ -180,33 +204,41 @@ class Turn:
         return self.history
 
 
-def next_turn(state: State, rules: Rules, history: History | None) -> Turn:
-    """`history` is that of the turn before."""
+def next_turn(state: Struct, rules: Rules, history: History | None) -> Turn:
+    """The turn at which a state waits. `history` is that of the turn before."""
     if state["keeps_history"]:
-        history = History(state, rules) if history is None or not state["step"] else history
+        if history is None or state["step"] == 0:
+            history = History(state, rules)
         history.note_draws(state)
     return Turn(state, rules, history)
 
 
-def finish_round(turn: Turn, answerers: Sequence[Any]) -> None:
+def finish_round(turn: Turn, answerers: Sequence[Answerer | None]) -> None:
     """Play on from a turn that has its answers, until the round is scored in every lane."""
     code = round_code(turn.rules.set)
     history = turn.close()
     while plays_to_a_wait(code, turn.state):
-        answer_all([turn := next_turn(turn.state, turn.rules, history)], answerers)
+        turn = next_turn(turn.state, turn.rules, history)
+        answer_all([turn], answerers)
         history = turn.close()
 
 
-def answer_all(turns: Sequence[Turn], answerers: Sequence[Any]) -> None:
-    """There is an answerer for each policy, or None where the caller answers."""
-    turns = [turn for turn in turns if turn.state["any_asked"]]
-    for policy, answerer in enumerate(answerers if turns else []):
-        if answerer and (asked := [(t, lanes) for t in turns if len(lanes := t.asked(policy))]):
-            answerer(asked)
+def answer_all(turns: Sequence[Turn], answerers: Sequence[Answerer | None]) -> None:
+    """Put each policy's questions to its answerer, which is None if the caller answers them."""
+    asking = [turn for turn in turns if turn.state["any_asked"]]
+    if not asking:
+        return
+    for policy, answerer in enumerate(answerers):
+        if answerer is None:
+            continue
+        asked = [(turn, turn.asked(policy)) for turn in asking]
+        questions = [(turn, lanes) for turn, lanes in asked if len(lanes)]
+        if questions:
+            answerer(questions)
 
 
 def tile_bits(words: Array, rules: Rules) -> Array:
-    """From a tile set's words by lane, truth values by lane and rank."""
+    """Unpack a tile set's words, by lane, into truth values by lane and rank."""
     as_bytes = np.ascontiguousarray(words.T, "<u2").view(np.uint8)
     return np.unpackbits(as_bytes, axis=1, count=len(rules.tiles), bitorder="little").view(bool)
 

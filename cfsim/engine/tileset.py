@@ -8,21 +8,25 @@ numbers is one int with bit n for the number n.
 import operator
 from collections.abc import Callable, Iterable
 from functools import reduce
-from typing import Any
+from typing import TypeVar
 
-from cfsim.simd.lanes import Lanes, Number, count_bits, lowest_bit, where
+from cfsim.simd.lanes import Lanes, Number, count_bits, lift, lowest_bit, where
 from cfsim.simd.memory import Block
 from cfsim.simd.shuffles import cheap_index_bits, one_hot
 
 WORD = 16
+FULL_WORD = 2**WORD - 1
 NOT_A_RANK = 255
 LARGEST_HAND_COST = 30_000
 
 Rank = Number
 Numbers = Number
+_Bits = TypeVar("_Bits")
 
 
-class TileSet(tuple[Any, ...]):
+class TileSet(tuple[Number, ...]):
+    """A set of tiles in each lane, as its words."""
+
     @classmethod
     def of(cls, block: Block, rank: Rank) -> "TileSet":
         """Just that tile; nothing for NOT_A_RANK."""
@@ -39,13 +43,13 @@ class TileSet(tuple[Any, ...]):
         return self._with(other, operator.or_)
 
     def __sub__(self, other: "TileSet") -> "TileSet":
-        return self._with(other, lambda mine, theirs: mine & (theirs ^ 2**WORD - 1))
+        return self._with(other, lambda mine, theirs: mine & (theirs ^ FULL_WORD))
 
-    def _with(self, other: "TileSet", combine: Callable[[Any, Any], Any]) -> "TileSet":
+    def _with(self, other: "TileSet", combine: Callable[[Number, Number], Number]) -> "TileSet":
         return TileSet(combine(a, b) for a, b in zip(self, other, strict=True))
 
     def has(self, rank: int) -> Number:
-        return self[rank // WORD] & 1 << rank % WORD != 0
+        return self[rank // WORD] & (1 << (rank % WORD)) != 0
 
     @property
     def has_any(self) -> Number:
@@ -62,7 +66,7 @@ class TileSet(tuple[Any, ...]):
     def dearest(self, block: Block) -> Rank:
         """The rank of the dearest tile, or `block.no_tile`."""
         start = WORD * (len(self) - 1)
-        word = self[-1] | 1 << block.no_tile - start
+        word = self[-1] | (1 << (block.no_tile - start))
         for index in reversed(range(len(self) - 1)):
             word, start = where(self[index] != 0, (self[index], WORD * index), (word, start))
         return (lowest_bit(word) + start).within(0, block.no_tile)
@@ -76,27 +80,27 @@ class TileSet(tuple[Any, ...]):
         return TileSet(words)
 
     def cost(self, block: Block) -> Lanes:
-        total = 0
+        total = lift(0)
         for word, tables in zip(self, block.chunk_costs, strict=True):
             for chunk, table in zip(chunks(word, WORD), tables, strict=True):
                 total = (table[chunk] + total).within(0, LARGEST_HAND_COST)
-        return total  # type: ignore[return-value]
+        return total
 
 
-def union(parts: Iterable[Any]) -> Any:
+def union(parts: Iterable[_Bits]) -> _Bits:
     return reduce(operator.or_, parts)
 
 
 def chunks(bits: Number, length: int) -> list[Number]:
     """The bits in pieces that are small enough to look up in one instruction."""
     size = cheap_index_bits()
-    return [bits >> start & (1 << size) - 1 for start in range(0, length, size)]
+    return [(bits >> start) & (2**size - 1) for start in range(0, length, size)]
 
 
 def tiles_showing(block: Block, numbers: Numbers) -> TileSet:
     """The tiles that show any of `numbers`."""
     pieces = zip(chunks(numbers, block.highest + 1), block.chunk_suits, strict=True)
-    return union(TileSet(table[chunk] for table in words) for chunk, words in pieces)  # type: ignore[no-any-return]
+    return union(TileSet(table[chunk] for table in words) for chunk, words in pieces)
 
 
 def suit(block: Block, number: Number) -> TileSet:
@@ -110,10 +114,10 @@ def double_of(block: Block, number: Number) -> TileSet:
 def tile_showing(block: Block, a: Number, b: Number) -> TileSet:
     if a is b:
         return double_of(block, a)
-    return where(a == b, double_of(block, a), suit(block, a) & suit(block, b))  # type: ignore[no-any-return]
+    return TileSet(where(a == b, double_of(block, a), suit(block, a) & suit(block, b)))
 
 
 def numbers_on(block: Block, rank: Rank) -> Numbers:
     """The one or two numbers that a tile shows; none for `block.no_tile`."""
-    words = (table[rank] << WORD * index for index, table in enumerate(block.numbers_on))
+    words = (table[rank] << (WORD * index) for index, table in enumerate(block.numbers_on))
     return union(words).within(0, block.all_numbers)

@@ -5,8 +5,8 @@ whose first mover sits later waits. A blocked round ends after a circuit of pass
 no score.
 """
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from cfsim.engine.dealing import seat_after
 from cfsim.engine.layout import (
@@ -30,11 +30,21 @@ from cfsim.engine.tileset import (
 )
 from cfsim.engine.yard import DRAWS_IN_SIGHT, look_ahead, top_of_yard, yard_pages
 from cfsim.simd.control import Variable, loop, repeat_while, when
-from cfsim.simd.lanes import Number, in_any_lane, negated, where
+from cfsim.simd.lanes import Number, has_bit, in_any_lane, negated, where
 from cfsim.simd.memory import BLOCK, EVERY_BLOCK, Block
 
 
+class LaneBoard(NamedTuple):
+    """The table in each lane."""
+
+    ends: Iterable[Numbers]
+    """The open ends by number, as bit planes."""
+    toes_left: Number
+    open: Numbers
+
+
 def busy_blocks(state: Block) -> Iterator[Block]:
+    """A run-time loop over the blocks that have a round in play."""
     return state.blocks_among(state.busy)
 
 
@@ -43,22 +53,37 @@ def start_round(state: Block) -> None:
     for block in state.blocks():
         block.passes_left = where(block.is_used, block.passes_to_block, 0)
         for seat in loop(0, block.players):
-            block.hands[seat] = hand = block.dealt[seat]
+            hand = block.dealt[seat]
+            block.hands[seat] = hand
             block.lacked[seat] = block.still_lacked[seat] = block.declined[seat] = 0
             block.passes_left = where(hand.is_empty, 0, block.passes_left)
         with when(block.keeps_counts):
             _start_counts(block)
-        block.unplayed = block.all_tiles - double_of(block, block.opening)
-        block.open, block.toes_left = 1 << block.opening, block.opening_arms
-        block.ends, block.latest[0] = [0] * len(block.ends), block.opening * (HALF + 1)
-        block.drawn, block.last_double = block.first_draw, block.opened_by
+        _lay_opening_double(block)
     state.busy = EVERY_BLOCK
     state.turns_in_sight = 0
 
 
+def _lay_opening_double(block: Block) -> None:
+    block.unplayed = block.all_tiles - double_of(block, block.opening)
+    playable = 1 << block.opening
+    arms = block.opening_arms
+    block.open = playable
+    block.toes_left = arms
+    no_ends = [0] * len(block.ends)
+    halves = block.opening * (HALF + 1)
+    block.ends = no_ends
+    block.latest[0] = halves
+    drawn = block.first_draw
+    opener = block.opened_by
+    block.drawn = drawn
+    block.last_double = opener
+
+
 def _start_counts(block: Block) -> None:
     for seat in loop(0, block.players):
-        block.counts[OPENED][seat] = opened = block.opened_by == seat
+        opened = block.opened_by == seat
+        block.counts[OPENED][seat] = opened
         block.counts[DRAWS][seat] = block.dealt[seat].size + opened - block.hand_sizes[seat]
         block.counts[PASSES][seat] = 0
 
@@ -109,7 +134,7 @@ def _keep_yard_in_sight(state: Block) -> None:
 
 
 def _draw_or_pass(block: Block, seat: Number, acts: Number) -> tuple[Numbers, Number]:
-    """Says what the seat lacked, and whether it drew."""
+    """Draw or pass where nothing fits, and return what the seat lacked and whether it drew."""
     playable = where(acts, block.open, 0)
     fits = tiles_showing(block, playable)
     stuck = acts & (block.hands[seat] & fits).is_empty
@@ -125,7 +150,9 @@ def _draw_or_pass(block: Block, seat: Number, acts: Number) -> tuple[Numbers, Nu
 def _draw(block: Block, seat: Number, draws: Number) -> TileSet:
     hand = block.hands[seat]
     hand = where(draws, hand | TileSet.of(block, top_of_yard(block)), hand)
-    block.hands[seat], block.drawn = hand, block.drawn + draws
+    drawn = block.drawn + draws
+    block.hands[seat] = hand
+    block.drawn = drawn
     return TileSet(hand)
 
 
@@ -136,18 +163,19 @@ def _draw_until_fits(block: Block, seat: Number) -> None:
     with repeat_while(lambda: in_any_lane(draws())):
         for page in yard_pages(block):
             look_ahead(block, page)
-        block.just_drew += (again := draws())
+        again = draws()
+        block.just_drew += again
         block.legal |= _draw(block, seat, again) & tiles_showing(block, block.just_lacked)
 
 
 def _count_draws_and_passes(block: Block, seat: Number) -> None:
     passes = (block.just_lacked != 0) & (block.just_drew == 0)
     block.counts[DRAWS][seat] += block.just_drew
+    # If nobody holds a fitting tile, the round is blocked already, and these are not real turns.
     block.counts[PASSES][seat] += passes & _anybody_holds(block, tiles_showing(block, block.open))
 
 
 def _anybody_holds(block: Block, tiles: TileSet) -> Number:
-    """If nobody does, the round is blocked already, and its last passes are not real turns."""
     found = Variable.holding(False, block.width)
     for seat in loop(0, block.players):
         found.set(found.get() | (block.hands[seat] & tiles).has_any)
@@ -164,8 +192,9 @@ def _note_lacks(block: Block, seat: Number) -> None:
 
 
 def ask_keepers(state: Block) -> None:
+    """Ask Python wherever a policy that may keep a drawn tile has drawn one that fits."""
     for block in busy_blocks(state):
-        is_keeper = block.keepers >> block.policy_at[block.place] & 1 != 0
+        is_keeper = has_bit(block.keepers, block.policy_at[block.place])
         asks = is_keeper & (block.just_lacked != 0) & block.legal.has_any & (block.asked == 0)
         block.asked = where(asks, TO_KEEP_OR_LAY, block.asked)
         block.any_asked |= in_any_lane(asks)
@@ -178,9 +207,12 @@ def finish_turn(state: Block) -> None:
     busy.set(0)
     for block in busy_blocks(state):
         passes_left = _lay_tile(block, seat)
-        busy.set(busy.get() | in_any_lane(passes_left != 0) << block.first // BLOCK)
+        busy.set(busy.get() | (in_any_lane(passes_left != 0) << (block.first // BLOCK)))
     state.busy = busy.get()
-    state.seat, state.place = seat_after(state, seat), seat_after(state, state.place)
+    next_seat = seat_after(state, seat)
+    next_place = seat_after(state, state.place)
+    state.seat = next_seat
+    state.place = next_place
     state.step += 1
 
 
@@ -191,7 +223,7 @@ def _lay_tile(block: Block, seat: Number) -> Number:
     halves = numbers_on(block, tile)
     covered = higher_of(halves & block.open & block.covers)
     declined = where(halves != covered, block.open, 0)
-    after = ends_after(block, block, covered, halves ^ covered)
+    after = board_after(block, block, covered, halves ^ covered)
     passes_left = where(hand.is_empty, 0, block.passes_left)
 
     laid_by = where(halves == covered, seat, -1)
@@ -216,16 +248,17 @@ def _note_order(block: Block, plays: Number, halves: Number) -> None:
         newer.set(older)
 
 
-def ends_after(
-    block: Block, now: Any, covered: Numbers, shown: Numbers
-) -> tuple[Any, Number, Numbers]:
-    """`now`'s ends, toes left and open numbers, once a tile is laid. A double shows nothing new."""
+def board_after(
+    block: Block, now: LaneBoard | Block, covered: Numbers, shown: Numbers
+) -> LaneBoard:
+    """The table once a tile is laid on it. A double shows nothing new."""
     plays = covered != 0
     toes_left = now.toes_left
     ends = _count_ends(block, now.ends, shown, where(toes_left == 0, covered, 0))
     makes_foot = plays & (shown == 0)
     toes_left = where(makes_foot, block.toes, toes_left - (plays & (toes_left != 0)))
-    return ends, toes_left, where(toes_left == 0, union(ends), where(makes_foot, covered, now.open))
+    playable = where(toes_left == 0, union(ends), where(makes_foot, covered, now.open))
+    return LaneBoard(ends, toes_left, playable)
 
 
 def higher_of(numbers: Numbers) -> Numbers:
@@ -234,7 +267,7 @@ def higher_of(numbers: Numbers) -> Numbers:
     return where(without_lowest != 0, without_lowest, numbers)
 
 
-def _count_ends(block: Block, ends: Any, up: Numbers, down: Numbers) -> list[Numbers]:
+def _count_ends(block: Block, ends: Iterable[Numbers], up: Numbers, down: Numbers) -> list[Numbers]:
     """The bit planes of `ends` with one number counted up and another down."""
     planes = []
     for plane in ends:
@@ -248,9 +281,10 @@ def score_round(state: Block) -> None:
     for block in state.blocks():
         for seat in loop(0, block.players):
             hand = block.hands[seat]
-            pays = hand.is_empty & (block.going_out_pays != 0) | (block.last_tile_pays != 0)
+            pays = (hand.is_empty & (block.going_out_pays != 0)) | (block.last_tile_pays != 0)
             fined = (block.last_double == seat) & pays
-            block.points[seat] = points = hand.cost(block) + fined * block.double_finish
+            points = hand.cost(block) + fined * block.double_finish
+            block.points[seat] = points
             block.flags[seat] = (
                 (hand & double_of(block, 0)).has_any * HOLDS_DOUBLE_BLANK
                 | fined * FINISHED_ON_DOUBLE

@@ -1,9 +1,8 @@
 """`game.view.View` for the lanes of a block: the same names, with the same answers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
 
 from cfsim.engine.layout import HALF
 from cfsim.engine.moves import LaneMoves
@@ -16,7 +15,7 @@ from cfsim.engine.tileset import (
     tiles_showing,
     union,
 )
-from cfsim.engine.turns import ends_after
+from cfsim.engine.turns import LaneBoard, board_after
 from cfsim.game import chance
 from cfsim.simd.lanes import Number, lift, smaller, where
 from cfsim.simd.memory import Block
@@ -28,16 +27,17 @@ class _Now:
 
     hand: TileSet
     unplayed: TileSet
-    ends: Sequence[Numbers]
-    toes_left: Number
-    open: Numbers
+    board: LaneBoard
     just_lacked: Numbers
     laid: tuple[Number, ...] = ()
     """Its move's tile, as in `latest`, if it has made one."""
 
 
 class LaneView:
-    """A number that it is asked about must be in the set. Tiles and numbers come as bit sets."""
+    """What the seat to move knows, in each lane.
+
+    A number that it is asked about must be in the set. Tiles and numbers come as bit sets.
+    """
 
     def __init__(self, block: Block, players: int, now: _Now, moves: LaneMoves | None) -> None:
         self._block = block
@@ -54,20 +54,21 @@ class LaneView:
     finish_penalty = property(lambda self: self._block.double_finish)
     hand = property(lambda self: self._now.hand)
     played = property(lambda self: self._block.all_tiles - self._now.unplayed)
-    playable = property(lambda self: self._now.open)
+    playable = property(lambda self: self._now.board.open)
     moves = property(lambda self: self._moves)
 
     def after(self, move: tuple[Rank, Number]) -> "LaneView":
-        """For a legal move, as its tile and the number that it covers."""
+        """The view after a legal move, which is given as its tile and the number that it covers."""
         block = self._block
         now = self._now
-        (high, low, _) = self.moves.halves_and_cost(move[0])
+        tile, covers = move
+        high, low, _ = self.moves.halves_and_cost(tile)
         laid = tile_showing(block, high, low)
-        shows = (high + low - move[1]).within(0, self.highest)
-        ends, toes_left, playable = self._after(move[1], shows)
+        shows = (high + low - covers).within(0, self.highest)
+        board = self._board_after(covers, shows)
         hand = now.hand - laid
         unplayed = now.unplayed - laid
-        later = _Now(hand, unplayed, ends, toes_left, playable, 0, (high * HALF + low,))
+        later = _Now(hand, unplayed, board, just_lacked=0, laid=(high * HALF + low,))
         return LaneView(block, self._players, later, None)
 
     @property
@@ -80,12 +81,12 @@ class LaneView:
 
     @property
     def toes_left(self) -> Number:
-        return self._now.toes_left
+        return self._now.board.toes_left
 
     @property
     def foot(self) -> Number:
         numbers = range(self.highest + 1)
-        number = sum(where(self._now.open == 1 << n, n, 0) for n in numbers)
+        number = sum(where(self._now.board.open == 1 << n, n, 0) for n in numbers)
         return where(self.toes_left != 0, lift(number).within(0, self.highest), -1)
 
     @property
@@ -117,7 +118,7 @@ class LaneView:
 
     def open_ends(self, n: Number) -> Number:
         bit = 1 << n
-        return union((plane & bit != 0) * 2**k for k, plane in enumerate(self._now.ends))
+        return union((plane & bit != 0) * 2**k for k, plane in enumerate(self._now.board.ends))
 
     def is_unseen(self, a: Number, b: Number) -> Number:
         return (self._unseen & tile_showing(self._block, a, b)).has_any
@@ -147,32 +148,32 @@ class LaneView:
         return reduce(smaller, map(self.tiles_of, range(1, self.players)))
 
     def lacks(self, k: Number, n: Number) -> Number:
-        return self._of_player(k, self._block.lacked.__getitem__) & 1 << n != 0
+        return self._of_player(k, self._block.lacked.__getitem__) & (1 << n) != 0
 
     def still_lacks(self, k: Number, n: Number) -> Number:
         lacked = self._of_player(k, self._block.still_lacked.__getitem__)
         # Until the drawn tile is laid, it may show anything else.
         has_drawn = (k % self.players == 0) & (self._now.just_lacked != 0)
-        return where(has_drawn, self._now.just_lacked, lacked) & 1 << n != 0
+        return where(has_drawn, self._now.just_lacked, lacked) & (1 << n) != 0
 
     def replies(self, covers: Number, shows: Number) -> Number:
         block = self._block
-        (_, _, playable) = self._after(covers, shows)
+        playable = self._board_after(covers, shows).open
         ruled_out = tiles_showing(block, self._of_player(1, block.still_lacked.__getitem__))
-        return (self._unseen - ruled_out & tiles_showing(block, playable)).size
+        return ((self._unseen - ruled_out) & tiles_showing(block, playable)).size
 
     def follow_ups(self, covers: Number, shows: Number) -> Number:
-        ends, _, _ = self._after(covers, shows)
+        ends = self._board_after(covers, shows).ends
         kept = self.hand - tile_showing(self._block, covers, shows)
         return (kept & tiles_showing(self._block, union(ends))).size
 
-    def _after(self, covers: Number, shows: Number) -> Any:
+    def _board_after(self, covers: Number, shows: Number) -> LaneBoard:
         covered = 1 << covers
         shown = 1 << shows
-        return ends_after(self._block, self._now, covered, where(shown == covered, 0, shown))
+        return board_after(self._block, self._now.board, covered, where(shown == covered, 0, shown))
 
     def random(self, call: Number) -> Number:
-        """The same as `View`'s on its call of that number."""
+        """What `View.random` gives when it has been called so many times before."""
         block = self._block
         played = (block.tile_count - block.unplayed.size).within(0, block.tile_count)
         key = chance.luck_key(block.deal_key, block.rotation, self.round, played)
@@ -181,23 +182,23 @@ class LaneView:
     def _showing(self, tiles: TileSet, n: Number) -> Number:
         return (tiles & suit(self._block, n)).size.within(0, self.highest + 1)
 
-    def _of_player(self, k: Number, read: Callable[[Number], Any]) -> Number:
+    def _of_player(self, k: Number, read: Callable[[Number], Number]) -> Number:
+        """`read(seat)`, for the player who sits `k` places on."""
         ahead = lift(k) % self.players
         if ahead.width == 1:
             return read((self.seat + ahead) % self.players)
         answers = [self._of_player(each, read) for each in range(self.players)]
-        return reduce(lambda rest, n: where(ahead == n, answers[n], rest), range(self.players), 0)
+        found = 0
+        for each, answer in enumerate(answers):
+            found = where(ahead == each, answer, found)
+        return found
 
 
 def view_of_lanes(block: Block, players: int, legal: TileSet) -> LaneView:
-    now = _Now(
-        block.hands[block.seat],
-        block.unplayed,
-        list(block.ends),
-        block.toes_left,
-        block.open,
-        block.just_lacked,
-    )
+    hand = block.hands[block.seat]
+    unplayed = block.unplayed
+    board = LaneBoard(list(block.ends), block.toes_left, block.open)
+    now = _Now(hand, unplayed, board, block.just_lacked)
     return LaneView(block, players, now, LaneMoves(block, legal))
 
 

@@ -17,13 +17,13 @@ _PAGE = 2 * PAIRS_TO_A_PAGE
 
 
 def lay_out_yard(block: Block, start: Number) -> None:
-    """From this place in the deck on."""
+    """Make the deck, from this place on, the yard."""
     block.first_draw = block.yard_start = start
     block.turns_in_sight = 0
     for page in yard_pages(block.at(0)):
         for pair in range(PAIRS_TO_A_PAGE):
             k = smaller(start + page * _PAGE + 2 * pair, block.tile_count)
-            block.yard_pairs[page][pair] = block.deck[k] | block.deck[k + 1] << 8
+            block.yard_pairs[page][pair] = block.deck[k] | (block.deck[k + 1] << 8)
 
 
 def yard_pages(state: Block) -> Iterator[Number]:

@@ -1,16 +1,23 @@
 """Environments for your own learner. They need the `envs` extra. See docs/training.md."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from cfsim.extras import require_extra
 from cfsim.game.presets import RulesLike, find_rules
+
+if TYPE_CHECKING:
+    from gymnasium.vector import AutoresetMode
+
+    from cfsim.envs.turn_based import TurnBasedEnv
+    from cfsim.envs.vectorised import VectorisedEnv
+    from cfsim.strategies.lookup import Strategies
 
 __all__ = ["pettingzoo_env", "vector_env"]
 
 
 def pettingzoo_env(
     players: int = 2, rules: RulesLike = None, render_mode: str | None = "ansi"
-) -> Any:
+) -> "TurnBasedEnv":
     """A PettingZoo AEC environment with action masks. An episode is a whole game."""
     require_extra("envs", "This environment", only="pettingzoo")
     from cfsim.envs.turn_based import TurnBasedEnv
@@ -19,8 +26,11 @@ def pettingzoo_env(
 
 
 def vector_env(
-    count: int, opponents: Any = "expert", rules: RulesLike = None, autoreset_mode: Any = "SameStep"
-) -> Any:
+    count: int,
+    opponents: "Strategies" = "expert",
+    rules: RulesLike = None,
+    autoreset_mode: "AutoresetMode | str" = "SameStep",
+) -> "VectorisedEnv":
     """A Gymnasium `VectorEnv` on the engine, against compiled `opponents` in the other seats.
 
     An episode is one round, and every step is a real choice. `info["action_mask"]` has the moves.

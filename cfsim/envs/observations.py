@@ -10,16 +10,27 @@ from cfsim.game.view import View
 
 
 def observation_space(rules: Rules, players: int) -> spaces.Box:
-    """In the order of `observation`."""
+    """The limits of each number in an `observation`."""
     tiles = len(rules.tiles)
     numbers = rules.set + 1
-    most = [1] * 2 * tiles + [rules.set] * numbers + [1] * numbers + [rules.set, tiles]
-    most += [tiles] * players + [1] * 2 * numbers * (players - 1) + [rules.round_count]
-    most += [rules.round_count * (total_cost(rules) + finish_penalty(rules))] * players
+    highest_score = rules.round_count * (total_cost(rules) + finish_penalty(rules))
+    most = [
+        *[1] * tiles,  # in the hand
+        *[1] * tiles,  # played
+        *[rules.set] * numbers,  # open ends
+        *[1] * numbers,  # playable
+        rules.set,  # toes left
+        tiles,  # in the yard
+        *[tiles] * players,  # in each hand
+        *[1] * (2 * numbers * (players - 1)),  # what each opponent lacked, and still lacks
+        rules.round_count,  # rounds left
+        *[highest_score] * players,
+    ]
     return spaces.Box(0, np.array(most, np.float32), dtype=np.float32)
 
 
 def observation(view: View) -> Array:
+    """Write a view as one row of numbers."""
     tiles = full_set(view.highest)
     numbers = range(view.highest + 1)
     seats = range(view.players)

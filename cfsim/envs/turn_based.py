@@ -1,11 +1,13 @@
 """The readable game as a PettingZoo environment."""
 
-from typing import Any, ClassVar
+from collections.abc import Mapping
+from typing import ClassVar, SupportsInt
 
 import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from cfsim.arrays import Array
 from cfsim.envs.observations import action_of, action_space, observation, observation_space
 from cfsim.errors import CfsimError
 from cfsim.game.game import Game
@@ -13,7 +15,10 @@ from cfsim.game.rules import Rules
 
 
 class TurnBasedEnv(AECEnv):
-    """Each round's end rewards every player with its margin. `game` is the `Game` in play."""
+    """A whole game, in which each round's end rewards every player with its margin.
+
+    `game` is the `Game` in play.
+    """
 
     metadata: ClassVar = {"name": "chicken_foot_v0", "render_modes": ["ansi", "human"]}
 
@@ -23,7 +28,7 @@ class TurnBasedEnv(AECEnv):
             raise CfsimError(f"There is no render mode {render_mode!r}. Choose ansi or human.")
         self.render_mode = render_mode
         self.game = Game(players, rules=rules)
-        self._number = -1
+        self._games_since_seed = -1
         self.possible_agents = [f"player_{seat}" for seat in range(self.game.players)]
         self.action_spaces = {agent: action_space(rules) for agent in self.possible_agents}
         self.observation_spaces = {
@@ -34,33 +39,32 @@ class TurnBasedEnv(AECEnv):
             for agent in self.possible_agents
         }
 
-    def observation_space(self, agent: str) -> Any:
+    def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> Any:
+    def action_space(self, agent: str) -> "spaces.Discrete[np.int64]":
         return self.action_spaces[agent]
 
-    def reset(self, seed: int | None = None, options: Any = None) -> None:
+    def reset(self, seed: int | None = None, options: Mapping[str, object] | None = None) -> None:
         last = self.game
-        self._number = 0 if seed is not None else self._number + 1
+        self._games_since_seed = 0 if seed is not None else self._games_since_seed + 1
         seed = last.seed if seed is None else seed
-        self.game = Game(
-            last.players, seed=seed, rules=last.rules, number=self._number * last.players
-        )
+        number = self._games_since_seed * last.players  # the first rotation of the next deal
+        self.game = Game(last.players, seed=seed, rules=last.rules, number=number)
         self.agents = list(self.possible_agents)
         self._paid = np.zeros(last.players)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.truncations = dict.fromkeys(self.agents, False)
-        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self.infos: dict[str, dict[str, object]] = {agent: {} for agent in self.agents}
         self._hand_on()
 
-    def observe(self, agent: str) -> dict[str, Any]:
+    def observe(self, agent: str) -> dict[str, Array]:
         view = self.game.view(self.possible_agents.index(agent))
         mask = np.zeros(int(action_space(view.rules).n), np.int8)
         mask[[action_of(move, view.rules) for move in view.moves]] = 1
         return {"observation": observation(view), "action_mask": mask}
 
-    def step(self, action: Any) -> None:
+    def step(self, action: SupportsInt | None) -> None:
         if self.terminations[self.agent_selection]:
             self._was_dead_step(action)
             return
@@ -75,7 +79,8 @@ class TurnBasedEnv(AECEnv):
         totals = np.array(self.game.totals)
         margins = (totals.sum() - len(totals) * totals) / (len(totals) - 1)
         self.rewards = dict(zip(self.agents, (margins - self._paid).tolist(), strict=True))
-        self._paid, self.agent_selection = margins, self.agents[self.game.seat]
+        self._paid = margins
+        self.agent_selection = self.agents[self.game.seat]
         self.terminations = dict.fromkeys(self.agents, self.game.is_over)
         self._accumulate_rewards()
         if self.render_mode == "human":

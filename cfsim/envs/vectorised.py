@@ -1,10 +1,12 @@
 """The engine as a Gymnasium vector environment."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike
 
 from cfsim.arrays import Array
 from cfsim.engine.episodes import WAIT, Episodes
@@ -18,14 +20,14 @@ MOST_ENVIRONMENTS = 2**17
 
 
 class VectorisedEnv(VectorEnv):
-    """Each episode is a round, whose end rewards the learner's margin.
+    """Many episodes at once. Each is a round, whose end rewards the learner's margin.
 
     The engine deals a round afresh as soon as it ends. Under the modes that reset later, that lane
     then waits, and shows the old round's last observation.
     """
 
     def __init__(
-        self, count: int, opponents: Strategies, rules: Rules, autoreset_mode: Any
+        self, count: int, opponents: Strategies, rules: Rules, autoreset_mode: AutoresetMode | str
     ) -> None:
         self.num_envs = whole_number(count, "The number of environments", 1, MOST_ENVIRONMENTS)
         self.autoreset_mode = _mode_of(autoreset_mode)
@@ -33,7 +35,7 @@ class VectorisedEnv(VectorEnv):
         self._rules = rules
         self._opponents = find_strategies(opponents)
         players = len(self._opponents) + 1
-        rules.tiles_dealt(players)
+        rules.tiles_dealt(players)  # raises if the set is too small for the table
         self.single_observation_space = observation_space(rules, players)
         self.single_action_space = action_space(rules)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -47,7 +49,7 @@ class VectorisedEnv(VectorEnv):
         size = int(np.prod(self.single_observation_space.shape or ()))
         return Episodes(self._rules, policies, answerers, self.num_envs, size)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_episodes": self._episodes.saved()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -55,7 +57,9 @@ class VectorisedEnv(VectorEnv):
         self._episodes = self._new_episodes()
         self._episodes.restore(state["_episodes"])
 
-    def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Array, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: Mapping[str, ArrayLike] | None = None
+    ) -> tuple[Array, dict[str, Array]]:
         """Deal all the rounds afresh, or only those in `options["reset_mask"]`."""
         chosen = self._reset_mask(options)
         if seed is not None:
@@ -69,13 +73,13 @@ class VectorisedEnv(VectorEnv):
         self._waiting &= ~chosen
         return self._observations(), {"action_mask": self.action_masks()}
 
-    def _reset_mask(self, options: Any) -> Array:
+    def _reset_mask(self, options: Mapping[str, ArrayLike] | None) -> Array:
         chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
         if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
             raise CfsimError(f"reset_mask must be an array of {self.num_envs} truth values.")
         return chosen
 
-    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+    def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         if self.autoreset_mode == AutoresetMode.DISABLED and self._waiting.any():
             raise CfsimError(
                 f"The round in environment {self._waiting.argmax()} is over. "
@@ -91,7 +95,7 @@ class VectorisedEnv(VectorEnv):
             self._waiting = ended.copy()
         return self._observations(), episodes.rewards.copy(), ended, np.zeros_like(ended), info
 
-    def _checked(self, actions: Any) -> Array:
+    def _checked(self, actions: ArrayLike) -> Array:
         given = np.asarray(actions)
         if given.shape != (self.num_envs,) or given.dtype.kind not in "iu":
             raise CfsimError(f"Give {self.num_envs} whole numbers, an action for each environment.")
@@ -106,11 +110,10 @@ class VectorisedEnv(VectorEnv):
             )
         return np.asarray(known)
 
-    def _about_endings(self, ended: Array) -> dict[str, Any]:
+    def _about_endings(self, ended: Array) -> dict[str, Array | dict[str, Array]]:
         final = np.full(self.num_envs, None)
-        for k, last in zip(
-            np.flatnonzero(ended), self._episodes.final_observations[ended], strict=True
-        ):
+        last_seen = self._episodes.final_observations[ended]
+        for k, last in zip(np.flatnonzero(ended), last_seen, strict=True):
             final[k] = last
         no_moves = {"action_mask": np.zeros_like(self._episodes.masks), "_action_mask": ended}
         return {
@@ -129,7 +132,7 @@ class VectorisedEnv(VectorEnv):
         return self._episodes.masks.copy()
 
 
-def _mode_of(given: Any) -> AutoresetMode:
+def _mode_of(given: AutoresetMode | str) -> AutoresetMode:
     try:
         return AutoresetMode(given)
     except ValueError:

@@ -6,11 +6,13 @@ their weights, and one network serves every set. Stored networks depend on every
 
 import numpy as np
 
+from cfsim.engine.tileset import WORD
 from cfsim.game.round import effect_of_laying
+from cfsim.network.schemas import LOW_HALF, MINE, UNSEEN
 from cfsim.network.weights import ONE
 from cfsim.simd.control import loop
 from cfsim.simd.lanes import Number, count_bits, smaller, sum_of_lanes, where
-from cfsim.simd.memory import Block, State
+from cfsim.simd.memory import Block, KernelStruct
 from cfsim.simd.phases import phase
 from cfsim.simd.scalars import bit_count, lowest_place, unchecked
 
@@ -23,7 +25,7 @@ _effect_of_laying = unchecked(effect_of_laying)
 
 
 @unchecked
-def take_in(position: State, table: State) -> None:
+def take_in(position: KernelStruct, table: KernelStruct) -> None:
     """Work out what is the same for every move."""
     for side in range(2):
         links = position.links[side]
@@ -34,13 +36,13 @@ def take_in(position: State, table: State) -> None:
         for word in range(len(position.tiles[side])):
             bits = np.int64(position.tiles[side, word])
             while bits:
-                rank = 16 * word + lowest_place(bits)
-                bits = bits & bits - 1
+                rank = WORD * word + lowest_place(bits)
+                bits &= bits - 1
                 high = table.high[rank]
                 low = table.low[rank]
                 price = table.price[rank]
-                total = total + price
-                count = count + 1
+                total += price
+                count += 1
                 is_plain = high != low
                 doubles |= (not is_plain) << high
                 links[high] |= is_plain << low
@@ -57,12 +59,13 @@ def take_in(position: State, table: State) -> None:
     position.players = table.players
     position.one_opponent = table.one_opponent
     position.toes = table.toes
-    position.next_share = ONE * position.sizes[1] // max(position.tile_count[1], 1)
+    position.next_share = ONE * position.sizes[1] // max(position.tile_count[UNSEEN], 1)
     _share_out(position)
 
 
 @phase
 def _share_out(position: Block) -> None:
+    """Work out, for each number, the shares of opponents that have declined it and that lack it."""
     numbers = _by_number(position)
     numbers.share_declining = numbers.share_lacking = 0
     for k in loop(1, position.players):
@@ -73,8 +76,8 @@ def _share_out(position: Block) -> None:
 
 
 @unchecked
-def describe(position: State, table: State, move: int) -> None:
-    """Fill `rows` and `overall`."""
+def describe(position: KernelStruct, table: KernelStruct, move: int) -> None:
+    """Fill `rows` and `overall` with the inputs after a move, which is given by its number."""
     high = table.high[move >> 1]
     low = table.low[move >> 1]
     price = table.price[move >> 1]
@@ -99,7 +102,10 @@ def _by_number(position: Block) -> Block:
 
 @phase
 def _describe_numbers(position: Block) -> None:
-    """Each lane is a number. A number's links are a bit for the other half of each of its tiles."""
+    """Fill `rows`, with a lane for each number.
+
+    A number's links are a bit for the other half of each of its tiles.
+    """
     numbers = _by_number(position)
     bit = numbers.bit
     covered = position.covered
@@ -120,10 +126,10 @@ def _describe_numbers(position: Block) -> None:
         return sum_of_lanes(where(among(ends), halves, 0)) >> 1
 
     laid = where(among(covered), shown, 0) ^ where(among(shown), covered, 0)
-    mine = numbers.links[0] ^ laid
-    theirs = numbers.links[1]
-    my_doubles = position.doubles[0] ^ (covered & shown)
-    their_doubles = position.doubles[1]
+    mine = numbers.links[MINE] ^ laid
+    theirs = numbers.links[UNSEEN]
+    my_doubles = position.doubles[MINE] ^ (covered & shown)
+    their_doubles = position.doubles[UNSEEN]
     ends = (numbers.ends - among(position.closed) + among(position.opened)).within(0, 31)
     open_ = those(ends > 0)
     single = those(ends == 1)
@@ -150,8 +156,8 @@ def _describe_numbers(position: Block) -> None:
         # The number's tiles.
         *(_THIRD * held, ONE * (held == 0), ONE * (held == 1), ONE * (held == 2)),
         *(_THIRD * hidden, ONE * (hidden == 0), ONE * (hidden == 1), ONE * (hidden == 2)),
-        smaller(numbers.prices[0] - where(laid != 0, position.price, 0), _LARGEST),
-        smaller(numbers.prices[1], _LARGEST),
+        smaller(numbers.prices[MINE] - where(laid != 0, position.price, 0), _LARGEST),
+        smaller(numbers.prices[UNSEEN], _LARGEST),
         # Its double.
         *(ONE * own, ONE * other, own_price, other_price),
         *(ONE * (spare_toes < 0), ONE * (spare_toes == 0), ONE * (spare_toes == 1)),
@@ -174,7 +180,7 @@ def _describe_numbers(position: Block) -> None:
         leading(theirs, those(mine == 0)),
     ]
     numbers.rows = [
-        a & 0xFFFF | (b & 0xFFFF) << 16 for a, b in zip(row[::2], row[1::2], strict=True)
+        (a & LOW_HALF) | ((b & LOW_HALF) << 16) for a, b in zip(row[::2], row[1::2], strict=True)
     ]
     position.replies = tiles_on(may_hold, may_double, playable)
     position.next_pool = tiles_on(may_hold, may_double, position.all_numbers)
@@ -185,6 +191,7 @@ def _describe_numbers(position: Block) -> None:
 
 @unchecked
 def _chance_of_none(fitting: int, pool: int, drawn: int) -> int:
+    """The chance, in 1/ONE, that none of so many tiles drawn from the pool fits."""
     chance = ONE * ONE
     for k in range(drawn if fitting else 0):
         chance = chance * max(pool - fitting - k, 0) // max(pool - k, 1)
@@ -194,9 +201,9 @@ def _chance_of_none(fitting: int, pool: int, drawn: int) -> int:
 
 
 @unchecked
-def _describe_whole(position: State, table: State, is_double: bool) -> None:
-    size = position.tile_count[0] - 1
-    unseen = position.tile_count[1]
+def _describe_whole(position: KernelStruct, table: KernelStruct, is_double: bool) -> None:
+    size = position.tile_count[MINE] - 1
+    unseen = position.tile_count[UNSEEN]
     next_size = position.sizes[1]
     toes_left = np.int64(position.toes_after)
     opponents = table.players - 1
@@ -204,15 +211,15 @@ def _describe_whole(position: State, table: State, is_double: bool) -> None:
     in_hands = 0
     for k in range(1, table.players):
         fewest = min(fewest, position.sizes[k])
-        in_hands = in_hands + position.sizes[k]
-    own_price = position.total_price[0] - position.price
-    unseen_price = position.total_price[1]
+        in_hands += position.sizes[k]
+    own_price = position.total_price[MINE] - position.price
+    unseen_price = position.total_price[UNSEEN]
     their_price = unseen_price * in_hands // max(unseen * opponents, 1)
     yard = max(position.yard - table.yard_reserve, 0)
     penalty = table.finish_price
     is_dead = position.own_fitting + position.unseen_fitting < toes_left
-    doubles = bit_count(position.doubles[0]) - is_double
-    their_doubles = bit_count(position.doubles[1])
+    doubles = bit_count(position.doubles[MINE]) - is_double
+    their_doubles = bit_count(position.doubles[UNSEEN])
     sizes = (
         _TENTH * size,
         ONE // (1 + size),
@@ -257,9 +264,8 @@ def _describe_whole(position: State, table: State, is_double: bool) -> None:
     )
     row = sizes + prices + on_table + last_doubles
     for pair in range(len(row) // 2):
-        position.overall[pair] = (
-            _clipped(row[2 * pair]) & 0xFFFF | _clipped(row[2 * pair + 1]) << 16
-        )
+        low_half = _clipped(row[2 * pair]) & LOW_HALF
+        position.overall[pair] = low_half | (_clipped(row[2 * pair + 1]) << 16)
     for pair in range(len(table.rules)):
         position.overall[len(row) // 2 + pair] = table.rules[pair]
 

@@ -1,10 +1,11 @@
 """A network at a table: it values the moves of a view, or chooses in the engine's lanes."""
 
+from collections.abc import Callable
 from functools import cache
-from typing import Any
 
 import numba
 import numpy as np
+from numba.core.typing import Signature
 
 from cfsim.arrays import Array
 from cfsim.engine.kernels import set_kernel
@@ -12,9 +13,11 @@ from cfsim.engine.layout import SPARE_ROWS, layout
 from cfsim.engine.state import Policy, bits_of, tile_words
 from cfsim.game.rules import Rules
 from cfsim.game.view import View, facts_of, numbers_declined, numbers_lacked, unseen_tiles
-from cfsim.network.records import (
+from cfsim.network.schemas import (
     EVERY_MOVE,
+    MINE,
     REAL_CHOICES,
+    UNSEEN,
     new_model,
     points_per_value,
     position_schema,
@@ -22,29 +25,38 @@ from cfsim.network.records import (
 from cfsim.network.valuing import valuer
 from cfsim.network.weights import Network
 from cfsim.simd.functions import c_function
-from cfsim.simd.memory import LANES, State
+from cfsim.simd.kernels import Kernel
+from cfsim.simd.memory import LANES, KernelStruct, Struct
 from cfsim.simd.phases import call_at
-from cfsim.simd.scalars import bit_count, lowest_place, record_on_stack, unchecked
+from cfsim.simd.scalars import bit_count, lowest_place, struct_on_stack, unchecked
 
-_new_position: Any = None  # see `with_positions`
 _MODEL, _VALUER, HORIZON = range(3)
 """A policy's parameters. From step HORIZON on, it ends the round, and leaves its `worth`."""
 _NEVER = 2.0**15
 
 
+def _new_position() -> KernelStruct:
+    """An undefined position. `with_positions` puts that of its set in this function's place."""
+    raise NotImplementedError
+
+
 class SeatedNetwork:
+    """A network, made ready for some rules and a size of table."""
+
     def __init__(self, network: Network, rules: Rules, players: int) -> None:
         self.rules = rules
         self._model = new_model(network, rules, players)
-        self.model, self.valuer = self._model.address, valuer(network.shape, rules.set).address
-        """The addresses of its record, and of the C function that values a position."""
+        self.model = self._model.address
+        """The address of its struct."""
+        self.valuer = valuer(network.shape, rules.set).address
+        """The address of the C function that values a position."""
 
     def policy(self) -> Policy:
         addresses = float(self.model), float(self.valuer)  # a float holds any address exactly
         return Policy(_chooser(self.rules.set), (*addresses, _NEVER), keeps_alive=self)
 
-    def position_of(self, view: View) -> State:
-        position = position_schema(view.highest).new_record()
+    def position_of(self, view: View) -> Struct:
+        position = position_schema(view.highest).new_struct()
         facts = facts_of(view)
         position["model"] = self.model
         position["wanted"] = EVERY_MOVE
@@ -71,13 +83,15 @@ class SeatedNetwork:
 
 
 @unchecked
-def take_up_lane(position: State, state: State, lane: int) -> None:
+def take_up_lane(position: KernelStruct, state: KernelStruct, lane: int) -> None:
+    """Copy into the position what the seat to move knows in one lane."""
     seat = np.int64(state.seat)
     players = np.int64(state.players)
     words = len(state.all_tiles)
     for word in range(words):
-        position.tiles[0, word] = hand = state.hands[seat, word, lane]
-        position.tiles[1, word] = state.unplayed[word, lane] & ~hand
+        hand = state.hands[seat, word, lane]
+        position.tiles[MINE, word] = hand
+        position.tiles[UNSEEN, word] = state.unplayed[word, lane] & ~hand
     for n in range(len(position.ends)):
         position.ends[n] = 0
     for plane in range(len(state.ends)):
@@ -101,15 +115,16 @@ def take_up_lane(position: State, state: State, lane: int) -> None:
 
 
 @unchecked
-def is_to_move(state: State, lane: int) -> bool:
+def is_to_move(state: KernelStruct, lane: int) -> bool:
     has_tile = False
     for word in range(len(state.all_tiles)):
         has_tile |= state.legal[word, lane] != 0
     return has_tile and state.passes_left[lane] != 0
 
 
-def _choose(state: State) -> None:
+def _choose(state: KernelStruct) -> None:
     position = _new_position()
+    no_tile = len(state.deck) - SPARE_ROWS
     parameters = state.parameters[state.policy]
     is_at_horizon = state.step >= parameters[HORIZON]
     position.model = np.int64(parameters[_MODEL])
@@ -117,7 +132,7 @@ def _choose(state: State) -> None:
     for lane in range(LANES):
         if state.policy_at[state.place, lane] != state.policy:
             continue
-        state.tile[lane] = len(state.deck) - SPARE_ROWS
+        state.tile[lane] = no_tile
         if is_to_move(state, lane):
             take_up_lane(position, state, lane)
             call_at(np.int64(parameters[_VALUER]), position)
@@ -130,12 +145,14 @@ def _choose(state: State) -> None:
 
 
 @cache
-def _chooser(highest: int) -> Any:
+def _chooser(highest: int) -> Kernel:
     signature = numba.void(layout(highest).numba_type)
     return with_positions(_choose, signature, highest, as_c=True)
 
 
-def with_positions(kernel: Any, signature: Any, highest: int, *, as_c: bool = False) -> Any:
+def with_positions(
+    kernel: Callable[..., None], signature: Signature, highest: int, *, as_c: bool = False
+) -> Kernel:
     """Compile a kernel in which `_new_position()` gives a position of this set."""
-    new = record_on_stack(position_schema(highest).numba_type)
+    new = struct_on_stack(position_schema(highest).numba_type)
     return set_kernel(kernel, signature, highest, as_c=as_c, _new_position=new)

@@ -1,13 +1,14 @@
 """Valuing a position's moves: the round's expected margin after each."""
 
 from functools import cache
-from typing import Any
 
 import numba
 
+from cfsim.engine.tileset import WORD
 from cfsim.network.inputs import describe, take_in
-from cfsim.network.records import (
+from cfsim.network.schemas import (
     EVERY_MOVE,
+    MINE,
     REAL_CHOICES,
     model_schema,
     position_schema,
@@ -15,6 +16,7 @@ from cfsim.network.records import (
 from cfsim.network.weights import LARGEST_VALUE, POOL_BITS, WEIGHT_BITS, Shape
 from cfsim.simd.dense import (
     SUMS,
+    Row,
     as_pairs,
     plus_products,
     plus_products_of_each,
@@ -22,18 +24,26 @@ from cfsim.simd.dense import (
     rows_at_once,
 )
 from cfsim.simd.emitter import POINTER, builder
-from cfsim.simd.kernels import compiled
+from cfsim.simd.kernels import Kernel, compiled
 from cfsim.simd.lanes import Lanes, Number, larger, lift, smaller, sum_of_lanes
-from cfsim.simd.memory import Block, State
+from cfsim.simd.memory import Block, KernelStruct
 from cfsim.simd.phases import phase
-from cfsim.simd.scalars import lowest_place, record_at, unchecked
+from cfsim.simd.scalars import lowest_place, struct_at, unchecked
 
-_model_at: Any = None  # these depend on the network's shape, and are given when it is compiled
-_value: Any = None
+
+def _model_at(address: int) -> KernelStruct:
+    """The model at an address. `valuer` puts that of its shape in this function's place."""
+    raise NotImplementedError
+
+
+def _value(position: KernelStruct) -> None:
+    """Turn the inputs into `value`. `valuer` puts its shape's network in this function's place."""
+    raise NotImplementedError
 
 
 def _hidden(sums: list[Lanes]) -> list[Lanes]:
-    rounded = [(each >> WEIGHT_BITS - 1) + 1 >> 1 for each in sums]
+    """Round a layer's sums to hidden values, and clip them to lie from 0 to LARGEST_VALUE."""
+    rounded = [((each >> (WEIGHT_BITS - 1)) + 1) >> 1 for each in sums]
     return [smaller(larger(each, 0), LARGEST_VALUE) for each in rounded]
 
 
@@ -42,11 +52,10 @@ def _describe_value(shape: Shape, highest: int, position: Block) -> None:
     overall = position.overall.__getitem__
     context = plus_products(registers_of(model.context_bias), overall, model.context)
     pooled: list[Number] = [0] * len(context)
-    for first in range(0, highest + 1, step := rows_at_once(context)):
+    step = rows_at_once(context)
+    for first in range(0, highest + 1, step):
         numbers = range(first, min(first + step, highest + 1))
-        rows = [
-            (context, Block(position.schema, position.base, n).rows.__getitem__, 0) for n in numbers
-        ]
+        rows = [Row(context, position.at(n).rows.__getitem__) for n in numbers]
         for sums in plus_products_of_each(rows, model.number, len(model.number)):
             shares = (larger(each, 0) >> POOL_BITS for each in sums)
             pooled = [(a + b).within(*SUMS) for a, b in zip(shares, pooled, strict=True)]
@@ -58,26 +67,31 @@ def _describe_value(shape: Shape, highest: int, position: Block) -> None:
 
 
 @unchecked
-def _list_moves(position: State, model: State) -> int:
+def _list_moves(position: KernelStruct, model: KernelStruct) -> int:
+    """Fill `moves` with the legal moves' numbers, and return how many there are."""
     count = 0
-    for word in range(len(position.tiles[0])):
-        bits = position.tiles[0, word]
+    for word in range(len(position.tiles[MINE])):
+        bits = position.tiles[MINE, word]
         while bits:
-            rank = 16 * word + lowest_place(bits)
+            rank = WORD * word + lowest_place(bits)
             high = model.high[rank]
             low = model.low[rank]
             position.moves[count] = 2 * rank
-            count += position.playable >> high & 1
+            count += (position.playable >> high) & 1
             position.moves[count] = 2 * rank + 1
-            count += position.playable >> low & (high != low)
+            count += (position.playable >> low) & (high != low)
             bits &= bits - 1
     return count
 
 
-def _value_moves(position: State) -> None:
-    """`best` is the first of the highest. The inputs of the last move valued stay in place."""
+def _value_moves(position: KernelStruct) -> None:
+    """Value the moves that are `wanted`.
+
+    `best` is the first of the highest. The inputs of the last move valued stay in place.
+    """
     model = _model_at(position.model)
-    position.move_count = count = _list_moves(position, model)
+    count = _list_moves(position, model)
+    position.move_count = count
     position.best = 0
     if count == 1 and position.wanted == REAL_CHOICES:
         return
@@ -93,13 +107,13 @@ def _value_moves(position: State) -> None:
 
 
 @cache
-def valuer(shape: Shape, highest: int) -> Any:
-    """A C function of a position, for any rules and table."""
+def valuer(shape: Shape, highest: int) -> Kernel:
+    """Compile the C function that values a position's moves, for any rules and table."""
     return compiled(
         _value_moves,
         numba.void(position_schema(highest).numba_type),
         f"{shape}, double-{highest}",
         as_c=True,
-        _model_at=record_at(model_schema(shape).numba_type),
+        _model_at=struct_at(model_schema(shape).numba_type),
         _value=phase(lambda position: _describe_value(shape, highest, position)),
     )

@@ -16,14 +16,14 @@ from cfsim.arrays import Array
 from cfsim.errors import CfsimError
 from cfsim.files.documents import NETWORK
 
-ONE, WEIGHT_BITS = 256, 11
-"""Inputs and hidden values count in 1/ONE, and weights in 1/2**WEIGHT_BITS."""
-PER_NUMBER = 44
-OVERALL = 44
+ONE = 256  # inputs and hidden values count in 1/ONE
+WEIGHT_BITS = 11  # weights count in 1/2**WEIGHT_BITS
+PER_NUMBER = 44  # inputs about each number
+OVERALL = 44  # inputs about the whole position
 POOL_BITS = 2  # the numbers' rows are summed, and divided by two this many times
 LARGEST_VALUE = 2**15 - 1
-_LARGEST_FILE = 20_000_000
-_WIDEST = 512
+_MOST_BYTES_UNPACKED = 20_000_000
+_WIDEST_LAYER = 512
 
 
 class Shape(NamedTuple):
@@ -35,7 +35,7 @@ class Shape(NamedTuple):
 
     @property
     def arrays(self) -> dict[str, tuple[int, ...]]:
-        """Weights are by input and output."""
+        """The shape of each array, by its name. Weights are by input and output."""
         return {
             "number": (PER_NUMBER, self.number),
             "context": (OVERALL, self.number),
@@ -51,8 +51,9 @@ class Shape(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Network:
+    """A network's weights, as arrays of 16-bit ints."""
+
     arrays: Mapping[str, Array]
-    """Of 16-bit ints."""
 
     @classmethod
     def rounded(cls, floats: Mapping[str, Array]) -> "Network":
@@ -84,10 +85,10 @@ def npz_bytes(arrays: Mapping[str, Array]) -> bytes:
 
 
 def read_npz(path: Path, what: str) -> dict[str, Array]:
-    """It never runs code."""
+    """Read a file's arrays, without ever running code from it."""
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > _LARGEST_FILE:
+            if sum(member.file_size for member in archive.infolist()) > _MOST_BYTES_UNPACKED:
                 raise ValueError
         with np.load(path, allow_pickle=False) as stored:
             return {name: np.asarray(stored[name]) for name in stored}
@@ -107,7 +108,7 @@ def read_network(path: Path) -> Network:
     widths = [np.size(arrays.get(f"{name}_bias", ())) for name in ("context", "lower", "upper")]
     layers = {name: each for name, each in arrays.items() if name in Shape().arrays}
     found = {name: each.shape for name, each in layers.items() if each.dtype == np.int16}
-    are_widths = all(width % 16 == 0 and 0 < width <= _WIDEST for width in widths)
+    are_widths = all(width % 16 == 0 and 0 < width <= _WIDEST_LAYER for width in widths)
     if not are_widths or found != Shape(*widths).arrays:
         raise CfsimError(f"{path} is damaged: its layers do not fit together. Train it again.")
     return Network(layers)

@@ -81,7 +81,7 @@ def tally_deals(
     """The tally, and the game scores by rotation, seat and deal."""
     rounds, players, _, deals = points.shape
     entrants = len(setup.labels)
-    work = WORK.new_record()
+    work = WORK.new_struct()
     sums, squares = np.zeros((2, entrants, BY_ROUND + rounds + players), np.int64)
     arrays = {
         "points": _in_whole_blocks(points, 0),

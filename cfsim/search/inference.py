@@ -17,13 +17,13 @@ from cfsim.engine.stepping import move_numbers
 from cfsim.game.events import Event
 from cfsim.game.round import ends_after, legal_moves
 from cfsim.game.view import View, facts_of
-from cfsim.network.records import REAL_CHOICES, position_schema
+from cfsim.network.schemas import REAL_CHOICES, position_schema
 from cfsim.network.seated import SeatedNetwork
 from cfsim.network.weights import ONE, WEIGHT_BITS
 from cfsim.search.evidence import Slots
 from cfsim.simd.kernels import compiled
 from cfsim.simd.phases import call_at
-from cfsim.simd.scalars import record_at
+from cfsim.simd.scalars import struct_at
 
 _position_at: Any = None  # given when `_weigh` is compiled
 _HALVING = 0.025 * (ONE << WEIGHT_BITS)  # the loss that halves a move's chance: about 0.7 points
@@ -112,6 +112,6 @@ def _weigh(address: int, valuer: int, received: Array, move: int, chances: Array
 @cache
 def _kernel(highest: int) -> Any:
     number = numba.int64
-    at = record_at(position_schema(highest).numba_type)
+    at = struct_at(position_schema(highest).numba_type)
     signature = numba.void(number, number, numba.uint8[:, :], number, numba.float64[::1])
     return compiled(_weigh, signature, f"double-{highest}", _position_at=at)

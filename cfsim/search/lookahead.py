@@ -10,7 +10,7 @@ from cfsim.engine.rollouts import Rollouts
 from cfsim.game import chance
 from cfsim.game.tiles import Move
 from cfsim.game.view import View, facts_of
-from cfsim.network.records import points_per_value, unit_of
+from cfsim.network.schemas import points_per_value, unit_of
 from cfsim.network.seated import HORIZON, SeatedNetwork
 from cfsim.search import racing
 from cfsim.search.completions import completion, is_partial

@@ -13,6 +13,9 @@ _WORD = ir.IntType(16)
 ROW = ir.VectorType(_BYTE, 16)  # as much of a table as one instruction can read
 _POWERS = ROW([2**k for k in range(8)] + [0] * 8)
 _DE_BRUIJN = 0b0000_1001_1010_1111
+IN_BOTH_BYTES = 0x0101  # times a byte, it gives a word that holds the byte twice
+_EIGHT_IN_HIGH_BYTE = 8 << 8  # a word's high byte has its bits from 8 on
+_PAST_THE_ROW = 128 - 16  # added to an address of 16 or more, it sets the top bit
 
 
 def works_in_bytes() -> bool:
@@ -40,13 +43,14 @@ def pick(rows: Sequence[ir.Value], addresses: ir.Value) -> ir.Value:
         is_set = builder().icmp_signed("<", on_top, _all(on_top, 0))
         pairs = (parts[first : first + 2] for first in range(0, len(parts), 2))
         parts = [builder().select(is_set, pair[-1], pair[0]) for pair in pairs]
-        bit = bit + 1
+        bit += 1
     return builder().bitcast(parts[0], addresses.type)
 
 
 def power_of_two(exponent: ir.Value) -> ir.Value:
-    """For exponents below 16."""
-    return _shuffle(_POWERS, builder().xor(_in_both_bytes(exponent), _all(exponent, 0x0800)))
+    """`1 << exponent`, for exponents below 16."""
+    places = builder().xor(_in_both_bytes(exponent), _all(exponent, _EIGHT_IN_HIGH_BYTE))
+    return _shuffle(_POWERS, places)
 
 
 def one_hot(index: ir.Value, words: int) -> list[ir.Value]:
@@ -54,18 +58,20 @@ def one_hot(index: ir.Value, words: int) -> list[ir.Value]:
     twice = _in_both_bytes(index)
     found = []
     for word in range(words):
-        places = _bytes(builder().xor(twice, _all(twice, 0x1010 * word + 0x0800)))
+        first_bits = 16 * word * IN_BOTH_BYTES + _EIGHT_IN_HIGH_BYTE
+        places = _bytes(builder().xor(twice, _all(twice, first_bits)))
         if not has_neon():  # which gives 0 past the row by itself
             name = f"llvm.uadd.sat.v{places.type.count}i8"
-            places = call(name, places.type, places, _all(places, 0x70))
+            places = call(name, places.type, places, _all(places, _PAST_THE_ROW))
         found.append(_shuffle(_POWERS, places))
     return found
 
 
 def place_of_bit(bit: ir.Value) -> ir.Value:
-    """For words with one bit set. Each shift of the multiplier has other top four bits."""
+    """The place of each word's only set bit."""
+    # The top four bits of the multiplier differ for each of its shifts.
     top = builder().lshr(builder().mul(bit, _all(bit, _DE_BRUIJN)), _all(bit, 12))
-    shifts = sorted(range(16), key=lambda shift: _DE_BRUIJN << shift & 0xF000)
+    shifts = sorted(range(16), key=lambda shift: (_DE_BRUIJN << shift >> 12) % 16)
     return _shuffle(ROW(shifts), top)
 
 
@@ -110,7 +116,7 @@ def joined(parts: list[ir.Value]) -> ir.Value:
 
 
 def _table_look_up(rows: Sequence[ir.Value], addresses: ir.Value) -> ir.Value:
-    """NEON reads up to four rows at once, and gives 0 past them."""
+    """Read up to four rows at once with NEON, which gives 0 past them."""
     name = f"llvm.aarch64.neon.tbl{len(rows)}.v16i8"
     picked = joined([call(name, ROW, *rows, part) for part in split(_bytes(addresses), 16)])
     return builder().bitcast(picked, ir.VectorType(_WORD, picked.type.count // 2))
@@ -137,7 +143,7 @@ def _bytes(vector: ir.Value) -> ir.Value:
 
 
 def _in_both_bytes(words: ir.Value) -> ir.Value:
-    return builder().mul(words, _all(words, 0x0101))
+    return builder().mul(words, _all(words, IN_BOTH_BYTES))
 
 
 def _all(like: ir.Value, number: int) -> ir.Value:

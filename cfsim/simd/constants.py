@@ -1,6 +1,7 @@
 """Looking up, in every lane, a table that is known while compiling."""
 
 import hashlib
+import math
 
 import numpy as np
 from llvmlite import ir
@@ -13,24 +14,25 @@ from cfsim.simd.memory import BLOCK
 from cfsim.simd.shuffles import I8, I64, TABLE_PADDING, gather, look_up, past
 from cfsim.simd.target import cpu_has
 
+_MOST_SHUFFLES = 12  # beyond which a gather is quicker
+
 
 def constant_at(values: Array, index: Number) -> Number:
     """`values[index]`, for 64-bit ints or floats. An index out of range gives some value."""
     bits = values.view(np.uint64)
-    if not isinstance(index, Lanes) or (bits == bits[0]).all():
-        return values[0 if isinstance(index, Lanes) else index].item()
-    places = Lanes(
-        spread(index.sized(32 if len(values) > 2**15 else 16), BLOCK), (0, len(values) - 1)
-    )
+    if not isinstance(index, Lanes):
+        return values[index].item()
+    if (bits == bits[0]).all():
+        return values[0].item()
+    index_bits = 32 if len(values) > 2**15 else 16
+    places = Lanes(spread(index.sized(index_bits), BLOCK), (0, len(values) - 1))
     if values.dtype == np.float64:
-        return Lanes(
-            builder().bitcast(_unsigned_at(bits, places).sized(64), vector_of(REAL, BLOCK))
-        )
+        found = _unsigned_at(bits, places).sized(64)
+        return Lanes(builder().bitcast(found, vector_of(REAL, BLOCK)))
     least = int(values.min())
     most = int(values.max())
-    return (_unsigned_at((values - values.min()).view(np.uint64), places) + least).within(
-        least, most
-    )
+    above_least = (values - values.min()).view(np.uint64)
+    return (_unsigned_at(above_least, places) + least).within(least, most)
 
 
 def _unsigned_at(values: Array, index: Lanes) -> Lanes:
@@ -38,8 +40,8 @@ def _unsigned_at(values: Array, index: Lanes) -> Lanes:
     size = 1 if most < 256 and works_in_bytes() else 2
     shuffles = len(values) * size // 16 if works_in_bytes() else len(values) // 64
     can_shuffle = works_in_bytes() or cpu_has("avx512bw")
-    words = max(-(-most.bit_length() // 16), 1)
-    part_bits = 16 if can_shuffle and shuffles * words <= 12 else 32
+    words = max(math.ceil(most.bit_length() / 16), 1)
+    part_bits = 16 if can_shuffle and shuffles * words <= _MOST_SHUFFLES else 32
     total: Number = 0
     for shift in range(0, most.bit_length(), part_bits):
         part = values >> np.uint64(shift) & np.uint64(2**part_bits - 1)
@@ -56,7 +58,9 @@ def _gathered(values: Array, index: Lanes) -> Lanes:
     wide = index.sized(32)
     last = spread(I32(len(values) - 1), BLOCK)
     safe = Lanes(call(f"llvm.umin.v{BLOCK}i32", wide.type, wide, last), index.range)
-    return gather(_in_memory(values.astype(f"u{size}")), safe * size) & 2 ** (8 * size) - 1  # type: ignore[no-any-return]
+    table = _in_memory(values.astype(f"u{size}"))
+    entry: Lanes = gather(table, safe * size) & (2 ** (8 * size) - 1)
+    return entry
 
 
 def _in_memory(values: Array) -> ir.Value:

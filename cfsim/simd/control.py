@@ -7,7 +7,7 @@ from typing import Any
 from llvmlite import ir
 
 from cfsim.simd.emitter import POINTER, builder, call, on_stack
-from cfsim.simd.lanes import REAL, Lanes, Number, bits_for, lift, spread, vector_of
+from cfsim.simd.lanes import REAL, Lanes, Number, Range, bits_for, lift, spread, vector_of
 
 
 @contextmanager
@@ -23,7 +23,9 @@ def loop(start: Number, stop: Number, step: int = 1) -> Iterator[Lanes]:
     last = lift(stop)
     wide = ir.IntType(64)
     end = last.sized(64)
-    builder().store(first.sized(64), slot := on_stack(wide))
+    begin = first.sized(64)
+    slot = on_stack(wide)
+    builder().store(begin, slot)
 
     def goes_on() -> Lanes:
         return Lanes(builder().icmp_signed("<", builder().load(slot, typ=wide), end), (0, 1))
@@ -38,7 +40,8 @@ def each_set_bit(bits: Lanes) -> Iterator[Lanes]:
     """A loop over the places of the bits, lowest first, of a number that all lanes share."""
     left = Variable.holding(bits, 1, narrowest=64)
     with repeat_while(left.get):
-        place = call("llvm.cttz.i64", (word := left.get().value).type, word, lift(True).value)
+        word = left.get().value
+        place = call("llvm.cttz.i64", word.type, word, lift(True).value)
         left.set(Lanes(builder().and_(word, builder().sub(word, word.type(1))), bits.range))
         yield Lanes(place, (0, bits.most.bit_length() - 1))
 
@@ -58,7 +61,7 @@ def repeat_while(condition: Callable[[], Number]) -> Iterator[None]:
 
 @contextmanager
 def once_and_while(condition: Callable[[], Number]) -> Iterator[None]:
-    """The body runs at least once, so whatever it works out can still be used after it."""
+    """A loop whose body runs at least once, so what it works out can be used after it."""
     body, after = (builder().append_basic_block(name) for name in ("body", "after"))
     builder().branch(body)
     builder().position_at_end(body)
@@ -82,9 +85,9 @@ class _Callee(ir.Value):
         self.get_reference = pointer.get_reference
 
 
-def call_address(address: ir.Value, record: ir.Value) -> None:
-    """Call the C function of a record that lies at this address."""
-    builder().call(_Callee(builder().inttoptr(address, POINTER)), [record])
+def call_address(address: ir.Value, struct: ir.Value) -> None:
+    """Call the C function of a struct that lies at this address."""
+    builder().call(_Callee(builder().inttoptr(address, POINTER)), [struct])
 
 
 class Variable:
@@ -100,8 +103,16 @@ class Variable:
             self._parts = [Variable(part, width, narrowest) for part in like]
             return
         model = lift(like).exact()
-        self._range = None if model.is_real else (0, 1) if model.bits == 1 else model.range
-        self._bits = 1 if model.bits == 1 else max(bits_for(*self._range or (0, 0)), narrowest)
+        self._range: Range | None
+        if model.is_real:
+            self._range = None
+            self._bits = model.bits
+        elif model.bits == 1:
+            self._range = (0, 1)
+            self._bits = 1
+        else:
+            self._range = model.range
+            self._bits = max(bits_for(*model.range), narrowest)
         element = REAL if model.is_real else ir.IntType(self._bits)
         self._kind = vector_of(element, width)
         self._slot = on_stack(self._kind)

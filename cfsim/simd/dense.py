@@ -1,6 +1,7 @@
 """A layer of a neural network, on 16-bit ints. Sums wrap at 32 bits, so every CPU agrees."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from llvmlite import ir
 
@@ -20,15 +21,23 @@ Pairs = Callable[[Number], Lanes]
 """Gives inputs 2k and 2k + 1 in one 32-bit word."""
 
 
+class Row(NamedTuple):
+    """One row of a layer's inputs, with the sums that its products are added to."""
+
+    start: list[Lanes]
+    inputs: Pairs
+    first_pair: int = 0
+
+
 def registers_of(cells: Cells) -> list[Lanes]:
-    """A shared field of 32-bit ints."""
+    """Load a shared field of 32-bit ints."""
     kind = ir.VectorType(I32, OUTPUTS)
     starts = range(0, len(cells), OUTPUTS)
     return [Lanes(load(past(cells.address, I64(4 * k)), kind), SUMS) for k in starts]
 
 
 def as_pairs(registers: list[Lanes]) -> Pairs:
-    """For values that fit 16 bits."""
+    """Make one layer's outputs, which must fit 16 bits, the inputs of the next."""
     memory = on_stack(I16, len(registers) * OUTPUTS)
     for place, register in enumerate(registers):
         builder().store(register.sized(16), past(memory, I64(2 * OUTPUTS * place)), align=1)
@@ -39,10 +48,10 @@ def plus_products(start: list[Lanes], inputs: Pairs, weights: Cells) -> list[Lan
     """`start + inputs @ weights`, for `weights[pair of inputs, output, which of the pair]`."""
     # A narrow layer sums its two halves apart, so that no sum waits for the one before.
     if 2 * len(start) > _REGISTERS or len(weights) % 2:
-        return plus_products_of_each([(start, inputs, 0)], weights, len(weights))[0]
+        return plus_products_of_each([Row(start, inputs)], weights, len(weights))[0]
     half = len(weights) // 2
     zeros = [lift(0).within(*SUMS)] * len(start)
-    halves = plus_products_of_each([(start, inputs, 0), (zeros, inputs, half)], weights, half)
+    halves = plus_products_of_each([Row(start, inputs), Row(zeros, inputs, half)], weights, half)
     return [_wrapping_sum(a, b.value) for a, b in zip(*halves, strict=True)]
 
 
@@ -50,21 +59,20 @@ def rows_at_once(start: list[Lanes]) -> int:
     return max(_REGISTERS // len(start), 1)
 
 
-def plus_products_of_each(
-    rows: Sequence[tuple[list[Lanes], Pairs, int]], weights: Cells, pairs: int
-) -> list[list[Lanes]]:
-    """Each row has its start, its inputs and the first of its pairs. They share their loads."""
+def plus_products_of_each(rows: Sequence[Row], weights: Cells, pairs: int) -> list[list[Lanes]]:
+    """`plus_products` of so many pairs, for several rows that share their loads of the weights."""
     narrow = ir.VectorType(I16, 2 * OUTPUTS)
     found = [list[Lanes]() for _ in rows]
-    for first in range(0, len(rows[0][0]), _REGISTERS):
-        chunks = (start[first : first + _REGISTERS] for start, _, _ in rows)
+    for first in range(0, len(rows[0].start), _REGISTERS):
+        chunks = (row.start[first : first + _REGISTERS] for row in rows)
         totals = [[Variable.holding(each, OUTPUTS) for each in chunk] for chunk in chunks]
         for pair in loop(0, pairs):
-            for own, (_, inputs, offset) in zip(totals, rows, strict=True):
-                both = builder().bitcast(spread(inputs(pair + offset).sized(32), OUTPUTS), narrow)
+            for own, row in zip(totals, rows, strict=True):
+                word = row.inputs(pair + row.first_pair).sized(32)
+                both = builder().bitcast(spread(word, OUTPUTS), narrow)
                 for place, total in enumerate(own, first):
-                    its = past(weights[pair + offset].address, I64(4 * OUTPUTS * place))
-                    total.set(_wrapping_sum(total.get(), _products(both, load(its, narrow))))
+                    address = past(weights[pair + row.first_pair].address, I64(4 * OUTPUTS * place))
+                    total.set(_wrapping_sum(total.get(), _products(both, load(address, narrow))))
         for done, own in zip(found, totals, strict=True):
             done += [total.get() for total in own]
     return found
@@ -75,7 +83,7 @@ def _wrapping_sum(a: Lanes, b: ir.Value) -> Lanes:
 
 
 def _products(a: ir.Value, b: ir.Value) -> ir.Value:
-    """Each the sum of two."""
+    """Multiply 16-bit lanes, and add each two neighbouring products."""
     wide = ir.VectorType(I32, OUTPUTS)
     if cpu_has("ssse3"):
         name = {16: "avx512.pmaddw.d.512", 8: "avx2.pmadd.wd", 4: "sse2.pmadd.wd"}[OUTPUTS]

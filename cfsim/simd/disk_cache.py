@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import tempfile
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -12,16 +13,6 @@ import platformdirs
 from cfsim.errors import notice
 
 _PACKAGE = Path(__file__).parent.parent
-_KERNEL_SOURCES = (
-    "game/*",
-    "simd/*",
-    "engine/*",
-    "network/*",
-    "search/worlds",
-    "search/inference",
-    "runs/measures",
-    "training/experience",
-)
 _FOLDERS_KEPT = 8
 
 
@@ -31,22 +22,32 @@ def announce() -> None:
     notice(f"Compiling for this machine, which takes some seconds. {again}")
 
 
-@cache
-def _digest_of(*patterns: str) -> str:
-    paths = (path for pattern in patterns for path in sorted(_PACKAGE.glob(f"{pattern}.py")))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
+def digest_of(package: Path) -> str:
+    """Hash the names and contents of a package's files, leaving out bytecode and hidden files."""
+    digest = hashlib.sha256()
+    # Paths stay plain text here, since pathlib would double the time that every start spends.
+    for folder, subfolders, names in os.walk(package):
+        subfolders[:] = sorted(filter(_is_source, subfolders))
+        for name in sorted(filter(_is_source, names)):
+            path = f"{folder}{os.sep}{name}"
+            digest.update(os.fsencode(path.removeprefix(str(package))))
+            with suppress(OSError), open(path, "rb", buffering=0) as file:  # noqa: PTH123
+                digest.update(file.read())
+    return digest.hexdigest()[:16]
 
 
-def policies_digest() -> str:
-    """Of the sources that only policies are made from."""
-    return _digest_of("compiler/*", "strategies/**/*", "features")
+def _is_source(name: str) -> bool:
+    return name != "__pycache__" and not name.startswith(".")
 
 
 @cache
 def cache_folder() -> Path | None:
-    """A writable folder named after the sources, since numba misses changes in other files."""
+    """Find a writable folder for the code, or None.
+
+    It is named after the whole package, since numba misses changes in other files.
+    """
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("cfsim", False)
-    folder = Path(root) / f"cfsim-{_digest_of(*_KERNEL_SOURCES)}"
+    folder = Path(root) / f"cfsim-{digest_of(_PACKAGE)}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

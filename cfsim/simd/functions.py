@@ -5,26 +5,28 @@ import hashlib
 import sys
 import threading
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
-from typing import Any
+from pathlib import Path
 
 from llvmlite import binding, ir
 
 from cfsim.errors import CfsimError
 from cfsim.files.writing import write_whole
 from cfsim.simd import target
-from cfsim.simd.disk_cache import announce, cache_folder, policies_digest
+from cfsim.simd.disk_cache import announce, cache_folder
 from cfsim.simd.emitter import POINTER, emitting
 from cfsim.simd.memory import CACHE_LINE, Block, Schema
 
 _NAME = "run"
+_CHECK_BYTES = 4  # of the CRC at the start of a file of code
 _lock = threading.RLock()
+_loaded: dict[str, "MachineFunction"] = {}
 
 
 class MachineFunction:
-    """It takes the addresses of some records, and returns nothing."""
+    """Loaded machine code, which takes the addresses of some structs and returns nothing."""
 
     def __init__(self, object_code: bytes) -> None:
         with _lock:
@@ -38,19 +40,19 @@ class MachineFunction:
 
 
 @cache
-def c_function(address: int, pointers: int) -> Any:
+def c_function(address: int, pointers: int) -> Callable[..., None]:
     return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * pointers)(address)
 
 
 def described(describe: Callable[..., None], *schemas: Schema) -> str:
-    """As LLVM's text. `describe` is given a `Block` of a record for each schema."""
-    function = ir.Function(
-        ir.Module(), ir.FunctionType(ir.VoidType(), [POINTER] * len(schemas)), _NAME
-    )
+    """Write a function as LLVM's text. `describe` is given a `Block` for each schema."""
+    signature = ir.FunctionType(ir.VoidType(), [POINTER] * len(schemas))
+    function = ir.Function(ir.Module(), signature, _NAME)
     function.attributes.add("nounwind")
     # A spilled register that straddles two pages can alone take a fifth of the time.
     function.attributes.alignstack = CACHE_LINE
-    with emitting(builder := ir.IRBuilder(function.append_basic_block())):
+    builder = ir.IRBuilder(function.append_basic_block())
+    with emitting(builder):
         for argument in function.args:
             argument.add_attribute("noalias")
         describe(*map(Block, schemas, function.args))
@@ -60,36 +62,59 @@ def described(describe: Callable[..., None], *schemas: Schema) -> str:
 
 @lru_cache(maxsize=256)
 def machine_function(text: str) -> MachineFunction:
-    return MachineFunction(_target_code(text))
+    return MachineFunction(_object_code(text))
 
 
 def kept_on_disk(variant: str, text_of: Callable[[], str]) -> MachineFunction:
-    """For cfsim's own code, which `variant` tells from any other."""
+    """Load some of cfsim's own code, or compile and keep it. `variant` tells it from any other."""
     if variant in _loaded:
         return _loaded[variant]
-    made_for = variant, policies_digest(), target.cpu(), binding.llvm_version_info, sys.version
-    name = hashlib.sha256(repr(made_for).encode())
-    path = (folder := cache_folder()) and folder / f"{name.hexdigest()[:32]}.code"
-    stored = b""
-    with suppress(OSError):
-        stored = path.read_bytes() if path else b""
-    if not stored[4:] or stored[:4] != zlib.crc32(code := stored[4:]).to_bytes(4):
+    path = _path_of(variant)
+    code = _read_code(path) if path else None
+    if code is None:
         announce()
-        code = _target_code(text_of())
-        with suppress(CfsimError):
-            if path:
-                write_whole(path, zlib.crc32(code).to_bytes(4) + code)
+        code = _object_code(text_of())
+        if path:
+            with suppress(CfsimError):
+                write_whole(path, _check_of(code) + code)
     return _loaded.setdefault(variant, MachineFunction(code))
 
 
-_loaded: dict[str, MachineFunction] = {}
+def _path_of(variant: str) -> Path | None:
+    folder = cache_folder()
+    if folder is None:
+        return None
+    made_for = variant, target.cpu(), binding.llvm_version_info, sys.version
+    name = hashlib.sha256(repr(made_for).encode()).hexdigest()[:32]
+    return folder / f"{name}.code"
+
+
+def _read_code(path: Path) -> bytes | None:
+    """Read a file of code, or give None if it is missing or damaged."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    code = stored[_CHECK_BYTES:]
+    return code if code and stored[:_CHECK_BYTES] == _check_of(code) else None
+
+
+def _check_of(code: bytes) -> bytes:
+    return zlib.crc32(code).to_bytes(_CHECK_BYTES)
 
 
 def assembly_of(text: str) -> str:
-    return str(_target_code(text, "emit_assembly"))
+    with _optimised(text) as (machine, module):
+        return str(machine.emit_assembly(module))
 
 
-def _target_code(text: str, emit: str = "emit_object") -> Any:
+def _object_code(text: str) -> bytes:
+    with _optimised(text) as (machine, module):
+        return bytes(machine.emit_object(module))
+
+
+@contextmanager
+def _optimised(text: str) -> Iterator[tuple[binding.TargetMachine, binding.ModuleRef]]:
     with _lock:
         machine = _machine()
         context = binding.create_context()
@@ -100,12 +125,11 @@ def _target_code(text: str, emit: str = "emit_object") -> Any:
         tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_unrolling = False
         passes = binding.create_pass_builder(machine, tuning)
         passes.getModulePassManager().run(module, passes)
-        code = getattr(machine, emit)(module)
+        yield machine, module
         module.close()
-        return code
 
 
-def _machine() -> Any:
+def _machine() -> binding.TargetMachine:
     name, features = target.cpu()
     family = binding.Target.from_triple(target.TRIPLE)
     reloc = "static" if family.name.startswith("x86") else "default"

@@ -14,6 +14,7 @@ from cfsim.simd.target import has_neon
 
 Number = Any  # `Lanes`, or a Python number that is known while compiling
 Range = tuple[int, int]
+_Operator = Callable[["Lanes", Number], Number]
 
 BOOL = ir.IntType(1)
 I32 = ir.IntType(32)
@@ -26,12 +27,12 @@ def bits_for(least: int, most: int) -> int:
     return next((bits for bits in (8, 16, 32, 64) if needed <= bits), 0)
 
 
-def _binary(rule: Callable[["Lanes", "Lanes"], Number]) -> tuple[Any, Any]:
+def _binary(rule: Callable[["Lanes", "Lanes"], Number]) -> tuple[_Operator, _Operator]:
     """An operator and its mirror image."""
     return lambda a, b: rule(a, lift(b)), lambda a, b: rule(lift(b), a)
 
 
-def _arithmetic(instruction: str, apply: Callable[[int, int], int]) -> tuple[Any, Any]:
+def _arithmetic(instruction: str, apply: Callable[[int, int], int]) -> tuple[_Operator, _Operator]:
     def rule(a: "Lanes", b: "Lanes") -> "Lanes":
         if a.is_real or b.is_real:
             return Lanes(getattr(builder(), f"f{instruction}")(*matched(a.real(), b.real())))
@@ -41,7 +42,7 @@ def _arithmetic(instruction: str, apply: Callable[[int, int], int]) -> tuple[Any
     return _binary(rule)
 
 
-def _bitwise(instruction: str) -> tuple[Any, Any]:
+def _bitwise(instruction: str) -> tuple[_Operator, _Operator]:
     def rule(a: "Lanes", b: "Lanes") -> "Lanes":
         if a.bits == b.bits == 1:
             return Lanes(getattr(builder(), instruction)(*matched(a.value, b.value)), (0, 1))
@@ -100,7 +101,7 @@ def _floor_divide(a: "Lanes", b: "Lanes") -> Number:
 
 
 def _floor_of_ratio(a: "Lanes", b: "Lanes") -> "Lanes":
-    """There is no vector instruction to divide ints, but floats are exact for small ones."""
+    """Divide small ints as floats, which is exact. No vector instruction divides ints."""
     size = max(a.most, -a.least)
     if size >= 2**31 - 1:
         raise NoExactForm("a large dividend")
@@ -110,15 +111,18 @@ def _floor_of_ratio(a: "Lanes", b: "Lanes") -> "Lanes":
     return floor.whole(0 if min(a.least, b.least) >= 0 else -size, size)
 
 
-def _comparison(symbol: str, apply: Callable[[int, int], bool]) -> Any:
+def _comparison(symbol: str, apply: Callable[[int, int], bool]) -> _Operator:
     def rule(a: "Lanes", other: Number) -> Number:
         b = lift(other)
         if a.is_real or b.is_real:
             compare = builder().fcmp_unordered if symbol == "!=" else builder().fcmp_ordered
             return Lanes(compare(symbol, *matched(a.real(), b.real())), (0, 1))
-        differences = a.least - b.most, a.most - b.least
-        telling = {*differences, min(max(0, differences[0]), differences[1])}
-        if len(answers := {apply(difference, 0) for difference in telling}) == 1:
+        # The ranges alone may settle it: try both extremes of a - b, and what lies nearest to 0.
+        lowest = a.least - b.most
+        highest = a.most - b.least
+        nearest_zero = min(max(0, lowest), highest)
+        answers = {apply(difference, 0) for difference in (lowest, nearest_zero, highest)}
+        if len(answers) == 1:
             return answers.pop()
         bits, (least, most) = _common(a, b)
         # Only AVX-512 compares unsigned numbers in one instruction.
@@ -132,7 +136,8 @@ def _comparison(symbol: str, apply: Callable[[int, int], bool]) -> Any:
 def _common(a: "Lanes", b: "Lanes") -> tuple[int, Range]:
     """A width and range that hold both. Bytes stay bytes only in the company of bytes."""
     both = min(a.least, b.least), max(a.most, b.most)
-    if not (bits := bits_for(*both)):
+    bits = bits_for(*both)
+    if not bits:
         raise NoExactForm("an integer that may pass 64 bits")
     in_bytes = {x.bits for x in (a, b) if x.width > 1} == {8}
     return max(bits, 8 if in_bytes else 16), both
@@ -231,11 +236,13 @@ class Lanes:
         return Lanes(converted, (-(2**31), 2**31 - 1)).within(least, most)
 
     def sized(self, bits: int) -> ir.Value:
+        """This int as LLVM's, extended or cut to so many bits."""
         extend = builder().sext if self.least < 0 else builder().zext
         resize = builder().trunc if bits < self.bits else extend
         return resize(self.value, vector_of(ir.IntType(bits), self.width))
 
     def real(self) -> ir.Value:
+        """This number as LLVM's float."""
         if self.is_real:
             return self.value
         bits = max(bits_for(-1 - max(self.exact().most, ~self.least), 0) or 64, 32)
@@ -244,12 +251,16 @@ class Lanes:
 
 
 def lift(number: Number) -> Lanes:
+    """Make a Python number a `Lanes` that all lanes share. `Lanes` stay as they are."""
     if isinstance(number, Lanes):
         return number
     if isinstance(number, bool):
         return Lanes(BOOL(int(number)), (int(number), int(number)))
-    if isinstance(number, int | np.int64) and bits_for(whole := int(number), whole):
-        return Lanes(ir.IntType(bits_for(whole, whole))(whole), (whole, whole))
+    if isinstance(number, int | np.int64):
+        whole = int(number)
+        bits = bits_for(whole, whole)
+        if bits:
+            return Lanes(ir.IntType(bits)(whole), (whole, whole))
     if isinstance(number, float):
         return Lanes(REAL(float(number)))
     raise NoExactForm(f"a {type(number).__name__} where a number is needed")
@@ -269,6 +280,7 @@ def spread(value: ir.Value, width: int) -> ir.Value:
 
 
 def matched(*values: ir.Value) -> list[ir.Value]:
+    """The values, all spread to the width of the widest."""
     width = max(getattr(value.type, "count", 1) for value in values)
     return [spread(value, width) for value in values]
 
@@ -294,6 +306,10 @@ def where(condition: Number, yes: Any, no: Any) -> Any:
 
 def negated(condition: Number) -> Number:
     return condition == 0
+
+
+def has_bit(bits: Number, place: Number) -> Number:
+    return (bits >> place) & 1 != 0
 
 
 def smaller(a: Number, b: Number) -> Number:
@@ -327,7 +343,7 @@ def _count_bits(word: Lanes) -> Lanes:
 
 
 def sum_of_products(terms: Iterable[tuple[Number, Number]]) -> Number:
-    """For ints. Where the CPU gains by it, small products are summed two at a time."""
+    """Sum the products of ints. Where the CPU gains by it, small ones go two at a time."""
     small = []
     rest = []
     reach = 0
@@ -342,9 +358,8 @@ def sum_of_products(terms: Iterable[tuple[Number, Number]]) -> Number:
     if len(small) % 2:
         rest.append(small.pop())
     words = [(a.sized(16), spread(b.sized(16), a.width)) for a, b in small]
-    return sum(
-        (a * b for a, b in rest), Lanes(bytewise.dot(words), (-reach, reach)) if words else 0
-    )
+    sum_of_small = Lanes(bytewise.dot(words), (-reach, reach)) if words else 0
+    return sum((a * b for a, b in rest), sum_of_small)
 
 
 def lowest_bit(word: Lanes) -> Lanes:
@@ -357,7 +372,7 @@ def lowest_bit(word: Lanes) -> Lanes:
 
 
 def sum_of_lanes(number: Lanes) -> Lanes:
-    """For a sum that fits the number's own width."""
+    """Add up all the lanes. The sum must fit the number's own width."""
     name = f"llvm.vector.reduce.add.v{number.width}i{number.bits}"
     limits = number.least * number.width, number.most * number.width
     return Lanes(call(name, ir.IntType(number.bits), number.value), limits)

@@ -1,30 +1,51 @@
-"""One numpy record holds all state; a `Block` reads and writes some of its lanes as `Lanes`."""
+"""Structs: named fields in one piece of memory, which Python and machine code both use.
+
+A `Schema` lists the fields. Python reads them from a `Struct`, a numba kernel from a
+`KernelStruct`, and code written on `Lanes` from a `Block`.
+"""
 
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import numpy as np
 from llvmlite import ir
+from numpy.typing import ArrayLike
 
+from cfsim.arrays import Array
 from cfsim.simd.control import each_set_bit, loop
 from cfsim.simd.emitter import builder, on_stack
 from cfsim.simd.lanes import I32, REAL, Lanes, Number, Range, bits_for, lift, spread, vector_of
 from cfsim.simd.shuffles import I8, load, look_up, past
 from cfsim.simd.target import cpu_has
 
+if TYPE_CHECKING:
+    from numba.core.types import Type
+
 LANES = 256  # rounds in play at once: few enough that their state stays in the first-level cache
 BLOCK = 32 if cpu_has("avx512bw") else 16  # lanes to an instruction: a register of 16-bit words
 EVERY_BLOCK = 2 ** (LANES // BLOCK) - 1  # a bit for each
 CACHE_LINE = 64
 
-State = Any  # a `Record` in Python, and numba's own record in a kernel
+
+class KernelStruct(Protocol):
+    """A struct as a numba kernel sees it. Its attributes are the fields."""
+
+    def __getattr__(self, name: str) -> Any: ...
+
+    def __setattr__(self, name: str, value: object) -> None: ...
+
+
+def rounded_up(size: int, multiple: int) -> int:
+    return size + -size % multiple
 
 
 @dataclass(frozen=True)
 class Field:
+    """A number, or an array of numbers, that each lane has or that all share."""
+
     range: Range | None
     """None for a float."""
     shape: tuple[int, ...] = ()
@@ -32,14 +53,14 @@ class Field:
     """One value for all lanes."""
     narrowest: int = 16
     """Mixing widths costs conversions, so bytes are used only on request."""
-    wrap: Callable[[Any], Any] | None = None
+    wrap: Callable[["Cells"], object] | None = None
     """Makes one value of the last axis."""
     lanes: int = LANES
     is_fixed: bool = False
     """A shared number that is read once, before each loop over the blocks."""
 
     @property
-    def dtype(self) -> np.dtype[Any]:
+    def dtype(self) -> np.dtype[np.generic]:
         if self.range is None:
             return np.dtype("f8")
         size = max(bits_for(*self.range), self.narrowest) // 8
@@ -51,9 +72,9 @@ class Field:
 
 
 class Schema:
-    """The fields of a record, and `constants` that its blocks offer beside them."""
+    """The fields of a struct, and `constants` that its blocks offer beside them."""
 
-    by_numba_type: dict[Any, "Schema"] = {}  # noqa: RUF012
+    by_numba_type: ClassVar[dict["Type", "Schema"]] = {}
 
     def __init__(self, fields: dict[str, Field], **constants: int) -> None:
         self.fields = fields
@@ -63,7 +84,7 @@ class Schema:
         for name, field in fields.items():
             size = field.dtype.itemsize * math.prod(field.full_shape)
             alignment = CACHE_LINE if field.full_shape else field.dtype.itemsize
-            self.offsets[name] = -(-end // alignment) * alignment
+            self.offsets[name] = rounded_up(end, alignment)
             end = self.offsets[name] + size
         formats = [np.dtype((field.dtype, field.full_shape)) for field in fields.values()]
         self.dtype = np.dtype(
@@ -77,41 +98,45 @@ class Schema:
         )
 
     @cached_property
-    def numba_type(self) -> Any:
+    def numba_type(self) -> "Type":
         import numba
 
-        self.by_numba_type[kind := numba.from_dtype(self.dtype)] = self
+        kind: Type = numba.from_dtype(self.dtype)
+        self.by_numba_type[kind] = self
         return kind
 
-    def new_record(self) -> "Record":
-        return Record(self.dtype)
+    def new_struct(self) -> "Struct":
+        return Struct(self.dtype)
 
 
-class Record:
-    """A record's memory, as Python sees it. Kernels take its address, since numba needs ten
-    microseconds to take in a numpy record."""
+class Struct:
+    """A struct's memory, as Python sees it.
 
-    def __init__(self, dtype: np.dtype[Any]) -> None:
+    Kernels take its address, since numba needs ten microseconds to take in a structured array.
+    """
+
+    def __init__(self, dtype: np.dtype[np.void]) -> None:
         # numpy aligns to 16 bytes only, and vectors that straddle cache lines are slower.
         raw = np.zeros(dtype.itemsize + CACHE_LINE, np.uint8)
         self.bytes = raw[-raw.ctypes.data % CACHE_LINE :][: dtype.itemsize]
         self.address: int = self.bytes.ctypes.data
         self._whole = self.bytes.view(dtype)
-        self._arrays: dict[str, Any] = {}
-        self._numbers: dict[str, Any] = {}
+        self._arrays: dict[str, Array] = {}
+        self._numbers: dict[str, memoryview] = {}
 
     def __getitem__(self, name: str) -> Any:
         if name in self._numbers:
             return self._numbers[name][0]
         if name in self._arrays:
             return self._arrays[name]
-        if (field := self._whole[name]).ndim > 1:
+        field = self._whole[name]
+        if field.ndim > 1:
             self._arrays[name] = field[0]
         else:
             self._numbers[name] = field.data
         return self[name]
 
-    def __setitem__(self, name: str, value: Any) -> None:
+    def __setitem__(self, name: str, value: ArrayLike) -> None:
         if name in self._arrays:
             self._arrays[name][...] = value
         else:
@@ -119,15 +144,16 @@ class Record:
 
 
 class Block:
-    """`width` lanes of a record, from lane `first`. Its attributes are the record's fields."""
+    """`width` lanes of a struct, from lane `first`. Its attributes are the struct's fields."""
 
-    def __init__(self, schema: Schema, record: ir.Value, first: Number = 0, width: int = 1) -> None:
-        vars(self).update(schema.constants, schema=schema, base=record, first=first, width=width)
+    def __init__(self, schema: Schema, struct: ir.Value, first: Number = 0, width: int = 1) -> None:
+        # Plain assignment would store to a field.
+        vars(self).update(schema.constants, schema=schema, base=struct, first=first, width=width)
         vars(self).update(picker=None)
 
     @classmethod
     def on_stack(cls, schema: Schema) -> "Block":
-        """Of a record that starts undefined, and lasts until its function returns."""
+        """A block of a new struct that starts undefined, and lasts until its function returns."""
         memory = on_stack(I8, schema.dtype.itemsize)
         memory.align = CACHE_LINE
         return cls(schema, memory)
@@ -136,8 +162,9 @@ class Block:
         return Block(self.schema, self.base, first, width)
 
     def picked(self, picker: "Block", name: str) -> "Block":
-        """For reading only: the lanes that another block names in one of its fields."""
-        vars(block := self.at(0, picker.width)).update(picker=(picker, name))
+        """The lanes that another block names in one of its fields, for reading only."""
+        block = self.at(0, picker.width)
+        vars(block).update(picker=(picker, name))
         return block
 
     def blocks(self, width: int = BLOCK) -> Iterator["Block"]:
@@ -145,12 +172,14 @@ class Block:
         return self._blocks_from(loop(0, LANES, width), width)
 
     def blocks_among(self, bits: Lanes) -> Iterator["Block"]:
+        """A run-time loop over the blocks whose bits are set."""
         return self._blocks_from((place * BLOCK for place in each_set_bit(bits)), BLOCK)
 
     def _blocks_from(self, firsts: Iterator[Lanes], width: int) -> Iterator["Block"]:
         fixed = {name: getattr(self, name) for name, f in self.schema.fields.items() if f.is_fixed}
         for first in firsts:
-            vars(block := self.at(first, width)).update(fixed)
+            block = self.at(first, width)
+            vars(block).update(fixed)
             yield block
 
     def __getattr__(self, name: str) -> Any:
@@ -179,7 +208,7 @@ class Cells:
     picker: tuple[Block, str] | None = None
 
     def __getitem__(self, index: Number) -> Any:
-        """Lanes may ask for different entries of a shared field's last axis."""
+        """Index the first axis. On a shared field's last axis, each lane has its own index."""
         if not isinstance(index, Lanes) or index.width == 1:
             return self._at(index).value()
         assert self.field.range and self.field.shared and len(self.shape) == 1

@@ -1,4 +1,4 @@
-"""numpy arrays that lie outside a record. A field says where, and their last axis is the lanes."""
+"""numpy arrays that lie outside a struct. A field says where, and their last axis is the lanes."""
 
 from llvmlite import ir
 
@@ -14,13 +14,16 @@ ARRAY_PLACE = Field((0, 2**63 - 1), (_MOST_AXES,), shared=True)
 
 
 def place_of(array: Array) -> list[int]:
-    """The caller keeps the array alive."""
+    """What an `ARRAY_PLACE` field holds for this array. The caller keeps the array alive."""
     assert array.strides[-1] == array.itemsize or array.shape[-1] <= 1
     return [array.ctypes.data, *array.strides[:-1]] + [0] * (_MOST_AXES - array.ndim)
 
 
 class OutsideArray:
-    """Its items are as narrow as their range allows, but have at least 16 bits."""
+    """An array that lane code reads and writes through its place.
+
+    Its items are as narrow as their range allows, but have at least 16 bits.
+    """
 
     def __init__(self, place: Cells, limits: Range, width: int) -> None:
         self._field = Field(limits)

@@ -12,6 +12,7 @@ I8 = ir.IntType(8)
 I16 = ir.IntType(16)
 I64 = ir.IntType(64)
 TABLE_PADDING = 64  # entries; a lookup may read this far, so tables are rounded up to it
+_PAGE_BYTES = 256  # as much of a table as a byte can address
 _WORD = (0, 2**16 - 1)
 
 
@@ -26,7 +27,7 @@ def look_up(table: ir.Value, index: Lanes, size: int) -> Lanes:
         entries = 32 if index.most < 32 else 64
         read = _permute_words
     elif works_in_bytes():
-        entries = 256 // size
+        entries = _PAGE_BYTES // size
         read = _shuffle_page
     else:
         return gather(table, index * 2).within(*_WORD)
@@ -46,7 +47,8 @@ def one_hot(index: Lanes, words: int) -> list[Number]:
         bit = 1 << (index & 15)
         word = index >> 4
         return [where(word == each, bit, 0) for each in range(words)]
-    one, name = spread(I16(1), 32), "llvm.x86.avx512.psllv.w.512"  # 0 for a shift out of range
+    one = spread(I16(1), 32)
+    name = "llvm.x86.avx512.psllv.w.512"  # 0 for a shift out of range
     shifts = ((index - 16 * each).sized(16) for each in range(words))
     return [Lanes(call(name, one.type, one, shift), _WORD) for shift in shifts]
 
@@ -65,10 +67,9 @@ def gather(base: ir.Value, offset: Lanes) -> Lanes:
     elif cpu_has("avx2") and width % 8 == 0:
         vector = ir.VectorType(I32, 8)
         everywhere = spread(I32(-1), 8)
+        name = "llvm.x86.avx2.gather.d.d.256"
         parts = [
-            call(
-                "llvm.x86.avx2.gather.d.d.256", vector, vector(None), base, part, everywhere, I8(1)
-            )
+            call(name, vector, vector(None), base, part, everywhere, I8(1))
             for part in split(offset.sized(32), 8)
         ]
     else:
@@ -102,9 +103,11 @@ def _permute_words(table: ir.Value, index: Lanes, start: int, entries: int) -> i
 
 
 def _shuffle_page(table: ir.Value, index: Lanes, start: int, entries: int) -> ir.Value:
-    place = index & entries - 1 if index.most >= entries else index
-    addresses = place if entries == 256 else place * 0x0202 + 0x0100
-    length = min(index.most + 1 - start, entries) * 256 // entries
-    rows = (load(past(table, I64(k)), bytewise.ROW) for k in range(0, length, 16))
-    picked = Lanes(bytewise.pick(list(rows), addresses.sized(16)), _WORD)
-    return (picked & 255 if entries == 256 else picked).value
+    is_of_bytes = entries == _PAGE_BYTES
+    place = index & (entries - 1) if index.most >= entries else index
+    # A word's low byte lies at twice its place, and its high byte one further on.
+    addresses = place if is_of_bytes else place * (2 * bytewise.IN_BOTH_BYTES) + (1 << 8)
+    length = min(index.most + 1 - start, entries) * _PAGE_BYTES // entries
+    rows = [load(past(table, I64(k)), bytewise.ROW) for k in range(0, length, 16)]
+    picked = Lanes(bytewise.pick(rows, addresses.sized(16)), _WORD)
+    return (picked & 255 if is_of_bytes else picked).value

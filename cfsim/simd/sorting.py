@@ -36,16 +36,17 @@ class SortedLanes(ABC):
             self.give(block, 0)
 
     def give(self, block: Block, work: Number) -> None:
-        """From 0, for a lane that is to be left out, to MOST_WORK."""
-        idle = MOST_WORK + (lane_numbers(BLOCK) & _IDLE_GROUPS - 1)
+        """Say how much work each lane has, up to MOST_WORK. A lane with 0 is left out."""
+        idle = MOST_WORK + (lane_numbers(BLOCK) & (_IDLE_GROUPS - 1))
         self._own.at(block.first, BLOCK).group = where(work == 0, idle, work - 1)
 
     @abstractmethod
     def sort(self) -> None: ...
 
     def blocks(self) -> Iterator[tuple[Block, Number, Block]]:
-        """A block to read, which of its lanes are in use, and a block for its results."""
-        for first in loop(0, count := self._count.get(), BLOCK):
+        """Yield a block to read, which of its lanes are in use, and a block for its results."""
+        count = self._count.get()
+        for first in loop(0, count, BLOCK):
             own = self._own.at(first, BLOCK)
             yield self._state.picked(own, "lane"), first + lane_numbers(BLOCK) < count, own
 
@@ -54,7 +55,7 @@ class SortedLanes(ABC):
 
 
 class _SortedByCounting(SortedLanes):
-    """One lane at a time, on any CPU."""
+    """Sorts one lane at a time, on any CPU."""
 
     def sort(self) -> None:
         own = self._own
@@ -66,8 +67,11 @@ class _SortedByCounting(SortedLanes):
             own.next_place[idle] = LANES
         for start in loop(0, LANES, _IDLE_GROUPS):
             for lane in (start + k for k in range(_IDLE_GROUPS)):
-                place = own.next_place[group := own.at(lane).group]
-                own.at(place).lane, own.next_place[group] = lane, place + 1
+                group = own.at(lane).group
+                place = own.next_place[group]
+                following = place + 1
+                own.at(place).lane = lane
+                own.next_place[group] = following
 
     def hand_back(self, *names: str) -> None:
         for place in loop(0, self._count.get()):
@@ -78,7 +82,7 @@ class _SortedByCounting(SortedLanes):
 
 
 class _SortedByCompressing(SortedLanes):
-    """With the instructions that pack chosen bytes together, and spread them out again."""
+    """Sorts with the instructions that pack chosen bytes together, and spread them out again."""
 
     def sort(self) -> None:
         for group in loop(0, MOST_WORK):
@@ -107,9 +111,8 @@ def sorted_lanes(state: Block, results: Mapping[str, Field]) -> SortedLanes:
 
 def _how_many(condition: Lanes) -> Lanes:
     word = ir.IntType(_BYTES)
-    return Lanes(
-        call("llvm.ctpop.i64", word, builder().bitcast(condition.value, word)), (0, _BYTES)
-    )
+    bits = builder().bitcast(condition.value, word)
+    return Lanes(call("llvm.ctpop.i64", word, bits), (0, _BYTES))
 
 
 def _counting_from(first: Number) -> Lanes:

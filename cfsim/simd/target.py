@@ -19,7 +19,7 @@ class Cpu(NamedTuple):
 
 
 def _numba_has_settings() -> bool:
-    """Asking numba itself means importing it, which takes as long as a million games."""
+    """Whether numba may have settings. Importing it to ask takes as long as a million games."""
     is_set = any(name.startswith("NUMBA_") and name != "NUMBA_CACHE_DIR" for name in os.environ)
     return is_set or "numba" in sys.modules or Path(".numba_config.yaml").exists()
 
@@ -75,6 +75,7 @@ def has_neon() -> bool:
 
 
 def cpu_path() -> str:
+    """Name the instructions that the code is made with."""
     named = {"avx512bw": "AVX-512", "avx2": "AVX2", "ssse3": "SSSE3"}
     found = (name for feature, name in named.items() if cpu_has(feature))
     return "NEON" if has_neon() else next(found, "no special instructions")

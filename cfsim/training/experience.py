@@ -13,7 +13,7 @@ from cfsim.engine.policies import asking_code
 from cfsim.engine.state import Policy
 from cfsim.engine.stepping import Engine, Turn, answer_all
 from cfsim.game.rules import Rules
-from cfsim.network.records import EVERY_MOVE, points_per_value, unit_of
+from cfsim.network.schemas import EVERY_MOVE, points_per_value, unit_of
 from cfsim.network.seated import SeatedNetwork, take_up_lane, with_positions
 from cfsim.network.weights import OVERALL, PER_NUMBER, Network
 from cfsim.simd.phases import call_at

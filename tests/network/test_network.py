@@ -8,7 +8,7 @@ from hypothesis import given, settings
 
 import cfsim
 from cfsim.cli.bench import checksum
-from cfsim.network.records import unit_of
+from cfsim.network.schemas import unit_of
 from cfsim.network.weights import Network
 from cfsim.search.evidence import slots_of
 from cfsim.search.inference import likelihoods

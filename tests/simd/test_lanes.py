@@ -39,7 +39,7 @@ def _compute(state):
 def test_every_operator_at_every_width():
     fields = {f"{side}{k}": Field(limits) for side in "ab" for k, limits in enumerate(RANGES)}
     schema = Schema(fields | {"results": Field(None, (len(CASES),))})
-    state, generator = schema.new_record(), np.random.default_rng(1)
+    state, generator = schema.new_struct(), np.random.default_rng(1)
     for name, field in fields.items():
         least, most = field.range
         state[name] = generator.integers(least, most, LANES, endpoint=True)

@@ -1,17 +1,20 @@
-"""The records that the network's machine code reads: a model, and a position."""
+"""The structs that the network's machine code reads: a model, and a position."""
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from cfsim.engine.settings import rule_flags
+from cfsim.engine.tileset import WORD
 from cfsim.game.rules import MOST_PLAYERS, SETS, Rules, finish_penalty, total_cost
 from cfsim.game.tiles import Tile, full_set
 from cfsim.network.weights import ONE, OVERALL, PER_NUMBER, WEIGHT_BITS, Network, Shape
 from cfsim.simd.lanes import Range
-from cfsim.simd.memory import Field, Schema, State
+from cfsim.simd.memory import Field, Schema, Struct
 
+MINE, UNSEEN = range(2)
+"""The two sides of a position's tiles: the mover's hand, and all that it has not seen."""
+LOW_HALF = 0xFFFF  # of a word that holds two inputs
 _DEAREST = 20 * ONE
 EVERY_MOVE, REAL_CHOICES = -1, -2
 """What `wanted` can be, beside the place of one move."""
@@ -23,6 +26,7 @@ def _ints(*shape: int, bits: int = 32) -> Field:
 
 @cache
 def position_schema(highest: int) -> Schema:
+    """What the mover knows, the values of its moves, and the working between them."""
     lanes = 16 if highest < 16 else 32
     count = len(full_set(highest))
     bits = (0, 2 ** (highest + 1) - 1)
@@ -38,7 +42,7 @@ def position_schema(highest: int) -> Schema:
     known = {  # by the seat to move, from which the others are counted
         "model": _ints(bits=64),
         "wanted": _ints(),
-        "tiles": _ints(2, count // 16 + 1),  # as `TileSet`s: the hand, and the unseen tiles
+        "tiles": _ints(2, count // WORD + 1),  # as `TileSet`s: the hand, and the unseen tiles
         "ends": by_number(small),
         **dict.fromkeys(["playable", "foot", "toes_left", "yard"], _ints()),
         "sizes": _ints(MOST_PLAYERS),
@@ -82,16 +86,26 @@ def points_per_value(rules: Rules) -> float:
     return unit_of(rules) / (ONE << WEIGHT_BITS)
 
 
-def _table(rules: Rules, players: int) -> dict[str, Any]:
+def _table(rules: Rules, players: int) -> dict[str, int | list[int]]:
+    """What the network needs of the rules and the table's size, by the model's fields."""
+
     def price(points: int) -> int:
         return min(round(ONE * points / unit_of(rules)), _DEAREST)
 
     flags = rule_flags(rules)
     numbers = range(rules.set + 1)
-    about = [1 / (players - 1), players == 2, rules.toes / 3 - 1, rules.set / 9 - 1]
-    about += [flags["until_fits"], flags["drawn_tile_waits"], flags["dead_table"]]
-    about += [rules.round_ends == "first-pass", min(rules.yard_reserve, 10) / 5]
-    words = [round(ONE * each) & 0xFFFF for each in about] + [price(finish_penalty(rules))]
+    about = [
+        1 / (players - 1),
+        players == 2,
+        rules.toes / 3 - 1,
+        rules.set / 9 - 1,
+        flags["until_fits"],
+        flags["drawn_tile_waits"],
+        flags["dead_table"],
+        rules.round_ends == "first-pass",
+        min(rules.yard_reserve, 10) / 5,
+    ]
+    words = [round(ONE * each) & LOW_HALF for each in about] + [price(finish_penalty(rules))]
     return {
         "highest": rules.set,
         "players": players,
@@ -105,7 +119,7 @@ def _table(rules: Rules, players: int) -> dict[str, Any]:
         "price": [price(rules.cost(tile)) for tile in rules.tiles],
         "double_price": [price(rules.cost(Tile(n, n))) for n in numbers],
         "height": [ONE * n // rules.set for n in numbers],
-        "rules": [a | b << 16 for a, b in zip(words[::2], words[1::2], strict=True)],
+        "rules": [a | (b << 16) for a, b in zip(words[::2], words[1::2], strict=True)],
     }
 
 
@@ -116,12 +130,16 @@ def model_schema(shape: Shape) -> Schema:
     fields = {name: _ints(*np.shape(value)) for name, value in largest.items()}
     fields |= dict.fromkeys(["double_price", "height"], _ints(32))  # one for each lane
     for name, size in shape.arrays.items():
-        fields[name] = _ints(size[0] // 2, size[1], 2, bits=16) if size[1:] else _ints(*size)
+        if len(size) == 2:
+            inputs, outputs = size
+            fields[name] = _ints(inputs // 2, outputs, 2, bits=16)
+        else:
+            fields[name] = _ints(*size)
     return Schema(fields)
 
 
-def new_model(network: Network, rules: Rules, players: int) -> State:
-    model = model_schema(network.shape).new_record()
+def new_model(network: Network, rules: Rules, players: int) -> Struct:
+    model = model_schema(network.shape).new_struct()
     for name, value in _table(rules, players).items():
         if isinstance(value, list):
             model[name][: len(value)] = np.array(value).astype(np.int32)
