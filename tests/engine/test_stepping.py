@@ -3,8 +3,9 @@
 from collections import Counter
 from typing import ClassVar
 
+import pytest
 from helpers import seeds, tables
-from hypothesis import example, given, settings
+from hypothesis import given, settings
 
 import cfsim
 from cfsim.runs.backends import EngineBackend
@@ -14,17 +15,12 @@ from cfsim.runs.readable import play_game
 
 
 def everything_in(view):
-    seats, numbers = range(view.players), range(view.highest + 1)
+    seats = range(view.players)
+    numbers = range(view.highest + 1)
     return (
         *(view.seat, view.round, view.hand, view.played, view.events, view.moves, view.playable),
-        *(
-            view.foot,
-            view.toes_left,
-            view.yard_size,
-            view.unseen_cost,
-            view.hand_cost,
-            view.can_keep,
-        ),
+        *(view.foot, view.toes_left, view.yard_size, view.can_keep),
+        *(view.unseen_cost, view.hand_cost),
         tuple((view.tiles_of(k), view.score_of(k)) for k in seats),
         tuple((view.lacks(k, n), view.still_lacks(k, n)) for k in seats for n in numbers),
         tuple(map(view.open_ends, numbers)),
@@ -41,12 +37,25 @@ class Witness:
         return cfsim.KEEP if view.can_keep and view.random() < 0.5 else move
 
 
+@pytest.mark.parametrize(
+    ("players", "rules"),
+    [
+        (2, cfsim.Rules(set=6, drawn_tile="optional", draw="until-fits", hand_size=5)),
+        (3, cfsim.Rules(set=6, drawn_tile="optional", hand_size=4)),
+    ],
+)
+def test_views_on_the_engine_equal_the_readable_ones_when_tiles_are_kept(players, rules):
+    assert_views_are_equal(players, rules, seed=1)
+
+
+@pytest.mark.slow
 @settings(max_examples=20)
-@example((2, cfsim.Rules(set=6, drawn_tile="optional", draw="until-fits", hand_size=5)), 1)
-@example((3, cfsim.Rules(set=6, drawn_tile="optional", hand_size=4)), 1)
 @given(tables([6], most_players=4), seeds)
 def test_views_on_the_engine_equal_the_readable_ones(table, seed):
-    players, rules = table
+    assert_views_are_equal(*table, seed)
+
+
+def assert_views_are_equal(players, rules, seed):
     match = Match.seat([cfsim.strategy(Witness)] * players, rules, seed)
     Witness.seen.clear()
     play_batch(EngineBackend(match, [match.entrants[0].way(rules, players)]), range(1), Detail.SUMS)
@@ -64,7 +73,8 @@ def test_the_view_after_a_move_is_the_games_own_while_nobody_else_has_acted(tabl
     game = cfsim.Game(players, seed=seed, rules=rules)
     while not game.is_over:
         view = game.view()
-        after = view.after(move := view.moves[-1])
+        move = view.moves[-1]
+        after = view.after(move)
         game.play(move)
         real = game.view(view.seat)
         if not game.is_over and real.events == after.events:

@@ -19,8 +19,36 @@ def test_pettingzoos_own_tests():
     pettingzoo.seed_test(lambda: cfsim.envs.pettingzoo_env(rules="quick"), num_cycles=50)
 
 
+def test_an_observation_and_its_actions_are_laid_out_as_the_docs_say():
+    view = cfsim.position(
+        rules="quick",
+        hand="1-0 3-2",
+        played="6-6 6-1 6-2 6-4 6-5",
+        ends="1 2 4 5",
+        opponents=[3],
+        yard=18,
+        drew={1: [4]},
+        scores=[10, 25],
+        round="6-6",
+    )
+    hand, played, rest = np.split(observation(view), [28, 56])
+    assert np.flatnonzero(hand).tolist() == [1, 8]
+    assert np.flatnonzero(played).tolist() == [22, 23, 25, 26, 27]
+    assert rest.tolist() == [
+        *(0, 1, 1, 0, 1, 1, 0),  # open ends
+        *(0, 1, 1, 0, 1, 1, 0),  # playable
+        *(0, 18),  # toes, and the yard
+        *(2, 3),  # tiles in each hand
+        *(0, 0, 0, 0, 1, 0, 0),  # lacks
+        *(0, 0, 0, 0, 1, 0, 0),  # still lacks
+        *(6, 10, 25),  # rounds left, and the scores
+    ]
+    assert {action_of(move, view.rules) for move in view.moves} == {1 * 7 + 0, 2 * 7 + 3}
+
+
 def test_rewards_add_up_to_the_margin_and_hidden_tiles_show_nowhere():
-    env, earned = cfsim.envs.pettingzoo_env(rules="quick"), {"player_0": 0, "player_1": 0}
+    env = cfsim.envs.pettingzoo_env(rules="quick")
+    earned = {"player_0": 0, "player_1": 0}
     env.reset(seed=1)
     assert np.array_equal(
         env.last()[0]["observation"], observation(cfsim.redeal(env.game.view(), 5).view())
@@ -37,23 +65,22 @@ def test_rewards_add_up_to_the_margin_and_hidden_tiles_show_nowhere():
 @pytest.mark.parametrize(
     "rules",
     [
-        cfsim.Rules(rounds="one"),
+        pytest.param(cfsim.Rules(rounds="one"), marks=pytest.mark.slow),
         cfsim.Rules(set=6, rounds="one", round_ends="dead-table", draw="until-fits", hand_size=5),
         cfsim.Rules(set=6, rounds="one", opening="set-aside", drawn_tile="wait"),
     ],
 )
 def test_each_lanes_first_round_is_the_readable_games(rules):
-    env, opponent = (
-        cfsim.envs.vector_env(40, ["rule-card"] * 2, rules),
-        cfsim.find_strategy("rule-card"),
-    )
+    env = cfsim.envs.vector_env(40, ["rule-card"] * 2, rules)
+    opponent = cfsim.find_strategy("rule-card")
     seen, info = env.reset(seed=1)
     games = {}
     for lane, key in enumerate(env._episodes._states[0]["deal_key"][:40].tolist()):
         game = games[lane] = cfsim.Game(3, seed=0, rules=rules)
         game._deal_key, game._rounds, game._openings, game._totals = key, [], [], (0, 0, 0)
         game._deal_round()
-    rewards, ended = np.zeros(40), np.zeros(40, bool)
+    rewards = np.zeros(40)
+    ended = np.zeros(40, bool)
     while games:
         actions = info["action_mask"].argmax(axis=1)
         for lane, game in list(games.items()):
@@ -72,7 +99,7 @@ def test_each_lanes_first_round_is_the_readable_games(rules):
 
 
 def test_a_seed_repeats_and_an_illegal_action_is_refused():
-    env = cfsim.envs.vector_env(300, "random")
+    env = cfsim.envs.vector_env(300, "random", "quick")
 
     def run():
         _, info = env.reset(seed=3)
@@ -80,7 +107,8 @@ def test_a_seed_repeats_and_an_illegal_action_is_refused():
             seen, _, _, _, info = env.step(info["action_mask"].argmax(axis=1))
         return seen, info["action_mask"]
 
-    (seen, mask), (again, _) = run(), run()
+    seen, mask = run()
+    again, _ = run()
     assert np.array_equal(seen, again)
     with pytest.raises(cfsim.CfsimError, match="not legal in environment 0"):
         env.step(mask.argmin(axis=1))
@@ -151,15 +179,13 @@ def test_a_reset_mask_leaves_the_other_rounds_alone(mode):
     mask = np.arange(300) % 3 == 0
     after, new_info = env.reset(options={"reset_mask": mask})
     assert np.array_equal((after != before).any(axis=1), mask)
-    (seen, _, ended, _, _), (untouched, _, also_ended, _, _) = (
-        env.step(first_legal(new_info)),
-        twin.step(first_legal(info)),
-    )
+    seen, _, ended, _, _ = env.step(first_legal(new_info))
+    untouched, _, also_ended, _, _ = twin.step(first_legal(info))
     assert np.array_equal(ended[~mask], also_ended[~mask])
     assert np.array_equal(seen[~mask & ~ended], untouched[~mask & ~ended])
 
 
-@pytest.mark.parametrize("opponent", ["random", "master"])
+@pytest.mark.parametrize("opponent", ["random", pytest.param("master", marks=pytest.mark.slow)])
 def test_a_copy_goes_on_as_the_original_does(opponent):
     env = cfsim.envs.vector_env(20, opponent, "quick")
     _, info = steps(env, env.reset(seed=1)[1], 5)

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from helpers import fast_and_plain, seeds, tables, views
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import cfsim
 from cfsim.cli.bench import checksum
-from cfsim.network.schemas import unit_of
 from cfsim.network.weights import Network
 from cfsim.search.evidence import slots_of
 from cfsim.search.inference import likelihoods
@@ -17,20 +17,24 @@ from cfsim.simd.functions import c_function
 from cfsim.training import learner
 from cfsim.training import train as training
 
-MASTER, SHORT = cfsim.find_strategy("master"), cfsim.Rules(set=6)
+MASTER = cfsim.find_strategy("master")
+SHORT = cfsim.Rules(set=6)
 
 
-@settings(max_examples=12)
-@given(tables([6, 9], most_players=6), seeds)
-def test_master_plays_alike_on_the_engine_and_from_views(table, seed):
-    players, rules = table
+@pytest.mark.parametrize("highest", [pytest.param(6, marks=pytest.mark.slow), 9])
+@settings(max_examples=8)
+@given(st.data(), seeds)
+def test_master_plays_alike_on_the_engine_and_from_views(highest, data, seed):
+    players, rules = data.draw(tables([highest], most_players=6))
     seated = ["master", *["random"] * (players - 1)]
     fast, plain = fast_and_plain(seated, players, seed=seed, rules=rules.replace(rounds="one"))
     assert fast.rounds.equals(plain.rounds)
 
 
 def test_whole_numbers_give_what_the_floats_were_trained_to():
-    seated, inputs, values = MASTER.seated(cfsim.Rules(), 2), [], []
+    seated = MASTER.seated(cfsim.Rules(), 2)
+    inputs = []
+    values = []
     for view in views(30):
         position = seated.position_of(view)
         c_function(seated.valuer, 1)(position.address)
@@ -38,7 +42,9 @@ def test_whole_numbers_give_what_the_floats_were_trained_to():
         inputs.append(words.view(np.int16))
         values.append(seated.values(view)[-1])
     floats = learner.values_of(MASTER.network_for(2).floats, np.array(inputs))
-    assert np.abs(floats * unit_of(cfsim.Rules()) - np.array(values)).max() < 0.5
+    # The unit is 2.5 average tiles: 495 pips, 50 for the 0-0 and 50 for a finish, among 55.
+    unit = 2.5 * 595 / 55
+    assert np.abs(floats * unit - np.array(values)).max() < 0.5
 
 
 @pytest.mark.parametrize(("table", "least"), [("master,expert", 0.87), ("master,expert*3", 0.32)])
@@ -55,13 +61,16 @@ def test_the_networks_keep_their_games():
 
 
 def test_the_true_hand_explains_an_opponents_moves_better_than_most():
-    network, beaten = MASTER.seated(cfsim.Rules(), 2), []
+    network = MASTER.seated(cfsim.Rules(), 2)
+    beaten = []
     for seed in range(12):
         game = cfsim.Game(seed=seed)
         for _ in range(12):
             game.play(MASTER.choose(game.view()))
-        view, round_ = game.view(), game.record().rounds[-1]
-        slots, other = slots_of(view, {}), 1 - view.seat
+        view = game.view()
+        round_ = game.record().rounds[-1]
+        slots = slots_of(view, {})
+        other = 1 - view.seat
         fillings = Worlds(view, slots, seed).fillings(100)
         drawn = [e.tile for e in round_.events if e[:2] == (other, "draw")]
         fillings[0, slots.of_seat[other]] = [
@@ -72,6 +81,7 @@ def test_the_true_hand_explains_an_opponents_moves_better_than_most():
     assert np.mean(beaten) > 0.75
 
 
+@pytest.mark.slow
 def test_training_learns_is_resumed_and_writes_a_file_that_plays(cli, folder, monkeypatch):
     monkeypatch.setattr(training, "_TEST_TILES", 200_000)
     monkeypatch.setattr(training, "_CURVE_TILES", 5000)

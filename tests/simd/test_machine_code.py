@@ -6,6 +6,7 @@ import platform
 import re
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -29,16 +30,26 @@ def total(highest):
 """
 
 
+@cache
 def expected(*sets):
     names = {}
     exec(PROGRAM, names)
     return [names["total"](highest) for highest in sets]
 
 
-def in_new_process(cache, *sets, **settings):
+def without_numbas_settings():
+    """The environment, but for numba's settings. It keeps the cache, so as to share its code."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("NUMBA_") or name == "NUMBA_CACHE_DIR"
+    }
+
+
+def in_new_process(folder, *sets, **settings):
     done = subprocess.run(
         [sys.executable, "-c", f"{PROGRAM}\nprint(*map(total, {sets}))"],
-        env=os.environ | {"NUMBA_CACHE_DIR": str(cache)} | settings,
+        env=os.environ | {"NUMBA_CACHE_DIR": str(folder)} | settings,
         capture_output=True,
         text=True,
     )
@@ -46,6 +57,7 @@ def in_new_process(cache, *sets, **settings):
     return list(map(int, done.stdout.split())), "Compiling" in done.stderr
 
 
+@pytest.mark.slow
 def test_variants_cached_apart_do_not_mix_and_a_damaged_cache_is_survived(tmp_path):
     assert in_new_process(tmp_path, 6) == (expected(6), True)
     assert in_new_process(tmp_path, 9) == (expected(9), True)
@@ -55,11 +67,11 @@ def test_variants_cached_apart_do_not_mix_and_a_damaged_cache_is_survived(tmp_pa
     assert in_new_process(tmp_path, 6)[0] == expected(6)
 
 
+@pytest.mark.slow
 def test_with_no_cache_folder_on_a_cpu_with_no_special_instructions(tmp_path):
     (tmp_path / "file").touch()
-    assert in_new_process(tmp_path / "file" / "cache", 9, NUMBA_CPU_NAME="generic")[0] == expected(
-        9
-    )
+    found, _ = in_new_process(tmp_path / "file" / "cache", 9, NUMBA_CPU_NAME="generic")
+    assert found == expected(9)
 
 
 def test_a_plain_run_needs_no_numba():
@@ -67,10 +79,11 @@ def test_a_plain_run_needs_no_numba():
         "import sys, cfsim; print(cfsim.simulate([lambda view, move: -move.cost, 'expert'], 10));"
         "assert 'numba' not in sys.modules"
     )
-    settings = {name: value for name, value in os.environ.items() if "NUMBA" not in name}
+    settings = without_numbas_settings()
     subprocess.run([sys.executable, "-c", program], env=settings, check=True, capture_output=True)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not cpu_has("avx2"), reason="needs an x86 CPU with AVX2")
 @pytest.mark.parametrize(
     ("cpu", "features", "highest"), [("haswell", "+ssse3,+avx,+avx2", 12), ("nehalem", "+ssse3", 9)]
@@ -87,15 +100,19 @@ def test_the_hot_code_stays_in_vector_registers(monkeypatch):
         return move.cost + 4 * view.held(move.shows)
 
     texts = []
-    monkeypatch.setattr(
-        policies, "machine_function", lambda text: texts.append(text) or machine_function(text)
-    )
+
+    def noting_text(text):
+        texts.append(text)
+        return machine_function(text)
+
+    monkeypatch.setattr(policies, "machine_function", noting_text)
     five_lines.policy(cfsim.Rules(), 2)
     for code in map(assembly_of, [described(games.play_deals, layout(9)), texts[0]]):
         assert len(re.findall(r"%[yz]mm", code)) > 300
         assert len(re.findall(r"vp(?:extr|insr)[bw]", code)) < 20  # signs of lane-by-lane work
 
 
+@pytest.mark.slow
 def test_code_for_arm_looks_up_whole_registers():
     program = Path(__file__).with_name("arm_code.py")
     generic = os.environ | {"NUMBA_CPU_NAME": "generic"}
@@ -121,7 +138,8 @@ print(ours == get_host_cpu_features())
 """
 
 
+@pytest.mark.slow
 def test_we_and_numba_agree_on_a_cpu_whose_avx_is_hidden():
-    settings = {name: value for name, value in os.environ.items() if "NUMBA_" not in name}
+    settings = without_numbas_settings()
     printed = subprocess.check_output([sys.executable, "-c", HIDDEN_AVX], env=settings, text=True)
     assert printed == "True\n"
