@@ -12,7 +12,7 @@ from cfsim.arrays import Array
 from cfsim.game.events import Event
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Tile
-from cfsim.simd.memory import LANES, State
+from cfsim.simd.memory import LANES, Struct
 
 _UNSEEN = 255
 
@@ -55,7 +55,7 @@ class _Public:
 class History:
     """A round's turns so far, noted as the engine steps, with what each seat has drawn."""
 
-    def __init__(self, state: State, rules: Rules) -> None:
+    def __init__(self, state: Struct, rules: Rules) -> None:
         players = int(state["players"])
         lead_seat = int(state["lead_seat"])
         dealt = players * rules.tiles_dealt(players)
@@ -82,17 +82,17 @@ class History:
         for seat in range(players):
             self._reveal(state, seat, is_drawn & (drawer == seat))
 
-    def note_draws(self, state: State) -> None:
+    def note_draws(self, state: Struct) -> None:
         drawn = state["drawn"].copy()
         is_new = (self._places >= self._drawn) & (self._places < drawn)
         self._reveal(state, state["seat"], is_new)
         self._public.starts.append(_TurnStart(state["open"].copy(), drawn))
         self._drawn = drawn
 
-    def note_moves(self, state: State) -> None:
+    def note_moves(self, state: Struct) -> None:
         self._public.choices.append(_Choice(state["tile"].copy(), state["covers"].copy()))
 
-    def _reveal(self, state: State, seat: int, places: Array) -> None:
+    def _reveal(self, state: Struct, seat: int, places: Array) -> None:
         known = self._known[seat]
         np.copyto(known, state["deck"][: len(known)], where=places)
 
