@@ -16,19 +16,27 @@ class StrategyError(CfsimError):
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """'Did you mean …?' with the nearest choice, or else the list of them."""
+    """Ask whether the nearest choice was meant, or else list them all."""
     choices = list(choices)
-    if nearest := difflib.get_close_matches(word, choices, n=1, cutoff=0.5):
+    nearest = difflib.get_close_matches(word, choices, n=1, cutoff=0.5)
+    if nearest:
         return f"Did you mean '{nearest[0]}'?"
     return f"Choose from {', '.join(choices)}."
 
 
 def printable(text: str) -> str:
-    """Users' text with control characters spelt out, so that it cannot steer a terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+    """Spell out the control characters in users' text, so that it cannot steer a terminal."""
+    return "".join(map(_spelt_out, text))
+
+
+def _spelt_out(character: str) -> str:
+    if character.isprintable() or character == "\n":
+        return character
+    return repr(character).strip("'")
 
 
 def notice(message: str) -> None:
+    """Tell the user something, on standard error."""
     with suppress(OSError):  # nobody is listening, which is no reason to stop
         print(printable(message), file=sys.stderr, flush=True)
 

@@ -16,7 +16,8 @@ EXTRAS = {
 
 def require_extra(extra: str, purpose: str, only: str | None = None) -> None:
     """Say how to install what is missing, in a way that works however cfsim was installed."""
-    missing = [module for module in ([only] if only else EXTRAS[extra]) if not find_spec(module)]
+    modules = [only] if only else list(EXTRAS[extra])
+    missing = [module for module in modules if not find_spec(module)]
     if missing:
         requirements = " ".join(f'"{each}"' for each in EXTRAS[extra].values())
         python = f'"{sys.executable}"' if " " in sys.executable else sys.executable

@@ -1,7 +1,10 @@
 """Named facts about a move, for weights files and for your own strategies.
 
 Each is a function `(view, move) -> whole number`. "Net" features count what the move opens less
-what it closes. They multiply by truth values in place of `if`, which keeps them quick to compile.
+what it closes.
+
+This is lane code: it multiplies by truth values in place of `if`, which keeps it quick to compile.
+Between truth values, `a > b` means "a and not b".
 """
 
 from collections.abc import Callable
@@ -13,6 +16,9 @@ Feature = Callable[[View, Move], int]
 
 FEATURES: dict[str, Feature] = {}
 
+_URGENCY_OF_LAST_TILE = 12  # it divides evenly among hands of up to four tiles
+_LARGEST_LEAD = 100  # points
+
 
 def _feature(function: Feature) -> Feature:
     FEATURES[function.__name__] = function
@@ -20,8 +26,8 @@ def _feature(function: Feature) -> Feature:
 
 
 def _urgency(tiles: int) -> int:
-    """12 for a last tile, 6 for two, and so on down."""
-    return 12 // max(tiles, 1)
+    """Give 12 for a last tile, 6 for two, and so on down."""
+    return _URGENCY_OF_LAST_TILE // max(tiles, 1)
 
 
 def _in_other_hands(view: View) -> int:
@@ -29,17 +35,19 @@ def _in_other_hands(view: View) -> int:
 
 
 def _lead(view: View) -> int:
-    """How much dearer an opponent's hand is likely to be than this one, within ±100."""
+    """Estimate how many points dearer an opponent's hand is than this one."""
     hands = max(view.unseen_count, 1) * (view.players - 1)
     theirs = view.unseen_cost * _in_other_hands(view) // hands
-    return max(-100, min(theirs - view.hand_cost, 100))
+    return max(-_LARGEST_LEAD, min(theirs - view.hand_cost, _LARGEST_LEAD))
 
 
 def _unseen_double(view: View, n: int) -> int:
+    """Give the cost of n-n if it is unseen, and else 0."""
     return view.is_unseen(n, n) * view.cost_of(n, n)
 
 
 def _own_double(view: View, move: Move, n: int) -> int:
+    """Give the cost of n-n if it is held and the move is no double, and else 0."""
     return (view.holds(n, n) > move.is_double) * view.cost_of(n, n)
 
 

@@ -30,7 +30,7 @@ def train(players: int, generations: int, workers: Workers) -> cfsim.Strategy:
     trainer = Trainer(blank, blank.space(None, rules, players), rules, seed=1000 + players)
     selves: list[cfsim.Strategy] = []
 
-    def table_of(rival: object, deals: int) -> Opponents:
+    def table_of(rival: str | cfsim.Strategy, deals: int) -> Opponents:
         return Opponents([cfsim.find_strategy(rival)] * (players - 1), deals * players)
 
     with Progress(generations, shown=True, unit=f"generations for {players}") as bar:

@@ -18,7 +18,8 @@ from cfsim.search.evidence import slots_of
 from cfsim.search.worlds import Worlds
 from cfsim.strategies.builtin.champion import MOST_SAMPLES
 from cfsim.strategies.failures import what_failed
-from cfsim.strategies.lookup import Strategies, compiled_ways, find_strategies
+from cfsim.strategies.fields import compiled_ways
+from cfsim.strategies.lookup import Strategies, find_strategies
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -12,7 +12,7 @@ from typing import Any
 from cfsim.advice.sheets import Sheet
 from cfsim.advice.sources import view_of
 from cfsim.errors import CfsimError, suggestion
-from cfsim.files.documents import POSITION
+from cfsim.files.formats import POSITION
 from cfsim.files.settings import json_in, read_toml
 from cfsim.files.values import plain_name
 from cfsim.game.chance import checked_seed
@@ -22,10 +22,11 @@ from cfsim.game.tiles import KEEP
 from cfsim.game.view import View, with_seed
 from cfsim.notation.positions import forced_action
 from cfsim.notation.rule_files import override
+from cfsim.strategies.addresses import address_in
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.builtin.catalogue import built_ins
 from cfsim.strategies.failures import move_of
-from cfsim.strategies.lookup import address_in, built_in_at, find_strategy
+from cfsim.strategies.lookup import built_in_at, find_strategy
 
 
 class Server:

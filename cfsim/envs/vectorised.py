@@ -12,7 +12,8 @@ from cfsim.envs.observations import action_space, observation_space
 from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
 from cfsim.game.rules import Rules
-from cfsim.strategies.lookup import Strategies, compiled_ways, find_strategies
+from cfsim.strategies.fields import compiled_ways
+from cfsim.strategies.lookup import Strategies, find_strategies
 
 MOST_ENVIRONMENTS = 2**17
 

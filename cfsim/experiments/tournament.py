@@ -31,8 +31,9 @@ from cfsim.stats.intervals import Estimate
 from cfsim.storage.keepers import ExperimentFolder
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.builtin.catalogue import ALIASES, PLAYS_AS, built_ins
+from cfsim.strategies.fields import repeated
 from cfsim.strategies.functions import FunctionStrategy
-from cfsim.strategies.lookup import Finder, Strategies, listed, repeated
+from cfsim.strategies.lookup import Finder, Strategies, separated
 from cfsim.words import counted
 
 if TYPE_CHECKING:
@@ -246,7 +247,7 @@ def _entrants(finder: Finder, strategies: Strategies, stored: set[str]) -> list[
         and (each.label in stored if stored else each.name not in PLAYS_AS)
     ]
     found: dict[object, BaseStrategy] = {}
-    for item in listed(strategies):
+    for item in separated(strategies):
         is_all = isinstance(item, str) and plain_name(item) == "all"
         for each in quick if is_all else finder.many([item]):
             found.setdefault(each.identity, each)

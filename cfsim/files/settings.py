@@ -1,4 +1,4 @@
-"""TOML and JSON, forgiving what has only one meaning."""
+"""Reading TOML and JSON. A mistake is refused with its line, and never guessed at."""
 
 import json
 import re
@@ -8,13 +8,19 @@ from typing import Any
 
 from cfsim.errors import CfsimError
 from cfsim.files.text import FilePath, read_text
-from cfsim.files.values import plain_keys, plain_punctuation
+from cfsim.files.values import plain_keys
 
 DEEPEST = 32  # levels of nesting
-_SETTING = re.compile(r"^([ \t]*+)([A-Za-z][\w \-]*+)\t*+=(.*)", re.MULTILINE)
 _KEY_PART = r"""(?:[\w\-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 _DEEP_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{{DEEPEST}}}")
-_BARE_WORD = re.compile(r"(?!(true|false|inf|nan)$)[A-Za-z][\w \-]*|0\d+")
+# tomllib gives the place of a mistake only in its message.
+_TOML_PLACE = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
+_CHARACTERS_QUOTED = 60
+
+_HOW_TO_WRITE = {
+    "TOML": 'Write one setting a line, with words in straight quotes, as in draw = "until-fits".',
+    "JSON": "Use straight double quotes, no comments, and no comma after a last item.",
+}
 
 
 def read_toml(path: FilePath) -> dict[str, Any]:
@@ -22,39 +28,69 @@ def read_toml(path: FilePath) -> dict[str, Any]:
 
 
 def toml_in(text: str, path: FilePath) -> dict[str, Any]:
-    """With its top-level keys in `snake_case`."""
+    """Parse TOML, and give its top-level keys in `snake_case`."""
     if _DEEP_KEY.search(text):  # the parser's memory grows with the square of a key's parts
         raise _too_deep(path)
     try:
-        try:
-            table = tomllib.loads(text)
-        except tomllib.TOMLDecodeError:
-            table = tomllib.loads(_SETTING.sub(_mend_setting, plain_punctuation(text)))
+        table = tomllib.loads(text)
     except RecursionError:
         raise _too_deep(path) from None
-    except ValueError as error:
-        raise CfsimError(f"{path} is not TOML: {error}. Write one `key = value` a line.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise _toml_mistake(error, text, path) from None
+    except ValueError:
+        raise _too_many_digits(path) from None
     _require_shallow(table, path)
     return plain_keys(table.items(), str(path))
 
 
 def json_in(text: str, path: FilePath) -> dict[str, Any]:
-    """One object, with its top-level keys in `snake_case`."""
+    """Parse one JSON object, and give its top-level keys in `snake_case`."""
+
+    def without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+        table = {}
+        for key, value in pairs:
+            if key in table:
+                raise CfsimError(f"{path} sets '{key}' twice. Keep one.")
+            table[key] = value
+        return table
+
     try:
-        try:
-            found = json.loads(text, object_pairs_hook=_Pairs)
-        except json.JSONDecodeError:
-            uncommented = re.sub(r"(?m)^[ \t]*+(//|#).*", "", plain_punctuation(text))
-            mended = re.sub(r",(\s*+[}\]])", r"\1", uncommented)
-            found = json.loads(mended, object_pairs_hook=_Pairs)
+        found = json.loads(text, object_pairs_hook=without_repeats)
     except RecursionError:
         raise _too_deep(path) from None
-    except ValueError as error:
-        raise CfsimError(f"{path} is damaged or not JSON: {error}. Mend it there.") from None
+    except json.JSONDecodeError as error:
+        raise _mistake(path, "JSON", error.msg, text, error.lineno, error.colno) from None
+    except CfsimError:
+        raise
+    except ValueError:
+        raise _too_many_digits(path) from None
     _require_shallow(found, path)
-    if not isinstance(found, _Pairs):
+    if not isinstance(found, dict):
         raise CfsimError(f"{path} must hold one JSON object, in braces.")
-    return plain_keys(found.pairs, str(path))
+    return plain_keys(found.items(), str(path))
+
+
+def _toml_mistake(error: tomllib.TOMLDecodeError, text: str, path: FilePath) -> CfsimError:
+    cause = _TOML_PLACE.sub("", str(error))
+    place = _TOML_PLACE.search(str(error))
+    if place and place[1]:
+        return _mistake(path, "TOML", cause, text, int(place[1]), int(place[2]))
+    last_line = text.rstrip().count("\n") + 1
+    return _mistake(path, "TOML", cause, text, last_line, 1)
+
+
+def _mistake(
+    path: FilePath, language: str, cause: str, text: str, line: int, column: int
+) -> CfsimError:
+    """Quote the line, or the part of a long one that is round the mistake."""
+    quoted = text.split("\n")[line - 1]
+    if len(quoted) > _CHARACTERS_QUOTED:
+        start = max(column - _CHARACTERS_QUOTED // 2, 0)
+        quoted = quoted[start : start + _CHARACTERS_QUOTED]
+    quoted = quoted.strip(" \t")
+    place = f"line {line}, {quoted!r}" if quoted else f"line {line}"
+    cause = cause.removesuffix(" at").removesuffix(" starting")  # json's lead on to a place
+    return CfsimError(f"{path} is not {language} at {place}: {cause}. {_HOW_TO_WRITE[language]}")
 
 
 def _require_shallow(document: object, path: FilePath) -> None:
@@ -71,20 +107,5 @@ def _too_deep(path: FilePath) -> CfsimError:
     return CfsimError(f"{path} is nested past the limit of {DEEPEST} levels. Is it the right file?")
 
 
-class _Pairs(dict[str, Any]):
-    """A JSON object that remembers a key that was given twice."""
-
-    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
-        super().__init__(pairs)
-        self.pairs = pairs
-
-
-def _mend_setting(line: re.Match[str]) -> str:
-    """`hand size = draw one` has one meaning, although TOML wants quotes on both sides."""
-    indent = line[1]
-    key = line[2].rstrip()
-    rest = line[3]
-    value = rest.partition("#")[0].strip()
-    if _BARE_WORD.fullmatch(value):
-        return f'{indent}"{key}" = "{value}"'
-    return f'{indent}"{key}" ={rest}'
+def _too_many_digits(path: FilePath) -> CfsimError:
+    return CfsimError(f"{path} has a number with thousands of digits. Is it the right file?")

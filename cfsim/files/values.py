@@ -1,14 +1,22 @@
 """Names and numbers, read as people type them."""
 
+import math
 import numbers
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from decimal import Decimal
-from typing import Any
+from typing import TypeVar
 
 from cfsim.errors import CfsimError
 
+T = TypeVar("T")
+
+Typed = int | float | bool | str | None
+"""What a piece of text can spell."""
+
+_SMALLEST_FRACTION = 1e-9
 _WORDS = {"true": True, "false": False, "yes": True, "no": False, "none": None, "all": None}
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
 _COUNT = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,3})?) ?([kmb]?)")
@@ -18,14 +26,14 @@ _TYPOGRAPHY = str.maketrans("“”„‘’−–\u00a0\u202f\u3000", '"""\'\'-
 
 
 def plain_name(text: object, joiner: str = "-") -> str:
-    """A name with case, spaces, `_` and `-` made uniform."""
-    plain = unicodedata.normalize("NFKC", str(text)).translate(_TYPOGRAPHY)
+    """Make the case, spaces, `_` and `-` of a name uniform."""
+    plain = plain_punctuation(unicodedata.normalize("NFKC", str(text)))
     words = re.split(r"[\s_\-]+", plain.strip().lower())
     return joiner.join(word for word in words if word)
 
 
 def whole_number(value: object, what: str, least: int, most: int) -> int:
-    """`value` as an int within limits. Text may read 1e6, 1_000_000, 1,000,000 or 1M."""
+    """Read an int within limits. Text may read 1e6, 1_000_000, 1,000,000 or 1M."""
     number = _as_decimal(value)
     if number is None or not number.is_finite() or number != number.to_integral_value():
         raise CfsimError(
@@ -37,13 +45,15 @@ def whole_number(value: object, what: str, least: int, most: int) -> int:
 
 
 def fraction(value: object, what: str) -> float:
-    """A number strictly between 0 and 1, which may be typed as 0.05 or 5%."""
+    """Read a number strictly between 0 and 1, which may be typed as 0.05 or 5%."""
     text = str(value).strip()
     try:
-        number = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        number = float(text.removesuffix("%"))
     except ValueError:
-        number = 0.0
-    if not 1e-9 <= number < 1:
+        number = math.nan
+    if text.endswith("%"):
+        number /= 100
+    if not _SMALLEST_FRACTION <= number < 1:
         raise CfsimError(f"{what} must lie between 0 and 1, as in 0.01 or 1%, not {value!r:.40}.")
     return number
 
@@ -61,18 +71,19 @@ def _as_decimal(value: object) -> Decimal | None:
     if _GROUPED.fullmatch(text):
         text = re.sub("[, ]", "", text)
     found = _COUNT.fullmatch(text)
-    return Decimal(found[1]) * _MULTIPLES[found[2]] if found else None
+    if not found:
+        return None
+    digits, suffix = found.groups()
+    return Decimal(digits) * _MULTIPLES[suffix]
 
 
-def typed_value(value: Any) -> Any:
-    """Text as the number or word that it spells."""
+def typed_value(value: T) -> T | Typed:
+    """Turn text into the number or word that it spells. Anything else stays as it is."""
     if not isinstance(value, str):
         return value
     for convert in int, float:
-        try:
+        with suppress(ValueError):
             return convert(value)
-        except ValueError:
-            pass
     return _WORDS.get(value.strip().lower(), value.strip())
 
 
@@ -80,8 +91,9 @@ def plain_punctuation(text: str) -> str:
     return text.translate(_TYPOGRAPHY)
 
 
-def plain_keys(pairs: Iterable[tuple[Any, Any]], source: str) -> dict[str, Any]:
-    table: dict[str, Any] = {}
+def plain_keys(pairs: Iterable[tuple[object, T]], source: str) -> dict[str, T]:
+    """Make a table with its keys in `snake_case`, and refuse a key that is given twice."""
+    table: dict[str, T] = {}
     for key, value in pairs:
         name = plain_name(key, "_")
         if name in table:

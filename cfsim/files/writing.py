@@ -14,13 +14,7 @@ from cfsim.errors import CfsimError
 from cfsim.files.text import FilePath
 
 UNFINISHED = "_unfinished-"
-_PAUSES = 0.01, 0.03, 0.1, 0.3, 0.6, 1.0  # seconds
-_WAYS_OUT: dict[int | None, str] = {
-    **dict.fromkeys([errno.ENOSPC, errno.EDQUOT], "Free some space"),
-    **dict.fromkeys(
-        [errno.EACCES, errno.EPERM], "Close any program that has it open, check its permissions"
-    ),
-}
+_SECONDS_BETWEEN_TRIES = 0.01, 0.03, 0.1, 0.3, 0.6, 1.0
 
 
 def writable(path: FilePath, *, overwrite: bool = False) -> Path:
@@ -41,18 +35,27 @@ def writable(path: FilePath, *, overwrite: bool = False) -> Path:
 
 @contextmanager
 def explaining(path: Path) -> Iterator[None]:
+    """Turn a failure to write into an error that names its cause and the way out."""
     try:
         yield
     except OSError as error:
-        way_out = _WAYS_OUT.get(error.errno, "Check the path and its disk")
+        way_out = _way_out(error)
         raise CfsimError(
             f"Cannot write {path}: {error.strerror or error}. {way_out}, or choose another place."
         ) from error
 
 
+def _way_out(error: OSError) -> str:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "Free some space"
+    if error.errno in (errno.EACCES, errno.EPERM):
+        return "Close any program that has it open, check its permissions"
+    return "Check the path and its disk"
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the name `path` only once it is whole."""
+    """Open a file that takes the name `path` only once it is whole."""
     unfinished = path.with_name(f"{UNFINISHED}{secrets.token_hex(6)}")
     with explaining(path):
         try:
@@ -66,8 +69,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _rename(old: Path, new: Path) -> None:
-    """On Windows, a virus scanner or an indexer may hold a new file for a moment."""
-    for pause in _PAUSES:
+    """Rename patiently: on Windows, a virus scanner may hold a new file for a moment."""
+    for pause in _SECONDS_BETWEEN_TRIES:
         try:
             old.replace(new)
             return

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cfsim.errors import CfsimError, suggestion
-from cfsim.files.documents import RULES
+from cfsim.files.formats import RULES
 from cfsim.files.settings import read_toml
 from cfsim.files.text import FilePath
 from cfsim.files.values import plain_keys, plain_name

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from cfsim.errors import CfsimError
-from cfsim.files.documents import GAME
+from cfsim.files.formats import GAME
 from cfsim.files.text import FilePath
 from cfsim.files.values import whole_number
 from cfsim.files.writing import writable, write_whole

@@ -14,7 +14,7 @@ import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.errors import CfsimError
-from cfsim.files.documents import NETWORK
+from cfsim.files.formats import NETWORK
 
 ONE, WEIGHT_BITS = 256, 11
 """Inputs and hidden values count in 1/ONE, and weights in 1/2**WEIGHT_BITS."""

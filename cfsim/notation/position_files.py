@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from cfsim.errors import CfsimError
-from cfsim.files.documents import POSITION
+from cfsim.files.formats import POSITION
 from cfsim.files.values import plain_keys
 from cfsim.game.presets import RulesLike, find_rules, rules_from_table
 from cfsim.game.record import Record

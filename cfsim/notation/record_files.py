@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 
 from cfsim.errors import CfsimError
-from cfsim.files.documents import GAME, as_typed
+from cfsim.files.documents import as_typed
+from cfsim.files.formats import GAME
 from cfsim.files.text import FilePath
 from cfsim.files.values import whole_number
 from cfsim.game.chance import checked_seed

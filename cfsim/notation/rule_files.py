@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from cfsim.errors import CfsimError
-from cfsim.files.documents import RULES
+from cfsim.files.formats import RULES
 from cfsim.files.values import plain_name
 from cfsim.game.rules import SETTINGS, Rules, refuse_other_games
 

@@ -7,18 +7,21 @@ from typing import Any
 
 import msgspec
 
-from cfsim.errors import CfsimError, notice
-from cfsim.files.documents import LARGEST_DOCUMENT, TUNING, as_plain, as_typed, checksum
+from cfsim.errors import CfsimError
+from cfsim.files.documents import LARGEST_DOCUMENT, as_plain, as_typed, checksum
+from cfsim.files.formats import TUNING
 from cfsim.files.text import read_text
-from cfsim.files.writing import explaining, writable, write_whole
+from cfsim.files.writing import explaining, write_whole
 from cfsim.storage import upgrades
-from cfsim.storage.keepers import Keeper
+from cfsim.storage.outputs import CheckpointedFile
 from cfsim.storage.resuming import changed_setting, changed_strategy, refusal
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.stored import StoredStrategy
 
 
 class Question(msgspec.Struct):
+    """What must stay the same for tuning to go on."""
+
     strategy: StoredStrategy
     field: list[StoredStrategy]
     parameters: list[str]
@@ -43,7 +46,7 @@ class Question(msgspec.Struct):
 
 class _Header(msgspec.Struct):
     question: Question
-    stamp: Any
+    stamp: str | dict[str, Any]
     """Ties the lines to this tuning."""
     written: list[str] | None
     """The checksums of what it last wrote to the strategy file, if that is known."""
@@ -58,26 +61,19 @@ class Generation(msgspec.Struct):
     """The first candidate's first scores, which show whether the strategies still play so."""
 
 
-class Checkpoint(Keeper):
+class Checkpoint(CheckpointedFile):
     """A strategy file, and the checkpoint beside it."""
 
+    suffix = ".toml"
+    its_name = "A strategy file's name"
+    doing = "tuning"
+    done = "tuned"
+
     def __init__(self, overwrite: bool, out: Path, resume: bool) -> None:
-        if out.suffix.lower() != ".toml":
-            raise CfsimError(
-                f"A strategy file's name ends in .toml, and {out} does not. Rename it."
-            )
-        self.out = out
-        self.path = out.with_name(f"{out.name}.checkpoint")
+        super().__init__(overwrite, out, resume)
         self.generations: list[Generation] = []
-        self._may_overwrite = overwrite
-        self._stored: _Header | None = None
-        if self.path.exists() and not (resume or overwrite):
-            raise CfsimError(f"{out} was tuned before. Use --resume, --overwrite or another --out.")
-        writable(out, overwrite=overwrite or self.path.exists())
-        if resume and self.path.exists():
+        if self._is_resumed:
             self._read()
-        elif resume:
-            notice(f"There is no {self.path} to resume from, so tuning starts afresh.")
 
     def _read(self) -> None:
         *lines, _cut_short = read_text(self.path, LARGEST_DOCUMENT).split("\n")
@@ -85,9 +81,7 @@ class Checkpoint(Keeper):
             header = upgrades.tuning_header(dict(json.loads(lines[0])))
         except (ValueError, LookupError, TypeError, RecursionError):
             raise CfsimError(f"{self.path} is damaged. Delete it, and tune afresh.") from None
-        self._header = self._stored = as_typed(
-            TUNING.contents(header, self.path), _Header, self.path
-        )
+        self._header = as_typed(TUNING.contents(header, self.path), _Header, self.path)
         self.stored_seed = self._header.question.seed
         for line in lines[1:]:
             try:
@@ -108,21 +102,26 @@ class Checkpoint(Keeper):
         self, question: Question, players: Sequence[BaseStrategy], changing: Collection[str]
     ) -> None:
         """Refuse a question other than the stored one. `players` are its strategy and its field."""
-        if self._stored is None:
+        if not self._is_resumed:
             self._header = _Header(question, checksum(as_plain(question)), [])
             return
-        before = self._stored.question
+        before = self._header.question
+        stored_players = [before.strategy, *before.field]
         change = changed_setting(before.settings(), question.settings())
-        if change := change or changed_strategy(
-            [before.strategy, *before.field], players, changing
-        ):
+        change = change or changed_strategy(stored_players, players, changing)
+        if change:
             raise refusal(self.path, change)
 
     def begin(self, earlier_outputs: Iterable[str]) -> None:
-        """`earlier_outputs` are the texts that the stored generations would have written."""
+        """Write the checkpoint, unless the strategy file holds somebody's edits.
+
+        `earlier_outputs` are the texts that the stored generations would have written.
+        """
         if self._header.written is None:
             now = self._output_now()
-            self._header.written = [now] if now and now in map(checksum, earlier_outputs) else []
+            self._header.written = []
+            if now and now in map(checksum, earlier_outputs):
+                self._header.written = [now]
         self._require_own_output()
         self._write()
 
@@ -135,7 +134,8 @@ class Checkpoint(Keeper):
     def write_output(self, text: str) -> None:
         self._require_own_output()
         # Both are noted first, so that a kill between the two writes leaves a file that is known.
-        self._header.written = [*filter(None, [self._output_now()]), checksum(text)]
+        now = self._output_now()
+        self._header.written = [now, checksum(text)] if now else [checksum(text)]
         self._write()
         write_whole(self.out, text)
 
@@ -145,10 +145,10 @@ class Checkpoint(Keeper):
         return checksum(text) if text else None
 
     def _require_own_output(self) -> None:
-        if not self._may_overwrite and self._output_now() not in (
-            None,
-            *(self._header.written or []),
-        ):
+        if self._may_overwrite:
+            return
+        now = self._output_now()
+        if now and now not in (self._header.written or []):
             raise CfsimError(
                 f"{self.out} was edited after tuning wrote it. Move it away, or give --overwrite "
                 "as well as --resume."

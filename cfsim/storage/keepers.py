@@ -8,7 +8,8 @@ from typing import Any
 import msgspec
 
 from cfsim.errors import CfsimError, notice
-from cfsim.files.documents import EXPERIMENT, as_typed
+from cfsim.files.documents import as_typed
+from cfsim.files.formats import EXPERIMENT
 from cfsim.files.writing import explaining
 from cfsim.runs.backends import Backend
 from cfsim.storage import upgrades
@@ -28,7 +29,7 @@ class Keeper:
     def holding(
         self, backends: Sequence[Backend]
     ) -> AbstractContextManager[Sequence[Store | None]]:
-        """A store for each table."""
+        """Claim the place, and give a store for each table."""
         return nullcontext([None] * len(backends))
 
     def keep(self, finding: dict[str, Any]) -> None:
@@ -36,14 +37,17 @@ class Keeper:
 
 
 class RunFolder(Keeper):
+    """One stored run."""
+
     def __init__(self, folder: Path, resume: bool) -> None:
         self._folder = folder
         self._resume = resume
-        self.stored_games = None
+        self.stored_games: int | None = None
         if resume and (folder / MANIFEST).exists():
             stored = Store.open(folder).manifest
             self.stored_seed = stored.seed
-            self.stored_games = stored.deals_wanted * len(stored.table) or None
+            if stored.deals_wanted:
+                self.stored_games = stored.deals_wanted * len(stored.table)
 
     @contextmanager
     def holding(self, backends: Sequence[Backend]) -> Iterator[list[Store]]:
@@ -75,11 +79,12 @@ class ExperimentFolder(Keeper):
             self.stored_seed = self.stored.seed
 
     def stored_labels(self) -> set[str]:
-        """The strategies that sit at the tables which are being resumed."""
-        found = self._folder.glob(f"table-*/{MANIFEST}") if self.stored else []
-        return {
-            each.label for path in found for each in Store.open(path.parent).manifest.strategies
-        }
+        """Name the strategies that sit at the tables which are being resumed."""
+        if self.stored is None:
+            return set()
+        paths = self._folder.glob(f"table-*/{MANIFEST}")
+        manifests = [Store.open(path.parent).manifest for path in paths]
+        return {each.label for manifest in manifests for each in manifest.strategies}
 
     @contextmanager
     def holding(self, backends: Sequence[Backend]) -> Iterator[list[Store]]:
@@ -100,7 +105,8 @@ class ExperimentFolder(Keeper):
 
     def _stores(self, backends: Sequence[Backend]) -> list[Store]:
         tables = dict(zip(_table_folders(self._folder, len(backends)), backends, strict=True))
-        seconds = SECONDS_OF_PLAY / max(sum(bool(each.match.users_code) for each in backends), 1)
+        with_users_code = [backend for backend in backends if backend.match.users_code]
+        seconds = SECONDS_OF_PLAY / max(len(with_users_code), 1)
         stores = {}
         # Those that are there come first, so that a refusal leaves the folder as it was.
         for table in sorted(tables, key=lambda table: not table.exists()):
@@ -110,7 +116,7 @@ class ExperimentFolder(Keeper):
         return [stores[table] for table in tables]
 
     def _has_tables_of(self, stored: StoredExperiment) -> bool:
-        """An earlier finding stands until the next, unless a table is begun with other code."""
+        """Say whether an earlier finding still stands: no table was begun with other code."""
         pairs = zip(stored.tables, self._document.tables, strict=False)
         return all(before in ("", now) for before, now in pairs)
 
@@ -142,8 +148,10 @@ def read_experiment(folder: Path) -> tuple[StoredExperiment, list[Store]]:
 def _document_in(folder: Path) -> StoredExperiment:
     def stamp_of(number: int, seed: int) -> str:
         table = _table_folder(folder, number)
-        manifest = Store.open(table).manifest if (table / MANIFEST).exists() else None
-        return manifest.stamp if manifest and manifest.seed == seed else ""
+        if not (table / MANIFEST).exists():
+            return ""
+        manifest = Store.open(table).manifest
+        return manifest.stamp if manifest.seed == seed else ""
 
     stored = upgrades.experiment(EXPERIMENT.read_sealed(folder / FINDING), folder, stamp_of)
     return as_typed(stored, StoredExperiment, folder / FINDING)
@@ -155,7 +163,9 @@ def _table_folder(folder: Path, number: int) -> Path:
 
 def _table_folders(folder: Path, count: int) -> list[Path]:
     tables = [_table_folder(folder, number) for number in range(count)]
-    if extra := {path for path in folder.glob("table-*") if path.is_dir()} - set(tables):
+    present = {path for path in folder.glob("table-*") if path.is_dir()}
+    extra = present - set(tables)
+    if extra:
         raise CfsimError(
             f"{min(extra)} is not one of this experiment's {count} tables. Move it away, or use "
             "another --out."

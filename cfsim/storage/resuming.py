@@ -19,9 +19,17 @@ T = TypeVar("T")
 def changed_setting(before: Mapping[str, object], now: Mapping[str, object]) -> str | None:
     """Say which setting differs. The keys are the words for them, such as "its seed"."""
     for words, value in before.items():
-        if json.loads(json.dumps(value)) != json.loads(json.dumps(now[words])):
-            return f"{words} changed" + (f" from {value}" if isinstance(value, int | str) else "")
+        if _as_stored(value) == _as_stored(now[words]):
+            continue
+        if isinstance(value, int | str):
+            return f"{words} changed from {value}"
+        return f"{words} changed"
     return None
+
+
+def _as_stored(value: object) -> object:
+    """Pass a value through JSON, where tuples become lists and keys become text."""
+    return json.loads(json.dumps(value))
 
 
 def changed_strategy(
@@ -31,16 +39,20 @@ def changed_strategy(
     for before, strategy in zip(stored, given, strict=True):
         if before.name not in ("", strategy.name):
             return f"it has {before.name} in the place of {strategy.name}"
-        if change := strategy.changed_since(before, changing):
+        change = strategy.changed_since(before, changing)
+        if change:
             return f"{strategy.label} has changed, in {change}"
+        if strategy.is_built_in and not before.plays_as_a_built_in:
+            return f"it has a strategy of your own in the place of the built-in {strategy.name}"
     return None
 
 
 def changed_play(strategies: Sequence[BaseStrategy]) -> str:
     """Say that the stored games came out otherwise when they were played again."""
-    names = listed(
-        list(dict.fromkeys(each.label for each in strategies if each.is_users_code)), "or"
-    )
+    not_built_in = [each for each in strategies if not each.is_built_in]
+    suspects = [each for each in strategies if each.is_users_code] or not_built_in or strategies
+    labels = dict.fromkeys(each.label for each in suspects)
+    names = listed(list(labels), "or")
     return (
         f"{names} has changed, or something that it reads has: the stored games play otherwise now"
     )
@@ -55,6 +67,7 @@ def refusal(place: object, reason: str) -> CfsimError:
 def spread(items: Sequence[T]) -> list[T]:
     """Order items so that any first few cover the whole: the last, the first, the middle..."""
     bits = len(items).bit_length()
+    # Places in the order of their reversed bits: 0, 4, 2, 6, 1...
     by_halving = sorted(range(len(items) - 1), key=lambda place: f"{place:0{bits}b}"[::-1])
     return [*items[-1:], *(items[place] for place in by_halving)]
 

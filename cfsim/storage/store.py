@@ -3,14 +3,15 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial, reduce
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.errors import CfsimError
-from cfsim.files.documents import RUN, as_typed
+from cfsim.files.documents import as_typed
+from cfsim.files.formats import RUN
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail, as_one, play_batch
 from cfsim.runs.repeating import silenced
@@ -31,18 +32,22 @@ from cfsim.storage.resuming import (
 
 MANIFEST = "_manifest.json"
 _PART_ROWS = 2**19
-_SAMPLES = 8
-_LARGEST_SAMPLE = 2**16
-_PART_SECONDS = 2.0  # a slow run writes this often at first, and then every 2% of its age
+_PART_SECONDS = 2.0  # a slow run writes this often at first
+_SHARE_OF_AGE_AT_RISK = 0.02  # and later, whenever this much of its time so far is unwritten
+_FEWEST_SAMPLES = 8  # that a check by play aims to fit into its time
+_LARGEST_SAMPLE = 2**16  # deals
 
 
 class Store:
+    """Reads a stored run, checks it, and adds the deals that it lacks."""
+
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder = folder
         self.manifest = manifest
         self._players = len(manifest.table)
         self._waiting: list[Batch] = []
-        self._opened = self._last_write = time.monotonic()
+        self._opened = time.monotonic()
+        self._last_write = self._opened
 
     @classmethod
     def open(cls, folder: Path) -> "Store":
@@ -58,26 +63,29 @@ class Store:
     ) -> "Store":
         """Start a run in a folder that is `claimed`, or take up the one that is there."""
         store = cls(folder, Manifest.of(backend))
-        if not resume or not (parts_in(folder) or (folder / MANIFEST).exists()):
-            require_empty(folder)
-        elif (folder / MANIFEST).exists():
+        has_manifest = (folder / MANIFEST).exists()
+        if resume and has_manifest:
             store = cls.open(folder)._taken_up(backend, store.manifest)
+        elif not (resume and parts_in(folder)):  # parts that lost their manifest can be taken up
+            require_empty(folder)
         store.check(lambda: backend)  # damage is better found before hours of play than after
         if not store.plays_the_same(backend, seconds):
             raise refusal(folder, changed_play(backend.match.entrants))
-        if not (folder / MANIFEST).exists():
+        if not has_manifest:
             store._write_manifest()
         return store
 
     def _taken_up(self, backend: Backend, afresh: Manifest) -> "Store":
         stored = self.manifest
-        if change := changed_setting(settings_of(stored.setup), settings_of(backend.setup)):
+        change = changed_setting(settings_of(stored.setup), settings_of(backend.setup))
+        if change:
             raise refusal(self.folder, change)
         if not parts_in(self.folder):  # so a strategy that failed at once can be mended
             afresh.deals_wanted = stored.deals_wanted
             return Store(self.folder, afresh)
         entrants = backend.match.entrants
-        if change := changed_strategy(stored.strategies, entrants, backend.conduct.changing):
+        change = changed_strategy(stored.strategies, entrants, backend.conduct.changing)
+        if change:
             raise refusal(self.folder, change)
         return self
 
@@ -86,18 +94,15 @@ class Store:
 
         def seems_ours(part: Part) -> bool:
             backend = backend_at_hand()
-            return not (backend and backend.is_quick) or self._repeats(
-                backend, part, part.deals[:1]
-            )
+            if backend is None or not backend.is_quick:
+                return True
+            return self._repeats(backend, part, part.deals[:1])
 
         stamp = self.manifest.stamp
         for part in parts_in(self.folder):
             footer = part.footer(stamp, partial(seems_ours, part))
-            if (footer.run, footer.first_deal, footer.tally["deals"]) != (
-                stamp,
-                part.deals.start,
-                len(part.deals),
-            ):
+            deals = range(footer.first_deal, footer.first_deal + footer.tally["deals"])
+            if footer.run != stamp or deals != part.deals:
                 raise CfsimError(
                     f"{part.path} holds other games than this run's. Move it away, and --resume "
                     "will play its deals again."
@@ -105,14 +110,25 @@ class Store:
 
     def plays_the_same(self, backend: Backend, seconds: float = SECONDS_OF_PLAY) -> bool:
         """Play a sample of the stored deals again, if any strategy is known only by its play."""
-        if not backend.match.users_code:
+        if not backend.match.users_code and not self._was_other_code(backend):
             return True
-        samples = _samples(parts_in(self.folder), backend.deals_together, seconds / _SAMPLES)
+        samples = _samples(parts_in(self.folder), backend.deals_together, seconds / _FEWEST_SAMPLES)
         return all(self._repeats(backend, *sample) for sample in for_a_while(samples, seconds))
 
-    def _repeats(self, backend: Backend, part: Part, deals: range) -> bool:
+    def _was_other_code(self, backend: Backend) -> bool:
+        """Say whether an entrant that is no code now may have been a user's code then."""
+        pairs = zip(self.manifest.strategies, backend.match.entrants, strict=True)
+        return any(
+            before.kind in ("code", "network") and before.sha256 != entrant.stored().sha256
+            for before, entrant in pairs
+        )
+
+    def _scores_in(self, part: Part, deals: range) -> Array:
         first = deals.start - part.deals.start
-        stored = part.scores(self._players)[..., first : first + len(deals)]
+        return part.scores(self._players)[..., first : first + len(deals)]
+
+    def _repeats(self, backend: Backend, part: Part, deals: range) -> bool:
+        stored = self._scores_in(part, deals)
         with silenced(backend.conduct.prints):
             return np.array_equal(play_batch(backend, deals, Detail.GAMES).scores, stored)
 
@@ -120,7 +136,7 @@ class Store:
         return max((part.deals.stop for part in parts_in(self.folder)), default=0)
 
     def gaps(self, deals: int) -> list[range]:
-        """The ranges below `deals` that no part holds."""
+        """List the ranges below `deals` that no part holds."""
         gaps = []
         reached = 0
         for part in parts_in(self.folder):
@@ -131,25 +147,31 @@ class Store:
         return [gap for gap in (*gaps, range(reached, deals)) if gap]
 
     def totals(self, *, allow_gaps: bool = False) -> tuple[Tally, float]:
-        """The tally of the unbroken run of deals from the first, and the seconds they took."""
+        """Add up the unbroken run of deals from the first: their tally, and their seconds."""
         gaps = self.gaps(max(self.deals_held(), self.manifest.deals_written))
         if gaps and not allow_gaps:
             raise CfsimError(
                 f"{self.folder} is damaged: deals {gaps[0].start:,} to {gaps[0].stop - 1:,} are "
                 "missing. --resume will play them again."
             )
-        parts = [p for p in parts_in(self.folder) if not gaps or p.deals.start < gaps[0].start]
+        parts = parts_in(self.folder)
+        if gaps:
+            parts = [part for part in parts if part.deals.start < gaps[0].start]
         if not parts:
             raise CfsimError(f"{self.folder} holds no games yet. Go on with --resume.")
-        return reduce(lambda a, b: (a[0] + b[0], a[1] + b[1]), map(Part.sums, parts))
+        tally, seconds = parts[0].sums()
+        for part in parts[1:]:
+            its_tally, its_seconds = part.sums()
+            tally = tally + its_tally
+            seconds += its_seconds
+        return tally, seconds
 
     def scores(self, deals: range) -> Iterator[tuple[range, Array]]:
-        """Game scores by rotation, seat and deal, for those of `deals` that are on disk."""
+        """Yield scores by rotation, seat and deal, for those of `deals` that are on disk."""
         for part in parts_in(self.folder):
             shared = range(max(deals.start, part.deals.start), min(deals.stop, part.deals.stop))
             if shared:
-                first = shared.start - part.deals.start
-                yield shared, part.scores(self._players)[..., first : first + len(shared)]
+                yield shared, self._scores_in(part, shared)
 
     def fill(self, deals: int, play: Callable[[range, Detail], Iterable[Batch]]) -> None:
         """Play and write those of the first `deals` deals that are missing."""
@@ -169,7 +191,7 @@ class Store:
         self._waiting.append(batch)
         rows = (batch.deals.stop - self._waiting[0].deals.start) * self._players**2
         now = time.monotonic()
-        longest_wait = max(_PART_SECONDS, (now - self._opened) / 50)
+        longest_wait = max(_PART_SECONDS, (now - self._opened) * _SHARE_OF_AGE_AT_RISK)
         if rows >= _PART_ROWS or now - self._last_write > longest_wait:
             self._flush()
 
@@ -179,7 +201,8 @@ class Store:
         waiting = self._waiting
         self._waiting = []
         now = time.monotonic()
-        write_part(self.folder, self.manifest, batch := as_one(waiting, now - self._last_write))
+        batch = as_one(waiting, now - self._last_write)
+        write_part(self.folder, self.manifest, batch)
         self.manifest.deals_written = max(self.manifest.deals_written, batch.deals.stop)
         self._last_write = now
         self._write_manifest()

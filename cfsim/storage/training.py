@@ -9,13 +9,14 @@ import msgspec
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.errors import CfsimError, notice
-from cfsim.files.documents import TRAINING, as_plain, as_typed
-from cfsim.files.writing import writable, write_whole
+from cfsim.errors import CfsimError
+from cfsim.files.documents import as_plain, as_typed
+from cfsim.files.formats import TRAINING
+from cfsim.files.writing import write_whole
 from cfsim.network.weights import Network, Shape, npz_bytes, read_network, read_npz
 from cfsim.stats.intervals import Estimate
 from cfsim.storage import upgrades
-from cfsim.storage.keepers import Keeper
+from cfsim.storage.outputs import CheckpointedFile
 from cfsim.storage.resuming import changed_play, changed_setting, changed_strategy, refusal
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.stored import StoredStrategy
@@ -24,6 +25,8 @@ Weights = dict[str, Array]
 
 
 class Point(msgspec.Struct):
+    """A point on the learning curve."""
+
     seconds: float
     positions: int
     win_rate: Estimate
@@ -48,6 +51,7 @@ class Question(msgspec.Struct):
             "the rules": self.rules,
             "the players": self.players,
             "the seed": self.seed,
+            # In lists, so that a refusal does not quote them.
             "the start": [self.start],
             "the field": [len(self.field)],
         }
@@ -63,33 +67,31 @@ class TrainingState(msgspec.Struct):
     positions: int = 0
 
 
-class TrainingFiles(Keeper):
+class TrainingFiles(CheckpointedFile):
+    """A network's file, and the checkpoint beside it."""
+
+    suffix = ".npz"
+    its_name = "A network's file name"
+    doing = "training"
+    done = "trained"
+
     def __init__(self, overwrite: bool, out: Path, resume: bool) -> None:
-        if out.suffix.lower() != ".npz":
-            raise CfsimError(f"A network's file name ends in .npz, and {out} does not. Rename it.")
-        self.out = out
-        self._path = out.with_name(f"{out.name}.checkpoint")
-        self._may_overwrite = overwrite
+        super().__init__(overwrite, out, resume)
         self._stored: tuple[TrainingState, Weights] | None = None
-        if self._path.exists() and not (resume or overwrite):
-            raise CfsimError(
-                f"{out} was trained before. Use --resume, --overwrite or another --out."
-            )
-        writable(out, overwrite=overwrite or self._path.exists())
-        if resume and self._path.exists():
-            self._stored = self._read()
-            self.stored_seed = self._stored[0].seed
-        elif resume:
-            notice(f"There is no {self._path} to resume from, so training starts afresh.")
+        if self._is_resumed:
+            state, weights = self._read()
+            self._stored = state, weights
+            self.stored_seed = state.seed
 
     def _read(self) -> tuple[TrainingState, Weights]:
-        arrays = read_npz(self._path, "a checkpoint")
+        arrays = read_npz(self.path, "a checkpoint")
         try:
             stored = upgrades.training_state(dict(json.loads(str(arrays["state"]))))
             weights = {name: arrays[name] for name in Shape().arrays}
         except (KeyError, ValueError, TypeError, RecursionError):
-            raise CfsimError(f"{self._path} is damaged. Delete it, and train afresh.") from None
-        return as_typed(TRAINING.contents(stored, self._path), TrainingState, self._path), weights
+            raise CfsimError(f"{self.path} is damaged. Delete it, and train afresh.") from None
+        state = as_typed(TRAINING.contents(stored, self.path), TrainingState, self.path)
+        return state, weights
 
     def begin(
         self,
@@ -105,13 +107,15 @@ class TrainingFiles(Keeper):
         before = stored.question
         now = state.question
         change = changed_setting(before.settings(), now.settings())
-        if change := change or changed_strategy(before.field, field, changing):
-            raise refusal(self._path, change)
-        if before.sample not in ([], now.sample):
-            raise refusal(self._path, changed_play(field))
+        change = change or changed_strategy(before.field, field, changing)
+        if change:
+            raise refusal(self.path, change)
+        if before.sample and before.sample != now.sample:
+            raise refusal(self.path, changed_play(field))
         stored.question = now
-        own = None, *stored.written, Network.rounded(stored_weights).digest
-        if not self._may_overwrite and self._output_now() not in own:
+        own_digests = [*stored.written, Network.rounded(stored_weights).digest]
+        digest = self._output_now()
+        if digest and digest not in own_digests and not self._may_overwrite:
             raise CfsimError(
                 f"{self.out} is not the network that this training wrote. Move it away, or give "
                 "--overwrite as well as --resume."
@@ -120,9 +124,10 @@ class TrainingFiles(Keeper):
 
     def save(self, state: TrainingState, weights: Weights) -> None:
         network = Network.rounded(weights)
-        state.written = [*filter(None, [self._output_now()])]
+        digest = self._output_now()
+        state.written = [digest] if digest else []
         text = json.dumps(TRAINING.header | as_plain(state))
-        write_whole(self._path, npz_bytes(weights | {"state": np.array(text)}))
+        write_whole(self.path, npz_bytes(weights | {"state": np.array(text)}))
         write_whole(self.out, network.to_bytes())
 
     def _output_now(self) -> str | None:

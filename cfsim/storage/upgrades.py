@@ -31,14 +31,14 @@ def _is_first_version(stored: Plain) -> bool:
     return bool(stored.get("version", 1) == 1)
 
 
-def _identity(strategy: Plain) -> list[Any]:
-    """Version 1 knew a strategy by this, in its stamps and checksums."""
+def _identity(strategy: Plain) -> list[object]:
+    """Give what version 1 knew a strategy by, in its stamps and checksums."""
     known_by = {"built-in": strategy["name"], "weights": list(strategy["parameters"])}
     return [known_by.get(strategy["kind"], strategy["sha256"]), strategy["parameters"]]
 
 
 def manifest(stored: Plain) -> Plain:
-    """Version 1 did not store its stamp, but worked it out."""
+    """Add the stamp, which version 1 did not store, but worked out."""
     if not _is_first_version(stored):
         return stored
     players = [[each["label"], _identity(each)] for each in stored["strategies"]]
@@ -47,14 +47,17 @@ def manifest(stored: Plain) -> Plain:
 
 
 def footer(stored: Plain, stamp: str, first_deal: int, seems_ours: Callable[[], bool]) -> Plain:
-    """The parts of 1.0 have no stamp, so one gets its folder's if its games seem to belong."""
+    """Give a part of 1.0, which has no stamp, its folder's if its games seem to belong."""
     if "run" in stored:
         return stored
     return stored | {"run": stamp if seems_ours() else "", "first_deal": first_deal}
 
 
 def experiment(stored: Plain, folder: Path, stamp_of: Callable[[int, int], str]) -> Plain:
-    """`stamp_of(number, seed)` gives a table's stamp, or "" if no such table has that seed."""
+    """Add the list of tables, and whether they share their deals.
+
+    `stamp_of(number, seed)` gives a table's stamp, or "" if no such table has that seed.
+    """
     if not _is_first_version(stored):
         return stored
     upgraded = {"same_deals": True} | stored
@@ -73,11 +76,13 @@ def _table_count(finding: Plain | None, folder: Path) -> int:
         return present
     if "points" in finding:  # an interrupted sweep has more tables than points
         return max(len(finding["points"]), present)
-    return int(finding.get("tables", 2 if finding.get("field") else 1))
+    if "tables" in finding:
+        return int(finding["tables"])
+    return 2 if finding.get("field") else 1  # a comparison
 
 
 def tuning_header(stored: Plain) -> Plain:
-    """Version 1 tied each line to its question, and did not note what it wrote to `--out`."""
+    """Add the stamp, which in version 1 was the question. What it wrote to `--out` is unknown."""
     if not _is_first_version(stored):
         return stored
     question = stored["question"]
@@ -89,17 +94,23 @@ def tuning_header(stored: Plain) -> Plain:
 
 
 def training_state(stored: Plain) -> Plain:
-    """Version 1 kept the rules as Python's text, and only a name or a hash of each opponent."""
+    """Rebuild the question, in which version 1 had the rules as Python and opponents as text."""
     if not _is_first_version(stored):
         return stored
     question = dict(stored["question"])
-    with suppress(SyntaxError, AttributeError, CfsimError):
-        call = ast.parse(question["rules"], mode="eval").body
-        assert isinstance(call, ast.Call)
-        settings = {str(each.arg): ast.literal_eval(each.value) for each in call.keywords}
-        question["rules"] = Rules(**settings).to_dict()
+    question["rules"] = _rules_in(question["rules"])
     field = [_opponent(*each) for each in question.pop("field") or []]
     return stored | {"question": question | {"field": field, "sample": []}, "written": []}
+
+
+def _rules_in(text: str) -> Plain | str:
+    """Read text such as `Rules(set=6)`. Other text stays, and is then refused as damage."""
+    with suppress(SyntaxError, CfsimError):
+        call = ast.parse(text, mode="eval").body
+        if isinstance(call, ast.Call):
+            settings = {str(each.arg): ast.literal_eval(each.value) for each in call.keywords}
+            return Rules(**settings).to_dict()
+    return text
 
 
 def _opponent(known_by: object, parameters: Plain) -> Plain:
@@ -109,22 +120,28 @@ def _opponent(known_by: object, parameters: Plain) -> Plain:
 
 
 def tally(tally: Tally, setup: Setup, backend_at_hand: Callable[[], Backend | None]) -> Tally:
-    """1.0 took points for ending on a double out of the pips, even where the rules charge none."""
+    """Give back the pips that 1.0 counted as a penalty where the rules charge none."""
     if finish_penalty(setup.rules) or not tally.sums[:, FINISH_POINTS].any():
         return tally
     is_short = tally.deals * setup.players <= _MOST_PLAYED_AGAIN
-    if is_short and (backend := backend_at_hand()) and backend.is_quick:
+    backend = backend_at_hand() if is_short else None
+    if backend and backend.is_quick:
         again = play_batch(backend, range(tally.deals), Detail.SUMS).tally
         if again.has_games_of(tally):
             return again
-    # The sums can be mended exactly. The pips' spread cannot, so it gets an upper bound.
+    return _with_pips_given_back(tally)
+
+
+def _with_pips_given_back(tally: Tally) -> Tally:
+    """Mend the sums exactly. The pips' spread cannot be mended, so it gets an upper bound."""
     sums = tally.sums.copy()
     squares = tally.squares.copy()
     for entrant in np.flatnonzero(sums[:, FINISH_POINTS]).tolist():
         parts = [tally.moments(entrant, part, 1) for part in (PIPS, FINISH_POINTS)]
-        total = sum(p.total for p in parts)
-        scatter = sum(p.scatter**0.5 for p in parts) ** 2
+        total = sum(part.total for part in parts)
+        scatter = sum(part.scatter**0.5 for part in parts) ** 2
         sums[entrant, PIPS] = total
-        squares[entrant, PIPS] = total**2 // tally.deals + int(scatter) + 2
-    sums[:, FINISH_POINTS] = squares[:, FINISH_POINTS] = 0
+        squares[entrant, PIPS] = total**2 // tally.deals + int(scatter) + 2  # both round down
+    sums[:, FINISH_POINTS] = 0
+    squares[:, FINISH_POINTS] = 0
     return replace(tally, sums=sums, squares=squares)

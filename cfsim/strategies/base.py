@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import copy
-import math
-import numbers
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -17,21 +15,29 @@ import numpy as np
 
 from cfsim.compiler.parameterised import Parameterised
 from cfsim.errors import CfsimError, suggestion
-from cfsim.files.values import plain_name, typed_value, whole_number
+from cfsim.files.values import plain_name, typed_value
 from cfsim.game.game import Game
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
 from cfsim.game.view import View, checked_view
 from cfsim.strategies.packing import PackedByValue
-from cfsim.strategies.spaces import Space, array_like, is_array
+from cfsim.strategies.parameters import (
+    checked_built_in_parameter,
+    checked_parameter,
+    exact_key,
+    is_array,
+    parameter_text,
+)
+from cfsim.strategies.spaces import Space
 from cfsim.strategies.stored import (
+    Scalar,
     StoredStrategy,
     changed_code,
     changed_parameter,
     changed_value,
     stored_strategy,
 )
-from cfsim.strategies.survey import Survey, Value, plain_text
+from cfsim.strategies.survey import Survey, Value
 from cfsim.strategies.toml_files import seen_from, strategy_toml
 from cfsim.strategies.ways import Obstacle, Way, one_by_one
 
@@ -42,6 +48,9 @@ Player = Callable[[View], Move]
 
 UNNAMED = "FILE.py:NAME"
 """In a command, it stands for a strategy that no name in a file would give again."""
+
+_MEMORY_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")  # in a repr; it differs in each process
+_ADDRESS_PUNCTUATION = re.compile(r"[,:*]")
 
 
 class Strategy(ABC):
@@ -61,15 +70,15 @@ class Strategy(ABC):
         """Its name, and any parameters that were changed."""
 
     @abstractmethod
-    def with_params(self, /, **changes: Any) -> Self:
-        """A copy with some parameters changed."""
+    def with_params(self, /, **changes: object) -> Self:
+        """Make a copy with some parameters changed."""
 
     @abstractmethod
     def player(self) -> Player:
-        """A function from a view to a move, to use for one seat in one game."""
+        """Make a function from a view to a move, to use for one seat in one game."""
 
     def choose(self, view: View) -> Move:
-        """Its move in a position. A strategy with memory starts afresh."""
+        """Give its move in a position. A strategy with memory starts afresh."""
         if not checked_view(view).moves:
             raise CfsimError("There is no legal move here: the player must draw or pass.")
         return self.player()(view)
@@ -85,20 +94,23 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
     """What a stored run calls it."""
     is_built_in = False
     revision = 1
-    """Of a built-in. Stored runs know it by its name and this, so its play cannot change unseen."""
+    """Stored runs know a built-in by its name and this, so its play cannot change unseen."""
     built_on = ""
     """The name of the built-in that it is, or that it is with other parameters."""
     searches = False
+    """Whether it plays rounds out to choose, and so is slow."""
     sees_all = False
+    """Whether it cheats, by being shown every hand."""
     skips_forced_moves = False
+    """Whether it need not be asked when there is only one legal move."""
     has_memory = False
     """Whether each seat of each game needs a player of its own."""
 
-    def __init__(self, name: str, description: str, defaults: Mapping[str, Any]) -> None:
+    def __init__(self, name: str, description: str, defaults: Mapping[str, object]) -> None:
         self.name = name
         self.description = description
         self._defaults = dict(defaults)
-        self._params = dict(defaults)
+        self._params: dict[str, Any] = dict(defaults)
         self.home = name
         """How the command line names it, without its parameters."""
         self._made_from = ""  # the home of the strategy that a file of parameters builds on
@@ -110,8 +122,8 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
     @property
     def label(self) -> str:
         changes = "".join(f":{name}={value}" for name, value in self._changes().items())
-        changes = re.sub(r" at 0x[0-9a-fA-F]+", "", changes)  # which differs in each process
-        return self.name + changes + (" (cheat)" if self.sees_all else "")
+        label = self.name + _MEMORY_ADDRESS.sub("", changes)
+        return f"{label} (cheat)" if self.sees_all else label
 
     @property
     def address(self) -> str:
@@ -123,12 +135,10 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
 
     @property
     def identity(self) -> Hashable:
-        """Equal only for the same object or data, under the same name and parameters."""
-        return (
-            self.name,
-            self.built_on or self._origin(),
-            tuple(map(_exactly, self._params.values())),
-        )
+        """A key that is equal only for the same object or data, name and parameters."""
+        origin = self.built_on or self._origin()
+        values = tuple(map(exact_key, self._params.values()))
+        return self.name, origin, values
 
     @property
     def is_users_code(self) -> bool:
@@ -138,62 +148,92 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
     def _origin(self) -> Hashable:
         return id(self)
 
-    def with_params(self, /, **changes: Any) -> Self:
+    def with_params(self, /, **changes: object) -> Self:
         changed = copy.copy(self)
         changed._params = dict(self._params)
-        names = {plain_name(name): name for name in self._defaults}
         for typed, value in changes.items():
-            name = typed if typed in self._defaults else names.get(plain_name(typed))
-            if name is None:
-                hint = suggestion(typed, self._defaults) if names else "It takes none."
-                raise CfsimError(f"{self.name} has no parameter '{typed}'. {hint}")
+            name = self._parameter_called(typed)
             changed._params[name] = self._checked(name, value)
         return changed
 
-    def as_new(self, name: str, path: Path) -> Self:
-        """The strategy of a file of parameters: this one, with its present values as defaults."""
+    def _parameter_called(self, typed: str) -> str:
+        if typed in self._defaults:
+            return typed
+        by_plain_name = {plain_name(name): name for name in self._defaults}
+        if plain_name(typed) in by_plain_name:
+            return by_plain_name[plain_name(typed)]
+        hint = suggestion(typed, self._defaults) if self._defaults else "It takes none."
+        raise CfsimError(f"{self.name} has no parameter '{typed}'. {hint}")
+
+    def _checked(self, name: str, value: object) -> object:
+        check = checked_built_in_parameter if self.is_built_in else checked_parameter
+        return check(value, self._defaults[name], f"{self.name}'s {name}")
+
+    def _changes(self) -> dict[str, object]:
+        """Give the parameters that are not at their defaults."""
+        return {
+            name: value
+            for name, value in self._params.items()
+            if value is not self._defaults[name]
+            and exact_key(value) != exact_key(self._defaults[name])
+        }
+
+    def _as_typed(self, name: str, value: object) -> str | None:
+        """Give the text that sets a parameter to just this value, if there is any."""
+        text = parameter_text(value)
+        if _ADDRESS_PUNCTUATION.search(text):
+            return None
+        try:
+            read_back = self._checked(name, typed_value(text))
+        except CfsimError:
+            return None
+        return text if exact_key(read_back) == exact_key(value) else None
+
+    def as_new(self, name: str, home: str) -> Self:
+        """Make a strategy of its own from this one, with the present values as its defaults."""
         made = copy.copy(self)
         made._defaults = dict(self._params)
         made._made_from = self.home
         made.name = name
-        made.home = str(path)
+        made.home = home
         made.is_built_in = False
         return made
 
     # Playing
 
     def player_at(self, game: Game) -> Player:
+        """Make a player for a seat in this game, at which only a cheat looks."""
         return self.player()
 
     def way(self, rules: Rules, players: int) -> Way:
-        """How it plays in a run. Unless its kind says otherwise, that is on the readable game."""
+        """Say how it plays in a run. By default that is on the readable game."""
         return self._way("python", None)
 
     def way_on_engine(self, rules: Rules, players: int) -> Way:
-        """For work that the readable game cannot do, even where that would be quicker."""
+        """Say how it plays on the engine, even where the readable game would be quicker."""
         if self.sees_all:
             raise CfsimError(f"{self.name} sees every hand, so it can only take a seat in a run.")
         way = self.way(rules, players)
         return way if way.policy else self._python_way(rules, None)
 
     def _way(self, name: str, policy: Policy | None, obstacle: Obstacle | None = None) -> Way:
-        return Way(
-            name, policy, lambda: one_by_one(self.player, has_memory=self.has_memory), obstacle
-        )
+        answerer = partial(one_by_one, self.player, has_memory=self.has_memory)
+        return Way(name, policy, answerer, obstacle)
 
     def _python_way(self, rules: Rules, obstacle: Obstacle | None) -> Way:
         from cfsim.engine.policies import asking_code
         from cfsim.engine.state import Policy
 
         code = asking_code(rules.set, sees_forced_moves=not self.skips_forced_moves)
-        return self._way("python", Policy(code, needs_order=True, needs_history=True), obstacle)
+        policy = Policy(code, needs_order=True, needs_history=True)
+        return self._way("python", policy, obstacle)
 
     def place(self) -> tuple[str, int]:
-        """The file and line at which it is defined."""
+        """Give the file and line at which it is defined."""
         return "built in", 0
 
     def bytes_a_player(self) -> int:
-        """About how much memory each seat of each game needs for its own player."""
+        """Estimate how much memory each seat of each game needs for its own player."""
         return 0
 
     def check(self) -> None:
@@ -202,11 +242,12 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
     # Saving
 
     def survey(self) -> Survey:
+        """Find what can be read of it, without playing it."""
         if self.built_on:
             return Survey(values=[Value("built-in", f"{self.built_on}, revision {self.revision}")])
         found = self._own_survey()
         for name, value in self._params.items():
-            if not isinstance(value, int | float | str | None):
+            if not isinstance(value, Scalar):
                 found.note_value(f"parameter {name}", value)
         return found
 
@@ -214,7 +255,7 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         return Survey()
 
     def stored(self, changing: Collection[str] = ()) -> StoredStrategy:
-        """`changing` names the values that it changes by playing."""
+        """Describe it for storing, less the values named in `changing`, which its play changes."""
         kind = "built-in" if self.is_built_in else self.kind
         return stored_strategy(self.name, kind, self._params, self.survey(), changing)
 
@@ -223,36 +264,41 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         return changed_parameter(stored, self._params) or changed_code(stored, self.survey())
 
     def changed_since(self, stored: StoredStrategy, changing: Collection[str]) -> str | None:
-        """As `rewritten_since`, and also among the values that it reads."""
+        """Name what `rewritten_since` does, or else a value that it reads and that differs."""
         return self.rewritten_since(stored) or changed_value(stored, self.survey(), changing)
 
     @classmethod
     def restored(cls, stored: StoredStrategy) -> BaseStrategy | None:
-        """The strategy again, if this kind can make it without running code."""
+        """Make the stored strategy again, if this kind can do so without running code."""
         return None
 
     def plain_params(self) -> dict[str, Any]:
-        """As a run stores them, but with arrays as lists of numbers."""
-        arrays = {k: np.asarray(v).tolist() for k, v in self._params.items() if is_array(v)}
+        """Give its parameters as a run stores them, but with arrays as lists of numbers."""
+        arrays = {
+            name: np.asarray(value).tolist()
+            for name, value in self._params.items()
+            if is_array(value)
+        }
         return self.stored().parameters | arrays
 
     def as_file(self, path: Path) -> str:
-        """The text of a strategy file at `path` that plays as this does."""
-        plain = {
-            k: v for k, v in self.plain_params().items() if isinstance(v, int | float | str | list)
+        """Give the text of a strategy file at `path` that plays as this does."""
+        writable = {
+            name: value
+            for name, value in self.plain_params().items()
+            if isinstance(value, int | float | str | list)
         }
-        return strategy_toml(
-            plain, "parameters", strategy=seen_from(path, self._made_from or self.home)
-        )
+        base = seen_from(path, self._made_from or self.home)
+        return strategy_toml(writable, "parameters", strategy=base)
 
     # Tuning
 
     def tunable(self, players: int) -> BaseStrategy:
-        """What tuning starts from, at a table of this size."""
+        """Give what tuning starts from, at a table of this size."""
         return self
 
     def space(self, names: Sequence[str] | None, rules: Rules, players: int) -> Space:
-        """How an optimiser moves the parameters called `names`, or else all that it can."""
+        """Say how an optimiser moves the parameters called `names`, or else all that it can."""
         numeric = [
             name
             for name, value in self._params.items()
@@ -262,55 +308,12 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
             raise CfsimError(
                 f"{self.label} has no number to tune. Choose a strategy with parameters."
             )
-        if unknown := [name for name in names or () if name not in numeric]:
-            raise CfsimError(f"Cannot tune '{unknown[0]}'. Choose from {', '.join(numeric)}.")
-        return Space({name: self._params[name] for name in names or numeric}, self.is_built_in)
+        names = names or numeric
+        for name in names:
+            if name not in numeric:
+                raise CfsimError(f"Cannot tune '{name}'. Choose from {', '.join(numeric)}.")
+        return Space({name: self._params[name] for name in names}, ints_are_counts=self.is_built_in)
 
     def as_tuned(self, path: Path | None) -> BaseStrategy:
-        """Under the name that it has once it is tuned and saved."""
+        """Give it under the name that it has once it is tuned and saved."""
         return self
-
-    def _checked(self, name: str, value: Any) -> Any:
-        default = self._defaults[name]
-        what = f"{self.name}'s {name}"
-        if is_array(default):
-            return array_like(default, value, what)
-        if isinstance(default, bool) and value not in (True, False):
-            raise CfsimError(f"{what} must be true or false, not {value!r:.40}.")
-        if self.is_built_in and not isinstance(default, bool) and not value is default is None:
-            if not isinstance(default, float):
-                return whole_number(value, what, 0, 1_000_000)
-            if not isinstance(value, numbers.Real) or not abs(value) < 1e100:  # type: ignore[operator]
-                raise CfsimError(f"{what} must be a number like {default}, not {value!r:.40}.")
-        if isinstance(value, numbers.Real) and not isinstance(value, bool):
-            if math.isnan(value):
-                raise CfsimError(f"{what} cannot be NaN. Give a number.")
-            is_whole = isinstance(value, numbers.Integral) and not isinstance(default, float)
-            return int(value) if is_whole else float(value)  # type: ignore[call-overload]
-        if isinstance(default, numbers.Real) and not isinstance(value, bool | None):
-            raise CfsimError(f"{what} must be a number, not {value!r:.40}.")
-        return value
-
-    def _changes(self) -> dict[str, Any]:
-        return {
-            name: value
-            for name, value in self._params.items()
-            if value is not self._defaults[name]
-            and _exactly(value) != _exactly(self._defaults[name])
-        }
-
-    def _as_typed(self, name: str, value: Any) -> str | None:
-        """The text that sets a parameter to just this value, if there is any."""
-        text = str(value)
-        if is_array(value):
-            text = f"[{' '.join(map(str, np.array(value, object).flat))}]"
-        with suppress(CfsimError):
-            read = self._checked(name, typed_value(text))
-            if not re.search(r"[,:*]", text) and _exactly(read) == _exactly(value):
-                return text
-        return None
-
-
-def _exactly(value: object) -> Hashable:
-    """Data is known by its contents, and anything else only as the same object."""
-    return plain_text(value) or id(value)

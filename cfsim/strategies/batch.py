@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cfsim.arrays import Array
 from cfsim.errors import CfsimError, StrategyError, suggestion
@@ -23,43 +24,70 @@ from cfsim.strategies.survey import Survey, survey_of
 from cfsim.strategies.ways import Obstacle, Way
 
 if TYPE_CHECKING:
+    from cfsim.compiler.columns import Columns
     from cfsim.engine.stepping import Turn
 
+Model = Callable[..., ArrayLike]
+"""Is given a row for each move, and any parameters, and values each row."""
+ColumnFunction = Callable[[View, Move], float]
+ColumnsLike = str | ColumnFunction | Iterable[str | ColumnFunction]
+
 MOST_COLUMNS = 256
-_FIRST_CALLS, _EARLY_STRIDE, _LATER_STRIDE = 96, 4, 64  # between the calls that are checked
+
+# One call in so many is checked for rows that depend on each other.
+_EARLY_CALLS = 96
+_EARLY_STRIDE = 4
+_LATER_STRIDE = 64
+
 # A matrix product's last digits depend on the rows round it, so values this close count as equal.
-_TIE = {8: 1e-13, 4: 2e-6, 2: 0.0}
+_TIE_BY_BYTES = {8: 1e-13, 4: 2e-6}  # as a share of the largest value
+_MOST_SCALE_OVER_BEST = 1024  # so that one huge penalty does not make ties of all the other moves
 _ROUNDING = 1e-5  # a gap this small, as a share of the values, may fall either side of a tie
 
 
-def column_functions(columns: Any, taken: Sequence[str] = ()) -> dict[str, Any]:
-    """By name, from features' names and from functions `(view, move) -> number`."""
-    found: dict[str, Any] = {}
-    columns = [columns] if callable(columns) else columns
-    for column in columns.replace(",", " ").split() if isinstance(columns, str) else columns:
-        if isinstance(column, str) and (name := plain_name(column, "_")) not in FEATURES:
-            raise CfsimError(f"There is no feature '{column}'. {suggestion(name, FEATURES)}")
-        if not (isinstance(column, str) or callable(column)):
-            raise CfsimError(
-                f"A column is a feature's name or a function (view, move), not {column!r:.40}."
-            )
-        function = FEATURES[name] if isinstance(column, str) else column
-        name = str(
-            getattr(function, "name", None) or getattr(innermost(function), "__name__", "column")
-        ).strip("<>")
-        found[f"{name}_{len(found)}" if name in found or name in taken else name] = function
+def column_functions(columns: ColumnsLike, taken: Sequence[str] = ()) -> dict[str, ColumnFunction]:
+    """Give each column's function under a name of its own, which is none of those `taken`."""
+    if callable(columns):
+        columns = [columns]
+    elif isinstance(columns, str):
+        columns = columns.replace(",", " ").split()
+    found: dict[str, ColumnFunction] = {}
+    for column in columns:
+        function = _column_function(column)
+        name = _column_name(function)
+        if name in found or name in taken:
+            name = f"{name}_{len(found)}"
+        found[name] = function
     if len(found) > MOST_COLUMNS:
         raise CfsimError(f"There are {len(found)} columns, and the limit is {MOST_COLUMNS}.")
     return found
 
 
+def _column_function(column: str | ColumnFunction) -> ColumnFunction:
+    if isinstance(column, str):
+        name = plain_name(column, "_")
+        if name not in FEATURES:
+            raise CfsimError(f"There is no feature '{column}'. {suggestion(name, FEATURES)}")
+        return FEATURES[name]
+    if not callable(column):
+        raise CfsimError(
+            f"A column is a feature's name or a function (view, move), not {column!r:.40}."
+        )
+    return column
+
+
+def _column_name(function: ColumnFunction) -> str:
+    name = getattr(function, "name", None) or getattr(innermost(function), "__name__", "column")
+    return str(name).strip("<>")
+
+
 class BatchStrategy(DefinedStrategy):
-    """Calling it calls its model."""
+    """A strategy that is made of a model and its columns. Calling it calls the model."""
 
     skips_forced_moves = True
     adds_to_definition = True
 
-    def __init__(self, model: Callable[..., Any], columns: Any) -> None:
+    def __init__(self, model: Model, columns: ColumnsLike) -> None:
         if not callable(model):
             raise CfsimError(
                 f"{model!r:.60} cannot be called. Give a function of an array, as model.predict is."
@@ -67,13 +95,14 @@ class BatchStrategy(DefinedStrategy):
         self._columns = tuple(column_functions(columns).values())
         if not self._columns:
             raise CfsimError('A batch strategy needs columns, as in columns=["cost", "double"].')
-        is_own = inspect.isfunction(model)
-        super().__init__(
-            model, list(inspect.signature(model).parameters.values())[1:] if is_own else [], "(x)"
-        )
+        parameters: list[inspect.Parameter] = []
+        if inspect.isfunction(model):  # a library's method has settings that are not for tuning
+            parameters = list(inspect.signature(model).parameters.values())[1:]
+        super().__init__(model, parameters, "(x)")
 
-    def __call__(self, rows: Any, **changes: Any) -> Any:
-        return self.definition(rows, **self._params | changes)
+    def __call__(self, rows: Array, **changes: object) -> ArrayLike:
+        model: Model = self.definition
+        return model(rows, **self._params | changes)
 
     def _origin(self) -> Hashable:
         return tuple(map(same_object, [self.definition, *self._columns]))
@@ -85,10 +114,12 @@ class BatchStrategy(DefinedStrategy):
         from cfsim.compiler.columns import python_rows
 
         def choose(view: View) -> Move:
-            if len(moves := view.moves) == 1:
+            moves = view.moves
+            if len(moves) == 1:
                 return moves[0]
             rows = np.array(python_rows(view, self._columns))
-            return moves[int(self._best(rows, np.array([len(moves)]))[0])]
+            (best,) = self._best(rows, counts=np.array([len(moves)]))
+            return moves[int(best)]
 
         return choose
 
@@ -104,18 +135,21 @@ class BatchStrategy(DefinedStrategy):
         return Way("batch", policy, lambda: partial(self._answer, columns, calls), obstacle)
 
     def _answer(
-        self, columns: Any, calls: Iterator[int], questions: Sequence[tuple[Turn, Array]]
+        self, columns: Columns, calls: Iterator[int], questions: Sequence[tuple[Turn, Array]]
     ) -> None:
         from cfsim.engine.stepping import blaming
 
         parts = [columns.of(*question) for question in questions]
-        _, counts, _, moves, rows = map(np.concatenate, zip(*parts, strict=True))
-        with blaming(questions[0][0], questions[0][1][0]):
+        counts = np.concatenate([part.counts for part in parts])
+        rows = np.concatenate([part.values for part in parts])
+        first_turn, first_lanes = questions[0]
+        with blaming(first_turn, first_lanes[0]):
             best = self._best(rows, counts)
         call = next(calls)
-        if call % (_EARLY_STRIDE if call < _FIRST_CALLS else _LATER_STRIDE) == 0:
+        stride = _EARLY_STRIDE if call < _EARLY_CALLS else _LATER_STRIDE
+        if call % stride == 0:
             self._check_alone(questions[0], rows, counts, best)
-        moves = moves[best]
+        moves = np.concatenate([part.moves for part in parts])[best]
         done = 0
         for turn, lanes in questions:
             turn.answer(lanes, moves[done : done + len(lanes)])
@@ -148,7 +182,7 @@ class BatchStrategy(DefinedStrategy):
         )
 
     def _best(self, rows: Array, counts: Array) -> Array:
-        """The best row of each position: the first, among equals."""
+        """Find the best row of each position: the first, among equals."""
         values = np.asarray(self(rows))
         if values.shape not in ((len(rows),), (len(rows), 1)) or values.dtype.kind not in "biuf":
             raise BadAnswerError(
@@ -157,13 +191,18 @@ class BatchStrategy(DefinedStrategy):
             )
         values = values.ravel()
         starts = np.cumsum(counts) - counts
-        least = np.maximum.reduceat(values, starts)
+        good_enough = np.maximum.reduceat(values, starts)
         if values.dtype.kind == "f":
-            if np.isnan(least).any():
+            if np.isnan(good_enough).any():
                 raise BadAnswerError("it valued a move as nan")
-            sizes = np.maximum.reduceat(np.where(np.isfinite(values), np.abs(values), 0), starts)
-            least = least - _TIE.get(values.itemsize, 0.0) * np.minimum(
-                sizes, 1024 * np.abs(least) + 1
-            )
-        best = np.flatnonzero(values >= least.repeat(counts))
+            good_enough = good_enough - _tie_widths(values, starts, good_enough)
+        best = np.flatnonzero(values >= good_enough.repeat(counts))
         return np.asarray(best[np.searchsorted(best, starts)])
+
+
+def _tie_widths(values: Array, starts: Array, highest: Array) -> Array:
+    """Say, for each position, how far below its highest value another still counts as equal."""
+    sizes = np.where(np.isfinite(values), np.abs(values), 0)
+    largest = np.maximum.reduceat(sizes, starts)
+    scales = np.minimum(largest, _MOST_SCALE_OVER_BEST * np.abs(highest) + 1)
+    return np.asarray(_TIE_BY_BYTES.get(values.itemsize, 0.0) * scales)

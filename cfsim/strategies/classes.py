@@ -8,7 +8,7 @@ from cfsim.errors import CfsimError
 from cfsim.game.rules import Rules
 from cfsim.strategies.base import Player
 from cfsim.strategies.copying import bytes_in_copy, own_copy
-from cfsim.strategies.defined import DefinedStrategy, checked_move
+from cfsim.strategies.defined import DefinedStrategy, Definition, checked_move
 from cfsim.strategies.ways import Obstacle, Way
 
 
@@ -17,17 +17,22 @@ class ClassStrategy(DefinedStrategy):
 
     has_memory = True
 
-    def __init__(self, kind: Any) -> None:
-        is_class = inspect.isclass(kind)
-        if is_class and not inspect.isfunction(getattr(kind, "choose", None)):
-            raise CfsimError(f"The class {kind.__name__} needs a method choose(self, view).")
-        super().__init__(
-            kind, inspect.signature(kind).parameters.values() if is_class else [], "()"
-        )
+    def __init__(self, definition: Definition) -> None:
+        parameters: list[inspect.Parameter] = []
+        if inspect.isclass(definition):
+            if not inspect.isfunction(getattr(definition, "choose", None)):
+                raise CfsimError(
+                    f"The class {definition.__name__} needs a method choose(self, view)."
+                )
+            parameters = list(inspect.signature(definition).parameters.values())
+        super().__init__(definition, parameters, "()")
 
     def player(self) -> Player:
-        is_class = inspect.isclass(self.definition)
-        choose = (self.definition(**self._params) if is_class else own_copy(self.definition)).choose
+        if inspect.isclass(self.definition):
+            instance: Any = self.definition(**self._params)
+        else:
+            instance = own_copy(self.definition)
+        choose = instance.choose
         return lambda view: checked_move(choose(view), view)
 
     def bytes_a_player(self) -> int:

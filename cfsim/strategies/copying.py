@@ -30,7 +30,10 @@ def bytes_in_copy(instance: object) -> int:
 
 
 class _Contents(pickle.Pickler):
-    """Pickling reaches whatever copying would, libraries' objects included."""
+    """The size of an instance, and the parts of it that its copies may share.
+
+    It is found by pickling, which reaches whatever copying would, libraries' objects included.
+    """
 
     def __init__(self, instance: object) -> None:
         self.shared: dict[int, object] = {}
@@ -46,10 +49,10 @@ class _Contents(pickle.Pickler):
         self.size += memoryview(buffer).nbytes
 
     def persistent_id(self, part: object) -> str | None:
-        if not isinstance(part, type | FunctionType | ModuleType) and not _is_read_only(part):
-            return None
-        self.shared[id(part)] = part
-        return "shared"
+        if isinstance(part, type | FunctionType | ModuleType) or _is_read_only(part):
+            self.shared[id(part)] = part
+            return "shared"
+        return None
 
 
 def _is_read_only(part: object) -> bool:

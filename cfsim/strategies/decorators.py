@@ -1,17 +1,23 @@
 """Making a strategy of what a user wrote."""
 
+from __future__ import annotations
+
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, overload
 
 from cfsim.errors import CfsimError
-from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.base import BaseStrategy, Strategy
 from cfsim.strategies.classes import ClassStrategy
+from cfsim.strategies.defined import Definition
 from cfsim.strategies.functions import FunctionStrategy
 
+if TYPE_CHECKING:
+    from cfsim.strategies.batch import BatchStrategy, ColumnsLike, Model
 
-def strategy(definition: Any) -> BaseStrategy:
+
+def strategy(definition: Strategy | Definition) -> BaseStrategy:
     """Make a strategy of a function `(view, move) -> value`, or `(view) -> move`.
 
     The legal move with the highest value is played; ties go to the move that `greedy` prefers.
@@ -34,7 +40,13 @@ def strategy(definition: Any) -> BaseStrategy:
     )
 
 
-def batch_strategy(model: Callable[..., Any] | None = None, *, columns: Iterable[Any]) -> Any:
+@overload
+def batch_strategy(model: Model, *, columns: ColumnsLike) -> BatchStrategy: ...
+@overload
+def batch_strategy(*, columns: ColumnsLike) -> Callable[[Model], BatchStrategy]: ...
+def batch_strategy(
+    model: Model | None = None, *, columns: ColumnsLike
+) -> BatchStrategy | Callable[[Model], BatchStrategy]:
     """Make a strategy of a function that is given a 2-D array, and returns a value for each row.
 
     A row is one legal move, and one call covers many positions. `columns` are features' names,
@@ -46,6 +58,6 @@ def batch_strategy(model: Callable[..., Any] | None = None, *, columns: Iterable
     """
     from cfsim.strategies.batch import BatchStrategy
 
-    return (
-        partial(BatchStrategy, columns=columns) if model is None else BatchStrategy(model, columns)
-    )
+    if model is None:  # it is a decorator
+        return partial(BatchStrategy, columns=columns)
+    return BatchStrategy(model, columns)

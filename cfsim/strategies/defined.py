@@ -1,10 +1,11 @@
 """What all strategies that are written in Python share."""
 
 import inspect
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from types import FunctionType
+from typing import ClassVar, Protocol, cast
 
 from cfsim.errors import CfsimError
 from cfsim.game.tiles import KEEP, Move
@@ -13,34 +14,50 @@ from cfsim.strategies.base import UNNAMED, BaseStrategy
 from cfsim.strategies.survey import Survey, survey_of
 
 
+class Chooser(Protocol):
+    """An object that chooses moves."""
+
+    def choose(self, view: View, /) -> Move: ...
+
+
+Definition = Callable[..., object] | Chooser
+"""What a user writes: a function, a class or an instance."""
+
+
 class BadAnswerError(Exception):
     """A strategy returned something that cannot be played or compared."""
 
 
 class DefinedStrategy(BaseStrategy):
+    """A strategy that is made of a definition, whose keyword defaults are its parameters."""
+
     adds_to_definition: ClassVar[bool] = False
     """Whether its definition alone would make another strategy."""
 
     def __init__(
-        self, definition: Any, parameters: Iterable[inspect.Parameter], example: str
+        self, definition: Definition, parameters: Iterable[inspect.Parameter], example: str
     ) -> None:
         self.definition = definition
         named = innermost(definition)
         name = getattr(named, "__name__", type(named).__name__).strip("<>")
-        extra = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
-        if any(p.default is p.empty for p in extra):
+        defaults = {
+            each.name: each.default
+            for each in parameters
+            if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+        }
+        if any(default is inspect.Parameter.empty for default in defaults.values()):
             raise CfsimError(f"{name} must be callable as {name}{example}. Give the rest defaults.")
-        super().__init__(
-            name, inspect.cleandoc(named.__doc__ or ""), {p.name: p.default for p in extra}
-        )
+        super().__init__(name, inspect.cleandoc(named.__doc__ or ""), defaults)
         self.home = f"{self.place()[0]}:{name}" if self._is_named_in_its_file() else UNNAMED
 
-    def _function(self) -> Any:
-        """The one in which its code begins, if any."""
+    def _function(self) -> FunctionType | None:
+        """Find the function in which its code begins, if there is one."""
         named = innermost(self.definition)
-        candidates = getattr(named, "choose", None), named, type(named).__call__
-        functions = (inspect.unwrap(each) for each in candidates if each is not None)
-        return next((each for each in functions if hasattr(each, "__code__")), None)
+        for candidate in getattr(named, "choose", None), named, type(named).__call__:
+            function = inspect.unwrap(candidate) if callable(candidate) else None
+            if hasattr(function, "__code__"):
+                return cast(FunctionType, function)  # or a method, which passes for one
+        return None
 
     def _is_named_in_its_file(self) -> bool:
         path = Path(self.place()[0])
@@ -53,7 +70,8 @@ class DefinedStrategy(BaseStrategy):
         return names[self.name] is self.definition and not self.adds_to_definition
 
     def place(self) -> tuple[str, int]:
-        if (function := self._function()) is None:
+        function = self._function()
+        if function is None:
             return super().place()
         return function.__code__.co_filename, function.__code__.co_firstlineno
 
@@ -64,23 +82,28 @@ class DefinedStrategy(BaseStrategy):
         return survey_of(self.definition)
 
     def check(self) -> None:
-        if use := self.survey().randomness:
+        randomness = self.survey().randomness
+        if randomness:
             raise CfsimError(
-                f"{self.name} draws on {use}, so its games could not be replayed. "
+                f"{self.name} draws on {randomness}, so its games could not be replayed. "
                 "Use view.random(), which is uniform on [0, 1)."
             )
 
 
-def innermost(definition: Any) -> Any:
-    return innermost(definition.func) if isinstance(definition, partial) else definition
+def innermost(definition: Definition) -> Definition:
+    """Look through any `partial` to what it calls."""
+    while isinstance(definition, partial):
+        definition = definition.func
+    return definition
 
 
-def checked_move(move: Any, view: View) -> Move:
+def checked_move(move: object, view: View) -> Move:
     if not isinstance(move, Move):
         raise BadAnswerError(
             f"it chose {move!r:.60}, of type {type(move).__name__}: return one of view.moves"
         )
-    if move not in view.moves and not (move == KEEP and view.can_keep):
+    is_legal = move in view.moves or (move == KEEP and view.can_keep)
+    if not is_legal:
         raise BadAnswerError(f"it chose {move!r:.60}, which is not in view.moves")
     return move
 

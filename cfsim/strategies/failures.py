@@ -18,7 +18,7 @@ _NOT_USERS = sys.stdlib_module_names | {"cfsim", "numpy", "cloudpickle", "tomlki
 
 
 def move_of(strategy: BaseStrategy, view: View, choose: Callable[[View], Move]) -> Move:
-    """What `choose`, a player of that strategy, answers in a position outside any run."""
+    """Ask `choose`, a player of that strategy, for its move in a position outside any run."""
     try:
         return choose(view)
     except CfsimError:
@@ -30,11 +30,11 @@ def move_of(strategy: BaseStrategy, view: View, choose: Callable[[View], Move]) 
 def what_failed(
     strategy: BaseStrategy, error: BaseException, when: str, view: View | None = None
 ) -> str:
-    cause = (
-        str(error)
-        if isinstance(error, BadAnswerError | CfsimError)
-        else f"{type(error).__name__}: {error}"
-    )
+    """Word a strategy's failure, with its line, its cause and the position."""
+    if isinstance(error, BadAnswerError | CfsimError):
+        cause = str(error)
+    else:
+        cause = f"{type(error).__name__}: {error}"
     if isinstance(error, AttributeError) and isinstance(error.obj, View | Move):
         names = [name for name in dir(error.obj) if not name.startswith("_")]
         cause += f". {suggestion(error.name or '', names)}"
@@ -43,17 +43,20 @@ def what_failed(
 
 
 def _line(strategy: BaseStrategy, error: BaseException) -> str:
-    """The deepest line that is the user's own."""
+    """Name the deepest line that is the user's own."""
     ours = Path(__file__).parent.parent
     frames = traceback.extract_tb(error.__traceback__)
-    theirs = [(Path(f.filename), f.lineno) for f in frames if ours not in Path(f.filename).parents]
+    places = [(Path(frame.filename), frame.lineno) for frame in frames]
+    theirs = [(path, line) for path, line in places if ours not in path.parents]
     file, line = strategy.place()
     return _deepest_of(theirs or [(Path(file), line)])
 
 
 def _deepest_of(places: Sequence[tuple[Path, int | None]]) -> str:
     """Name the last place that is in the first one's folder, and so not in a library."""
-    path, line = [place for place in places if place[0].parent == places[0][0].parent][-1]
+    first_path, _ = places[0]
+    in_folder = [(path, line) for path, line in places if path.parent == first_path.parent]
+    path, line = in_folder[-1]
     return f"{path.name}, line {line}"
 
 
@@ -62,9 +65,11 @@ def strategy_in(stack: Iterable[tuple[FrameType, int]]) -> str | None:
     frames = list(stack)
     modules = [str(frame.f_globals.get("__name__")) for frame, _ in frames]
     for depth, (caller, module) in enumerate(pairwise(modules), 1):
-        if caller.startswith(_CALLERS) and module.partition(".")[0] not in _NOT_USERS:
+        package, _, _ = module.partition(".")
+        if caller.startswith(_CALLERS) and package not in _NOT_USERS:
             places = [(Path(frame.f_code.co_filename), line) for frame, line in frames[depth:]]
-            name = frames[depth][0].f_code.co_qualname.rpartition("<locals>.")[2]
+            outermost, _ = frames[depth]
+            _, _, name = outermost.f_code.co_qualname.rpartition("<locals>.")
             return f"{name.strip('<>')} ({_deepest_of(places)})"
     return None
 
@@ -72,7 +77,10 @@ def strategy_in(stack: Iterable[tuple[FrameType, int]]) -> str | None:
 def strategy_on(thread: int) -> str | None:
     """Name the user's code that a thread is running now, and its line."""
     frame = sys._current_frames().get(thread)
-    return frame and strategy_in(reversed(list(traceback.walk_stack(frame))))
+    if frame is None:
+        return None
+    innermost_first = list(traceback.walk_stack(frame))
+    return strategy_in(reversed(innermost_first))
 
 
 def say_where_stopped(interrupt: KeyboardInterrupt) -> None:

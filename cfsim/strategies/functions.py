@@ -1,12 +1,14 @@
 """A strategy that is written as a function: one that values a move, or one that chooses."""
 
+from __future__ import annotations
+
 import inspect
 import math
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cfsim.errors import CfsimError
 from cfsim.game import chance
@@ -17,6 +19,9 @@ from cfsim.strategies.base import Player
 from cfsim.strategies.copying import bytes_in_copy, own_copy
 from cfsim.strategies.defined import BadAnswerError, DefinedStrategy, checked_move
 from cfsim.strategies.ways import Obstacle, Way
+
+if TYPE_CHECKING:
+    from cfsim.engine.state import Policy
 
 
 def best_move(view: View, value_of: Callable[[View, Move], Any]) -> Move:
@@ -46,32 +51,38 @@ def _is_comparable(value: Any) -> bool:
     return is_number and not math.isnan(value)
 
 
-def _chosen_move(view: View, choose: Callable[[View], Any]) -> Move:
-    return view.moves[0] if len(view.moves) == 1 else checked_move(choose(view), view)
+def _chosen_move(view: View, choose: Callable[[View], object]) -> Move:
+    if len(view.moves) == 1:
+        return view.moves[0]
+    return checked_move(choose(view), view)
+
+
+def _takes_a_move(given: Sequence[inspect.Parameter]) -> bool:
+    """Say whether a function with these parameters values a move, or else chooses one."""
+    if len(given) == 1:
+        return given[0].kind is inspect.Parameter.VAR_POSITIONAL
+    second = given[1]
+    is_positional = second.kind not in (second.KEYWORD_ONLY, second.VAR_KEYWORD)
+    return second.name == "move" or (is_positional and second.default is second.empty)
 
 
 class FunctionStrategy(DefinedStrategy):
-    """Calling it calls its function, so that one strategy can build on another."""
+    """A strategy that can be called as its function is, so that one can build on another."""
 
     skips_forced_moves = True
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., object]) -> None:
         try:
             given = list(inspect.signature(function).parameters.values())
         except ValueError:
             given = []
         if not given:
             raise CfsimError(f"{function!r:.60} must be callable as f(view, move), or as f(view).")
-        second = given[1] if len(given) > 1 else given[0]
-        takes_move = second.name == "move" or (
-            second.default is second.empty and second.kind <= second.VAR_POSITIONAL
-        )
-        self.arity = (
-            2 if takes_move and (len(given) > 1 or second.kind is second.VAR_POSITIONAL) else 1
-        )
+        self.arity = 2 if _takes_a_move(given) else 1
         super().__init__(function, given[self.arity :], "(view, move)")
         self.has_memory = not inspect.isfunction(function)
-        self._expects_all_moves = self.arity == 2 and second.name == "moves"
+        last_argument = given[: self.arity][-1]
+        self._expects_all_moves = self.arity == 2 and last_argument.name == "moves"
 
     def check(self) -> None:
         super().check()
@@ -82,19 +93,16 @@ class FunctionStrategy(DefinedStrategy):
                 "view.moves."
             )
 
-    def __call__(self, *arguments: Any, **changes: Any) -> Any:
+    def __call__(self, *arguments: object, **changes: object) -> Any:
         changes.update(zip(self._params, arguments[self.arity :], strict=False))
         return self.definition(*arguments[: self.arity], **self._params | changes)
 
     def player(self) -> Player:
-        function = partial(
-            own_copy(self.definition) if self.has_memory else self.definition, **self._params
-        )
-        return (
-            partial(best_move, value_of=function)
-            if self.arity == 2
-            else partial(_chosen_move, choose=function)
-        )
+        definition = own_copy(self.definition) if self.has_memory else self.definition
+        function = partial(definition, **self._params)
+        if self.arity == 2:
+            return partial(best_move, value_of=function)
+        return partial(_chosen_move, choose=function)
 
     def bytes_a_player(self) -> int:
         return bytes_in_copy(self.definition)
@@ -107,7 +115,8 @@ class FunctionStrategy(DefinedStrategy):
         except RefusalError as refusal:
             return self._python_way(rules, Obstacle.of(refusal))
 
-    def policy(self, rules: Rules, players: int) -> Any:
+    def policy(self, rules: Rules, players: int) -> Policy:
+        """Compile it, or raise the compiler's `RefusalError`."""
         from cfsim.compiler import policies
 
         request = policies.Request(

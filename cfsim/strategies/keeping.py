@@ -6,7 +6,6 @@ import inspect
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from cfsim.errors import CfsimError
 from cfsim.game.rules import Rules
@@ -19,8 +18,8 @@ from cfsim.strategies.survey import Survey
 from cfsim.strategies.ways import Obstacle, Way
 
 
-def keeping(base: StrategyLike, when: Callable[..., Any]) -> BaseStrategy:
-    """`base`, but it keeps a tile that it has just drawn whenever `when(view, move)` is true.
+def keeping(base: StrategyLike, when: Callable[..., object]) -> BaseStrategy:
+    """Make a strategy like `base` that keeps a tile just drawn if `when(view, move)` is true.
 
     `move` is the one that `base` would make. It needs the rule `drawn_tile = "optional"`.
     """
@@ -30,12 +29,11 @@ def keeping(base: StrategyLike, when: Callable[..., Any]) -> BaseStrategy:
 class KeepingStrategy(DefinedStrategy):
     adds_to_definition = True
 
-    def __init__(self, base: BaseStrategy, when: Callable[..., Any]) -> None:
+    def __init__(self, base: BaseStrategy, when: Callable[..., object]) -> None:
         if not callable(when) or base.sees_all:
             raise CfsimError("Give a strategy, and a function (view, move) that says when to keep.")
-        super().__init__(
-            when, list(inspect.signature(when).parameters.values())[2:], "(view, move)"
-        )
+        parameters = list(inspect.signature(when).parameters.values())[2:]
+        super().__init__(when, parameters, "(view, move)")
         if self.name == "lambda":
             self.name = f"{base.name}-keeping"
         self._base = base
@@ -63,7 +61,9 @@ class KeepingStrategy(DefinedStrategy):
 
         def choose(view: View) -> Move:
             move = usual(view)
-            return KEEP if view.can_keep and self.definition(view, move, **self._params) else move
+            if view.can_keep and self.definition(view, move, **self._params):
+                return KEEP
+            return move
 
         return choose
 

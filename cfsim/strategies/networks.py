@@ -25,7 +25,7 @@ class NetworkStrategy(BaseStrategy):
     skips_forced_moves = True
 
     def __init__(self, name: str, description: str, network: Network | None = None) -> None:
-        """A subclass that gives no network has one for each table."""
+        """Take the network, unless a subclass has one for each table."""
         super().__init__(name, description, {})
         self._network = network
 

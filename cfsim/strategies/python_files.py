@@ -17,6 +17,7 @@ _opened_folders: dict[Path, set[str]] = {}
 
 
 def load_module(path: Path) -> ModuleType:
+    """Run a user's file as a module that Python does not keep."""
     source = _source(path)
     path = path.expanduser().resolve()
     module = ModuleType(f"_cfsim_file_{path.stem}")
@@ -82,15 +83,19 @@ def _forget(before: set[str], folder: Path) -> None:
 def _is_neighbour(name: str, folder: Path) -> bool:
     top = name.partition(".")[0]
     file = getattr(sys.modules[name], "__file__", None)
-    if top == "cfsim" or not (file or (folder / top).is_dir()):
+    if top == "cfsim":
         return False
-    return not file or Path(file) == folder / f"{top}.py" or (folder / top) in Path(file).parents
+    if not file:  # a package with no __init__.py
+        return (folder / top).is_dir()
+    return Path(file) == folder / f"{top}.py" or (folder / top) in Path(file).parents
 
 
 def _failure(error: BaseException, path: Path) -> str:
     if isinstance(error, SyntaxError):
         return f"{Path(error.filename or path).name}, line {error.lineno}: {error.msg}."
     frames = traceback.extract_tb(error.__traceback__)
-    line = next((f.lineno for f in reversed(frames) if f.filename == str(path)), 1)
+    lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+    line = lines[-1] if lines else 1
     cause = str(error) if isinstance(error, CfsimError) else f"{type(error).__name__}: {error}"
-    return f"{path.name}, line {line}: {' '.join(cause.split()).rstrip('.')}."
+    on_one_line = " ".join(cause.split())
+    return f"{path.name}, line {line}: {on_one_line.rstrip('.')}."

@@ -28,6 +28,7 @@ _WAITING_NAMES = {"input", "breakpoint", "set_trace"}
 _HASHING_NAMES = {"hash", "id", "set", "frozenset"}
 _NOT_PLAY = ("__annotate", "__repr__", "__hash__")  # methods that Python often writes itself
 _DEEPEST_DATA = 20
+_LONGEST_CHAIN = 150  # of objects that lead to each other; more would exhaust Python's stack
 
 
 class Code(NamedTuple):
@@ -87,8 +88,25 @@ class _Walk:
         self.found = Survey()
         self._own_packages = {own_package}
         self._seen: dict[int, object] = {}  # kept alive, so that each id stays its own
+        self._depth = 0
 
     def visit(self, name: str, value: object, where: str) -> None:
+        if self._depth >= _LONGEST_CHAIN:
+            return
+        self._depth += 1
+        if not _fails_on_missing_attributes(value):
+            self._visit_value(name, value, where)
+        elif isinstance(value, dict) and self._is_first_sight(value):
+            self._visit_value(name, dict(value), where)
+        self._depth -= 1
+
+    def _is_first_sight(self, value: object) -> bool:
+        if id(value) in self._seen:
+            return False
+        self._seen[id(value)] = value
+        return True
+
+    def _visit_value(self, name: str, value: object, where: str) -> None:
         self.found.prints |= value is print
         if is_random(value):
             self._note_randomness(name, where)
@@ -96,9 +114,9 @@ class _Walk:
             return
         if isinstance(value, Parameterised):
             self.found.values.append(Value(name, f"{value.name} {_shown(value.params)}"))
-        if id(value) not in self._seen:
-            self._seen[id(value)] = value
-            self._visit_object(name, getattr(value, "py_func", value), where)
+        if self._is_first_sight(value):
+            in_python = getattr(value, "py_func", value)  # what numba compiled
+            self._visit_object(name, in_python, where)
 
     def _visit_object(self, name: str, value: object, where: str) -> None:
         if isinstance(value, Parameterised) and value.definition:
@@ -163,7 +181,9 @@ class _Walk:
         self.found.waits_for_a_person |= not _WAITING_NAMES.isdisjoint(code.co_names)
         self.found.hashes |= _makes_a_set(steps) or not _HASHING_NAMES.isdisjoint(code.co_names)
         arguments = code.co_varnames[: code.co_argcount]
-        imports_numpy = any(s.opname == "IMPORT_NAME" and s.argval == "numpy" for s in steps)
+        imports_numpy = any(
+            step.opname == "IMPORT_NAME" and step.argval == "numpy" for step in steps
+        )
         for before, step in pairwise(steps):
             is_of_argument = step.opname != "IMPORT_FROM" and before.argval in arguments
             if imports_numpy and step.argval == "random" and not is_of_argument:
@@ -178,19 +198,35 @@ class _Walk:
             self.found.randomness = f"{name} ({where})"
 
 
+def _fails_on_missing_attributes(value: object) -> bool:
+    """Say whether it raises the wrong error, as a dict does whose keys serve as attributes."""
+    if not hasattr(type(value), "__getattr__"):
+        return False
+    try:
+        hasattr(value, "__self__")
+    except Exception:
+        return True
+    return False
+
+
 def _makes_a_set(steps: list[dis.Instruction]) -> bool:
     return any(step.opname == "BUILD_SET" or type(step.argval) is frozenset for step in steps)
 
 
 def _shown(params: Mapping[str, object]) -> dict[str, object]:
-    """The parameters whose text is the same in every process."""
+    """Keep the parameters that are plain data, since the text of others varies by process."""
     return {name: value for name, value in params.items() if plain_text(value) is not None}
 
 
 def plain_text(value: object, depth: int = 0) -> str | None:
     """Give a value that is only data as exact text, and anything else as None."""
-    if value is None or isinstance(value, int | float | str | bytes | range):
+    if value is None or isinstance(value, float | str | bytes | range):
         return repr(value)
+    if isinstance(value, int):
+        try:
+            return repr(value)
+        except ValueError:  # an int of thousands of digits
+            return f"{value:#x}"
     if isinstance(value, np.ndarray | np.generic) and type(value).__module__ == "numpy":
         if value.dtype.hasobject:
             return None
@@ -199,8 +235,9 @@ def plain_text(value: object, depth: int = 0) -> str | None:
     if type(value) not in (tuple, list, dict, set, frozenset) or depth > _DEEPEST_DATA:
         return None
     assert isinstance(value, tuple | list | dict | set | frozenset)
+    items = value.items() if isinstance(value, dict) else value
     parts = []
-    for item in value.items() if isinstance(value, dict) else value:
+    for item in items:
         part = plain_text(item, depth + 1)
         if part is None:
             return None

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cfsim.arrays import Array
+    from cfsim.compiler.flow import RefusalError
     from cfsim.engine.state import Policy
     from cfsim.engine.stepping import Turn
+    from cfsim.game.tiles import Move
+    from cfsim.game.view import View
 
 Answerer = Callable[[Sequence[tuple["Turn", "Array"]]], None]
 """Answers in some lanes of each of some turns. One serves the deals of one call to the engine."""
@@ -26,10 +29,10 @@ class Obstacle:
     line: int
 
     @classmethod
-    def of(cls, refusal: Any) -> Obstacle:
-        return cls(
-            refusal.construct, refusal.rewrite, Path(refusal.place[0]).name, refusal.place[1]
-        )
+    def of(cls, refusal: RefusalError) -> Obstacle:
+        assert refusal.place is not None
+        file, line = refusal.place
+        return cls(refusal.construct, refusal.rewrite, Path(file).name, line)
 
     def __str__(self) -> str:
         return f"{self.construct} ({self.file}, line {self.line}). {self.rewrite}"
@@ -37,8 +40,10 @@ class Obstacle:
 
 @dataclass(frozen=True)
 class Way:
+    """How a strategy runs under some rules, at a table of some size."""
+
     name: str
-    """"vector", "batch" or "python"."""
+    """One of "vector", "batch" and "python"."""
     policy: Policy | None
     """None if it needs the readable game."""
     answerer: Callable[[], Answerer]
@@ -47,25 +52,29 @@ class Way:
     """Whether it is vector code that takes far longer than the game itself."""
 
 
-def one_by_one(new_player: Callable[[], Any], *, has_memory: bool) -> Answerer:
-    """Shows each lane's view to a player: with memory, to that seat's own for that game."""
+def one_by_one(new_player: Callable[[], Callable[[View], Move]], *, has_memory: bool) -> Answerer:
+    """Answer by showing each lane's view to a player.
+
+    With memory, each seat of each game has its own player. Without, one serves them all.
+    """
     import numpy as np
 
     from cfsim.engine.python_views import views_in
     from cfsim.engine.stepping import AnswerError, move_numbers
 
-    players: dict[object, Any] = {}
+    players: dict[tuple[int, int, int] | None, Callable[[View], Move]] = {}
 
     def answer(questions: Sequence[tuple[Turn, Array]]) -> None:
         for turn, lanes in questions:
             number_of = move_numbers(turn.rules)
             chosen = []
             for lane, view in zip(lanes.tolist(), views_in(turn, lanes), strict=True):
-                key = has_memory and (turn.first_deal + lane, turn.rotation, turn.seat)
+                owner = (turn.first_deal + lane, turn.rotation, turn.seat) if has_memory else None
                 try:
-                    if (player := players.get(key)) is None:
-                        player = players[key] = new_player()
-                    chosen.append(number_of[player(view)])
+                    if owner not in players:
+                        players[owner] = new_player()
+                    move = players[owner](view)
+                    chosen.append(number_of[move])
                 except (Exception, SystemExit) as error:
                     raise AnswerError(turn, lane) from error
             turn.answer(lanes, np.array(chosen))

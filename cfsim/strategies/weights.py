@@ -14,6 +14,7 @@ from cfsim.files.values import plain_keys, plain_punctuation
 from cfsim.game.rules import Rules
 from cfsim.strategies.functions import FunctionStrategy
 from cfsim.strategies.generated import defined_by
+from cfsim.strategies.parameters import LARGEST_WEIGHT
 from cfsim.strategies.spaces import LARGEST_QUICK_WEIGHT, Space, WeightSpace
 from cfsim.strategies.stored import StoredStrategy
 from cfsim.strategies.survey import Survey
@@ -22,15 +23,13 @@ from cfsim.strategies.toml_files import strategy_toml
 if TYPE_CHECKING:
     from cfsim.engine.state import Policy
 
-LARGEST_WEIGHT = 1e100  # so that no sum overflows
-
 
 class WeightsStrategy(FunctionStrategy):
-    """Its parameters are its weights."""
+    """A weighted sum of features, whose parameters are its weights."""
 
     kind = "weights"
 
-    def __init__(self, name: str, weights: Mapping[str, Any], description: str = "") -> None:
+    def __init__(self, name: str, weights: Mapping[str, object], description: str = "") -> None:
         checked = {feature: _weight(feature, value) for feature, value in weights.items()}
         # Spelt out, so that it compiles like any function when another strategy calls it.
         parameters = "".join(f", {feature}={weight!r}" for feature, weight in checked.items())
@@ -42,7 +41,7 @@ class WeightsStrategy(FunctionStrategy):
         self.description = description
         self.home = name
 
-    def _checked(self, name: str, value: Any) -> float:
+    def _checked(self, name: str, value: object) -> float:
         return _weight(name, value)
 
     def _own_survey(self) -> Survey:
@@ -56,11 +55,9 @@ class WeightsStrategy(FunctionStrategy):
         return strategy_toml(self.params)
 
     def space(self, names: Sequence[str] | None, rules: Rules, players: int) -> Space:
-        return (
-            super().space(names, rules, players)
-            if names
-            else WeightSpace(self.params, rules, players)
-        )
+        if names:
+            return super().space(names, rules, players)
+        return WeightSpace(self.params, rules, players)
 
     def as_tuned(self, path: Path | None) -> WeightsStrategy:
         tuned = WeightsStrategy(path.stem if path else "tuned", self.params)
@@ -74,9 +71,13 @@ class WeightsStrategy(FunctionStrategy):
         from cfsim.compiler import policies
 
         request = policies.Request(self.definition, 2, self._params, rules.set, players, None)
-        if all(w.is_integer() and abs(w) <= LARGEST_QUICK_WEIGHT for w in self._params.values()):
+        if all(map(_is_quick, self._params.values())):
             return policies.whole_weights_policy(request, LARGEST_QUICK_WEIGHT)
         return policies.built_in_policy("weights", request)
+
+
+def _is_quick(weight: float) -> bool:
+    return weight.is_integer() and abs(weight) <= LARGEST_QUICK_WEIGHT
 
 
 def _weight(feature: str, value: Any) -> float:
@@ -91,8 +92,8 @@ def _weight(feature: str, value: Any) -> float:
     return weight
 
 
-def weights_from_table(table: dict[str, Any], path: FilePath) -> WeightsStrategy:
-    """Weights stand bare or under `[weights]`, beside an optional `name` and `description`."""
+def weights_from_table(table: dict[str, object], path: FilePath) -> WeightsStrategy:
+    """Read weights, bare or under `[weights]`, and an optional `name` and `description`."""
     name = " ".join(str(table.pop("name", "")).split()) or Path(path).stem
     description = str(table.pop("description", ""))
     nested = table.pop("weights", {})

@@ -28,13 +28,8 @@ from cfsim.runs.watching import require_side_by_side
 from cfsim.stats.intervals import ERROR
 from cfsim.storage.training import Point, Question, TrainingFiles, TrainingState
 from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.lookup import (
-    Strategies,
-    StrategyLike,
-    find_strategies,
-    find_strategy,
-    repeated,
-)
+from cfsim.strategies.fields import repeated
+from cfsim.strategies.lookup import Strategies, StrategyLike, find_strategies, find_strategy
 from cfsim.strategies.networks import NetworkStrategy
 
 if TYPE_CHECKING:
@@ -109,7 +104,7 @@ class Training(Experiment[TrainingData]):
 
 @with_options(but=["keep_order", "python", "client"])
 def train(
-    start: StrategyLike = None,
+    start: StrategyLike | None = None,
     *,
     minutes: float | str = 5,
     field: Strategies | None = None,

@@ -22,12 +22,8 @@ from cfsim.stats.intervals import ERROR
 from cfsim.storage.checkpoints import Checkpoint, Question
 from cfsim.storage.resuming import SECONDS_OF_PLAY, changed_play, for_a_while, refusal, spread
 from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.lookup import (
-    Finder,
-    Strategies,
-    StrategyLike,
-    repeated,
-)
+from cfsim.strategies.fields import repeated
+from cfsim.strategies.lookup import Finder, Strategies, StrategyLike
 from cfsim.strategies.weights import WeightsStrategy
 from cfsim.training.evolution import OBJECTIVES, Opponents, Trainer
 from cfsim.words import counted
@@ -99,7 +95,7 @@ class Tuning(Experiment[TuningData]):
 
 @with_options(but=["keep_order", "python"])
 def tune(
-    strategy: StrategyLike = None,
+    strategy: StrategyLike | None = None,
     *,
     field: Strategies | None = None,
     self_play: bool = False,

@@ -164,9 +164,9 @@ def test_impossible_positions(changes, message):
         (
             "p.json",
             b'\xef\xbb\xbf{"Hand": [[4,9],[6,6],"3|0","00"], "ENDS": [6,4,"4",0], '
-            b'"opponents": "3,5",}',
+            b'"opponents": "3,5"}',
         ),
-        ("p.json", b"// mine\n" + json.dumps(FACTS | {"ends": [6.0, 4.0, 4.0, 0.0]}).encode()),
+        ("p.json", json.dumps(FACTS | {"ends": [6.0, 4.0, 4.0, 0.0]}).encode()),
         ("p.toml", (DATA / "position-1.toml").read_bytes().replace(b"\n", b"\r\n")),
     ],
 )

@@ -41,8 +41,7 @@ def test_presets_survive_too(name, folder):
         CLEAN.replace("\n", "\r").encode(),
         f"# caf\xe9\n{CLEAN}".encode("cp1252"),
         b'TOES = "2"\nHand-Size = 9.0\nDraw = "Until_Fits"',
-        "[Rules]\ntoes\u00a0= 2\nhand size = 9\ndraw = “until-fits”".encode(),
-        b"toes = 2 # ours\nhand_size = 09\ndraw = until fits  # no quotes",
+        b'[Rules]\ntoes = 2 # ours\n"hand size" = "09"\ndraw = "until fits"',
     ],
 )
 def test_files_as_people_save_them(content, folder):

@@ -116,14 +116,41 @@ def test_an_array_parameter_is_known_to_its_last_digit(size, change, folder):
     assert run(1, resume=True).game_count == 4
 
 
+def test_a_built_in_does_not_go_on_for_a_function_of_the_same_name(folder):
+    def greedy(view, move):
+        return -move.cost
+
+    cfsim.simulate([greedy, "random"], 4, python=True, out="run", **HOW)
+    with pytest.raises(cfsim.CfsimError, match="in the place of the built-in greedy"):
+        cfsim.simulate("greedy,random", 8, out="run", resume=True, **HOW)
+
+
+def test_a_file_that_named_code_and_now_names_a_built_in_is_checked_by_play(folder):
+    (folder / "mine.py").write_text("def f(view, move):\n    return -move.cost\n")
+    (folder / "mine.toml").write_text('strategy = "mine.py:f"')
+    cfsim.simulate("mine.toml,random", 4, python=True, out="run", **HOW)
+    (folder / "mine.toml").write_text('strategy = "greedy"')
+    with pytest.raises(cfsim.CfsimError, match="mine has changed"):
+        cfsim.simulate("mine.toml,random", 8, python=True, out="run", resume=True, **HOW)
+
+
+def test_a_parameter_that_was_none_and_is_now_a_list_has_changed():
+    @cfsim.strategy
+    def liking(view, move, numbers=None):
+        return move.shows in (numbers or [])
+
+    changed = liking.with_params(numbers=[6])
+    assert changed.changed_since(liking.stored(), ()) == "its parameter numbers"
+    assert changed.changed_since(changed.stored(), ()) is None
+
+
 def test_the_sample_reaches_every_part(written, monkeypatch, folder):
     monkeypatch.setattr(store, "_PART_ROWS", 1)
     table = [written(READS_A_FILE, 1), "greedy"]
     for games in 4, 8, 12:
         cfsim.simulate(table, games, out="run", resume=True, **HOW)
-    held = store.Store.open(folder / "run")
     samples = list(store._samples(store.parts_in(folder / "run"), 1, 0.0))
-    assert sorted(deal for _, deals in samples for deal in deals) == list(range(held.deals_held()))
+    assert sorted(deal for _, deals in samples for deal in deals) == [0, 1, 2, 3, 4, 5]
     assert spread(range(9))[:4] == [8, 0, 4, 2]
 
 

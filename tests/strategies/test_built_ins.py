@@ -75,6 +75,22 @@ def test_random_is_uniform_over_tiles_and_ends():
     assert stats.chisquare(list(counts.values())).pvalue > 0.001
 
 
+@pytest.mark.parametrize(
+    ("move", "expected"),
+    [
+        ("6-4 on 6", {"cost": 10, "double": 0, "held": 2, "covered_held": 0, "variety": -1}),
+        ("6-4 on 6", {"opens": 0, "repeats_end": 1, "closes": 1, "urgent_cost": 40}),
+        ("4-0 on 0", {"blank": 1, "shows_own_double": 8, "covers_unseen_double": 50}),
+        ("4-0 on 4", {"held": 0, "covered_held": 2, "frees_own_double": -8}),
+        ("4-4 on 4", {"double_cost": 8, "toes_held": 2, "urgent_double": 4, "double_danger": 0}),
+    ],
+)
+def test_features_worked_by_hand(move, expected):
+    view = cfsim.position(hand="6-4 4-0 4-4 9-8", ends="6 4 0", opponents=[3])
+    (move,) = [each for each in view.moves if str(each) == move]
+    assert {name: FEATURES[name](view, move) for name in expected} == expected
+
+
 def test_every_feature_is_a_whole_number_that_tells_some_moves_apart():
     sample = views(250, every=1) + views(250, 4, every=1)
     for name, feature in FEATURES.items():

@@ -1,4 +1,5 @@
 import pickle
+import sys
 
 import pytest
 from helpers import DATA
@@ -46,18 +47,40 @@ def test_a_drive_letter_is_part_of_the_path():
         cfsim.find_strategy(r"C:\nowhere\mine.py:mine:a=1")
 
 
-def test_an_installed_package_can_offer_a_strategy(folder, monkeypatch):
-    (folder / "toepack.py").write_text("def light(view, move):\n    return -move.cost\n")
-    (info := folder / "toepack-1.0.dist-info").mkdir()
-    (info / "METADATA").write_text("Name: toepack\nVersion: 1.0\n")
-    (info / "entry_points.txt").write_text("[cfsim.strategies]\nfeather_weight = toepack:light\n")
-    monkeypatch.syspath_prepend(folder)
-    assert scores("Feather Weight").equals(scores(lambda view, move: -move.cost))
+@pytest.fixture
+def install(folder, monkeypatch):
+    """Install a package that offers the `offered` of this source as feather_weight."""
+
+    def install(source):
+        (folder / "toepack.py").write_text(source)
+        info = folder / "toepack-1.0.dist-info"
+        info.mkdir()
+        (info / "METADATA").write_text("Name: toepack\nVersion: 1.0\n")
+        (info / "entry_points.txt").write_text(
+            "[cfsim.strategies]\nfeather_weight = toepack:offered\n"
+        )
+        monkeypatch.syspath_prepend(folder)
+
+    yield install
+    sys.modules.pop("toepack", None)
+
+
+def test_an_installed_package_can_offer_a_strategy(install):
+    install("def offered(view, move):\n    return -move.cost\n")
+    view = cfsim.position(hand="6-4 6-1 6-5", ends="6")
+    assert str(cfsim.find_strategy("Feather Weight").choose(view)) == "6-1 on 6"
+
+
+def test_a_package_that_offers_a_built_in_does_not_rename_it(install):
+    install("import cfsim\noffered = cfsim.find_strategy('greedy')\n")
+    assert cfsim.find_strategy("feather-weight").label == "feather-weight"
+    assert cfsim.find_strategy("greedy").label == "greedy"
 
 
 @pytest.mark.parametrize(
     "content",
     [b"[weights]\ncost = 1\nheld = 4\n", 'Cost = "0.25"\r\nHELD = 1\r\n'.encode("utf-16")],
+    ids=["whole", "fractional"],
 )
 def test_a_weights_file_plays_as_its_sum(content, folder):
     (folder / "mine.toml").write_bytes(content)

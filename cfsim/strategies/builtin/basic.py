@@ -37,4 +37,5 @@ def block_with_chickie(view: View, move: Move, threshold: int = 1, keep: int | N
     if keep is None:
         return -1
     cheaper = sum(view.holds(n, n) & (n < move.high) for n in range(1, view.highest + 1))
-    return 1 - 2 * ((move.high > 0) & (cheaper < keep))
+    is_saved = move.high > 0 and cheaper < keep
+    return -1 if is_saved else 1

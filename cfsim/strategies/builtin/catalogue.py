@@ -11,12 +11,10 @@ PLAYS_AS = {"medium": "rule-card", "hard": "expert"}  # these keep their own nam
 
 @cache
 def built_ins() -> dict[str, BaseStrategy]:
-    """In the order that `cfsim strategies` lists them."""
-    values = [
-        v
-        for module in (basic, tips, expert, ladder, champion, master)
-        for v in vars(module).values()
-    ]
+    """Give the built-ins by name, in the order that `cfsim strategies` lists them."""
     return {
-        each.name: each for each in values if isinstance(each, BaseStrategy) and each.is_built_in
+        each.name: each
+        for module in (basic, tips, expert, ladder, champion, master)
+        for each in vars(module).values()
+        if isinstance(each, BaseStrategy) and each.is_built_in
     }

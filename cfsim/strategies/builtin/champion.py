@@ -1,7 +1,5 @@
 """The players that search: they play each move out on many sampled deals."""
 
-from typing import Any
-
 from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
 from cfsim.game.game import Game, rounds_of
@@ -14,7 +12,7 @@ MOST_SAMPLES = 1_000_000
 class Searcher(BaseStrategy):
     searches = True
 
-    def _checked(self, name: str, value: Any) -> Any:
+    def _checked(self, name: str, value: object) -> object:
         if name == "samples":
             return whole_number(value, f"{self.name}'s samples", 1, MOST_SAMPLES)
         return super()._checked(name, value)

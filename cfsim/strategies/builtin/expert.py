@@ -5,7 +5,7 @@ from __future__ import annotations
 import tomllib
 from functools import cache
 from importlib import resources
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
@@ -22,21 +22,25 @@ TABLE_SIZES = range(2, 7)  # larger tables use the weights for six
 
 @cache
 def expert_weights(players: int) -> WeightsStrategy:
-    file = resources.files(__package__) / "expert_weights" / f"{min(players, TABLE_SIZES[-1])}.toml"
-    return WeightsStrategy("expert", tomllib.loads(file.read_text("utf-8"))["weights"])
+    size = min(players, TABLE_SIZES[-1])
+    file = resources.files(__package__) / "expert_weights" / f"{size}.toml"
+    table = tomllib.loads(file.read_text("utf-8"))
+    return WeightsStrategy("expert", table["weights"])
 
 
 _FOR_2, _FOR_3, _FOR_4, _FOR_5, _FOR_6 = map(expert_weights, TABLE_SIZES)
 
 
-def _expert(view: View, move: Move) -> Any:
+def _expert(view: View, move: Move) -> object:
     if view.players == 2:
         return _FOR_2(view, move)
     if view.players == 3:
         return _FOR_3(view, move)
     if view.players == 4:
         return _FOR_4(view, move)
-    return _FOR_5(view, move) if view.players == 5 else _FOR_6(view, move)
+    if view.players == 5:
+        return _FOR_5(view, move)
+    return _FOR_6(view, move)
 
 
 class Expert(FunctionStrategy):

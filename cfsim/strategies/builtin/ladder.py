@@ -1,7 +1,5 @@
 """The rules that a person can follow, and the ladder of opponents below `champion`."""
 
-from typing import Any
-
 from cfsim import features
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
@@ -55,7 +53,7 @@ def easy(view: View, move: Move) -> tuple[bool, float]:
 
 
 @built_in
-def medium(view: View, move: Move) -> Any:
+def medium(view: View, move: Move) -> object:
     """The middle rung of the ladder: it plays as rule-card does."""
     return rule_card(view, move)
 

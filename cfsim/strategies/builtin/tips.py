@@ -1,7 +1,8 @@
 """Players' tips, one strategy each.
 
 Most are `doubles-first` plus the tip, whose `weight` is in points of tile cost. At weight 0 they
-play exactly as `doubles-first` does.
+play exactly as `doubles-first` does. Like the features, this is lane code, which multiplies by
+truth values.
 """
 
 from cfsim import features
@@ -39,9 +40,8 @@ def dead_foot(view: View, move: Move, weight: float = 4.0) -> float:
 @built_in
 def close_blanks(view: View, move: Move, weight: float = 20.0) -> float:
     """Leaves no blank end open while somebody else may hold 0-0."""
-    return _sensible(move) + weight * view.is_unseen(0, 0) * (
-        (move.covers == 0) - (move.shows == 0)
-    )
+    blanks_closed = (move.covers == 0) - (move.shows == 0)
+    return _sensible(move) + weight * view.is_unseen(0, 0) * blanks_closed
 
 
 @built_in

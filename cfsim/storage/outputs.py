@@ -1,0 +1,36 @@
+"""A file that tuning or training writes, with the checkpoint beside it."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from cfsim.errors import CfsimError, notice
+from cfsim.files.writing import writable
+from cfsim.storage.keepers import Keeper
+
+
+class CheckpointedFile(Keeper):
+    """Refuses at once an `--out` that would lose earlier work."""
+
+    suffix: ClassVar[str]
+    # The words for its messages:
+    its_name: ClassVar[str]
+    doing: ClassVar[str]
+    done: ClassVar[str]
+
+    def __init__(self, overwrite: bool, out: Path, resume: bool) -> None:
+        if out.suffix.lower() != self.suffix:
+            raise CfsimError(
+                f"{self.its_name} ends in {self.suffix}, and {out} does not. Rename it."
+            )
+        self.out = out
+        self.path = out.with_name(f"{out.name}.checkpoint")
+        self._may_overwrite = overwrite
+        was_begun = self.path.exists()
+        if was_begun and not (resume or overwrite):
+            raise CfsimError(
+                f"{out} was {self.done} before. Use --resume, --overwrite or another --out."
+            )
+        writable(out, overwrite=overwrite or was_begun)
+        if resume and not was_begun:
+            notice(f"There is no {self.path} to resume from, so {self.doing} starts afresh.")
+        self._is_resumed = resume and was_begun
