@@ -154,6 +154,7 @@ def test_the_sample_reaches_every_part(written, monkeypatch, folder):
     assert spread(range(9))[:4] == [8, 0, 4, 2]
 
 
+@pytest.mark.slow
 def test_experiments_and_tuning_are_checked_by_play(written):
     def compare(sign, **more):
         return cfsim.compare(
@@ -187,6 +188,7 @@ def test_a_strategy_that_keeps_a_log_resumes_and_replays(folder):
     assert list(totals) == list(pd.read_parquet("run").score[-2:])
 
 
+@pytest.mark.slow
 def test_nothing_stored_names_our_modules_or_quotes_our_text(folder):
     (folder / "file.toml").write_text('strategy = "show-scarce"\n[parameters]\nweight = 3')
     cfsim.simulate("master,file.toml", 2, out="run", **HOW)

@@ -53,6 +53,7 @@ def test_resume_extends_and_keeps_the_finished_parts(folder):
     assert before == {path: path.stat().st_mtime_ns for path in before}
 
 
+@pytest.mark.slow
 def test_kill_9_a_second_writer_and_resume(folder):
     words = f"-m cfsim run --strategies {TABLE} --games 1B --seed 1 --out run".split()
     with subprocess.Popen([sys.executable, *words], stderr=subprocess.DEVNULL) as process:
@@ -216,6 +217,7 @@ def test_a_file_system_without_locks_is_named(failure, cli, monkeypatch):
     assert "cannot lock files" in ran.err
 
 
+@pytest.mark.slow
 def test_a_tournament_that_failed_shows_its_tables_and_goes_on_once_mended(cli, folder):
     (folder / "mine.py").write_text("def f(view, move):\n    return len(view.events) / 0\n")
     line = f"tournament {TABLE},mine.py:f --games 40 --set 6 --seed 1 --json"

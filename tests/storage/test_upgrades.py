@@ -46,12 +46,19 @@ TUNINGS = {
 }
 
 
+def slow_except(cases, *quick):
+    """Most samples compile something of their own, so only a few are in the quick tests."""
+    return [
+        case if case in quick else pytest.param(*case, marks=pytest.mark.slow) for case in cases
+    ]
+
+
 @pytest.fixture
 def samples(folder):
     return lambda release: shutil.copytree(DATA / f"release-{release}", folder, dirs_exist_ok=True)
 
 
-@pytest.mark.parametrize(("release", "name"), RUNS)
+@pytest.mark.parametrize(("release", "name"), slow_except(RUNS, (1, "family"), (2, "files")))
 def test_runs_load_replay_and_resume(release, name, samples):
     samples(release)
     table, rules = RUNS[release, name]
@@ -68,6 +75,7 @@ def test_runs_load_replay_and_resume(release, name, samples):
     pd.testing.assert_frame_equal(resumed.breakdown(), fresh.breakdown())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [("100 *", "101 *", "the text of featured"), ("9, 2]", "9, 3]", "the value of LIKING")],
@@ -80,7 +88,7 @@ def test_a_source_that_changed_since_is_refused(old, new, reason, samples, folde
         cfsim.simulate(RUNS[2, "functions"][0], 24, rules=QUICK, out="functions", resume=True)
 
 
-@pytest.mark.parametrize(("release", "name"), EXPERIMENTS)
+@pytest.mark.parametrize(("release", "name"), slow_except(EXPERIMENTS, (1, "sweep"), (2, "sweep")))
 def test_experiments_load_and_resume_without_a_table(release, name, samples, cli, folder):
     samples(release)
     stored = json.loads((folder / name / "_experiment.json").read_text())["finding"]
@@ -105,13 +113,14 @@ def test_the_command_of_a_tournament_on_shared_deals_gives_its_games(samples, cl
     assert [row["margin"] for row in again] == pytest.approx(list(stored.summary().margin))
 
 
+@pytest.mark.slow
 def test_an_explanation_gives_its_choices(samples):
     samples(2)
     explanation = cfsim.load("explain")
     assert explanation.choices.worth.sum() / 40 == pytest.approx(explanation.gap.value)
 
 
-@pytest.mark.parametrize(("release", "out"), TUNINGS)
+@pytest.mark.parametrize(("release", "out"), slow_except(TUNINGS, (2, "scarce.toml")))
 def test_tuning_resumes(release, out, samples, folder):
     samples(release)
     start, how = TUNINGS[release, out]
@@ -131,6 +140,7 @@ def test_a_tuned_file_that_was_edited_since_is_kept(samples, folder):
         cfsim.tune("show-scarce", games=100, rules=QUICK, out="scarce.toml", resume=True)
 
 
+@pytest.mark.slow
 def test_training_resumes(samples):
     samples(2)
     how = {"minutes": 0.021, "out": "trained.npz", "resume": True}
@@ -140,6 +150,7 @@ def test_training_resumes(samples):
     assert resumed.to_dict()["curve"][0]["positions"] == 23552
 
 
+@pytest.mark.slow
 def test_a_network_that_an_old_numpy_wrote_plays(samples):
     samples(2)
     shutil.copy("network.npz", "stray.npz")

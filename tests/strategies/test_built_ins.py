@@ -13,10 +13,17 @@ from cfsim.game.game import rounds_of
 from cfsim.strategies.builtin.catalogue import built_ins
 
 QUICK = [name for name, each in built_ins().items() if not each.searches]
+CORE = ["random", "greedy", "doubles-first", "block-with-chickie", "rule-card"]
+OTHERS = [name for name in QUICK if name not in CORE]
+WITHOUT_NETWORK = [name for name in QUICK if name != "master"]
 SHORT = cfsim.Rules(rounds="one")
 
 
-@pytest.mark.parametrize("name", [*QUICK, "block-with-chickie:keep=1:threshold=2"])
+def slow(*values):
+    return [pytest.param(value, marks=pytest.mark.slow) for value in values]
+
+
+@pytest.mark.parametrize("name", [*CORE, *slow(*OTHERS), "block-with-chickie:keep=1:threshold=2"])
 def test_compiled_and_plain_python_play_alike(name):
     rules = None if name == "chase-leader" else SHORT  # it reads the scores
     games = 3 if rules is None else 24
@@ -25,7 +32,9 @@ def test_compiled_and_plain_python_play_alike(name):
     assert fast.rounds.equals(plain.rounds)
 
 
-@pytest.mark.parametrize("name", [*QUICK, "champion:samples=32", "grandmaster:samples=12"])
+@pytest.mark.parametrize(
+    "name", [*WITHOUT_NETWORK, *slow("master", "champion:samples=32", "grandmaster:samples=12")]
+)
 def test_legal_reproducible_and_blind_to_hidden_tiles(name):
     strategy = cfsim.find_strategy(name)
     for view in views(4, 3):
@@ -103,6 +112,7 @@ def first(table, games, **options):
     return cfsim.simulate(table, games, seed=77, **options).summary().iloc[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "least"),
     [
@@ -122,6 +132,7 @@ def test_strength(table, least):
     assert first(table, 20_000).win_rate_low > least
 
 
+@pytest.mark.slow
 def test_champion_beats_a_habit_by_more_than_expert_does_on_any_threads():
     table = "champion:samples=64,doubles-first"
     one, two = (cfsim.simulate(table, 12, seed=77, threads=threads) for threads in (1, 2))
@@ -129,6 +140,7 @@ def test_champion_beats_a_habit_by_more_than_expert_does_on_any_threads():
     assert one.summary().margin_low.iloc[0] > first("expert,doubles-first", 2000).margin_high
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(tables([9], 4), seeds)
 def test_the_strong_players_are_legal_under_any_rules(table, seed):
@@ -152,6 +164,7 @@ def test_clairvoyant_is_marked_and_lends_its_eyes_to_nobody():
         cfsim.simulate([Borrower, "greedy"], 2)
 
 
+@pytest.mark.slow
 def test_when_all_moves_come_out_equal_champion_plays_as_expert_would(monkeypatch):
     monkeypatch.setattr("cfsim.search.racing.margins", lambda view, points: 0.0 * points[0])
     champion, expert = map(cfsim.find_strategy, ("champion:win_bonus=0", "expert"))

@@ -83,6 +83,7 @@ def played(strategy):
     return cfsim.simulate([strategy, "greedy"], 6, seed=1, rules=SHORT, python=True)
 
 
+@pytest.mark.slow
 def test_a_strategy_with_a_name_in_its_file_is_played_again(made):
     for kind in NAMED:
         first = played(made[kind])
@@ -90,6 +91,7 @@ def test_a_strategy_with_a_name_in_its_file_is_played_again(made):
         assert played(address).games.equals(first.games), kind
 
 
+@pytest.mark.slow
 def test_any_other_is_not_passed_off_as_the_function_inside_it(made, cli):
     commands = {kind: played(made[kind]).command for kind in made.keys() - set(NAMED)}
     assert all("FILE.py:NAME,greedy" in command for command in commands.values()), commands

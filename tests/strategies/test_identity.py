@@ -52,7 +52,15 @@ def parameter(sign):
     return with_a_model.with_params(sign=Opaque(sign))
 
 
-@pytest.mark.parametrize("make", [closure, model, private_attribute, parameter])
+@pytest.mark.parametrize(
+    "make",
+    [
+        closure,
+        private_attribute,
+        pytest.param(model, marks=pytest.mark.slow),
+        pytest.param(parameter, marks=pytest.mark.slow),
+    ],
+)
 def test_opposites_that_read_alike_are_two_entrants(make):
     pair = [make(1), make(-1)]
     wins = cfsim.simulate(pair, 40, seed=1, rules=SHORT).summary().win_rate

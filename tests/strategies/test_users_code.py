@@ -115,9 +115,9 @@ def both_ways(strategy):
         five_lines,
         every_name,
         branches,
-        loops,
+        pytest.param(loops, marks=pytest.mark.slow),
         generators,
-        arithmetic,
+        pytest.param(arithmetic, marks=pytest.mark.slow),
         big_numbers,
         adds_numpy_bools,
     ],
@@ -126,12 +126,14 @@ def test_branches_loops_math_and_lists_compile(strategy):
     assert both_ways(strategy)
 
 
+@pytest.mark.slow
 def test_a_rare_number_past_64_bits_is_exact():
     table = [rare_big_numbers, "greedy*2"]
     fast, plain = fast_and_plain(table, 90, seed=1, rules=SHORT)
     assert fast.rounds.equals(plain.rounds)
 
 
+@pytest.mark.slow
 def test_a_generator_that_draws_on_chance_is_not_read_further_than_python_would():
     assert both_ways(stops_early)
 
@@ -296,6 +298,7 @@ def label_and_choice(strategy):
     return strategy.label, strategy.choose(cfsim.Game(seed=1).view())
 
 
+@pytest.mark.slow
 def test_a_decorated_function_can_be_sent_to_a_pool():
     sent = [five_lines, five_lines.with_params(weight=-9)]
     with multiprocessing.get_context("spawn").Pool(1) as pool:

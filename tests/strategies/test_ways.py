@@ -76,6 +76,7 @@ def test_anything_callable_is_a_strategy(made, way):
     assert found.to_dict()["strategies"][0]["way"] == way
 
 
+@pytest.mark.slow
 def test_a_column_that_does_not_compile_is_worked_out_in_python(capsys):
     model = cfsim.batch_strategy(
         lambda x: x.sum(axis=1), columns=["held", ordinary_strategies.history]
@@ -85,6 +86,7 @@ def test_a_column_that_does_not_compile_is_worked_out_in_python(capsys):
     assert "A column of lambda is worked out in Python" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_model_is_given_thousands_of_moves_at_once():
     sizes = []
     model = cfsim.batch_strategy(lambda x: sizes.append(len(x)) or x[:, 0], columns=["cost"])
@@ -108,6 +110,7 @@ def test_a_models_failure_is_explained(model, cause):
         cfsim.simulate([cfsim.batch_strategy(model, columns="cost,double"), "greedy"], 10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "line"), [("vector", None), ("batch", None), ("python", 8)])
 def test_each_way_is_checked_stored_resumed_and_replayed(name, line, cli, folder):
     (folder / "ways.py").write_text(WAYS)
@@ -122,6 +125,7 @@ def test_each_way_is_checked_stored_resumed_and_replayed(name, line, cli, folder
     assert cli(f"replay kept --game 3 --strategies ways.py:{name},greedy").status == 0
 
 
+@pytest.mark.slow
 def test_python_is_spread_over_processes_with_the_same_games(monkeypatch):
     table = [ordinary_strategies.Memory, "greedy"]
     alone = cfsim.simulate(table, 60, seed=1, rules=SHORT, threads=1)
@@ -136,6 +140,7 @@ def by_array(view, move, weights=np.zeros(2)):  # noqa: B008
     return weights[0] * move.is_double + weights[1] * move.cost
 
 
+@pytest.mark.slow
 def test_an_array_parameter_is_tuned_without_compiling_again():
     start = cfsim.strategy(by_array)
     tuned = cfsim.tune(start, field="greedy", generations=4, games=400, seed=1, rules=SHORT)
