@@ -8,7 +8,7 @@ from cfsim.runs.match import distinct_labels
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.builtin.catalogue import ALIASES, PLAYS_AS, built_ins
 from cfsim.strategies.functions import FunctionStrategy
-from cfsim.strategies.lookup import Finder, Strategies, listed
+from cfsim.strategies.lookup import Finder, Strategies, separated
 
 MOST_ENTRANTS = 64
 
@@ -16,7 +16,7 @@ MOST_ENTRANTS = 64
 def entrants_in(finder: Finder, strategies: Strategies, stored: set[str]) -> list[BaseStrategy]:
     """Find the different strategies in a list. `stored` labels those of a resumed tournament."""
     found: dict[Hashable, BaseStrategy] = {}
-    for item in listed(strategies):
+    for item in separated(strategies):
         is_all = isinstance(item, str) and plain_name(item) == "all"
         for each in _all(stored) if is_all else finder.many([item]):
             found.setdefault(each.identity, each)

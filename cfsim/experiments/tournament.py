@@ -23,7 +23,8 @@ from cfsim.results.finding import Experiment, ExperimentData, frame_of
 from cfsim.runs.match import addresses, distinct_labels
 from cfsim.storage.keepers import ExperimentFolder
 from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.lookup import Finder, Strategies, repeated
+from cfsim.strategies.fields import repeated
+from cfsim.strategies.lookup import Finder, Strategies
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from cfsim.errors import CfsimError, suggestion
-from cfsim.files.documents import RULES
+from cfsim.files.formats import RULES
 from cfsim.files.settings import read_toml
 from cfsim.files.text import FilePath
 from cfsim.files.values import plain_keys, plain_name

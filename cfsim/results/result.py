@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +20,7 @@ from cfsim.results.sources import Source
 from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally
 from cfsim.storage.game_rows import game_columns
-from cfsim.strategies.batch import column_functions
+from cfsim.strategies.batch import ColumnsLike, column_functions
 from cfsim.strategies.lookup import Strategies
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ class Result(Finding):
         for deals, rounds in self._source.rounds(self._tally):
             yield _frame(self._setup, round_columns(self._setup, deals, rounds))
 
-    def moves(self, columns: Iterable[object] = ()) -> pd.DataFrame:
+    def moves(self, columns: ColumnsLike = ()) -> pd.DataFrame:
         """A row for each legal move of each real choice, in the order of play.
 
         It has game, round, choice (numbered through the run), seat, strategy, high, low, covers,
@@ -97,7 +97,7 @@ class Result(Finding):
                 )
         return pd.concat(chunks, ignore_index=True)
 
-    def move_chunks(self, columns: Iterable[object] = ()) -> Iterator[pd.DataFrame]:
+    def move_chunks(self, columns: ColumnsLike = ()) -> Iterator[pd.DataFrame]:
         """`moves` in pieces of whole games."""
         named = column_functions(columns, MOVE_COLUMNS)
         noted = self._source.moves(self._tally, list(named.values()))

@@ -13,7 +13,7 @@ from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
 from cfsim.results.finding import Experiment, frame_of
 from cfsim.runs.match import play_command
 from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.lookup import repeated
+from cfsim.strategies.fields import repeated
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -29,7 +29,7 @@ class Training(Improvement[TrainingData]):
 
 
 def train(
-    start: StrategyLike = None,
+    start: StrategyLike | None = None,
     *,
     minutes: float | str = 5,
     field: Strategies | None = None,

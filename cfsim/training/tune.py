@@ -40,7 +40,7 @@ class Tuning(Improvement[TuningData]):
 
 
 def tune(
-    strategy: StrategyLike = None,
+    strategy: StrategyLike | None = None,
     *,
     field: Strategies | None = None,
     self_play: bool = False,

@@ -110,6 +110,7 @@ def test_ctrl_c_names_a_strategy_that_never_returns(when, folder):
     assert "Stuck.choose (mine.py, line 7)" in said
 
 
+@pytest.mark.slow
 def test_python_is_spread_over_processes_with_the_same_games(eager, monkeypatch):
     table = [ordinary_strategies.Memory, "greedy"]
     alone = cfsim.simulate(table, 60, threads=1, **HOW)

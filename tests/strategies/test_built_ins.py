@@ -13,10 +13,17 @@ from cfsim.game.game import rounds_of
 from cfsim.strategies.builtin.catalogue import built_ins
 
 QUICK = [name for name, each in built_ins().items() if not each.searches]
+CORE = ["random", "greedy", "doubles-first", "block-with-chickie", "rule-card"]
+OTHERS = [name for name in QUICK if name not in CORE]
+WITHOUT_NETWORK = [name for name in QUICK if name != "master"]
 SHORT = cfsim.Rules(rounds="one")
 
 
-@pytest.mark.parametrize("name", [*QUICK, "block-with-chickie:keep=1:threshold=2"])
+def slow(*values):
+    return [pytest.param(value, marks=pytest.mark.slow) for value in values]
+
+
+@pytest.mark.parametrize("name", [*CORE, *slow(*OTHERS), "block-with-chickie:keep=1:threshold=2"])
 def test_compiled_and_plain_python_play_alike(name):
     rules = None if name == "chase-leader" else SHORT  # it reads the scores
     games = 3 if rules is None else 24
@@ -25,7 +32,9 @@ def test_compiled_and_plain_python_play_alike(name):
     assert fast.rounds.equals(plain.rounds)
 
 
-@pytest.mark.parametrize("name", [*QUICK, "champion:samples=32", "grandmaster:samples=12"])
+@pytest.mark.parametrize(
+    "name", [*WITHOUT_NETWORK, *slow("master", "champion:samples=32", "grandmaster:samples=12")]
+)
 def test_legal_reproducible_and_blind_to_hidden_tiles(name):
     strategy = cfsim.find_strategy(name)
     for view in views(4, 3):
@@ -75,6 +84,22 @@ def test_random_is_uniform_over_tiles_and_ends():
     assert stats.chisquare(list(counts.values())).pvalue > 0.001
 
 
+@pytest.mark.parametrize(
+    ("move", "expected"),
+    [
+        ("6-4 on 6", {"cost": 10, "double": 0, "held": 2, "covered_held": 0, "variety": -1}),
+        ("6-4 on 6", {"opens": 0, "repeats_end": 1, "closes": 1, "urgent_cost": 40}),
+        ("4-0 on 0", {"blank": 1, "shows_own_double": 8, "covers_unseen_double": 50}),
+        ("4-0 on 4", {"held": 0, "covered_held": 2, "frees_own_double": -8}),
+        ("4-4 on 4", {"double_cost": 8, "toes_held": 2, "urgent_double": 4, "double_danger": 0}),
+    ],
+)
+def test_features_worked_by_hand(move, expected):
+    view = cfsim.position(hand="6-4 4-0 4-4 9-8", ends="6 4 0", opponents=[3])
+    (move,) = [each for each in view.moves if str(each) == move]
+    assert {name: FEATURES[name](view, move) for name in expected} == expected
+
+
 def test_every_feature_is_a_whole_number_that_tells_some_moves_apart():
     sample = views(250, every=1) + views(250, 4, every=1)
     for name, feature in FEATURES.items():
@@ -87,6 +112,7 @@ def first(table, games, **options):
     return cfsim.simulate(table, games, seed=77, **options).summary().iloc[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "least"),
     [
@@ -106,6 +132,7 @@ def test_strength(table, least):
     assert first(table, 20_000).win_rate_low > least
 
 
+@pytest.mark.slow
 def test_champion_beats_a_habit_by_more_than_expert_does_on_any_threads():
     table = "champion:samples=64,doubles-first"
     one, two = (cfsim.simulate(table, 12, seed=77, threads=threads) for threads in (1, 2))
@@ -113,6 +140,7 @@ def test_champion_beats_a_habit_by_more_than_expert_does_on_any_threads():
     assert one.summary().margin_low.iloc[0] > first("expert,doubles-first", 2000).margin_high
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(tables([9], 4), seeds)
 def test_the_strong_players_are_legal_under_any_rules(table, seed):
@@ -136,6 +164,7 @@ def test_clairvoyant_is_marked_and_lends_its_eyes_to_nobody():
         cfsim.simulate([Borrower, "greedy"], 2)
 
 
+@pytest.mark.slow
 def test_when_all_moves_come_out_equal_champion_plays_as_expert_would(monkeypatch):
     monkeypatch.setattr("cfsim.search.racing.margins", lambda view, points: 0.0 * points[0])
     champion, expert = map(cfsim.find_strategy, ("champion:win_bonus=0", "expert"))
