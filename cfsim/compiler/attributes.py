@@ -16,11 +16,11 @@ from cfsim.compiler.flow import RefusalError, flow
 from cfsim.compiler.inert import PURE_METHODS, require_inert
 from cfsim.compiler.library import most_common
 from cfsim.compiler.lists import Items
+from cfsim.compiler.lookups import Listed, TooLargeError, pure
 from cfsim.compiler.mappings import Cells, Members, as_local
 from cfsim.compiler.operators import contains, entries_of, plainly, truth
 from cfsim.compiler.ordering import sorted_list
 from cfsim.compiler.scopes import UNBOUND, outside
-from cfsim.compiler.tables import Listed, TooLargeError, pure
 from cfsim.compiler.values import Collection, Num, Symbolic, is_symbolic, merge
 
 _CHANGING_METHODS: dict[type, tuple[str, ...]] = {

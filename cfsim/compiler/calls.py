@@ -16,6 +16,7 @@ from cfsim.compiler.flow import NOTHING, RefusalError, flow
 from cfsim.compiler.inert import PURE_FUNCTIONS
 from cfsim.compiler.library import BUILTINS
 from cfsim.compiler.lists import item_of
+from cfsim.compiler.lookups import pure
 from cfsim.compiler.mappings import as_local
 from cfsim.compiler.operators import apply, plainly
 from cfsim.compiler.origins import is_installed, is_library
@@ -23,7 +24,6 @@ from cfsim.compiler.parameterised import Parameterised
 from cfsim.compiler.scopes import Scope, Variables, outside
 from cfsim.compiler.statements import Body
 from cfsim.compiler.syntax import local_names, syntax_of
-from cfsim.compiler.tables import pure
 from cfsim.compiler.values import Collection, Num, Symbolic, is_symbolic
 
 _DEEPEST = 24

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from cfsim.compiler.flow import Mask, RaisedError, RefusalError, both, either, flow, unless
+from cfsim.compiler.lookups import FAULT, TooLargeError, lookup_of
 from cfsim.compiler.operators import equal
-from cfsim.compiler.tables import FAULT, TooLargeError, table_of
 from cfsim.compiler.values import Num, as_num, cases_of, merge_all, number, whole_number_in
 from cfsim.engine.layout import MOST_FAULTS
 from cfsim.engine.moves import LaneMoves
@@ -40,7 +40,9 @@ def symbolic_move(moves: LaneMoves, rules: Rules | None, tile: Rank, on_high: Ma
     move = Move(
         *map(number, (high, low, cost, high == low, covers, shows), (int, int, int, bool, int, int))
     )
-    if rules:  # a table over a move then has two entries for each tile, and not every mix of fields
+    if (
+        rules
+    ):  # a lookup over a move then has two entries for each tile, and not every mix of fields
         which = number(tile, int), number(on_high, bool)
         for place, field in enumerate(move):
             if isinstance(field, Num):
@@ -166,10 +168,10 @@ def _flattened(value: Any) -> Iterator[Lanes]:
 def _place_in_order(value: Any) -> Lanes:
     """For numbers that no machine holds: each one's place among all that it can be."""
     try:
-        table = table_of(value)
+        lookup = lookup_of(value)
     except TooLargeError:
         raise UnorderedError from None
-    real = [entry for entry in table.entries if entry is not FAULT]
+    real = [entry for entry in lookup.values if entry is not FAULT]
     kinds = set(map(type, real))
     is_exact = kinds <= {bool, int, float, Fraction} or (
         len(kinds) == 1 and isinstance(real[0], np.floating | np.integer)
@@ -177,10 +179,10 @@ def _place_in_order(value: Any) -> Lanes:
     if not is_exact:
         raise UnorderedError
     # Python would refuse NaN, and an int too large for a float.
-    usable = [entry is not FAULT and _is_within_floats(entry) for entry in table.entries]
-    flow().fail(table.look_up(usable) == 0)
-    places = {entry: k for k, entry in enumerate(sorted(set(compress(table.entries, usable))))}
-    return lift(table.look_up([places.get(entry, 0) for entry in table.entries]))
+    usable = [entry is not FAULT and _is_within_floats(entry) for entry in lookup.values]
+    flow().fail(lookup.look_up(usable) == 0)
+    places = {entry: k for k, entry in enumerate(sorted(set(compress(lookup.values, usable))))}
+    return lift(lookup.look_up([places.get(entry, 0) for entry in lookup.values]))
 
 
 def _is_within_floats(entry: Any) -> bool:

@@ -10,11 +10,11 @@ from cfsim.compiler.attributes import attribute_of, changes_outside
 from cfsim.compiler.flow import NOTHING, Mask, RaisedError, RefusalError, both, either, flow, unless
 from cfsim.compiler.library import BUILTINS, pairs_in, unpacked
 from cfsim.compiler.lists import Items, Stream, drained, item_of
+from cfsim.compiler.lookups import TooLargeError, pure
 from cfsim.compiler.mappings import Cells, Members, as_local, cells_from
 from cfsim.compiler.operators import apply, contains, entries_of, identical, plainly, truth
 from cfsim.compiler.scopes import UNBOUND, Scope
 from cfsim.compiler.syntax import Function
-from cfsim.compiler.tables import TooLargeError, pure
 from cfsim.compiler.values import (
     Entry,
     Num,

@@ -12,11 +12,11 @@ from typing import Any
 from cfsim.compiler.flow import NOTHING, Mask, RefusalError, both, either, flow, unless
 from cfsim.compiler.inert import MAPPINGS
 from cfsim.compiler.lists import Items, Local, Stream, drained
+from cfsim.compiler.lookups import pure
 from cfsim.compiler.mappings import Cells, Members, cells_from
 from cfsim.compiler.operators import apply, entries_of, equal, in_order, length_of, plainly, truth
 from cfsim.compiler.ordering import extreme, sorted_list
 from cfsim.compiler.sums import total_of
-from cfsim.compiler.tables import pure
 from cfsim.compiler.values import (
     TYPES,
     Entry,

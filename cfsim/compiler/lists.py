@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from cfsim.compiler.flow import Mask, RefusalError, both, either, flow, unless
+from cfsim.compiler.lookups import Listed, TooLargeError, parted, pure
 from cfsim.compiler.operators import (
     MOST_ELEMENTS,
     apply,
@@ -21,7 +22,6 @@ from cfsim.compiler.operators import (
     plainly,
     truth,
 )
-from cfsim.compiler.tables import Listed, TooLargeError, parted, pure
 from cfsim.compiler.values import (
     Collection,
     Entry,

@@ -12,8 +12,8 @@ from cfsim.compiler.arithmetic import COMPARISONS
 from cfsim.compiler.flow import NOTHING, Mask, RefusalError, both, either, flow, unless
 from cfsim.compiler.inert import MAPPINGS
 from cfsim.compiler.lists import Items, Local, drained, item_of
+from cfsim.compiler.lookups import FAULT, SMALL_LOOKUP, TooLargeError, groups_in, lookup_of, pure
 from cfsim.compiler.operators import apply, count_of, entries_of, equal, found_among, truth
-from cfsim.compiler.tables import FAULT, SMALL_TABLE, TooLargeError, groups_in, pure, table_of
 from cfsim.compiler.values import (
     Cases,
     Collection,
@@ -45,7 +45,7 @@ def _possible_keys(key: Any) -> list[tuple[Mask, Any]]:
     if isinstance(key, Num) and key.types == {int} and key.lanes.most - key.lanes.least < 64:
         return [(equal(key, n), n) for n in range(key.lanes.least, key.lanes.most + 1)]
     try:
-        table = table_of(key, SMALL_TABLE)
+        lookup = lookup_of(key, SMALL_LOOKUP)
     except TooLargeError:
         parts = list(map(_possible_keys, key)) if isinstance(key, tuple) else []
         if not parts or math.prod(map(len, parts)) > _MOST_KEYS:
@@ -54,7 +54,7 @@ def _possible_keys(key: Any) -> list[tuple[Mask, Any]]:
             ) from None
         mixes = (zip(*mix, strict=True) for mix in product(*parts))
         return [(reduce(both, masks), tuple.__new__(type(key), each)) for masks, each in mixes]
-    groups = groups_in(table, lambda entry: (type(entry), repr(entry)), _MOST_KEYS)
+    groups = groups_in(lookup, lambda entry: (type(entry), repr(entry)), _MOST_KEYS)
     found = [(mask, next(e for e in entries if e is not FAULT)) for mask, entries in groups]
     return [
         (mask, value)

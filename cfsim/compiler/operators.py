@@ -13,7 +13,7 @@ import numpy as np
 from cfsim.compiler.arithmetic import COMPARISONS, assumed_small, from_c_library, on_machine
 from cfsim.compiler.flow import NOTHING, Mask, RefusalError, both, either, flow, unless
 from cfsim.compiler.inert import require_inert
-from cfsim.compiler.tables import SMALL_TABLE, Listed, TooLargeError, parted, pure
+from cfsim.compiler.lookups import SMALL_LOOKUP, Listed, TooLargeError, parted, pure
 from cfsim.compiler.values import (
     TYPES,
     Cases,
@@ -28,7 +28,7 @@ from cfsim.compiler.values import (
 )
 
 MOST_ELEMENTS = 4000
-_QUICK_TABLE = 64  # entries; a lookup among so few is quicker than a division
+_QUICK_LOOKUP = 64  # entries; a lookup among so few is quicker than a division
 
 
 def apply(operation: Any, *values: Any) -> Any:
@@ -53,11 +53,11 @@ def _apply(operation: Any, values: tuple[Any, ...]) -> Any:
             return operation is op.ne
     if operation in (op.floordiv, op.mod) and isinstance(values[1], Num):
         with suppress(TooLargeError):
-            return pure(operation, *values, most=_QUICK_TABLE)
+            return pure(operation, *values, most=_QUICK_LOOKUP)
     if (result := on_machine(operation, *values)) is not NOTHING:
         return result
     with suppress(TooLargeError):
-        return pure(operation, *values, most=SMALL_TABLE)
+        return pure(operation, *values, most=SMALL_LOOKUP)
     if (result := from_c_library(operation, *values)) is not NOTHING:
         return result
     with suppress(TooLargeError):
@@ -193,7 +193,7 @@ def _contains(whole: Any, value: Any) -> Mask:
         return whole.contains(value)
     if not (isinstance(whole, tuple) and (is_symbolic(whole) or len(whole) <= 3)):
         try:
-            return truth(pure(op.contains, whole, value, most=SMALL_TABLE))
+            return truth(pure(op.contains, whole, value, most=SMALL_LOOKUP))
         except TooLargeError:
             if isinstance(whole, Listed):
                 return truth(contains(parted(whole), value))

@@ -11,9 +11,9 @@ from cfsim.compiler.calls import call
 from cfsim.compiler.choosing import best_move_in, legal_choice
 from cfsim.compiler.flow import SIMPLIFY, Flow, Mask, Plan, RaisedError, RefusalError, flowing
 from cfsim.compiler.lists import item_of
+from cfsim.compiler.lookups import TooLargeError
 from cfsim.compiler.operators import entries_of
 from cfsim.compiler.scopes import Read, contents_of
-from cfsim.compiler.tables import TooLargeError
 from cfsim.compiler.trial import DIFFERS, try_out
 from cfsim.compiler.values import Collection, Entry, Num, as_num, for_each_case, number
 from cfsim.compiler.views import Chance, SymbolicView

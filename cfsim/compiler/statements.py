@@ -27,11 +27,11 @@ from cfsim.compiler.flow import (
     unless,
 )
 from cfsim.compiler.lists import Items, item_of
+from cfsim.compiler.lookups import Listed
 from cfsim.compiler.mappings import Members
 from cfsim.compiler.operators import apply, entries_of, identical, truth
 from cfsim.compiler.scopes import UNBOUND, Scope, Variables, joined_variables
 from cfsim.compiler.syntax import Function
-from cfsim.compiler.tables import Listed
 from cfsim.compiler.values import Collection, Entry, Unusable, as_num, for_each_case, merge_all
 
 Path = tuple[Mask, Variables]
@@ -322,7 +322,7 @@ def _in_place(operation: Any, left: Any, right: Any) -> Any:
     if isinstance(left, Members) and left.kind is set:
         for_each_case(left.become, apply(operation, left, right))
         return left
-    held = left.table.entries if isinstance(left, Listed) else [left]
+    held = left.lookup.values if isinstance(left, Listed) else [left]
     is_list = isinstance(left, Collection) and left.kind not in (tuple, frozenset)
     if is_list or any(isinstance(each, list | set | dict | np.ndarray) for each in held):
         raise changes_outside()

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from cfsim.compiler.flow import NOTHING, RefusalError, both, flow, unless
+from cfsim.compiler.lookups import FAULT, Listed
 from cfsim.compiler.operators import apply, entries_of
-from cfsim.compiler.tables import FAULT, Listed
 from cfsim.compiler.values import TYPES, Cases, Num, as_num, merge, number
 from cfsim.simd import floats
 from cfsim.simd.lanes import Lanes, Number, lift, where
@@ -44,7 +44,7 @@ def _types(value: Any) -> set[type]:
     if isinstance(value, Cases):
         return {kind for _, each in value.cases for kind in _types(each)}
     if isinstance(value, Listed):
-        return {type(entry) for entry in value.table.entries if entry is not FAULT}
+        return {type(entry) for entry in value.lookup.values if entry is not FAULT}
     return set(value.types) if isinstance(value, Num) else {type(value)}
 
 

@@ -11,8 +11,8 @@ from cfsim.compiler.attributes import HasAttributes, Native
 from cfsim.compiler.choosing import UnorderedError, best_move_in, legal_choice, symbolic_move
 from cfsim.compiler.flow import SIMPLIFY, RefusalError, both, flow
 from cfsim.compiler.lists import Deferred, Items
+from cfsim.compiler.lookups import Listed
 from cfsim.compiler.operators import plainly
-from cfsim.compiler.tables import Listed
 from cfsim.compiler.values import Cases, Entry, as_num, is_symbolic, number, whole_number_in
 from cfsim.engine.moves import LaneMoves
 from cfsim.engine.tileset import TileSet

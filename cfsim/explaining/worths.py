@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.compiler.columns import Columns
+from cfsim.compiler.measures import MoveMeasures
 from cfsim.engine.forks import Fork
 from cfsim.engine.stepping import Turn
 from cfsim.explaining.traits import COMPARED, OF_MOVE, OF_POSITION, TRAITS
@@ -74,7 +74,7 @@ class _Weighing(Noter):
 
     stops_at = 1
 
-    def __init__(self, setup: Setup, columns: Columns, ways: Sequence[Way]) -> None:
+    def __init__(self, setup: Setup, columns: MoveMeasures, ways: Sequence[Way]) -> None:
         super().__init__(setup, columns, ways)
         self._fork: Fork | None = None
         self._shadow = [way.answerer() for way in ways]

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.compiler.columns import Rows
+from cfsim.compiler.measures import Rows
 from cfsim.engine.stepping import Turn, halves_of_moves
 from cfsim.runs.columns import Columns, round_margins
 from cfsim.runs.watching import Noter

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from cfsim.arrays import Array
-from cfsim.compiler.columns import Columns, columns_for
+from cfsim.compiler.measures import MoveMeasures, measures_for
 from cfsim.engine.state import EVERY_PLACE
 from cfsim.engine.stepping import Engine, Turn
 from cfsim.errors import CfsimError, StrategyError, notice_once
@@ -30,7 +30,7 @@ class Noter(ABC):
     only_chosen: ClassVar[bool] = False
     """Whether it needs columns only for the moves that are made."""
 
-    def __init__(self, setup: Setup, columns: Columns, ways: Sequence[Way]) -> None:
+    def __init__(self, setup: Setup, columns: MoveMeasures, ways: Sequence[Way]) -> None:
         self.setup = setup
         self.columns = columns
         self.ways = ways
@@ -60,7 +60,7 @@ class WatchedBackend(EngineBackend):
             raise CfsimError(f"That needs over {MOST_PLAYERS} different strategies. Repeat one.")
         super().__init__(match, [s.way_on_engine(setup.rules, setup.players) for s in everybody])
         self._entrants = everybody
-        self._columns = columns_for(functions, setup.rules, setup.players, noter.only_chosen)
+        self._columns = measures_for(functions, setup.rules, setup.players, noter.only_chosen)
         self._policies[0] = self._columns.served_by(self._policies[0])
         for entrant, way in zip(everybody, self._ways, strict=True):
             if way.obstacle:

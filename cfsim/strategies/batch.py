@@ -82,7 +82,7 @@ class BatchStrategy(DefinedStrategy):
         return survey_of(self.definition, columns=self._columns)
 
     def player(self) -> Player:
-        from cfsim.compiler.columns import python_rows
+        from cfsim.compiler.measures import python_rows
 
         def choose(view: View) -> Move:
             if len(moves := view.moves) == 1:
@@ -93,11 +93,11 @@ class BatchStrategy(DefinedStrategy):
         return choose
 
     def way(self, rules: Rules, players: int) -> Way:
-        from cfsim.compiler.columns import Columns
+        from cfsim.compiler.measures import MoveMeasures
         from cfsim.engine.policies import asking_code
         from cfsim.engine.state import Policy
 
-        columns = Columns(self._columns, rules, players)
+        columns = MoveMeasures(self._columns, rules, players)
         policy = columns.served_by(Policy(asking_code(rules.set, sees_forced_moves=False)))
         obstacle = next(map(Obstacle.of, columns.refusals.values()), None)
         calls = count()

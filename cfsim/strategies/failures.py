@@ -13,7 +13,7 @@ from cfsim.game.view import View
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.defined import BadAnswerError
 
-_CALLERS = ("cfsim.strategies", "cfsim.compiler.columns")  # the modules that call users' code
+_CALLERS = ("cfsim.strategies", "cfsim.compiler.measures")  # the modules that call users' code
 _NOT_USERS = sys.stdlib_module_names | {"cfsim", "numpy", "cloudpickle", "tomlkit"}
 
 

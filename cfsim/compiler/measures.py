@@ -15,10 +15,10 @@ from cfsim.arrays import Array
 from cfsim.compiler.calls import call
 from cfsim.compiler.choosing import each_move, symbolic_move
 from cfsim.compiler.flow import Flow, Mask, Plan, RaisedError, RefusalError, flowing, unless
+from cfsim.compiler.lookups import TooLargeError
 from cfsim.compiler.operators import apply
 from cfsim.compiler.origins import package
 from cfsim.compiler.policies import Request, by_any_plan, differing
-from cfsim.compiler.tables import TooLargeError
 from cfsim.compiler.trial import trial_turns
 from cfsim.compiler.values import as_num
 from cfsim.compiler.views import Chance, SymbolicView
@@ -67,7 +67,7 @@ class Rows(NamedTuple):
     """By move and column."""
 
 
-class Columns:
+class MoveMeasures:
     """Those that compile are worked out on the engine, and the rest in Python.
 
     With `only_chosen` a position has one row, for the move that stands to be made.
@@ -225,9 +225,11 @@ class Columns:
         out.faults = current.fault_code()
 
 
-def columns_for(functions: Sequence[Any], rules: Rules, players: int, only_chosen: bool) -> Columns:
+def measures_for(
+    functions: Sequence[Any], rules: Rules, players: int, only_chosen: bool
+) -> MoveMeasures:
     """For columns that belong to no strategy. cfsim's own never change, so are made only once."""
-    make = _kept_columns if _are_ours(functions) else Columns
+    make = _kept_measures if _are_ours(functions) else MoveMeasures
     return make(tuple(functions), rules, players, only_chosen=only_chosen, on_failure=_as_column)
 
 
@@ -242,7 +244,7 @@ def _as_column(turn: Turn, lane: int) -> Iterator[None]:
         ) from error
 
 
-_kept_columns = lru_cache(maxsize=16)(Columns)
+_kept_measures = lru_cache(maxsize=16)(MoveMeasures)
 
 
 def _are_ours(functions: Sequence[Any]) -> bool:

@@ -1,6 +1,6 @@
 """Letting Python do the arithmetic: an operation is run for real on every value it can be given.
 
-The results are a table, which each lane looks up. Entries that raised are faults.
+The results are a lookup, which each lane looks up. Entries that raised are faults.
 """
 
 import math
@@ -31,8 +31,8 @@ from cfsim.compiler.values import (
 from cfsim.simd.constants import constant_at
 from cfsim.simd.lanes import Lanes, Number, lift
 
-SMALL_TABLE = 4096
-LARGE_TABLE = 150_000
+SMALL_LOOKUP = 4096
+LARGE_LOOKUP = 150_000
 FAULT: Any = type("Fault", (), {})()
 _MOST_BITS = 20_000
 _MOST_CASES = 24
@@ -49,7 +49,7 @@ class TooLargeError(RefusalError):
 
 
 @dataclass(frozen=True)
-class Table:
+class Lookup:
     axes: Sequence[Lanes]
     entries: list[Any]
     """The last axis runs fastest."""
@@ -64,24 +64,24 @@ class Table:
     def spread_over(self, axes: Sequence[Lanes]) -> list[Any]:
         own = [id(axis) for axis in self.axes]
         if own == [id(axis) for axis in axes]:
-            return self.entries
+            return self.values
         grids = dict(
             zip(map(id, axes), np.indices(list(map(_length, axes)), sparse=True), strict=True)
         )
         index = np.zeros(list(map(_length, axes)), int)
         for axis in self.axes:
             index = index * _length(axis) + grids[id(axis)]
-        return [self.entries[place] for place in index.ravel().tolist()]
+        return [self.values[place] for place in index.ravel().tolist()]
 
 
 class Listed(Symbolic):
     """Real objects, of which each lane has one."""
 
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    def __init__(self, lookup: Lookup) -> None:
+        self.lookup = lookup
 
 
-def pure(function: Callable[..., Any], *arguments: Any, most: int = LARGE_TABLE) -> Any:
+def pure(function: Callable[..., Any], *arguments: Any, most: int = LARGE_LOOKUP) -> Any:
     """The value of a function that has no effects. It may raise `TooLargeError`."""
     if not any(map(is_symbolic, arguments)):
         for argument in arguments:
@@ -89,19 +89,19 @@ def pure(function: Callable[..., Any], *arguments: Any, most: int = LARGE_TABLE)
         if (result := _results(function, [arguments])[0]) is FAULT:
             flow().throw()
         return result
-    listed = Listed(table_of(made := Symbolic().made_by(function, *map(_fixed, arguments)), most))
+    listed = Listed(lookup_of(made := Symbolic().made_by(function, *map(_fixed, arguments)), most))
     listed.recipe = made.recipe
     listed.depth = made.depth
-    table = listed.table
-    faults = [entry is FAULT for entry in table.entries]
-    flow().fail(table.look_up(faults) != 0)
+    lookup = listed.lookup
+    faults = [entry is FAULT for entry in lookup.values]
+    flow().fail(lookup.look_up(faults) != 0)
     return simplest(listed)
 
 
 def simplest(listed: Listed) -> Any:
     """As machine numbers or tuples of them, where those are exact."""
-    table = listed.table
-    if not (real := [entry for entry in table.entries if entry is not FAULT]):
+    lookup = listed.lookup
+    if not (real := [entry for entry in lookup.values if entry is not FAULT]):
         flow().throw()
     first = real[0]
     types = frozenset(map(type, real))
@@ -115,9 +115,9 @@ def simplest(listed: Listed) -> Any:
     ints = [int(entry) for entry in real if type(entry) not in FLOATS]
     if max(map(abs, ints), default=0) > (EXACT_IN_A_FLOAT if types & FLOATS else LARGEST_INT):
         return listed
-    filled = [first if entry is FAULT else entry for entry in table.entries]
-    lanes = lift(table.look_up(filled, np.float64 if types & FLOATS else np.int64))
-    tag = table.look_up([TYPES.index(type(entry)) for entry in filled])
+    filled = [first if entry is FAULT else entry for entry in lookup.values]
+    lanes = lift(lookup.look_up(filled, np.float64 if types & FLOATS else np.int64))
+    tag = lookup.look_up([TYPES.index(type(entry)) for entry in filled])
     return Num(lanes, types, tag, (min(ints), max(ints)) if ints else None).made_by(_itself, listed)
 
 
@@ -132,35 +132,35 @@ def parted(listed: Listed) -> Any:
         return (type(entry), entry) if type(entry) in (str, int) else id(entry)
 
     found = []
-    for guard, own in groups_in(listed.table, shape, _MOST_CASES):
+    for guard, own in groups_in(listed.lookup, shape, _MOST_CASES):
         first = next(entry for entry in own if entry is not FAULT)
         is_one = not (shape(first) == "number" or isinstance(first, tuple))
-        part = Listed(Table(listed.table.axes, own))
+        part = Listed(Lookup(listed.lookup.axes, own))
         found.append((guard, first if is_one else flow().under(guard, simplest, part)))
     return Cases(found)
 
 
 def groups_in(
-    table: Table, group_of: Callable[[Any], object], most: int
+    lookup: Lookup, group_of: Callable[[Any], object], most: int
 ) -> list[tuple[Mask, list[Any]]]:
     """For each group: its lanes, and the entries with all the others made faults."""
     numbers: dict[object, int] = {}
     groups = [
-        -1 if e is FAULT else numbers.setdefault(group_of(e), len(numbers)) for e in table.entries
+        -1 if e is FAULT else numbers.setdefault(group_of(e), len(numbers)) for e in lookup.values
     ]
     if len(numbers) > most:
         raise TooLargeError
-    lanes = table.look_up(groups)
+    lanes = lookup.look_up(groups)
     return [
         (
             lanes == number,
-            [e if g == number else FAULT for e, g in zip(table.entries, groups, strict=True)],
+            [e if g == number else FAULT for e, g in zip(lookup.values, groups, strict=True)],
         )
         for number in numbers.values()
     ]
 
 
-def table_of(value: Any, most: int = LARGE_TABLE) -> Table:
+def lookup_of(value: Any, most: int = LARGE_LOOKUP) -> Lookup:
     """By the ints that it is nearest made of, or by the furthest, whichever takes fewer entries."""
     value = _fixed(value)
     options = []
@@ -169,7 +169,7 @@ def table_of(value: Any, most: int = LARGE_TABLE) -> Table:
             options.append((math.prod(map(_length, axes)), is_deep))
     if not options or min(options)[0] > most:
         raise TooLargeError
-    return _table(value, min(options)[1])
+    return _lookup(value, min(options)[1])
 
 
 def _fixed(value: Any) -> Any:
@@ -194,10 +194,10 @@ def _own_axes(value: Symbolic, is_deep: bool) -> Sequence[Lanes] | None:
     if is_deep and value.recipe:
         return None
     if isinstance(value, Listed):
-        return value.table.axes
+        return value.lookup.axes
     if not isinstance(value, Num) or value.lanes.is_real:
         return None
-    if value.recipe and _length(value.lanes) > SMALL_TABLE:
+    if value.recipe and _length(value.lanes) > SMALL_LOOKUP:
         return None
     return [value.lanes, value.tag] if isinstance(value.tag, Lanes) else [value.lanes]
 
@@ -215,29 +215,29 @@ def _axes(value: Any, is_deep: bool) -> Sequence[Lanes] | None:
     return flow().memo[key]  # type: ignore[no-any-return]
 
 
-def _table(value: Any, is_deep: bool) -> Table:
+def _lookup(value: Any, is_deep: bool) -> Lookup:
     if not isinstance(value, Symbolic):
         require_inert(value)
-        return Table([], [value])
-    if (key := ("table", value, is_deep)) not in flow().memo:
+        return Lookup([], [value])
+    if (key := ("lookup", value, is_deep)) not in flow().memo:
         flow().check_size()
-        flow().memo[key] = _new_table(value, is_deep)
+        flow().memo[key] = _new_lookup(value, is_deep)
     return flow().memo[key]  # type: ignore[no-any-return]
 
 
-def _new_table(value: Any, is_deep: bool) -> Table:
+def _new_lookup(value: Any, is_deep: bool) -> Lookup:
     if (axes := _own_axes(value, is_deep)) is None:
         (function, arguments) = value.recipe
         axes = _axes(value, is_deep) or []
-        columns = [_table(argument, is_deep).spread_over(axes) for argument in arguments]
-        return Table(
+        columns = [_lookup(argument, is_deep).spread_over(axes) for argument in arguments]
+        return Lookup(
             axes, _results(function, list(zip(*columns, strict=True)) if columns else [()])
         )
     if isinstance(value, Listed):
-        return value.table
+        return value.lookup
     tags = range(value.tag.least, value.tag.most + 1) if len(axes) > 1 else [value.tag]
     numbers = range(value.lanes.least, value.lanes.most + 1)
-    return Table(
+    return Lookup(
         axes, [TYPES[t](n) if TYPES[t] in value.types else FAULT for n in numbers for t in tags]
     )
 
