@@ -1,14 +1,14 @@
-"""`value.name`."""
+"""Reading an attribute, as in `value.name`, of a real object or a symbolic one."""
 
 import inspect
 import operator as op
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property, partial
 from types import FunctionType, MethodType, ModuleType
-from typing import Any
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from cfsim.compiler.mappings import Cells, Members, as_local
 from cfsim.compiler.operators import contains, entries_of, plainly, truth
 from cfsim.compiler.ordering import sorted_list
 from cfsim.compiler.scopes import UNBOUND, outside
-from cfsim.compiler.values import Collection, Num, Symbolic, is_symbolic, merge
+from cfsim.compiler.values import Collection, Num, Symbolic, Value, is_symbolic, merge
 
 _CHANGING_METHODS: dict[type, tuple[str, ...]] = {
     list: Items.LIST_METHODS,
@@ -35,15 +35,18 @@ _READING_METHODS = (*Items.METHODS, *Members.METHODS, "get", "keys", "values", "
 class Native(Symbolic):
     """A function of the compiler's own, which is called with the values as they are."""
 
-    function: Callable[..., Any]
+    function: Callable[..., Value]
 
 
 class HasAttributes(Symbolic):
-    def attribute(self, name: str) -> Any:
+    """A symbolic value that answers for its own attributes, as the view does."""
+
+    def attribute(self, name: str) -> Value:
         raise NotImplementedError
 
 
-def attribute_of(owner: Any, name: str) -> Any:
+def attribute_of(owner: Value, name: str) -> Value:
+    """Compile `owner.name`."""
     if name.startswith("__"):
         raise RefusalError(f"the name {name}", "Give it a name with at most one leading _.")
     if isinstance(owner, Listed) and name in PURE_METHODS:
@@ -51,8 +54,9 @@ def attribute_of(owner: Any, name: str) -> Any:
     return plainly(lambda each: _attribute(each, name), owner)
 
 
-def _attribute(owner: Any, name: str) -> Any:
-    if isinstance(owner, tuple) and name in (fields := getattr(type(owner), "_fields", ())):
+def _attribute(owner: Value, name: str) -> Value:
+    fields = getattr(type(owner), "_fields", ())
+    if isinstance(owner, tuple) and name in fields:
         return owner[fields.index(name)]
     if isinstance(owner, HasAttributes):
         return owner.attribute(name)
@@ -62,59 +66,77 @@ def _attribute(owner: Any, name: str) -> Any:
         return _method_of(Items(tuple, entries_of(owner)), name)
     if type(owner) in (list, set, frozenset, dict, Counter):
         return _method_of_constant(owner, name)
-    if isinstance(owner, Num | int | float | str | np.ndarray | np.generic) and not isinstance(
-        owner, Enum
-    ):
-        if name in ("shape", "size", "ndim", "T"):
-            return pure(getattr, owner, name)
-        if name in PURE_METHODS:
-            return _pure_method(owner, name)
-        if not isinstance(owner, Num) and hasattr(owner, name):
-            raise _unknown(type(owner), name)
-        if any(hasattr(kind, name) for kind in getattr(owner, "types", ())):
-            raise _unknown(int, name)
-        flow().throw()
+    is_data = isinstance(owner, Num | int | float | str | np.ndarray | np.generic)
+    if is_data and not isinstance(owner, Enum):
+        return _of_data(owner, name)
     if isinstance(owner, Symbolic):
         raise _unknown(FunctionType, name)
     return _of_object(owner, name)
 
 
-def _of_object(owner: Any, name: str) -> Any:
-    """As `object.__getattribute__` would find it, with properties and methods left to compile."""
+def _of_data(owner: Value, name: str) -> Value:
+    """Read an attribute of a number, a string or an array."""
+    if name in ("shape", "size", "ndim", "T"):
+        return pure(getattr, owner, name)
+    if name in PURE_METHODS:
+        return _pure_method(owner, name)
+    if isinstance(owner, Num):
+        if any(hasattr(kind, name) for kind in owner.types):
+            raise _unknown(int, name)
+    elif hasattr(owner, name):
+        raise _unknown(type(owner), name)
+    return flow().throw()
+
+
+def _of_object(owner: Value, name: str) -> Value:
+    """Find an attribute as Python would, but compile any property or method and do not run it."""
     kind = type(owner)
     is_standard = isinstance(owner, type) and owner.__module__ in ("builtins", "itertools")
     is_code = isinstance(inspect.getattr_static(kind, name, None), FunctionType | property)
     if (is_standard or isinstance(owner, ModuleType | Enum)) and not is_code:
-        found = outside(owner, name, partial(getattr, owner, name))
-        return flow().throw() if found is UNBOUND else found
+        return _read_directly(owner, name, label=name)
     if isinstance(kind.__getattribute__, FunctionType):
         raise _unknown(kind, name)
     found = outside(owner, name, partial(inspect.getattr_static, owner, name))
-    is_own = not isinstance(owner, type) and name in getattr(owner, "__dict__", ())
     if found is UNBOUND:
         if hasattr(kind, "__getattr__"):
             raise _unknown(kind, name)
         flow().throw()
+    return _bound_to(owner, name, found)
+
+
+def _bound_to(owner: Value, name: str, found: Value) -> Value:
+    """Do what a descriptor's `__get__` would do with what was found under a name."""
     if isinstance(found, classmethod):
-        return MethodType(found.__func__, owner if isinstance(owner, type) else kind)
+        return MethodType(found.__func__, owner if isinstance(owner, type) else type(owner))
     if isinstance(found, staticmethod):
         return found.__func__
-    if (
-        not hasattr(type(found), "__get__")
-        or isinstance(found, partial)
-        or (is_own and not isinstance(found, property))
-    ):
+    if not hasattr(type(found), "__get__") or isinstance(found, partial):
         return found
-    if isinstance(found, FunctionType):
-        return found if isinstance(owner, type) else MethodType(found, owner)
-    if isinstance(owner, type) and issubclass(owner, Enum) and name in owner.__members__:
-        return owner[name]
-    if isinstance(found, property | cached_property) and not isinstance(owner, type):
-        return flow().call(found.fget if isinstance(found, property) else found.func, owner)
-    if inspect.ismemberdescriptor(found) and not isinstance(owner, type):
-        slot = outside(owner, f"{name} slot", partial(getattr, owner, name))
-        return flow().throw() if slot is UNBOUND else slot
-    raise _unknown(kind, name)
+    if isinstance(owner, type):
+        if isinstance(found, FunctionType):
+            return found
+        if issubclass(owner, Enum) and name in owner.__members__:
+            return owner[name]
+    elif isinstance(found, property):
+        return flow().call(found.fget, owner)
+    elif name in getattr(owner, "__dict__", ()):
+        return found
+    elif isinstance(found, FunctionType):
+        return MethodType(found, owner)
+    elif isinstance(found, cached_property):
+        return flow().call(found.func, owner)
+    elif inspect.ismemberdescriptor(found):
+        return _read_directly(owner, name, label=f"{name} slot")
+    raise _unknown(type(owner), name)
+
+
+def _read_directly(owner: Value, name: str, label: str) -> Value:
+    """Read an attribute that is known to run no code of a user's."""
+    found = outside(owner, label, partial(getattr, owner, name))
+    if found is UNBOUND:
+        flow().throw()
+    return found
 
 
 def _method_of(owner: Collection, name: str) -> Native:
@@ -129,32 +151,38 @@ def _method_of(owner: Collection, name: str) -> Native:
     raise _unknown(owner.kind, name)
 
 
-def _method_of_constant(owner: Any, name: str) -> Native:
+def _method_of_constant(owner: Value, name: str) -> Native:
+    """Give a method of a real list, set or dict, which the function may read but not change."""
     if name not in (*_READING_METHODS, "total", "most_common"):
         if not hasattr(owner, name):
             flow().throw()
         raise changes_outside()
 
-    def method(*arguments: Any) -> Any:
-        if name == "get" and len(arguments) in (1, 2):
-            default = arguments[1] if len(arguments) == 2 else None
-            try:
-                if not is_symbolic(default):
-                    return pure(owner.get, arguments[0], default)
-                has = truth(contains(owner, arguments[0]))
-                return merge(has, flow().under(has, pure, op.getitem, owner, arguments[0]), default)
-            except TooLargeError:
-                pass
-        return _method_of(as_local(owner), name).function(*arguments)
+    def method(*arguments: Value) -> Value:
+        if name == "get" and isinstance(owner, dict) and len(arguments) in (1, 2):
+            with suppress(TooLargeError):
+                return _get_by_lookup(owner, *arguments)
+        local = as_local(owner)
+        assert isinstance(local, Collection)
+        return _method_of(local, name).function(*arguments)
 
     require_inert(owner)
     return Native(method)
 
 
-def _pure_method(owner: Any, name: str) -> Native:
-    return Native(
-        lambda *arguments: pure(lambda own, *rest: getattr(own, name)(*rest), owner, *arguments)
-    )
+def _get_by_lookup(owner: dict[Value, Value], key: Value, default: Value = None) -> Value:
+    if not is_symbolic(default):
+        return pure(owner.get, key, default)
+    has_key = truth(contains(owner, key))
+    found = flow().under(has_key, pure, op.getitem, owner, key)
+    return merge(has_key, found, default)
+
+
+def _pure_method(owner: Value, name: str) -> Native:
+    def on_real_values(real_owner: Value, *arguments: Value) -> Value:
+        return getattr(real_owner, name)(*arguments)
+
+    return Native(lambda *arguments: pure(on_real_values, owner, *arguments))
 
 
 def changes_outside() -> RefusalError:

@@ -5,11 +5,13 @@ import dis
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
 
 
-def outside_values(function: FunctionType) -> Iterator[tuple[str, Any, str]]:
-    """What a function reads from outside: the name (or `module.name`), its value, and where."""
+def outside_values(function: FunctionType) -> Iterator[tuple[str, object, str]]:
+    """List what a function reads from outside: the name, its value, and where it is read.
+
+    A module's attribute is named in full, as in `math.floor`.
+    """
     enclosed = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
     known = vars(builtins) | function.__globals__
     for code in nested_code(function.__code__):
@@ -32,11 +34,13 @@ def outside_values(function: FunctionType) -> Iterator[tuple[str, Any, str]]:
 
 
 def place(code: CodeType, step: dis.Instruction | None = None) -> str:
+    """Say where an instruction stands, or else where its code starts, as "file, line 3"."""
     line = step.positions.lineno if step and step.positions else None
     return f"{Path(code.co_filename).name}, line {line or code.co_firstlineno}"
 
 
 def nested_code(code: CodeType) -> Iterator[CodeType]:
+    """List some code, and that of every function or class that is defined within it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):

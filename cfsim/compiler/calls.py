@@ -2,11 +2,10 @@
 
 import inspect
 import operator as op
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cache, lru_cache, partial, reduce
 from pathlib import Path
 from types import FunctionType, MethodType
-from typing import Any
 
 import numpy as np
 
@@ -21,47 +20,52 @@ from cfsim.compiler.mappings import as_local
 from cfsim.compiler.operators import apply, plainly
 from cfsim.compiler.origins import is_installed, is_library
 from cfsim.compiler.parameterised import Parameterised
-from cfsim.compiler.scopes import Scope, Variables, outside
+from cfsim.compiler.scopes import Scope, Variables, depend_on
 from cfsim.compiler.statements import Body
 from cfsim.compiler.syntax import local_names, syntax_of
-from cfsim.compiler.values import Collection, Num, Symbolic, is_symbolic
+from cfsim.compiler.values import Collection, Num, Operation, Symbolic, Value, is_symbolic
 
-_DEEPEST = 24
-_CACHED = type(cache(len))
+Arguments = tuple[Value, ...]
+Keywords = dict[str, Value]
+
+_DEEPEST = 24  # calls, one within another
+_CACHED: type = type(cache(len))
 _OURS = str(Path(__file__).parent.parent)
 
 
-def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+def call(function: Value, /, *arguments: Value, **keywords: Value) -> Value:
+    """Compile a call to any value."""
     return plainly(lambda each: _call(each, arguments, keywords), function)
 
 
-def _call(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+def _call(function: Value, arguments: Arguments, keywords: Keywords) -> Value:
     if isinstance(function, Closure):
         return _run(function, arguments, keywords)
     if isinstance(function, Native):
         return _natively(function.function, arguments, keywords)
     if isinstance(function, Symbolic | tuple) or not callable(function):
         flow().throw()
+    return _call_real(function, arguments, keywords)
+
+
+def _call_real(function: Operation, arguments: Arguments, keywords: Keywords) -> Value:
+    """Call a real Python object: compile its source, or use the compiler's own form of it."""
     if type(function) is MethodType and isinstance(function.__func__, FunctionType):
         return _call(function.__func__, (function.__self__, *arguments), keywords)
     if type(function) is partial:
-        given = outside(function, "arguments", lambda: (function.args, function.keywords))
-        return call(function.func, *given[0], *arguments, **given[1] | keywords)
+        depend_on(function, "arguments", lambda: (function.args, function.keywords))
+        return call(function.func, *function.args, *arguments, **function.keywords | keywords)
     if isinstance(function, Parameterised) and function.arity:
-        params = outside(function, "params", lambda: dict(function.params))
-        changes = dict(zip(params, arguments[function.arity :], strict=False))
-        return call(
-            function.definition, *arguments[: function.arity], **params | changes | keywords
-        )
-    if type(function) is _CACHED and all(
-        _is_plain_int(each) for each in (*arguments, *keywords.values())
-    ):
-        result = call(function.__wrapped__, *arguments, **keywords)
+        return _call_strategy(function, arguments, keywords)
+    # A cache takes 1, 1.0 and True for the same argument, so only ints can do without it.
+    if type(function) is _CACHED and all(map(_is_plain_int, (*arguments, *keywords.values()))):
+        result = call(vars(function)["__wrapped__"], *arguments, **keywords)
         if not isinstance(result, Collection):  # a list would be shared between the calls
             return result
     if isinstance(function, FunctionType) and not is_library(function):
         return _run(_closure_of(function), arguments, keywords)
-    if (result := _call_library(function, arguments, keywords)) is not NOTHING:
+    result = _call_library(function, arguments, keywords)
+    if result is not NOTHING:
         return result
     own_call = inspect.getattr_static(type(function), "__call__", None)
     if (
@@ -78,54 +82,71 @@ def _call(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -
     )
 
 
-def _call_library(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-    if type(function).__hash__ is None:
+def _call_strategy(strategy: Parameterised, arguments: Arguments, keywords: Keywords) -> Value:
+    """Call a strategy's function. Arguments after the view and the move replace its parameters."""
+    depend_on(strategy, "params", lambda: dict(strategy.params))
+    params = dict(strategy.params)
+    changes = dict(zip(params, arguments[strategy.arity :], strict=False))
+    return call(strategy.definition, *arguments[: strategy.arity], **params | changes | keywords)
+
+
+def _call_library(function: Operation, arguments: Arguments, keywords: Keywords) -> Value:
+    """Call a function of Python's or numpy's. Give NOTHING if the compiler does not know it."""
+    if not isinstance(function, Hashable):
         return NOTHING
     if function in BUILTINS:
         return _natively(BUILTINS[function], arguments, keywords)
-    is_ufunc = (
-        isinstance(function, np.ufunc)
-        and len(arguments) == function.nin
-        and function is not np.matmul
-    )
-    if (
-        function in PURE_FUNCTIONS or function in OPERATORS.values() or is_ufunc
-    ) and "out" not in keywords:
-        if not keywords:
-            return apply(function, *arguments)
-        count = len(arguments)
-        return pure(
-            lambda *all_: function(*all_[:count], **dict(zip(keywords, all_[count:], strict=True))),
-            *arguments,
-            *keywords.values(),
-        )
+    if _is_pure(function, len(arguments)) and "out" not in keywords:
+        return _call_pure(function, arguments, keywords)
     if function in (op.itemgetter, op.attrgetter) and not is_symbolic(arguments):
         return pure(function, *arguments)
     if type(function) in (op.itemgetter, op.attrgetter) and len(arguments) == 1:
-        kind, names = function.__reduce__()
-        get = (
-            item_of
-            if kind is op.itemgetter
-            else lambda owner, path: reduce(attribute_of, path.split("."), owner)
-        )
-        parts = tuple(get(arguments[0], name) for name in names)
-        return parts if len(parts) > 1 else parts[0]
+        return _call_getter(function, arguments[0])
     if function is partial and arguments:
         return Native(lambda *more, **named: call(*arguments, *more, **keywords | named))
     if function is getattr and len(arguments) == 2 and type(arguments[1]) is str:
-        return attribute_of(*arguments)
+        return attribute_of(arguments[0], arguments[1])
     if isinstance(function, type) and "_fields" in vars(function) and issubclass(function, tuple):
         return _natively(function, arguments, keywords)
     return NOTHING
 
 
-def _natively(
-    function: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]
-) -> Any:
+def _is_pure(function: Operation, argument_count: int) -> bool:
+    if function in PURE_FUNCTIONS or function in OPERATORS.values():
+        return True
+    if not isinstance(function, np.ufunc) or function is np.matmul:
+        return False
+    return argument_count == function.nin  # one more would be an array to write to
+
+
+def _call_pure(function: Operation, arguments: Arguments, keywords: Keywords) -> Value:
+    if not keywords:
+        return apply(function, *arguments)
+
+    def by_position(*values: Value) -> Value:
+        named = dict(zip(keywords, values[len(arguments) :], strict=True))
+        return function(*values[: len(arguments)], **named)
+
+    return pure(by_position, *arguments, *keywords.values())
+
+
+def _call_getter(getter: Operation, owner: Value) -> Value:
+    """Apply an `itemgetter` or an `attrgetter`."""
+    keys = getter.__reduce__()[1]  # nothing else tells what it gets
+    if isinstance(getter, op.itemgetter):
+        parts = tuple(item_of(owner, key) for key in keys)
+    else:
+        parts = tuple(reduce(attribute_of, path.split("."), owner) for path in keys)
+    return parts if len(parts) > 1 else parts[0]
+
+
+def _natively(function: Callable[..., Value], arguments: Arguments, keywords: Keywords) -> Value:
+    """Run a function of the compiler's own, and refuse arguments that it does not take."""
     try:
-        _signature_of(getattr(function, "__func__", function)).bind(
-            *[None][: inspect.ismethod(function)], *arguments, **keywords
-        )
+        if inspect.ismethod(function):
+            _signature_of(function.__func__).bind(function.__self__, *arguments, **keywords)
+        else:
+            _signature_of(function).bind(*arguments, **keywords)
     except TypeError:
         raise RefusalError(
             "a call with those arguments", "Check them, or use a simpler form."
@@ -136,23 +157,32 @@ def _natively(
 _signature_of = lru_cache(maxsize=256)(inspect.signature)
 
 
-def _is_plain_int(value: Any) -> bool:
+def _is_plain_int(value: Value) -> bool:
     return type(value) is int or (isinstance(value, Num) and value.types == {int})
 
 
 def _closure_of(function: FunctionType) -> Closure:
-    code, defaults, keywords = outside(
+    code = function.__code__
+    depend_on(
         function,
         "definition",
         lambda: (function.__code__, function.__defaults__, function.__kwdefaults__),
     )
-    file = None if code.co_filename.startswith((_OURS, "<cfsim ")) else code.co_filename
-    if (key := ("syntax", function)) not in flow().memo:
+    key = ("syntax", function)
+    if key not in flow().memo:
         flow().memo[key] = syntax_of(code)
-    return Closure(flow().memo[key], function, defaults or (), keywords or {}, file)
+    is_ours = code.co_filename.startswith((_OURS, "<cfsim "))
+    return Closure(
+        syntax=flow().memo[key],
+        scope=function,
+        defaults=function.__defaults__ or (),
+        keyword_defaults=function.__kwdefaults__ or {},
+        file=None if is_ours else code.co_filename,
+    )
 
 
-def _run(function: Closure, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+def _run(function: Closure, arguments: Arguments, keywords: Keywords) -> Value:
+    """Compile a function's body in place of the call."""
     current = flow()
     place = flow().place
     if current.depth > _DEEPEST:
@@ -171,27 +201,25 @@ def _run(function: Closure, arguments: tuple[Any, ...], keywords: dict[str, Any]
     return result
 
 
-def _bound(function: Closure, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Variables:
-    given = function.syntax.args
-    names = [each.arg for each in (*given.posonlyargs, *given.args)]
-    by_keyword = [each.arg for each in (*given.args, *given.kwonlyargs)]
-    variables = dict(zip(names, arguments, strict=False))
-    extra = {name: value for name, value in keywords.items() if name not in by_keyword}
-    is_twice = any(name in variables for name in keywords if name not in extra)
-    flow().fail(
-        is_twice
-        or (len(arguments) > len(names) and not given.vararg)
-        or (bool(extra) and not given.kwarg)
-    )
-    defaults = (
-        dict(zip(names[::-1], function.defaults[::-1], strict=False)) | function.keyword_defaults
-    )
-    variables = (
-        defaults | variables | {name: keywords[name] for name in keywords if name not in extra}
-    )
-    flow().fail(any(name not in variables for name in (*names, *by_keyword)))
-    if given.vararg:
-        variables[given.vararg.arg] = arguments[len(names) :]
-    if given.kwarg:
-        variables[given.kwarg.arg] = as_local(extra)
+def _bound(function: Closure, arguments: Arguments, keywords: Keywords) -> Variables:
+    """Give each parameter its value. Every lane faults if the arguments do not fit."""
+    takes = function.syntax.args
+    by_position = [each.arg for each in (*takes.posonlyargs, *takes.args)]
+    by_keyword = [each.arg for each in (*takes.args, *takes.kwonlyargs)]
+    positional = dict(zip(by_position, arguments, strict=False))
+    named = {name: value for name, value in keywords.items() if name in by_keyword}
+    extra_arguments = arguments[len(by_position) :]
+    extra_keywords = {name: value for name, value in keywords.items() if name not in by_keyword}
+    defaults = dict(zip(reversed(by_position), reversed(function.defaults), strict=False))
+    variables = defaults | function.keyword_defaults | positional | named
+
+    is_given_twice = any(name in positional for name in named)
+    is_missing = any(name not in variables for name in (*by_position, *by_keyword))
+    has_too_many = (extra_arguments and not takes.vararg) or (extra_keywords and not takes.kwarg)
+    if is_given_twice or is_missing or has_too_many:
+        flow().throw()
+    if takes.vararg:
+        variables[takes.vararg.arg] = extra_arguments
+    if takes.kwarg:
+        variables[takes.kwarg.arg] = as_local(extra_keywords)
     return variables

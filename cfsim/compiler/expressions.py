@@ -2,69 +2,95 @@
 
 import ast
 import operator as op
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from types import FunctionType
+from typing import Any, TypeVar
 
 from cfsim.compiler.attributes import attribute_of, changes_outside
-from cfsim.compiler.flow import NOTHING, Mask, RaisedError, RefusalError, both, either, flow, unless
+from cfsim.compiler.flow import (
+    NOTHING,
+    Mask,
+    Nothing,
+    RaisedError,
+    RefusalError,
+    both,
+    either,
+    flow,
+    unless,
+)
 from cfsim.compiler.library import BUILTINS, pairs_in, unpacked
-from cfsim.compiler.lists import Items, Stream, drained, item_of
+from cfsim.compiler.lists import Items, Stream, drained, is_symbolic_cut, item_of
 from cfsim.compiler.lookups import TooLargeError, pure
-from cfsim.compiler.mappings import Cells, Members, as_local, cells_from
+from cfsim.compiler.mappings import Cells, Members, as_local, cells_from, key_and_value
 from cfsim.compiler.operators import apply, contains, entries_of, identical, plainly, truth
 from cfsim.compiler.scopes import UNBOUND, Scope
-from cfsim.compiler.syntax import Function
+from cfsim.compiler.syntax import Function, names_in
 from cfsim.compiler.values import (
     Entry,
     Num,
+    Operation,
     Symbolic,
     Unusable,
+    Value,
     for_each_case,
-    is_symbolic,
     merge,
     merge_all,
     number,
     pick,
 )
 
-OPERATORS = {
+OPERATORS: dict[type[ast.AST], Operation] = {
     ast.Add: op.add, ast.Sub: op.sub, ast.Mult: op.mul, ast.Div: op.truediv, ast.Pow: op.pow,
     ast.FloorDiv: op.floordiv, ast.Mod: op.mod, ast.LShift: op.lshift, ast.RShift: op.rshift,
     ast.BitOr: op.or_, ast.BitXor: op.xor, ast.BitAnd: op.and_,
     ast.USub: op.neg, ast.UAdd: op.pos, ast.Invert: op.invert,
     ast.Eq: op.eq, ast.NotEq: op.ne, ast.Lt: op.lt, ast.LtE: op.le, ast.Gt: op.gt, ast.GtE: op.ge,
 }  # fmt: skip
-_CONVERSIONS = {-1: lambda value: value, ord("s"): str, ord("r"): repr, ord("a"): ascii}
+_CONVERSIONS: dict[int, Operation] = {
+    -1: lambda value: value,
+    ord("s"): str,
+    ord("r"): repr,
+    ord("a"): ascii,
+}
+
+T = TypeVar("T")
 
 
 @dataclass(eq=False)
 class Closure(Symbolic):
-    """A function that is defined inside the one being compiled."""
+    """A function that is ready to compile: its syntax, its defaults, and the scope around it."""
 
     syntax: Function
-    scope: Any
-    defaults: Sequence[Any]
-    keyword_defaults: dict[str, Any]
+    scope: Scope | FunctionType
+    defaults: Sequence[Value]
+    keyword_defaults: dict[str, Value]
     file: str | None
 
 
 class Expressions:
+    """Compiles the expressions of one scope."""
+
     def __init__(self, scope: Scope, file: str | None) -> None:
-        """`file` is None for cfsim's own code, whose lines mean nothing to a user."""
         self.scope = scope
         self.file = file
-        self.statement_lanes: Mask = None
+        """None for cfsim's own code, whose lines mean nothing to a user."""
+        self.statement_lanes: Mask | None = None
+        """The lanes that began the statement. None in a comprehension or a lambda."""
 
-    def visit(self, node: ast.AST) -> Any:
-        if self.file:
-            flow().place = self.file, node.lineno  # type: ignore[attr-defined]
-        if (method := getattr(self, f"visit_{type(node).__name__}", None)) is None:
+    def visit(self, node: ast.expr | ast.stmt) -> Value:
+        self._mark(node)
+        method = getattr(self, f"visit_{type(node).__name__}", None)
+        if method is None:
             words = ast.unparse(node).partition("\n")[0]
             raise RefusalError(f"`{words:.40}`", "Write it with assignments, if, for and return.")
         return method(node)
 
+    def _test(self, node: ast.expr) -> Mask:
+        return truth(self.visit(node))
+
     def _values(self, nodes: Sequence[ast.expr]) -> list[Entry]:
+        """Compile the elements of a display or the arguments of a call, spreading any `*`."""
         found: list[Entry] = []
         for node in nodes:
             if isinstance(node, ast.Starred):
@@ -73,19 +99,20 @@ class Expressions:
                 found.append(Entry(True, self.visit(node)))
         return found
 
-    def _mark(self, node: ast.expr) -> None:
+    def _mark(self, node: ast.expr | ast.stmt) -> None:
+        """Note the line to blame for any fault or refusal that follows."""
         if self.file:
             flow().place = self.file, node.lineno
 
-    def visit_Constant(self, node: ast.Constant) -> Any:
+    def visit_Constant(self, node: ast.Constant) -> Value:
         return node.value
 
-    def visit_Name(self, node: ast.Name) -> Any:
+    def visit_Name(self, node: ast.Name) -> Value:
         if node.id.startswith("__"):
             raise RefusalError(f"the name {node.id}", "Give it a name with at most one leading _.")
         return self.scope.read(node.id)
 
-    def visit_NamedExpr(self, node: ast.NamedExpr) -> Any:
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> Value:
         if self.statement_lanes is None:
             raise RefusalError(
                 ":= inside a comprehension or a lambda", "Use a for loop, or a helper."
@@ -96,36 +123,36 @@ class Expressions:
         variables[node.target.id] = merge(lanes, value, variables.get(node.target.id, UNBOUND))
         return value
 
-    def visit_Tuple(self, node: ast.Tuple) -> Any:
+    def visit_Tuple(self, node: ast.Tuple) -> Value:
         return BUILTINS[tuple](Items(tuple, self._values(node.elts)))
 
-    def visit_List(self, node: ast.List) -> Any:
+    def visit_List(self, node: ast.List) -> Value:
         return Items(list, self._values(node.elts))
 
-    def visit_Set(self, node: ast.Set) -> Any:
+    def visit_Set(self, node: ast.Set) -> Value:
         return Members(set, self._values(node.elts))
 
-    def visit_Dict(self, node: ast.Dict) -> Any:
-        pairs = []
+    def visit_Dict(self, node: ast.Dict) -> Value:
+        pairs: list[Entry] = []
         for key, value in zip(node.keys, node.values, strict=True):
-            pairs += (
-                [Entry(True, (self.visit(key), self.visit(value)))]
-                if key
-                else pairs_in(self.visit(value))
-            )
+            if key is None:  # as in {**other}
+                pairs += pairs_in(self.visit(value))
+            else:
+                pairs.append(Entry(True, (self.visit(key), self.visit(value))))
         return cells_from(dict, pairs)
 
-    def visit_Slice(self, node: ast.Slice) -> Any:
-        return slice(*(part and self.visit(part) for part in (node.lower, node.upper, node.step)))
+    def visit_Slice(self, node: ast.Slice) -> Value:
+        parts = (node.lower, node.upper, node.step)
+        return slice(*(None if part is None else self.visit(part) for part in parts))
 
-    def visit_Attribute(self, node: ast.Attribute) -> Any:
+    def visit_Attribute(self, node: ast.Attribute) -> Value:
         return attribute_of(self.visit(node.value), node.attr)
 
-    def visit_Subscript(self, node: ast.Subscript) -> Any:
+    def visit_Subscript(self, node: ast.Subscript) -> Value:
         whole = self.visit(node.value)
         key = self.visit(node.slice)
         cuts = [part for part in key if isinstance(part, slice)] if isinstance(key, tuple) else []
-        if any(is_symbolic((cut.start, cut.stop, cut.step)) for cut in cuts):
+        if any(map(is_symbolic_cut, cuts)):
             raise RefusalError(
                 "slicing an array at a place that depends on the position", "Slice a list."
             )
@@ -137,7 +164,7 @@ class Expressions:
         found = item_of(whole, key)
         return as_local(found) if isinstance(key, slice) else found
 
-    def visit_BinOp(self, node: ast.BinOp) -> Any:
+    def visit_BinOp(self, node: ast.BinOp) -> Value:
         if isinstance(node.op, ast.MatMult):
             raise RefusalError(
                 "a matrix product, whose sums have no fixed order",
@@ -148,72 +175,71 @@ class Expressions:
         self._mark(node)
         return as_local(apply(OPERATORS[type(node.op)], left, right))
 
-    def visit_UnaryOp(self, node: ast.UnaryOp) -> Any:
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> Value:
         value = self.visit(node.operand)
         if isinstance(node.op, ast.Not):
             return number(unless(truth(value)), bool)
         return apply(OPERATORS[type(node.op)], value)
 
-    def visit_BoolOp(self, node: ast.BoolOp) -> Any:
-        def from_(place: int) -> Any:
+    def visit_BoolOp(self, node: ast.BoolOp) -> Value:
+        is_and = isinstance(node.op, ast.And)
+
+        def from_(place: int) -> Value:
             value = self.visit(node.values[place])
             if place == len(node.values) - 1:
                 return value
-            goes_on = truth(value) if isinstance(node.op, ast.And) else unless(truth(value))
-            return _unless_it_goes_on(
-                value,
-                goes_on,
-                flow().under(goes_on, from_, place + 1),
-                isinstance(node.op, ast.And),
-            )
+            goes_on = truth(value) if is_and else unless(truth(value))
+            rest = flow().under(goes_on, from_, place + 1)
+            return _short_circuit(value, goes_on, rest, is_and=is_and)
 
         return from_(0)
 
-    def visit_Compare(self, node: ast.Compare) -> Any:
-        def from_(place: int, left: Any) -> Any:
+    def visit_Compare(self, node: ast.Compare) -> Value:
+        def from_(place: int, left: Value) -> Value:
             right = self.visit(node.comparators[place])
             value = _compare(node.ops[place], left, right)
             if place == len(node.ops) - 1:
                 return value
-            holds = truth(value)
-            return _unless_it_goes_on(
-                value, holds, flow().under(holds, from_, place + 1, right), True
-            )
+            goes_on = truth(value)
+            rest = flow().under(goes_on, from_, place + 1, right)
+            return _short_circuit(value, goes_on, rest, is_and=True)
 
         return from_(0, self.visit(node.left))
 
-    def visit_IfExp(self, node: ast.IfExp) -> Any:
-        test = truth(self.visit(node.test))
+    def visit_IfExp(self, node: ast.IfExp) -> Value:
+        test = self._test(node.test)
         sides = (test, node.body), (unless(test), node.orelse)
         return merge_all([(mask, flow().under(mask, self.visit, side)) for mask, side in sides])
 
-    def visit_JoinedStr(self, node: ast.JoinedStr) -> Any:
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> Value:
         return pure(lambda *parts: "".join(parts), *map(self.visit, node.values))
 
-    def visit_FormattedValue(self, node: ast.FormattedValue) -> Any:
+    def visit_FormattedValue(self, node: ast.FormattedValue) -> Value:
         value = self.visit(node.value)
         spec = self.visit(node.format_spec) if node.format_spec else ""
         return pure(lambda each, how: format(_CONVERSIONS[node.conversion](each), how), value, spec)
 
     def visit_Lambda(self, node: Function) -> Closure:
-        given = node.args
-        keywords = zip(given.kwonlyargs, given.kw_defaults, strict=True)
-        defaults = [self.visit(default) for default in given.defaults]
-        return Closure(
-            node, self.scope, defaults, {a.arg: self.visit(d) for a, d in keywords if d}, self.file
-        )
+        defaults = [self.visit(default) for default in node.args.defaults]
+        keywords = zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True)
+        keyword_defaults = {name.arg: self.visit(default) for name, default in keywords if default}
+        return Closure(node, self.scope, defaults, keyword_defaults, self.file)
 
-    def visit_Call(self, node: ast.Call) -> Any:
+    def visit_Call(self, node: ast.Call) -> Value:
         function = self.visit(node.func)
         arguments = self._values(node.args)
-        keywords = {}
+        varies = any(entry.guard is not True or entry.disorder for entry in arguments)
+        keywords: dict[Any, Value] = {}  # a `**` can bring keys of any type
         for keyword in node.keywords:
-            value = self.visit(keyword.value)
-            for entry in [Entry(True, (keyword.arg, value))] if keyword.arg else pairs_in(value):
-                flow().fail(entry.value[0] in keywords)
-                keywords[entry.value[0]] = entry.value[1]
-                arguments += [] if entry.guard is True else [entry]
-        if any(entry.guard is not True or entry.disorder for entry in arguments):
+            given = self.visit(keyword.value)
+            pairs = [Entry(True, (keyword.arg, given))] if keyword.arg else pairs_in(given)
+            for pair in pairs:
+                name, value = key_and_value(pair)
+                flow().fail(name in keywords)
+                keywords[name] = value
+                if pair.guard is not True:
+                    varies = True
+        if varies:
             raise RefusalError(
                 "a * or ** whose length depends on the position", "Pass the list itself."
             )
@@ -223,67 +249,75 @@ class Expressions:
     def visit_GeneratorExp(self, node: ast.GeneratorExp | ast.ListComp | ast.SetComp) -> Stream:
         return Stream(self._comprehension(node.generators, node.elt))
 
-    def visit_ListComp(self, node: ast.ListComp) -> Any:
+    def visit_ListComp(self, node: ast.ListComp) -> Value:
         return Items(list, self._comprehension(node.generators, node.elt))
 
-    def visit_SetComp(self, node: ast.SetComp) -> Any:
+    def visit_SetComp(self, node: ast.SetComp) -> Value:
         return Members(set, self._comprehension(node.generators, node.elt))
 
-    def visit_DictComp(self, node: ast.DictComp) -> Any:
+    def visit_DictComp(self, node: ast.DictComp) -> Value:
         pair = ast.copy_location(ast.Tuple([node.key, node.value], ast.Load()), node)
         return cells_from(dict, list(self._comprehension(node.generators, pair)))
 
     def _comprehension(
         self, loops: Sequence[ast.comprehension], element: ast.expr
     ) -> Iterator[Entry]:
-        names = [n.id for loop in loops for n in ast.walk(loop.target) if isinstance(n, ast.Name)]
+        """Work out the first iterable now, as Python does, and the rest when it is asked for."""
+        names = [name for loop in loops for name in names_in(loop.target)]
         inner = Expressions(Scope(names, self.scope), self.file)
-        return inner._produce(
-            loops, element, entries_of(self.visit(loops[0].iter)), is_outermost=True
-        )
+        entries = entries_of(self.visit(loops[0].iter))
+        return inner._produce_and_close(loops, element, entries)
+
+    def _produce_and_close(
+        self, loops: Sequence[ast.comprehension], element: ast.expr, entries: Iterable[Entry]
+    ) -> Iterator[Entry]:
+        yield from self._produce(loops, element, entries)
+        # A lambda that outlives the loop would see each lane's last element.
+        refusal = RefusalError("a function that outlives its comprehension", "Use a for loop.")
+        self.scope.variables = dict.fromkeys(self.scope.names, Unusable(refusal))
 
     def _produce(
-        self,
-        loops: Sequence[ast.comprehension],
-        element: ast.expr,
-        entries: Iterable[Entry],
-        *,
-        is_outermost: bool = False,
+        self, loops: Sequence[ast.comprehension], element: ast.expr, entries: Iterable[Entry]
     ) -> Iterator[Entry]:
+        """Run the first of a comprehension's loops over `entries`, with the others inside it."""
+        loop, *inner_loops = loops
         for entry in entries:
             flow().check_size()
-            with flow().without_effects(entry.disorder):
-                guard = entry.guard
-                if flow().under(guard, self.assign, loops[0].target, entry.value) is NOTHING:
-                    continue
-                for test in loops[0].ifs:
-                    passes = flow().under(guard, lambda test=test: truth(self.visit(test)))
-                    guard = both(guard, passes is not NOTHING and passes)
-                if len(loops) == 1:
-                    made = flow().under(guard, self.visit, element)
-                else:
-                    made = flow().under(guard, lambda: drained(self.visit(loops[1].iter)))
-            if made is not NOTHING and len(loops) == 1:
-                yield Entry(guard, made, entry.disorder)
-            elif made is not NOTHING:
-                within = [
-                    Entry(both(guard, e.guard), e.value, entry.disorder or e.disorder) for e in made
-                ]
-                yield from self._produce(loops[1:], element, within)
-        if is_outermost:  # a lambda that outlives the loop would see each lane's last element
-            late = Unusable(
-                RefusalError("a function that outlives its comprehension", "Use a for loop.")
-            )
-            self.scope.variables = dict.fromkeys(self.scope.names, late)
+            if inner_loops:
+                guard, inners = self._for_entry(loop, entry, self._drained, inner_loops[0].iter)
+                if inners is not NOTHING:
+                    within = [
+                        Entry(both(guard, each.guard), each.value, entry.disorder or each.disorder)
+                        for each in inners
+                    ]
+                    yield from self._produce(inner_loops, element, within)
+            else:
+                guard, value = self._for_entry(loop, entry, self.visit, element)
+                if value is not NOTHING:
+                    yield Entry(guard, value, entry.disorder)
 
-    def assign(self, target: ast.expr, value: Any) -> None:
+    def _for_entry(
+        self, loop: ast.comprehension, entry: Entry, work: Callable[[ast.expr], T], node: ast.expr
+    ) -> tuple[Mask, T | Nothing]:
+        """Bind a loop's target, and work on a node in the lanes that pass the loop's tests."""
+        with flow().without_effects(entry.disorder):
+            guard = entry.guard
+            if flow().under(guard, self.assign, loop.target, entry.value) is NOTHING:
+                return False, NOTHING
+            for test in loop.ifs:
+                guard = both(guard, flow().test_under(guard, self._test, test))
+            return guard, flow().under(guard, work, node)
+
+    def _drained(self, node: ast.expr) -> list[Entry]:
+        return drained(self.visit(node))
+
+    def assign(self, target: ast.expr, value: Value) -> None:
         match target:
             case ast.Name(name):
                 self.scope.variables[name] = value
-            case ast.Tuple(parts) | ast.List(parts) if not any(
-                isinstance(p, ast.Starred) for p in parts
-            ):
+            case ast.Tuple(parts) | ast.List(parts) if not _has_star(parts):
                 values = for_each_case(lambda each: tuple(unpacked(each, len(parts))), value)
+                assert isinstance(values, tuple)
                 for part, each in zip(parts, values, strict=True):
                     self.assign(part, each)
             case ast.Subscript(whole, key):
@@ -294,8 +328,14 @@ class Expressions:
                 raise RefusalError("unpacking with *", "Index and slice instead.")
 
 
-def set_item(whole: Any, key: Any, value: Any) -> None:
-    def on_one_case(whole: Any, key: Any) -> None:
+def _has_star(targets: Sequence[ast.expr]) -> bool:
+    return any(isinstance(target, ast.Starred) for target in targets)
+
+
+def set_item(whole: Value, key: Value, value: Value) -> None:
+    """Compile `whole[key] = value`."""
+
+    def on_one_case(whole: Value, key: Value) -> None:
         if not isinstance(whole, Items | Cells):
             raise changes_outside()
         whole.set_item(key, value)
@@ -303,18 +343,26 @@ def set_item(whole: Any, key: Any, value: Any) -> None:
     plainly(on_one_case, whole, key)
 
 
-def _unless_it_goes_on(value: Any, goes_on: Mask, rest: Any, is_and: bool) -> Any:
-    """`and` or `or`. Truth values take one instruction."""
+def _short_circuit(value: Value, goes_on: Mask, rest: Value, *, is_and: bool) -> Value:
+    """Finish an `and` or an `or`: it is `rest` in the lanes that go on, and else `value`."""
     if rest is NOTHING and goes_on is True:
         raise RaisedError
-    if all(type(v) is bool or (isinstance(v, Num) and v.types == {bool}) for v in (value, rest)):
-        found = number((both if is_and else either)(truth(value), truth(rest)), bool)
-        sides = (rest, value) if is_and else (value, rest)
-        return found.made_by(pick, value, *sides) if isinstance(found, Num) else found
-    return merge(goes_on, rest, value)
+    if not (_is_bool(value) and _is_bool(rest)):
+        return merge(goes_on, rest, value)
+    combine = both if is_and else either  # truth values take one instruction
+    found = number(combine(truth(value), truth(rest)), bool)
+    if not isinstance(found, Num):
+        return found
+    if is_and:
+        return found.made_by(pick, value, rest, value)
+    return found.made_by(pick, value, value, rest)
 
 
-def _compare(operator: ast.cmpop, left: Any, right: Any) -> Any:
+def _is_bool(value: Value) -> bool:
+    return type(value) is bool or (isinstance(value, Num) and value.types == {bool})
+
+
+def _compare(operator: ast.cmpop, left: Value, right: Value) -> Value:
     if isinstance(operator, ast.In | ast.NotIn):
         found = contains(right, left)
     elif isinstance(operator, ast.Is | ast.IsNot):

@@ -5,16 +5,24 @@ exception, and for every guess about a number's size that turns out wrong.
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from enum import Enum, auto
+from typing import Any, Final, Literal, NamedTuple, NoReturn, TypedDict, TypeVar, Unpack
 
+from cfsim.compiler.reads import Read
 from cfsim.simd.emitter import builder
 from cfsim.simd.lanes import Lanes, Number, where
 
-Mask = Any  # True, False, or `Lanes` of truth values
+Mask = bool | Lanes
+"""In which lanes something is so: all of them, none, or as worked out at run time."""
+Place = tuple[str, int]
+"""A file, and a line in it."""
+Note = Literal["rules", "played", "moves"]
+
+T = TypeVar("T")
 
 _MOST_INSTRUCTIONS = 45_000
 _MOST_SECONDS = 10
@@ -22,19 +30,45 @@ SIMPLIFY = "Nest fewer loops, use min or max in place of sorting, or ask the vie
 
 
 def both(a: Mask, b: Mask) -> Mask:
+    """Give the lanes that are in both masks, with no instruction if the answer is known."""
     if a is True or b is False or a is b:
         return b
-    return a if b is True or a is False else a & b
+    if b is True or a is False:
+        return a
+    lanes: Lanes = a & b
+    return lanes
 
 
 def either(a: Mask, b: Mask) -> Mask:
+    """Give the lanes that are in either mask, with no instruction if the answer is known."""
     if a is False or b is True or a is b:
         return b
-    return a if b is False or a is True else a | b
+    if b is False or a is True:
+        return a
+    lanes: Lanes = a | b
+    return lanes
 
 
 def unless(mask: Mask) -> Mask:
-    return mask ^ True if isinstance(mask, Lanes) else not mask
+    """Give the lanes that are not in the mask."""
+    if not isinstance(mask, Lanes):
+        return not mask
+    lanes: Lanes = mask ^ True
+    return lanes
+
+
+def in_all(masks: Iterable[Mask]) -> Mask:
+    found: Mask = True
+    for mask in masks:
+        found = both(found, mask)
+    return found
+
+
+def in_any(masks: Iterable[Mask]) -> Mask:
+    found: Mask = False
+    for mask in masks:
+        found = either(found, mask)
+    return found
 
 
 @dataclass(frozen=True)
@@ -42,63 +76,103 @@ class Plan:
     """How to compile. It starts with what runs fastest, and a refusal may ask for another."""
 
     fixes_parameters: bool = False
+    """Compile the parameters' values in, in place of reading them at run time."""
     orders_played: bool = False
+    """List `view.played` in the order of play, which the engine must then keep."""
     lists_moves: bool = False
+    """Write `max(view.moves, ...)` out, in place of looping over the moves at run time."""
     packs_moves: bool = False
     """List each lane's own first moves, in place of every move that the set allows."""
     while_turns: int = 8
+    """How many turns of a `while` to write out. A lane that needs more faults."""
+
+
+class PlanChanges(TypedDict, total=False):
+    """The fields of a `Plan` that a refusal may ask to change."""
+
+    orders_played: bool
+    lists_moves: bool
+    packs_moves: bool
+    while_turns: int
 
 
 class RefusalError(Exception):
     """Something is not known to mean the same when compiled."""
 
-    def __init__(self, construct: str, rewrite: str, **retry: Any) -> None:
+    def __init__(self, construct: str, rewrite: str, **retry: Unpack[PlanChanges]) -> None:
         super().__init__(construct)
         self.construct = construct
         self.rewrite = rewrite
         self.retry = retry
-        self.place: tuple[str, int] | None = None
+        self.place: Place | None = None
 
 
 class RaisedError(Exception):
     """Every running lane has faulted."""
 
 
-NOTHING: Any = type("Nothing", (), {})()
-"""The value of code that no lane finishes."""
+class Nothing(Enum):
+    """The type of `NOTHING`, which is the value of code that no lane finishes."""
+
+    NOTHING = auto()
+
+
+NOTHING: Final = Nothing.NOTHING
+
+
+class Site(NamedTuple):
+    """Somewhere that a lane may fault."""
+
+    place: Place
+    is_long_loop: bool
+
+
+class _Ban(NamedTuple):
+    """Nothing that was made before `since` may change."""
+
+    since: int
+    refusal: RefusalError
 
 
 @dataclass
 class Flow:
+    """The state of one attempt to compile a function."""
+
     plan: Plan
-    place: tuple[str, int]
+    place: Place
     """The file and line that is being compiled."""
-    call: Callable[..., Any]
+    call: Callable[..., object]
     """Calls any value, for builtins that take a function."""
     live: Mask = True
+    """The lanes that are running."""
     faults: list[tuple[Mask, Number]] = field(default_factory=list)
     """Each with its reason: 1 for the first of `sites`, and so on."""
-    sites: dict[tuple[tuple[str, int], bool], int] = field(default_factory=dict)
-    """Places at which a lane may fault, and whether that is for a loop's going on too long."""
-    notes: set[str] = field(default_factory=set)
+    sites: dict[Site, int] = field(default_factory=dict)
+    """The reason that stands for each site."""
+    notes: set[Note] = field(default_factory=set)
     """Which of `view.rules`, `view.played` and `view.moves` were gone through."""
-    memo: dict[Any, Any] = field(default_factory=dict)
-    reads: list[Any] = field(default_factory=list)
+    memo: dict[tuple[object, ...], Any] = field(default_factory=dict)
+    """What has been worked out already. The first part of a key says what sort of thing it is."""
+    reads: list[Read] = field(default_factory=list)
     """What was read from outside the function."""
     depth: int = 0
+    """How many calls are under way."""
     clock: int = 0
-    _bans: list[tuple[int, RefusalError]] = field(default_factory=list)
+    """Counts up, so that a collection can be told to be older than a ban on effects."""
+    _bans: list[_Ban] = field(default_factory=list)
     _deadline: float = field(default_factory=lambda: time.thread_time() + _MOST_SECONDS)
 
     def fail(self, lanes: Mask, *, is_long_loop: bool = False) -> None:
-        if (failed := both(self.live, lanes)) is not False:
-            reason = self.sites.setdefault((self.place, is_long_loop), len(self.sites) + 1)
+        """Make those of the lanes that are running fault. Raise `RaisedError` if that is all."""
+        failed = both(self.live, lanes)
+        if failed is not False:
+            reason = self.sites.setdefault(Site(self.place, is_long_loop), len(self.sites) + 1)
             self.faults.append((failed, reason))
         if lanes is True:
             raise RaisedError
 
     def fault_code(self, first: int = 0) -> Number:
-        """Each lane's earliest reason, or 0. Those faults are then forgotten."""
+        """Give each lane's earliest reason to fault, or 0, and forget those faults."""
         code: Number = 0
         while len(self.faults) > first:
             lanes, reason = self.faults.pop()
@@ -107,14 +181,18 @@ class Flow:
 
     @property
     def needs_order(self) -> bool:
-        """Python, given a choice to make, may look at the played tiles in any way."""
+        """Whether the engine must keep the order in which tiles were played.
+
+        After a fault Python makes the choice, and it may look at the played tiles in any way.
+        """
         return self.plan.orders_played or ("played" in self.notes and bool(self.sites))
 
     def throw(self) -> NoReturn:
+        """Make every running lane fault, as Python would raise here."""
         self.fail(True)
         raise AssertionError
 
-    def under(self, mask: Mask, work: Callable[..., Any], *arguments: Any) -> Any:
+    def under(self, mask: Mask, work: Callable[..., T], *arguments: object) -> T | Nothing:
         """Do some work in those running lanes that are in `mask`."""
         if mask is False:
             return NOTHING
@@ -129,11 +207,19 @@ class Flow:
         finally:
             self.live = before
 
+    def test_under(self, mask: Mask, test: Callable[..., Mask], *arguments: object) -> Mask:
+        """Work out a mask as `under` does. It is False if no lane finishes."""
+        passes = self.under(mask, test, *arguments)
+        return False if passes is NOTHING else passes
+
     @contextmanager
     def without_effects(self, refusal: RefusalError | None) -> Iterator[None]:
-        """For code that does not run in Python's order, and so must change nothing outside it."""
+        """Refuse changes to anything made earlier, for code that runs out of Python's order.
+
+        With no refusal to raise, it bans nothing.
+        """
         if refusal:
-            self._bans.append((self.tick(), refusal))
+            self._bans.append(_Ban(self.tick(), refusal))
         try:
             yield
         finally:
@@ -141,14 +227,16 @@ class Flow:
                 self._bans.pop()
 
     def note_effect(self, born: int) -> None:
-        if self._bans and born < self._bans[-1][0]:
-            raise self._bans[-1][1]
+        """Check that something made at that tick of the clock may be changed now."""
+        if self._bans and born < self._bans[-1].since:
+            raise self._bans[-1].refusal
 
     def tick(self) -> int:
         self.clock += 1
         return self.clock
 
     def check_size(self) -> None:
+        """Refuse code that has grown too large, or has taken too long to compile."""
         size = sum(len(block.instructions) for block in builder().function.blocks)
         if "moves" in self.notes and not self.plan.packs_moves and size > _MOST_INSTRUCTIONS // 3:
             raise RefusalError("its size", SIMPLIFY, packs_moves=True)
@@ -160,11 +248,13 @@ _current: ContextVar[Flow] = ContextVar("flow")
 
 
 def flow() -> Flow:
+    """Give the attempt that is under way."""
     return _current.get()
 
 
 @contextmanager
 def flowing(new: Flow) -> Iterator[Flow]:
+    """Make this the attempt that is under way, and tell any refusal where it arose."""
     token = _current.set(new)
     try:
         yield new

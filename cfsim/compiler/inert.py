@@ -6,6 +6,7 @@ import math
 import operator
 import statistics
 from collections import Counter, OrderedDict
+from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
@@ -17,7 +18,7 @@ from types import (
     ModuleType,
     SimpleNamespace,
 )
-from typing import Any
+from typing import TypeGuard
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from cfsim.compiler.flow import RefusalError, flow
 _ATOMS = {type(None), bool, int, float, complex, str, bytes, range, slice, Fraction, Decimal}
 _ATOMS |= {FunctionType, BuiltinFunctionType, MethodType, ModuleType, partial, np.ufunc, type}
 _SEQUENCES = {tuple, list, set, frozenset}
-MAPPINGS = {dict, Counter, OrderedDict, MappingProxyType}
+_MAPPINGS = {dict, Counter, OrderedDict, MappingProxyType}
 _PLAIN_BASES = {object, tuple, int, str, SimpleNamespace}
 _PLAIN_BASES |= {enum.Enum, enum.IntEnum, enum.StrEnum, enum.ReprEnum}
 _HARMLESS = {"__init__", "__new__", "__post_init__", "__call__", "__getnewargs__", "__replace__"}
@@ -50,33 +51,41 @@ PURE_METHODS = {
 }
 
 
-def require_inert(value: Any) -> None:
-    if (
-        type(value) in _ATOMS
-        or isinstance(value, np.generic)
-        or ("inert", id(value)) in flow().memo
-    ):
+def require_inert(value: object) -> None:
+    """Refuse a value if an operation on it, or on any part of it, could run a user's code."""
+    if type(value) in _ATOMS or isinstance(value, np.generic):
         return
-    flow().memo["inert", id(value)] = value
-    if type(value) is np.ndarray and not value.dtype.hasobject:
+    key = ("inert", id(value))
+    if key in flow().memo:
         return
-    if type(value) in MAPPINGS:
-        parts = [*value, *value.values()]
-    elif type(value) in _SEQUENCES or (isinstance(value, tuple) and _has_no_operators(type(value))):
-        parts = list(value)
-    elif isinstance(value, type) or _has_no_operators(type(value)):
-        parts = []
-    else:
-        del flow().memo["inert", id(value)]
-        raise RefusalError(
-            f"an operation on a {type(value).__name__}",
-            "Keep its numbers in a list, a dict or an array. For a model, use a batch strategy.",
-        )
+    parts = _parts_of(value)
+    flow().memo[key] = value  # before its parts, since a list may hold itself
     for part in parts:
         require_inert(part)
 
 
+def _parts_of(value: object) -> list[object]:
+    """List what a plain object holds, and refuse any other object."""
+    kind = type(value)
+    if type(value) is np.ndarray and not value.dtype.hasobject:
+        return []
+    if is_plain_mapping(value):
+        return [*value, *value.values()]
+    if kind in _SEQUENCES or isinstance(value, type) or _has_no_operators(kind):
+        return list(value) if isinstance(value, tuple | list | set | frozenset) else []
+    raise RefusalError(
+        f"an operation on a {kind.__name__}",
+        "Keep its numbers in a list, a dict or an array. For a model, use a batch strategy.",
+    )
+
+
+def is_plain_mapping(value: object) -> TypeGuard[Mapping[object, object]]:
+    """Say whether a value is one of Python's own mappings, and not of a subclass."""
+    return type(value) in _MAPPINGS
+
+
 def _has_no_operators(kind: type) -> bool:
+    """Say whether a class is free of special methods that a user wrote."""
     for base in set(kind.__mro__) - _PLAIN_BASES:
         if base.__module__.startswith(("cfsim.", "abc", "typing")):
             continue

@@ -5,23 +5,45 @@ import itertools
 import math
 import operator as op
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, reduce
-from typing import Any
+from typing import TypeVar
 
-from cfsim.compiler.flow import NOTHING, Mask, RefusalError, both, either, flow, unless
-from cfsim.compiler.inert import MAPPINGS
-from cfsim.compiler.lists import Items, Local, Stream, drained
+from cfsim.compiler.flow import (
+    NOTHING,
+    Mask,
+    RefusalError,
+    both,
+    either,
+    flow,
+    in_all,
+    in_any,
+    unless,
+)
+from cfsim.compiler.inert import is_plain_mapping
+from cfsim.compiler.lists import Items, Local, Stream, drained, kind_of
 from cfsim.compiler.lookups import pure
 from cfsim.compiler.mappings import Cells, Members, cells_from
-from cfsim.compiler.operators import apply, entries_of, equal, in_order, length_of, plainly, truth
+from cfsim.compiler.operators import (
+    apply,
+    entries_of,
+    equal,
+    holds,
+    in_order,
+    length_of,
+    plainly,
+    truth,
+)
 from cfsim.compiler.ordering import extreme, sorted_list
 from cfsim.compiler.sums import total_of
 from cfsim.compiler.values import (
     TYPES,
     Entry,
     Num,
+    Operation,
     Symbolic,
+    Value,
+    disorder_among,
     for_each_case,
     is_symbolic,
     merge,
@@ -32,44 +54,54 @@ from cfsim.compiler.values import (
 from cfsim.simd.lanes import Number, lift
 
 _WIDEST_RANGE = 2**15 - 1
+_FURTHEST_START = 2**31  # of `enumerate`
+
+T = TypeVar("T")
 
 
-def _any(iterable: Any, wanted: bool = True) -> Mask:
-    found = False
+def _any(iterable: Value, wanted: bool = True) -> Mask:
+    """Give the lanes in which some element's truth is as wanted."""
+    found: Mask = False
     entries = entries_of(iterable)
     while found is not True:
-        # Python makes no more elements once it has its answer.
-        entry = flow().under(unless(found), next, entries, None)
-        if entry is None or entry is NOTHING:
+        entry = _next_entry(entries, unless(found))
+        if entry is None:
             break
         if entry.disorder:
             with flow().without_effects(entry.disorder):
                 rest = [entry, *entries]
-            return reduce(either, (_is(each, wanted) for each in rest), found)
-        found = either(found, _is(entry, wanted))
+            for each in rest:
+                found = either(found, _has_truth(each, wanted))
+            break
+        found = either(found, _has_truth(entry, wanted))
     return found
 
 
-def _is(entry: Entry, wanted: bool) -> Mask:
+def _next_entry(entries: Iterator[Entry], lanes: Mask) -> Entry | None:
+    """Make the next element in those lanes alone, since Python stops once it has its answer."""
+    entry = flow().under(lanes, lambda: next(entries, None))
+    return None if entry is NOTHING else entry
+
+
+def _has_truth(entry: Entry, wanted: bool) -> Mask:
     is_true = flow().under(entry.guard, truth, entry.value)
-    return (
-        False if is_true is NOTHING else both(entry.guard, is_true if wanted else unless(is_true))
-    )
+    if is_true is NOTHING:
+        return False
+    return both(entry.guard, is_true if wanted else unless(is_true))
 
 
-def _next(stream: Any, default: Any = NOTHING, /) -> Any:
+def _next(stream: Value, default: Value = NOTHING, /) -> Value:
     if not isinstance(stream, Stream):
         raise RefusalError(
             "next() on something other than a new generator", "Index a list instead."
         )
     found = []
-    seen = False
+    seen: Mask = False
     entries = in_order(stream)
-    while (
-        seen is not True
-        and (entry := flow().under(unless(seen), next, entries, None))
-        and entry is not NOTHING
-    ):
+    while seen is not True:
+        entry = _next_entry(entries, unless(seen))
+        if entry is None:
+            break
         found.append((entry.guard, entry.value))
         seen = either(seen, entry.guard)
     if default is NOTHING:
@@ -77,52 +109,55 @@ def _next(stream: Any, default: Any = NOTHING, /) -> Any:
     return merge_all([*found, (True, default)])
 
 
-def _range(*bounds: Any) -> Any:
+def _range(*bounds: Value) -> Value:
     if not is_symbolic(bounds):
         return pure(range, *bounds)
-    start, stop, step = (0, *bounds, 1) if len(bounds) == 1 else (*bounds, 1)[:3]
+    if len(bounds) == 1:
+        bounds = (0, *bounds)
+    step = bounds[2] if len(bounds) > 2 else 1
     if is_symbolic(step) or step not in (1, -1):
         raise RefusalError(
             "a range with a step, between numbers that depend on the position",
             "Use a step of 1, and multiply.",
         )
-    first, last = (
-        lift(whole_number_in(end, -_WIDEST_RANGE, _WIDEST_RANGE)) for end in (start, stop)
-    )
-    numbers = range(first.least, last.most) if step == 1 else range(first.most, last.least, -1)
+    start = lift(whole_number_in(bounds[0], -_WIDEST_RANGE, _WIDEST_RANGE))
+    stop = lift(whole_number_in(bounds[1], -_WIDEST_RANGE, _WIDEST_RANGE))
+    widest = range(start.least, stop.most) if step == 1 else range(start.most, stop.least, -1)
 
-    def inside(n: int) -> Mask:
-        return both(first <= n, last > n) if step == 1 else both(first >= n, last < n)
+    def inside(n: Value) -> Mask:
+        return both(start <= n, stop > n) if step == 1 else both(start >= n, stop < n)
 
-    return Items(range, (Entry(inside(entry.value), entry.value) for entry in entries_of(numbers)))
+    return Items(range, (Entry(inside(entry.value), entry.value) for entry in entries_of(widest)))
 
 
-def _enumerate(iterable: Any, start: Any = 0) -> Stream:
+def _enumerate(iterable: Value, start: Value = 0) -> Stream:
     def numbered(entries: Iterator[Entry], count: Number) -> Iterator[Entry]:
         for entry in entries:
             yield Entry(entry.guard, (number(count, int), entry.value))
             count = count + entry.guard
 
-    return Stream(numbered(in_order(iterable), whole_number_in(start, -(2**31), 2**31)))
+    first = whole_number_in(start, -_FURTHEST_START, _FURTHEST_START)
+    return Stream(numbered(in_order(iterable), first))
 
 
-def _zip(*iterables: Any, strict: Any = False) -> Stream:
-    columns = [Items(list, drained(each)) for each in iterables]
-    for column in columns[1:]:
-        flow().fail(both(truth(strict), unless(equal(column.length(), columns[0].length()))))
-    most = min((len(list(column.entries())) for column in columns), default=0)
-    rows = zip(*(column.packed(most) for column in columns), strict=True)
+def _zip(*iterables: Value, strict: Value = False) -> Stream:
+    lists = [Items(list, drained(each)) for each in iterables]
+    for other in lists[1:]:
+        flow().fail(both(truth(strict), unless(equal(other.length(), lists[0].length()))))
+    most = min((len(list(each.entries())) for each in lists), default=0)
+    rows = zip(*(each.packed(most) for each in lists), strict=True)
     return Stream(map(_together, rows))
 
 
-def _together(entries: Any) -> Entry:
-    disorder = next((entry.disorder for entry in entries if entry.disorder), None)
-    return Entry(
-        reduce(both, (e.guard for e in entries), True), tuple(e.value for e in entries), disorder
-    )
+def _together(entries: Sequence[Entry]) -> Entry:
+    """Make a tuple of some elements, in the lanes that have them all."""
+    guard = in_all(entry.guard for entry in entries)
+    values = tuple(entry.value for entry in entries)
+    return Entry(guard, values, disorder_among(entries))
 
 
-def _each(function: Any, entries: Iterator[Entry]) -> Iterator[tuple[Entry, Any]]:
+def _each(function: Callable[[Value], T], entries: Iterator[Entry]) -> Iterator[tuple[Entry, T]]:
+    """Call a function on each element, in the lanes that have it."""
     for entry in entries:
         with flow().without_effects(entry.disorder):
             result = flow().under(entry.guard, function, entry.value)
@@ -130,42 +165,62 @@ def _each(function: Any, entries: Iterator[Entry]) -> Iterator[tuple[Entry, Any]
             yield entry, result
 
 
-def _map(function: Any, *iterables: Any) -> Stream:
-    rows = entries_of(iterables[0] if len(iterables) == 1 else _zip(*iterables))
-    results = _each(
-        lambda row: flow().call(function, *([row] if len(iterables) == 1 else row)), rows
-    )
+def _map(function: Value, *iterables: Value) -> Stream:
+    def on_element(element: Value) -> Value:
+        return flow().call(function, element)
+
+    def on_row(row: Value) -> Value:
+        assert isinstance(row, tuple)
+        return flow().call(function, *row)
+
+    if len(iterables) == 1:
+        results = _each(on_element, entries_of(iterables[0]))
+    else:
+        results = _each(on_row, _zip(*iterables).entries())
     return Stream(entry._replace(value=result) for entry, result in results)
 
 
-def _filter(test: Any, iterable: Any) -> Stream:
-    results = _each(
-        lambda value: truth(value if test is None else flow().call(test, value)),
-        entries_of(iterable),
-    )
-    return Stream(entry._replace(guard=both(entry.guard, passes)) for entry, passes in results)
+def _filter(test: Value, iterable: Value) -> Stream:
+    def passes(value: Value) -> Mask:
+        return truth(value if test is None else flow().call(test, value))
+
+    results = _each(passes, entries_of(iterable))
+    return Stream(entry.only_if(lanes) for entry, lanes in results)
 
 
-def _reversed(sequence: Any) -> Stream:
+def _reversed(sequence: Value) -> Stream:
     if not isinstance(sequence, Items | Cells | tuple | list | range):
         raise RefusalError("reversed() on that", "Make it a list first.")
     return Stream(reversed(list(entries_of(sequence))))
 
 
-def _tuple(iterable: Any = (), /) -> Any:
+def _tuple(iterable: Value = (), /) -> Value:
+    """Make a real tuple, if it is as long in every lane."""
     made = Items(tuple, entries_of(iterable))
-    return tuple(recipe[1]) if (recipe := made.as_it_stands()) else made
+    recipe = made.as_it_stands()
+    return made if recipe is None else tuple(recipe.arguments)
 
 
-def pairs_in(source: Any) -> list[Entry]:
+def _dict(source: Value = (), /, **named: Value) -> Cells:
+    return cells_from(dict, [*pairs_in(source), *pairs_in(named)])
+
+
+def _from_keys(keys: Value, value: Value = None, /) -> Cells:
+    pairs = (entry._replace(value=(entry.value, value)) for entry in entries_of(keys))
+    return cells_from(dict, pairs)
+
+
+def pairs_in(source: Value) -> list[Entry]:
+    """List the keys and values that `dict(source)` would take."""
     if isinstance(source, Cells):
         return list(source.items().entries())
-    if type(source) in MAPPINGS:
+    if is_plain_mapping(source):
         return [Entry(True, pair) for pair in source.items()]
     return [entry._replace(value=tuple(unpacked(entry.value, 2))) for entry in entries_of(source)]
 
 
-def unpacked(value: Any, count: int) -> list[Any]:
+def unpacked(value: Value, count: int) -> list[Value]:
+    """Give a value's elements, as `a, b = value` does. Lanes with another count fault."""
     if isinstance(value, tuple) and len(value) == count:
         return list(value)
     whole = Items(list, drained(value))
@@ -173,27 +228,29 @@ def unpacked(value: Any, count: int) -> list[Any]:
     return [entry.value for entry in whole.packed(count)]
 
 
-def _counter(counted: Any = (), /) -> Cells:
-    (counter := Cells(Counter)).update(counted)
+def _counter(counted: Value = (), /) -> Cells:
+    counter = Cells(Counter)
+    counter.update(counted)
     return counter
 
 
-def _defaultdict(factory: Any, /) -> Cells:
-    if not any(factory is kind for kind in (int, float, bool, list, set)):
-        raise RefusalError("a defaultdict of anything but int, float, list or set", "Use dict.get.")
-    return Cells(defaultdict, factory)
+def _defaultdict(factory: Value, /) -> Cells:
+    for kind in int, float, bool, list, set:
+        if factory is kind:
+            return Cells(defaultdict, kind)
+    raise RefusalError("a defaultdict of anything but int, float, list or set", "Use dict.get.")
 
 
-def _product(iterable: Any, /, *, start: Any = 1) -> Any:
+def _product(iterable: Value, /, *, start: Value = 1) -> Value:
+    product = start
     for entry in in_order(iterable):
-        start = merge(
-            entry.guard, flow().under(entry.guard, apply, op.mul, start, entry.value), start
-        )
-    return start
+        multiplied = flow().under(entry.guard, apply, op.mul, product, entry.value)
+        product = merge(entry.guard, multiplied, product)
+    return product
 
 
-def _fold(function: Any, iterable: Any, *initial: Any) -> Any:
-    seen = bool(initial)
+def _fold(function: Value, iterable: Value, *initial: Value) -> Value:
+    seen: Mask = bool(initial)
     result = initial[0] if initial else NOTHING
     for entry in in_order(iterable):
         step = flow().under(both(seen, entry.guard), flow().call, function, result, entry.value)
@@ -203,41 +260,62 @@ def _fold(function: Any, iterable: Any, *initial: Any) -> Any:
     return result
 
 
-def _tuples(combine: Any, columns: list[list[Entry]], *arguments: Any) -> Stream:
-    if is_symbolic(arguments):
+def _chain(*parts: Value) -> Stream:
+    return Stream(entry for part in parts for entry in entries_of(part))
+
+
+def _chain_from(parts: Value) -> Stream:
+    return Stream(
+        Entry(both(outer.guard, inner.guard), inner.value, outer.disorder or inner.disorder)
+        for outer, inners in _each(drained, entries_of(parts))
+        for inner in inners
+    )
+
+
+def _every_mix(*parts: Value) -> Stream:
+    entries = [list(entries_of(part)) for part in parts]
+    return Stream(map(_together, itertools.product(*entries)))
+
+
+def _selections(select: Callable[..., Iterable[Sequence[Entry]]], part: Value, r: Value) -> Stream:
+    """Compile `combinations` or `permutations`."""
+    entries = list(in_order(part))
+    if is_symbolic(r):
         raise RefusalError(
             "combinations of a size that depends on the position", "Use a fixed size."
         )
-    return Stream(map(_together, combine(*columns, *arguments)))
+    return Stream(map(_together, select(entries, r)))
 
 
-def _isinstance(value: Any, kinds: Any) -> Any:
-    def on_one_case(value: Any) -> Any:
+def _isinstance(value: Value, kinds: Value) -> Value:
+    def on_one_case(value: Value) -> Value:
         if isinstance(value, Num):
             masks = (
                 value.tag == TYPES.index(kind)
                 for kind in value.types
                 if pure(issubclass, kind, kinds)
             )
-            return number(reduce(either, masks, False), bool)
+            return number(in_any(masks), bool)
         if isinstance(value, Symbolic) and not isinstance(value, Local):
             raise RefusalError("isinstance() on that", "Leave the test out.")
-        return pure(issubclass, value.kind if isinstance(value, Local) else type(value), kinds)
+        return pure(issubclass, kind_of(value), kinds)
 
     return plainly(on_one_case, value)
 
 
-def _first_few(reverse: bool, count: Any, iterable: Any, key: Any = None) -> Any:
-    flow().fail(truth(apply(op.lt, count, 1)))  # then Python would not even look at the elements
+def _first_few(reverse: bool, count: Value, iterable: Value, key: Value = None) -> Value:
+    """Compile `nlargest` or `nsmallest`."""
+    flow().fail(holds(op.lt, count, 1))  # then Python would not even look at the elements
     return sorted_list(iterable, key=key, reverse=reverse).item(slice(count))
 
 
-def most_common(counter: Cells, count: Any = None) -> Any:
+def most_common(counter: Cells, count: Value = None) -> Value:
     ranked = sorted_list(counter.items(), key=op.itemgetter(1), reverse=True)
     return ranked if count is None else ranked.item(slice(extreme(op.gt, count, 0)))
 
 
-BUILTINS: dict[Any, Callable[..., Any]] = {
+# A call is checked against the signature here, so the parameters' names matter.
+BUILTINS: dict[Operation, Callable[..., Value]] = {
     len: lambda value, /: for_each_case(length_of, value),
     bool: lambda value=False, /: number(truth(value), bool),
     any: lambda iterable, /: number(_any(iterable), bool),
@@ -260,31 +338,17 @@ BUILTINS: dict[Any, Callable[..., Any]] = {
     tuple: _tuple,
     set: lambda iterable=(), /: Members(set, entries_of(iterable)),
     frozenset: lambda iterable=(), /: Members(frozenset, entries_of(iterable)),
-    dict: lambda source=(), /, **named: cells_from(dict, [*pairs_in(source), *pairs_in(named)]),
-    dict.fromkeys: lambda keys, value=None, /: cells_from(
-        dict, (e._replace(value=(e.value, value)) for e in entries_of(keys))
-    ),
+    dict: _dict,
+    dict.fromkeys: _from_keys,
     Counter: _counter,
     defaultdict: _defaultdict,
     math.prod: _product,
     reduce: _fold,
     heapq.nlargest: partial(_first_few, True),
     heapq.nsmallest: partial(_first_few, False),
-    itertools.chain: lambda *parts: Stream(entry for part in parts for entry in entries_of(part)),
-    itertools.chain.from_iterable: lambda parts: Stream(
-        inner._replace(
-            guard=both(outer.guard, inner.guard), disorder=outer.disorder or inner.disorder
-        )
-        for outer, inners in _each(drained, entries_of(parts))
-        for inner in inners
-    ),
-    itertools.product: lambda *parts: _tuples(
-        itertools.product, [list(entries_of(p)) for p in parts]
-    ),
-    itertools.combinations: lambda part, r: _tuples(
-        itertools.combinations, [list(in_order(part))], r
-    ),
-    itertools.permutations: lambda part, r: _tuples(
-        itertools.permutations, [list(in_order(part))], r
-    ),
+    itertools.chain: _chain,
+    itertools.chain.from_iterable: _chain_from,
+    itertools.product: _every_mix,
+    itertools.combinations: partial(_selections, itertools.combinations),
+    itertools.permutations: partial(_selections, itertools.permutations),
 }

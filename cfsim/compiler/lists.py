@@ -2,31 +2,32 @@
 
 import operator as op
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, reduce
+from functools import cached_property
 from types import GeneratorType
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from cfsim.compiler.flow import Mask, RefusalError, both, either, flow, unless
+from cfsim.compiler.flow import Mask, RefusalError, both, either, flow, in_any, unless
 from cfsim.compiler.lookups import Listed, TooLargeError, parted, pure
 from cfsim.compiler.operators import (
     MOST_ELEMENTS,
-    apply,
     count_of,
     entries_of,
     equal,
     found_among,
+    holds,
     in_order,
     length_of,
     plainly,
-    truth,
 )
 from cfsim.compiler.values import (
     Collection,
     Entry,
     Num,
+    Operation,
     Recipe,
+    Value,
     for_each_case,
     is_symbolic,
     merge,
@@ -36,7 +37,17 @@ from cfsim.compiler.values import (
 )
 from cfsim.simd.lanes import Number, where
 
-_FAR = 2**15 - 1
+_FAR = 2**15 - 1  # an index past the end of any list
+
+
+class _Placed(NamedTuple):
+    """An entry of a list, with where it stands."""
+
+    place: int
+    """Among the entries."""
+    entry: Entry
+    before: Number
+    """How many elements lie before it, in each lane."""
 
 
 class Local(Collection):
@@ -49,17 +60,19 @@ class Local(Collection):
         self._changes = 0
 
     def adopt(self, inner: "Local") -> None:
-        """Count it as old as this one."""
+        """Count a collection inside this one as made at the same time, in the same lanes."""
         inner._born = self._born
         inner._born_in = self._born_in
 
     def changing(self, *, resizes: bool = True) -> Mask:
-        """The lanes in which a change takes effect."""
+        """Note a change that is about to be made, and give the lanes in which it takes effect."""
         flow().note_effect(self._born)
-        self._changes += resizes
+        if resizes:
+            self._changes += 1
         return True if flow().live is self._born_in else flow().live
 
     def _watched(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        """Pass entries on, and refuse if the collection changes size meanwhile."""
         changes = self._changes
         for entry in entries:
             yield entry
@@ -70,7 +83,7 @@ class Local(Collection):
 
 
 class Items(Local):
-    """Every element that any lane may have, in order, each with the lanes that do have it."""
+    """A list or tuple: every element that any lane may have, in order, each with its guard."""
 
     METHODS = ("count", "index")
     LIST_METHODS = ("append", "extend", "insert", "remove", "pop", "reverse", "clear", "copy")
@@ -83,25 +96,25 @@ class Items(Local):
         # By place, so that a loop sees what is assigned ahead of it.
         return self._watched(self._entries[place] for place in range(len(self._entries)))
 
-    def length(self) -> Any:
+    def length(self) -> Value:
         return count_of(entry.guard for entry in self._entries)
 
-    def contains(self, value: Any) -> Mask:
+    def contains(self, value: Value) -> Mask:
         return found_among(self._entries, value)
 
     def as_it_stands(self) -> Recipe | None:
-        if self.kind not in (list, tuple) or any(
-            e.guard is not True or e.disorder for e in self._entries
-        ):
+        if self.kind not in (list, tuple):
             return None
-        return lambda *values: self.kind(values), [entry.value for entry in self._entries]
+        if any(entry.guard is not True or entry.disorder for entry in self._entries):
+            return None
+        return Recipe(lambda *values: self.kind(values), [entry.value for entry in self._entries])
 
-    def item(self, key: Any) -> Any:
+    def item(self, key: Value) -> Value:
         if isinstance(key, slice):
             return Items(self.kind, self._sliced(key))
         return merge_all([(mask, self._entries[place].value) for place, mask in self._at(key)])
 
-    def set_item(self, key: Any, value: Any) -> None:
+    def set_item(self, key: Value, value: Value) -> None:
         if isinstance(key, slice) or self.kind is not list:
             raise RefusalError("assigning to a slice or a tuple", "Build a new list.")
         lanes = self.changing(resizes=False)
@@ -109,39 +122,35 @@ class Items(Local):
             old = self._entries[place]
             self._entries[place] = old._replace(value=merge(both(lanes, mask), value, old.value))
 
-    def _placed(self, *, from_end: bool = False) -> Iterator[tuple[int, Entry, Number]]:
-        """Each entry with its place here, and how many elements lie before it in each lane."""
+    def _placed(self, *, from_end: bool = False) -> Iterator[_Placed]:
+        """List the entries with where they stand, counted from the start or from the end."""
         numbered = list(enumerate(in_order(self)))
-        before = 0
+        before: Number = 0
         for place, entry in reversed(numbered) if from_end else numbered:
-            yield place, entry, before
+            yield _Placed(place, entry, before)
             before = before + entry.guard
 
-    def _at(self, key: Any) -> list[tuple[int, Mask]]:
-        """The places that an index can mean, each with its lanes."""
-        index = (
-            whole_number_in(key, -len(self._entries), len(self._entries) - 1)
-            if self._entries
-            else flow().throw()
-        )
-        found = []
+    def _at(self, key: Value) -> list[tuple[int, Mask]]:
+        """List the places that an index can mean, each with its lanes. Any other lane faults."""
+        if not self._entries:
+            flow().throw()
+        index = whole_number_in(key, -len(self._entries), len(self._entries) - 1)
+        found: list[tuple[int, Mask]] = []
         for from_end in False, True:
             wanted = -1 - index if from_end else index
-            if (wanted < 0) is not True:
-                found += [
-                    (p, both(e.guard, before == wanted))
-                    for p, e, before in self._placed(from_end=from_end)
-                ]
-        found = [(place, mask) for place, mask in found if mask is not False]
+            if (wanted < 0) is True:  # no lane counts from this end
+                continue
+            for place, entry, before in self._placed(from_end=from_end):
+                mask = both(entry.guard, before == wanted)
+                if mask is not False:
+                    found.append((place, mask))
         if any(entry.guard is not True for entry in self._entries):
-            flow().fail(unless(reduce(either, (mask for _, mask in found), False)))
+            flow().fail(unless(in_any(mask for _, mask in found)))
         return found
 
     def _sliced(self, cut: slice) -> list[Entry]:
-        if not any(map(is_symbolic, (cut.start, cut.stop, cut.step))) and self.as_it_stands():
-            return [
-                self._entries[place] for place in pure(op.getitem, range(len(self._entries)), cut)
-            ]
+        if not is_symbolic_cut(cut) and self.as_it_stands():
+            return [self._entries[place] for place in _places_in(cut, len(self._entries))]
         if is_symbolic(cut.step) or cut.step not in (None, 1):
             if is_symbolic(cut.step) or (cut.start, cut.stop, cut.step) != (None, None, -1):
                 raise RefusalError("a slice with a step", "Slice without one.")
@@ -149,17 +158,20 @@ class Items(Local):
         if cut.start is None and cut.stop is None:
             return self._entries
         size = whole_number_in(self.length(), 0, _FAR)
-        ends = []
-        for end, default in (cut.start, 0), (cut.stop, _FAR):
+
+        def from_start(end: Value, default: int) -> Number:
             given = default if end is None else whole_number_in(end, -_FAR, _FAR)
-            ends.append(where(given < 0, given + size, given))
+            return where(given < 0, given + size, given)
+
+        start = from_start(cut.start, 0)
+        stop = from_start(cut.stop, _FAR)
         return [
-            entry._replace(guard=both(entry.guard, both(before >= ends[0], before < ends[1])))
+            entry.only_if(both(before >= start, before < stop))
             for _, entry, before in self._placed()
         ]
 
     def packed(self, most: int = _FAR) -> list[Entry]:
-        """The first elements, so that entry k is every lane's element k."""
+        """List the first elements without gaps, so that entry k is every lane's element k."""
         placed = list(self._placed())
         if all(entry.guard is True for _, entry, _ in placed):
             return self._entries[:most]
@@ -170,50 +182,48 @@ class Items(Local):
                 (both(entry.guard, before == wanted), entry.value)
                 for _, entry, before in placed[wanted:]
             ]
-            found.append(Entry(reduce(either, (mask for mask, _ in masks)), merge_all(masks)))
+            found.append(Entry(in_any(mask for mask, _ in masks), merge_all(masks)))
         return found
 
-    def operate(self, operation: Any, left: Any, right: Any) -> Any:
+    def operate(self, operation: Operation, left: Value, right: Value) -> Value:
         other = right if left is self else left
-        if (
-            operation is op.mul
-            and type(other) is int
-            and other * len(self._entries) <= MOST_ELEMENTS
-        ):
-            return Items(self.kind, list(in_order(self)) * other)
-        kind = (
-            other.kind
-            if isinstance(other, Collection)
-            else tuple
-            if isinstance(other, tuple)
-            else type(other)
-        )
+        if operation is op.mul and type(other) is int:
+            size = other * len(self._entries)
+            if size <= MOST_ELEMENTS:
+                return Items(self.kind, list(in_order(self)) * other)
         if self.kind not in (list, tuple) or isinstance(other, np.ndarray | np.generic):
             return super().operate(operation, left, right)
-        if operation is op.add and kind is self.kind:
+        other_kind = tuple if isinstance(other, tuple) else kind_of(other)
+        if operation is op.add and other_kind is self.kind:
             return Items(self.kind, [*entries_of(left), *entries_of(right)])
-        if operation not in (op.eq, op.ne) or (
-            isinstance(other, Num) and other.types - {bool, int, float}
-        ):
+        may_be_numpy = isinstance(other, Num) and not other.types <= {bool, int, float}
+        if operation not in (op.eq, op.ne) or may_be_numpy:
             return pure(operation, left, right)
-        same = kind is self.kind and truth(apply(op.eq, length_of(left), length_of(right)))
-        if same is not False:
-            sides = [Items(list, entries_of(side)) for side in (left, right)]
-            most = min(len(side._entries) for side in sides)
-            for a, b in zip(*(side.packed(most) for side in sides), strict=True):
-                same = both(same, either(unless(a.guard), equal(a.value, b.value)))
+        same = other_kind is self.kind and self._are_equal(left, right)
         return number(same if operation is op.eq else unless(same), bool)
 
-    def count(self, value: Any) -> Any:
+    @staticmethod
+    def _are_equal(left: Value, right: Value) -> Mask:
+        same = holds(op.eq, length_of(left), length_of(right))
+        if same is False:
+            return False
+        sides = [Items(list, entries_of(side)) for side in (left, right)]
+        most = min(len(side._entries) for side in sides)
+        for a, b in zip(*(side.packed(most) for side in sides), strict=True):
+            same = both(same, either(unless(a.guard), equal(a.value, b.value)))
+        return same
+
+    def count(self, value: Value) -> Value:
         return count_of(both(entry.guard, equal(entry.value, value)) for entry in self._entries)
 
-    def index(self, value: Any) -> Any:
+    def index(self, value: Value) -> Value:
         places = [before for _, _, before in self._placed()]
         return merge_all([(mask, number(places[place], int)) for place, mask in self._first(value)])
 
-    def _first(self, value: Any) -> list[tuple[int, Mask]]:
+    def _first(self, value: Value) -> list[tuple[int, Mask]]:
+        """List each place, with the lanes that have the value first there. Any other faults."""
         found = []
-        seen = False
+        seen: Mask = False
         for place, entry in enumerate(in_order(self)):
             matches = both(entry.guard, equal(entry.value, value))
             found.append((place, both(matches, unless(seen))))
@@ -221,23 +231,23 @@ class Items(Local):
         flow().fail(unless(seen))
         return found
 
-    def append(self, value: Any) -> None:
+    def append(self, value: Value) -> None:
         self._entries.append(Entry(self.changing(), value))
 
-    def extend(self, values: Any) -> None:
+    def extend(self, values: Value) -> None:
         entries = list(entries_of(values))
         lanes = self.changing()
-        self._entries += [entry._replace(guard=both(lanes, entry.guard)) for entry in entries]
+        self._entries += [entry.within(lanes) for entry in entries]
 
-    def insert(self, index: Any, value: Any) -> None:
-        self.replace(
-            [*self._sliced(slice(index)), Entry(True, value), *self._sliced(slice(index, None))]
-        )
+    def insert(self, index: Value, value: Value) -> None:
+        before = self._sliced(slice(index))
+        after = self._sliced(slice(index, None))
+        self.replace([*before, Entry(True, value), *after])
 
-    def remove(self, value: Any) -> None:
+    def remove(self, value: Value) -> None:
         self._drop(self._first(value))
 
-    def pop(self, index: Any = -1) -> Any:
+    def pop(self, index: Value = -1) -> Value:
         value = self.item(index)
         self._drop(self._at(index))
         return value
@@ -252,24 +262,27 @@ class Items(Local):
         return Items(self.kind, self._entries)
 
     def replace(self, entries: Iterable[Entry]) -> None:
+        """Give the running lanes these elements. The other lanes keep the old ones."""
         lanes = self.changing()
-        parts = [(unless(lanes), self._entries), (lanes, list(entries))]
-        changed = [e._replace(guard=both(mask, e.guard)) for mask, part in parts for e in part]
+        others = unless(lanes)
+        new = list(entries)
+        changed = [entry.within(others) for entry in self._entries]
+        changed += [entry.within(lanes) for entry in new]
         self._entries = [entry for entry in changed if entry.guard is not False]
 
     def _drop(self, places: list[tuple[int, Mask]]) -> None:
         lanes = self.changing()
         for place, mask in places:
             old = self._entries[place]
-            self._entries[place] = old._replace(guard=both(old.guard, unless(both(lanes, mask))))
+            self._entries[place] = old.only_if(unless(both(lanes, mask)))
         self._entries = [entry for entry in self._entries if entry.guard is not False]
 
 
 class Deferred(Items):
-    """Its entries are worked out when they are needed, and only as many as are."""
+    """A list or tuple whose entries are worked out only if they are needed."""
 
     def __init__(
-        self, kind: type, produce: Callable[[], Iterable[Entry]], size: Any = None
+        self, kind: type, produce: Callable[[], Iterable[Entry]], size: Value = None
     ) -> None:
         Local.__init__(self, kind)
         self._produce = produce
@@ -283,7 +296,7 @@ class Deferred(Items):
     def is_untouched(self) -> bool:
         return "_entries" not in vars(self)
 
-    def length(self) -> Any:
+    def length(self) -> Value:
         return super().length() if self._size is None or self._changes else self._size
 
 
@@ -298,23 +311,24 @@ class Stream(Collection):
 
     def entries(self) -> Iterator[Entry]:
         flow().note_effect(self._born)
-        if (entries := self._entries) is None:
+        entries = self._entries
+        if entries is None:
             raise RefusalError("using a generator twice", "Make it a list.")
         self._entries = None
         return entries
 
-    def length(self) -> Any:
+    def length(self) -> Value:
         flow().throw()
 
-    def contains(self, value: Any) -> Mask:
+    def contains(self, value: Value) -> Mask:
         return found_among(drained(self), value)
 
     def truth(self) -> Mask:
         return True
 
 
-def drained(iterable: Any) -> list[Entry]:
-    """Every element, although Python might stop sooner. So making them must have no effects."""
+def drained(iterable: Value) -> list[Entry]:
+    """List every element, although Python might stop sooner. Making them may have no effects."""
     entries = entries_of(iterable)
     with flow().without_effects(
         RefusalError("a generator that draws on chance or changes a list", "Use a for loop.")
@@ -322,31 +336,63 @@ def drained(iterable: Any) -> list[Entry]:
         return list(entries)
 
 
-def item_of(whole: Any, key: Any) -> Any:
+def item_of(whole: Value, key: Value) -> Value:
+    """Compile `whole[key]`."""
     return for_each_case(_item_of, whole, key)
 
 
-def _item_of(whole: Any, key: Any) -> Any:
+def _item_of(whole: Value, key: Value) -> Value:
     if isinstance(whole, Collection):
         return plainly(whole.item, key)
-    is_cut = isinstance(key, slice)
-    has_lanes = any(map(is_symbolic, (key.start, key.stop, key.step) if is_cut else [key]))
-    if isinstance(whole, tuple) and not has_lanes:
-        places = pure(op.getitem, range(len(whole)), key)
-        return tuple(whole[place] for place in places) if is_cut else whole[places]
-    if not (is_cut and has_lanes) and not (isinstance(whole, tuple) and is_symbolic(whole)):
-        try:
-            return pure(op.getitem, whole, key)
-        except TooLargeError:
-            if isinstance(whole, Listed):
-                return item_of(parted(whole), key)
-            is_wide_int = isinstance(key, Num) and key.types <= {int, np.int64}
-            if not (is_wide_int and isinstance(whole, list | tuple | np.ndarray) and len(whole)):
-                raise
-            index = whole_number_in(key, -len(whole), len(whole) - 1)
-            return pure(op.getitem, whole, number(index, int))
+    key_varies = is_symbolic_cut(key) if isinstance(key, slice) else is_symbolic(key)
+    if isinstance(whole, tuple) and not key_varies:
+        return _item_of_tuple(whole, key)
+    is_varying_cut = isinstance(key, slice) and key_varies
+    is_varying_tuple = isinstance(whole, tuple) and is_symbolic(whole)
+    if not is_varying_cut and not is_varying_tuple:
+        return _looked_up(whole, key)
     if isinstance(whole, Listed):
         return item_of(parted(whole), key)
     if not isinstance(whole, tuple | list):
         raise RefusalError("that kind of index", "Index a list with an int.")
-    return plainly(Items(list if isinstance(whole, list) else tuple, entries_of(whole)).item, key)
+    kind = list if isinstance(whole, list) else tuple
+    return plainly(Items(kind, entries_of(whole)).item, key)
+
+
+def _item_of_tuple(whole: tuple[Value, ...], key: Value) -> Value:
+    """Index a tuple with a key that is the same in every lane."""
+    if isinstance(key, slice):
+        return tuple(whole[place] for place in _places_in(key, len(whole)))
+    place = pure(op.getitem, range(len(whole)), key)
+    assert isinstance(place, int)
+    return whole[place]
+
+
+def _places_in(cut: slice, length: int) -> range:
+    """Give the places that a slice takes. Every lane faults if Python would not accept it."""
+    places = pure(op.getitem, range(length), cut)
+    assert isinstance(places, range)
+    return places
+
+
+def _looked_up(whole: Value, key: Value) -> Value:
+    """Let Python do the indexing, for every value that the key can take."""
+    try:
+        return pure(op.getitem, whole, key)
+    except TooLargeError:
+        if isinstance(whole, Listed):
+            return item_of(parted(whole), key)
+        is_wide_int = isinstance(key, Num) and key.types <= {int, np.int64}
+        if not (is_wide_int and isinstance(whole, list | tuple | np.ndarray) and len(whole)):
+            raise
+        index = whole_number_in(key, -len(whole), len(whole) - 1)
+        return pure(op.getitem, whole, number(index, int))
+
+
+def is_symbolic_cut(cut: slice) -> bool:
+    return is_symbolic((cut.start, cut.stop, cut.step))
+
+
+def kind_of(value: Value) -> type:
+    """Give the type that Python would see, for a real object or a collection."""
+    return value.kind if isinstance(value, Collection) else type(value)

@@ -1,12 +1,12 @@
 """Letting Python do the arithmetic: an operation is run for real on every value it can be given.
 
-The results are a lookup, which each lane looks up. Entries that raised are faults.
+The results make a `Lookup`, in which each lane finds its own. Where Python raised, a lane faults.
 """
 
 import math
 import operator
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -16,6 +16,7 @@ import numpy as np
 from cfsim.compiler.flow import Mask, RefusalError, flow
 from cfsim.compiler.inert import require_inert
 from cfsim.compiler.values import (
+    BOOLS,
     EXACT_IN_A_FLOAT,
     FLOATS,
     LARGEST_INT,
@@ -23,52 +24,73 @@ from cfsim.compiler.values import (
     Cases,
     Collection,
     Num,
+    Operation,
     Symbolic,
+    Value,
+    from_cases,
     is_symbolic,
     number,
     pick,
+    tuple_like,
 )
 from cfsim.simd.constants import constant_at
 from cfsim.simd.lanes import Lanes, Number, lift
 
-SMALL_LOOKUP = 4096
+SMALL_LOOKUP = 4096  # values
 LARGE_LOOKUP = 150_000
-FAULT: Any = type("Fault", (), {})()
-_MOST_BITS = 20_000
+
+_MOST_BITS = 20_000  # in a result; a sequence may be repeated as many times
+_LARGEST_COUNT = 2000  # to shift by, or to take a factorial of
 _MOST_CASES = 24
 
 
+class Fault:
+    """The type of `FAULT`, which stands in a lookup where Python raised."""
+
+
+FAULT = Fault()
+
+
 class TooLargeError(RefusalError):
-    def __init__(self, operation: Any = None) -> None:
+    """A lookup would need too many values."""
+
+    def __init__(self, operation: Operation | None = None) -> None:
         name = getattr(operation, "__name__", "")
         rewrite = "Apply it to small whole numbers."
         if isinstance(operation, np.ufunc) and hasattr(math, name):
-            name, rewrite = f"numpy's {name}", f"Use math.{name}."
+            rewrite = f"Use math.{name}."
+            name = f"numpy's {name}"
         what = name if name and "<" not in name else "an operation"
         super().__init__(f"{what} on too many different values to list", rewrite)
 
 
 @dataclass(frozen=True)
 class Lookup:
+    """A value for each mix of some small ints, which are its axes."""
+
     axes: Sequence[Lanes]
-    entries: list[Any]
+    values: list[Value]
     """The last axis runs fastest."""
 
-    def look_up(self, values: Sequence[Any], dtype: type = np.int64) -> Number:
-        """Each lane's own, of one value for each entry."""
+    def real_values(self) -> list[Value]:
+        return [value for value in self.values if value is not FAULT]
+
+    def look_up(self, numbers: Sequence[Value], dtype: type = np.int64) -> Number:
+        """Give each lane its own of these numbers, of which there is one for each value."""
         index: Number = 0
         for axis in self.axes:
             index = index * _length(axis) + (axis - axis.least)
-        return constant_at(np.array(values, dtype), index)
+        return constant_at(np.array(numbers, dtype), index)
 
-    def spread_over(self, axes: Sequence[Lanes]) -> list[Any]:
-        own = [id(axis) for axis in self.axes]
-        if own == [id(axis) for axis in axes]:
+    def spread_over(self, axes: Sequence[Lanes]) -> list[Value]:
+        """List the values for each mix of more axes, which include its own."""
+        # By id, since `==` on lanes would emit a comparison.
+        ids = [id(axis) for axis in axes]
+        if ids == [id(axis) for axis in self.axes]:
             return self.values
-        grids = dict(
-            zip(map(id, axes), np.indices(list(map(_length, axes)), sparse=True), strict=True)
-        )
-        index = np.zeros(list(map(_length, axes)), int)
+        shape = [_length(axis) for axis in axes]
+        grids = dict(zip(ids, np.indices(shape, sparse=True), strict=True))
+        index = np.zeros(shape, int)
         for axis in self.axes:
             index = index * _length(axis) + grids[id(axis)]
         return [self.values[place] for place in index.ravel().tolist()]
@@ -81,116 +103,134 @@ class Listed(Symbolic):
         self.lookup = lookup
 
 
-def pure(function: Callable[..., Any], *arguments: Any, most: int = LARGE_LOOKUP) -> Any:
-    """The value of a function that has no effects. It may raise `TooLargeError`."""
+def pure(function: Operation, *arguments: Value, most: int = LARGE_LOOKUP) -> Value:
+    """Apply a function that has no effects, by running it on all that its arguments can be.
+
+    Raise `TooLargeError` if that would take more than `most` calls.
+    """
     if not any(map(is_symbolic, arguments)):
         for argument in arguments:
             require_inert(argument)
-        if (result := _results(function, [arguments])[0]) is FAULT:
+        [result] = _results(function, [arguments])
+        if result is FAULT:
             flow().throw()
         return result
-    listed = Listed(lookup_of(made := Symbolic().made_by(function, *map(_fixed, arguments)), most))
+    made = Symbolic().made_by(function, *map(_fixed, arguments))
+    lookup = lookup_of(made, most)
+    listed = Listed(lookup)
     listed.recipe = made.recipe
     listed.depth = made.depth
-    lookup = listed.lookup
-    faults = [entry is FAULT for entry in lookup.values]
+    faults = [value is FAULT for value in lookup.values]
     flow().fail(lookup.look_up(faults) != 0)
     return simplest(listed)
 
 
-def simplest(listed: Listed) -> Any:
-    """As machine numbers or tuples of them, where those are exact."""
+def simplest(listed: Listed) -> Value:
+    """Turn listed values into machine numbers, or tuples of them, where those are exact."""
     lookup = listed.lookup
-    if not (real := [entry for entry in lookup.values if entry is not FAULT]):
+    real: list[Any] = lookup.real_values()  # `types` says what may be done with them
+    if not real:
         flow().throw()
     first = real[0]
     types = frozenset(map(type, real))
-    if all(entry is first for entry in real):
+    if all(value is first for value in real):
         return first
-    if len(types) == 1 and isinstance(first, tuple) and all(len(e) == len(first) for e in real):
+    if len(types) == 1 and isinstance(first, tuple) and len(set(map(len, real))) == 1:
         parts = (pure(operator.itemgetter(place), listed) for place in range(len(first)))
-        return tuple.__new__(type(first), parts)
+        return tuple_like(first, parts)
     if not types <= set(TYPES):
         return listed
-    ints = [int(entry) for entry in real if type(entry) not in FLOATS]
-    if max(map(abs, ints), default=0) > (EXACT_IN_A_FLOAT if types & FLOATS else LARGEST_INT):
+    has_floats = bool(types & FLOATS)
+    ints = [int(value) for value in real if type(value) not in FLOATS]
+    if max(map(abs, ints), default=0) > (EXACT_IN_A_FLOAT if has_floats else LARGEST_INT):
         return listed
-    filled = [first if entry is FAULT else entry for entry in lookup.values]
-    lanes = lift(lookup.look_up(filled, np.float64 if types & FLOATS else np.int64))
-    tag = lookup.look_up([TYPES.index(type(entry)) for entry in filled])
-    return Num(lanes, types, tag, (min(ints), max(ints)) if ints else None).made_by(_itself, listed)
+    filled = [first if value is FAULT else value for value in lookup.values]
+    lanes = lift(lookup.look_up(filled, np.float64 if has_floats else np.int64))
+    tag = lookup.look_up([TYPES.index(type(value)) for value in filled])
+    whole = (min(ints), max(ints)) if ints else None
+    return Num(lanes, types, tag, whole).made_by(_itself, listed)
 
 
-def parted(listed: Listed) -> Any:
-    """As `Cases`: machine numbers together, tuples by shape, and anything else on its own."""
+def parted(listed: Listed) -> Cases:
+    """Part listed values into cases: machine numbers, tuples by shape, and each other object."""
+    cases = []
+    for guard, group in groups_in(listed.lookup, _shape, _MOST_CASES):
+        value = group.real_values()[0]
+        if _shape(value) == "number" or isinstance(value, tuple):
+            value = flow().under(guard, simplest, Listed(group))
+        cases.append((guard, value))
+    return Cases(cases)
 
-    def shape(entry: Any) -> object:
-        if isinstance(entry, tuple):
-            return type(entry), len(entry)
-        if type(entry) in TYPES and (type(entry) in FLOATS or abs(entry) <= EXACT_IN_A_FLOAT):
-            return "number"
-        return (type(entry), entry) if type(entry) in (str, int) else id(entry)
 
-    found = []
-    for guard, own in groups_in(listed.lookup, shape, _MOST_CASES):
-        first = next(entry for entry in own if entry is not FAULT)
-        is_one = not (shape(first) == "number" or isinstance(first, tuple))
-        part = Listed(Lookup(listed.lookup.axes, own))
-        found.append((guard, first if is_one else flow().under(guard, simplest, part)))
-    return Cases(found)
+def _shape(value: Value) -> Hashable:
+    """Give something that is equal for the values that can share a case."""
+    kind: type = type(value)
+    if isinstance(value, tuple):
+        return kind, len(value)
+    if kind in FLOATS or kind in BOOLS:
+        return "number"
+    if isinstance(value, int | np.int64) and kind in TYPES and abs(int(value)) <= EXACT_IN_A_FLOAT:
+        return "number"
+    if kind in (str, int):
+        return kind, value
+    return id(value)
 
 
 def groups_in(
-    lookup: Lookup, group_of: Callable[[Any], object], most: int
-) -> list[tuple[Mask, list[Any]]]:
-    """For each group: its lanes, and the entries with all the others made faults."""
-    numbers: dict[object, int] = {}
+    lookup: Lookup, group_of: Callable[[Value], Hashable], most: int
+) -> list[tuple[Mask, Lookup]]:
+    """Part a lookup into groups: each one's lanes, and a lookup in which the others are faults."""
+    numbers: dict[Hashable, int] = {}
     groups = [
-        -1 if e is FAULT else numbers.setdefault(group_of(e), len(numbers)) for e in lookup.values
+        -1 if value is FAULT else numbers.setdefault(group_of(value), len(numbers))
+        for value in lookup.values
     ]
     if len(numbers) > most:
         raise TooLargeError
     lanes = lookup.look_up(groups)
-    return [
-        (
-            lanes == number,
-            [e if g == number else FAULT for e, g in zip(lookup.values, groups, strict=True)],
-        )
-        for number in numbers.values()
-    ]
+    found = []
+    for wanted in numbers.values():
+        pairs = zip(lookup.values, groups, strict=True)
+        own = [value if group == wanted else FAULT for value, group in pairs]
+        found.append((lanes == wanted, Lookup(lookup.axes, own)))
+    return found
 
 
-def lookup_of(value: Any, most: int = LARGE_LOOKUP) -> Lookup:
-    """By the ints that it is nearest made of, or by the furthest, whichever takes fewer entries."""
+def lookup_of(value: Value, most: int = LARGE_LOOKUP) -> Lookup:
+    """List all that a value can be.
+
+    The axes are either the nearest ints that it is made of or, going deep, the ints at the far
+    end of its recipes: whichever takes fewer values.
+    """
     value = _fixed(value)
-    options = []
+    sizes = {}
     for is_deep in False, True:
-        if (axes := _axes(value, is_deep)) is not None:
-            options.append((math.prod(map(_length, axes)), is_deep))
-    if not options or min(options)[0] > most:
+        axes = _axes(value, is_deep)
+        if axes is not None:
+            sizes[is_deep] = math.prod(map(_length, axes))
+    if not sizes or min(sizes.values()) > most:
         raise TooLargeError
-    return _lookup(value, min(options)[1])
+    return _lookup(value, is_deep=min(sizes, key=sizes.__getitem__))
 
 
-def _fixed(value: Any) -> Any:
-    """With a recipe, and safe from later changes to a list."""
+def _fixed(value: Value) -> Value:
+    """Give a compound value a recipe, which later changes to a list cannot touch."""
     if isinstance(value, tuple) and is_symbolic(value):
-        return Symbolic().made_by(
-            lambda *parts: tuple.__new__(type(value), parts), *map(_fixed, value)
-        )
+        return Symbolic().made_by(lambda *parts: tuple_like(value, parts), *map(_fixed, value))
     if isinstance(value, Cases):
-        (guard, first), *rest = value.cases
-        others = _fixed(Cases(rest) if len(rest) > 1 else rest[0][1])
+        guard, first = value.cases[0]
+        others = _fixed(from_cases(value.cases[1:]))
         return Symbolic().made_by(pick, number(guard, bool), _fixed(first), others)
     if isinstance(value, Collection):
-        if (recipe := value.as_it_stands()) is None:
+        recipe = value.as_it_stands()
+        if recipe is None:
             raise TooLargeError
-        return Symbolic().made_by(recipe[0], *map(_fixed, recipe[1]))
+        return Symbolic().made_by(recipe.function, *map(_fixed, recipe.arguments))
     return value
 
 
 def _own_axes(value: Symbolic, is_deep: bool) -> Sequence[Lanes] | None:
-    """None if it is to be made from its recipe."""
+    """Give the axes that a value has itself, or None if it is to be made from its recipe."""
     if is_deep and value.recipe:
         return None
     if isinstance(value, Listed):
@@ -202,53 +242,72 @@ def _own_axes(value: Symbolic, is_deep: bool) -> Sequence[Lanes] | None:
     return [value.lanes, value.tag] if isinstance(value.tag, Lanes) else [value.lanes]
 
 
-def _axes(value: Any, is_deep: bool) -> Sequence[Lanes] | None:
+def _axes(value: Value, is_deep: bool) -> Sequence[Lanes] | None:
+    """Give the ints that decide a value, or None if ints alone do not."""
     if not isinstance(value, Symbolic):
         return []
-    if (key := ("axes", value, is_deep)) not in flow().memo:
-        axes = _own_axes(value, is_deep)
-        if axes is None and value.recipe:
-            parts = [_axes(argument, is_deep) for argument in value.recipe[1]]
-            if all(part is not None for part in parts):
-                axes = list({id(axis): axis for part in parts for axis in part or ()}.values())
-        flow().memo[key] = axes
-    return flow().memo[key]  # type: ignore[no-any-return]
+    key = ("axes", value, is_deep)
+    if key not in flow().memo:
+        flow().memo[key] = _new_axes(value, is_deep)
+    axes: Sequence[Lanes] | None = flow().memo[key]
+    return axes
 
 
-def _lookup(value: Any, is_deep: bool) -> Lookup:
+def _new_axes(value: Symbolic, is_deep: bool) -> Sequence[Lanes] | None:
+    own = _own_axes(value, is_deep)
+    if own is not None or value.recipe is None:
+        return own
+    by_id: dict[int, Lanes] = {}
+    for argument in value.recipe.arguments:
+        axes = _axes(argument, is_deep)
+        if axes is None:
+            return None
+        by_id |= {id(axis): axis for axis in axes}
+    return list(by_id.values())
+
+
+def _lookup(value: Value, is_deep: bool) -> Lookup:
     if not isinstance(value, Symbolic):
         require_inert(value)
         return Lookup([], [value])
-    if (key := ("lookup", value, is_deep)) not in flow().memo:
+    key = ("lookup", value, is_deep)
+    if key not in flow().memo:
         flow().check_size()
         flow().memo[key] = _new_lookup(value, is_deep)
-    return flow().memo[key]  # type: ignore[no-any-return]
+    lookup: Lookup = flow().memo[key]
+    return lookup
 
 
-def _new_lookup(value: Any, is_deep: bool) -> Lookup:
-    if (axes := _own_axes(value, is_deep)) is None:
-        (function, arguments) = value.recipe
+def _new_lookup(value: Symbolic, is_deep: bool) -> Lookup:
+    axes = _own_axes(value, is_deep)
+    if axes is None:
+        assert value.recipe is not None
         axes = _axes(value, is_deep) or []
-        columns = [_lookup(argument, is_deep).spread_over(axes) for argument in arguments]
-        return Lookup(
-            axes, _results(function, list(zip(*columns, strict=True)) if columns else [()])
-        )
+        arguments = [_lookup(each, is_deep).spread_over(axes) for each in value.recipe.arguments]
+        rows = list(zip(*arguments, strict=True)) if arguments else [()]
+        return Lookup(axes, _results(value.recipe.function, rows))
     if isinstance(value, Listed):
         return value.lookup
-    tags = range(value.tag.least, value.tag.most + 1) if len(axes) > 1 else [value.tag]
+    assert isinstance(value, Num)
+    tags = lift(value.tag)
+    kinds = TYPES[tags.least : tags.most + 1]
     numbers = range(value.lanes.least, value.lanes.most + 1)
     return Lookup(
-        axes, [TYPES[t](n) if TYPES[t] in value.types else FAULT for n in numbers for t in tags]
+        axes, [kind(n) if kind in value.types else FAULT for n in numbers for kind in kinds]
     )
 
 
-def _results(function: Callable[..., Any], rows: Sequence[Sequence[Any]]) -> list[Any]:
-    def result(row: Sequence[Any]) -> Any:
-        # `pick` needs only one of its values to be real.
-        if any(each is FAULT for each in (row[:1] if function is pick else row)):
+def _results(function: Operation, rows: Sequence[Sequence[Value]]) -> list[Value]:
+    """Call a function on each row of arguments. Give FAULT where it raises or warns."""
+
+    def result(row: Sequence[Value]) -> Value:
+        needed = row[:1] if function is pick else row  # `pick` may pass over a fault
+        if any(each is FAULT for each in needed):
             return FAULT
         try:
-            return FAULT if function in _CAN_EXPLODE and _is_huge(function, row) else function(*row)
+            if function in _CAN_EXPLODE and _is_huge(function, row):
+                return FAULT
+            return function(*row)
         except Exception:
             return FAULT
 
@@ -267,24 +326,27 @@ _CAN_EXPLODE = (
 )
 
 
-def _is_huge(function: Any, row: Sequence[Any]) -> bool:
-    """Most entries are never used, so one that would take long is not worth waiting for."""
+def _is_huge(function: Operation, row: Sequence[Any]) -> bool:
+    """Say whether a result would take long to work out. It may raise, as the function would.
+
+    Most values of a lookup are never used, so such a one is not worth waiting for.
+    """
     if function is operator.mul:
         return any(
-            hasattr(a, "__len__") and abs(b) > _MOST_BITS
-            for a, b in (row, row[::-1])
-            if type(b) is int
+            type(times) is int and hasattr(repeated, "__len__") and abs(times) > _MOST_BITS
+            for repeated, times in (row, row[::-1])
         )
     if function in (pow, operator.pow):
         if len(row) != 2 or not isinstance(row[0], int | Fraction):
             return False
-        return bool(abs(row[1]) * (int(row[0]).bit_length() + 1) > _MOST_BITS)
-    return bool(row[-1] > _MOST_BITS // 10)
+        base, exponent = row
+        return bool(abs(exponent) * (int(base).bit_length() + 1) > _MOST_BITS)
+    return bool(row[-1] > _LARGEST_COUNT)
 
 
 def _length(axis: Lanes) -> int:
     return axis.most - axis.least + 1
 
 
-def _itself(value: Any) -> Any:
+def _itself(value: Value) -> Value:
     return value

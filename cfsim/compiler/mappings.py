@@ -3,30 +3,43 @@
 import math
 import operator as op
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import reduce
+from collections.abc import Callable, Iterable, Iterator
 from itertools import product
-from typing import Any
 
 from cfsim.compiler.arithmetic import COMPARISONS
-from cfsim.compiler.flow import NOTHING, Mask, RefusalError, both, either, flow, unless
-from cfsim.compiler.inert import MAPPINGS
-from cfsim.compiler.lists import Items, Local, drained, item_of
-from cfsim.compiler.lookups import FAULT, SMALL_LOOKUP, TooLargeError, groups_in, lookup_of, pure
+from cfsim.compiler.flow import (
+    NOTHING,
+    Mask,
+    RefusalError,
+    both,
+    either,
+    flow,
+    in_all,
+    in_any,
+    unless,
+)
+from cfsim.compiler.inert import is_plain_mapping
+from cfsim.compiler.lists import Items, Local, drained, item_of, kind_of
+from cfsim.compiler.lookups import SMALL_LOOKUP, TooLargeError, groups_in, lookup_of, pure
 from cfsim.compiler.operators import apply, count_of, entries_of, equal, found_among, truth
 from cfsim.compiler.values import (
+    Case,
     Cases,
     Collection,
     Entry,
     Num,
+    Operation,
+    Value,
     as_num,
     is_symbolic,
     merge,
     merge_all,
     number,
+    tuple_like,
 )
 
 _MOST_KEYS = 400
+_FEW_INTS = 64  # so few are each tested for, with no lookup
 
 
 def _set_order() -> RefusalError:
@@ -35,27 +48,28 @@ def _set_order() -> RefusalError:
     )
 
 
-def _possible_keys(key: Any) -> list[tuple[Mask, Any]]:
+def _possible_keys(key: Value) -> list[Case]:
+    """List each real key that a value can be, with its lanes. An unhashable one faults."""
     if not is_symbolic(key):
         pure(hash, key)
         return [(True, key)]
     if isinstance(key, Cases):
         cases = [(guard, flow().under(guard, _possible_keys, each)) for guard, each in key.cases]
-        return [(both(g, mask), k) for g, keys in cases if keys is not NOTHING for mask, k in keys]
-    if isinstance(key, Num) and key.types == {int} and key.lanes.most - key.lanes.least < 64:
-        return [(equal(key, n), n) for n in range(key.lanes.least, key.lanes.most + 1)]
+        found = []
+        for guard, keys in cases:
+            if keys is not NOTHING:
+                found += [(both(guard, mask), each) for mask, each in keys]
+        return found
+    if isinstance(key, Num) and key.types == {int}:
+        least, most = key.lanes.range
+        if most - least < _FEW_INTS:
+            return [(equal(key, n), n) for n in range(least, most + 1)]
     try:
         lookup = lookup_of(key, SMALL_LOOKUP)
     except TooLargeError:
-        parts = list(map(_possible_keys, key)) if isinstance(key, tuple) else []
-        if not parts or math.prod(map(len, parts)) > _MOST_KEYS:
-            raise RefusalError(
-                "a key that can take too many values", "Use small ints or tiles as keys."
-            ) from None
-        mixes = (zip(*mix, strict=True) for mix in product(*parts))
-        return [(reduce(both, masks), tuple.__new__(type(key), each)) for masks, each in mixes]
-    groups = groups_in(lookup, lambda entry: (type(entry), repr(entry)), _MOST_KEYS)
-    found = [(mask, next(e for e in entries if e is not FAULT)) for mask, entries in groups]
+        return _possible_tuples(key)
+    groups = groups_in(lookup, _type_and_spelling, _MOST_KEYS)
+    found = [(mask, group.real_values()[0]) for mask, group in groups]
     return [
         (mask, value)
         for mask, value in found
@@ -63,30 +77,53 @@ def _possible_keys(key: Any) -> list[tuple[Mask, Any]]:
     ]
 
 
+def _type_and_spelling(key: Value) -> tuple[type, str]:
+    return type(key), repr(key)
+
+
+def _possible_tuples(key: Value) -> list[Case]:
+    """List a tuple's possible keys from those of its parts. Refuse anything else."""
+    too_many = RefusalError(
+        "a key that can take too many values", "Use small ints or tiles as keys."
+    )
+    if not isinstance(key, tuple):
+        raise too_many from None
+    parts = [_possible_keys(part) for part in key]
+    if math.prod(map(len, parts)) > _MOST_KEYS:
+        raise too_many from None
+    found: list[Case] = []
+    for mix in product(*parts):
+        masks, values = zip(*mix, strict=True)
+        found.append((in_all(masks), tuple_like(key, values)))
+    return found
+
+
 class _Keyed(Local):
+    """What sets and dicts share: for each real key, the lanes that have it."""
+
     def __init__(self, kind: type) -> None:
         super().__init__(kind)
-        self._has: dict[Any, Mask] = {}
-        self._spelling: dict[Any, str] = {}
+        self._has: dict[Value, Mask] = {}
+        self._spelling: dict[Value, str] = {}  # tells 1 from 1.0 and True
 
-    def length(self) -> Any:
+    def length(self) -> Value:
         return count_of(self._has.values())
 
-    def contains(self, value: Any) -> Mask:
-        return reduce(
-            either, (both(mask, self._has[key]) for mask, key in self._matching(value)), False
-        )
+    def contains(self, value: Value) -> Mask:
+        return in_any(both(mask, self._has[key]) for mask, key in self._matching(value))
 
-    def _matching(self, value: Any) -> list[tuple[Mask, Any]]:
+    def _matching(self, value: Value) -> list[Case]:
+        """List the keys so far that a value can equal, each with the lanes in which it does."""
         if isinstance(value, Collection):
             raise RefusalError("a list or a set as a key", "Use a tuple of numbers.")
         if is_symbolic(value):
-            return [(mask, key) for key in self._has if (mask := equal(value, key)) is not False]
+            matches = [(equal(value, key), key) for key in self._has]
+            return [(mask, key) for mask, key in matches if mask is not False]
         pure(hash, value)
         return [(True, value)] if value in self._has else []
 
-    def _admit(self, key: Any, lanes: Mask) -> Mask:
-        """The lanes in which the key is new."""
+    def _admit(self, key: Value, lanes: Mask) -> Mask:
+        """Give some lanes a key, and say in which of them it is new."""
         if self._spelling.setdefault(key, repr(key)) != repr(key) or key != key:
             raise RefusalError("equal keys of different types, such as 1 and 1.0", "Use one type.")
         had = self._has.get(key, False)
@@ -121,67 +158,64 @@ class Members(_Keyed):
     def _add_all(self, entries: list[Entry], lanes: Mask) -> None:
         for entry in entries:
             keys = flow().under(entry.guard, _possible_keys, entry.value)
-            for mask, key in [] if keys is NOTHING else keys:
+            if keys is NOTHING:
+                continue
+            for mask, key in keys:
                 self._admit(key, both(both(lanes, entry.guard), mask))
 
-    def add(self, value: Any) -> None:
+    def add(self, value: Value) -> None:
         self._add_all([Entry(True, value)], self.changing())
 
-    def update(self, *iterables: Any) -> None:
+    def update(self, *iterables: Value) -> None:
         for each in iterables:
             self._add_all(list(entries_of(each)), self.changing())
 
-    def discard(self, value: Any) -> None:
+    def discard(self, value: Value) -> None:
         lanes = self.changing()
         for mask, key in self._matching(value):
             self._has[key] = both(self._has[key], unless(both(lanes, mask)))
 
-    def remove(self, value: Any) -> None:
+    def remove(self, value: Value) -> None:
         flow().fail(unless(self.contains(value)))
         self.discard(value)
 
     def copy(self) -> "Members":
         return Members(self.kind, self.entries())
 
-    def union(self, *others: Any) -> "Members":
+    def union(self, *others: Value) -> "Members":
         return Members(self.kind, [entry for each in (self, *others) for entry in entries_of(each)])
 
-    def intersection(self, other: Any) -> "Members":
+    def intersection(self, other: Value) -> "Members":
         theirs = Members(set, entries_of(other))
         self.union(theirs)  # Python may keep either one's keys, so they must be of the same types
-        return Members(
-            self.kind,
-            (e._replace(guard=both(e.guard, theirs.contains(e.value))) for e in self.entries()),
-        )
+        shared = [entry.only_if(theirs.contains(entry.value)) for entry in self.entries()]
+        return Members(self.kind, shared)
 
-    def difference(self, other: Any) -> "Members":
+    def difference(self, other: Value) -> "Members":
         theirs = Members(set, entries_of(other))
-        return Members(
-            self.kind,
-            (
-                e._replace(guard=both(e.guard, unless(theirs.contains(e.value))))
-                for e in self.entries()
-            ),
-        )
+        own = [entry.only_if(unless(theirs.contains(entry.value))) for entry in self.entries()]
+        return Members(self.kind, own)
 
-    def issubset(self, other: Any) -> Any:
+    def issubset(self, other: Value) -> Value:
         return number(unless(truth(self.difference(other))), bool)
 
-    def issuperset(self, other: Any) -> Any:
+    def issuperset(self, other: Value) -> Value:
         return Members(set, drained(other)).issubset(self)
 
-    def isdisjoint(self, other: Any) -> Any:
+    def isdisjoint(self, other: Value) -> Value:
         return number(unless(truth(self.intersection(Items(list, drained(other))))), bool)
 
-    def operate(self, operation: Any, left: Any, right: Any) -> Any:
-        kinds = [
-            side.kind if isinstance(side, Collection) else type(side) for side in (left, right)
-        ]
-        if not {*kinds} <= {set, frozenset}:
+    def operate(self, operation: Operation, left: Value, right: Value) -> Value:
+        if not {kind_of(left), kind_of(right)} <= {set, frozenset}:
             return super().operate(operation, left, right)
-        a, b = (Members(kinds[0], entries_of(side)) for side in (left, right))
-        if operation in (op.or_, op.and_, op.sub):
-            return {op.or_: a.union, op.and_: a.intersection, op.sub: a.difference}[operation](b)
+        a = Members(kind_of(left), entries_of(left))
+        b = Members(kind_of(left), entries_of(right))
+        if operation is op.or_:
+            return a.union(b)
+        if operation is op.and_:
+            return a.intersection(b)
+        if operation is op.sub:
+            return a.difference(b)
         if operation is op.xor:
             return a.difference(b).union(b.difference(a))
         if operation not in COMPARISONS:
@@ -189,17 +223,18 @@ class Members(_Keyed):
         within = truth(a.issubset(b))
         around = truth(b.issubset(a))
         same = both(within, around)
-        answers = (
-            same,
-            unless(same),
-            both(within, unless(same)),
-            within,
-            both(around, unless(same)),
-            around,
-        )
-        return number(answers[COMPARISONS.index(operation)], bool)
+        answers: dict[Operation, Mask] = {
+            op.eq: same,
+            op.ne: unless(same),
+            op.lt: both(within, unless(same)),
+            op.le: within,
+            op.gt: both(around, unless(same)),
+            op.ge: around,
+        }
+        return number(answers[operation], bool)
 
     def become(self, other: "Members") -> None:
+        """Give the running lanes another set's members, as `|=` and its like do."""
         lanes = self.changing()
         self._has = {key: both(has, unless(lanes)) for key, has in self._has.items()}
         self._add_all(list(other.entries()), lanes)
@@ -211,16 +246,16 @@ class Cells(_Keyed):
     METHODS = ("get", "keys", "values", "items", "copy", "setdefault")
     COUNTER_METHODS = ("update", "subtract", "total")
 
-    def __init__(self, kind: type, factory: Any = None) -> None:
+    def __init__(self, kind: type, factory: type | None = None) -> None:
         super().__init__(kind)
         self._factory = factory
-        self._values: dict[Any, Any] = {}
+        self._values: dict[Value, Value] = {}
         self._arrivals: list[Entry] = []  # each time that a key may have been new
 
     def entries(self) -> Iterator[Entry]:
         return self._watched(list(self._arrivals))
 
-    def item(self, key: Any) -> Any:
+    def item(self, key: Value) -> Value:
         if self.kind is Counter:
             return self.get(key, 0)
         if self._factory is None:
@@ -229,26 +264,27 @@ class Cells(_Keyed):
         lanes = self.changing()
         for mask, each in _possible_keys(key):
             if each not in self._values:  # one list serves every lane, since none is ever removed
-                self._values[each] = flow().call(self._factory)
-                if isinstance(self._values[each], Local):
-                    self.adopt(self._values[each])
+                made = flow().call(self._factory)
+                if isinstance(made, Local):
+                    self.adopt(made)
+                self._values[each] = made
             self._arrive(each, both(lanes, mask), None)
         return self.get(key, NOTHING)
 
-    def get(self, key: Any, default: Any = None) -> Any:
+    def get(self, key: Value, default: Value = None) -> Value:
         found = [
             (both(mask, self._has[each]), self._values[each]) for mask, each in self._matching(key)
         ]
         return merge_all([*found, (True, default)])
 
-    def set_item(self, key: Any, value: Any, disorder: RefusalError | None = None) -> None:
+    def set_item(self, key: Value, value: Value, disorder: RefusalError | None = None) -> None:
         lanes = self.changing(resizes=False)
         for mask, each in _possible_keys(key):
             self._values[each] = merge(both(lanes, mask), value, self._unset(each))
             self._arrive(each, both(lanes, mask), disorder)
 
-    def _unset(self, key: Any) -> Any:
-        """What the lanes that are not being set hold."""
+    def _unset(self, key: Value) -> Value:
+        """Give what a key holds in the lanes that are not being set."""
         if key not in self._values and self._factory is not None:
             if self._factory in (list, set):
                 raise RefusalError(
@@ -257,11 +293,12 @@ class Cells(_Keyed):
             return self._factory()
         return self._values.get(key, NOTHING)
 
-    def _arrive(self, key: Any, lanes: Mask, disorder: RefusalError | None) -> None:
-        if (is_new := self._admit(key, lanes)) is not False:
+    def _arrive(self, key: Value, lanes: Mask, disorder: RefusalError | None) -> None:
+        is_new = self._admit(key, lanes)
+        if is_new is not False:
             self._arrivals.append(Entry(is_new, key, disorder))
 
-    def setdefault(self, key: Any, default: Any = None) -> Any:
+    def setdefault(self, key: Value, default: Value = None) -> Value:
         flow().under(unless(self.contains(key)), self.set_item, key, default)
         return self.get(key, NOTHING)
 
@@ -282,25 +319,25 @@ class Cells(_Keyed):
         twin._arrivals = list(self._arrivals)
         return twin
 
-    def update(self, counted: Any = (), operation: Any = op.add) -> None:
-        is_mapping = isinstance(counted, Cells) or type(counted) in MAPPINGS
+    def update(self, counted: Value = (), operation: Operation = op.add) -> None:
+        """Count some elements, or add a mapping's amounts, as a Counter does."""
+        is_mapping = isinstance(counted, Cells) or is_plain_mapping(counted)
+        amounts = counted if is_mapping else None
         for entry in list(entries_of(counted)):
-            flow().under(
-                entry.guard, self._count, entry, counted if is_mapping else None, operation
-            )
+            flow().under(entry.guard, self._count, entry, amounts, operation)
 
-    def _count(self, entry: Entry, amounts: Any, operation: Any) -> None:
+    def _count(self, entry: Entry, amounts: Value, operation: Operation) -> None:
         amount = 1 if amounts is None else item_of(amounts, entry.value)
-        if getattr(as_num(amount), "types", None) != {int}:
+        found = as_num(amount)
+        if found is None or found.types != {int}:
             raise RefusalError("a Counter of anything but ints", "Use a dict.")
-        self.set_item(
-            entry.value, apply(operation, self.get(entry.value, 0), amount), entry.disorder
-        )
+        count = apply(operation, self.get(entry.value, 0), amount)
+        self.set_item(entry.value, count, entry.disorder)
 
-    def subtract(self, counted: Any = ()) -> None:
+    def subtract(self, counted: Value = ()) -> None:
         self.update(counted, op.sub)
 
-    def total(self) -> Any:
+    def total(self) -> Value:
         return flow().call(sum, self.values())
 
 
@@ -309,36 +346,43 @@ class _Window(Collection):
 
     kind: type = type({}.values())
 
-    def __init__(self, cells: Cells, shown: Any) -> None:
+    def __init__(self, cells: Cells, shown: Callable[[Value], Value]) -> None:
         self._cells = cells
         self._shown = shown
 
     def entries(self) -> Iterator[Entry]:
         return (entry._replace(value=self._shown(entry.value)) for entry in self._cells.entries())
 
-    def length(self) -> Any:
+    def length(self) -> Value:
         return self._cells.length()
 
-    def contains(self, value: Any) -> Mask:
+    def contains(self, value: Value) -> Mask:
         return found_among(self.entries(), value)
 
 
-def cells_from(kind: type, pairs: Iterable[Entry], factory: Any = None) -> Cells:
-    cells = Cells(kind, factory)
+def cells_from(kind: type, pairs: Iterable[Entry]) -> Cells:
+    """Make a dict or a Counter from entries that each hold a key and a value."""
+    cells = Cells(kind)
     for entry in pairs:
-        key = entry.value[0]
+        key, value = key_and_value(entry)
         if entry.disorder and (is_symbolic(key) or cells.contains(key) is not False):
             raise entry.disorder  # it would decide which of two values is kept
-        flow().under(entry.guard, cells.set_item, *entry.value, entry.disorder)
+        flow().under(entry.guard, cells.set_item, key, value, entry.disorder)
     return cells
 
 
-def as_local(value: Any) -> Any:
-    """A list, set or dict that was just made, as one that the function may change."""
+def key_and_value(pair: Entry) -> tuple[Value, Value]:
+    assert isinstance(pair.value, tuple)
+    key, value = pair.value
+    return key, value
+
+
+def as_local(value: Value) -> Value:
+    """Turn a real list, set or dict that was just made into one that the function may change."""
     if type(value) is list:
         return Items(list, entries_of(value))
     if type(value) in (set, frozenset):
         return Members(type(value), entries_of(value))
-    if type(value) in (dict, Counter):
+    if type(value) is dict or type(value) is Counter:
         return cells_from(type(value), (Entry(True, pair) for pair in value.items()))
     return value

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, SupportsFloat
 from weakref import WeakSet
 
 import numpy as np
@@ -33,21 +33,29 @@ from cfsim.engine.view import view_of_lanes
 from cfsim.errors import StrategyError
 from cfsim.game import chance
 from cfsim.game.rules import Rules
+from cfsim.game.tiles import Move
 from cfsim.game.view import View, facts_of
 from cfsim.simd.control import Variable, when
 from cfsim.simd.functions import MachineFunction, described, machine_function
 from cfsim.simd.lanes import in_any_lane, lift, where
 from cfsim.simd.memory import Block, Field, Schema, State
 
+Measure = Callable[[View, Move], SupportsFloat]
+"""A function of a view and a move, which gives one column of values."""
+
+_Packer = Callable[..., tuple[Array, Array, int, int]]
+
 _PLAN = Plan(while_turns=32)
+_MOST_ROWS = 1000  # more than the moves of any turn
 _trusted: WeakSet[MachineFunction] = WeakSet()
 
 
-def python_rows(view: View, functions: Sequence[Any]) -> list[list[float]]:
-    """A row for each legal move. Each function draws on chance as it would alone."""
+def python_rows(view: View, functions: Sequence[Measure]) -> list[list[float]]:
+    """Work out a row for each legal move. Each function draws on chance as it would alone."""
     rows: list[list[float]] = []
     for move in view.moves:
-        rows.append(row := [])
+        row: list[float] = []
+        rows.append(row)
         for function in functions:
             facts_of(view).dice.call = chance.first_call(move.high, move.low, move.covers)
             row.append(float(function(view, move)))
@@ -68,14 +76,15 @@ class Rows(NamedTuple):
 
 
 class MoveMeasures:
-    """Those that compile are worked out on the engine, and the rest in Python.
+    """Some functions, ready to be worked out for the moves of a turn: a column for each.
 
-    With `only_chosen` a position has one row, for the move that stands to be made.
+    Those that compile run on the engine, and the rest in Python. With `only_chosen` a position
+    has one row, for the move that stands to be made.
     """
 
     def __init__(
         self,
-        functions: Sequence[Any],
+        functions: Sequence[Measure],
         rules: Rules,
         players: int,
         *,
@@ -105,6 +114,7 @@ class MoveMeasures:
         return len(self._functions)
 
     def _compile_what_can_be(self) -> MachineFunction:
+        """Compile the columns, leaving each one that is refused to Python."""
         request = Request(None, 2, {}, self._rules.set, self._players, self._rules)
         while True:
             try:
@@ -114,7 +124,7 @@ class MoveMeasures:
                 self._compiled.remove(self._in_progress)
 
     def served_by(self, policy: Policy) -> Policy:
-        """The policy, made to keep up whatever these columns look at."""
+        """Make a policy keep track of whatever these functions look at."""
         is_slow = bool(self.refusals)
         return replace(
             policy,
@@ -124,6 +134,7 @@ class MoveMeasures:
         )
 
     def _passes(self) -> bool:
+        """Say whether the compiled columns agree with Python throughout a trial."""
         policy = Policy(asking_code(self._rules.set, sees_forced_moves=False))
         for turn, _, sample in trial_turns(policy, self._rules, self._players):
             for view in views_in(turn, sample):
@@ -138,12 +149,14 @@ class MoveMeasures:
         return True
 
     def of(self, turn: Turn, lanes: Array | None = None) -> Rows:
-        """For those of the lanes that have a real choice; by default, for all that have."""
+        """Work out the rows for those of the lanes that have a real choice; by default, all."""
         return self._packed(turn, self._worked_out(turn, lanes))
 
     def of_chosen(self, turn: Turn, lanes: Array) -> tuple[Array, Array]:
-        """With `only_chosen`, for lanes that all have a real choice: the moves, and the values by
-        column and lane. It spares the packing."""
+        """Give the chosen moves, and their values by column and lane, with no packing.
+
+        It needs `only_chosen`, and lanes that all have a real choice.
+        """
         out = self._worked_out(turn, lanes)
         if self.refusals or np.count_nonzero(out.faults.take(lanes)):
             rows = self._packed(turn, out)
@@ -151,8 +164,9 @@ class MoveMeasures:
         return out.chosen.take(lanes), out.first_values.take(lanes, axis=1)
 
     def _worked_out(self, turn: Turn, lanes: Array | None) -> "_Out":
-        if (out := vars(self._scratch).get("out")) is None:
-            out = self._scratch.out = _Out(self._schema().new_record(), len(self._compiled))
+        if not hasattr(self._scratch, "out"):
+            self._scratch.out = _Out(self._schema().new_record(), len(self._compiled))
+        out: _Out = self._scratch.out
         out.is_wanted.fill(lanes is None)
         if lanes is not None:
             out.is_wanted[lanes] = 1
@@ -172,6 +186,7 @@ class MoveMeasures:
         return rows
 
     def _in_python(self, turn: Turn, rows: Rows, positions: Array, columns: list[int]) -> None:
+        """Fill in some columns of some positions' rows, by calling their functions."""
         ends = np.cumsum(rows.counts)
         functions = [self._functions[column] for column in columns]
         views = views_in(turn, rows.lanes[positions])
@@ -201,11 +216,12 @@ class MoveMeasures:
         return code
 
     def _describe(self, block: Block, out: Block, wanted: Mask, current: Flow) -> None:
+        """Emit the code that writes the rows of one block of lanes."""
         legal = where(wanted, block.legal, TileSet.nothing(block))
         luck = Chance()
         lanes = view_of_lanes(block, self._players, legal)
         view = SymbolicView(lanes, self._rules, luck)
-        row = Variable.holding(lift(0).within(0, 1000), 1)
+        row = Variable.holding(lift(0).within(0, _MOST_ROWS), 1)
         on_high = block.covers & block.open & 1 << block.high[block.tile] != 0
         chosen = [(block.tile, on_high, wanted)]
         out.chosen = 2 * block.tile + unless(on_high)
@@ -226,15 +242,16 @@ class MoveMeasures:
 
 
 def measures_for(
-    functions: Sequence[Any], rules: Rules, players: int, only_chosen: bool
+    functions: Sequence[Measure], rules: Rules, players: int, only_chosen: bool
 ) -> MoveMeasures:
-    """For columns that belong to no strategy. cfsim's own never change, so are made only once."""
+    """Prepare functions that belong to no strategy. cfsim's own are prepared only once."""
     make = _kept_measures if _are_ours(functions) else MoveMeasures
     return make(tuple(functions), rules, players, only_chosen=only_chosen, on_failure=_as_column)
 
 
 @contextmanager
 def _as_column(turn: Turn, lane: int) -> Iterator[None]:
+    """Report a function's failure as that of a column, since no strategy is to blame."""
     try:
         yield
     except (Exception, SystemExit) as error:
@@ -247,12 +264,12 @@ def _as_column(turn: Turn, lane: int) -> Iterator[None]:
 _kept_measures = lru_cache(maxsize=16)(MoveMeasures)
 
 
-def _are_ours(functions: Sequence[Any]) -> bool:
+def _are_ours(functions: Sequence[Measure]) -> bool:
     return all(inspect.isfunction(each) and package(each) == "cfsim" for each in functions)
 
 
 def _of_moves(rows: list[list[float]], view: View, moves: Array) -> list[list[float]]:
-    """From a row for each legal move, those for some moves' numbers."""
+    """Pick the rows of some numbered moves, from a row for each legal move."""
     return [rows[view.moves.index(move)] for move in numbered_moves(view.rules)[moves]]
 
 
@@ -278,7 +295,8 @@ class _Out:
 
 
 @cache
-def _packer() -> Any:
+def _packer() -> _Packer:
+    """Compile `pack_rows`."""
     import numba  # which a plain run never needs
 
     from cfsim.simd.kernels import compiled
@@ -288,4 +306,5 @@ def _packer() -> Any:
     given = words[::1], words[::1], words[::1], words[:, ::1], floats[:, :, ::1]
     packed = numba.int32[:, ::1], floats[:, ::1]
     result = numba.types.Tuple([*packed, numba.int64, numba.int64])
-    return compiled(pack_rows, result(*given, *packed))
+    packer: _Packer = compiled(pack_rows, result(*given, *packed))
+    return packer

@@ -1,49 +1,74 @@
 """`min`, `max` and `sorted`."""
 
 import operator as op
-from collections.abc import Iterator, Sequence
-from functools import reduce
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice, pairwise
-from typing import Any
+from typing import NamedTuple
 
-from cfsim.compiler.flow import NOTHING, RefusalError, both, either, flow, unless
+from cfsim.compiler.flow import NOTHING, Mask, RefusalError, both, either, flow, in_any, unless
 from cfsim.compiler.lists import Deferred, Items
-from cfsim.compiler.operators import apply, count_of, entries_of, truth
-from cfsim.compiler.values import Entry, Num, as_num, is_symbolic, merge, merge_all
+from cfsim.compiler.operators import count_of, entries_of, holds
+from cfsim.compiler.values import (
+    Comparison,
+    Entry,
+    Num,
+    Value,
+    as_num,
+    disorder_among,
+    is_symbolic,
+    merge,
+    merge_all,
+)
 from cfsim.simd.lanes import Number, where
 
-Keyed = tuple[Entry, Any]
+
+class Keyed(NamedTuple):
+    """An element, and the key by which it is ranked."""
+
+    entry: Entry
+    key: Value
 
 
-def extreme(beats: Any, *values: Any, key: Any = None, default: Any = NOTHING) -> Any:
-    """`beats` is `<` for `min` and `>` for `max`."""
+class Searchable(Deferred):
+    """A collection that can find its best element without listing them all."""
+
+    def best(self, key: Value, beats: Comparison) -> Value:
+        raise NotImplementedError
+
+
+def extreme(
+    beats: Comparison, *values: Value, key: Value = None, default: Value = NOTHING
+) -> Value:
+    """Compile `min`, for which `beats` is `<`, or `max`, for which it is `>`."""
     if not values or (len(values) > 1 and default is not NOTHING):
         flow().throw()
-    are_moves = len(values) == 1 and isinstance(values[0], Items) and hasattr(values[0], "best")
-    if are_moves and key is not None and not flow().plan.lists_moves:
-        return values[0].best(key, beats)
-    keyed = _keyed(values[0] if len(values) == 1 else values, key)
-    if (ranked := _in_fixed_order(keyed, reverse=beats is op.gt)) is not None:
-        found = [(entry.guard, entry.value) for entry in ranked]
-    else:
+    iterable = values[0] if len(values) == 1 else values
+    if isinstance(iterable, Searchable) and key is not None and not flow().plan.lists_moves:
+        return iterable.best(key, beats)
+    keyed = _keyed(iterable, key)
+    ranked = _in_fixed_order(keyed, reverse=beats is op.gt)
+    if ranked is None:
         _require_no_ties_of_unknown_order(keyed, has_key=key is not None)
-        best = _best(keyed, beats)[0]
-        found = [(best.guard, best.value)]
+        best, _ = _best(keyed, beats)
+        ranked = [best]
     if default is NOTHING:
-        flow().fail(unless(reduce(either, (guard for guard, _ in found), False)))
+        flow().fail(unless(in_any(entry.guard for entry in ranked)))
+    found = [(entry.guard, entry.value) for entry in ranked]
     return merge_all([*found, (True, default)])
 
 
-def sorted_list(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> Items:
+def sorted_list(iterable: Value, /, *, key: Value = None, reverse: Value = False) -> Items:
+    """Compile `sorted`."""
     if is_symbolic(reverse):
         raise RefusalError(
             "sorting in a direction that depends on the position", "Negate the key instead."
         )
     keyed = _keyed(iterable, key)
-    if (ranked := _in_fixed_order(keyed, reverse=bool(reverse))) is not None:
+    ranked = _in_fixed_order(keyed, reverse=bool(reverse))
+    if ranked is not None:
         return Items(list, ranked)
     _require_no_ties_of_unknown_order(keyed, has_key=key is not None)
-    if len({_shape(key) for _, key in keyed}) > 1:
+    if _differ_in_shape(keyed):
         raise RefusalError(
             "sorting by keys of different shapes", "Give every element the same kind of key."
         )
@@ -51,116 +76,130 @@ def sorted_list(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> I
 
 
 class _Ranked(Deferred):
-    """Sorted by choosing the best of the rest again and again, so that a prefix costs little."""
+    """A list sorted by choosing the best of the rest again and again, so a prefix costs little."""
 
-    def __init__(self, keyed: list[Keyed], beats: Any) -> None:
+    def __init__(self, keyed: list[Keyed], beats: Comparison) -> None:
         size = count_of(entry.guard for entry, _ in keyed)
         super().__init__(list, lambda: _one_by_one(keyed, beats), size)
         self._keyed = keyed
         self._beats = beats
 
-    def item(self, key: Any) -> Any:
+    def item(self, key: Value) -> Value:
         if not self.is_untouched:
             return super().item(key)
         if type(key) is int and key < 0:
-            backwards = _one_by_one(self._keyed[::-1], op.gt if self._beats is op.lt else op.lt)
+            loses = op.gt if self._beats is op.lt else op.lt
+            backwards = _one_by_one(self._keyed[::-1], loses)
             return Items(list, islice(backwards, -key)).item(-1 - key)
-        needed = key + 1 if type(key) is int else None
-        if (
-            isinstance(key, slice)
-            and key.start is key.step is None
-            and type(key.stop) is int
-            and key.stop >= 0
-        ):
-            needed = key.stop
-        return (
-            super().item(key)
-            if needed is None
-            else Items(list, islice(self._produce(), needed)).item(key)
-        )
+        needed = _prefix_for(key)
+        if needed is None:
+            return super().item(key)
+        return Items(list, islice(self._produce(), needed)).item(key)
 
 
-def _keyed(iterable: Any, key: Any) -> list[Keyed]:
+def _prefix_for(key: Value) -> int | None:
+    """Say how many first elements an index or a slice needs, or None if it may need all."""
+    if type(key) is int:
+        return key + 1
+    is_from_start = isinstance(key, slice) and key.start is None and key.step is None
+    if isinstance(key, slice) and is_from_start and type(key.stop) is int and key.stop >= 0:
+        return key.stop
+    return None
+
+
+def _keyed(iterable: Value, key: Value) -> list[Keyed]:
     found = []
     for entry in entries_of(iterable):
-        with flow().without_effects(entry.disorder):
-            value = (
-                entry.value
-                if key is None
-                else flow().under(entry.guard, flow().call, key, entry.value)
-            )
+        value = entry.value
+        if key is not None:
+            with flow().without_effects(entry.disorder):
+                value = flow().under(entry.guard, flow().call, key, entry.value)
         if value is not NOTHING:
-            found.append((entry, value))
+            found.append(Keyed(entry, value))
     return found
 
 
-def _shape(key: Any) -> Any:
-    """It refuses keys that have no total order, and faults on NaN."""
+def _shape(key: Value) -> Hashable:
+    """Give something that is equal for keys that can be compared.
+
+    A key that has no total order is refused, and a lane that holds NaN faults.
+    """
     if isinstance(key, tuple):
         return tuple(map(_shape, key))
-    if (found := as_num(key)) is None and type(key) not in (str, int):
+    found = as_num(key)
+    if found is None and type(key) not in (str, int):
         raise RefusalError(
             "sorting by something other than numbers", "Use a number or a tuple as the key."
         )
     if found and found.lanes.is_real:
-        flow().fail(found.lanes != found.lanes if isinstance(key, Num) else bool(key != key))
-    return type(key) is str
+        is_nan = found.lanes != found.lanes if isinstance(key, Num) else bool(key != key)
+        flow().fail(is_nan)
+    return "text" if type(key) is str else "number"
+
+
+def _differ_in_shape(keyed: list[Keyed]) -> bool:
+    return len({_shape(key) for _, key in keyed}) > 1
 
 
 def _in_fixed_order(keyed: list[Keyed], *, reverse: bool) -> list[Entry] | None:
-    """Sorted once and for all, if no key depends on a lane."""
-    if any(is_symbolic(key) for _, key in keyed) or len({_shape(key) for _, key in keyed}) > 1:
+    """Sort while compiling. Give None if the order depends on the lane."""
+    if any(is_symbolic(key) for _, key in keyed) or _differ_in_shape(keyed):
         return None
     ranked = sorted(keyed, key=op.itemgetter(1), reverse=reverse)
     for (a, a_key), (b, b_key) in pairwise(ranked):
         is_same = not is_symbolic((a.value, b.value)) and repr(a.value) == repr(b.value)
-        if (disorder := a.disorder or b.disorder) and a_key == b_key and not is_same:
+        disorder = a.disorder or b.disorder
+        if disorder and a_key == b_key and not is_same:
             raise disorder
     return [Entry(entry.guard, entry.value) for entry, _ in ranked]
 
 
 def _require_no_ties_of_unknown_order(keyed: list[Keyed], *, has_key: bool) -> None:
-    """Among plain numbers of one type, it does not matter which of two equals comes first."""
-    if disorder := next((entry.disorder for entry, _ in keyed if entry.disorder), None):
-        numbers = [as_num(key) for _, key in keyed]
-        if (
-            has_key
-            or not all(numbers)
-            or len({t for each in numbers if each for t in each.types}) > 1
-        ):
+    """Refuse elements of unknown order, unless it cannot matter which of two equals comes first.
+
+    It cannot among plain numbers of one type.
+    """
+    disorder = disorder_among(entry for entry, _ in keyed)
+    if disorder is None:
+        return
+    types: set[type] = set()
+    for _, key in keyed:
+        found = as_num(key)
+        if has_key or found is None:
             raise disorder
-        for _, key in keyed:
-            _shape(key)
+        types |= found.types
+    if len(types) > 1:
+        raise disorder
+    for _, key in keyed:
+        _shape(key)  # for its faults on NaN
 
 
-def _best(keyed: Sequence[Keyed], beats: Any) -> tuple[Entry, Number]:
-    """The first that no other beats, and its place."""
-    seen = False
-    best = NOTHING
-    best_key = NOTHING
-    best_place = -1
+def _best(keyed: Sequence[Keyed], beats: Comparison) -> tuple[Entry, Number]:
+    """Find the first element that no other beats, and its place."""
+    seen: Mask = False
+    best: Value = NOTHING
+    best_key: Value = NOTHING
+    best_place: Number = -1
     for place, (entry, key) in enumerate(keyed):
         flow().check_size()
-        wins = flow().under(
-            both(entry.guard, seen), lambda k=key, b=best_key: truth(apply(beats, k, b))
-        )
-        takes = both(entry.guard, either(unless(seen), False if wins is NOTHING else wins))
-        best, best_key = (
-            (merged := merge(takes, entry.value, best)),
-            merged if key is entry.value and best is best_key else merge(takes, key, best_key),
-        )
+        wins = flow().test_under(both(entry.guard, seen), holds, beats, key, best_key)
+        takes = both(entry.guard, either(unless(seen), wins))
+        is_own_key = key is entry.value and best is best_key
+        best = merge(takes, entry.value, best)
+        best_key = best if is_own_key else merge(takes, key, best_key)
         seen = either(seen, entry.guard)
         best_place = where(takes, place, best_place)
     return Entry(seen, best), best_place
 
 
-def _one_by_one(keyed: list[Keyed], beats: Any) -> Iterator[Entry]:
-    guards = [entry.guard for entry, _ in keyed]
+def _one_by_one(keyed: list[Keyed], beats: Comparison) -> Iterator[Entry]:
+    """List the elements from the best down, working each out only when it is asked for."""
+    left = keyed
     for taken in range(len(keyed)):
+        best, best_place = _best(left, beats)
+        size: Number = sum((entry.guard for entry, _ in keyed), 0)
+        yield Entry(size > taken, best.value)
         left = [
-            (entry._replace(guard=guard), key)
-            for (entry, key), guard in zip(keyed, guards, strict=True)
+            Keyed(entry.only_if(best_place != place), key)
+            for place, (entry, key) in enumerate(left)
         ]
-        best, place = _best(left, beats)
-        yield Entry(sum((entry.guard for entry, _ in keyed), 0) > taken, best.value)
-        guards = [both(guard, place != own) for own, guard in enumerate(guards)]

@@ -6,14 +6,13 @@ import sysconfig
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 _NUMERIC_MODULES = {"math", "cmath", "operator", "numpy", "numba"}
 RANDOM_MODULES = ("random", "_random", "secrets", "numpy.random")
 
 
-def is_library(value: Any) -> bool:
-    """Whether a function or class is Python's or a numeric library's, and so not to be read."""
+def is_library(value: object) -> bool:
+    """Say whether a function or class is Python's or a numeric library's, and not to be read."""
     top = str(getattr(value, "__module__", "")).partition(".")[0]
     if top in {*_NUMERIC_MODULES, "builtins", "scipy", "pandas", "sklearn", "torch"}:
         return True
@@ -29,7 +28,8 @@ def _standard_folder() -> str:
     return sysconfig.get_path("stdlib")
 
 
-def home(value: Any) -> str:
+def home(value: object) -> str:
+    """Name the module that a value comes from. A method comes from its object's class's."""
     if isinstance(value, ModuleType):
         return value.__name__
     owner = getattr(value, "__self__", None)
@@ -38,15 +38,17 @@ def home(value: Any) -> str:
     return str(getattr(value, "__module__", None) or type(value).__module__)
 
 
-def package(value: Any) -> str:
+def package(value: object) -> str:
     return home(value).partition(".")[0]
 
 
-def is_installed(value: Any) -> bool:
+def is_installed(value: object) -> bool:
+    """Say whether a value comes from an installed package, and not from the user's files."""
     file = getattr(sys.modules.get(package(value)), "__file__", None) or ""
     return not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
 
 
-def is_random(value: Any) -> bool:
+def is_random(value: object) -> bool:
+    """Say whether a value is a source of chance other than the view."""
     in_module = f"{home(value)}.".startswith(tuple(f"{name}." for name in RANDOM_MODULES))
     return in_module or isinstance(value, random.Random)

@@ -5,6 +5,8 @@ from typing import Any
 
 
 class Parameterised:
+    """What the compiler needs to know of a strategy that another one calls."""
+
     name: str
     arity = 0
     """How many of a view and a move its definition takes, if it can be called with them."""

@@ -1,21 +1,40 @@
 """From a strategy's function to machine code. What is refused is tried by another plan, if any."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NoReturn, TypeVar
+from functools import partial
+from typing import NoReturn, TypeVar
 
 import numpy as np
 
 from cfsim.compiler.attributes import Native
 from cfsim.compiler.calls import call
 from cfsim.compiler.choosing import best_move_in, legal_choice
-from cfsim.compiler.flow import SIMPLIFY, Flow, Mask, Plan, RaisedError, RefusalError, flowing
+from cfsim.compiler.flow import (
+    SIMPLIFY,
+    Flow,
+    Mask,
+    Place,
+    Plan,
+    RaisedError,
+    RefusalError,
+    flowing,
+)
 from cfsim.compiler.lists import item_of
 from cfsim.compiler.lookups import TooLargeError
 from cfsim.compiler.operators import entries_of
-from cfsim.compiler.scopes import Read, contents_of
-from cfsim.compiler.trial import DIFFERS, try_out
-from cfsim.compiler.values import Collection, Entry, Num, as_num, for_each_case, number
+from cfsim.compiler.reads import Read, contents_of
+from cfsim.compiler.trial import DIFFERS, PASSES, try_out
+from cfsim.compiler.values import (
+    Collection,
+    Entry,
+    Num,
+    Value,
+    as_num,
+    for_each_case,
+    lanes_of,
+    number,
+)
 from cfsim.compiler.views import Chance, SymbolicView
 from cfsim.engine.layout import MOST_PARAMETERS
 from cfsim.engine.moves import LaneMoves
@@ -34,7 +53,7 @@ from cfsim.simd.memory import Block
 
 DIFFERING = "a trial in which its compiled code chose otherwise"
 _MOST_WHILE_TURNS = 128
-_MOST_KEPT = 256
+_MOST_KEPT = 256  # compiled functions and refusals
 
 T = TypeVar("T")
 
@@ -43,31 +62,37 @@ T = TypeVar("T")
 class Request:
     """What is to be compiled. `rules` is None for a built-in, whose code serves any."""
 
-    function: Any
+    function: Value
     arity: int
     """2 if it values a move, and 1 if it chooses one."""
-    params: Mapping[str, Any]
+    params: Mapping[str, Value]
     highest: int
     players: int
     rules: Rules | None
-    place: tuple[str, int] = ("", 0)
+    place: Place = ("", 0)
 
     def free_floats(self, plan: Plan) -> dict[str, list[float]]:
-        """The parameters that are read at run time, so that tuning them compiles nothing."""
-        found = {
-            name: floats for name, value in self.params.items() if (floats := _floats_in(value))
-        }
-        fits = sum(map(len, found.values())) <= MOST_PARAMETERS
-        return found if fits and not plan.fixes_parameters else {}
+        """Give the parameters that are read at run time, so that tuning them compiles nothing."""
+        by_name = {name: _floats_in(value) for name, value in self.params.items()}
+        if plan.fixes_parameters or sum(map(len, by_name.values())) > MOST_PARAMETERS:
+            return {}
+        return {name: floats for name, floats in by_name.items() if floats}
 
-    def key(self, plan: Plan) -> Any:
+    def key(self, plan: Plan) -> tuple[Hashable, ...]:
+        """Give something that is equal for requests that the same code can serve."""
+        return contents_of(self.function), *self.conditions(plan)
+
+    def conditions(self, plan: Plan) -> tuple[Hashable, ...]:
+        """List what the code depends on, besides the function."""
         free = self.free_floats(plan)
-        params = [
-            (n, (type(v), len(free[n])) if n in free else contents_of(v))
-            for n, v in self.params.items()
-        ]
-        costs = self.rules and (self.rules.double_blank, self.rules.blank_half)
-        return contents_of(self.function), tuple(params), self.highest, self.players, costs
+        params: list[tuple[str, object]] = []
+        for name, value in self.params.items():
+            if name in free:
+                params.append((name, (type(value), len(free[name]))))
+            else:
+                params.append((name, contents_of(value)))
+        costs = None if self.rules is None else (self.rules.double_blank, self.rules.blank_half)
+        return tuple(params), self.highest, self.players, costs
 
 
 @dataclass(frozen=True)
@@ -82,38 +107,53 @@ class _Compiled:
         return is_for_rules and all(read.is_unchanged() for read in self.flow.reads)
 
 
-_kept: dict[Any, _Compiled | tuple[RefusalError, list[Read]]] = {}
+@dataclass(frozen=True)
+class _Refused:
+    refusal: RefusalError
+    reads: list[Read]
+
+    def still_holds(self) -> bool:
+        return all(read.is_unchanged() for read in self.reads)
+
+
+_kept: dict[Hashable, _Compiled | _Refused] = {}
 
 
 def built_in_policy(name: str, request: Request) -> Policy:
-    variant = repr((name, request.key(Plan())[1:]))
+    """Compile one of cfsim's own strategies, or load its code from disk. It needs no trial."""
+    variant = repr((name, request.conditions(Plan())))
     code = kept_on_disk(variant, lambda: _policy_text(request, Flow(Plan(), request.place, call)))
     return Policy(code, _values_of(request, Plan()))
 
 
 def users_policy(request: Request, choose: Callable[[View], Move]) -> Policy:
-    """It has played a trial just as `choose` does. Else this raises `RefusalError`."""
-    for plan in Plan(), Plan(fixes_parameters=True):
-        found = _kept.get(request.key(plan))
-        if isinstance(found, _Compiled) and found.serves(request.rules):
-            return replace(found.policy, parameters=_values_of(request, found.plan))
-    if isinstance(found, tuple) and all(read.is_unchanged() for read in found[1]):
-        raise found[0]
-    reads: list[Read] = []
+    """Compile a user's function, and check in a trial that it plays just as `choose` does.
+
+    Raise `RefusalError` if it cannot be compiled, or fails the trial.
+    """
+    fixed = Plan(fixes_parameters=True)
+    for plan in Plan(), fixed:
+        kept = _kept.get(request.key(plan))
+        if isinstance(kept, _Compiled) and kept.serves(request.rules):
+            return replace(kept.policy, parameters=_values_of(request, kept.plan))
+    kept = _kept.get(request.key(fixed))
+    if isinstance(kept, _Refused) and kept.still_holds():
+        raise kept.refusal
     if len(_kept) > _MOST_KEPT:
-        del _kept[next(iter(_kept))]
+        oldest = next(iter(_kept))
+        del _kept[oldest]
+    reads: list[Read] = []
     try:
-        found = by_any_plan(
-            request, lambda current: _tried(request, choose, current), reads, Plan()
-        )
+        compiled = by_any_plan(request, partial(_tried, request, choose), reads, Plan())
     except RefusalError as refusal:
-        _kept[request.key(Plan(fixes_parameters=True))] = refusal.with_traceback(None), reads
+        _kept[request.key(fixed)] = _Refused(refusal.with_traceback(None), reads)
         raise
-    _kept[request.key(found.plan)] = found
-    return found.policy
+    _kept[request.key(compiled.plan)] = compiled
+    return compiled.policy
 
 
 def by_any_plan(request: Request, attempt: Callable[[Flow], T], reads: list[Read], plan: Plan) -> T:
+    """Make an attempt, and make it again for as long as a refusal suggests another plan."""
     while True:
         current = Flow(plan, request.place, call, reads=reads)
         try:
@@ -134,23 +174,27 @@ def by_any_plan(request: Request, attempt: Callable[[Flow], T], reads: list[Read
 
 
 def _tried(request: Request, choose: Callable[[View], Move], current: Flow) -> _Compiled:
+    """Compile by one plan, and put the code through its trial."""
     assert request.rules is not None
     code = machine_function(_policy_text(request, current))
     policy = Policy(code, _values_of(request, current.plan), needs_order=current.needs_order)
-    long_loops = {reason for (_, is_long), reason in current.sites.items() if is_long}
-    if reason := try_out(policy, request.rules, request.players, choose, long_loops):
+    long_loops = {reason for site, reason in current.sites.items() if site.is_long_loop}
+    reason = try_out(policy, request.rules, request.players, choose, long_loops)
+    if reason != PASSES:
         raise _refusal_for(reason, current)
     current.memo.clear()
     return _Compiled(policy, current.plan, current, request.rules)
 
 
-def differing(place: tuple[str, int]) -> RefusalError:
+def differing(place: Place) -> RefusalError:
+    """Make the refusal for code that chose otherwise than Python in its trial."""
     refusal = RefusalError(DIFFERING, "That is a fault in cfsim, and worth reporting.")
     refusal.place = place
     return refusal
 
 
 def _refusal_for(reason: int, current: Flow) -> RefusalError:
+    """Make the refusal that explains a failed trial."""
     if reason == DIFFERS:
         return differing(current.place)
     place, is_long_loop = list(current.sites)[reason - 1]
@@ -170,6 +214,8 @@ def _refusal_for(reason: int, current: Flow) -> RefusalError:
 
 
 def _policy_text(request: Request, current: Flow) -> str:
+    """Emit the policy, as LLVM's text."""
+
     def choice(block: Block, legal: TileSet) -> tuple[Rank, Numbers, Number]:
         lanes = view_of_lanes(block, request.players, legal)
         luck = Chance()
@@ -177,7 +223,7 @@ def _policy_text(request: Request, current: Flow) -> str:
         view = SymbolicView(lanes, request.rules, luck)
         params = _parameters(request, block, current.plan)
 
-        def value_of(move: Move) -> Any:
+        def value_of(move: Move) -> Value:
             luck.start_on(move)
             return call(request.function, view, move, **params)
 
@@ -185,12 +231,7 @@ def _policy_text(request: Request, current: Flow) -> str:
             if request.arity == 2:
                 tile, covers = _as_choice(moves, *best_move_in(moves, request.rules, value_of))
             else:
-                chosen = call(request.function, view, **params)
-                numbered = for_each_case(
-                    lambda move: tuple(number(n, int) for n in legal_choice(lanes.moves, move)),
-                    chosen,
-                )
-                tile, covers = (as_num(part).lanes for part in numbered)  # type: ignore[union-attr]
+                tile, covers = _checked_choice(moves, call(request.function, view, **params))
         except RaisedError:
             tile = block.tile
             covers = 0
@@ -200,34 +241,53 @@ def _policy_text(request: Request, current: Flow) -> str:
         return costly_policy(choice, request.highest)
 
 
+def _checked_choice(moves: LaneMoves, chosen: Value) -> tuple[Rank, Number]:
+    """Give the tile and the covered number of whatever a function returned as its move."""
+
+    def as_numbers(move: Value) -> Value:
+        tile, covers = legal_choice(moves, move)
+        return number(tile, int), number(covers, int)
+
+    merged = for_each_case(as_numbers, chosen)
+    assert isinstance(merged, tuple)
+    tile, covers = merged
+    return lanes_of(tile), lanes_of(covers)
+
+
 def _as_choice(moves: LaneMoves, tile: Rank, on_high: Mask) -> tuple[Rank, Number]:
     high, low, _ = moves.halves_and_cost(tile)
     return tile, where(on_high, high, low)
 
 
 def whole_weights_policy(request: Request, largest: int) -> Policy:
-    """Sums the features that its parameters name, in ints. No weight is past `largest`."""
+    """Compile a sum, in ints, of the features that the parameters name.
 
-    def whole_sum(view: Any, move: Move, **given: Num) -> Any:
-        values = [as_num(call(FEATURES[name], view, move)).lanes for name in given]  # type: ignore[union-attr]
+    No weight may be further from 0 than `largest`.
+    """
+
+    def whole_sum(view: SymbolicView, move: Move, **given: Num) -> Value:
+        values = [lanes_of(call(FEATURES[name], view, move)) for name in given]
         whole = [each.lanes.whole(-largest, largest) for each in given.values()]
         return number(sum_of_products(zip(values, whole, strict=True)), int)
 
     return built_in_policy("whole weights", replace(request, function=Native(whole_sum)))
 
 
-def _floats_in(value: Any) -> list[float]:
+def _floats_in(value: Value) -> list[float]:
+    """List a parameter's floats, if it is a float or a plain sequence of nothing else."""
     if type(value) is np.ndarray and value.ndim == 1 and value.dtype == np.float64:
         return list(value.tolist())
-    items = value if type(value) in (list, tuple) else [value]
-    return list(items) if all(type(item) is float for item in items) else []
+    items = value if type(value) is list or type(value) is tuple else [value]
+    floats = [item for item in items if type(item) is float]
+    return floats if len(floats) == len(items) else []
 
 
 def _values_of(request: Request, plan: Plan) -> tuple[float, ...]:
     return tuple(value for floats in request.free_floats(plan).values() for value in floats)
 
 
-def _parameters(request: Request, block: Block, plan: Plan) -> dict[str, Any]:
+def _parameters(request: Request, block: Block, plan: Plan) -> dict[str, Value]:
+    """Give the parameters as the function sees them: the free ones are read from the block."""
     params = dict(request.params)
     stored = iter(block.parameters[block.policy])
     for name, floats in request.free_floats(plan).items():
@@ -235,20 +295,19 @@ def _parameters(request: Request, block: Block, plan: Plan) -> dict[str, Any]:
         numbers = [
             number(next(stored), np.float64 if kind is np.ndarray else float) for _ in floats
         ]
-        params[name] = (
-            numbers[0]
-            if kind is float
-            else tuple(numbers)
-            if kind is tuple
-            else _Floats(kind, numbers)
-        )
+        if kind is float:
+            params[name] = numbers[0]
+        elif kind is tuple:
+            params[name] = tuple(numbers)
+        else:
+            params[name] = _Floats(kind, numbers)
     return params
 
 
 class _Floats(Collection):
     """A list or an array of parameters. For any other use than these, its values are fixed."""
 
-    def __init__(self, kind: type, numbers: list[Num]) -> None:
+    def __init__(self, kind: type, numbers: list[Value]) -> None:
         self.kind = kind
         self._numbers = tuple(numbers)
 
@@ -258,13 +317,17 @@ class _Floats(Collection):
     def length(self) -> int:
         return len(self._numbers)
 
-    def item(self, key: Any) -> Any:
-        if (index := as_num(key)) is None or not index.types <= {int, np.int64}:
-            self.truth()
+    def item(self, key: Value) -> Value:
+        index = as_num(key)
+        if index is None or not index.types <= {int, np.int64}:
+            self._refuse()
         return item_of(self._numbers, key)
 
     def truth(self) -> NoReturn:
-        raise RefusalError("that use of an array", "Index it with an int.")
+        self._refuse()
 
-    def contains(self, value: Any) -> NoReturn:
-        self.truth()
+    def contains(self, value: Value) -> NoReturn:
+        self._refuse()
+
+    def _refuse(self) -> NoReturn:
+        raise RefusalError("that use of an array", "Index it with an int.")

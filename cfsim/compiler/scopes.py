@@ -2,89 +2,76 @@
 
 import builtins
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial
-from types import FunctionType, MappingProxyType
-from typing import Any
-
-import numpy as np
+from types import FunctionType
+from typing import NamedTuple
 
 from cfsim.compiler.flow import Mask, RefusalError, flow
-from cfsim.compiler.values import Cases, Unusable, cases_of, merge
-
-UNBOUND: Any = type("Unbound", (), {})()
-Variables = dict[str, Any]
+from cfsim.compiler.reads import Read, contents_of
+from cfsim.compiler.values import Cases, Unusable, Value, cases_of, from_cases, merge
 
 
-@dataclass(frozen=True)
-class Read:
-    """A value from outside. Compiled code holds while reading it again gives the same."""
-
-    read: Callable[[], Any]
-    value: Any
-    contents: Any
-
-    def is_unchanged(self) -> bool:
-        try:
-            now = self.read()
-        except Exception:
-            return False
-        return bool(contents_of(now) == self.contents)
+class Unbound:
+    """The type of `UNBOUND`, which is what a name holds before it is assigned."""
 
 
-def contents_of(value: Any, depth: int = 0) -> Any:
-    """Equal for values that are the same in every way that compiled code can have relied on."""
-    if type(value) in (bool, int, float, str, type(None)):
-        return type(value), value.hex() if type(value) is float else value
-    if isinstance(value, np.ndarray | np.generic):
-        return value.dtype, value.shape, hash(value.tobytes())
-    if depth < 20 and isinstance(value, list | tuple | set | frozenset | dict | MappingProxyType):
-        parts = value.items() if isinstance(value, dict | MappingProxyType) else value
-        return type(value), *(contents_of(part, depth + 1) for part in parts)
-    return _Identity(value)
+UNBOUND = Unbound()
+Variables = dict[str, Value]
+_MISSING = (LookupError, AttributeError, ValueError)  # an empty closure cell raises the last
 
 
-class _Identity:
-    def __init__(self, value: Any) -> None:
-        self.value = value
+class Branch(NamedTuple):
+    """Some lanes that took the same way through a function, with their variables."""
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Identity) and self.value is other.value
-
-    def __hash__(self) -> int:
-        return id(self.value)
+    lanes: Mask
+    variables: Variables
 
 
-def outside(owner: Any, name: str, read: Callable[[], Any]) -> Any:
-    if (key := ("read", id(owner), name)) not in flow().memo:
+def outside(owner: object, name: str, read: Callable[[], Value]) -> Value:
+    """Read a value from outside the function, and note that the code depends on it.
+
+    `owner` and `name` tell one such value from another. A missing one is UNBOUND.
+    """
+    key = ("read", id(owner), name)
+    if key not in flow().memo:
         try:
             value = read()
-        except (LookupError, AttributeError, ValueError):
+        except _MISSING:
             value = UNBOUND
             flow().reads.append(Read(lambda: _is_missing(read), True, contents_of(True)))
         else:
             flow().reads.append(Read(read, value, contents_of(value)))
-        flow().memo[key] = owner, value
-    return flow().memo[key][1]
+        flow().memo[key] = owner, value  # the owner is kept, so that its id is not used again
+    _, value = flow().memo[key]
+    return value
 
 
-def _is_missing(read: Callable[[], Any]) -> bool:
+def depend_on(owner: object, name: str, read: Callable[[], Value]) -> None:
+    """Note that the code holds only while `read` gives what it gives now."""
+    outside(owner, name, read)
+
+
+def _is_missing(read: Callable[[], Value]) -> bool:
     try:
         read()
-    except (LookupError, AttributeError, ValueError):
+    except _MISSING:
         return True
     return False
 
 
 class Scope:
-    """`variables` are those of the lanes that are running. Branches swap them, and join them."""
+    """The variables of one call or comprehension, in the lanes that are running.
+
+    Branches swap `variables`, and join them afterwards.
+    """
 
     def __init__(self, names: Iterable[str], parent: "Scope | FunctionType") -> None:
         self.names = frozenset(names)
         self.parent = parent
         self.variables: Variables = {}
 
-    def read(self, name: str) -> Any:
+    def read(self, name: str) -> Value:
+        """Give a name's value. Lanes in which it has none fault."""
         if name in self.names:
             value = self.variables.get(name, UNBOUND)
         elif isinstance(self.parent, Scope):
@@ -99,27 +86,33 @@ class Scope:
             if each is UNBOUND:
                 flow().fail(guard)
         bound = [(guard, each) for guard, each in cases_of(value) if each is not UNBOUND]
-        return bound[0][1] if len(bound) == 1 else Cases(bound)
+        return from_cases(bound)
 
 
-def _enclosing(function: FunctionType, name: str) -> Any:
-    if name in (free := function.__code__.co_freevars):
-        return (function.__closure__ or ())[free.index(name)].cell_contents
-    return function.__globals__[name] if name in function.__globals__ else vars(builtins)[name]
+def _enclosing(function: FunctionType, name: str) -> Value:
+    """Look a name up in a function's closure, its globals and the builtins."""
+    free = function.__code__.co_freevars
+    if name in free:
+        cells = function.__closure__ or ()
+        return cells[free.index(name)].cell_contents
+    if name in function.__globals__:
+        return function.__globals__[name]
+    return vars(builtins)[name]
 
 
-def joined_variables(paths: Sequence[tuple[Mask, Variables]]) -> Variables:
-    """For paths whose masks share no lane."""
-    *others, (_, joined) = paths
-    for mask, variables in reversed(others):
+def joined_variables(branches: Sequence[Branch]) -> Variables:
+    """Merge the variables of branches that share no lane."""
+    joined = branches[-1].variables
+    for lanes, variables in reversed(branches[:-1]):
         joined = {
-            name: _merged(mask, variables.get(name, UNBOUND), joined.get(name, UNBOUND))
-            for name in {**joined, **variables}
+            name: _merged(lanes, variables.get(name, UNBOUND), joined.get(name, UNBOUND))
+            for name in joined | variables
         }
     return joined
 
 
-def _merged(mask: Mask, yes: Any, no: Any) -> Any:
+def _merged(mask: Mask, yes: Value, no: Value) -> Value:
+    """Merge two values, and put off any refusal until the variable is read."""
     try:
         return merge(mask, yes, no)
     except RefusalError as refusal:

@@ -8,8 +8,8 @@ import operator as op
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial, reduce
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,56 +19,82 @@ from cfsim.compiler.flow import (
     NOTHING,
     SIMPLIFY,
     Mask,
+    Nothing,
     RaisedError,
     RefusalError,
     both,
-    either,
     flow,
+    in_all,
+    in_any,
     unless,
 )
 from cfsim.compiler.lists import Items, item_of
 from cfsim.compiler.lookups import Listed
 from cfsim.compiler.mappings import Members
-from cfsim.compiler.operators import apply, entries_of, identical, truth
-from cfsim.compiler.scopes import UNBOUND, Scope, Variables, joined_variables
-from cfsim.compiler.syntax import Function
-from cfsim.compiler.values import Collection, Entry, Unusable, as_num, for_each_case, merge_all
+from cfsim.compiler.operators import apply, entries_of, holds, identical, truth
+from cfsim.compiler.scopes import UNBOUND, Branch, Scope, joined_variables
+from cfsim.compiler.syntax import Function, names_in
+from cfsim.compiler.values import (
+    Collection,
+    Entry,
+    Operation,
+    Unusable,
+    Value,
+    as_num,
+    for_each_case,
+    merge_all,
+)
 
-Path = tuple[Mask, Variables]
-_MOST_CERTAIN_TURNS = 2000
+_MOST_CERTAIN_TURNS = 2000  # of a `while` that every lane goes through alike
+
+
+class _Return(NamedTuple):
+    branch: Branch
+    value: Value
+
+
+class _Escapes(NamedTuple):
+    """How many branches have left early so far. While it stays the same, no lane has left."""
+
+    returns: int
+    breaks: int
+    continues: int
 
 
 class Body(Expressions):
-    """One call of a function."""
+    """Compiles the statements of one call of a function."""
 
     def __init__(self, scope: Scope, file: str | None) -> None:
         super().__init__(scope, file)
-        self._returns: list[tuple[Path, Any]] = []
-        self._breaks: list[Path] = []
-        self._continues: list[Path] = []
+        self._returns: list[_Return] = []
+        self._breaks: list[Branch] = []
+        self._continues: list[Branch] = []
 
-    def result(self, syntax: Function) -> Any:
+    def result(self, syntax: Function) -> Value:
+        """Run the function, and merge what its branches return."""
         if isinstance(syntax, ast.Lambda):
             return self.visit(syntax.body)
-        entry = flow().live
+        began = flow().live
         try:
             self._run(syntax.body)
-            self._leave(self._returns, None)
+            self._return(None)
         finally:
-            flow().live = entry
-        ends = [variables for (_, variables), _ in self._returns] or [{}]
-        late = Unusable(
-            RefusalError("a function that outlives one with several returns", "Return once.")
-        )
-        self.scope.variables = {
-            name: ends[0].get(name, UNBOUND)
-            if all(e.get(name) is ends[0].get(name) for e in ends)
-            else late
-            for name in self.scope.names
-        }
+            flow().live = began
+        self.scope.variables = {name: self._final_value(name) for name in self.scope.names}
         if not self._returns:
             raise RaisedError
-        return merge_all([(lanes, value) for (lanes, _), value in self._returns])
+        return merge_all([(branch.lanes, value) for branch, value in self._returns])
+
+    def _final_value(self, name: str) -> Value:
+        """Give a variable as an inner function would see it after this one has returned."""
+        ends = [each.branch.variables for each in self._returns]
+        if not ends:
+            return UNBOUND
+        if all(end.get(name) is ends[0].get(name) for end in ends):
+            return ends[0].get(name, UNBOUND)
+        return Unusable(
+            RefusalError("a function that outlives one with several returns", "Return once.")
+        )
 
     def _run(self, statements: Sequence[ast.stmt]) -> None:
         for statement in statements:
@@ -80,44 +106,61 @@ class Body(Expressions):
             except RaisedError:
                 flow().live = False
 
-    def _here(self) -> Path:
-        return flow().live, self.scope.variables
+    def _here(self) -> Branch:
+        return Branch(flow().live, self.scope.variables)
 
-    def _leave(self, exits: list[Any], *value: Any) -> None:
+    def _leave(self, exits: list[Branch]) -> None:
+        """Stop the running lanes, which go on when `exits` are joined."""
         if flow().live is not False:
-            exits.append((self._here(), *value) if value else self._here())
+            exits.append(self._here())
         flow().live = False
 
-    def _escapes(self) -> tuple[int, int, int]:
-        return len(self._returns), len(self._breaks), len(self._continues)
+    def _return(self, value: Value) -> None:
+        if flow().live is not False:
+            self._returns.append(_Return(self._here(), value))
+        flow().live = False
 
-    def _join(self, paths: Sequence[Path], lanes: Mask = None) -> None:
-        """Go on along all of `paths`. `lanes` are theirs together, where that is known already."""
-        if not (paths := [path for path in paths if path[0] is not False]):
+    def _escapes(self) -> _Escapes:
+        return _Escapes(len(self._returns), len(self._breaks), len(self._continues))
+
+    def _join(self, branches: Sequence[Branch], lanes: Mask | None = None) -> None:
+        """Go on along all the branches. `lanes` are theirs together, if that is known already."""
+        branches = [branch for branch in branches if branch.lanes is not False]
+        if not branches:
             flow().live = False
             return
-        self.scope.variables = joined_variables(paths)
-        flow().live = reduce(either, (mask for mask, _ in paths)) if lanes is None else lanes
+        self.scope.variables = joined_variables(branches)
+        flow().live = in_any(branch.lanes for branch in branches) if lanes is None else lanes
 
     def _branch(self, test: Mask, then: Callable[[], None], otherwise: Callable[[], None]) -> None:
-        if isinstance(test, bool):
-            (then if test else otherwise)()
+        """Run each side in its own lanes, and join them."""
+        if test is True:
+            then()
             return
-        (entry, before) = self._here()
+        if test is False:
+            otherwise()
+            return
+        start = self._here()
         escapes = self._escapes()
-        paths = []
-        for mask, side in (test, then), (unless(test), otherwise):
-            flow().live, self.scope.variables = both(entry, mask), dict(before)
-            side()
-            paths.append(self._here())
-        if self._escapes() == escapes and all(lanes is not False for lanes, _ in paths):
-            self._join([(test, paths[0][1]), paths[1]], entry)
-        else:
-            self._join(paths, entry if self._escapes() == escapes else None)
+        fails = unless(test)
+        yes = self._side(start, test, then)
+        no = self._side(start, fails, otherwise)
+        if self._escapes() != escapes:
+            self._join([yes, no])
+        elif yes.lanes is False or no.lanes is False:
+            self._join([yes, no], start.lanes)
+        else:  # the test alone tells the sides apart
+            self._join([Branch(test, yes.variables), no], start.lanes)
+
+    def _side(self, start: Branch, mask: Mask, run: Callable[[], None]) -> Branch:
+        flow().live = both(start.lanes, mask)
+        self.scope.variables = dict(start.variables)
+        run()
+        return self._here()
 
     def visit_If(self, node: ast.If) -> None:
         self._branch(
-            truth(self.visit(node.test)),
+            self._test(node.test),
             lambda: self._run(node.body),
             lambda: self._run(node.orelse),
         )
@@ -127,21 +170,24 @@ class Body(Expressions):
         counters = _counters_in(node)
         disorder = None
         with self._loop(node.orelse):
-            while flow().live is not False and (entry := self._next(entries)):
+            while flow().live is not False:
+                entry = self._next(entries)
+                if entry is None:
+                    break
                 if entry.disorder and counters is None:
                     raise entry.disorder
                 disorder = disorder or entry.disorder
                 with flow().without_effects(entry.disorder):
-                    turn = partial(self._turn, node.body, (node.target, entry.value))
+                    turn = partial(self._turn, node.body, node.target, entry.value)
                     self._branch(entry.guard, turn, lambda: None)
         if disorder and flow().live is not False:
-            variables = self.scope.variables
+            # Only ints add up the same in any order, and which element came last is not known.
             for name in counters or ():
-                if (total := as_num(variables.get(name))) is None or total.lanes.is_real:
+                total = as_num(self.scope.variables.get(name))
+                if total is None or total.lanes.is_real:
                     raise disorder
-            variables |= {
-                n.id: Unusable(disorder) for n in ast.walk(node.target) if isinstance(n, ast.Name)
-            }
+            for name in names_in(node.target):
+                self.scope.variables[name] = Unusable(disorder)
 
     def _next(self, entries: Iterator[Entry]) -> Entry | None:
         try:
@@ -151,20 +197,24 @@ class Body(Expressions):
             return None
 
     def visit_While(self, node: ast.While) -> None:
-        finished: list[Path] = []
+        finished: list[Branch] = []
         with self._loop(node.orelse, finished):
-            turns = 0
-            first = None
+            uncertain_turns = 0  # those that only some of the first turn's lanes take
+            first_lanes = None
             for _ in range(_MOST_CERTAIN_TURNS):
-                self.statement_lanes = lanes = flow().live
-                if (test := flow().under(lanes is not False, self._test, node.test)) is NOTHING:
+                lanes = flow().live
+                self.statement_lanes = lanes
+                test = NOTHING if lanes is False else self._test_or_nothing(node.test)
+                if test is NOTHING:
                     flow().live = False
                     return
-                finished.append((both(lanes, unless(test)), dict(self.scope.variables)))
+                finished.append(Branch(both(lanes, unless(test)), dict(self.scope.variables)))
                 flow().live = both(lanes, test)
-                turns += first is not None and flow().live is not first
-                first = flow().live if first is None else first
-                if flow().live is False or turns >= flow().plan.while_turns:
+                if first_lanes is None:
+                    first_lanes = flow().live
+                elif flow().live is not first_lanes:
+                    uncertain_turns += 1
+                if flow().live is False or uncertain_turns >= flow().plan.while_turns:
                     break
                 self._turn(node.body)
             self._mark(node.test)
@@ -173,41 +223,52 @@ class Body(Expressions):
             flow().fail(flow().live, is_long_loop=True)
             flow().live = False
 
-    def _test(self, test: ast.expr) -> Mask:
+    def _test_or_nothing(self, test: ast.expr) -> Mask | Nothing:
         try:
-            return truth(self.visit(test))
+            return self._test(test)
         except RaisedError:
             return NOTHING
 
     @contextmanager
-    def _loop(self, otherwise: Sequence[ast.stmt], finished: Sequence[Path] = ()) -> Iterator[None]:
-        entry = flow().live
-        returns = len(self._returns)
-        outer = (self._breaks, self._continues)
+    def _loop(
+        self, otherwise: Sequence[ast.stmt], finished: Sequence[Branch] = ()
+    ) -> Iterator[None]:
+        """Surround a loop's turns: afterwards run its `else`, and take back the lanes that broke.
+
+        The turns may add to `finished` the branches for which the loop has ended.
+        """
+        began = flow().live
+        before = self._escapes()
+        outer_breaks = self._breaks
+        outer_continues = self._continues
         self._breaks = []
         self._continues = []
         yield
         breaks = self._breaks
-        (self._breaks, self._continues) = outer
-        escapes = self._escapes()
+        self._breaks = outer_breaks
+        self._continues = outer_continues
         self._join([*finished, self._here()])
         self._run(otherwise)
-        is_whole = len(self._returns) == returns and self._escapes() == escapes
-        self._join([*breaks, self._here()], entry if is_whole else None)
+        self._join([*breaks, self._here()], began if self._escapes() == before else None)
 
-    def _turn(self, body: Sequence[ast.stmt], assigned: tuple[ast.expr, Any] | None = None) -> None:
+    def _turn(
+        self, body: Sequence[ast.stmt], target: ast.expr | None = None, element: Value = None
+    ) -> None:
+        """Run a loop's body once, and take back the lanes that met `continue`."""
         flow().check_size()
-        entry = flow().live
-        escapes = self._escapes()[:2]
+        began = flow().live
+        before = self._escapes()
         try:
-            if assigned:
-                self.assign(*assigned)
+            if target is not None:
+                self.assign(target, element)
             self._run(body)
         except RaisedError:
             flow().live = False
         continues = self._continues
         self._continues = []
-        self._join([*continues, self._here()], entry if self._escapes()[:2] == escapes else None)
+        after = self._escapes()
+        has_all_lanes = after.returns == before.returns and after.breaks == before.breaks
+        self._join([*continues, self._here()], began if has_all_lanes else None)
 
     def visit_Break(self, _node: ast.Break) -> None:
         self._leave(self._breaks)
@@ -216,7 +277,7 @@ class Body(Expressions):
         self._leave(self._continues)
 
     def visit_Return(self, node: ast.Return) -> None:
-        self._leave(self._returns, self.visit(node.value) if node.value else None)
+        self._return(self.visit(node.value) if node.value else None)
 
     def visit_Pass(self, _node: ast.Pass) -> None:
         pass
@@ -238,9 +299,8 @@ class Body(Expressions):
             raise changes_outside()
         update = partial(for_each_case, partial(_in_place, OPERATORS[type(node.op)]))
         if isinstance(node.target, ast.Name):
-            self.assign(
-                node.target, update(self.scope.read(node.target.id), self.visit(node.value))
-            )
+            old = self.scope.read(node.target.id)
+            self.assign(node.target, update(old, self.visit(node.value)))
         else:
             whole = self.visit(node.target.value)
             key = self.visit(node.target.slice)
@@ -258,10 +318,10 @@ class Body(Expressions):
                 raise RefusalError(
                     f"importing {home} inside the function", "Import it at the top of the file."
                 )
-            value = sys.modules[home]
-            self.scope.variables[alias.asname or alias.name] = (
-                attribute_of(value, alias.name) if isinstance(node, ast.ImportFrom) else value
-            )
+            value: Value = sys.modules[home]
+            if isinstance(node, ast.ImportFrom):
+                value = attribute_of(value, alias.name)
+            self.scope.variables[alias.asname or alias.name] = value
 
     visit_ImportFrom = visit_Import
 
@@ -270,10 +330,10 @@ class Body(Expressions):
 
     def visit_Assert(self, node: ast.Assert) -> None:
         if not sys.flags.optimize:
-            flow().fail(unless(truth(self.visit(node.test))))
+            flow().fail(unless(self._test(node.test)))
 
     def visit_Try(self, node: ast.Try) -> None:
-        """A lane that raises is left to Python, so only Python ever reaches a handler."""
+        """Compile a `try` without its handlers, since a lane that raises is left to Python."""
         if node.finalbody:
             raise RefusalError("`finally`", "Put its statements after the try.")
         self._run([*node.body, *node.orelse])
@@ -287,20 +347,20 @@ class Body(Expressions):
                 self.statement_lanes = flow().live
                 fits = self._fits(case.pattern, subject)
                 if case.guard:
-                    passes = flow().under(fits, self._test, case.guard)
-                    fits = both(fits, passes is not NOTHING and passes)
+                    passes = flow().under(fits, self._test_or_nothing, case.guard)
+                    fits = False if passes is NOTHING else both(fits, passes)
                 self._branch(fits, lambda: self._run(case.body), lambda: from_(place + 1))
 
         from_(0)
 
-    def _fits(self, pattern: ast.pattern, subject: Any) -> Mask:
+    def _fits(self, pattern: ast.pattern, subject: Value) -> Mask:
         match pattern:
             case ast.MatchValue(value):
-                return truth(apply(op.eq, subject, self.visit(value)))
+                return holds(op.eq, subject, self.visit(value))
             case ast.MatchSingleton(value):
                 return truth(identical(subject, value))
             case ast.MatchOr(patterns):
-                return reduce(either, (self._fits(each, subject) for each in patterns))
+                return in_any(self._fits(each, subject) for each in patterns)
             case ast.MatchAs(None, None):
                 return True
             case ast.MatchSequence(patterns) if isinstance(subject, tuple):
@@ -308,14 +368,15 @@ class Body(Expressions):
                     self._fits(each, part) for each, part in zip(patterns, subject, strict=False)
                 ]
                 if not any(isinstance(each, ast.MatchStar) for each in patterns):
-                    return reduce(both, fits, len(patterns) == len(subject))
+                    return len(patterns) == len(subject) and in_all(fits)
         raise RefusalError("a pattern that binds a name", "Use if and elif.")
 
 
 _LOADED = "math", "collections", "itertools", "operator", "functools", "heapq", "numpy", "cfsim"
 
 
-def _in_place(operation: Any, left: Any, right: Any) -> Any:
+def _in_place(operation: Operation, left: Value, right: Value) -> Value:
+    """Compile `+=` and its like, which change a list or a set and rebind anything else."""
     if isinstance(left, Items) and (left.kind, operation) == (list, op.add):
         left.extend(right)
         return left
@@ -330,7 +391,10 @@ def _in_place(operation: Any, left: Any, right: Any) -> Any:
 
 
 def _counters_in(loop: ast.For) -> set[str] | None:
-    """The names that it adds to, if it does nothing else. Its order then does not matter."""
+    """Give the names that a loop adds to, if it does nothing else; or else None.
+
+    The order of such a loop does not matter.
+    """
     counters: set[str] = set()
 
     def only_counts(statements: Sequence[ast.stmt]) -> bool:
@@ -347,11 +411,8 @@ def _counters_in(loop: ast.For) -> set[str] | None:
         return True
 
     nodes = [node for statement in loop.body for node in ast.walk(statement)]
-    if (
-        not only_counts(loop.body)
-        or loop.orelse
-        or any(isinstance(n, ast.NamedExpr) for n in nodes)
-    ):
+    assigns_in_passing = any(isinstance(node, ast.NamedExpr) for node in nodes)
+    if not only_counts(loop.body) or loop.orelse or assigns_in_passing:
         return None
     read = {
         node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)

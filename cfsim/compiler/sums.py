@@ -1,14 +1,13 @@
 """`sum`, which from Python 3.12 on makes up for what adding floats rounds away."""
 
 import operator as op
-from typing import Any
 
 import numpy as np
 
 from cfsim.compiler.flow import NOTHING, RefusalError, both, flow, unless
-from cfsim.compiler.lookups import FAULT, Listed
+from cfsim.compiler.lookups import Listed
 from cfsim.compiler.operators import apply, entries_of
-from cfsim.compiler.values import TYPES, Cases, Num, as_num, merge, number
+from cfsim.compiler.values import TYPES, Cases, Num, Value, as_num, merge, number
 from cfsim.simd import floats
 from cfsim.simd.lanes import Lanes, Number, lift, where
 
@@ -16,16 +15,18 @@ COMPENSATES = sum([1e100, 1.0, -1e100]) == 1.0
 _COMPENSATES_INTS = sum([1e100, 1, -1e100]) == 1.0
 
 
-def total_of(iterable: Any, /, start: Any = 0) -> Any:
+def total_of(iterable: Value, /, start: Value = 0) -> Value:
+    """Compile `sum`."""
     total = start
-    lost = 0.0
+    lost: Number = 0.0
     types = _types(start)
     for entry in entries_of(iterable):
         flow().check_size()
         types |= _types(entry.value)
         if entry.disorder and not types <= {bool, int, np.int64, np.bool_}:
-            raise entry.disorder
-        if (added := flow().under(entry.guard, apply, op.add, total, entry.value)) is NOTHING:
+            raise entry.disorder  # only ints add up the same in any order
+        added = flow().under(entry.guard, apply, op.add, total, entry.value)
+        if added is NOTHING:
             continue
         if COMPENSATES and float in _types(total):
             lost = lost + where(entry.guard, _rounded_away(total, entry.value, added), 0.0)
@@ -40,16 +41,17 @@ def total_of(iterable: Any, /, start: Any = 0) -> Any:
     return merge(is_used, apply(op.add, total, number(lost, float)), total)
 
 
-def _types(value: Any) -> set[type]:
+def _types(value: Value) -> set[type]:
+    """Give every type that a value has in some lane."""
     if isinstance(value, Cases):
         return {kind for _, each in value.cases for kind in _types(each)}
     if isinstance(value, Listed):
-        return {type(entry) for entry in value.lookup.values if entry is not FAULT}
+        return set(map(type, value.lookup.real_values()))
     return set(value.types) if isinstance(value, Num) else {type(value)}
 
 
-def _rounded_away(total: Any, term: Any, added: Any) -> Number:
-    """Neumaier's correction, in the lanes where the total is a float already."""
+def _rounded_away(total: Value, term: Value, added: Value) -> Number:
+    """Work out Neumaier's correction, in the lanes where the total is a float already."""
     before, x, after = map(as_num, (total, term, added))
     if not (before and x and after):
         raise _mixed_sum()

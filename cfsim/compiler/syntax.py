@@ -27,12 +27,14 @@ _SCOPES = (
 
 
 def syntax_of(code: CodeType) -> Function:
+    """Find the syntax tree of some loaded code, and refuse if its source does not match."""
     try:
         linecache.checkcache(code.co_filename)
         text = "".join(linecache.getlines(code.co_filename) or inspect.findsource(code)[0])
     except (OSError, IndexError, SyntaxError):
-        text = sys.orig_argv[sys.orig_argv.index("-c") + 1] if "-c" in sys.orig_argv[:-1] else ""
-    if (found := _matching(code, text)) is None:
+        text = _command_line_source()
+    found = _matching(code, text)
+    if found is None:
         raise RefusalError(
             f"{code.co_name}, whose source cannot be found or has changed since it was loaded",
             "Define it in a file or a notebook cell, and load that afresh.",
@@ -40,8 +42,16 @@ def syntax_of(code: CodeType) -> Function:
     return found
 
 
+def _command_line_source() -> str:
+    """Give the program that was run with `python -c`, if there was one."""
+    if "-c" not in sys.orig_argv[:-1]:
+        return ""
+    return sys.orig_argv[sys.orig_argv.index("-c") + 1]
+
+
 @lru_cache(maxsize=1024)
 def _matching(code: CodeType, text: str) -> Function | None:
+    """Find the one function in a text that compiles to this code."""
     future = code.co_flags & __future__.annotations.compiler_flag
     tree = _parsed(text)
     own = [
@@ -50,16 +60,16 @@ def _matching(code: CodeType, text: str) -> Function | None:
         if _first_line(node) <= code.co_firstlineno <= (node.end_lineno or 0)
     ]
     # A notebook compiles each statement of a cell alone, and that can give other instructions.
-    units = [(text, None), *((text, tree.body.index(node)) for node in own)]
-    if not any(code in _compiled(*unit, future) for unit in units):
+    units = [None, *(tree.body.index(node) for node in own)]
+    if not any(code in _compiled(text, unit, future) for unit in units):
         return None
     named = [
         node
         for statement in own
         for node in ast.walk(statement)
         if isinstance(node, Function)
-        and (getattr(node, "name", "<lambda>"), _first_line(node))
-        == (code.co_name, code.co_firstlineno)
+        and getattr(node, "name", "<lambda>") == code.co_name
+        and _first_line(node) == code.co_firstlineno
     ]
     if len(named) > 1:  # lambdas on one line are told apart by the columns of their instructions
         spans = {(line, start, last, end) for line, last, start, end in code.co_positions()}
@@ -80,6 +90,7 @@ def _parsed(text: str) -> ast.Module:
 
 @lru_cache(maxsize=128)
 def _compiled(text: str, statement: int | None, flags: int) -> list[CodeType]:
+    """List all the code in one statement of a text, or with None in the whole of it."""
     body = _parsed(text).body
     module = ast.Module(body if statement is None else [body[statement]], [])
     try:
@@ -99,18 +110,24 @@ def _own_spans(function: ast.Lambda) -> set[tuple[int | None, ...]]:
 
 
 def own_nodes(function: Function) -> Iterator[ast.AST]:
-    """Those of its body, without what lies inside the scopes that it holds."""
+    """List the nodes of a function's body, without what lies inside the scopes that it holds."""
     waiting: list[ast.AST] = (
         list(function.body) if isinstance(function.body, list) else [function.body]
     )
     while waiting:
-        yield (node := waiting.pop())
+        node = waiting.pop()
+        yield node
         if not isinstance(node, _SCOPES):
             waiting += ast.iter_child_nodes(node)
 
 
+def names_in(target: ast.expr) -> list[str]:
+    return [node.id for node in ast.walk(target) if isinstance(node, ast.Name)]
+
+
 @lru_cache(maxsize=1024)
 def local_names(function: Function) -> frozenset[str]:
+    """Give the names that a function binds. Refuse one that yields or binds outer names."""
     names = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
     for node in own_nodes(function):
         match node:

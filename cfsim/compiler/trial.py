@@ -17,15 +17,19 @@ from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.simd.memory import LANES
 
+PASSES = 0
 DIFFERS = -1
-_POSITIONS = 160
+_POSITIONS = 160  # about so many are checked against Python
 _MOST_LEFT_TO_PYTHON = 0.02  # of its choices; past that, the code is of little use
-_MOST_LONG = 0.0005
+_MOST_LONG = 0.0005  # of its choices, for a `while` that could be written out further
 
 
 def trial_turns(policy: Policy, rules: Rules, players: int) -> Iterator[tuple[Turn, Array, Array]]:
-    """Each turn of 256 games in which every seat has this policy; with the lanes that have a
-    choice, and those of them to check. Whatever the policy asks is answered afterwards."""
+    """Play a game in each lane with this policy in every seat, and stop at each turn.
+
+    Give the turn, the lanes that have a choice, and those of them to check. Whatever the policy
+    asks of Python is answered afterwards.
+    """
     lanes = np.arange(LANES)
     watched = replace(policy, needs_order=True, needs_history=True)
     keys = chance.deal_key(0, lanes.astype(np.uint64))
@@ -37,23 +41,28 @@ def trial_turns(policy: Policy, rules: Rules, players: int) -> Iterator[tuple[Tu
             continue
         legal = turn.legal(lanes) & (turn.state["passes_left"][:, None] != 0)
         choosing = np.flatnonzero(legal.sum(axis=1) > 1)
-        yield turn, choosing, np.roll(choosing, count)[: count % stride == 0]
+        sample_size = 1 if count % stride == 0 else 0
+        yield turn, choosing, np.roll(choosing, count)[:sample_size]
         # In two lanes of three, one side always lays its cheapest tile, and falls far behind.
-        is_poor = lanes % 3 == (turn.seat == 0)
+        is_poor = lanes % 3 == np.where(turn.seat == 0, 1, 0)
         overruled = np.flatnonzero((is_poor | (turn.state["asked"] != 0)) & legal.any(axis=1))
-        turn.answer(overruled, legal.shape[1] - 1 - legal[overruled, ::-1].argmax(axis=1))
+        last_legal = legal.shape[1] - 1 - legal[overruled, ::-1].argmax(axis=1)
+        turn.answer(overruled, last_legal)
 
 
 def try_out(
     policy: Policy, rules: Rules, players: int, choose: Callable[[View], Move], long_loops: set[int]
 ) -> int:
-    """0 if it passes. Else DIFFERS, or a reason for which it asks Python too often."""
+    """Compare a policy's moves with those of `choose`.
+
+    Give PASSES, DIFFERS, or the reason of a fault for which it asks Python too often.
+    """
     reasons: Counter[int] = Counter()
     choices = 0
     really_raises = False
     for turn, choosing, sample in trial_turns(policy, rules, players):
         asked = turn.state["asked"]
-        choices = choices + len(choosing)
+        choices += len(choosing)
         reasons.update(asked[asked != 0].tolist())
         if len(sample):
             lanes = np.union1d(sample, np.flatnonzero(asked)[:1])
@@ -62,12 +71,13 @@ def try_out(
                 if not asked[lane] and move != numbered_moves(rules)[turn.chosen(lane[None])[0]]:
                     return DIFFERS
                 really_raises |= move is None
+    if really_raises:  # the faults are then the function's own, and the run will say where
+        return PASSES
     for reason, times in reasons.most_common():
-        if not really_raises and times > choices * (
-            _MOST_LONG if reason in long_loops else _MOST_LEFT_TO_PYTHON
-        ):
+        allowed = _MOST_LONG if reason in long_loops else _MOST_LEFT_TO_PYTHON
+        if times > choices * allowed:
             return reason
-    return 0
+    return PASSES
 
 
 def _choice_or_none(choose: Callable[[View], Move], view: View) -> Move | None:

@@ -1,9 +1,8 @@
 """The view and its moves, as a compiled function sees them."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cache, partial
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,17 @@ from cfsim.compiler.flow import SIMPLIFY, RefusalError, both, flow
 from cfsim.compiler.lists import Deferred, Items
 from cfsim.compiler.lookups import Listed
 from cfsim.compiler.operators import plainly
-from cfsim.compiler.values import Cases, Entry, as_num, is_symbolic, number, whole_number_in
+from cfsim.compiler.ordering import Searchable
+from cfsim.compiler.values import (
+    Cases,
+    Comparison,
+    Entry,
+    Value,
+    as_num,
+    is_symbolic,
+    number,
+    whole_number_in,
+)
 from cfsim.engine.moves import LaneMoves
 from cfsim.engine.tileset import TileSet
 from cfsim.engine.view import LaneView, latest_first
@@ -24,7 +33,8 @@ from cfsim.game.tiles import Move, Tile
 from cfsim.game.view import View
 from cfsim.simd.lanes import Number
 
-_WIDEST = 2**31
+_FURTHEST_SEAT = 2**31  # from the player; Python takes any int, round the table
+_LARGEST_HALF = 31  # that `chance.first_call` has room for
 _MOST_PACKED = 22  # moves; the rare turn with more is left to Python
 
 
@@ -35,7 +45,10 @@ class Chance:
         self.calls: Number = 0
 
     def start_on(self, move: Move) -> None:
-        high, low, covers = (whole_number_in(n, 0, 31) for n in (move.high, move.low, move.covers))
+        """Count from the first call that belongs to this move."""
+        high, low, covers = (
+            whole_number_in(half, 0, _LARGEST_HALF) for half in (move.high, move.low, move.covers)
+        )
         self.calls = chance.first_call(high, low, covers)
 
     def next_call(self) -> Number:
@@ -46,20 +59,26 @@ class Chance:
 
 
 class SymbolicView(HasAttributes):
-    """`rules` is None for a built-in, which must hold for any costs of tiles."""
+    """A `View` of every lane at once.
+
+    `rules` is None for a built-in, whose code must hold for any costs of tiles.
+    """
 
     def __init__(self, view: LaneView, rules: Rules | None, luck: Chance) -> None:
         self._view = view
         self._known = rules
         self._luck = luck
-        self._answers: dict[Any, Any] = {}
+        self._attributes: dict[str, Value] = {}
+        # These two know an argument by its id, so they keep it beside the answer.
+        self._answers: dict[Hashable, tuple[Value, dict[str, Value]]] = {}
+        self._afters: dict[int, tuple[SymbolicView, Value]] = {}
 
-    def attribute(self, name: str) -> Any:
-        if name not in self._answers:
-            self._answers[name] = self._new_attribute(name)
-        return self._answers[name]
+    def attribute(self, name: str) -> Value:
+        if name not in self._attributes:
+            self._attributes[name] = self._new_attribute(name)
+        return self._attributes[name]
 
-    def _new_attribute(self, name: str) -> Any:
+    def _new_attribute(self, name: str) -> Value:
         if name in ("hand", "played", "playable", "moves", "rules"):
             return getattr(self, f"_{name}")()
         if name in ("after", "random"):
@@ -77,32 +96,36 @@ class SymbolicView(HasAttributes):
             lanes = lanes.within(0, total_cost(self._known))
         return number(lanes, bool if name == "can_keep" else int)
 
-    def _ask(self, name: str, *arguments: Any, **keywords: Any) -> Any:
+    def _ask(self, name: str, *arguments: Value, **keywords: Value) -> Value:
+        """Call one of the view's methods that take seats and numbers."""
         signature = _signature_of(name)
         try:
             given = signature.bind(None, *arguments, **keywords).arguments
         except TypeError:
             flow().throw()
-        values = list(given.items())[1:]
-        if name == "cost_of" and any(
-            np.int64 in getattr(as_num(v), "types", ()) for _, v in values
-        ):
+        del given["self"]
+        if name == "cost_of" and any(map(_may_be_numpy_int, given.values())):
             raise RefusalError("cost_of() on numpy's ints", "Put int(...) round them.")
-        # The same lanes for the same value, so that the view can tell a double when it sees one.
-        checked = {
-            id(value): whole_number_in(
-                value, *((-_WIDEST, _WIDEST) if key == "k" else (0, self._view.highest))
-            )
-            for key, value in sorted(values, key=lambda pair: pair[0] != "k")
-        }
-        if (
-            key := (name, *(id(v) if is_symbolic(v) else (v,) for _, v in values))
-        ) not in self._answers:
-            answer = getattr(self._view, name)(*(checked[id(value)] for _, value in values))
-            self._answers[key] = number(answer, signature.return_annotation), values
-        return self._answers[key][0]
+        checked = self._checked(given)
+        key = (name, *(id(value) if is_symbolic(value) else (value,) for value in given.values()))
+        if key not in self._answers:
+            lanes = getattr(self._view, name)(*checked)
+            self._answers[key] = number(lanes, signature.return_annotation), given
+        answer, _ = self._answers[key]
+        return answer
 
-    def _random(self) -> Any:
+    def _checked(self, given: dict[str, Value]) -> list[Number]:
+        """Give a method's arguments as ints. Lanes fault if a number is not in the set."""
+        # The same lanes for the same value, so that the view can tell a double when it sees one.
+        by_id = {}
+        if "k" in given:
+            by_id[id(given["k"])] = whole_number_in(given["k"], -_FURTHEST_SEAT, _FURTHEST_SEAT)
+        for parameter, value in given.items():
+            if parameter != "k":
+                by_id[id(value)] = whole_number_in(value, 0, self._view.highest)
+        return [by_id[id(value)] for value in given.values()]
+
+    def _random(self) -> Value:
         return number(self._view.random(self._luck.next_call()), float)
 
     def _known_rules(self) -> Rules:
@@ -116,43 +139,47 @@ class SymbolicView(HasAttributes):
 
         return Deferred(tuple, produce, number(tiles.size, int))
 
-    def _hand(self) -> Any:
+    def _hand(self) -> Deferred:
         return self._tiles(self._view.hand)
 
-    def _played(self) -> Any:
+    def _played(self) -> Deferred:
         flow().notes.add("played")
         if not flow().plan.orders_played:
-            return self._tiles(
-                self._view.played,
-                RefusalError("the order of view.played", SIMPLIFY, orders_played=True),
-            )
+            disorder = RefusalError("the order of view.played", SIMPLIFY, orders_played=True)
+            return self._tiles(self._view.played, disorder)
 
         def produce() -> Iterator[Entry]:
             size = self._view.played.size
             for back, (high, low) in reversed(list(enumerate(latest_first(self._view)))):
-                yield Entry(size > back, Tile(number(high, int), number(low, int)))
+                yield Entry(size > back, Tile._make([number(high, int), number(low, int)]))
 
         return Deferred(tuple, produce, number(self._view.played.size, int))
 
-    def _playable(self) -> Any:
+    def _playable(self) -> Items:
         numbers = range(self._view.highest + 1)
         return Items(tuple, (Entry(self._view.playable & 1 << n != 0, n) for n in numbers))
 
-    def _moves(self) -> Any:
+    def _moves(self) -> Value:
         return () if self._view.moves is None else _Moves(self._view.moves, self._known_rules())
 
     def _rules(self) -> Rules:
         flow().notes.add("rules")
         return self._known_rules()
 
-    def _after(self, move: Any) -> "SymbolicView":
+    def _after(self, move: Value) -> Value:
         if isinstance(move, Cases | Listed):
-            return plainly(self._after, move)  # type: ignore[no-any-return]
+            return plainly(self._after, move)
         choice = legal_choice(self._view.moves, move)
-        if (key := ("after", id(move))) not in self._answers:
-            after = self._view.after(choice)
-            self._answers[key] = SymbolicView(after, self._known, self._luck), move
-        return self._answers[key][0]  # type: ignore[no-any-return]
+        if id(move) not in self._afters:
+            lanes = self._view.after(choice)
+            self._afters[id(move)] = SymbolicView(lanes, self._known, self._luck), move
+        after, _ = self._afters[id(move)]
+        return after
+
+
+def _may_be_numpy_int(value: Value) -> bool:
+    found = as_num(value)
+    return found is not None and np.int64 in found.types
 
 
 @cache
@@ -160,7 +187,9 @@ def _signature_of(name: str) -> inspect.Signature:
     return inspect.signature(getattr(View, name))
 
 
-class _Moves(Deferred):
+class _Moves(Searchable):
+    """The legal moves of every lane, as `view.moves` gives them."""
+
     def __init__(self, moves: LaneMoves, rules: Rules) -> None:
         super().__init__(tuple, self._every_move)
         self._moves = moves
@@ -180,10 +209,10 @@ class _Moves(Deferred):
             for move in legal_moves(self._rules, [tile], frozenset(tile)):
                 yield Entry(both(is_legal, fits[move.covers]), move)
 
-    def best(self, key: Any, beats: Any) -> Move:
-        """`min` or `max`, in one pass for each move that a lane really has."""
+    def best(self, key: Value, beats: Comparison) -> Move:
+        """Compile `min` or `max`, in one pass for each move that a lane really has."""
 
-        def value_of(move: Move) -> Any:
+        def value_of(move: Move) -> Value:
             with flow().without_effects(
                 RefusalError("a key with effects", SIMPLIFY, lists_moves=True)
             ):
