@@ -12,10 +12,11 @@ import sys
 import traceback
 import warnings
 from collections import Counter
-from typing import Any
 
-import hypothesis
 from measuring import OLDER_CPUS, ROOT, as_cpu
+
+SETS = (6, 9, 6, 12, 6, 9, 6, 15, 6, 9, 12, 18)  # the small ones compile soonest
+CASES_A_SEED = 10**9
 
 
 def main() -> None:
@@ -24,33 +25,23 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--cpu", choices=OLDER_CPUS)
     options = parser.parse_args()
-    os.environ.update(as_cpu(options.cpu) if options.cpu else {})
+    if options.cpu:
+        os.environ.update(as_cpu(options.cpu))
     sys.path.append(str(ROOT / "tests"))
     generator = importlib.import_module("random_strategies")
     warnings.simplefilter("ignore")
-    outcomes: Counter[str] = Counter()
-    seen: set[str] = set()
 
-    @hypothesis.seed(options.seed)
-    @hypothesis.settings(
-        max_examples=options.functions,
-        deadline=None,
-        database=None,
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
-    @hypothesis.given(generator.cases([6, 6, 6, 9, 9, 12]))
-    def run(case: Any) -> None:
-        hypothesis.assume(case[0] not in seen)
-        seen.add(case[0])
+    outcomes: Counter[str] = Counter()
+    first = options.seed * CASES_A_SEED
+    for number in range(first, first + options.functions):
+        case = generator.case_numbered(number, SETS)
         try:
-            outcomes[generator.check(*case)] += 1
+            outcomes[generator.check(case)] += 1
         except Exception:
             outcomes["wrong"] += 1
-            print(*case, traceback.format_exc(limit=-3), sep="\n", flush=True)
-
-    run()
+            print(f"Case {number}:", *case, traceback.format_exc(limit=-3), sep="\n", flush=True)
     print(dict(outcomes))
-    sys.exit(outcomes["wrong"] > 0)
+    sys.exit(1 if outcomes["wrong"] else 0)
 
 
 if __name__ == "__main__":

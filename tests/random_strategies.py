@@ -6,13 +6,14 @@ and end the recursion.
 
 import hashlib
 import linecache
+import random
 import re
-
-from helpers import seeds, tables
-from hypothesis import strategies as st
+from typing import NamedTuple
 
 import cfsim
 from cfsim.compiler.policies import DIFFERING
+from cfsim.game.rules import SETTINGS
+from cfsim.game.tiles import full_set
 
 PREAMBLE = """
 import heapq, itertools, math, operator
@@ -141,54 +142,120 @@ _START = "i, j, x, y = view.hand_size, 0, 0.3, move.cost;seen, counts = [move.lo
 _CHOOSES = "\ndef choice(view):\n    return max(view.moves, key=lambda move: value(view, move))\n"
 
 
-@st.composite
-def _text(draw, kind, depth):
+_HEAD = "def value(view, move, weight=1.5, weights=np.array([0.1, -2.0, 3.0])):"
+TABLE_SIZES = (2, 3, 4, 2, 6, 3, 12)
+
+
+class Case(NamedTuple):
+    """A strategy's source, and the games in which it is to be checked."""
+
+    source: str
+    players: int
+    rules: cfsim.Rules
+    seed: int
+
+
+def case_numbered(number, sets):
+    """Make the case that a number stands for. Consecutive ones go round the sets and tables."""
+    chance = random.Random(number)
+    highest = sets[number % len(sets)]
+    # A loop is written out once for each tile, so large sets get fewer templates within templates.
+    source = _source(chance, depth=3 if highest <= 9 else 2)
+    players = TABLE_SIZES[number % len(TABLE_SIZES)]
+    rules = _rules(chance, highest, players)
+    return Case(source, players, rules, seed=chance.getrandbits(64))
+
+
+def _filled(chance, kind, depth):
+    """Pick a template of a kind, and fill it in."""
     leaves, others = _KINDS[kind]
-    template = draw(st.sampled_from(others if depth > 0 and draw(st.integers(0, 5)) else leaves))
+    is_leaf = depth == 0 or chance.random() < 1 / 6
+    template = chance.choice(leaves if is_leaf else others)
     lines = []
     for line in template.split(";"):
-        indent = line[: len(line) - len(line.lstrip(">"))]
-        parts = re.split(r"\$(\w)", line.lstrip(">"))
-        parts[1::2] = [draw(_text(inner, depth - 1)) for inner in parts[1::2]]
-        lines += [indent + each for each in "".join(parts).split(";")]
+        text = line.lstrip(">")
+        indent = line.removesuffix(text)
+        text = re.sub(r"\$(\w)", lambda hole: _filled(chance, hole[1], depth - 1), text)
+        lines += [indent + each for each in text.split(";")]
     return ";".join(lines)
 
 
-@st.composite
-def sources(draw):
-    body = [draw(_text("s", 3)) for _ in range(draw(st.integers(0, 2)))]
-    lines = ";".join([_START, *body, f"return {draw(_text('v', 3))}"]).split(";")
-    indented = [re.sub("^>+", lambda marks: "    " * len(marks[0]), f">{line}") for line in lines]
-    head = "def value(view, move, weight=1.5, weights=np.array([0.1, -2.0, 3.0])):"
-    return "\n".join([head, *indented]) + "\n" + (_CHOOSES if draw(st.integers(0, 7)) == 7 else "")
+def _source(chance, depth):
+    statements = [_filled(chance, "s", depth) for _ in range(chance.randint(0, 2))]
+    body = ";".join([_START, *statements, f"return {_filled(chance, 'v', depth)}"])
+    source = _HEAD + "\n"
+    for line in body.split(";"):
+        text = line.lstrip(">")
+        indents = 1 + len(line) - len(text)
+        source += "    " * indents + text + "\n"
+    if chance.random() < 1 / 8:
+        source += _CHOOSES
+    return source
 
 
-def cases(sets):
-    return st.tuples(sources(), tables(sets, most_players=4), seeds)
+def _rules(chance, highest, players):
+    """Pick any house rules that can serve the table. Most games have all their rounds."""
+    choices = {name: chance.choice(s.choices) for name, s in SETTINGS.items() if s.choices}
+    choices["rounds"] = chance.choice(["down", "down", "down", "down-and-up", "one"])
+    if highest > 12:  # Python would take many seconds over a whole game
+        choices["rounds"] = "one"
+    tile_count = len(full_set(highest))
+    to_deal = tile_count - 1 if choices["opening"] == "set-aside" else tile_count
+    largest_hand = to_deal // players
+    penalties = [0, 3, 25, 50, 1000]
+    return cfsim.Rules(
+        set=highest,
+        hand_size=max(chance.randint(1, largest_hand), chance.randint(1, largest_hand)),
+        opening_arms=chance.choice([4, 1, 2, 6, highest]),
+        toes=chance.choice([3, 1, 2, highest - 1]),
+        yard_reserve=chance.choice([0, 0, 0, 2, 7, tile_count]),
+        double_blank=chance.choice(penalties),
+        blank_half=chance.choice(penalties),
+        double_finish=chance.choice(penalties),
+        **choices,
+    )
 
 
 def strategy_from(source):
-    text, names = PREAMBLE + source, {"__name__": "random_strategy"}
+    text = PREAMBLE + source
     file = f"<random {hashlib.sha256(text.encode()).hexdigest()[:12]}>"
     linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
+    names = {"__name__": "random_strategy"}
     exec(compile(text, file, "exec"), names)
     return cfsim.strategy(names.get("choice", names["value"]))
 
 
-def check(source, table, seed):
-    """Says how it went: "vector", "raises" or "python"."""
-    (players, rules), strategy = table, strategy_from(source)
-    rules = rules.replace(rounds="one")
-    if obstacle := strategy.way(rules, players).obstacle:
-        assert obstacle.construct != DIFFERING, source  # the trial must never be what saves us
+def check(case):
+    """Assert that a case plays as in Python, and say how: "vector", "raises" or "python"."""
+    strategy = strategy_from(case.source)
+    obstacle = strategy.way(case.rules, case.players).obstacle
+    if obstacle:
+        assert obstacle.construct != DIFFERING, case  # the trial must never be what saves us
         return "python"
-    outcomes = []
-    for python in False, True:
+    deals = 4 if case.rules.rounds == "one" else 2
+    games = deals * case.players
+    try:
+        run = cfsim.simulate([strategy] * case.players, games, seed=case.seed, rules=case.rules)
+    except cfsim.StrategyError:
+        assert any(_scores_in_python(strategy, case, game) is None for game in range(games)), case
+        return "raises"
+    # One strategy has every seat, so the other games of a deal repeat its first.
+    for game in range(0, games, case.players):
+        rounds = run.rounds[run.rounds.game == game].sort_values(["round", "seat"])
+        assert rounds.score.tolist() == _scores_in_python(strategy, case, game), case
+    return "vector"
+
+
+def _scores_in_python(strategy, case, number):
+    """Play one readable game. Give its scores by round and seat, or None if the strategy raises."""
+    game = cfsim.Game(case.players, seed=case.seed, rules=case.rules, number=number)
+    choose = strategy.player()
+    while not game.is_over:
+        moves = game.moves
         try:
-            seats = [strategy] * players
-            played = cfsim.simulate(seats, 2 * players, seed=seed, rules=rules, python=python)
-            outcomes.append(played.games.score.tolist())
-        except cfsim.StrategyError:
-            outcomes.append("raises")
-    assert outcomes[0] == outcomes[1], source
-    return "raises" if outcomes[0] == "raises" else "vector"
+            move = moves[0] if len(moves) == 1 else choose(game.view())
+        except Exception:
+            return None
+        game.play(move)
+    record = game.record([f"seat {seat}" for seat in range(case.players)])
+    return [score for round_ in record.rounds for score in round_.scores]

@@ -1,18 +1,27 @@
-from collections import Counter
+"""Random functions play compiled as they do in Python."""
 
 import pytest
-from hypothesis import given, settings
-from random_strategies import cases, check
+from random_strategies import TABLE_SIZES, case_numbered, check
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::DeprecationWarning")
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::DeprecationWarning")
-def test_random_functions_play_compiled_as_they_do_in_python():
-    outcomes = Counter()
+@pytest.mark.parametrize(
+    ("numbers", "sets"),
+    [
+        pytest.param(range(24), (6, 9, 6, 6, 12, 6), id="quick"),
+        pytest.param(
+            range(100, 150), (6, 9, 6, 12, 6, 6, 9, 6, 15, 6), id="long", marks=pytest.mark.slow
+        ),
+    ],
+)
+def test_random_functions_play_compiled_as_they_do_in_python(numbers, sets):
+    cases = [case_numbered(number, sets) for number in numbers]
+    compared = [case for case in cases if check(case) == "vector"]
 
-    @settings(max_examples=80)
-    @given(cases([6, 9]))
-    def run(case):
-        outcomes[check(*case)] += 1
-
-    run()
-    assert outcomes["vector"] > 40
+    # A function that is refused, or that raises, shows little. Enough of the others must be left.
+    assert len(compared) > len(cases) / 2
+    assert {case.rules.set for case in compared} == set(sets)
+    whole_games = [case for case in compared if case.rules.rounds != "one"]
+    assert {case.rules.set for case in whole_games} == {6, 9, 12}
+    assert {case.players for case in whole_games} == set(TABLE_SIZES)
