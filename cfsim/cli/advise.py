@@ -4,13 +4,13 @@ from typing import Annotated
 import typer
 
 import cfsim
-from cfsim.cli.options import Json, RuleOptions, option
+from cfsim.cli.options import Json, RuleFlags, option
 from cfsim.cli.output import emit, quietly
 from cfsim.errors import CfsimError
 
 
 def advise(
-    house: RuleOptions,
+    house: RuleFlags,
     file: Annotated[
         str | None,
         typer.Argument(

@@ -2,12 +2,12 @@ from typing import Annotated
 
 import typer
 
-from cfsim.cli.options import Json, RuleOptions, option
+from cfsim.cli.options import Json, RuleFlags, option
 from cfsim.cli.output import emit, quietly
 
 
 def check(
-    house: RuleOptions,
+    house: RuleFlags,
     strategy: Annotated[str, typer.Argument(metavar="STRATEGY", help="Such as mine.py:f.")],
     players: Annotated[str, option("--players", "N", "Seats at the table.")] = "2",
     as_json: Json = False,

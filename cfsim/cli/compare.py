@@ -3,12 +3,12 @@ from typing import Annotated
 import typer
 
 import cfsim
-from cfsim.cli.options import GameOptions, KeepOrder, Output, option
+from cfsim.cli.options import GameFlags, KeepOrder, Output, option
 from cfsim.cli.output import present
 
 
 def compare(
-    how: GameOptions,
+    how: GameFlags,
     output: Output,
     a: Annotated[str, typer.Argument(metavar="A")],
     b: Annotated[str, typer.Argument(metavar="B")],

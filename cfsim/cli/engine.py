@@ -2,12 +2,12 @@ import json
 import sys
 from typing import Annotated
 
-from cfsim.cli.options import RuleOptions, option
+from cfsim.cli.options import RuleFlags, option
 from cfsim.cli.output import quietly
 
 
 def engine(
-    house: RuleOptions,
+    house: RuleFlags,
     strategy: Annotated[str, option("--strategy", "NAME", "For lines that name none.")] = "master",
     allow: Annotated[
         list[str] | None,

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 import typer
 
 import cfsim
-from cfsim.cli.options import KeepOrder, Output, StoredOptions, option, switch
+from cfsim.cli.options import KeepOrder, Output, StoredFlags, option, switch
 from cfsim.cli.output import present
 
 _GAMES = "For each.  [default: 50,000; fewer for slow strategies]"
@@ -11,7 +11,7 @@ _SUGGEST = "Write B with the rules that recover most of the gap, as Python."
 
 
 def explain(
-    how: StoredOptions,
+    how: StoredFlags,
     output: Output,
     a: Annotated[str, typer.Argument(metavar="A")],
     b: Annotated[str, typer.Argument(metavar="B")],

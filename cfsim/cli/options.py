@@ -36,7 +36,7 @@ Stored = Annotated[str, typer.Argument(metavar="PATH", help="A folder written wi
 
 
 @dataclass
-class RuleOptions:
+class RuleFlags:
     highest: Annotated[
         str | None, option("--set", "N", "The top double: 6, 9 (usual), 12, 15 or 18.")
     ] = None
@@ -62,7 +62,7 @@ class RuleOptions:
 
 
 @dataclass
-class PlayOptions(RuleOptions):
+class PlayFlags(RuleFlags):
     seed: Seed = None
     threads: Annotated[str | None, option("--threads", "N", "All cores by default.")] = None
     client: Annotated[
@@ -71,23 +71,23 @@ class PlayOptions(RuleOptions):
 
     def keywords(self) -> dict[str, Any]:
         """Give the keywords for an experiment's function."""
-        of_rules = {field.name for field in fields(RuleOptions)}
+        of_rules = {field.name for field in fields(RuleFlags)}
         own = {name: value for name, value in vars(self).items() if name not in of_rules}
         return own | {"rules": self.rules(), "progress": True}
 
 
 @dataclass
-class WorkOptions(PlayOptions):
+class WorkFlags(PlayFlags):
     resume: Annotated[bool, switch("--resume", "Go on with --out, or extend it.")] = False
 
 
 @dataclass
-class StoredOptions(WorkOptions):
+class StoredFlags(WorkFlags):
     out: Annotated[str | None, option("--out", "FOLDER", "Store every game, as Parquet.")] = None
 
 
 @dataclass
-class GameOptions(StoredOptions):
+class GameFlags(StoredFlags):
     python: Annotated[bool, switch("--python", "Compile nothing, for a debugger.")] = False
 
 

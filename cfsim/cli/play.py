@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import cfsim
-from cfsim.cli.options import Json, Overwrite, RuleOptions, Seed, option, switch
+from cfsim.cli.options import Json, Overwrite, RuleFlags, Seed, option, switch
 from cfsim.cli.output import emit, quietly
 from cfsim.errors import CfsimError
 
@@ -13,7 +13,7 @@ _AGAINST = 'Other seats: "easy*3".  [default: medium]'
 
 
 def play(
-    house: RuleOptions,
+    house: RuleFlags,
     saved: Annotated[
         str | None, typer.Argument(metavar="[FILE]", help="Go on with this game.")
     ] = None,

@@ -9,7 +9,7 @@ from cfsim.cli.options import (
     KeepOrder,
     Numerals,
     Overwrite,
-    RuleOptions,
+    RuleFlags,
     Strategies,
     option,
     switch,
@@ -19,7 +19,7 @@ from cfsim.errors import CfsimError, StrategyError
 
 
 def replay(
-    house: RuleOptions,
+    house: RuleFlags,
     source: Annotated[
         str | None, typer.Argument(metavar="PATH", help="A stored run, or a game's record.")
     ] = None,

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import cfsim
-from cfsim.cli.options import Json, Numerals, Overwrite, RuleOptions, Strategies, option, switch
+from cfsim.cli.options import Json, Numerals, Overwrite, RuleFlags, Strategies, option, switch
 from cfsim.cli.output import emit, quietly
 from cfsim.cli.replay import stored_game
 from cfsim.errors import notice
@@ -13,7 +13,7 @@ _SOURCE = "A scoresheet, a game's record, or a stored run. - is standard input."
 
 
 def review(
-    house: RuleOptions,
+    house: RuleFlags,
     source: Annotated[str, typer.Argument(metavar="PATH", help=_SOURCE)],
     seat: Annotated[str | None, option("--seat", "N", "Of a record: from 0, or a name.")] = None,
     game: Annotated[str | None, option("--game", "N", "Which game of a run, from 0.")] = None,

@@ -4,12 +4,12 @@ from typing import Annotated
 import typer
 
 import cfsim
-from cfsim.cli.options import Json, RuleOptions, switch
+from cfsim.cli.options import Json, RuleFlags, switch
 from cfsim.cli.output import emit
 
 
 def rules(
-    house: RuleOptions,
+    house: RuleFlags,
     name: Annotated[str | None, typer.Argument(metavar="[PRESET|FILE]")] = None,
     toml: Annotated[bool, switch("--toml", "Print them as a file to edit.")] = False,
     as_json: Json = False,

@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import cfsim
-from cfsim.cli.options import GameOptions, KeepOrder, Output, Strategies, Why, option
+from cfsim.cli.options import GameFlags, KeepOrder, Output, Strategies, Why, option
 from cfsim.cli.output import present
 from cfsim.errors import CfsimError
 
@@ -10,7 +10,7 @@ NAME_THEM = "Name a strategy for each seat, as in --strategies greedy,doubles-fi
 
 
 def run(
-    how: GameOptions,
+    how: GameFlags,
     output: Output,
     strategies: Strategies = None,
     games: Annotated[str | None, option("--games", "N", "Such as 1M.  [default: 100,000]")] = None,

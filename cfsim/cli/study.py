@@ -3,13 +3,13 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import cfsim
-from cfsim.cli.options import Output, PlayOptions, option
+from cfsim.cli.options import Output, PlayFlags, option
 from cfsim.cli.output import present
 from cfsim.errors import CfsimError, notice
 
 
 def study(
-    how: PlayOptions,
+    how: PlayFlags,
     output: Output,
     players: Annotated[str, option("--players", "N", "Seats at your table.")] = "4",
     games: Annotated[str, option("--games", "N", "To measure each tip on.")] = "80,000",

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 import typer
 
 import cfsim
-from cfsim.cli.options import GameOptions, KeepOrder, Output, Strategies, option
+from cfsim.cli.options import GameFlags, KeepOrder, Output, Strategies, option
 from cfsim.cli.output import present
 from cfsim.cli.run import NAME_THEM
 from cfsim.errors import CfsimError
@@ -12,7 +12,7 @@ _AXES = "A rule, a parameter or players: toes=2,3. Repeatable."
 
 
 def sweep(
-    how: GameOptions,
+    how: GameFlags,
     output: Output,
     names: Annotated[list[str] | None, typer.Argument(metavar="[STRATEGIES]")] = None,
     strategies: Strategies = None,

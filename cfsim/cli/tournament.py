@@ -3,12 +3,12 @@ from typing import Annotated, Any
 import typer
 
 import cfsim
-from cfsim.cli.options import GameOptions, Output, option
+from cfsim.cli.options import GameFlags, Output, option
 from cfsim.cli.output import present
 
 
 def tournament(
-    how: GameOptions,
+    how: GameFlags,
     output: Output,
     names: Annotated[
         list[str] | None, typer.Argument(metavar="[STRATEGIES]", help="Or all.")

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 import typer
 
 import cfsim
-from cfsim.cli.options import Output, RuleOptions, option, switch
+from cfsim.cli.options import Output, RuleFlags, option, switch
 from cfsim.cli.output import present
 
 _START = "master, or a network's file. By default it starts from nothing."
@@ -11,7 +11,7 @@ _SEED = "Seeds the games. Training is timed, so it does not repeat exactly."
 
 
 def train(
-    house: RuleOptions,
+    house: RuleFlags,
     output: Output,
     start: Annotated[str | None, typer.Argument(help=_START)] = None,
     minutes: Annotated[str, option("--minutes", "N", "How long to train, in all.")] = "5",

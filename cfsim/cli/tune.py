@@ -3,7 +3,7 @@ from typing import Annotated, Any
 import typer
 
 import cfsim
-from cfsim.cli.options import Output, WorkOptions, option, switch
+from cfsim.cli.options import Output, WorkFlags, option, switch
 from cfsim.cli.output import present
 
 _START = "Where to start. By default, every feature at weight 0."
@@ -11,7 +11,7 @@ _FIELD = "The other seats.  [default: doubles-first]"
 
 
 def tune(
-    how: WorkOptions,
+    how: WorkFlags,
     output: Output,
     strategy: Annotated[str | None, typer.Argument(help=_START)] = None,
     field: Annotated[str | None, option("--field", "LIST", _FIELD)] = None,

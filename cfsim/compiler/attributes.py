@@ -17,7 +17,7 @@ from cfsim.compiler.inert import PURE_METHODS, require_inert
 from cfsim.compiler.library import most_common
 from cfsim.compiler.lists import Items
 from cfsim.compiler.lookups import Listed, TooLargeError, pure
-from cfsim.compiler.mappings import Cells, Members, as_local
+from cfsim.compiler.mappings import KeyedCells, Members, as_local
 from cfsim.compiler.operators import contains, entries_of, plainly, truth
 from cfsim.compiler.ordering import sorted_list
 from cfsim.compiler.scopes import UNBOUND, outside
@@ -26,7 +26,7 @@ from cfsim.compiler.values import Collection, Num, Symbolic, Value, is_symbolic,
 _CHANGING_METHODS: dict[type, tuple[str, ...]] = {
     list: Items.LIST_METHODS,
     set: Members.SET_METHODS,
-    Counter: Cells.COUNTER_METHODS,
+    Counter: KeyedCells.COUNTER_METHODS,
 }
 _READING_METHODS = (*Items.METHODS, *Members.METHODS, "get", "keys", "values", "items")
 
@@ -144,7 +144,7 @@ def _method_of(owner: Collection, name: str) -> Native:
         return Native(getattr(owner, name))
     if isinstance(owner, Items) and (owner.kind, name) == (list, "sort"):
         return Native(lambda **how: owner.replace(sorted_list(owner, **how).entries()))
-    if isinstance(owner, Cells) and (owner.kind, name) == (Counter, "most_common"):
+    if isinstance(owner, KeyedCells) and (owner.kind, name) == (Counter, "most_common"):
         return Native(partial(most_common, owner))
     if not hasattr(owner.kind, name):
         flow().throw()

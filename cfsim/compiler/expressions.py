@@ -22,7 +22,7 @@ from cfsim.compiler.flow import (
 from cfsim.compiler.library import BUILTINS, pairs_in, unpacked
 from cfsim.compiler.lists import Items, Stream, drained, is_symbolic_cut, item_of
 from cfsim.compiler.lookups import TooLargeError, pure
-from cfsim.compiler.mappings import Cells, Members, as_local, cells_from, key_and_value
+from cfsim.compiler.mappings import KeyedCells, Members, as_local, cells_from, key_and_value
 from cfsim.compiler.operators import apply, contains, entries_of, identical, plainly, truth
 from cfsim.compiler.scopes import UNBOUND, Scope
 from cfsim.compiler.syntax import Function, names_in
@@ -336,7 +336,7 @@ def set_item(whole: Value, key: Value, value: Value) -> None:
     """Compile `whole[key] = value`."""
 
     def on_one_case(whole: Value, key: Value) -> None:
-        if not isinstance(whole, Items | Cells):
+        if not isinstance(whole, Items | KeyedCells):
             raise changes_outside()
         whole.set_item(key, value)
 

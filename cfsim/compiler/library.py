@@ -23,7 +23,7 @@ from cfsim.compiler.flow import (
 from cfsim.compiler.inert import is_plain_mapping
 from cfsim.compiler.lists import Items, Local, Stream, drained, kind_of
 from cfsim.compiler.lookups import pure
-from cfsim.compiler.mappings import Cells, Members, cells_from
+from cfsim.compiler.mappings import KeyedCells, Members, cells_from
 from cfsim.compiler.operators import (
     apply,
     entries_of,
@@ -189,7 +189,7 @@ def _filter(test: Value, iterable: Value) -> Stream:
 
 
 def _reversed(sequence: Value) -> Stream:
-    if not isinstance(sequence, Items | Cells | tuple | list | range):
+    if not isinstance(sequence, Items | KeyedCells | tuple | list | range):
         raise RefusalError("reversed() on that", "Make it a list first.")
     return Stream(reversed(list(entries_of(sequence))))
 
@@ -201,18 +201,18 @@ def _tuple(iterable: Value = (), /) -> Value:
     return made if recipe is None else tuple(recipe.arguments)
 
 
-def _dict(source: Value = (), /, **named: Value) -> Cells:
+def _dict(source: Value = (), /, **named: Value) -> KeyedCells:
     return cells_from(dict, [*pairs_in(source), *pairs_in(named)])
 
 
-def _from_keys(keys: Value, value: Value = None, /) -> Cells:
+def _from_keys(keys: Value, value: Value = None, /) -> KeyedCells:
     pairs = (entry._replace(value=(entry.value, value)) for entry in entries_of(keys))
     return cells_from(dict, pairs)
 
 
 def pairs_in(source: Value) -> list[Entry]:
     """List the keys and values that `dict(source)` would take."""
-    if isinstance(source, Cells):
+    if isinstance(source, KeyedCells):
         return list(source.items().entries())
     if is_plain_mapping(source):
         return [Entry(True, pair) for pair in source.items()]
@@ -228,16 +228,16 @@ def unpacked(value: Value, count: int) -> list[Value]:
     return [entry.value for entry in whole.packed(count)]
 
 
-def _counter(counted: Value = (), /) -> Cells:
-    counter = Cells(Counter)
+def _counter(counted: Value = (), /) -> KeyedCells:
+    counter = KeyedCells(Counter)
     counter.update(counted)
     return counter
 
 
-def _defaultdict(factory: Value, /) -> Cells:
+def _defaultdict(factory: Value, /) -> KeyedCells:
     for kind in int, float, bool, list, set:
         if factory is kind:
-            return Cells(defaultdict, kind)
+            return KeyedCells(defaultdict, kind)
     raise RefusalError("a defaultdict of anything but int, float, list or set", "Use dict.get.")
 
 
@@ -309,7 +309,7 @@ def _first_few(reverse: bool, count: Value, iterable: Value, key: Value = None) 
     return sorted_list(iterable, key=key, reverse=reverse).item(slice(count))
 
 
-def most_common(counter: Cells, count: Value = None) -> Value:
+def most_common(counter: KeyedCells, count: Value = None) -> Value:
     ranked = sorted_list(counter.items(), key=op.itemgetter(1), reverse=True)
     return ranked if count is None else ranked.item(slice(extreme(op.gt, count, 0)))
 

@@ -240,7 +240,7 @@ class Members(_Keyed):
         self._add_all(list(other.entries()), lanes)
 
 
-class Cells(_Keyed):
+class KeyedCells(_Keyed):
     """A dict, a Counter or a defaultdict."""
 
     METHODS = ("get", "keys", "values", "items", "copy", "setdefault")
@@ -311,8 +311,8 @@ class Cells(_Keyed):
     def items(self) -> Collection:
         return _Window(self, lambda key: (key, self._values[key]))
 
-    def copy(self) -> "Cells":
-        twin = Cells(self.kind, self._factory)
+    def copy(self) -> "KeyedCells":
+        twin = KeyedCells(self.kind, self._factory)
         twin._has = dict(self._has)
         twin._spelling = dict(self._spelling)
         twin._values = dict(self._values)
@@ -321,7 +321,7 @@ class Cells(_Keyed):
 
     def update(self, counted: Value = (), operation: Operation = op.add) -> None:
         """Count some elements, or add a mapping's amounts, as a Counter does."""
-        is_mapping = isinstance(counted, Cells) or is_plain_mapping(counted)
+        is_mapping = isinstance(counted, KeyedCells) or is_plain_mapping(counted)
         amounts = counted if is_mapping else None
         for entry in list(entries_of(counted)):
             flow().under(entry.guard, self._count, entry, amounts, operation)
@@ -346,7 +346,7 @@ class _Window(Collection):
 
     kind: type = type({}.values())
 
-    def __init__(self, cells: Cells, shown: Callable[[Value], Value]) -> None:
+    def __init__(self, cells: KeyedCells, shown: Callable[[Value], Value]) -> None:
         self._cells = cells
         self._shown = shown
 
@@ -360,9 +360,9 @@ class _Window(Collection):
         return found_among(self.entries(), value)
 
 
-def cells_from(kind: type, pairs: Iterable[Entry]) -> Cells:
+def cells_from(kind: type, pairs: Iterable[Entry]) -> KeyedCells:
     """Make a dict or a Counter from entries that each hold a key and a value."""
-    cells = Cells(kind)
+    cells = KeyedCells(kind)
     for entry in pairs:
         key, value = key_and_value(entry)
         if entry.disorder and (is_symbolic(key) or cells.contains(key) is not False):

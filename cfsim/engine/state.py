@@ -19,7 +19,7 @@ from cfsim.simd.shuffles import cheap_index_bits
 EVERY_PLACE = 2**MOST_PLAYERS - 1
 
 
-class Code(Protocol):
+class CFunction(Protocol):
     """A C function of the state, made by llvmlite or by numba."""
 
     @property
@@ -30,7 +30,7 @@ class Code(Protocol):
 class Policy:
     """A compiled strategy: it sets `tile` and `covers` in the lanes where it is to move."""
 
-    code: Code
+    code: CFunction
     parameters: tuple[float, ...] = ()
     needs_views: bool = True
     """Whether it needs the fields that only views read."""

@@ -15,7 +15,7 @@ YOU = "you"  # the name of a person's seat
 
 
 @dataclass(frozen=True)
-class Step:
+class Moment:
     """An event, and how things stood after it."""
 
     event: Event
@@ -32,14 +32,14 @@ class Step:
         return f"ends {self.board.listed_ends}"
 
 
-def steps_by_round(record: Record) -> Iterator[list[Step]]:
+def steps_by_round(record: Record) -> Iterator[list[Moment]]:
     move_numbers = count(1)
     for round_ in record.rounds:
         steps = []
         for step, holdings in replay_with_hands(record.rules, round_):
             move = None if step.event.on is None else next(move_numbers)
             hands = tuple(tuple(sorted(hand, reverse=True)) for hand in holdings.hands)
-            steps.append(Step(step.event, move, hands, holdings.yard, step.after))
+            steps.append(Moment(step.event, move, hands, holdings.yard, step.after))
         yield steps
 
 

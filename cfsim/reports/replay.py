@@ -83,7 +83,7 @@ def _page(
     )
 
 
-def _step(step: narration.Step, names: list[str], seat: int | None) -> dict[str, object]:
+def _step(step: narration.Moment, names: list[str], seat: int | None) -> dict[str, object]:
     number = f"Move {step.move}: " if step.move else ""
     event = step.event if seat is None else step.event.seen_by(seat)
     holdings = enumerate([*step.hands, step.yard])
@@ -97,7 +97,9 @@ def _step(step: narration.Step, names: list[str], seat: int | None) -> dict[str,
     }
 
 
-def _before_mistake(step: narration.Step, choice: Judgement, names: list[str]) -> dict[str, object]:
+def _before_mistake(
+    step: narration.Moment, choice: Judgement, names: list[str]
+) -> dict[str, object]:
     """Give what the page shows when it pauses before a mistake: the moves that were open."""
     moves = dict.fromkeys([*list(choice.margins)[:_ALTERNATIVES], choice.played])
     return {

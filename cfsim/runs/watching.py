@@ -2,11 +2,11 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import ClassVar
 
 from cfsim.arrays import Array
-from cfsim.compiler.measures import MoveMeasures, measures_for
+from cfsim.compiler.measures import Measure, MoveMeasures, measures_for
 from cfsim.engine.state import EVERY_PLACE
 from cfsim.engine.stepping import Engine, Turn
 from cfsim.errors import CfsimError, notice_once
@@ -52,7 +52,7 @@ class WatchedBackend(EngineBackend):
         self,
         match: Match,
         noter: type[Noter],
-        functions: Sequence[Callable[..., object]],
+        functions: Sequence[Measure],
         bystanders: Sequence[BaseStrategy] = (),
     ) -> None:
         self._noter = noter

@@ -19,7 +19,7 @@ from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.stored import StoredStrategy
 
 
-class Question(msgspec.Struct):
+class TuningQuestion(msgspec.Struct):
     """What must stay the same for tuning to go on."""
 
     strategy: StoredStrategy
@@ -45,7 +45,7 @@ class Question(msgspec.Struct):
 
 
 class _Header(msgspec.Struct):
-    question: Question
+    question: TuningQuestion
     stamp: str | dict[str, Any]
     """Ties the lines to this tuning."""
     written: list[str] | None
@@ -99,7 +99,7 @@ class Checkpoint(CheckpointedFile):
         )
 
     def ask(
-        self, question: Question, players: Sequence[BaseStrategy], changing: Collection[str]
+        self, question: TuningQuestion, players: Sequence[BaseStrategy], changing: Collection[str]
     ) -> None:
         """Refuse a question other than the stored one. `players` are its strategy and its field."""
         if not self._is_resumed:

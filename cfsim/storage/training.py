@@ -24,7 +24,7 @@ from cfsim.strategies.stored import StoredStrategy
 Weights = dict[str, Array]
 
 
-class Point(msgspec.Struct):
+class CurvePoint(msgspec.Struct):
     """A point on the learning curve."""
 
     seconds: float
@@ -33,7 +33,7 @@ class Point(msgspec.Struct):
     margin: Estimate
 
 
-class Question(msgspec.Struct):
+class TrainingQuestion(msgspec.Struct):
     """What must stay the same for training to go on."""
 
     rules: dict[str, Any]
@@ -59,8 +59,8 @@ class Question(msgspec.Struct):
 
 class TrainingState(msgspec.Struct):
     seed: int
-    question: Question
-    curve: list[Point]
+    question: TrainingQuestion
+    curve: list[CurvePoint]
     written: list[str]
     """The digest of the network that was in its file before the latest save."""
     seconds: float = 0.0

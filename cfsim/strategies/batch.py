@@ -24,7 +24,7 @@ from cfsim.strategies.survey import Survey, survey_of
 from cfsim.strategies.ways import Obstacle, Way
 
 if TYPE_CHECKING:
-    from cfsim.compiler.columns import Columns
+    from cfsim.compiler.measures import MoveMeasures
     from cfsim.engine.stepping import Turn
 
 Model = Callable[..., ArrayLike]
@@ -135,7 +135,7 @@ class BatchStrategy(DefinedStrategy):
         return Way("batch", policy, lambda: partial(self._answer, columns, calls), obstacle)
 
     def _answer(
-        self, columns: Columns, calls: Iterator[int], questions: Sequence[tuple[Turn, Array]]
+        self, columns: MoveMeasures, calls: Iterator[int], questions: Sequence[tuple[Turn, Array]]
     ) -> None:
         from cfsim.engine.stepping import blaming
 

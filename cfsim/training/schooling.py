@@ -13,7 +13,7 @@ from cfsim.runs.batches import Detail, play_batch
 from cfsim.runs.choosing import backend_for, require_side_by_side
 from cfsim.runs.match import Match
 from cfsim.runs.scores import Measure
-from cfsim.storage.training import Point, Question, TrainingFiles, TrainingState
+from cfsim.storage.training import CurvePoint, TrainingFiles, TrainingQuestion, TrainingState
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.lookup import find_strategy
 from cfsim.strategies.networks import NetworkStrategy
@@ -57,7 +57,9 @@ class Schooling:
         field = [] if self_play else others
         changing, sample = _tried_out(field, rules, driver.seed)
         stored = [each.stored(changing) for each in field]
-        question = Question(rules.to_dict(), players, before.digest, driver.seed, stored, sample)
+        question = TrainingQuestion(
+            rules.to_dict(), players, before.digest, driver.seed, stored, sample
+        )
         self.state = TrainingState(driver.seed, question, [], [])
         weights = before.floats
         if self._files:
@@ -117,7 +119,9 @@ class Schooling:
         contest.play_to(self._deals_for(_TILES_FOR_A_POINT))
         win_rate = contest.figure(Measure.WINS)
         margin = contest.figure(Measure.MARGIN)
-        self.state.curve.append(Point(self.state.seconds, self.state.positions, win_rate, margin))
+        self.state.curve.append(
+            CurvePoint(self.state.seconds, self.state.positions, win_rate, margin)
+        )
 
     def _save(self) -> None:
         if self._files:

@@ -9,7 +9,7 @@ from cfsim.experiments.driver import Driver
 from cfsim.experiments.options import TrainOptions, checked
 from cfsim.extras import require_extra
 from cfsim.runs.match import addresses
-from cfsim.storage.training import Point, TrainingFiles
+from cfsim.storage.training import CurvePoint, TrainingFiles
 from cfsim.strategies.lookup import Strategies, StrategyLike, find_strategies, find_strategy
 from cfsim.strategies.networks import NetworkStrategy
 from cfsim.training.improvement import Improvement, ImprovementData, after_and_before, filled
@@ -19,7 +19,7 @@ MOST_MINUTES = 100_000
 
 class TrainingData(ImprovementData, kw_only=True):
     self_play: bool
-    curve: list[Point]
+    curve: list[CurvePoint]
 
 
 class Training(Improvement[TrainingData]):

@@ -13,7 +13,7 @@ from cfsim.features import FEATURES
 from cfsim.files.values import whole_number
 from cfsim.runs.choosing import backend_for
 from cfsim.runs.match import Match, addresses
-from cfsim.storage.checkpoints import Checkpoint, Question
+from cfsim.storage.checkpoints import Checkpoint, TuningQuestion
 from cfsim.storage.resuming import SECONDS_OF_PLAY, changed_play, for_a_while, refusal, spread
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.lookup import Finder, Strategies, StrategyLike
@@ -92,7 +92,7 @@ def tune(
         changing = backend_for(match).conduct.changing
         stored = [each.stored(changing) for each in (start, *others)]
         asked = trainer.space.names, objective, self_play, driver.seed, rules.to_dict(), games
-        checkpoint.ask(Question(stored[0], stored[1:], *asked), [start, *others], changing)
+        checkpoint.ask(TuningQuestion(stored[0], stored[1:], *asked), [start, *others], changing)
         _take_up(trainer, checkpoint, rivals, [start, *others])
         history = [fmean(past.fitness) for past in checkpoint.generations]
     with driver.working():
