@@ -9,6 +9,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from cfsim.errors import CfsimError
+from cfsim.files.writing import write_whole
 from cfsim.runs.batches import Batch, Detail
 from cfsim.runs.crews import Pending, Task, waited_for
 from cfsim.runs.hashing import HASH_SEED
@@ -57,8 +59,8 @@ def _play_observed(sent: bytes, deals: range, detail: Detail, note: Path) -> Bat
 
     def observe() -> None:
         while not finished.wait(_SECONDS_BETWEEN_NOTES):
-            with suppress(OSError):
-                note.write_text(strategy_on(player) or "", encoding="utf-8")
+            with suppress(CfsimError):
+                write_whole(note, strategy_on(player) or "")
 
     threading.Thread(target=observe, daemon=True).start()
     try:

@@ -91,6 +91,8 @@ class Recheck:
         self._is_off = not suspects or any(survey.waits_for_a_person for survey in surveys)
         self._earliest: dict[int, Totals] = {}
         self._due = 0.0
+        self._deals_seen = 0
+        self._deals_due = _FEWEST_DEALS_RECHECKED
 
     def see(self, deals: Array, scores: Array) -> None:
         """Take note of a batch, whose scores are by rotation, seat and deal."""
@@ -99,8 +101,12 @@ class Recheck:
         latest = {int(deals[0]) * self._match.setup.players: scores[0, :, 0].tolist()}
         self._earliest = self._earliest or latest
         started = time.monotonic()
-        if started < self._due or len(deals) < _FEWEST_DEALS_RECHECKED:
+        self._deals_seen += len(deals)
+        has_doubled = self._deals_seen >= self._deals_due
+        has_time = started >= self._due and len(deals) >= _FEWEST_DEALS_RECHECKED
+        if not (has_doubled or has_time):
             return
+        self._deals_due = 2 * self._deals_seen
         with silenced(self._prints):
             for game, totals in [*self._earliest.items(), *latest.items()]:
                 if list(readable.play_game(self._match, game).totals) != totals:

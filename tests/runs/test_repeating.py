@@ -9,7 +9,7 @@ import pytest
 
 import cfsim
 from cfsim.errors import notice_once
-from cfsim.runs import backends
+from cfsim.runs import choosing
 from cfsim.runs.choosing import backend_for
 from cfsim.runs.match import Match
 
@@ -173,6 +173,6 @@ def test_an_instance_that_cannot_be_copied_is_explained():
 
 
 def test_built_ins_and_compiled_code_are_not_played_twice(monkeypatch):
-    monkeypatch.setattr(backends, "conduct_of", None)
+    monkeypatch.setattr(choosing, "conduct_of", None)
     table = [lambda view, move: move.low, "master"]
     assert cfsim.simulate(table, 2, **HOW).game_count == 2

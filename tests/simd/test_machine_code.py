@@ -107,9 +107,13 @@ def test_the_hot_code_stays_in_vector_registers(monkeypatch):
 
     monkeypatch.setattr(policies, "machine_function", noting_text)
     five_lines.policy(cfsim.Rules(), 2)
-    for code in map(assembly_of, [described(games.play_deals, layout(9)), texts[0]]):
+    engine, policy = map(assembly_of, [described(games.play_deals, layout(9)), texts[0]])
+    for code in engine, policy:
         assert len(re.findall(r"%[yz]mm", code)) > 300
-        assert len(re.findall(r"vp(?:extr|insr)[bw]", code)) < 20  # signs of lane-by-lane work
+    lane_by_lane = r"vp(?:extr|insr)[bw]"
+    assert len(re.findall(lane_by_lane, engine)) < 20
+    # Without AVX-512, a policy's sorted lanes are fetched one by one, for some ten fields.
+    assert len(re.findall(lane_by_lane, policy)) < (20 if cpu_has("avx512bw") else 10 * 16)
 
 
 @pytest.mark.slow

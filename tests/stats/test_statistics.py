@@ -41,9 +41,9 @@ def test_rates_are_covered_in_small_lopsided_samples(rate):
 def test_looking_again_and_again_keeps_the_error_rate():
     generator, wrong, naive = np.random.default_rng(1), 0, 0
     for _ in range(600):
-        moments, signs = Moments(), []
+        outcomes, signs = generator.integers(-1, 2, 20_000), []
         for size in looks(20_000):
-            moments += Moments.of(generator.integers(-1, 2, size - moments.count))
+            moments = Moments.of(outcomes[:size])
             sequence = confidence_sequence(moments, -1, 1, 0.05, 1)
             signs.append((sequence.sign, mean_interval(moments, -1, 1, step=1).sign))
         wrong, naive = np.add((wrong, naive), np.any(signs, axis=0))
