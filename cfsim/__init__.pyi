@@ -2,6 +2,7 @@ from . import envs as envs
 from . import features as features
 from .advice.advise import Advice as Advice
 from .advice.advise import advise as advise
+from .advice.chances import chances as chances
 from .advice.review import review as review
 from .advice.rollouts import rollouts as rollouts
 from .errors import CfsimError as CfsimError

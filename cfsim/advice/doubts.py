@@ -1,32 +1,50 @@
 """How far advice could change with the facts that a typed position leaves out."""
 
+from typing import Literal, NamedTuple
+
 import numpy as np
 
-from cfsim.advice.playouts import Playouts
-from cfsim.game.tiles import Tile
-from cfsim.game.view import View
+from cfsim.advice.judge import Judgement
+from cfsim.game.tiles import KEEP, Move, Tile
 
 _TURNS_OVER = 1.0  # points by which another move leads, on a table that overturns the advice
+_MOST_TABLES_OVERTURNED = 3  # a table has few deals, so noise alone overturns some
 
 
-def overturning_move(playouts: Playouts) -> int | None:
-    """The rival that is most often better, if the best move loses on any of the possible tables."""
-    leads = playouts.means["margin"] - playouts.means["margin"][0]
-    if not playouts.tables or leads.max() <= _TURNS_OVER:
+class MissingFact(NamedTuple):
+    about: Literal["yard", "double", "number", "table"]
+    number: int = 0
+
+
+class Doubt(NamedTuple):
+    rival: Move
+    """The move that is most often better."""
+    most_useful: MissingFact
+
+
+def doubt_in(judged: Judgement) -> Doubt | None:
+    """Find whether the best move loses on more than a few of the tables that fit the facts."""
+    rivals = judged.moves[1:]
+    if not judged.tables or not rivals:
         return None
-    return int((leads > _TURNS_OVER).sum(axis=1).argmax())
+    leads = np.array([judged.by_batch(move) for move in rivals]) - judged.by_batch(judged.best)
+    overturns = leads > _TURNS_OVER
+    if overturns.any(axis=0).sum() <= _MOST_TABLES_OVERTURNED:
+        return None
+    rival = rivals[int(overturns.sum(axis=1).argmax())]
+    return Doubt(rival, _most_useful_fact(judged, rival))
 
 
-def most_useful_fact(view: View, playouts: Playouts, rival: int) -> str:
-    """The one that goes furthest to say which of two moves is better."""
-    tables = playouts.tables
-    lead = playouts.means["margin"][0] - playouts.means["margin"][rival]
-    facts = {"how many tiles the yard holds (--yard)": [table.yard_size for table in tables]}
-    for double in (Tile(n, n) for n in range(view.highest + 1)):
-        facts[f"whether {double} is on the table (--played)"] = [double in t.played for t in tables]
-    for n in {n for k in (0, rival) for n in playouts.moves[k].tile}:
-        facts[f"which tiles with a {n} are on the table (--played)"] = [t.unseen(n) for t in tables]
-    varying = {words: values for words, values in facts.items() if len(set(values)) > 1}
+def _most_useful_fact(judged: Judgement, rival: Move) -> MissingFact:
+    """Find the fact that goes furthest to say which of two moves is better."""
+    tables = judged.tables
+    lead = judged.by_batch(judged.best) - judged.by_batch(rival)
+    facts = {MissingFact("yard"): [table.yard_size for table in tables]}
+    for n in range(judged.view.highest + 1):
+        facts[MissingFact("double", n)] = [Tile(n, n) in table.played for table in tables]
+    for n in sorted({n for move in (judged.best, rival) if move != KEEP for n in move.tile}):
+        facts[MissingFact("number", n)] = [table.unseen(n) for table in tables]
+    varying = {fact: values for fact, values in facts.items() if len(set(values)) > 1}
     if not varying or not lead.std():
-        return "more of the tiles on the table (--played)"
-    return max(varying, key=lambda words: abs(np.corrcoef(varying[words], lead)[0, 1]))
+        return MissingFact("table")
+    return max(varying, key=lambda fact: abs(np.corrcoef(varying[fact], lead)[0, 1]))

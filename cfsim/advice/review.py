@@ -1,38 +1,36 @@
-"""`review`: what each of a player's choices cost, and what there is to learn from them."""
+"""`review`: what each of a player's choices cost, and how much of the result was luck."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from cfsim.advice.judging import Judgement, judge
-from cfsim.advice.playouts import batch_interval
+from cfsim.advice.grading import GRADES, GradedMove, graded, is_choice
+from cfsim.advice.luck import Split, split_of_game, split_of_round
+from cfsim.advice.resemblance import levels_like
 from cfsim.advice.sheets import Sheet
 from cfsim.advice.sources import game_in
 from cfsim.errors import CfsimError
 from cfsim.files.text import FilePath
 from cfsim.files.values import whole_number
 from cfsim.game.presets import RulesLike
-from cfsim.game.record import Record, turns
-from cfsim.game.tiles import Move
-from cfsim.game.view import View
-from cfsim.reports.grids import INTERVALS, Grid, points
-from cfsim.reports.narration import YOU, seat_names
+from cfsim.game.record import YOU, Decision, Record, decisions
+from cfsim.game.tiles import Tile
+from cfsim.notation.tiles import move_fields
+from cfsim.reporting import Reported, from_reports
+from cfsim.stats.batches import batch_interval
 from cfsim.stats.intervals import Estimate
-from cfsim.strategies.builtin.champion import MOST_SAMPLES
-from cfsim.strategies.lookup import find_strategy
-from cfsim.words import counted
+from cfsim.strategies.lookup import Strategies
 
 if TYPE_CHECKING:
     import pandas as pd
 
-DEFAULT_SAMPLES = 512
-YARDSTICKS = "easy", "medium", "hard", "master"
-_MARKED = 10
-_HABITS = 3
 _COLUMNS = "move round seat played best cost cost_low cost_high grade reason".split()  # noqa: SIM905
 
 
@@ -40,182 +38,161 @@ def review(
     record: Record | FilePath,
     *,
     seat: int | None = None,
-    samples: int = DEFAULT_SAMPLES,
+    samples: int | None = None,
     rules: RulesLike = None,
+    against: Strategies | None = None,
 ) -> pd.DataFrame:
-    """A row for each real choice, by move number: its `cost` in points of margin, with an interval;
-    and for a mistake, its `grade` and a `reason`.
+    """Give a row for each real choice, by move number, with its `cost` in points of margin.
 
-    Give a record, or the file of a record or a scoresheet. Each choice is judged on what its player
-    could see at the time. `seat` limits a record to one player.
+    A mistake also has a `grade` and a `reason`. Give a record, or the file of a record or a
+    scoresheet. Each choice is judged on what its player could see at the time. `seat` limits a
+    record to one player. `samples` and `against` are as in `advise`.
     """
     import pandas as pd
 
-    judged = judgements(
-        record if isinstance(record, Record) else game_in(record, rules), seat, samples
-    )
-    return pd.DataFrame([row_of(*pair) for pair in judged.items()], columns=_COLUMNS).set_index(
-        "move"
-    )
+    game = record if isinstance(record, Record) else game_in(record, rules)
+    moves = graded(choices_in(game, seat), samples, against)
+    return pd.DataFrame(list(map(row_of, moves)), columns=_COLUMNS).set_index("move")
 
 
-def judgements(game: Record | Sheet, seat: object, samples: object) -> dict[int, Judgement]:
-    """By move number."""
-    count = whole_number(samples, "samples", 1, MOST_SAMPLES)
-    return {number: judge(view, move, count) for number, view, move in _choices(game, seat)}
+def choices_in(game: Record | Sheet, seat: object) -> list[Decision]:
+    """List the real choices of one seat, or of all."""
+    if seat is None and isinstance(game, Record):
+        return list(filter(is_choice, decisions(game)))
+    return list(filter(is_choice, _moves_of(game, _seat_in(game, seat))))
 
 
-def _choices(game: Record | Sheet, seat: object) -> list[tuple[int, View, Move]]:
-    if isinstance(game, Sheet):
-        if seat not in (None, game.me, str(game.me)):
-            raise CfsimError("A scoresheet knows only its writer's hand. Leave the seat out.")
-        moves = game.choices
-    else:
-        wanted = None if seat is None else _seat_in(game, seat)
-        moves = [(k, v, m) for k, (v, m) in enumerate(turns(game), 1) if wanted in (None, v.seat)]
-    return [each for each in moves if len(each[1].moves) > 1]
+def row_of(move: GradedMove) -> dict[str, Any]:
+    judged = move.judgement
+    return {
+        "move": move.number,
+        "round": judged.view.round,
+        "seat": judged.view.seat,
+        "played": str(move.played),
+        "best": str(judged.best),
+        **move.cost.named("cost"),
+        "grade": move.grade,
+        "reason": from_reports("reasons", "reason")(judged, move.played) if move.grade else "",
+    }
 
 
-def _seat_in(record: Record, seat: object) -> int:
-    if record.seats.count(str(seat)) == 1 and not str(seat).isdigit():
-        return record.seats.index(str(seat))
-    return whole_number(seat, "The seat", 0, len(record.seats) - 1)
+class ReviewedRound(NamedTuple):
+    opening: Tile
+    moves: list[GradedMove]
+    """The player's first and last, and every choice."""
+    split: Split
 
 
-def row_of(number: int, judged: Judgement) -> dict[str, Any]:
-    view = judged.view
-    lesson = [judged.grade, judged.grade and judged.reason.words]
-    row = number, view.round, view.seat, str(judged.played), str(judged.best), *judged.cost, *lesson
-    return dict(zip(_COLUMNS, row, strict=True))
-
-
-def costliest(judged: dict[int, Judgement]) -> dict[int, Judgement]:
-    """The few that cost most, of those that surely cost something."""
-    graded = sorted((k for k in judged if judged[k].grade), key=lambda k: -judged[k].cost.value)
-    return {number: judged[number] for number in graded[:_MARKED]}
-
-
-@dataclass(frozen=True)
-class Lesson:
+@dataclass(frozen=True, repr=False)
+class Review(Reported):
     """One player's game."""
 
-    name: str
+    reported_in = "review"
+
+    game: Record | Sheet
     seat: int
-    judged: dict[int, Judgement]
-    costs: dict[str, list[float]]
-    """Of each choice: the player's own first, and then each yardstick's in the same position."""
-    lines: dict[int, int]
-    """By move number, the line of a scoresheet."""
-    may_keep: bool
+    rounds: list[ReviewedRound]
 
     @classmethod
-    def of(cls, game: Record | Sheet, seat: object, samples: object) -> Lesson:
-        count = whole_number(samples, "samples", 1, MOST_SAMPLES)
-        if isinstance(game, Sheet):
-            own = game.me
-            name = game.names[game.me]
-        else:
-            own = _seat_in(game, seat if seat is not None else YOU if YOU in game.seats else 0)
-            seat = own
-            name = seat_names(game)[own]
-        players = list(map(find_strategy, YARDSTICKS))
-        judged = {}
-        costs: dict[str, list[float]] = {"": []} | {each: [] for each in YARDSTICKS}
-        for number, view, move in _choices(game, seat):
-            moves = [move, *(player.choose(view) for player in players)]
-            judged[number] = judge(view, move, count, moves)
-            for its_costs, its_move in zip(costs.values(), moves, strict=True):
-                its_costs.append(judged[number].cost_of(its_move))
-        lines = game.line_of_move if isinstance(game, Sheet) else {}
-        return cls(name, own, judged, costs, lines, game.rules.drawn_tile == "optional")
+    def of(
+        cls,
+        game: Record | Sheet,
+        seat: object = None,
+        samples: int | str | None = None,
+        against: Strategies | None = None,
+        *,
+        progress: bool = False,
+    ) -> Review:
+        own = _seat_in(game, seat)
+        wanted: list[Decision] = []
+        for _, group in groupby(_moves_of(game, own), lambda each: each.round):
+            its = list(group)
+            wanted += [each for each in its if is_choice(each) or each in (its[0], its[-1])]
+        moves = graded(wanted, samples, against, progress=progress)
+        rounds = []
+        for place, points in enumerate(game.points_by_round()):
+            its_moves = [move for move in moves if move.round == place]
+            split = split_of_round(its_moves, _margin(points, own))
+            rounds.append(ReviewedRound(game.openings[place], its_moves, split))
+        return cls(game, own, rounds)
 
     @property
-    def habits(self) -> list[dict[str, Any]]:
-        by_habit: dict[str, list[float]] = {}
-        for each in self.judged.values():
-            if each.grade:
-                by_habit.setdefault(each.reason.habit, []).append(each.cost.value)
-        rows = [{"habit": k, "times": len(v), "points_lost": sum(v)} for k, v in by_habit.items()]
-        return sorted(rows, key=lambda row: -row["points_lost"])
+    def name(self) -> str:
+        return self.game.names[self.seat]
 
-    def _a_choice(self) -> dict[str, Estimate]:
-        return {name: _mean(costs) for name, costs in self.costs.items()}
+    @cached_property
+    def choices(self) -> list[GradedMove]:
+        return [move for each in self.rounds for move in each.moves if move.was_a_choice]
+
+    @property
+    def split(self) -> Split:
+        return split_of_game([each.split for each in self.rounds])
+
+    @property
+    def points_lost(self) -> float:
+        """Against the best moves."""
+        return sum(choice.cost.value for choice in self.choices)
+
+    @property
+    def points_lost_a_choice(self) -> Estimate:
+        """The interval also counts a best move and a blunder, so few choices claim little."""
+        costs = [choice.cost.value for choice in self.choices]
+        mean = self.points_lost / max(len(costs), 1)
+        wary = batch_interval(np.array([*costs, 0.0, GRADES["blunder"]]))
+        reach = (wary.high - wary.value) * math.sqrt((len(costs) + 2) / max(len(costs), 1))
+        return Estimate(mean, max(mean - reach, 0.0), mean + reach)
+
+    @cached_property
+    def levels(self) -> tuple[int, int] | None:
+        """The lowest and the highest level that the choices resemble."""
+        return levels_like(self.choices) if self.choices else None
 
     def to_dict(self) -> dict[str, Any]:
-        moves = [
-            row_of(number, each)
-            | {"played": str(each.played.tile), "played_on": each.played.covers}
-            | {"best": str(each.best.tile), "best_on": each.best.covers}
-            for number, each in self.judged.items()
-        ]
-        own, *others = self._a_choice().items()
+        lowest, highest = self.levels or (None, None)
         return {
             "player": self.name,
-            "choices": len(self.judged),
-            "points_lost": sum(self.costs[""]),
-            **own[1].named("points_lost_a_choice"),
-            "beside": [
-                {"name": name} | cost.named("points_lost_a_choice") for name, cost in others
-            ],
-            "habits": self.habits,
-            "moves": moves,
+            **self.split._asdict(),
+            "rounds": [{"opening": str(r.opening)} | r.split._asdict() for r in self.rounds],
+            "choices": len(self.choices),
+            "points_lost": self.points_lost,
+            **self.points_lost_a_choice.named("points_lost_a_choice"),
+            "level_low": lowest,
+            "level_high": highest,
+            "habits": [],
+            "moves": list(map(_json_of, self.choices)),
         }
 
-    @property
-    def headline(self) -> str:
-        who = "You" if self.name.lower() in (YOU, "me", "i") else self.name
-        count = len(self.judged)
-        keeping = " Whether to keep a drawn tile is not judged." if self.may_keep else ""
-        if not count:
-            return f"{who} never had more than one move to choose from.{keeping}"
-        lost = sum(self.costs[""])
-        in_all = f"{lost:.1f} in {counted(count, 'choice')}"
-        return f"{who} lost {lost / count:.1f} points a choice: {in_all}.{keeping}"
 
-    @property
-    def grids(self) -> list[Grid]:
-        if not self.judged:
-            return []
-        ranked = sorted(self._a_choice().items(), key=lambda pair: pair[1].value)
-        has_spread = len(self.judged) > 1
-        rows = [
-            [name or f"> {self.name}", points(cost) if has_spread else f"{cost.value:.1f}"]
-            for name, cost in ranked
-        ]
-        note = INTERVALS if has_spread else "One choice is too few to compare players by."
-        found = [Grid(["in the same positions", "points lost a choice"], rows, note=note)]
-        if habits := self.habits[:_HABITS]:
-            rows = [
-                [row["habit"], str(row["times"]), f"{row['points_lost']:.1f}"] for row in habits
-            ]
-            found.append(Grid(["the habits that cost most", "times", "points"], rows))
-        return found
-
-    def __str__(self) -> str:
-        parts = [self.headline, *map(str, self.grids)]
-        for number, each in sorted(costliest(self.judged).items()):
-            words = each.reason.words
-            line = f" (line {self.lines[number]})" if self.lines else ""
-            parts.append(
-                f"Move {number}{line}, in the {each.view.played[0]} round: a {each.grade}, "
-                f"which cost {points(each.cost)} points.\n"
-                f"  Hand {' '.join(map(str, each.view.hand))}; {table_words(each.view)}.\n"
-                f"  Played {each.played}. Better is {each.best}: {words}."
-            )
-        if (more := sum(bool(each.grade) for each in self.judged.values()) - _MARKED) > 0:
-            parts.append(f"--json lists {counted(more, 'smaller one')} too.")
-        elif self.judged and not costliest(self.judged):
-            parts.append("No move surely cost much.")
-        return "\n\n".join(parts)
+def _json_of(move: GradedMove) -> dict[str, Any]:
+    row = row_of(move)
+    for name, each in ("played", move.played), ("best", move.judgement.best):
+        fields = move_fields(each)
+        row[name] = fields["tile"]
+        row[f"{name}_on"] = fields["on"]
+        row |= move.judgement.figure(each).named(f"{name}_margin")
+    return row
 
 
-def table_words(view: View) -> str:
-    foot = f", and {view.foot}-{view.foot} needs {view.toes_left}" if view.toes_left else ""
-    return f"ends {view.board.listed_ends}{foot}"
+def _seat_in(game: Record | Sheet, seat: object) -> int:
+    """Find a seat by its number or its name. By default it is the person's, or else the first."""
+    if isinstance(game, Sheet):
+        if seat not in (None, game.me, str(game.me), game.names[game.me]):
+            raise CfsimError("A scoresheet knows only its writer's hand. Leave the seat out.")
+        return game.me
+    if seat is None:
+        return game.seats.index(YOU) if YOU in game.seats else 0
+    if game.seats.count(str(seat)) == 1 and not str(seat).isdigit():
+        return game.seats.index(str(seat))
+    return whole_number(seat, "The seat", 0, len(game.seats) - 1)
 
 
-def _mean(costs: Sequence[float]) -> Estimate:
-    if len(costs) < 2:
-        return Estimate(*[sum(costs)] * 3)
-    found = batch_interval(np.array(costs))
-    return found._replace(low=max(found.low, 0.0))
+def _moves_of(game: Record | Sheet, seat: int) -> Sequence[Decision]:
+    if isinstance(game, Sheet):
+        return game.choices
+    return [each for each in decisions(game) if each.view.seat == seat]
+
+
+def _margin(points: Sequence[int] | None, seat: int) -> float | None:
+    if points is None:
+        return None
+    return (sum(points) - points[seat]) / (len(points) - 1) - points[seat]

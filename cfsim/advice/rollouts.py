@@ -6,20 +6,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cfsim.advice.playouts import BATCHES, batch_interval
+from cfsim.advice.lineups import Lineup
 from cfsim.engine.rollouts import Rollouts
-from cfsim.engine.stepping import AnswerError
-from cfsim.errors import CfsimError, StrategyError
+from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
 from cfsim.game import chance
 from cfsim.game.view import View, checked_view
 from cfsim.search import racing
 from cfsim.search.evidence import slots_of
 from cfsim.search.worlds import Worlds
+from cfsim.stats.batches import BATCHES, batch_interval
 from cfsim.strategies.builtin.champion import MOST_SAMPLES
-from cfsim.strategies.failures import what_failed
-from cfsim.strategies.fields import compiled_ways
-from cfsim.strategies.lookup import Strategies, find_strategies
+from cfsim.strategies.lookup import Strategies
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,20 +39,16 @@ def rollouts(
     if not checked_view(view).moves:
         raise CfsimError("There is no legal move here: the player must draw or pass.")
     count = -(-whole_number(samples, "samples", 1, MOST_SAMPLES) // BATCHES) * BATCHES
-    if len(seated := find_strategies(players)) not in (1, view.players):
-        raise CfsimError(f"Give one player for all seats, or {view.players}, not {len(seated)}.")
-    engine = Rollouts(view.rules, view.players, *compiled_ways(seated, view.rules, view.players))
-    engine.start_from(view, [(seat - view.seat) % len(seated) for seat in range(view.players)])
+    lineup = Lineup.of(players, view.rules, view.players)
+    engine = Rollouts(view.rules, view.players, *lineup.ways())
+    engine.start_from(view, lineup.policy_of_seat(view))
     key = chance.split(view.dice.key, chance.checked_seed(seed))
     worlds = Worlds(view, slots_of(view, {}), key)
     margins = []
-    try:
+    with lineup.naming_failures():
         for done in range(0, count, _DECKS_AT_ONCE):
             decks = worlds.decks(min(count - done, _DECKS_AT_ONCE))
             margins.append(racing.margins(view, engine.play(decks, view.moves)[0]))
-    except AnswerError as error:
-        cause = error.__cause__ or error
-        raise StrategyError(what_failed(seated[error.policy], cause, "in a rollout")) from cause
     batches = np.hstack(margins).reshape(len(view.moves), BATCHES, -1).mean(axis=2)
     moves = [(str(move.tile), move.covers) for move in view.moves]
     index = pd.MultiIndex.from_tuples(moves, names=["tile", "on"])

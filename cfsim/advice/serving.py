@@ -5,13 +5,15 @@ was started with. It never makes the server open a file.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from cfsim.advice.judge import judge
 from cfsim.advice.sheets import Sheet
 from cfsim.advice.sources import view_of
-from cfsim.errors import CfsimError, suggestion
+from cfsim.errors import CfsimError, StrategyError, suggestion
 from cfsim.files.formats import POSITION
 from cfsim.files.settings import json_in, read_toml
 from cfsim.files.values import plain_name
@@ -22,11 +24,37 @@ from cfsim.game.tiles import KEEP
 from cfsim.game.view import View, with_seed
 from cfsim.notation.positions import forced_action
 from cfsim.notation.rule_files import override
+from cfsim.notation.tiles import move_fields
+from cfsim.reporting import from_reports
 from cfsim.strategies.addresses import address_in
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.builtin.catalogue import built_ins
 from cfsim.strategies.failures import move_of
 from cfsim.strategies.lookup import built_in_at, find_strategy
+
+
+class _RefusedError(Exception):
+    """A request that gets an error. Its code is part of the protocol, and never changes."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+@contextmanager
+def _coded(code: str) -> Iterator[None]:
+    """Give this code to whatever goes wrong, unless it has one."""
+    try:
+        yield
+    except _RefusedError:
+        raise
+    except StrategyError as error:
+        raise _RefusedError("strategy_failed", str(error)) from error
+    except CfsimError as error:
+        raise _RefusedError(code, str(error)) from error
+    except Exception as error:  # whatever one line holds, the next is still owed an answer
+        message = f"The line cannot be used ({error!r:.100}). Check its values."
+        raise _RefusedError(code, message) from error
 
 
 class Server:
@@ -62,16 +90,23 @@ class Server:
     def answer(self, line: str) -> dict[str, Any]:
         reply: dict[str, Any] = {"id": None}
         try:
-            if not line.strip():
-                raise CfsimError("The line is empty. Send one JSON object on each line.")
-            request = json_in(line, "The line")
-            reply["id"] = json.loads(json.dumps(request.pop("id", None)), parse_constant=str)
-            player = self._strategy_named(request.pop("strategy", None))
-            return reply | _action(player, self._view_in(request))
-        except CfsimError as error:
-            return reply | {"error": " ".join(str(error).split())}
-        except Exception as error:  # whatever one line holds, the next is still owed an answer
-            return reply | {"error": f"The line cannot be used ({error!r:.100}). Check its values."}
+            with _coded("bad_line"):
+                if not line.strip():
+                    raise CfsimError("The line is empty. Send one JSON object on each line.")
+                request = json_in(line, "The line")
+                reply["id"] = json.loads(json.dumps(request.pop("id", None)), parse_constant=str)
+                wants_values = request.pop("values", None) or False
+                if not isinstance(wants_values, bool):
+                    raise CfsimError('Give "values" as true or false.')
+            with _coded("bad_strategy"):
+                player = self._strategy_named(request.pop("strategy", None))
+            with _coded("bad_position" if request.get("history") is None else "bad_history"):
+                view = self._view_in(request)
+                values = {"moves": _values(view)} if wants_values else {}
+                return reply | _action(player, view) | values
+        except _RefusedError as error:
+            in_keys = from_reports("requests", "in_keys")
+            return reply | {"error": in_keys(str(error)), "code": error.code}
 
     def _strategy_named(self, name: object) -> BaseStrategy:
         if not name:
@@ -93,6 +128,7 @@ class Server:
             f"The strategy '{name!s:.60}' is not a built-in, and is not allowed. {hint}"
         )
 
+    @_coded("bad_rules")
     def _rules_named(self, name: object) -> Rules:
         if isinstance(name, dict):
             return rules_from_table(name)
@@ -135,15 +171,24 @@ def _action(player: BaseStrategy, view: View) -> dict[str, Any]:
     if not view.moves:
         action = forced_action(view)
         if action is None:
-            raise CfsimError(
+            raise _RefusedError(
+                "needs_yard",
                 "Nothing in the hand can be played, so the answer depends on the yard. "
-                'Add "yard", with how many tiles it holds.'
+                'Add "yard", with how many tiles it holds.',
             )
         return {"action": action}
     move = move_of(player, view, player.choose)
     if move == KEEP:
         return {"action": "keep"}
-    return {"action": "play", "tile": str(move.tile), "on": move.covers}
+    return {"action": "play"} | move_fields(move)
+
+
+def _values(view: View) -> list[dict[str, Any]]:
+    """Give the judge's margin after each move, best first."""
+    if not view.moves:
+        return []
+    judged = judge(view)
+    return [move_fields(move) | judged.figure(move).named("value") for move in judged.moves]
 
 
 def _is_rules_file(name: str) -> bool:

@@ -1,13 +1,12 @@
 """Going through a scoresheet's lines, and naming those that are wrong."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
 
 from cfsim.advice.sheet_rounds import SheetRound
 from cfsim.errors import CfsimError
+from cfsim.game.record import Decision
 from cfsim.game.rules import SETS, Rules
-from cfsim.game.tiles import Move
-from cfsim.game.view import View
+from cfsim.game.tiles import KEEP
 from cfsim.notation import scoresheets
 from cfsim.notation.sheet_players import names_in, own_seat
 from cfsim.notation.sheet_turns import Deed, turns_in
@@ -17,14 +16,6 @@ MOST_ROUNDS = 100
 _MOST_TITLES = 30
 _MOST_PROBLEMS = 5
 _HAND_FIRST = "Your hand comes before the moves, as in hand: 9-4 6-6 3-0."
-
-
-class OwnMove(NamedTuple):
-    """A move of the writer's, with its number in the game and what she knew."""
-
-    number: int
-    view: View
-    move: Move
 
 
 class SheetReader:
@@ -40,8 +31,10 @@ class SheetReader:
         self.rules = Rules()
         self.me = 0
         self.rounds: list[SheetRound] = []
-        self.own_moves: list[OwnMove] = []
+        self.own_moves: list[Decision] = []
         self.line_of_move: dict[int, int] = {}
+        self.totals_before: dict[int, tuple[int, ...]] = {}
+        """Those that the sheet gives, by the place of the round that follows."""
         self._rules_for = rules_for
         self._rules_name = "standard"
         self._rule_changes: list[str] = []
@@ -127,6 +120,9 @@ class SheetReader:
         if len(totals) != len(self.names):
             raise CfsimError(f"Give {len(self.names)} totals, in the order of the players.")
         self._totals = totals
+        has_opened = bool(self.rounds) and self.rounds[-1].opening is not None
+        finished = len(self.rounds) if has_opened else max(len(self.rounds) - 1, 0)
+        self.totals_before[finished] = tuple(totals)
         if self.rounds and self.rounds[-1].opening is None:
             self.rounds[-1].totals = tuple(totals)
 
@@ -134,12 +130,16 @@ class SheetReader:
         if self._is_lost:
             return
         round_ = self.rounds[-1]
+        place = len([each for each in self.rounds[:-1] if each.opening is not None])
         for seat, deed in turns:
+            kept_in = round_.view_if_kept(seat, deed)
+            if kept_in is not None:
+                self.own_moves.append(Decision(self._moves + 1, place, kept_in, KEEP))
             if deed.action == "play" and round_.opening is not None:
                 self._moves += 1
             own = round_.do(seat, deed)
             if own is not None:
-                self.own_moves.append(OwnMove(self._moves, *own))
+                self.own_moves.append(Decision(self._moves, place, *own))
 
     def _deal(self, hand: str) -> None:
         if len(self.rounds) == MOST_ROUNDS:

@@ -131,6 +131,14 @@ class SheetRound:
         self._note(Event(seat, "play", double))
         self._mover = None if seat is None else self._after(seat)
 
+    def view_if_kept(self, seat: int, deed: Deed) -> View | None:
+        """Give what the writer knew, if this deed shows that she kept a tile that she could lay."""
+        is_over_for_her = seat != self._me or deed.action == "pass"
+        if not (self._has_drawn and self._mover == self._me and is_over_for_her):
+            return None
+        view = self.view()
+        return view if view.can_keep else None
+
     def do(self, seat: int, deed: Deed) -> tuple[View, Move] | None:
         """Follow a deed. For a move of the writer's own, give what she knew, and the move."""
         if self.opening is None and self._rules.opening == "set-aside":

@@ -7,7 +7,7 @@ from cfsim.errors import CfsimError
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.record import Record
 from cfsim.game.rules import Rules
-from cfsim.game.tiles import Move
+from cfsim.game.tiles import Tile
 from cfsim.game.view import View
 from cfsim.notation import scoresheets
 from cfsim.notation.rule_files import override
@@ -46,7 +46,8 @@ class Sheet:
         self.names = reader.names
         self.rules = reader.rules
         self.me = reader.me
-        self.choices: list[tuple[int, View, Move]] = list(reader.own_moves)
+        self.choices = reader.own_moves
+        self._totals_before = reader.totals_before
         self.line_of_move = reader.line_of_move
         self._rounds = reader.rounds
         self._source = source
@@ -57,6 +58,23 @@ class Sheet:
             return self._rounds[-1].view_at_own_turn()
         except CfsimError as error:
             raise CfsimError(f"{self._source} does not end at your turn. {error}") from None
+
+    def points_by_round(self) -> list[tuple[int, ...] | None]:
+        """Give each round's points, where the totals before and after it are written down."""
+        totals = dict(self._totals_before)
+        if self._rounds[0].view().round == 0:
+            totals.setdefault(0, (0,) * len(self.names))
+        return [
+            tuple(after - before for before, after in zip(totals[k], totals[k + 1], strict=True))
+            if k in totals and k + 1 in totals
+            else None
+            for k in range(len(self.openings))
+        ]
+
+    @property
+    def openings(self) -> list[Tile]:
+        """The double of each round."""
+        return [round_.opening for round_ in self._rounds if round_.opening is not None]
 
     def as_record(self) -> Record:
         """Make a record of the game, with made-up hidden tiles and no scores."""

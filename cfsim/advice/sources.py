@@ -34,12 +34,17 @@ def view_of(
             raise CfsimError("A scoresheet has its own totals. Add a line to it: scores: 10, 25.")
         if move is None:
             source = source.own_turn()
-        elif views := [view for number, view, _ in source.choices if str(number) == str(move)]:
-            source = views[0]
-            move = None
         else:
-            raise CfsimError(f"Move {move} is not one of your own. `cfsim review` numbers them.")
+            source = _view_before(source, move)
+            move = None
     return view_from_facts(source, move, rules, facts, changes, seed)
+
+
+def _view_before(sheet: Sheet, move: object) -> View:
+    views = {str(each.number): each.view for each in sheet.choices}
+    if str(move) not in views:
+        raise CfsimError(f"Move {move} is not one of your own. `cfsim review` numbers them.")
+    return views[str(move)]
 
 
 def game_in(path: FilePath, rules: RulesLike, changes: Sequence[str] = ()) -> Record | Sheet:

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import cfsim
-from cfsim.cli.options import Json, RuleFlags, option
+from cfsim.cli.options import Against, Json, RuleFlags, Samples, option
 from cfsim.cli.output import emit, quietly
 from cfsim.errors import CfsimError
 
@@ -44,7 +44,8 @@ def advise(
     strategy: Annotated[
         str | None, option("--strategy", "NAME", "Just ask this one's move.")
     ] = None,
-    samples: Annotated[str, option("--samples", "N", "Deals to try each move on.")] = "8192",
+    against: Against = None,
+    samples: Samples = None,
     seed: Annotated[str, option("--seed", "N", "For the sampling.")] = "0",
     as_json: Json = False,
 ) -> None:
@@ -68,8 +69,10 @@ def advise(
     facts |= {"foot": foot, "toes": toes, "yard": yard, "round": round_}
     view = view_of(file, move, house.base, facts, house.changes, seed)
     if strategy is None:
-        advice = cfsim.advise(view, samples=samples, seed=seed)
-        emit(as_json, advice.to_dict(), repr(advice))
+        with quietly(as_json):
+            advice = cfsim.advise(view, samples=samples, seed=seed, against=against)
+            data = advice.to_dict()
+        emit(as_json, data, repr(advice))
         return
     player = cfsim.find_strategy(strategy)
     if not isinstance(view, Position):  # which has had the seed already

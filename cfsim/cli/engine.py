@@ -24,7 +24,8 @@ def engine(
         if len(line) == LARGEST_FILE:
             while line and not line.endswith(b"\n"):
                 line = sys.stdin.buffer.readline(LARGEST_FILE)
-            reply = {"id": None, "error": f"The line is over {LARGEST_FILE:,} bytes. Send less."}
+            error = f"The line is over {LARGEST_FILE:,} bytes. Send less."
+            reply = {"id": None, "error": error, "code": "bad_line"}
         else:
             with quietly(True):
                 reply = server.answer(line.decode("utf-8-sig", "replace"))

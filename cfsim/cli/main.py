@@ -23,7 +23,7 @@ COMMANDS = {
     "Compare strategies": "run compare tournament sweep explain study",
     "Make a strategy": "check tune train",
     "Open a stored result": "show report",
-    "At the table": "advise review replay play engine",
+    "At the table": "advise chances review replay play engine",
     "Look up": "strategies features rules bench",
 }
 

@@ -30,6 +30,12 @@ KeepOrder = Annotated[bool, switch("--keep-order", "Seat players as listed on ev
 Plot = Annotated[str | None, option("--plot", "FILE", "Draw the result: .png, .svg or .pdf.")]
 Overwrite = Annotated[bool, switch("--overwrite", "Replace files that this command writes.")]
 Why = Annotated[bool, switch("--why", "Also split the result by cause, round and seat.")]
+Samples = Annotated[
+    str | None, option("--samples", "N", "Deals to try a move on.  [default: 768 on double-9]")
+]
+Against = Annotated[
+    str | None, option("--against", "LIST", "Who plays the other seats.  [default: master]")
+]
 Numerals = Annotated[bool, switch("--numerals", "Draw numerals in place of pips.")]
 Json = Annotated[bool, switch("--json", "Print one JSON object and nothing else.")]
 Stored = Annotated[str, typer.Argument(metavar="PATH", help="A folder written with --out.")]

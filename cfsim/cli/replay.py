@@ -1,4 +1,3 @@
-from itertools import starmap
 from typing import Annotated, Any
 
 import typer
@@ -40,10 +39,13 @@ def replay(
     as_json: Json = False,
 ) -> None:
     """Show one game move by move, here or as a web page."""
-    from cfsim.advice.review import DEFAULT_SAMPLES, costliest, judgements, row_of
+    from cfsim.advice.grading import costliest, graded
+    from cfsim.advice.review import choices_in, row_of
     from cfsim.files.writing import writable, write_whole
-    from cfsim.reports.narration import YOU, story
+    from cfsim.game.record import YOU
+    from cfsim.reports.narration import story
     from cfsim.reports.replay import replay_page
+    from cfsim.reports.review import remark
 
     page, file = (path and writable(path, overwrite=overwrite) for path in (html, save))
     if page and file and page.resolve() == file.resolve():
@@ -59,14 +61,15 @@ def replay(
         failure = error
     if seat is None and YOU in record.seats:
         seat = str(record.seats.index(YOU))
-    costly = costliest(judgements(record, seat, DEFAULT_SAMPLES)) if review else {}
-    remarks = {number: judged.remark for number, judged in costly.items()}
+    costly = costliest(graded(choices_in(record, seat), progress=True)) if review else []
+    names = record.names
+    remarks = [(move.number, f"{names[move.seat]}: {remark(move)}") for move in costly]
     if page:
         write_whole(page, replay_page(record, costly, numerals=numerals))
     if file:
         record.save(file, overwrite=True)
     text = "\n".join(f"Wrote {path}" for path in (page, file) if path)
-    data = record.to_dict() | ({"review": list(starmap(row_of, costly.items()))} if review else {})
+    data = record.to_dict() | ({"review": list(map(row_of, costly))} if review else {})
     emit(as_json, data, text or story(record, remarks if review else None))
     if failure:
         raise failure

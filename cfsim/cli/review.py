@@ -4,7 +4,17 @@ from typing import Annotated
 import typer
 
 import cfsim
-from cfsim.cli.options import Json, Numerals, Overwrite, RuleFlags, Strategies, option, switch
+from cfsim.cli.options import (
+    Against,
+    Json,
+    Numerals,
+    Overwrite,
+    RuleFlags,
+    Samples,
+    Strategies,
+    option,
+    switch,
+)
 from cfsim.cli.output import emit, quietly
 from cfsim.cli.replay import stored_game
 from cfsim.errors import notice
@@ -18,15 +28,16 @@ def review(
     seat: Annotated[str | None, option("--seat", "N", "Of a record: from 0, or a name.")] = None,
     game: Annotated[str | None, option("--game", "N", "Which game of a run, from 0.")] = None,
     strategies: Strategies = None,
-    samples: Annotated[str, option("--samples", "N", "The most deals for one move.")] = "512",
+    against: Against = None,
+    samples: Samples = None,
     html: Annotated[str | None, option("--html", "FILE", "Write a page to step through.")] = None,
     all_hands: Annotated[bool, switch("--all-hands", "Show every hand of a record.")] = False,
     numerals: Numerals = False,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Say what your choices in a game cost, and what to learn from them."""
-    from cfsim.advice.review import Lesson
+    """Say what your choices in a game cost, and how much was luck."""
+    from cfsim.advice.review import Review
     from cfsim.advice.sheets import Sheet
     from cfsim.advice.sources import game_in
     from cfsim.files.writing import writable, write_whole
@@ -40,8 +51,9 @@ def review(
             played = game_in(source, house.base, house.changes)
     if all_hands and isinstance(played, Sheet):
         raise cfsim.CfsimError("A scoresheet knows only your own hand. Leave out --all-hands.")
-    lesson = Lesson.of(played, seat, samples)
+    with quietly(as_json):
+        found = Review.of(played, seat, samples, against, progress=True)
     if page:
-        write_whole(page, review_page(played, lesson, all_hands=all_hands, numerals=numerals))
+        write_whole(page, review_page(found, all_hands=all_hands, numerals=numerals))
         notice(f"Wrote {page}")
-    emit(as_json, lesson.to_dict(), str(lesson))
+    emit(as_json, found.to_dict(), repr(found))

@@ -4,21 +4,25 @@ import re
 import sys
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import cfsim
+from cfsim.advice.advise import Advice, advise
+from cfsim.advice.grading import grade_of
 from cfsim.errors import CfsimError, printable
 from cfsim.game.chance import checked_seed
 from cfsim.game.game import Game
 from cfsim.game.presets import RulesLike
-from cfsim.game.record import Record
+from cfsim.game.record import YOU, Record
 from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View
 from cfsim.notation.record_files import game_so_far
 from cfsim.notation.rule_files import rules_title
 from cfsim.notation.tiles import parse_numbers, parse_tiles
 from cfsim.reports import narration
+from cfsim.reports.advice import warning
 from cfsim.strategies.base import BaseStrategy, Player
 from cfsim.strategies.failures import move_of
 from cfsim.strategies.lookup import built_in_at, find_strategies
@@ -28,7 +32,7 @@ _HELP = (
     "Type a tile (9-4), a tile and an end (9-4 on 4), a number from the list, hint, played, undo "
     "or quit."
 )
-_TUTOR_SAMPLES = 512
+_SERIOUS = "mistake", "blunder"
 
 
 def new_game(against: str, seed: Any, rules: RulesLike) -> tuple[Record, list[BaseStrategy]]:
@@ -68,7 +72,7 @@ class TerminalGame:
         self._seed = record.seed
         self._take_up(record)
         self._events_told = 0
-        self._names = narration.seat_names(self.record())
+        self._names = self.record().names
 
     def _take_up(self, record: Record) -> None:
         """Play the game through again, so that opponents remember just what they did then."""
@@ -90,7 +94,7 @@ class TerminalGame:
             self._before_choices.append(game.record())
 
     def record(self) -> Record:
-        names = [narration.YOU, *(opponent.label for opponent in self._opponents)]
+        names = [YOU, *(opponent.label for opponent in self._opponents)]
         return replace(self._game.record(names), seed=self._seed)
 
     def _save(self) -> None:
@@ -195,25 +199,27 @@ class TerminalGame:
         elif answer in ("p", "played"):
             _say(f"Played: {spaced(sorted(view.played, reverse=True))}")
         elif answer in ("h", "hint", "?"):
-            _say(repr(cfsim.advise(view, samples=2048)))
+            _say(repr(_advice_in(view)))
         else:
             return False
         return True
 
 
-def _warns_of(move: Move, view: View) -> bool:
-    from cfsim.advice.judging import judge
+@lru_cache(maxsize=1)
+def _advice_in(view: View) -> Advice:
+    """Judge a position once, for both the hint and the tutor."""
+    return advise(view)
 
-    if move == KEEP or len(view.moves) == 1:
+
+def _warns_of(move: Move, view: View) -> bool:
+    if len(view.moves) == 1 and not view.can_keep:
         return False
-    judged = judge(view, move, _TUTOR_SAMPLES)
-    if is_serious := judged.grade in ("mistake", "blunder"):
-        _say(
-            f"Tutor: {move} would cost about {judged.cost.value:.0f} points. Better is "
-            f"{judged.best}: {judged.reason.words}.\n"
-            "Press Enter to play yours anyway, or choose again."
-        )
-    return is_serious
+    judged = _advice_in(view).judgement
+    assert judged is not None
+    if grade_of(judged, move) not in _SERIOUS:
+        return False
+    _say(f"Tutor: {warning(judged, move)}\nPress Enter to play yours anyway, or choose again.")
+    return True
 
 
 def read_move(answer: str, view: View) -> Move:

@@ -5,7 +5,7 @@ Code that has stopped leaves `is_waiting` set, and takes up that turn when it is
 
 from functools import cache
 
-from cfsim.engine.dealing import deal, seat_after, shuffle
+from cfsim.engine.dealing import deal, shuffle
 from cfsim.engine.layout import COUNTS, layout
 from cfsim.engine.turns import ask_keepers, begin_turn, finish_turn, score_round, start_round
 from cfsim.simd.control import call_address, each_set_bit, leave, loop, repeat_while, when
@@ -47,7 +47,7 @@ def play_deals(state: Block) -> None:
             _begin_round(state)
         play_out(state)
         _hand_in_outcome(state)
-        state.rotation = seat_after(state, state.rotation)
+        state.rotation = where(state.rotation + 1 < state.rotations, state.rotation + 1, 0)
         with when(state.rotation == 0):
             state.round = where(state.round + 1 < state.round_count, state.round + 1, 0)
             state.first_deal += where(state.round == 0, LANES, 0)

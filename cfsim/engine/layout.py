@@ -140,6 +140,7 @@ def layout(highest: int) -> Schema:
         "asked": Field((0, MOST_FAULTS)),  # why the policy leaves this choice to Python, or 0
         "totals": Field(total, (MOST_PLAYERS, MOST_PLAYERS)),  # by rotation and seat
         "latest": Field(halves, (count,)),  # the tiles laid, only while `keeps_order`
+        "roll": Field(None),  # `view.random()`, for a policy that goes lane by lane
     }
     position = {  # where rollouts start
         "first_dealt": shared(tiles),  # tiles of `deck` before this one are out of play
@@ -165,6 +166,7 @@ def layout(highest: int) -> Schema:
         "round": shared(round_number),
         "lead_seat": shared(seat),  # the round number modulo the players
         "rotation": shared(seat),
+        "rotations": shared(size),  # that are played of each deal
         "place": shared(seat),  # of the seat to move, in the cycle of players
         "busy": shared((0, EVERY_BLOCK)),  # a bit for each block that has a round in play
         "turns_in_sight": shared(size),  # until `in_sight` must be filled again

@@ -13,7 +13,7 @@ from cfsim.engine.layout import HALF
 from cfsim.engine.state import Policy, bits_of, new_state
 from cfsim.engine.stepping import Answerer, Turn, finish_round
 from cfsim.game.rules import Rules, ranking
-from cfsim.game.tiles import Move
+from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View
 from cfsim.simd.control import loop, when
 from cfsim.simd.lanes import where
@@ -64,10 +64,16 @@ def _load(address: int, seat: int, decks: Array, starts: Array, start: int) -> N
     state.step = 0
     state.is_waiting = True
     _take_up_position(state)
+    for lane in range(used):
+        if state.covers[lane] == 0:  # whoever keeps a tile may hold anything
+            state.still_lacked[seat, lane] = 0
 
 
 class Rollouts:
-    """Plays a position out on many decks. `answerers` make the choices that policies leave."""
+    """Plays a position out on many decks. `answerers` make the choices that policies leave.
+
+    `luck` picks the numbers behind `view.random()`.
+    """
 
     def __init__(
         self,
@@ -75,11 +81,12 @@ class Rollouts:
         players: int,
         policies: Sequence[Policy],
         answerers: Sequence[Answerer] = (),
+        luck: int = 0,
     ) -> None:
         self._rules = rules
         self._policies = policies
         self._answerers = answerers
-        self._decks_played = 0
+        self._next_luck = luck % 2**30
         state = new_state(rules, players, policies)
         self._state = state
         # A double that was set aside is in these decks, among the tiles that are out of play.
@@ -124,10 +131,10 @@ class Rollouts:
         samples = decks.shape[1]
         count = len(moves) * samples
         lanes = np.arange(rounded_up(count, BLOCK)) % count
-        choices = np.array([(ranking(self._rules)(m.tile), 1 << m.covers) for m in moves], np.int32)
+        choices = np.array([self._as_answer(move) for move in moves], np.int32)
         results = np.empty((2, self._state["players"], len(lanes)), np.int16)
-        luck = (self._decks_played + lanes % samples).astype(np.int32)  # the same for every move
-        self._decks_played += samples
+        luck = (self._next_luck + lanes % samples).astype(np.int32)  # the same for every move
+        self._next_luck += samples
         starts = np.vstack([choices.T.take(lanes // samples, axis=1), luck])
         decks_by_lane = decks.take(lanes % samples, axis=1)
         state = self._state
@@ -143,3 +150,9 @@ class Rollouts:
         self.worths = worths[:count].reshape(len(moves), samples)
         """Where a policy cut the round short, what it expected; and elsewhere NaN."""
         return results[..., :count].reshape(2, -1, len(moves), samples)
+
+    def _as_answer(self, move: Move) -> tuple[int, int]:
+        """Give a move as the state's `tile` and `covers`."""
+        if move == KEEP:
+            return len(self._rules.tiles), 0
+        return ranking(self._rules)(move.tile), 1 << move.covers

@@ -55,6 +55,7 @@ def new_state(
     for name, value in (numbers | rule_flags(rules)).items():
         state[name] = value
     state["players"] = players
+    state["rotations"] = players
     state["keeps_views"] = any(policy.needs_views for policy in policies)
     state["keeps_order"] = any(policy.needs_order for policy in policies)
     state["keeps_history"] = any(policy.needs_history for policy in policies)

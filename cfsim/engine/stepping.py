@@ -51,7 +51,8 @@ class Engine:
     """Plays whole games, for one thread.
 
     With a `breadth`, that many states play side by side, and wait together. It also waits at every
-    turn of the places in `stops_at`, which has a bit for each.
+    turn of the places in `stops_at`, which has a bit for each. Unless it `rotates`, it plays only
+    the first game of each deal.
     """
 
     def __init__(
@@ -63,6 +64,7 @@ class Engine:
         *,
         keeps_counts: bool = False,
         stops_at: int = 0,
+        rotates: bool = True,
     ) -> None:
         self._rules = rules
         self._players = players
@@ -70,6 +72,7 @@ class Engine:
         self._breadth = breadth
         self._keeps_counts = keeps_counts
         self._stops_at = stops_at
+        self._rotations = players if rotates else 1
         self._code = game_code(rules.set)
         self._states: list[Struct] = []
         self._scratch = Scratch(np.int16)
@@ -96,9 +99,8 @@ class Engine:
         planes = 2  # points and flags
         if self._keeps_counts:
             planes += len(COUNTS)
-        rotations = seats = self._players
         self.outcomes = self._scratch.array(
-            planes, self._rules.round_count, rotations, seats, len(keys)
+            planes, self._rules.round_count, self._rotations, self._players, len(keys)
         )
         self._arrays: dict[str, Array] = {
             "all_keys": np.ascontiguousarray(keys, np.uint64),
@@ -126,6 +128,7 @@ class Engine:
         if number == len(self._states):
             state = new_state(self._rules, players, self._policies, keeps_counts=self._keeps_counts)
             state["stops_at"] |= self._stops_at
+            state["rotations"] = self._rotations
             state["hand_sizes"] = self._rules.tiles_dealt(players)
             self._states.append(state)
         state = self._states[number]

@@ -174,10 +174,7 @@ class LaneView:
 
     def random(self, call: Number) -> Number:
         """What `View.random` gives when it has been called so many times before."""
-        block = self._block
-        played = (block.tile_count - block.unplayed.size).within(0, block.tile_count)
-        key = chance.luck_key(block.deal_key, block.rotation, self.round, played)
-        return chance.uniform(key, call)
+        return random_in(self._block, call)
 
     def _showing(self, tiles: TileSet, n: Number) -> Number:
         return (tiles & suit(self._block, n)).size.within(0, self.highest + 1)
@@ -192,6 +189,12 @@ class LaneView:
         for each, answer in enumerate(answers):
             found = where(ahead == each, answer, found)
         return found
+
+
+def random_in(block: Block, call: Number) -> Number:
+    played = (block.tile_count - block.unplayed.size).within(0, block.tile_count)
+    key = chance.luck_key(block.deal_key, block.rotation, block.round, played)
+    return chance.uniform(key, call)
 
 
 def view_of_lanes(block: Block, players: int, legal: TileSet) -> LaneView:

@@ -88,6 +88,11 @@ class RoundRecord:
     ending: Ending | None
     """None while the round is unfinished."""
 
+    @property
+    def opening(self) -> Tile:
+        """The double that opened it."""
+        return next(event.laid for event in self.events if event.laid is not None)
+
     def to_dict(self) -> dict[str, object]:
         return {
             "hands": [[str(tile) for tile in hand] for hand in self.hands],

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from cfsim.errors import CfsimError
 from cfsim.files.formats import GAME
@@ -12,13 +12,16 @@ from cfsim.files.text import FilePath
 from cfsim.files.values import whole_number
 from cfsim.files.writing import writable, write_whole
 from cfsim.game import chance
+from cfsim.game.board import Board
 from cfsim.game.events import RoundRecord, events_seen_by
 from cfsim.game.replay import Holdings, replay_with_hands
 from cfsim.game.round import move_of
 from cfsim.game.rules import Rules, dearest_first
-from cfsim.game.tiles import Move, Tile
+from cfsim.game.tiles import KEEP, Move, Tile
 from cfsim.game.view import Dice, View
 from cfsim.words import spaced
+
+YOU = "you"  # the name of a person's seat
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,6 +37,21 @@ class Record:
     @property
     def totals(self) -> tuple[int, ...]:
         return totals_of(self.rounds, len(self.seats))
+
+    @property
+    def names(self) -> list[str]:
+        """The seats' labels, with the seat added where two are the same."""
+        seats = self.seats
+        return [name if seats.count(name) == 1 else f"{name} ({s})" for s, name in enumerate(seats)]
+
+    @property
+    def openings(self) -> list[Tile]:
+        """The double of each round."""
+        return [round_.opening for round_ in self.rounds]
+
+    def points_by_round(self) -> list[tuple[int, ...] | None]:
+        """Give each round's points, or None while it is unfinished."""
+        return [round_.scores if round_.ending else None for round_ in self.rounds]
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -84,37 +102,67 @@ def totals_of(rounds: Sequence[RoundRecord], players: int) -> tuple[int, ...]:
     )
 
 
+class Decision(NamedTuple):
+    """A move, with what its player knew."""
+
+    number: int
+    """Its number in the game. To keep a drawn tile lays none, so it has that of the next move."""
+    round: int
+    """Its round's place in the record or the scoresheet."""
+    view: View
+    move: Move
+
+
 def turns(record: Record) -> Iterator[tuple[View, Move]]:
-    """Yield each move, with what its player knew."""
+    """Yield each move that laid a tile, with what its player knew."""
+    return ((each.view, each.move) for each in decisions(record) if each.move != KEEP)
+
+
+def decisions(record: Record) -> Iterator[Decision]:
+    """Yield each move, and each time that a drawn tile was kept."""
+    number = 1
+    for round_number in range(len(record.rounds)):
+        for view, move in _decisions_in(record, round_number):
+            yield Decision(number, round_number, view, move)
+            if move != KEEP:
+                number += 1
+
+
+def _decisions_in(record: Record, number: int) -> Iterator[tuple[View, Move]]:
     rules = record.rules
-    openings: list[Tile] = []
-    for number, round_ in enumerate(record.rounds):
-        totals = totals_of(record.rounds[:number], len(record.seats))
-        played: list[Tile] = []
-        before = Holdings(round_.hands, round_.yard)
-        for index, (step, after) in enumerate(replay_with_hands(rules, round_)):
-            seat = step.event.seat
-            tile = step.event.laid
-            on = step.event.on
-            if tile is not None and on is None:
-                openings.append(tile)
-            if tile is not None and on is not None and seat is not None:
-                view = View(
-                    rules=rules,
-                    seat=seat,
-                    round=number,
-                    hand=dearest_first(rules, before.hands[seat]),
-                    played=tuple(played),
-                    board=step.before,
-                    yard_size=len(before.yard),
-                    events=events_seen_by(round_.events[:index], seat),
-                    hand_sizes=tuple(map(len, before.hands)),
-                    totals=totals,
-                    mover=seat,
-                    opening_doubles=tuple(openings),
-                    dice=Dice(chance.luck_key(chance.deal_key(0, 0), 0, number, len(played))),
-                )
-                yield view, move_of(rules, tile, on)
-            if tile is not None:
-                played.append(tile)
-            before = after
+    round_ = record.rounds[number]
+    totals = totals_of(record.rounds[:number], len(record.seats))
+    openings = tuple(record.openings[: number + 1])
+
+    def view_before(index: int, seat: int, board: Board, holdings: Holdings) -> View:
+        earlier = round_.events[:index]
+        played = tuple(event.laid for event in earlier if event.laid is not None)
+        return View(
+            rules=rules,
+            seat=seat,
+            round=number,
+            hand=dearest_first(rules, holdings.hands[seat]),
+            played=played,
+            board=board,
+            yard_size=len(holdings.yard),
+            events=events_seen_by(earlier, seat),
+            hand_sizes=tuple(map(len, holdings.hands)),
+            totals=totals,
+            mover=seat,
+            opening_doubles=openings,
+            dice=Dice(chance.luck_key(chance.deal_key(0, 0), 0, number, len(played))),
+        )
+
+    holdings = Holdings(round_.hands, round_.yard)
+    previous_seat = None
+    for index, (step, after) in enumerate(replay_with_hands(rules, round_)):
+        seat, _, tile, on, _ = step.event
+        if previous_seat not in (None, seat) and rules.drawn_tile == "optional":
+            assert previous_seat is not None
+            view = view_before(index, previous_seat, step.before, holdings)
+            if view.can_keep:
+                yield view, KEEP
+        if seat is not None and tile is not None and on is not None:
+            yield view_before(index, seat, step.before, holdings), move_of(rules, tile, on)
+        holdings = after
+        previous_seat = seat

@@ -8,13 +8,15 @@ from cfsim.engine.settings import rule_flags
 from cfsim.engine.tileset import WORD
 from cfsim.game.rules import MOST_PLAYERS, SETS, Rules, finish_penalty, total_cost
 from cfsim.game.tiles import Tile, full_set
-from cfsim.network.weights import ONE, OVERALL, PER_NUMBER, WEIGHT_BITS, Network, Shape
+from cfsim.network.weights import ONE, PER_NUMBER, WEIGHT_BITS, Network, Shape
 from cfsim.simd.lanes import Range
 from cfsim.simd.memory import Field, Schema, Struct
 
 MINE, UNSEEN = range(2)
 """The two sides of a position's tiles: the mover's hand, and all that it has not seen."""
 LOW_HALF = 0xFFFF  # of a word that holds two inputs
+INPUT_PAIR = 0, 2**32 - 1
+OVERALL_LANES = 32  # room for the pairs of inputs about the whole table
 _DEAREST = 20 * ONE
 EVERY_MOVE, REAL_CHOICES = -1, -2
 """What `wanted` can be, beside the place of one move."""
@@ -70,8 +72,9 @@ def position_schema(highest: int) -> Schema:
         "price": shared(prices),
         "toes_after": shared(small),
         **dict.fromkeys(counts, _ints()),
-        "rows": by_number((0, 2**32 - 1), PER_NUMBER // 2),  # inputs go two to a word
-        "overall": _ints(OVERALL // 2),
+        "rows": by_number(INPUT_PAIR, PER_NUMBER // 2),  # inputs go two to a word
+        "overall": Field(INPUT_PAIR, lanes=OVERALL_LANES),
+        "is_first_move": _ints(),
         "value": _ints(),
     }
     return Schema(known | answer | for_every_move | for_one_move, lanes=lanes, all_numbers=bits[1])

@@ -11,6 +11,8 @@ from cfsim.arrays import Array
 from cfsim.engine.kernels import set_kernel
 from cfsim.engine.layout import SPARE_ROWS, layout
 from cfsim.engine.state import Policy, bits_of, tile_words
+from cfsim.engine.turns import busy_blocks
+from cfsim.engine.view import random_in
 from cfsim.game.rules import Rules
 from cfsim.game.view import View
 from cfsim.network.schemas import (
@@ -22,15 +24,16 @@ from cfsim.network.schemas import (
     points_per_value,
     position_schema,
 )
+from cfsim.network.slips import VALUES_A_UNIT, slip
 from cfsim.network.valuing import valuer
 from cfsim.network.weights import Network
 from cfsim.simd.functions import c_function
 from cfsim.simd.kernels import Kernel
-from cfsim.simd.memory import LANES, KernelStruct, Struct
-from cfsim.simd.phases import call_at
+from cfsim.simd.memory import LANES, Block, KernelStruct, Struct
+from cfsim.simd.phases import call_at, phase
 from cfsim.simd.scalars import bit_count, lowest_place, struct_on_stack, unchecked
 
-_MODEL, _VALUER, HORIZON = range(3)
+_MODEL, _VALUER, HORIZON, _HALVING = range(4)
 """A policy's parameters. From step HORIZON on, it ends the round, and leaves its `worth`."""
 _NEVER = 2.0**15
 
@@ -51,9 +54,11 @@ class SeatedNetwork:
         self.valuer = valuer(network.shape, rules.set).address
         """The address of the C function that values a position."""
 
-    def policy(self) -> Policy:
+    def policy(self, halving: float = 0.0) -> Policy:
+        """Make a policy. It makes slips if `halving` is above 0, in the rules' units."""
         addresses = float(self.model), float(self.valuer)  # a float holds any address exactly
-        return Policy(_chooser(self.rules.set), (*addresses, _NEVER), keeps_alive=self)
+        parameters = *addresses, _NEVER, halving * VALUES_A_UNIT
+        return Policy(_chooser(self.rules.set), parameters, keeps_alive=self)
 
     def position_of(self, view: View) -> Struct:
         position = position_schema(view.highest).new_struct()
@@ -121,6 +126,12 @@ def is_to_move(state: KernelStruct, lane: int) -> bool:
     return has_tile and state.passes_left[lane] != 0
 
 
+@phase
+def _roll_dice(state: Block) -> None:
+    for block in busy_blocks(state):
+        block.roll = random_in(block, 0)
+
+
 def _choose(state: KernelStruct) -> None:
     position = _new_position()
     no_tile = len(state.deck) - SPARE_ROWS
@@ -128,6 +139,9 @@ def _choose(state: KernelStruct) -> None:
     is_at_horizon = state.step >= parameters[HORIZON]
     position.model = np.int64(parameters[_MODEL])
     position.wanted = EVERY_MOVE if is_at_horizon else REAL_CHOICES
+    halving = parameters[_HALVING]
+    if halving:
+        _roll_dice(state)
     for lane in range(LANES):
         if state.policy_at[state.place, lane] != state.policy:
             continue
@@ -135,6 +149,8 @@ def _choose(state: KernelStruct) -> None:
         if is_to_move(state, lane):
             take_up_lane(position, state, lane)
             call_at(np.int64(parameters[_VALUER]), position)
+            if halving and position.move_count > 1 and not is_at_horizon:
+                slip(position, halving, state.roll[lane])
             rank, on_low = divmod(position.moves[position.best], 2)
             state.tile[lane] = rank
             state.covers[lane] = 1 << (state.low[rank] if on_low else state.high[rank])

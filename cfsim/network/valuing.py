@@ -6,6 +6,7 @@ import numba
 
 from cfsim.engine.tileset import WORD
 from cfsim.network.inputs import describe, take_in
+from cfsim.network.layers import describe_value
 from cfsim.network.schemas import (
     EVERY_MOVE,
     MINE,
@@ -13,20 +14,9 @@ from cfsim.network.schemas import (
     model_schema,
     position_schema,
 )
-from cfsim.network.weights import LARGEST_VALUE, POOL_BITS, WEIGHT_BITS, Shape
-from cfsim.simd.dense import (
-    SUMS,
-    Row,
-    as_pairs,
-    plus_products,
-    plus_products_of_each,
-    registers_of,
-    rows_at_once,
-)
-from cfsim.simd.emitter import POINTER, builder
+from cfsim.network.weights import Shape
 from cfsim.simd.kernels import Kernel, compiled
-from cfsim.simd.lanes import Lanes, Number, larger, lift, smaller, sum_of_lanes
-from cfsim.simd.memory import Block, KernelStruct
+from cfsim.simd.memory import KernelStruct
 from cfsim.simd.phases import phase
 from cfsim.simd.scalars import lowest_place, struct_at, unchecked
 
@@ -39,31 +29,6 @@ def _model_at(address: int) -> KernelStruct:
 def _value(position: KernelStruct) -> None:
     """Turn the inputs into `value`. `valuer` puts its shape's network in this function's place."""
     raise NotImplementedError
-
-
-def _hidden(sums: list[Lanes]) -> list[Lanes]:
-    """Round a layer's sums to hidden values, and clip them to lie from 0 to LARGEST_VALUE."""
-    rounded = [((each >> (WEIGHT_BITS - 1)) + 1) >> 1 for each in sums]
-    return [smaller(larger(each, 0), LARGEST_VALUE) for each in rounded]
-
-
-def _describe_value(shape: Shape, highest: int, position: Block) -> None:
-    model = Block(model_schema(shape), builder().inttoptr(position.model.value, POINTER))
-    overall = position.overall.__getitem__
-    context = plus_products(registers_of(model.context_bias), overall, model.context)
-    pooled: list[Number] = [0] * len(context)
-    step = rows_at_once(context)
-    for first in range(0, highest + 1, step):
-        numbers = range(first, min(first + step, highest + 1))
-        rows = [Row(context, position.at(n).rows.__getitem__) for n in numbers]
-        for sums in plus_products_of_each(rows, model.number, len(model.number)):
-            shares = (larger(each, 0) >> POOL_BITS for each in sums)
-            pooled = [(a + b).within(*SUMS) for a, b in zip(shares, pooled, strict=True)]
-    lower = plus_products(registers_of(model.lower_bias), overall, model.direct)
-    lower = plus_products(lower, as_pairs(_hidden(pooled)), model.lower)
-    upper = plus_products(registers_of(model.upper_bias), as_pairs(_hidden(lower)), model.upper)
-    terms = zip(_hidden(upper), registers_of(model.last), strict=True)
-    position.value = sum_of_lanes(lift(sum(a * b for a, b in terms)).within(*SUMS))
 
 
 @unchecked
@@ -96,11 +61,13 @@ def _value_moves(position: KernelStruct) -> None:
     if count == 1 and position.wanted == REAL_CHOICES:
         return
     take_in(position, model)
+    position.is_first_move = True
     for place in range(count):
         if position.wanted > EVERY_MOVE and place != position.wanted:
             continue
         describe(position, model, position.moves[place])
         _value(position)
+        position.is_first_move = False
         position.values[place] = position.value
         if position.values[place] > position.values[position.best]:
             position.best = place
@@ -115,5 +82,5 @@ def valuer(shape: Shape, highest: int) -> Kernel:
         f"{shape}, double-{highest}",
         as_c=True,
         _model_at=struct_at(model_schema(shape).numba_type),
-        _value=phase(lambda position: _describe_value(shape, highest, position)),
+        _value=phase(lambda position: describe_value(shape, highest, position)),
     )

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from cfsim.errors import CfsimError
 from cfsim.files.values import plain_punctuation
 from cfsim.game.rules import SETS
-from cfsim.game.tiles import Tile
+from cfsim.game.tiles import KEEP, Move, Tile
 
 _NAMES = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -141,3 +141,10 @@ def _in_set(tile: Tile, highest: int) -> Tile:
     if tile.high > highest or tile.low < 0:
         raise CfsimError(f"There is no {tile} in a double-{highest} set. Check the tile, or --set.")
     return tile
+
+
+def move_fields(move: Move) -> dict[str, str | int | None]:
+    """Write a move for JSON or a frame. To keep a drawn tile is the tile "keep"."""
+    if move == KEEP:
+        return {"tile": "keep", "on": None}
+    return {"tile": str(move.tile), "on": move.covers}

@@ -96,6 +96,13 @@ def percent(estimate: Estimate, sign: str = "", unit: str = "%") -> str:
     return _bracketed(Estimate(*(100 * value for value in estimate)), sign, unit)
 
 
+def odds(chance: Estimate) -> str:
+    """Give a chance as `percent` does, but never as a certainty."""
+    if max(map(abs, chance)) < 0.001:
+        return "under 0.1%"
+    return "over 99.9%" if chance.low > 0.999 else percent(chance)
+
+
 def _bracketed(estimate: Estimate, sign: str, unit: str) -> str:
     """Use enough digits that an interval looks like a point only if it is one."""
     width = estimate.high - estimate.low

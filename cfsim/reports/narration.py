@@ -1,17 +1,15 @@
 """A game told move by move."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 
 from cfsim.game.board import Board
 from cfsim.game.events import Event, RoundRecord
-from cfsim.game.record import Record
+from cfsim.game.record import YOU, Record
 from cfsim.game.replay import replay_with_hands
 from cfsim.game.tiles import Tile
 from cfsim.words import spaced
-
-YOU = "you"  # the name of a person's seat
 
 
 @dataclass(frozen=True)
@@ -44,13 +42,7 @@ def steps_by_round(record: Record) -> Iterator[list[Moment]]:
 
 
 def round_title(round_: RoundRecord) -> str:
-    return f"The {next(event.tile for event in round_.events if event.action == 'play')} round"
-
-
-def seat_names(record: Record) -> list[str]:
-    """Names, with the seat added where two are the same."""
-    seats = record.seats
-    return [name if seats.count(name) == 1 else f"{name} ({s})" for s, name in enumerate(seats)]
+    return f"The {round_.opening} round"
 
 
 def told(event: Event, names: Sequence[str]) -> str:
@@ -78,15 +70,14 @@ def outcome(record: Record) -> str:
     if record.rounds[-1].ending is None:
         return ""
     lowest = min(record.totals)
-    totals = zip(seat_names(record), record.totals, strict=True)
+    totals = zip(record.names, record.totals, strict=True)
     winners = " and ".join(name for name, total in totals if total == lowest)
     return f"The game goes to {winners}, with {lowest} points."
 
 
-def story(record: Record, remarks: Mapping[int, str] | None = None) -> str:
+def story(record: Record, remarks: Sequence[tuple[int, str]] | None = None) -> str:
     """The whole game as text. `remarks` mark moves by their number, the costliest first."""
-    names = seat_names(record)
-    marked = {}
+    names = record.names
     lines = ["; ".join(f"Seat {seat}: {name}" for seat, name in enumerate(record.seats))]
     for number, steps in enumerate(steps_by_round(record)):
         round_ = record.rounds[number]
@@ -100,12 +91,10 @@ def story(record: Record, remarks: Mapping[int, str] | None = None) -> str:
             lines.append(
                 f"{step.move or '':>5}  {told(step.event, names):<{width}}{table}".rstrip()
             )
-            if remarks and step.move and step.move in remarks:
-                lines.append(f"       ^ {remarks[step.move]}")
-                marked[step.move] = f"{step.move:>5}  {told(step.event, names)}"
+            lines += [f"       ^ {words}" for move, words in remarks or () if move == step.move]
         lines.append(ending(round_, names))
     lines += ["", f"Totals: {by_name(names, record.totals)}. {outcome(record)}".rstrip()]
     if remarks is not None:
-        lines += ["", "Costliest moves:" if remarks else "No move clearly cost a point or more."]
-        lines += [f"{marked[move]}: {remark}" for move, remark in remarks.items()]
+        lines += ["", "Costliest moves:" if remarks else "No move surely cost much."]
+        lines += [f"{move:>5}  {words}" for move, words in remarks]
     return "\n".join(lines)

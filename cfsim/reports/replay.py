@@ -1,86 +1,103 @@
 """One self-contained HTML page that steps through a game."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
-from cfsim.advice.judging import Judgement
-from cfsim.advice.review import Lesson
+from cfsim.advice.grading import GradedMove
+from cfsim.advice.review import Review
 from cfsim.advice.sheets import Sheet
 from cfsim.game.record import Record
 from cfsim.notation.rule_files import rules_title
 from cfsim.reports import dominoes, narration
+from cfsim.reports.advice import move_words
 from cfsim.reports.arranging import arrange
 from cfsim.reports.pages import page
+from cfsim.reports.review import ReviewReport, move_title, remark
 
 _ALTERNATIVES = 4
 
 
 def replay_page(
-    record: Record, marked: Mapping[int, Judgement] | None = None, *, numerals: bool = False
+    record: Record, marked: Sequence[GradedMove] = (), *, numerals: bool = False
 ) -> str:
-    """Make the page of a game with every hand shown. `marked` are mistakes, by move number."""
-    return _page(record, marked or {}, None, None, numerals=numerals)
+    """Make the page of a game with every hand shown, which pauses before the `marked` mistakes."""
+    return _page(record, marked, None, None, numerals=numerals)
 
 
-def review_page(game: Record | Sheet, lesson: Lesson, *, all_hands: bool, numerals: bool) -> str:
-    """Make the page of a reviewed game, with each choice's grade."""
+def review_page(review: Review, *, all_hands: bool, numerals: bool) -> str:
+    """Make the page of a reviewed game, with its value at each choice."""
+    game = review.game
     record = game.as_record() if isinstance(game, Sheet) else game
-    seat = None if all_hands else lesson.seat
-    return _page(
-        record, lesson.judged, seat, lesson, numerals=numerals, is_sheet=isinstance(game, Sheet)
-    )
+    moves = [move for each in review.rounds for move in each.moves]
+    return _page(record, moves, None if all_hands else review.seat, review, numerals=numerals)
 
 
 def _page(
     record: Record,
-    judged: Mapping[int, Judgement],
+    moves: Sequence[GradedMove],
     seat: int | None,
-    lesson: Lesson | None,
+    review: Review | None,
     *,
     numerals: bool,
-    is_sheet: bool = False,
 ) -> str:
     """Make the page. What `seat` could not see is left out of the file, and not just hidden."""
-    names = narration.seat_names(record)
+    is_sheet = review is not None and isinstance(review.game, Sheet)
     tables = []
     steps: list[dict[str, object]] = []
+    margin_so_far = 0.0
     rounds = zip(record.rounds, narration.steps_by_round(record), strict=True)
-    for number, (round_, its_steps) in enumerate(rounds):
+    for number, (round_, moments) in enumerate(rounds):
         tiles = arrange(round_.events, record.rules)
-        laid = 0
         box = " ".join(f"{value:.2f}" for value in dominoes.bounds(tiles))
         tables.append((box, dominoes.table_layers(tiles)))
-        for step in its_steps:
-            choice = judged.get(step.move or 0)
-            if choice and choice.grade:
-                steps.append(steps[-1] | _before_mistake(step, choice, names))
-            if step.event.action == "play":
-                laid += 1
-            steps.append(_step(step, names, seat) | {"round": number, "laid": laid})
-            if choice and lesson:
-                steps[-1] |= {
-                    "margin": round(choice.margins[choice.played], 1),
-                    "grade": choice.grade,
-                }
-        steps[-1]["ending"] = (
-            "The sheet has no more of it." if is_sheet else narration.ending(round_, names)
-        )
+        its_moves = [move for move in moves if move.round == number]
+        its_steps = _steps(moments, its_moves, record.names, seat, margin_so_far)
+        steps += [step | {"round": number} for step in its_steps]
+        ending = narration.ending(round_, record.names)
+        steps[-1]["ending"] = "The sheet has no more of it." if is_sheet else ending
+        if review:
+            margin_so_far += review.rounds[number].split.margin
+            steps[-1]["value"] = round(margin_so_far, 1)
     steps[-1]["ending"] = f"{steps[-1]['ending']} {narration.outcome(record)}".rstrip()
     game = {
-        "names": names,
+        "names": record.names,
         "rules": rules_title(record.rules),
         "rounds": [narration.round_title(round_) for round_ in record.rounds],
         "scores": None if is_sheet else [round_.scores for round_ in record.rounds],
         "steps": steps,
     }
-    definitions = dominoes.definitions(record.rules.set)
     return page(
         "replay.html",
-        definitions=definitions,
+        definitions=dominoes.definitions(record.rules.set),
         tables=tables,
         game=game,
-        lesson=lesson,
+        review=review and ReviewReport(review),
         numerals=numerals,
     )
+
+
+def _steps(
+    moments: Sequence[narration.Moment],
+    moves: Sequence[GradedMove],
+    names: list[str],
+    seat: int | None,
+    margin_so_far: float,
+) -> list[dict[str, object]]:
+    """Give a round's steps: one for each event, and a pause before each mistake."""
+    move_before_event = {len(move.judgement.view.events): move for move in moves}
+    steps: list[dict[str, object]] = []
+    laid = 0
+    for index, moment in enumerate(moments):
+        move = move_before_event.get(index)
+        if move and move.grade:
+            best = move.judgement.figure(move.judgement.best).value
+            pause = _before_mistake(move, names) | {"value": round(margin_so_far + best, 1)}
+            steps.append(steps[-1] | pause)
+        if moment.event.action == "play":
+            laid += 1
+        steps.append(_step(moment, names, seat) | {"laid": laid})
+        if move:
+            steps[-1]["value"] = round(margin_so_far + move.judgement.figure(move.played).value, 1)
+    return steps
 
 
 def _step(step: narration.Moment, names: list[str], seat: int | None) -> dict[str, object]:
@@ -97,17 +114,16 @@ def _step(step: narration.Moment, names: list[str], seat: int | None) -> dict[st
     }
 
 
-def _before_mistake(
-    step: narration.Moment, choice: Judgement, names: list[str]
-) -> dict[str, object]:
+def _before_mistake(move: GradedMove, names: list[str]) -> dict[str, object]:
     """Give what the page shows when it pauses before a mistake: the moves that were open."""
-    moves = dict.fromkeys([*list(choice.margins)[:_ALTERNATIVES], choice.played])
+    judged = move.judgement
+    options = dict.fromkeys([*judged.moves[:_ALTERNATIVES], move.played])
     return {
-        "seat": choice.view.seat,
-        "text": f"Move {step.move}: {names[choice.view.seat]} to play",
-        "remark": f"A {choice.grade}: {choice.played} {choice.remark}.",
+        "seat": judged.view.seat,
+        "text": f"{move_title(move)}: {names[judged.view.seat]} to play",
+        "remark": f"A {move.grade}: {remark(move)}",
         "options": [
-            [str(move), f"{choice.margins[move]:+.1f}", move == choice.played] for move in moves
+            [move_words(each), f"{judged.figure(each).value:+.1f}", each == move.played]
+            for each in options
         ],
-        "margin": None,
     }

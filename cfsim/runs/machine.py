@@ -24,7 +24,7 @@ class ThisMachine(Crew):
 
     def __init__(self, threads: object = None) -> None:
         self.size = (
-            _cores() if threads is None else whole_number(threads, "threads", 1, MOST_THREADS)
+            cores() if threads is None else whole_number(threads, "threads", 1, MOST_THREADS)
         )
         self._threads = Threads(self.size)
         self._processes: Processes | None = None
@@ -103,7 +103,7 @@ def _keep_here(backend: Backend, error: NotPortableError) -> None:
     notice_once(f"Playing on one core, since a strategy cannot go to another process: {cause:.120}")
 
 
-def _cores() -> int:
+def cores() -> int:
     """Count the cores that this process may use, which in a container may be few of many."""
     import loky
 

@@ -1,6 +1,7 @@
 """Best play by both of two players, once nothing is hidden and few tiles are left."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from cfsim.engine.layout import points_and_flags
 from cfsim.game.round import Round
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
+from cfsim.search.evidence import slots_of
 from cfsim.search.worlds import Worlds
 
 _MOST_TILES = 12
@@ -27,7 +29,7 @@ class _BestPlay(NamedTuple):
     """The round as that play leaves it."""
 
 
-def solved(view: View, worlds: Worlds) -> Array | None:
+def solved(view: View, moves: Sequence[Move]) -> Array | None:
     """Find how the round ends after each move, or None if that is out of reach.
 
     The answer is points and flags, as `Rollouts.play` gives them for one deck.
@@ -35,10 +37,10 @@ def solved(view: View, worlds: Worlds) -> Array | None:
     is_known = view.players == 2 and view.unseen_count == view.tiles_of(1)
     if not is_known or view.hand_size + view.unseen_count > _MOST_TILES:
         return None
-    start = worlds.round()
+    start = Worlds(view, slots_of(view, {}), 0).round()
     search = _Search()
     try:
-        endings = [search.after(start, move, -math.inf, math.inf).last for move in view.moves]
+        endings = [search.after(start, move, -math.inf, math.inf).last for move in moves]
     except _TooDeepError:
         return None
     by_move = np.array([points_and_flags(ending) for ending in endings])

@@ -20,14 +20,14 @@ from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.network.schemas import REAL_CHOICES, position_schema
 from cfsim.network.seated import SeatedNetwork
-from cfsim.network.weights import ONE, WEIGHT_BITS
+from cfsim.network.slips import VALUES_A_UNIT, odds_at
 from cfsim.search.evidence import Slots
 from cfsim.simd.kernels import compiled
 from cfsim.simd.phases import call_at
 from cfsim.simd.scalars import struct_at
 
 _position_at: Any = None  # given when `_weigh` is compiled
-_HALVING = 0.025 * (ONE << WEIGHT_BITS)  # the loss that halves a move's chance: about 0.7 points
+_HALVING = 0.025 * VALUES_A_UNIT  # the loss that halves a move's chance: about 0.7 points
 _AT_RANDOM = 0.15  # the share of an opponent's moves that need no explaining
 
 
@@ -110,9 +110,7 @@ def _weigh(address: int, valuer: int, received: Array, move: int, chances: Array
             total = 0.0
             own = 0.0
             for place in range(position.move_count):
-                loss = position.values[position.best] - position.values[place]
-                # Close to 2 ** -(loss / _HALVING), in arithmetic that every CPU rounds alike.
-                share = 1 / (1 + loss / (11 * _HALVING)) ** 8
+                share = odds_at(position, place, _HALVING)
                 total += share
                 if position.moves[place] == move:
                     own += share

@@ -1,14 +1,13 @@
 """A layer of a neural network, on 16-bit ints. Sums wrap at 32 bits, so every CPU agrees."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
 from llvmlite import ir
 
 from cfsim.simd.bytewise import split
-from cfsim.simd.control import Variable, loop
+from cfsim.simd.control import Variable, each_set_bit, loop
 from cfsim.simd.emitter import builder, call, on_stack
-from cfsim.simd.lanes import I32, Lanes, Number, lift, spread
+from cfsim.simd.lanes import I32, Lanes, Number, spread
 from cfsim.simd.memory import Cells
 from cfsim.simd.shuffles import I16, I64, load, past
 from cfsim.simd.target import cpu_has, has_neon
@@ -19,14 +18,6 @@ _REGISTERS = 20 if cpu_has("avx512bw") else 12  # of sums at once, with room for
 
 Pairs = Callable[[Number], Lanes]
 """Gives inputs 2k and 2k + 1 in one 32-bit word."""
-
-
-class Row(NamedTuple):
-    """One row of a layer's inputs, with the sums that its products are added to."""
-
-    start: list[Lanes]
-    inputs: Pairs
-    first_pair: int = 0
 
 
 def registers_of(cells: Cells) -> list[Lanes]:
@@ -44,38 +35,48 @@ def as_pairs(registers: list[Lanes]) -> Pairs:
     return lambda pair: Lanes(load(past(memory, (pair * 4).sized(64)), I32), SUMS)
 
 
+def store_registers(cells: Cells, registers: list[Lanes]) -> None:
+    for place, register in enumerate(registers):
+        builder().store(register.value, past(cells.address, I64(4 * OUTPUTS * place)), align=1)
+
+
 def plus_products(start: list[Lanes], inputs: Pairs, weights: Cells) -> list[Lanes]:
     """`start + inputs @ weights`, for `weights[pair of inputs, output, which of the pair]`."""
-    # A narrow layer sums its two halves apart, so that no sum waits for the one before.
-    if 2 * len(start) > _REGISTERS or len(weights) % 2:
-        return plus_products_of_each([Row(start, inputs)], weights, len(weights))[0]
-    half = len(weights) // 2
-    zeros = [lift(0).within(*SUMS)] * len(start)
-    halves = plus_products_of_each([Row(start, inputs), Row(zeros, inputs, half)], weights, half)
-    return [_wrapping_sum(a, b.value) for a, b in zip(*halves, strict=True)]
+    return _plus_products_of(lambda: loop(0, len(weights)), start, inputs, weights)
 
 
-def rows_at_once(start: list[Lanes]) -> int:
-    return max(_REGISTERS // len(start), 1)
+def plus_some_products(
+    start: list[Lanes], inputs: Pairs, weights: Cells, pairs: Lanes
+) -> list[Lanes]:
+    """`plus_products`, where the inputs are zero but for the `pairs` whose bits are set."""
+    return _plus_products_of(lambda: each_set_bit(pairs), start, inputs, weights)
 
 
-def plus_products_of_each(rows: Sequence[Row], weights: Cells, pairs: int) -> list[list[Lanes]]:
-    """`plus_products` of so many pairs, for several rows that share their loads of the weights."""
+def _plus_products_of(
+    pairs: Callable[[], Iterator[Lanes]], start: list[Lanes], inputs: Pairs, weights: Cells
+) -> list[Lanes]:
     narrow = ir.VectorType(I16, 2 * OUTPUTS)
-    found = [list[Lanes]() for _ in rows]
-    for first in range(0, len(rows[0].start), _REGISTERS):
-        chunks = (row.start[first : first + _REGISTERS] for row in rows)
-        totals = [[Variable.holding(each, OUTPUTS) for each in chunk] for chunk in chunks]
-        for pair in loop(0, pairs):
-            for own, row in zip(totals, rows, strict=True):
-                word = row.inputs(pair + row.first_pair).sized(32)
-                both = builder().bitcast(spread(word, OUTPUTS), narrow)
-                for place, total in enumerate(own, first):
-                    address = past(weights[pair + row.first_pair].address, I64(4 * OUTPUTS * place))
-                    total.set(_wrapping_sum(total.get(), _products(both, load(address, narrow))))
-        for done, own in zip(found, totals, strict=True):
-            done += [total.get() for total in own]
+    found = []
+    for first in range(0, len(start), _REGISTERS):
+        totals = [Variable.holding(each, OUTPUTS) for each in start[first : first + _REGISTERS]]
+        for pair in pairs():
+            both = builder().bitcast(spread(inputs(pair).sized(32), OUTPUTS), narrow)
+            for place, total in enumerate(totals, first):
+                address = past(weights[pair].address, I64(4 * OUTPUTS * place))
+                total.set(_wrapping_sum(total.get(), _products(both, load(address, narrow))))
+        found += [total.get() for total in totals]
     return found
+
+
+def wrapping_sums(a: list[Lanes], b: list[Lanes]) -> list[Lanes]:
+    return [_wrapping_sum(x, y.value) for x, y in zip(a, b, strict=True)]
+
+
+def pair_difference(now: Lanes, before: Lanes) -> Lanes:
+    """Subtract words that hold two inputs each, half by half. The differences must fit 16 bits."""
+    halves = ir.VectorType(I16, 2 * now.width)
+    a, b = (builder().bitcast(each.sized(32), halves) for each in (now, before))
+    return Lanes(builder().bitcast(builder().sub(a, b), now.value.type), now.range)
 
 
 def _wrapping_sum(a: Lanes, b: ir.Value) -> Lanes:

@@ -392,3 +392,9 @@ def in_any_lane(condition: Number) -> Number:
         return condition
     packed = builder().bitcast(condition.sized(1), ir.IntType(condition.width))
     return Lanes(builder().icmp_unsigned("!=", packed, packed.type(0)), (0, 1))
+
+
+def lanes_where(condition: Lanes) -> Lanes:
+    """Give a bit for each lane in which the condition holds."""
+    packed = builder().bitcast(condition.sized(1), ir.IntType(condition.width))
+    return Lanes(builder().zext(packed, ir.IntType(64)), (0, 2**condition.width - 1))

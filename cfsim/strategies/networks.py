@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -24,9 +25,15 @@ class NetworkStrategy(BaseStrategy):
     kind = "network"
     skips_forced_moves = True
 
-    def __init__(self, name: str, description: str, network: Network | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        description: str,
+        network: Network | None = None,
+        defaults: Mapping[str, object] | None = None,
+    ) -> None:
         """Take the network, unless a subclass has one for each table."""
-        super().__init__(name, description, {})
+        super().__init__(name, description, defaults or {})
         self._network = network
 
     def network_for(self, players: int) -> Network:

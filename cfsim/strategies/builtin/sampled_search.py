@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from cfsim.arrays import Array
 from cfsim.engine.rollouts import Rollouts
@@ -26,7 +25,6 @@ _HABITS: dict[Habit, FunctionStrategy] = {
     lambda tile: 0: basic.greedy,
 }
 _PLAYS_TO_BELIEVE = 10
-_OVERLOOKED = 0.2  # the share of its legal moves that `fallible_expert` misses
 
 
 class SampledSearch:
@@ -95,13 +93,3 @@ def _slots(view: View, habits: dict[int, Habit], hands: Hands | None) -> Slots:
         for slot in places:
             admits[slot] &= theirs
     return replace(slots, admits=admits)
-
-
-def _fallible(view: View, move: Move) -> tuple[bool, Any]:
-    return view.random() >= _OVERLOOKED, expert(view, move)
-
-
-# Advice takes opponents to play like this. With nothing hidden, a fixed player would give the
-# same round on every sample, and one freak line would pass for a certainty.
-fallible_expert = FunctionStrategy(_fallible)
-fallible_expert.is_built_in = True

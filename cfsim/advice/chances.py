@@ -1,0 +1,82 @@
+"""`chances`: who will win from here."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cfsim.advice.futures import GAMES, win_chances
+from cfsim.advice.lineups import Lineup
+from cfsim.errors import CfsimError
+from cfsim.files.values import whole_number
+from cfsim.game.presets import RulesLike, find_rules
+from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
+from cfsim.notation.tiles import parse_numbers
+from cfsim.reporting import Reported
+from cfsim.results.finding import frame_of
+from cfsim.stats.batches import BATCHES, as_chance, batch_interval
+from cfsim.stats.intervals import Estimate
+from cfsim.strategies.lookup import Strategies
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False)
+class Chances(Reported):
+    reported_in = "chances"
+
+    lineup: Lineup
+    scores: list[int]
+    rounds_left: int
+    by_seat: list[Estimate]
+
+    @property
+    def games(self) -> int:
+        return GAMES[self.lineup.rules.set] if self.rounds_left else 0
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [{"seat": seat} | each.named("chance") for seat, each in enumerate(self.by_seat)]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "scores": self.scores,
+            "rounds_left": self.rounds_left,
+            "strategies": [each.label for each in self.lineup.strategies],
+            "games": self.games,
+            "seats": self.rows(),
+        }
+
+
+def chances(
+    scores: object,
+    rounds_left: int | str,
+    rules: RulesLike = None,
+    *,
+    strategies: Strategies = "master",
+) -> pd.DataFrame:
+    """Give each seat's `chance` of winning the game, with `chance_low` and `chance_high`.
+
+    scores: the totals so far, in the order of play.
+    rounds_left: how many whole rounds are still to be played.
+    strategies: who is taken to play them: one for all seats, or one for each. They must compile.
+    """
+    return frame_of(chances_from(scores, rounds_left, rules, strategies).rows(), "seat")
+
+
+def chances_from(
+    scores: object, rounds_left: object, rules: RulesLike, strategies: Strategies
+) -> Chances:
+    chosen = find_rules(rules)
+    totals = parse_numbers(scores, "the scores")
+    if not FEWEST_PLAYERS <= len(totals) <= MOST_PLAYERS:
+        raise CfsimError(
+            f"Give the scores of {FEWEST_PLAYERS} to {MOST_PLAYERS} players, as in 240,160,200."
+        )
+    left = whole_number(rounds_left, "The number of rounds left", 0, chosen.round_count)
+    chosen.tiles_dealt(len(totals))  # refuses a table that the set is too small for
+    lineup = Lineup.of(strategies, chosen, len(totals))
+    by_batch = win_chances(lineup, np.tile(totals, (BATCHES, 1, 1)), left)[:, 0]
+    return Chances(lineup, totals, left, [as_chance(batch_interval(each)) for each in by_batch.T])

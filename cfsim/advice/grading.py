@@ -1,0 +1,87 @@
+"""A move that was made, beside the best that could have been."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+
+from cfsim.advice.judge import Judgement, judge
+from cfsim.game.record import Decision
+from cfsim.game.tiles import Move
+from cfsim.progress import Progress
+from cfsim.runs.machine import cores
+from cfsim.stats.intervals import Estimate
+from cfsim.strategies.lookup import Strategies
+
+GRADES = {"blunder": 10.0, "mistake": 4.0, "slip": 1.5}
+"""The least cost of each, in points, on the double-nine set. They grow with the set."""
+_USUAL_SET = 9
+
+
+@dataclass(frozen=True)
+class GradedMove:
+    number: int
+    round: int
+    played: Move
+    judgement: Judgement
+
+    @property
+    def seat(self) -> int:
+        return self.judgement.view.seat
+
+    @property
+    def was_a_choice(self) -> bool:
+        return len(self.judgement.moves) > 1
+
+    @cached_property
+    def cost(self) -> Estimate:
+        return self.judgement.cost(self.played)
+
+    @property
+    def grade(self) -> str:
+        return grade_of(self.judgement, self.played)
+
+
+def grade_of(judged: Judgement, move: Move) -> str:
+    """Name a move's fault, by its cost as that is printed. It has none unless it surely cost."""
+    cost = judged.cost(move)
+    if cost.sign <= 0:
+        return ""
+    size = round(cost.value, 1) * _USUAL_SET / judged.view.highest
+    return next((grade for grade, least in GRADES.items() if size >= least), "")
+
+
+def is_choice(decision: Decision) -> bool:
+    return len(decision.view.moves) > 1 or decision.view.can_keep
+
+
+def graded(
+    decisions: Sequence[Decision],
+    samples: int | str | None = None,
+    against: Strategies | None = None,
+    *,
+    progress: bool = False,
+) -> list[GradedMove]:
+    """Judge some moves, on all cores."""
+
+    def one(decision: Decision) -> GradedMove:
+        judged = judge(decision.view, samples, against=against)
+        _ = judged.moves  # late in a game this plays rounds out, which is work for this thread
+        return GradedMove(decision.number, decision.round, decision.move, judged)
+
+    moves = []
+    threads = ThreadPoolExecutor(cores())
+    try:
+        with Progress(len(decisions), shown=progress, unit="moves") as bar:
+            for move in threads.map(one, decisions):
+                moves.append(move)
+                bar.advance(1)
+    finally:
+        threads.shutdown(cancel_futures=True)
+    return moves
+
+
+def costliest(moves: Sequence[GradedMove], most: int = 10) -> list[GradedMove]:
+    """List the few that cost most, of those that surely cost something."""
+    faults = [move for move in moves if move.grade]
+    return sorted(faults, key=lambda move: -move.cost.value)[:most]

@@ -1,0 +1,224 @@
+"""The judge: what every move of a position is worth.
+
+All that values a move for a person asks it, with the same defaults, so no two answers disagree.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from cfsim.advice.lineups import Lineup
+from cfsim.advice.outcomes import Outcome, outcomes_of, own_win_chances
+from cfsim.advice.playouts import Playouts
+from cfsim.arrays import Array
+from cfsim.errors import CfsimError
+from cfsim.files.values import whole_number
+from cfsim.game import chance
+from cfsim.game.position import Position
+from cfsim.game.tiles import KEEP, Move
+from cfsim.game.view import View
+from cfsim.search import endgame, racing
+from cfsim.search.completions import is_partial
+from cfsim.search.lookahead import move_values
+from cfsim.stats.batches import BATCHES, as_chance, batch_interval
+from cfsim.stats.intervals import Estimate
+from cfsim.strategies.builtin.champion import MOST_SAMPLES
+from cfsim.strategies.builtin.master import master
+from cfsim.strategies.lookup import Strategies
+
+USUAL_SAMPLES = {6: 768, 9: 768, 12: 384, 15: 256, 18: 128}
+"""By set. They keep the review of a whole standard game under a minute."""
+SMALLEST_LEAD = {Outcome.MARGIN: 0.5, Outcome.WIN_CHANCE: 0.003}
+"""A lead below this is too small to matter, however sure."""
+
+_CONTENDERS = 4  # moves that get all the samples
+_FIRST_LOOK = 1 / 4  # of the samples, which every move gets
+_PLAYED_TO_THE_END = 1 / 2  # of the samples
+_LAST_ROUNDS = 2  # before them, the move that gains most points is the one that wins most games
+_SETTLED = 0.001  # with this little chance of the other result, the game is all but decided
+
+
+def judge(
+    view: View,
+    samples: int | str | None = None,
+    seed: int | str = 0,
+    against: Strategies | None = None,
+) -> "Judgement":
+    """Value every move of the seat to move. `master` plays on for it, and for the others."""
+    if not view.moves:
+        raise CfsimError("There is no legal move here: the player must draw or pass.")
+    lineup = Lineup.against(against, view.rules, view.players)
+    return Judgement(view, lineup, samples_for(view, samples), chance.checked_seed(seed))
+
+
+def samples_for(view: View, wanted: int | str | None) -> int:
+    if wanted is None:
+        return USUAL_SAMPLES[view.highest]
+    return whole_number(wanted, "samples", 1, MOST_SAMPLES)
+
+
+class Judgement:
+    """The figures of a position's moves. Keeping a drawn tile is a move, where it is allowed.
+
+    Margins are worked out at once, and the rest when it is first asked for.
+    """
+
+    def __init__(self, view: View, lineup: Lineup, samples: int, seed: int) -> None:
+        self.view = view
+        self.lineup = lineup
+        self._options = [*view.moves, KEEP] if view.can_keep else list(view.moves)
+        self.network_values = move_values(view, master.seated(view.rules, view.players))
+        """For each of `view.moves`, what `master` makes of it without a search."""
+        self._playouts = Playouts(view, lineup, samples, seed)
+        self._solved = None
+        if lineup.is_all_master and not is_partial(view):
+            self._solved = endgame.solved(view, self._options)
+        self._contenders = list(range(len(self._options)))
+        self._margins = self._sampled_margins() if self._solved is None else self._exact_margins()
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether nothing is hidden, and best play by both was found."""
+        return self._solved is not None
+
+    @property
+    def samples(self) -> int:
+        return 1 if self.is_exact else self._playouts.samples
+
+    @property
+    def tables(self) -> list[View]:
+        """The whole table that each batch guessed, if the view leaves some of it out."""
+        return self._playouts.tables
+
+    @property
+    def knows_scores(self) -> bool:
+        view = self.view
+        return view.has_scores if isinstance(view, Position) else any(view.totals)
+
+    @property
+    def masters_move(self) -> Move:
+        """The move that the figures of an earlier position took the player to make here."""
+        return self.view.moves[int(self.network_values.argmax())]
+
+    @cached_property
+    def is_settled(self) -> bool:
+        """Whether the game is all but won or lost, whatever the move."""
+        if not self.knows_scores:
+            return False
+        chances = self._outcomes[Outcome.WIN_CHANCE].mean(axis=1)
+        return bool(chances.max() < _SETTLED or chances.min() > 1 - _SETTLED)
+
+    @cached_property
+    def goal(self) -> Outcome:
+        """What the moves are ranked by."""
+        is_late = self.knows_scores and self.view.rounds_left < _LAST_ROUNDS
+        return Outcome.WIN_CHANCE if is_late and not self.is_settled else Outcome.MARGIN
+
+    @cached_property
+    def moves(self) -> list[Move]:
+        """The moves, best first. Points decide among those whose chances cannot be told apart."""
+        liking = dict(zip(self.view.moves, self.network_values.tolist(), strict=True))
+
+        def by_margin(move: Move) -> tuple[float, float]:
+            return round(self.figure(move).value, 9), liking.get(move, -math.inf)
+
+        ranked = sorted(self._options, key=by_margin, reverse=True)
+        if self.goal is Outcome.MARGIN:
+            return ranked
+        likeliest = max(ranked, key=lambda move: self.figure(move, self.goal).value)
+        return sorted(ranked, key=lambda move: self.surely_leads(likeliest, move, self.goal))
+
+    @property
+    def best(self) -> Move:
+        return self.moves[0]
+
+    def figure(self, move: Move, outcome: Outcome = Outcome.MARGIN) -> Estimate:
+        estimate = batch_interval(self.by_batch(move, outcome))
+        is_points = outcome in (Outcome.MARGIN, Outcome.OWN_POINTS, Outcome.THEIR_POINTS)
+        return estimate if is_points else as_chance(estimate)
+
+    def lead(self, move: Move, rival: Move, outcome: Outcome = Outcome.MARGIN) -> Estimate:
+        """Estimate how far one move is ahead of another, on the same deals."""
+        return batch_interval(self.by_batch(move, outcome) - self.by_batch(rival, outcome))
+
+    def surely_leads(self, move: Move, rival: Move, outcome: Outcome) -> bool:
+        lead = self.lead(move, rival, outcome)
+        return lead.sign > 0 and lead.value >= SMALLEST_LEAD[outcome]
+
+    def cost(self, move: Move) -> Estimate:
+        """Estimate the points that a move gives up against the best."""
+        lead = self.lead(self.best, move)
+        # The best move may itself give up points, to win the game more often.
+        return lead if lead.value >= 0 else Estimate(0.0, lead.low, max(lead.high, 0.0))
+
+    def by_batch(self, move: Move, outcome: Outcome = Outcome.MARGIN) -> Array:
+        means = self._margins if outcome is Outcome.MARGIN else self._outcomes[outcome]
+        return np.asarray(means[self._options.index(move)])
+
+    def _exact_margins(self) -> Array:
+        assert self._solved is not None
+        return racing.margins(self.view, self._solved[0]).repeat(BATCHES, axis=1)
+
+    def _sampled_margins(self) -> Array:
+        draws = self._playouts.draws
+        first = self._playouts.margins(self._options, _first_look_at(draws))
+        self._contenders = np.argsort(-first.mean(axis=1), kind="stable")[:_CONTENDERS].tolist()
+        return self._with_second_look(first, draws, self._playouts.margins)
+
+    def _with_second_look(
+        self, first: Array, draws: int, means_of: Callable[[Sequence[Move], int], Array]
+    ) -> Array:
+        """Give the contenders the rest of the draws. The others keep their gaps to them."""
+        more = draws - _first_look_at(draws)
+        if not more:
+            return first
+        second = means_of([self._options[k] for k in self._contenders], more)
+        changes = (second - first[self._contenders]) * (more / draws)
+        means = first + changes.mean(axis=0)
+        means[self._contenders] = first[self._contenders] + changes
+        return np.asarray(means)
+
+    @cached_property
+    def _outcomes(self) -> dict[Outcome, Array]:
+        """The means of whole rounds, by move and batch."""
+        if self._solved is not None:
+            ended = self._measured(self._solved[..., None, :].repeat(BATCHES, axis=-2))
+            return {outcome: values.mean(axis=-1) for outcome, values in ended.items()}
+        draws = math.ceil(self._playouts.draws * _PLAYED_TO_THE_END)
+        ended = self._measured(self._playouts.endings(self._options, _first_look_at(draws)))
+
+        def means_of(moves: Sequence[Move], count: int) -> Array:
+            return _stacked_means(self._measured(self._playouts.endings(moves, count)))
+
+        stacked = self._with_second_look(_stacked_means(ended), draws, means_of)
+        means = dict(zip(ended, stacked.transpose(1, 0, 2), strict=True))
+        if self.knows_scores:
+            # The margins are known better than these rounds show them, so take their luck out.
+            luck = means[Outcome.MARGIN] - self._margins
+            means[Outcome.WIN_CHANCE] -= luck * _chance_a_point(ended)
+        return means
+
+    def _measured(self, endings: Array) -> dict[Outcome, Array]:
+        points, flags = endings
+        measured = outcomes_of(self.view, points, flags)
+        if self.knows_scores:
+            measured[Outcome.WIN_CHANCE] = own_win_chances(self.view, self.lineup, points)
+        return measured
+
+
+def _first_look_at(draws: int) -> int:
+    return math.ceil(draws * _FIRST_LOOK)
+
+
+def _stacked_means(measured: dict[Outcome, Array]) -> Array:
+    """Give the means by move, outcome and batch."""
+    return np.stack([values.mean(axis=-1) for values in measured.values()], axis=1)
+
+
+def _chance_a_point(measured: dict[Outcome, Array]) -> float:
+    """Find the slope of the chance of winning against the round's margin."""
+    margins = measured[Outcome.MARGIN] - measured[Outcome.MARGIN].mean()
+    scatter = float((margins**2).sum())
+    return float((margins * measured[Outcome.WIN_CHANCE]).sum()) / scatter if scatter else 0.0

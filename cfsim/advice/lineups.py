@@ -1,0 +1,72 @@
+"""Who is taken to play each seat, when rounds are played out for advice."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Self
+
+from cfsim.engine.state import Policy
+from cfsim.engine.stepping import AnswerError
+from cfsim.errors import CfsimError, StrategyError
+from cfsim.game.rules import Rules
+from cfsim.game.view import View
+from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.builtin.master import master
+from cfsim.strategies.failures import what_failed
+from cfsim.strategies.fields import compiled_ways
+from cfsim.strategies.lookup import Strategies, find_strategies
+from cfsim.strategies.ways import Answerer
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """A strategy for each seat, starting with one's own. They must compile."""
+
+    rules: Rules
+    strategies: tuple[BaseStrategy, ...]
+
+    @classmethod
+    def of(cls, strategies: Strategies, rules: Rules, players: int) -> Self:
+        """Seat one strategy everywhere, or one in each seat."""
+        return cls(rules, _one_or_each(strategies, players, "seats"))
+
+    @classmethod
+    def against(cls, opponents: Strategies | None, rules: Rules, players: int) -> Self:
+        """Seat `master`, and then one opponent for all or one for each; by default `master` too."""
+        others = _one_or_each(opponents or [master], players - 1, "opponents")
+        return cls(rules, (master, *others))
+
+    @property
+    def players(self) -> int:
+        return len(self.strategies)
+
+    @property
+    def is_uniform(self) -> bool:
+        return len({each.identity for each in self.strategies}) == 1
+
+    @property
+    def is_all_master(self) -> bool:
+        return all(each.identity == master.identity for each in self.strategies)
+
+    def ways(self) -> tuple[Sequence[Policy], Sequence[Answerer]]:
+        return compiled_ways(self.strategies, self.rules, self.players)
+
+    def policy_of_seat(self, view: View) -> list[int]:
+        return [(seat - view.seat) % self.players for seat in range(self.players)]
+
+    @contextmanager
+    def naming_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except AnswerError as error:
+            cause = error.__cause__ or error
+            failed = self.strategies[error.policy]
+            raise StrategyError(what_failed(failed, cause, "in a rollout")) from cause
+
+
+def _one_or_each(strategies: Strategies, count: int, what: str) -> tuple[BaseStrategy, ...]:
+    found = tuple(find_strategies(strategies))
+    if len(found) not in (1, count):
+        each = f", or {count}" if count > 1 else ""
+        raise CfsimError(f"Give one strategy for all the {what}{each}, not {len(found)}.")
+    return found * (count // len(found))

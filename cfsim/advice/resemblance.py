@@ -1,0 +1,35 @@
+"""Which rungs of the ladder of levels would have lost about as much as a player did."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from cfsim.advice.grading import GRADES, GradedMove
+from cfsim.strategies.builtin.levels import HALVINGS, chances_at_level
+
+_STANDARD_ERRORS = 1.96
+_LEAST_SPREAD = GRADES["slip"]  # of one choice's cost, since even the top level is not a person
+
+
+def levels_like(choices: Sequence[GradedMove]) -> tuple[int, int]:
+    """Give the lowest and the highest level that the points lost do not rule out."""
+    lost = sum(choice.cost.value for choice in choices)
+    surprises = {n: _surprise(choices, n, lost) for n in HALVINGS}
+    likely = [n for n, surprise in surprises.items() if surprise <= _STANDARD_ERRORS]
+    likely = likely or [min(surprises, key=surprises.__getitem__)]
+    return min(likely), max(likely)
+
+
+def _surprise(choices: Sequence[GradedMove], n: int, lost: float) -> float:
+    """Say how many standard errors a loss is from what a level would lose in the same places."""
+    expected = 0.0
+    variance = 0.0
+    for choice in choices:
+        judged = choice.judgement
+        chances = chances_at_level(n, judged.network_values, judged.view.rules)
+        costs = np.array([judged.cost(move).value for move in judged.view.moves])
+        mean = float(chances @ costs)
+        expected += mean
+        variance += float(chances @ (costs - mean) ** 2) + _LEAST_SPREAD**2
+    return abs(lost - expected) / math.sqrt(variance)

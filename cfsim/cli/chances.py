@@ -1,0 +1,35 @@
+from typing import Annotated
+
+import typer
+
+from cfsim.cli.options import Json, RuleFlags, option
+from cfsim.cli.output import emit, quietly
+from cfsim.errors import CfsimError
+
+_PLAYERS = "Who plays on: one for all seats, or one for each."
+
+
+def chances(
+    house: RuleFlags,
+    typed: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="SCORES", help="The totals so far, yours first: 240,160,200."),
+    ] = None,
+    scores: Annotated[list[str] | None, option("--scores", "NUMBERS", "The same.")] = None,
+    rounds_left: Annotated[
+        str | None, option("--rounds-left", "N", "Whole rounds still to play.")
+    ] = None,
+    strategies: Annotated[str, option("--strategies", "LIST", _PLAYERS)] = "master",
+    as_json: Json = False,
+) -> None:
+    """Say who will win, from the scores so far."""
+    from cfsim.advice.chances import chances_from
+
+    totals = " ".join([*(scores or []), *(typed or [])])
+    if not totals or rounds_left is None:
+        raise CfsimError(
+            "Give the scores and the rounds left, as in `cfsim chances 240,160 --rounds-left 3`."
+        )
+    with quietly(as_json):
+        found = chances_from(totals, rounds_left, house.rules(), strategies)
+    emit(as_json, found.to_dict(), repr(found))

@@ -1,0 +1,111 @@
+"""The review of one player's game, in words."""
+
+from cfsim.advice.grading import GradedMove, costliest
+from cfsim.advice.luck import Split
+from cfsim.advice.review import Review
+from cfsim.advice.sheets import Sheet
+from cfsim.errors import printable
+from cfsim.game.record import YOU
+from cfsim.game.tiles import KEEP
+from cfsim.game.view import View
+from cfsim.reports.advice import move_words, whose_play
+from cfsim.reports.base import Report
+from cfsim.reports.grids import Grid, points
+from cfsim.reports.reasons import reason
+from cfsim.strategies.builtin.levels import HALVINGS
+from cfsim.words import counted, spaced
+
+_PARTS = """Margin is the others' mean points minus yours. The deal is what your hand was worth at
+your first move. Your choices are set against master's moves. Luck is the rest: the draws, what
+was hidden, and the others' play."""
+
+
+class ReviewReport(Report[Review]):
+    def verdict(self) -> str:
+        review = self.result
+        who = "You" if review.name.lower() in (YOU, "me", "i") else review.name
+        if review.levels is None:
+            return f"{who} never had more than one move to choose from."
+        in_all = f"{review.points_lost:.1f} in {counted(len(review.choices), 'choice')}"
+        return (
+            f"{who} lost {points(review.points_lost_a_choice)} points a choice against the best "
+            f"moves: {in_all}. {_resemblance(*review.levels)}"
+        )
+
+    def grids(self) -> list[Grid]:
+        review = self.result
+        rows = [_split_row(f"the {each.opening} round", each.split) for each in review.rounds]
+        if len(rows) > 1:
+            rows.append(_split_row("the game", review.split))
+        notes = [_PARTS]
+        if not review.split.is_scored:
+            notes.append(
+                "* It has no scores, so this is the margin to expect after your last move."
+            )
+        if review.choices:
+            notes.append(whose_play(review.choices[0].judgement.lineup))
+        headers = ["", "margin", "the deal", "choices", "luck"]
+        return [Grid(headers, rows, "Was it luck?", "\n".join(notes))]
+
+    def text(self) -> str:
+        review = self.result
+        parts = [self.verdict(), *map(str, self.grids())]
+        shown = costliest(review.choices)
+        parts += [self._mistake(move) for move in sorted(shown, key=lambda move: move.number)]
+        smaller = len([move for move in review.choices if move.grade]) - len(shown)
+        if smaller:
+            parts.append(f"--json lists {counted(smaller, 'smaller one')} too.")
+        elif review.choices and not shown:
+            parts.append("No move surely cost much.")
+        return printable("\n\n".join(parts))
+
+    def _mistake(self, move: GradedMove) -> str:
+        game = self.result.game
+        judged = move.judgement
+        view = judged.view
+        place = move_title(move)
+        if isinstance(game, Sheet) and move.played != KEEP:
+            place += f" (line {game.line_of_move[move.number]})"
+        played = "Kept the drawn tile" if move.played == KEEP else f"Played {move.played}"
+        return (
+            f"{place}, in the {view.played[0]} round: a {move.grade}, "
+            f"which cost {points(move.cost)} points.\n"
+            f"  Hand {spaced(view.hand)}; {table_words(view)}.\n"
+            f"  {played}. Better is {move_words(judged.best)}.\n"
+            f"  {reason(judged, move.played)}"
+        )
+
+
+def move_title(move: GradedMove) -> str:
+    return f"Before move {move.number}" if move.played == KEEP else f"Move {move.number}"
+
+
+def remark(move: GradedMove) -> str:
+    """Say in one line what a move cost."""
+    judged = move.judgement
+    return (
+        f"{move_words(move.played)} cost {points(move.cost)} points against "
+        f"{move_words(judged.best)}. {reason(judged, move.played)}"
+    )
+
+
+def table_words(view: View) -> str:
+    foot = f", and {view.foot}-{view.foot} needs {view.toes_left}" if view.toes_left else ""
+    return f"ends {view.board.listed_ends}{foot}"
+
+
+def _resemblance(lowest: int, highest: int) -> str:
+    if (lowest, highest) == (min(HALVINGS), max(HALVINGS)):
+        return "That is too little to tell one level of play from another."
+    levels = f"level {lowest}" if lowest == highest else f"levels {lowest} to {highest}"
+    return f"That is like {levels}, of {max(HALVINGS)}."
+
+
+def _split_row(name: str, split: Split) -> list[str]:
+    """Round the parts so that they add up as they are printed."""
+    margin, deal, choices = map(round, (split.margin, split.from_deal, split.from_choices))
+    figures = margin, deal, choices, margin - deal - choices
+    return [name + ("" if split.is_scored else "*"), *(f"{each:+}" for each in figures)]
+
+
+REPORT = ReviewReport

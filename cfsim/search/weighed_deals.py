@@ -1,0 +1,54 @@
+"""Deals of the hidden tiles, drawn by how well they explain the opponents' latest moves."""
+
+import numpy as np
+
+from cfsim.arrays import Array
+from cfsim.game import chance
+from cfsim.game.view import View
+from cfsim.network.seated import SeatedNetwork
+from cfsim.search.evidence import slots_of
+from cfsim.search.inference import likelihoods
+from cfsim.search.worlds import Worlds
+
+
+class WeighedDeals:
+    """Some independent pools of `pool_size` deals, weighed by the last `moves_explained` moves."""
+
+    def __init__(
+        self,
+        view: View,
+        network: SeatedNetwork,
+        key: int,
+        *,
+        pool_size: int,
+        moves_explained: int,
+        pools: int = 1,
+    ) -> None:
+        self.view = view
+        self._key = key
+        slots = slots_of(view, {})
+        self._worlds = Worlds(view, slots, key)
+        fillings = self._worlds.fillings(pools * pool_size)
+        weights = likelihoods(view, network, slots, fillings, moves_explained)
+        self._fillings = fillings.reshape(pools, pool_size, -1)
+        self._running_weights = weights.reshape(pools, pool_size).cumsum(axis=1)
+
+    def decks(self, count: int) -> Array:
+        """Draw so many decks from each pool in turn. Each has a new order for its yard."""
+        self._key = chance.split(self._key, 0)
+        pools = range(len(self._fillings))
+        fillings = np.concatenate([self._drawn_from(pool, count) for pool in pools])
+        yard = self.view.yard_size
+        if yard:
+            places = np.arange(1, len(fillings) * yard + 1, dtype=np.uint64)
+            order = chance.split(self._key, places).reshape(-1, yard).argsort(axis=1)
+            fillings[:, -yard:] = np.take_along_axis(fillings[:, -yard:], order, axis=1)
+        return self._worlds.decks_of(fillings)
+
+    def _drawn_from(self, pool: int, count: int) -> Array:
+        """Draw by weight, at even steps."""
+        weights = self._running_weights[pool]
+        start = chance.uniform(self._key, pool << 32)  # far from the numbers that order the yards
+        steps = (np.arange(count) + start) * (weights[-1] / count)
+        chosen = np.searchsorted(weights, steps).clip(max=len(weights) - 1)
+        return np.asarray(self._fillings[pool, chosen])

@@ -1,0 +1,65 @@
+"""`level`: a ladder of opponents. Each is `master`, making slips."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from cfsim.arrays import Array
+from cfsim.files.values import whole_number
+from cfsim.game import chance
+from cfsim.game.rules import Rules
+from cfsim.game.tiles import Move
+from cfsim.game.view import View
+from cfsim.strategies.base import Player
+from cfsim.strategies.builtin.marking import marked
+from cfsim.strategies.builtin.master import Master
+
+if TYPE_CHECKING:
+    from cfsim.engine.state import Policy
+
+HALVINGS = {1: 1.5, 2: 0.5, 3: 0.25, 4: 0.15, 5: 0.1, 6: 0.07, 7: 0.05, 8: 0.035, 9: 0.02, 10: 0.0}
+"""By level, the loss that halves a move's chance, in the rules' units. `scripts/ladder.py` spaced
+them."""
+
+
+def chances_at_level(n: int, values: Array, rules: Rules) -> Array:
+    """Give the chance that a level plays each move, from `master`'s values of them."""
+    from cfsim.network.schemas import unit_of
+    from cfsim.network.slips import chances_of
+
+    return chances_of(values, HALVINGS[n] * unit_of(rules))
+
+
+class Level(Master):
+    def _checked(self, name: str, value: object) -> int:
+        return whole_number(value, "The level's n", min(HALVINGS), max(HALVINGS))
+
+    def _changes(self) -> dict[str, object]:
+        return dict(self.params) if self.is_built_in else super()._changes()  # always say which
+
+    def player(self) -> Player:
+        from cfsim.search.lookahead import move_values
+
+        def choose(view: View) -> Move:
+            values = move_values(view, self.seated(view.rules, view.players))
+            running = chances_at_level(self.params["n"], values, view.rules).cumsum()
+            roll = chance.uniform(view.dice.key, 0)
+            return view.moves[int(np.searchsorted(running[:-1], roll, side="right"))]
+
+        return choose
+
+    def policy(self, rules: Rules, players: int) -> Policy:
+        return self.seated(rules, players).policy(HALVINGS[self.params["n"]])
+
+
+level = marked(
+    Level(
+        "level",
+        """A ladder of opponents, from level:n=1, a beginner, to level:n=10, which is master.
+
+A lower level makes more slips, and small ones more often than large ones.""",
+        defaults={"n": 5},
+    )
+)
