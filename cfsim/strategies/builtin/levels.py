@@ -19,9 +19,22 @@ from cfsim.strategies.builtin.master import Master
 if TYPE_CHECKING:
     from cfsim.engine.state import Policy
 
-HALVINGS = {1: 1.5, 2: 0.5, 3: 0.25, 4: 0.15, 5: 0.1, 6: 0.07, 7: 0.05, 8: 0.035, 9: 0.02, 10: 0.0}
-"""By level, the loss that halves a move's chance, in the rules' units. `scripts/ladder.py` spaced
-them."""
+HALVINGS = {
+    1: 20.0,
+    2: 1.3,
+    3: 0.6,
+    4: 0.36,
+    5: 0.235,
+    6: 0.155,
+    7: 0.1,
+    8: 0.062,
+    9: 0.033,
+    10: 0.0,
+}
+"""By level, the loss that halves a move's chance, in the rules' units.
+
+They are spaced so that each level wins about 72% against the one below: see `scripts/ladder.py`.
+"""
 
 
 def chances_at_level(n: int, values: Array, rules: Rules) -> Array:
