@@ -27,8 +27,8 @@ import cfsim
 from cfsim.advice.grading import graded, is_choice
 from cfsim.advice.judge import USUAL_SAMPLES, judge
 from cfsim.advice.outcomes import Outcome
+from cfsim.advice.serving import Server
 from cfsim.game.record import Decision, decisions
-from cfsim.notation.tiles import move_fields
 from cfsim.reports.grids import points
 from cfsim.stats.batches import BATCHES, batch_interval
 from cfsim.stats.intervals import Estimate, t_quantile
@@ -83,29 +83,42 @@ class Checkpoints:
         return found
 
 
-def as_typed(view: cfsim.View) -> cfsim.View:
+def typed_facts(view: cfsim.View) -> dict[str, Any]:
     """Keep only what a player in a hurry types: the hand, the table's ends and the hands' sizes."""
-    return cfsim.position(
-        hand=view.hand,
-        ends=view.board.listed_ends if any(view.board.ends) else None,
-        opponents=[view.tiles_of(k) for k in range(1, view.players)],
-        foot=view.foot if view.toes_left else None,
-        toes=view.toes_left or None,
-        rules=view.rules,
+    facts: dict[str, Any] = {
+        "hand": list(map(str, view.hand)),
+        "opponents": [view.tiles_of(k) for k in range(1, view.players)],
+    }
+    if any(view.board.ends):
+        facts["ends"] = view.board.listed_ends
+    if view.toes_left:
+        facts |= {"foot": view.foot, "toes": view.toes_left}
+    return facts
+
+
+def as_typed(view: cfsim.View) -> cfsim.View:
+    return cfsim.position(**typed_facts(view), rules=view.rules)
+
+
+def answers_agree(record: cfsim.Record, choice: Decision) -> bool:
+    """Put one position to `advise`, to a hint or the tutor, to a review and to the engine."""
+    advice = cfsim.advise(record, move=choice.number).to_dict()
+    hint = cfsim.advise(choice.view).to_dict()
+    judged = graded([choice])[0].judgement
+    reviewed = [judged.figure(move).value for move in judged.moves]
+    facts = typed_facts(choice.view) | {"rules": record.rules.to_dict()}
+    served = Server("master", None, [], []).answer(json.dumps(facts | {"values": True}))
+    typed = cfsim.advise(facts).summary()
+    return (
+        hint == advice
+        and reviewed == [move["margin"] for move in advice["moves"]]
+        and [move["value"] for move in served["moves"]] == list(typed.margin)
     )
 
 
 def check_doors(_: Checkpoints) -> None:
-    """Ask for the same position as `advise`, a hint and the tutor do, and as a review does."""
-    same = []
-    for table in TABLES:
-        for record, choice in islice(table.choices(), 10):
-            advice = cfsim.advise(record, move=choice.number).to_dict()["moves"]
-            judged = graded([choice])[0].judgement
-            reviewed = [move_fields(m) | judged.figure(m).named("margin") for m in judged.moves]
-            pairs = zip(reviewed, advice, strict=True)
-            same.append(all(short.items() <= whole.items() for short, whole in pairs))
-    text = f"Advice and review gave the same figures in {sum(same)} of {len(same)} positions."
+    same = [answers_agree(*each) for table in TABLES for each in islice(table.choices(), 6)]
+    text = f"They gave the same moves and figures in {sum(same)} of {len(same)} positions."
     fill(PAGE, "doors", text)
 
 
@@ -152,7 +165,8 @@ def chances_and_results(table: Table, positions: int) -> list[tuple[float, float
     scores = rounds.sort_values(["round", "game", "seat"]).score.to_numpy()
     by_round = scores.reshape(table.rules.round_count, -1, table.players)
     pairs = []
-    for record, choice in islice(table.choices(), positions):
+    with_scores = (each for each in table.choices() if any(each[1].view.totals))
+    for record, choice in islice(with_scores, positions):
         view = choice.view
         stated = judge(view, samples=2 * BATCHES).figure(choice.move, Outcome.WIN_CHANCE).value
         after_round = np.add(view.totals, record.rounds[choice.round].scores)

@@ -106,6 +106,7 @@ def _tables(view: View) -> list[View]:
     if not is_partial(view):
         return []
     is_yard_known = not isinstance(view, Position) or view.has_yard
+    slots_of(view, {}).checked_filling()
     guesses = (completion(view, batch, is_yard_known=is_yard_known) for batch in range(BATCHES))
     # A guess that leaves an opponent no possible hand gives way to the view itself.
     return [each if slots_of(each, {}).filling() is not None else view for each in guesses]

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from cfsim.errors import CfsimError
 from cfsim.game.board_counts import unexplained_ends
 from cfsim.game.events import Event
 from cfsim.game.openings import opening_doubles
@@ -30,6 +31,15 @@ class Slots:
     admits: list[int]
     """Forgotten plays first; then each opponent's, oldest first; then the yard."""
     of_seat: dict[int, range]
+
+    def checked_filling(self) -> list[int]:
+        filling = self.filling()
+        if filling is None:
+            raise CfsimError(
+                "No deal fits this position: too few tiles are unseen to make its ends and to "
+                "lack the numbers drawn on. Check the ends, and list only numbers still lacked."
+            )
+        return filling
 
     def filling(self) -> list[int] | None:
         """Find a different rank for each slot by Kuhn's matching, or None if there is no way."""

@@ -23,12 +23,7 @@ class Worlds:
     """A Markov chain over the fillings of the slots. Its moves are symmetric, so it is uniform."""
 
     def __init__(self, view: View, slots: Slots, key: int) -> None:
-        filling = slots.filling()
-        if filling is None:
-            raise CfsimError(
-                "No deal fits this position: too few tiles are unseen to make its ends and to "
-                "lack the numbers drawn on. Check the ends, and list only numbers still lacked."
-            )
+        filling = slots.checked_filling()
         self._view = view
         self._slots = slots
         packed = b"".join(bits.to_bytes(_RANKS // 8, "little") for bits in slots.admits)

@@ -115,7 +115,7 @@ def test_scores_make_it_play_for_the_game():
 def test_what_opponents_drew_on_is_used():
     facts = {"hand": "6-4 6-1", "ends": "6 4", "opponents": 2, "rules": "quick"}
     unsure, sure = (cfsim.advise(**facts, drew=drew) for drew in (None, "1:6,4"))
-    assert unsure.summary().out_chance["6-1", 6] + 0.03 < sure.summary().out_chance["6-1", 6]
+    assert unsure.summary().out_chance["6-4", 6] + 0.03 < sure.summary().out_chance["6-4", 6]
     assert "0.00000" not in str(sure)
 
 

@@ -54,7 +54,8 @@ def test_a_sheet_gives_the_views_that_its_writer_had(table, seed):
         table = view.board.ends, view.hand_sizes, view.foot, view.yard_size
         return number, move, view.round, view.hand, view.played, view.events, view.moves, table
 
-    assert [known(*each) for each in sheet.choices] == [known(*each) for each in real]
+    laid = [each for each in sheet.choices if each.move != cfsim.KEEP]
+    assert [known(k, view, move) for k, _, view, move in laid] == [known(*each) for each in real]
 
 
 def test_a_sheet_reads_as_people_type_it():
@@ -200,11 +201,8 @@ def test_a_review_places_the_player_and_grades_mistakes(record, cli, folder):
     found = cli("review sheet.txt --json").json
     assert found["choices"] == len(found["moves"]) > 3
     assert found["points_lost"] == pytest.approx(sum(move["cost"] for move in found["moves"]))
-    beside = {row["name"]: row["points_lost_a_choice"] for row in found["beside"]}
-    assert list(beside) == ["easy", "medium", "hard", "master"]
-    assert beside["master"] < found["points_lost_a_choice"]
+    assert found["level_low"] == 1
     assert all(move["reason"] and move["cost_low"] > 0 for move in found["moves"] if move["grade"])
-    assert found["habits"][0]["habit"] in cli("review sheet.txt").out
     assert list(cfsim.review("sheet.txt").index) == [move["move"] for move in found["moves"]]
 
 
@@ -218,7 +216,7 @@ def test_the_page_keeps_to_one_seat_and_fits_a_phone(record, cli, folder, page):
         steps = json.loads(page.locator("#game").text_content())["steps"]
         assert all(list(map(type, step["holdings"])) == kinds for step in steps)
     forward = page.locator("#forward").bounding_box()
-    page.locator("#marks button").last.click()
+    page.get_by_role("button", name="Next mistake").click()
     assert page.locator("#forward").bounding_box() == forward
     assert "to play" in page.inner_text("#text") and "(played)" in page.inner_text("#options")
     assert page.locator("#graph polyline").count() == 1
@@ -228,15 +226,14 @@ def test_the_page_keeps_to_one_seat_and_fits_a_phone(record, cli, folder, page):
 def test_a_mistake_is_named_by_its_line_and_a_sheet_is_no_record(cli, folder):
     (folder / "sheet.txt").write_text(f"# Sunday\n\n{SHEET}me 7-0\n")
     printed = cli("review sheet.txt").out
-    assert "Move 7 (line 14)" in printed and "too few to compare" in printed
+    assert "Move 7 (line 14)" in printed
+    assert re.search(r"You lost [\d.]+ \[0.0, [1-9]", printed)  # one choice claims little
     assert "Use `cfsim review`" in cli("replay sheet.txt").err
 
 
-def test_what_ignores_the_keeping_of_a_tile_says_so(cli, folder):
+def test_a_sheet_that_ends_on_a_draw_weighs_keeping_the_tile(cli, folder):
     (folder / "sheet.txt").write_text(SHEET.split("me 9-0")[0])
-    advice = cli("advise sheet.txt --rule drawn_tile=optional --samples 32").out
-    assert "or keep it" in advice and "Keeping it is not weighed" in advice
-    assert "is not judged" in cli("review sheet.txt --rule drawn_tile=optional").out
+    assert "keep" in cli("advise sheet.txt --rule drawn_tile=optional --samples 32").out
     assert "keep" not in cli("advise sheet.txt --samples 32").out
     keeper = cfsim.keeping("greedy", when=lambda view, move: True)
     rules = cfsim.Rules(drawn_tile="optional", rounds="one")

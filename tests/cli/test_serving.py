@@ -74,7 +74,7 @@ def test_a_request_cannot_make_the_server_open_a_file(engine, folder):
     ]
     requests += [{"history": ["rules: ours.toml", *HISTORY]}, {"history": HISTORY, "rules": "ours"}]
     replies = engine("", *requests)
-    assert [set(reply) for reply in replies] == [{"id", "error"}] * len(requests)
+    assert [set(reply) for reply in replies] == [{"id", "error", "code"}] * len(requests)
     assert "guest.py" not in replies[2]["error"]
     assert not (folder / "ran").exists()
 
@@ -108,6 +108,29 @@ def test_drawing_or_passing_is_worked_out_or_asked_for(engine):
     replies = engine("", stuck, stuck | {"yard": 2}, stuck | {"opponents": [23]})
     assert '"yard"' in replies[0]["error"]
     assert [reply["action"] for reply in replies[1:]] == ["draw", "pass"]
+
+
+def test_values_come_on_request(engine):
+    plain, valued = engine("--strategy greedy", POSITION, POSITION | {"values": True})
+    assert "moves" not in plain and valued["tile"] == plain["tile"]
+    advice = cfsim.advise(**POSITION).summary()
+    assert [(m["tile"], m["on"], m["value"]) for m in valued["moves"]] == [
+        (*move, margin) for move, margin in advice.margin.items()
+    ]
+
+
+def test_each_error_has_its_code_and_names_keys_and_not_options(engine):
+    requests = {
+        "bad_line": POSITION | {"values": "yes"},
+        "bad_strategy": POSITION | {"strategy": "nobody"},
+        "bad_rules": POSITION | {"rules": "nothing"},
+        "bad_position": {"ends": "6 4"},
+        "bad_history": {"history": "left 9-9"},
+        "needs_yard": {"hand": "1-1", "ends": "6 4 4 0"},
+    }
+    replies = engine("", *requests.values())
+    assert [reply["code"] for reply in replies] == list(requests)
+    assert '"hand"' in replies[3]["error"] and "--" not in replies[3]["error"]
 
 
 def test_a_game_is_saved_at_every_move(cli, folder, monkeypatch):

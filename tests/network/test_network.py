@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import cfsim
 from cfsim.cli.bench import checksum
-from cfsim.network.weights import Network
+from cfsim.network.weights import OVERALL, Network
 from cfsim.search.evidence import slots_of
 from cfsim.search.inference import likelihoods
 from cfsim.search.worlds import Worlds
@@ -38,7 +38,8 @@ def test_whole_numbers_give_what_the_floats_were_trained_to():
     for view in views(30):
         position = seated.position_of(view)
         c_function(seated.valuer, 1)(position.address)
-        words = np.concatenate([position["overall"], position["rows"].T[:10].ravel().view("i4")])
+        overall = position["overall"][: OVERALL // 2]
+        words = np.concatenate([overall, position["rows"].T[:10].ravel().view("i4")])
         inputs.append(words.view(np.int16))
         values.append(seated.values(view)[-1])
     floats = learner.values_of(MASTER.network_for(2).floats, np.array(inputs))

@@ -33,7 +33,7 @@ HALVINGS = {
 }
 """By level, the loss that halves a move's chance, in the rules' units.
 
-They are spaced so that each level wins about 72% against the one below: see `scripts/ladder.py`.
+They are spaced so that each level wins about 72% against the one below.
 """
 
 
