@@ -39,6 +39,7 @@ from .strategies.decorators import batch_strategy as batch_strategy
 from .strategies.decorators import strategy as strategy
 from .strategies.keeping import keeping as keeping
 from .strategies.lookup import find_strategy as find_strategy
+from .strategies.tipped import card as card
 from .training.train import Training as Training
 from .training.train import train as train
 from .training.tune import Tuning as Tuning

@@ -142,11 +142,12 @@ def analysis_lines(folder: Path) -> Iterator[Line]:
     result = cfsim.simulate(MAIN_JOB, 2048, threads=1)
 
     def explained(games: int) -> float:
-        return games / cfsim.explain("doubles-first", "greedy", games=games, threads=1).seconds
+        found = cfsim.explain("doubles-first", "greedy", games=games, tips=0, threads=1)
+        return games / found.seconds
 
     for games, pairs in (50_000, 3), (250_000, 1):
         times = ratio(partial(explained, games), two.rate, pairs)
-        yield f"`explain doubles-first greedy`, {games:,} games", _times(times), "0.1×"
+        yield f"`explain doubles-first greedy --tips 0`, {games:,} games", _times(times), "0.1×"
     frames = partial(result.moves, ["cost", "held", "unseen"])
     times = ratio(partial(_a_second, 2048, frames), two.rate, 3)
     yield "move frames with three columns", _times(times), "0.02×"

@@ -2,25 +2,35 @@
 
     python scripts/study.py [--only TABLE ...] [--quick --out FOLDER]
 
-It takes about half an hour of one core. --quick plays only enough to show that the script works.
+It takes about an hour of one core. --quick plays only enough to show that the script works.
 """
 
 import argparse
+import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import study_tables
-from findings import FINDINGS
 from measuring import FRESH_SEED, ROOT, Row, measure
 
 import cfsim
+from cfsim.advice.judge import judge
+from cfsim.cards import standard
+from cfsim.cards.card import Card
+from cfsim.cards.files import card_from_table
+from cfsim.experiments.fitting.showing import choices_by
+from cfsim.files.settings import read_toml
 from cfsim.reports import style
+from cfsim.stats.batches import batch_interval
+from cfsim.strategies.cards import CardStrategy
 
 CHOOSING_SEED = 11
+CARD_GAMES = {2: 80_000, 4: 160_000}  # among four a line gains less, and is harder to find
 
 
 @dataclass(frozen=True)
@@ -37,55 +47,100 @@ class Effort:
     def tables(self) -> Iterator[tuple[str, int]]:
         return product(self.some("standard", "family"), self.some(2, 4))
 
-
-def situations(effort: Effort) -> Iterator[Row]:
-    for name, (a, b), rules, games in effort.some(
-        ("standard", ("doubles-first", "greedy"), "standard", 100_000),
-        ("family", ("doubles-first", "greedy"), "family", 100_000),
-        ("master", ("master", "expert"), "standard", 6000),
-    ):
-        found = cfsim.explain(a, b, games=effort.games(games), rules=rules, seed=CHOOSING_SEED)
-        style.save(found.plot(), effort.out / f"why-{name}.png")
-        for by, frame in ("situation", found.summary()), ("tile", found.by("tile")):
-            for value, row in frame.iterrows():
-                yield {"explanation": name, "by": by, "value": value} | dict(row)
+    def cards(self) -> Iterator[tuple[str, int]]:
+        return product(self.some("pocket", "points"), self.some(2, 4))
 
 
-def findings(effort: Effort) -> Iterator[Row]:
-    """Each one's margin less that of `doubles-first`, in the same seat on the same deals."""
-    fields = effort.some("greedy", "doubles-first", "rule-card", "expert")
-    for finding, (rules, players), field in product(
-        effort.some(*FINDINGS), effort.tables(), fields
-    ):
-        first, second = cfsim.tournament(
-            [finding, "doubles-first"],
-            effort.games(24_000),
-            field=[field] * (players - 1),
-            rules=rules,
-            seed=FRESH_SEED,
-        ).to_dict()["strategies"]
-        sign = 1 if first["name"] == finding.name else -1
-        low, gain, high = sorted(sign * second[f"margin_behind{e}"] for e in ("_low", "", "_high"))
-        about = {"finding": finding.description, "rules": rules, "players": players, "field": field}
-        yield about | {"gain": gain, "gain_low": low, "gain_high": high}
+def card_path(effort: Effort, kind: str, players: int) -> Path:
+    return effort.out / f"{kind}-{players}.toml"
+
+
+def card_at(effort: Effort, kind: str, players: int) -> Card:
+    path = card_path(effort, kind, players)
+    return card_from_table(read_toml(path), path)
+
+
+def lines(effort: Effort) -> Iterator[Row]:
+    """Find the four cards, write their files and pages, and give what each line is worth."""
+    for kind, players in effort.cards():
+        found = cfsim.study(
+            players=players,
+            points=kind == "points",
+            lines=1 if effort.is_quick else None,
+            games=effort.games(CARD_GAMES[players]),
+            seed=CHOOSING_SEED,
+        )
+        path = card_path(effort, kind, players)
+        found.save_card(path, overwrite=True)
+        cfsim.report(found, path.with_suffix(".html"), overwrite=True)
+        if not effort.is_quick:
+            shutil.copy(path, standard.FOLDER)
+        print(f"{path.name} is written", flush=True)
+        for line in found.to_dict()["card"]["lines"]:
+            del line["example"]
+            yield {"kind": kind, "players": players} | line
+
+
+def cards(effort: Effort) -> Iterator[Row]:
+    fields = {"doubles-first": 60_000, "table-card": 60_000, "expert": 100_000, "master": 6000}
+    for (kind, players), (field, games) in product(effort.cards(), effort.some(*fields.items())):
+        row = measure(card_path(effort, kind, players), field, players, effort.games(games))
+        yield {"kind": kind, "field": field} | row
+
+
+def lengths(effort: Effort) -> Iterator[Row]:
+    """Each card cut down to its most valuable lines, and `master`, among `expert`s."""
+    worths = pd.read_csv(effort.out / "lines.csv").set_index(["kind", "players", "text"]).gain
+    for kind, players in effort.cards():
+        sentences = card_at(effort, kind, players).sentences
+        by_worth = sorted(sentences, key=lambda text: -worths[kind, players, text])
+        for count in range(len(sentences) + 1):
+            shorter = cfsim.card([text for text in sentences if text in by_worth[:count]])
+            row = measure(shorter, "expert", players, effort.games(12_000))
+            yield {"kind": kind, "lines": count} | row
+    for players in effort.some(2, 4):
+        yield {"kind": "master"} | measure("master", "expert", players, effort.games(6000))
+
+
+def judged(effort: Effort) -> Iterator[Row]:
+    """What the judge makes of each pocket line, in positions where it decides."""
+    wanted = 2 if effort.is_quick else 60
+    for players in effort.some(2, 4):
+        card = card_at(effort, "pocket", players)
+        views = choices_by(card, cfsim.Rules(), players, FRESH_SEED)
+        leads: list[list[float]] = [[] for _ in card.lines]
+        for view in islice(views, 0, None, 3):
+            own = CardStrategy(card).choose(view)
+            for place, its_leads in enumerate(leads):
+                other = CardStrategy(card.without(place)).choose(view)
+                if other != own and len(its_leads) < wanted:
+                    its_leads.append(judge(view, samples=128).lead(own, other).value)
+            if all(len(each) == wanted for each in leads):
+                break
+        for text, its_leads in zip(card.sentences, leads, strict=True):
+            lead = batch_interval(np.array(its_leads)).named("lead")
+            agrees = float(np.mean(np.array(its_leads) > 0))
+            yield {"players": players, "text": text, "agrees": agrees} | lead
+
+
+def hurrying(effort: Effort) -> Iterator[Row]:
+    """What laying each double at once is worth."""
+    for rules in effort.some("standard", "family"):
+        games = effort.games(100_000)
+        found = cfsim.explain(
+            "doubles-first", "greedy", games=games, tips=0, rules=rules, seed=CHOOSING_SEED
+        )
+        for tile, row in found.by("tile").iterrows():
+            yield {"rules": rules, "tile": tile} | dict(row)
 
 
 def tips(effort: Effort) -> Iterator[Row]:
     for rules, players in effort.tables():
         found = cfsim.study(
-            players=players, rules=rules, games=effort.games(80_000), seed=CHOOSING_SEED
-        ).to_dict()
-        card = {"words": "card", "setting": " | ".join(found["card"].pop("rules"))}
-        for row in [*found["tips"], found["card"] | card]:
+            players=players, rules=rules, lines=1, games=effort.games(80_000), seed=CHOOSING_SEED
+        )
+        for row in found.to_dict()["tips"]:
             yield {"rules": rules, "players": players} | row
-
-
-def cards(effort: Effort) -> Iterator[Row]:
-    for (rules, players), field in product(
-        effort.tables(), effort.some("doubles-first", "rule-card", "expert")
-    ):
-        row = measure("table-card", field, players, effort.games(100_000), rules=rules)
-        yield {"rules": rules, "field": field} | row
 
 
 def keeping(effort: Effort) -> Iterator[Row]:
@@ -154,7 +209,7 @@ def main_job(effort: Effort) -> None:
 
 TABLES = {
     each.__name__.replace("_", "-"): each
-    for each in (situations, findings, tips, cards, keeping, doubles, own_score, luck)
+    for each in (lines, cards, lengths, judged, tips, hurrying, keeping, doubles, own_score, luck)
 }
 
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from cfsim.advice.grading import GRADES, GradedMove, graded, is_choice
 from cfsim.advice.luck import Split, split_of_game, split_of_round
+from cfsim.advice.reasons import Habit, habits_in
 from cfsim.advice.resemblance import levels_like
 from cfsim.advice.sheets import Sheet
 from cfsim.advice.sources import game_in
@@ -147,6 +148,10 @@ class Review(Reported):
         """The lowest and the highest level that the choices resemble."""
         return levels_like(self.choices) if self.choices else None
 
+    @cached_property
+    def habits(self) -> list[Habit]:
+        return habits_in(self.choices)
+
     def to_dict(self) -> dict[str, Any]:
         lowest, highest = self.levels or (None, None)
         return {
@@ -158,7 +163,10 @@ class Review(Reported):
             **self.points_lost_a_choice.named("points_lost_a_choice"),
             "level_low": lowest,
             "level_high": highest,
-            "habits": [],
+            "habits": [
+                {"habit": str(line), "times": times, "points_lost": points_lost}
+                for line, times, points_lost in self.habits
+            ],
             "moves": list(map(_json_of, self.choices)),
         }
 

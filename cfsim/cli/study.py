@@ -1,31 +1,53 @@
 from itertools import count
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import cfsim
-from cfsim.cli.options import Output, PlayFlags, option
+from cfsim.cli.options import Output, PlayFlags, option, switch
 from cfsim.cli.output import present
 from cfsim.errors import CfsimError, notice
+
+_FIELD = "The people you play with: one for all, or one for each."
+_GAMES = "For each figure. More also lengthen the search.  [default: 80,000]"
 
 
 def study(
     how: PlayFlags,
     output: Output,
-    players: Annotated[str, option("--players", "N", "Seats at your table.")] = "4",
-    games: Annotated[str, option("--games", "N", "To measure each tip on.")] = "80,000",
+    players: Annotated[
+        str | None, option("--players", "N", "Seats at your table.  [default: 4]")
+    ] = None,
+    field: Annotated[str | None, option("--field", "LIST", _FIELD)] = None,
+    card: Annotated[
+        str | None, option("--card", "FILE", "Write the card as TOML, to play.")
+    ] = None,
+    lines: Annotated[
+        str | None, option("--lines", "N", "At most.  [default: 5, or 12 with points]")
+    ] = None,
+    points: Annotated[bool, switch("--points", "Give the lines points, to add up.")] = False,
+    games: Annotated[str | None, option("--games", "N", _GAMES)] = None,
     out: Annotated[str | None, option("--out", "FILE", "The page.  [default: study.html]")] = None,
 ) -> None:
-    """Find what helps at your table, and write one page with a card of rules."""
+    """Find the card of rules for your table, and write it as a page to print."""
     from cfsim.files.writing import writable
 
     names = (f"study{f'-{number}' if number > 1 else ''}.html" for number in count(1))
     page = Path(out or next(name for name in names if output.overwrite or not Path(name).exists()))
     if page.suffix.lower() not in (".html", ".htm"):
         raise CfsimError(f"A study is one page, and {page} does not end in .html. Rename it.")
+    if card is not None and Path(card).suffix.lower() != ".toml":
+        raise CfsimError(f"A card is TOML, and {card} does not end in .toml. Rename it.")
     writable(page, overwrite=output.overwrite)
+    if card is not None:
+        writable(card, overwrite=output.overwrite)
 
-    def work() -> Any:
-        found = cfsim.study(players=players, games=games, **how.keywords())
+    def work() -> "cfsim.Study":
+        found = cfsim.study(
+            players=players, field=field, lines=lines, points=points, games=games, **how.keywords()
+        )
+        if card is not None and found.card is not None:
+            found.save_card(card, overwrite=True)
+            notice(f"Wrote {card}")
         cfsim.report(found, page, overwrite=True)
         notice(f"Wrote {page}")
         return found

@@ -79,7 +79,7 @@ class SymbolicView(HasAttributes):
     """
 
     def __init__(self, view: LaneView, rules: Rules | None, luck: Chance) -> None:
-        self._view = view
+        self.lanes = view
         self._known = rules
         self._luck = luck
         self._attributes: dict[str, Value] = {}
@@ -107,7 +107,7 @@ class SymbolicView(HasAttributes):
             flow().throw()
         if inspect.isfunction(getattr(LaneView, name)):
             return Native(partial(self._ask, name))
-        lanes = getattr(self._view, name)
+        lanes = getattr(self.lanes, name)
         if name.endswith("_cost") and self._known:
             lanes = lanes.within(0, total_cost(self._known))
         return number(lanes, bool if name == "can_keep" else int)
@@ -125,7 +125,7 @@ class SymbolicView(HasAttributes):
         checked = self._checked(given)
         key = (name, *(id(value) if is_symbolic(value) else (value,) for value in given.values()))
         if key not in self._answers:
-            lanes = getattr(self._view, name)(*checked)
+            lanes = getattr(self.lanes, name)(*checked)
             self._answers[key] = number(lanes, signature.return_annotation), given
         answer, _ = self._answers[key]
         return answer
@@ -138,11 +138,11 @@ class SymbolicView(HasAttributes):
             by_id[id(given["k"])] = whole_number_in(given["k"], -_FURTHEST_SEAT, _FURTHEST_SEAT)
         for parameter, value in given.items():
             if parameter != "k":
-                by_id[id(value)] = whole_number_in(value, 0, self._view.highest)
+                by_id[id(value)] = whole_number_in(value, 0, self.lanes.highest)
         return [by_id[id(value)] for value in given.values()]
 
     def _random(self) -> Value:
-        return number(self._view.random(self._luck.next_call()), float)
+        return number(self.lanes.random(self._luck.next_call()), float)
 
     def _known_rules(self) -> Rules:
         assert self._known is not None, "a built-in must not list tiles"
@@ -156,27 +156,27 @@ class SymbolicView(HasAttributes):
         return Deferred(tuple, produce, number(tiles.size, int))
 
     def _hand(self) -> Deferred:
-        return self._tiles(self._view.hand)
+        return self._tiles(self.lanes.hand)
 
     def _played(self) -> Deferred:
         flow().notes.add("played")
         if not flow().plan.orders_played:
             disorder = RefusalError("the order of view.played", SIMPLIFY, orders_played=True)
-            return self._tiles(self._view.played, disorder)
+            return self._tiles(self.lanes.played, disorder)
 
         def produce() -> Iterator[Entry]:
-            size = self._view.played.size
-            for back, (high, low) in reversed(list(enumerate(latest_first(self._view)))):
+            size = self.lanes.played.size
+            for back, (high, low) in reversed(list(enumerate(latest_first(self.lanes)))):
                 yield Entry(size > back, Tile._make([number(high, int), number(low, int)]))
 
-        return Deferred(tuple, produce, number(self._view.played.size, int))
+        return Deferred(tuple, produce, number(self.lanes.played.size, int))
 
     def _playable(self) -> Items:
-        numbers = range(self._view.highest + 1)
-        return Items(tuple, (Entry(self._view.playable & 1 << n != 0, n) for n in numbers))
+        numbers = range(self.lanes.highest + 1)
+        return Items(tuple, (Entry(self.lanes.playable & 1 << n != 0, n) for n in numbers))
 
     def _moves(self) -> Value:
-        return () if self._view.moves is None else _Moves(self._view.moves, self._known_rules())
+        return () if self.lanes.moves is None else _Moves(self.lanes.moves, self._known_rules())
 
     def _rules(self) -> Rules:
         flow().notes.add("rules")
@@ -185,9 +185,9 @@ class SymbolicView(HasAttributes):
     def _after(self, move: Value) -> Value:
         if isinstance(move, Cases | Listed):
             return plainly(self._after, move)
-        choice = legal_choice(self._view.moves, move)
+        choice = legal_choice(self.lanes.moves, move)
         if id(move) not in self._afters:
-            lanes = self._view.after(choice)
+            lanes = self.lanes.after(choice)
             self._afters[id(move)] = SymbolicView(lanes, self._known, self._luck), move
         after, _ = self._afters[id(move)]
         return after

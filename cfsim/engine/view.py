@@ -205,6 +205,11 @@ def view_of_lanes(block: Block, players: int, legal: TileSet) -> LaneView:
     return LaneView(block, players, now, LaneMoves(block, legal))
 
 
+def ends_of(view: LaneView) -> list[Numbers]:
+    """The open ends by number, as bit planes."""
+    return list(view._now.board.ends)
+
+
 def latest_first(view: LaneView) -> list[tuple[Number, Number]]:
     """The halves of the tiles played. Past a lane's last one they mean nothing."""
     packed = [*view._now.laid, *view._block.latest][: view._block.tile_count]

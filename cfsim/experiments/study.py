@@ -1,60 +1,76 @@
-"""`study`: what players' tips are worth at one table, and a card of rules fitted to it."""
+"""`study`: the card for one table, and what players' tips are worth there."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
-from cfsim.experiments.cards import MOST_RULES, card_player, fitted_card
+from cfsim.cards.card import MOST_IN_ORDER, MOST_WITH_POINTS
+from cfsim.errors import CfsimError
 from cfsim.experiments.contest import Contest
 from cfsim.experiments.driver import Driver
+from cfsim.experiments.fitting.races import Pace, Track
+from cfsim.experiments.fitting.search import Brief
+from cfsim.experiments.fitting.table_cards import (
+    FoundCard,
+    field_name,
+    fitted_card,
+    measured_card,
+    usual_fields,
+)
+from cfsim.experiments.fitting.worths import gain_in
 from cfsim.experiments.options import PlayOptions, checked
 from cfsim.experiments.tips import Tip, tips_for
+from cfsim.files.text import FilePath
 from cfsim.files.values import whole_number
+from cfsim.files.writing import writable, write_whole
 from cfsim.game import chance
 from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
+from cfsim.reporting import from_reports
 from cfsim.results.figures import Standing
 from cfsim.results.finding import Experiment, ExperimentData, frame_of
+from cfsim.runs.match import addresses
 from cfsim.runs.scores import Measure
 from cfsim.stats.intervals import Estimate
 from cfsim.storage.keepers import Keeper
 from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.lookup import find_strategy
+from cfsim.strategies.cards import CardStrategy
+from cfsim.strategies.lookup import Strategies, find_strategies, find_strategy
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MATTERS = 0.005  # of win rate: less than this is not worth a player's attention
 MOST_GAMES = 10_000_000
+_USUAL_PLAYERS = 4
+_USUAL_GAMES = 80_000
+_GAMES_IN_A_FIELD = {Pace.QUICK: 24_000, Pace.NETWORK: 1000, Pace.PYTHON: 240}
+_SEARCH_GAMES_A_LINE = 10  # for each of `games`
+_MOST_LINES_PAID_FOR = 6
+_POCKET_LINES = 5
+_LINES_WITH_POINTS = 12
 _CHOOSING_SEED = 1
 _CHOOSING_SHARE = 6
-_FITTING_SHARE = 6
-_AMONG = {
-    "greedy": "players who treat a double like any tile",
-    "easy": "players who ignore a tile's cost",
-    "exploit-draws": "players who mind the next player's draws",
-    "blanks-first": "players who go by the pips alone",
-}
 
 
 class TestedTip(Standing):
+    """Its gains are over the same player without the tip, among the same opponents."""
+
+    gain: Estimate
+    win_rate_gain: Estimate
     words: str
     effect: str
-    """"helps", "hurts" or "no gain"."""
+    """One of "helps", "hurts" and "no gain"."""
     setting: str
     strategy: str
     baseline: str
-    among: str
-    """The baseline in words, unless it is the usual one."""
-
-
-class Card(Standing):
-    rules: list[str]
 
 
 class StudyData(ExperimentData, kw_only=True):
     players: int
+    field: str
     tips: list[TestedTip]
-    card: Card | None
+    card: FoundCard | None
 
 
 class Study(Experiment[StudyData]):
@@ -68,62 +84,111 @@ class Study(Experiment[StudyData]):
         """The strategy that follows the card."""
 
     def summary(self) -> pd.DataFrame:
-        """By tip, best first: win_rate and margin with intervals, and the strategy that took it."""
+        """By tip, best first: its gain, win_rate and margin, and the strategy that took it."""
         rows = [{"tip": row.pop("name")} | row for row in self.to_dict()["tips"]]
         return frame_of(rows, "tip")
 
+    def save_card(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Write the card as a TOML file, which plays wherever a strategy may."""
+        if self.data.card is None:
+            raise CfsimError("The study was stopped before it had a card. Run it again.")
+        write_whole(writable(path, overwrite=overwrite), from_reports("cards", "card_file")(self))
+
 
 def study(
-    *, players: int | str = 4, games: int | float | str = 80_000, **options: Unpack[PlayOptions]
+    *,
+    players: int | str | None = None,
+    field: Strategies | None = None,
+    lines: int | str | None = None,
+    points: bool = False,
+    games: int | float | str | None = None,
+    **options: Unpack[PlayOptions],
 ) -> Study:
-    """Give each tip its best parameter, measure it on `games` fresh games, and fit a card."""
-    size = whole_number(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)
-    deals = -(-whole_number(games, "games", 1, MOST_GAMES) // size)
+    """Find the card for a table, and measure it and players' tips on fresh games.
+
+    players: 4 by default, or one more than a `field` of several.
+    field: the people that you play with, one for all or one for each.
+    lines: at most; 5 by default, or 12 with `points`, which are added up and not tried in order.
+    games: for each figure; 80,000 by default, and fewer in a `field`. More lengthen the search.
+    """
+    others = _seats_of(field, players)
+    size = len(others) + 1
+    given = None if games is None else whole_number(games, "games", 1, MOST_GAMES)
     driver = Driver[Keeper](checked(options, PlayOptions))
     tips = tips_for(driver.rules, size)
+    brief = _brief(lines, points, given or _USUAL_GAMES).for_rules(driver.rules)
+    fields = usual_fields(size) if field is None else [others]
+    usual_games = _USUAL_GAMES if field is None else _GAMES_IN_A_FIELD[Track(driver, fields).pace]
+    deals = -(-(given or usual_games) // size)
     tested = list[TestedTip]()
-    card = None
+    found = None
     player = None
-    with driver.working(), driver.until_stopped(len(tips) + MOST_RULES, lambda: tested, "steps"):
-        bar = driver.bar
+    steps = len(tips) + brief.races + 1
+    with driver.working(), driver.until_stopped(steps, lambda: tested, "steps"):
         for tip in tips:
-            tested.append(_tested(driver, tip, size, deals))
-            bar.advance(1)
-        field = [find_strategy("doubles-first")] * (size - 1)
-        rules = fitted_card(driver, field, deals // _FITTING_SHARE, lambda: bar.advance(1))
-        player = card_player(rules)
-        figures = _measured(driver, player, field, deals)
-        card = Card("card", *figures, [rule.words for rule in rules])
+            tested.append(_tested(driver, tip, others, deals))
+            driver.bar.advance(1)
+        card = fitted_card(driver, fields, brief)
+        found = measured_card(driver, card, fields, others, deals)
+        player = CardStrategy(card)
+    words: list[object] = ["study", "--players", size, "--lines", brief.lines]
+    words += ["--points"] if points else []
+    words += [] if field is None else ["--field", addresses(others)]
+    words += [] if given is None else ["--games", given]
     data = StudyData(
-        **driver.facts(deals * size, "study", "--players", size, "--games", deals * size),
+        **driver.facts(deals * size, *words),
         players=size,
-        tips=sorted(tested, key=lambda tip: -tip.win_rate.value),
-        card=card,
+        field=field_name(others),
+        tips=sorted(tested, key=lambda tip: -tip.win_rate_gain.value),
+        card=found,
     )
     return Study(data, player)
 
 
-def _measured(
-    driver: Driver[Any], player: BaseStrategy, field: list[BaseStrategy], deals: int
-) -> tuple[Estimate, Estimate]:
-    contest = Contest(driver, [player], field)
-    contest.play_to(deals)
-    return contest.figure(Measure.WINS), contest.figure(Measure.MARGIN)
+def _seats_of(field: Strategies | None, players: int | str | None) -> list[BaseStrategy]:
+    named = find_strategies("doubles-first" if field is None else field)
+    if players is None:
+        players = len(named) + 1 if len(named) > 1 else _USUAL_PLAYERS
+    seats = whole_number(players, "players", FEWEST_PLAYERS, MOST_PLAYERS) - 1
+    if len(named) not in (1, seats):
+        raise CfsimError(
+            f"The field has {len(named)} players, and the table has {seats} other seats. "
+            "Give one strategy for them all, or one for each."
+        )
+    return named * (seats // len(named))
 
 
-def _tested(driver: Driver[Any], tip: Tip, players: int, deals: int) -> TestedTip:
+def _brief(lines: int | str | None, has_points: bool, games: int) -> Brief:
+    usual = _LINES_WITH_POINTS if has_points else _POCKET_LINES
+    most = MOST_WITH_POINTS if has_points else MOST_IN_ORDER
+    count = usual if lines is None else whole_number(lines, "lines", 1, most)
+    search_games = games * _SEARCH_GAMES_A_LINE * min(count, _MOST_LINES_PAID_FOR)
+    return Brief(count, has_points, search_games).with_passes()
+
+
+def _tested(driver: Driver[Any], tip: Tip, field: Sequence[BaseStrategy], deals: int) -> TestedTip:
     best, *others = candidates = list(map(find_strategy, tip.candidates))
-    field = [find_strategy(tip.baseline)] * (players - 1)
     if others:
         seed = chance.sub_seed(driver.seed, _CHOOSING_SEED)
-        contest = Contest(driver, candidates, field, seed=seed)
-        contest.play_to(deals // _CHOOSING_SHARE + 1)
-        best = candidates[contest.ranked(Measure.WINS)[0]]
-    wins, margin = _measured(driver, best, field, deals)
+        choosing = Contest(driver, candidates, field, seed=seed)
+        choosing.play_to(deals // _CHOOSING_SHARE + 1)
+        best = candidates[choosing.ranked(Measure.WINS)[0]]
+    contest = Contest(driver, [best, find_strategy(tip.baseline)], field)
+    contest.play_to(deals)
+    gain, wins = gain_in(contest, 0, 1)
     effect = "no gain"
-    par = 1 / players
-    if not wins.low <= par <= wins.high and abs(wins.value - par) >= MATTERS:
-        effect = "helps" if wins.value > par else "hurts"
+    if wins.sign and abs(wins.value) >= MATTERS:
+        effect = "helps" if wins.sign > 0 else "hurts"
     values = {name: "all" if v is None else f"{v:g}" for name, v in best.params.items()}
-    about = tip.words, effect, tip.setting.format(**values), best.address, tip.baseline
-    return TestedTip(tip.name, wins, margin, *about, _AMONG.get(field[0].name, ""))
+    return TestedTip(
+        name=tip.name,
+        win_rate=contest.figure(Measure.WINS),
+        margin=contest.figure(Measure.MARGIN),
+        gain=gain,
+        win_rate_gain=wins,
+        words=tip.words,
+        effect=effect,
+        setting=tip.setting.format(**values),
+        strategy=best.address,
+        baseline=tip.baseline,
+    )

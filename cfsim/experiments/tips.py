@@ -12,7 +12,7 @@ _WEIGHTS = 0.5, 1, 2, 4, 8, 20
 
 @dataclass(frozen=True)
 class Tip:
-    """One seat takes the advice, as the best of `candidates`. The others play `baseline`."""
+    """One seat takes the advice, as the best of `candidates`. Without it, it plays `baseline`."""
 
     name: str
     words: str

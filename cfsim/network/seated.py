@@ -8,9 +8,10 @@ import numpy as np
 from numba.core.typing import Signature
 
 from cfsim.arrays import Array
-from cfsim.engine.kernels import set_kernel
+from cfsim.engine.kernels import set_kernel, state_at
 from cfsim.engine.layout import SPARE_ROWS, layout
 from cfsim.engine.state import Policy, bits_of, tile_words
+from cfsim.engine.stepping import Turn
 from cfsim.engine.turns import busy_blocks
 from cfsim.engine.view import random_in
 from cfsim.game.rules import Rules
@@ -84,6 +85,12 @@ class SeatedNetwork:
         position = self.position_of(view)
         c_function(self.valuer, 1)(position.address)
         return np.asarray(position["values"][: len(view.moves)] * points_per_value(self.rules))
+
+    def values_at(self, turn: Turn, lanes: Array) -> Array:
+        """Give `values` by lane and by the move's number. An illegal move has 0."""
+        values = np.zeros((len(lanes), 2 * len(self.rules.tiles)))
+        _lane_valuer(self.rules.set)(turn.state.address, self.model, self.valuer, lanes, values)
+        return values * points_per_value(self.rules)
 
 
 @unchecked
@@ -163,6 +170,25 @@ def _choose(state: KernelStruct) -> None:
 def _chooser(highest: int) -> Kernel:
     signature = numba.void(layout(highest).numba_type)
     return with_positions(_choose, signature, highest, as_c=True)
+
+
+def _value_lanes(address: int, model: int, valuer: int, lanes: Array, values: Array) -> None:
+    state = state_at(address)
+    position = _new_position()
+    position.model = model
+    position.wanted = EVERY_MOVE
+    for k in range(len(lanes)):
+        take_up_lane(position, state, lanes[k])
+        call_at(valuer, position)
+        for place in range(position.move_count):
+            values[k, position.moves[place]] = position.values[place]
+
+
+@cache
+def _lane_valuer(highest: int) -> Kernel:
+    number = numba.int64
+    signature = numba.void(number, number, number, number[::1], numba.float64[:, ::1])
+    return with_positions(_value_lanes, signature, highest)
 
 
 def with_positions(

@@ -5,16 +5,15 @@ from __future__ import annotations
 import textwrap
 from typing import TYPE_CHECKING
 
-from cfsim.experiments.explain.examples import Example
+from cfsim.experiments.examples import Example
 from cfsim.experiments.explain.explanation import ExplanationData, Group, Share
 from cfsim.experiments.explain.suggesting import Suggestion
-from cfsim.game.events import Event
 from cfsim.game.rules import Rules
 from cfsim.notation.tiles import parse_tiles
 from cfsim.reports import style
-from cfsim.reports.arranging import arrange
 from cfsim.reports.base import ExperimentReport, Listing, Picture
-from cfsim.reports.dominoes import Drawing
+from cfsim.reports.cards import glossary, lines_grid
+from cfsim.reports.examples import position_drawing, position_text
 from cfsim.reports.grids import (
     INTERVALS,
     NO_DEAL_DIFFERED,
@@ -26,7 +25,6 @@ from cfsim.reports.grids import (
 )
 from cfsim.results.finding import Panels
 from cfsim.stats.intervals import Estimate
-from cfsim.words import spaced
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -52,11 +50,24 @@ class ExplanationReport(ExperimentReport[ExplanationData]):
             rows.append([f"unexplained: {self._other_causes}", "", points(data.unexplained, "+")])
         rows.append(["the gap: A's margin less B's", "", points(data.gap, "+")])
         note = (
-            f"{INTERVALS} The situations were found on other deals.\n"
-            "A worth is a hint, not a promise: it is the gain on A's path, with B playing on."
+            f"{INTERVALS} A choice counts under the first line on which A's move beats B's.\n"
+            "A part is the gain on A's path, with B playing on."
         )
-        headers = ["situation", "times a game", "points a game"]
-        return [Grid.of(sides), Grid(headers, rows, note=note)]
+        headers = ["where A does this, and B does not", "times a game", "points a game"]
+        parts = Grid(headers, rows, "The gap, in parts", note)
+        return [*self._tips_grids(), Grid.of(sides), parts]
+
+    def _tips_grids(self) -> list[Grid]:
+        tips = self.data.tips
+        if not tips:
+            return []
+        b = self.data.strategies[1].name
+        notes = [
+            f"An earlier tip comes first, and {b} settles any tie. Each gain is that of all the "
+            "tips over all but this one,\nas played on fresh deals.",
+            *glossary([tip.text for tip in tips]),
+        ]
+        return [lines_grid(tips, f"Tips for {b}", "\n".join(notes))]
 
     def details(self) -> list[Grid]:
         return [
@@ -78,7 +89,7 @@ class ExplanationReport(ExperimentReport[ExplanationData]):
             for number, group in enumerate(self.data.groups, 1)
             if group.example
         ]
-        return Listing("A typical position of each", lines)
+        return Listing("A position from each part", lines)
 
     def pictures(self) -> list[Picture]:
         return [
@@ -97,8 +108,9 @@ class ExplanationReport(ExperimentReport[ExplanationData]):
 
     def verdict(self) -> str:
         text = self._about_the_gap()
+        b = self.data.strategies[1].name
         if self.data.suggestion is not None:
-            text += f"\n{_suggested(self.data.suggestion, self.data.strategies[1].name)}"
+            return f"{text}\n{_suggested(self.data.suggestion, b)}"
         return text
 
     def _about_the_gap(self) -> str:
@@ -117,11 +129,15 @@ class ExplanationReport(ExperimentReport[ExplanationData]):
                 f"The gap between {a} and {b} is within chance: {points(gap, '+')} points a game."
             )
         side = "ahead of" if gap.sign > 0 else "behind"
+        text = f"{a} is {side} {b} by {size_of(gap)} points a game."
+        if data.with_tips is not None:
+            best = max(data.tips, key=lambda tip: tip.gain.value)
+            them = "the tip" if len(data.tips) == 1 else f"the {len(data.tips)} tips"
+            gain = points(data.with_tips.gain, "+")
+            return f"{text} With {them}, {b} gains {gain}. Most useful: {best.text}"
         largest = max(data.groups, key=lambda group: group.worth.value * gap.sign)
-        return (
-            f"{a} is {side} {b} by {size_of(gap)} points a game. The largest part, "
-            f"{abs(largest.worth.value):.1f}, is this: {largest.when}."
-        )
+        words = largest.when.rstrip(".")
+        return f"{text} The largest part, {abs(largest.worth.value):.1f}, is this: {words}."
 
     def figure(self, on: Panels = None) -> Figure:
         """Draw the worth by situation, by A's tile and by hand size."""
@@ -160,11 +176,9 @@ def _worth_text(row: Share | Group) -> str:
 def _suggested(found: Suggestion, b: str) -> str:
     if not found.rules:
         return f"No simple rule surely helps {b}, so {found.file} plays as it does."
-    rules = "".join(f"\n  {number}. {words}" for number, words in enumerate(found.rules, 1))
     return (
-        f"{found.file} is {b} with these rules:{rules}\nOn fresh deals it gains "
-        f"{points(found.gain, '+')} points a game, and {percent(found.win_rate_gain, '+', '')} "
-        "percentage points of wins."
+        f"{found.file} is {b} with these tips. It wins {percent(found.win_rate_gain, '+', '')} "
+        "more games in 100."
     )
 
 
@@ -176,25 +190,11 @@ def _draw_worths(ax: Axes, worths: dict[str, Estimate]) -> None:
 
 
 def _example_text(example: Example) -> str:
-    facts = [f"hand {example.hand}", f"ends {example.ends}"]
-    if example.toes:
-        facts.append(f"{example.toes} to fill on {example.foot}-{example.foot}")
-    facts += [f"others hold {spaced(example.opponents)}", f"yard {example.yard}"]
-    return f"{'; '.join(facts)}. A plays {example.a}, and B {example.b}."
+    return f"{position_text(example)}. A plays {example.a}, and B {example.b}."
 
 
 def _example_svg(example: Example, rules: Rules) -> str:
-    events = []
-    for play in example.plays:
-        tile, _, on = play.partition(" on ")
-        events.append(Event(None, "play", parse_tiles(tile, rules.set)[0], int(on) if on else None))
-    drawing = Drawing(arrange(events, rules))
-    drawing.caption(f"Open ends: {example.ends}")
-    if example.toes:
-        drawing.caption(f"{example.foot}-{example.foot} needs {example.toes} more")
-    others = spaced(example.opponents)
-    drawing.caption(f"Others hold {others}; the yard holds {example.yard}. The hand:")
-    drawing.row(parse_tiles(example.hand, rules.set))
+    drawing = position_drawing(example, rules)
     for side, move in ("A", example.a), ("B", example.b):
         drawing.caption(f"{side} plays {move}:")
         drawing.row(parse_tiles(move.partition(" on ")[0], rules.set))

@@ -1,12 +1,37 @@
 """Why one move is better than another."""
 
 from cfsim.advice.judge import Judgement
-from cfsim.advice.reasons import reason_for
-from cfsim.game.tiles import KEEP, Move
+from cfsim.advice.reasons import line_between
+from cfsim.cards.lines import Line
+from cfsim.cards.outlook import outlook_of
+from cfsim.cards.vocabulary import FORMS, Sum
+from cfsim.game.tiles import Move
+from cfsim.game.view import View
+from cfsim.words import listed
 
 
 def reason(judged: Judgement, worse: Move) -> str:
-    if KEEP in (judged.best, worse):
+    line = line_between(judged.view, judged.best, worse)
+    if line is None:
         return "No simple rule sets them apart."
-    words = reason_for(judged.view, judged.best, worse).words
-    return f"{words[0].upper()}{words[1:]}."
+    return f"A rule of thumb: {line} {contrast(line, judged.view, judged.best, worse)}"
+
+
+def contrast(line: Line, view: View, better: Move, worse: Move) -> str:
+    """Say how a line tells two moves apart in this position."""
+    concern = line.concern
+    good = outlook_of(view, better)
+    bad = outlook_of(view, worse)
+    counts = concern.amount(good), concern.amount(bad)
+    differing = concern.numbers(good) ^ concern.numbers(bad)
+    numbers = [str(n) if n else "blank" for n in range(view.highest + 1) if differing >> n & 1]
+    cause = f" (the {listed(numbers)})" if numbers and concern.test_count else ""
+    match FORMS[concern.form].sum:
+        case Sum.COST:
+            return f"{better.tile} costs {counts[0]}, and {worse.tile} costs {counts[1]}."
+        case Sum.ANY if line.weight > 0:
+            return f"{better} does that{cause}, and {worse} does not."
+        case Sum.ANY:
+            return f"{worse} breaks that rule{cause}, and {better} does not."
+        case _:
+            return f"The count is {counts[0]} after {better}, and {counts[1]} after {worse}{cause}."

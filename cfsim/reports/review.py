@@ -10,11 +10,13 @@ from cfsim.game.tiles import KEEP
 from cfsim.game.view import View
 from cfsim.reports.advice import move_words, whose_play
 from cfsim.reports.base import Report
+from cfsim.reports.cards import glossary
 from cfsim.reports.grids import Grid, points
 from cfsim.reports.reasons import reason
 from cfsim.strategies.builtin.levels import HALVINGS
 from cfsim.words import counted, spaced
 
+_HABITS_SHOWN = 3
 _PARTS = """Margin is the others' mean points minus yours. The deal is what your hand was worth at
 your first move. Your choices are set against master's moves. Luck is the rest: the draws, what
 was hidden, and the others' play."""
@@ -45,7 +47,16 @@ class ReviewReport(Report[Review]):
         if review.choices:
             notes.append(whose_play(review.choices[0].judgement.lineup))
         headers = ["", "margin", "the deal", "choices", "luck"]
-        return [Grid(headers, rows, "Was it luck?", "\n".join(notes))]
+        return [Grid(headers, rows, "Was it luck?", "\n".join(notes)), *self._habits()]
+
+    def _habits(self) -> list[Grid]:
+        habits = self.result.habits[:_HABITS_SHOWN]
+        if not habits:
+            return []
+        rows = [[str(line), str(times), f"{lost:.1f}"] for line, times, lost in habits]
+        meanings = "\n".join(glossary([row[0] for row in rows]))
+        title = "The rules of thumb that it cost most to break"
+        return [Grid(["rule", "times", "points"], rows, title, meanings)]
 
     def text(self) -> str:
         review = self.result

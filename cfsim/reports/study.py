@@ -3,71 +3,126 @@
 from __future__ import annotations
 
 import textwrap
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from cfsim.cards.card import Card
 from cfsim.experiments.study import StudyData
 from cfsim.reports import style
-from cfsim.reports.base import ExperimentReport, Listing
+from cfsim.reports.base import ExperimentReport
+from cfsim.reports.cards import glossary, instructions, lines_grid
+from cfsim.reports.examples import position_drawing
 from cfsim.reports.grids import (
     INTERVALS,
     Grid,
-    figure_columns,
     percent,
     points,
 )
 from cfsim.results.finding import Panels
-from cfsim.stats.intervals import Estimate
+from cfsim.words import listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_TEXT_WIDTH = 100
 _EFFECT_COLOURS = {"helps": style.BLUE, "hurts": style.RED, "no gain": "#999999"}
+
+
+class DrawnLine(NamedTuple):
+    text: str
+    worth: str
+    choice: str
+    svg: str
 
 
 class StudyReport(ExperimentReport[StudyData]):
     template = "study.html"
 
     def conditions(self) -> str:
-        return self.usual_conditions(f"{self.data.players} players", of_games=" for each tip")
+        return self.usual_conditions(f"{self.data.players} players", of_games=" for each figure")
 
     def grids(self) -> list[Grid]:
-        tips = self.data.tips
-        columns = {"tip": [tip.words for tip in tips], "effect": [tip.effect for tip in tips]}
-        even = 1 / self.data.players
-        note = f"{INTERVALS} One seat takes the tip. Without it, it would win {even:.1%}."
-        return [Grid.of(columns | figure_columns(tips), note=note)]
+        return [*self._card_grids(), self._tips_grid()]
 
-    def listing(self) -> Listing:
-        rules = self.data.card.rules if self.data.card else []
-        title = "The card. A later rule only breaks ties; last, play your dearest tile."
-        return Listing(title, [f"{number}. {words}" for number, words in enumerate(rules, 1)])
+    def _card_grids(self) -> list[Grid]:
+        card = self.data.card
+        if card is None or not card.lines:
+            return []
+        worth = (
+            f"Each line's worth is the card's gain over the card without it, among {self.rival}."
+        )
+        notes = [self.instructions, *self.glossary, worth]
+        return [lines_grid(card.lines, "The card", "\n".join(map(_filled, notes)))]
+
+    def _tips_grid(self) -> Grid:
+        data = self.data
+        rows = [
+            [tip.words, tip.effect, percent(tip.win_rate), percent(tip.win_rate_gain, "+", "")]
+            for tip in data.tips
+        ]
+        if data.card:
+            rows.insert(0, ["(The whole card)", "", percent(data.card.win_rate), ""])
+        note = f"{INTERVALS} The gain is over the same player without the tip."
+        headers = ["tip", "effect", "win rate", "gain, in 100 games"]
+        return Grid(headers, rows, f"Players' tips, among {data.field}", note)
+
+    @property
+    def rival(self) -> str:
+        """The opponents among whom the lines were measured."""
+        return self.data.card.against[0].name if self.data.card else ""
+
+    @property
+    def instructions(self) -> str:
+        return instructions(Card.read(self.data.card.rules if self.data.card else []))
+
+    @property
+    def glossary(self) -> list[str]:
+        return glossary(self.data.card.rules if self.data.card else [])
+
+    def drawn_lines(self) -> list[DrawnLine]:
+        rules = self.result.rules
+        drawn = []
+        for line in self.data.card.lines if self.data.card else []:
+            worth = f"Worth {points(line.gain, '+')} points a game."
+            shown = line.example
+            choice = f"Here play {shown.a}, and not {shown.b}." if shown else ""
+            svg = position_drawing(shown, rules).svg(rules.set) if shown else ""
+            drawn.append(DrawnLine(line.text, worth, choice, svg))
+        return drawn
+
+    def card_verdict(self) -> str:
+        data = self.data
+        if data.card is None:
+            return ""
+        wins = [
+            f"{percent(each.win_rate)} of games among {each.name}" for each in data.card.against
+        ]
+        start = "With the card you win"
+        if not data.card.lines:
+            start = "No line surely beats playing the dearest tile, which wins"
+        return f"{start} {listed(wins)}. An even share is {1 / data.players:.1%}."
 
     def verdict(self) -> str:
-        data = self.data
-        helpful = [tip for tip in data.tips if tip.effect == "helps"]
-        text = "No tip surely helps at this table."
+        helpful = [tip for tip in self.data.tips if tip.effect == "helps"]
+        tips = "No tip surely helps at this table."
         if helpful:
-            text = f"{len(helpful)} of {len(data.tips)} tips help at this table."
-        if data.card:
-            text += (
-                f" With the card you win {percent(data.card.win_rate)} of games, by a margin of "
-                f"{points(data.card.margin, '+')}, among players who lay doubles first and then "
-                f"their dearest tile. An even share is {1 / data.players:.1%}."
-            )
-        return text
+            tips = f"{len(helpful)} of {len(self.data.tips)} tips help at this table."
+        return f"{self.card_verdict()} {tips}".strip()
 
     def figure(self, on: Panels = None) -> Figure:
         """Draw what each tip does to the chance of winning."""
         tips = self.data.tips
         figure, (ax,) = style.stacked(1 + 0.42 * len(tips), caption=self.caption, on=on)
-        even = 1 / self.data.players
-        gains = {tip.name: Estimate(*(rate - even for rate in tip.win_rate)) for tip in tips}
+        gains = {tip.name: tip.win_rate_gain for tip in tips}
         style.bars(ax, gains, [_EFFECT_COLOURS[tip.effect] for tip in tips])
         ax.set_yticks(range(len(gains)), [textwrap.fill(tip.words, 44) for tip in tips], size=9)
         ax.set_xlabel("change in the share of games won")
         style.as_percent(ax.xaxis)
         style.title(ax, "What each tip is worth")
         return figure
+
+
+def _filled(text: str) -> str:
+    return textwrap.fill(text, _TEXT_WIDTH)
 
 
 REPORT = StudyReport

@@ -29,9 +29,17 @@ class Noter(ABC):
     only_chosen: ClassVar[bool] = False
     """Whether it needs columns only for the moves that are made."""
 
-    def __init__(self, setup: Setup, columns: MoveMeasures, ways: Sequence[Way]) -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        columns: MoveMeasures,
+        strategies: Sequence[BaseStrategy],
+        ways: Sequence[Way],
+    ) -> None:
         self.setup = setup
         self.columns = columns
+        self.strategies = strategies
+        """The entrants, and then any bystanders."""
         self.ways = ways
 
     @abstractmethod
@@ -80,7 +88,7 @@ class WatchedBackend(EngineBackend):
         engine = Engine(setup.rules, setup.players, self._policies, stops_at=kind.stops_at)
 
         def play(deals: Array, entrants_at: Array) -> tuple[Array, object]:
-            noter = kind(setup, self._columns, self._ways)
+            noter = kind(setup, self._columns, self._entrants, self._ways)
 
             def see(turn: Turn) -> None:
                 # To keep a history, the engine waits at other places too.

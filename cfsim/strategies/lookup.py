@@ -10,10 +10,11 @@ from cfsim.errors import CfsimError, suggestion
 from cfsim.files.formats import STRATEGY
 from cfsim.files.settings import read_toml
 from cfsim.files.text import FilePath
-from cfsim.files.values import plain_name, typed_value
+from cfsim.files.values import plain_keys, plain_name, typed_value
 from cfsim.strategies.addresses import Address, address_in, pieces, with_seats
 from cfsim.strategies.base import BaseStrategy, Strategy
 from cfsim.strategies.builtin.catalogue import ALIASES, built_ins
+from cfsim.strategies.cards import CardStrategy, card_from_file
 from cfsim.strategies.decorators import strategy
 from cfsim.strategies.defined import Definition
 from cfsim.strategies.members import strategy_from_python
@@ -27,7 +28,8 @@ Strategies = StrategyLike | Iterable[StrategyLike]
 """One or several. Text may list several, with commas."""
 
 ENTRY_POINT_GROUP = "cfsim.strategies"
-_KINDS = {kind.kind: kind for kind in [WeightsStrategy]}  # those that a run can store whole
+_STORED_WHOLE: list[type[BaseStrategy]] = [CardStrategy, WeightsStrategy]
+_KINDS = {kind.kind: kind for kind in _STORED_WHOLE}
 
 
 def find_strategy(wanted: StrategyLike) -> BaseStrategy:
@@ -158,8 +160,11 @@ def _loaded_from(path: Path, member: str | None) -> BaseStrategy:
 
 
 def _from_toml(path: Path) -> BaseStrategy:
-    """Read a file of weights; or one with `strategy = "…"` and `[parameters]`, as `tune` writes."""
-    table = STRATEGY.contents(read_toml(path), path)
+    """Read a card; or weights; or `strategy = "…"` and `[parameters]`, as `tune` writes."""
+    stored = read_toml(path)
+    if "lines" in map(plain_name, stored):
+        return card_from_file(plain_keys(stored.items(), str(path)), path)
+    table = STRATEGY.contents(stored, path)
     if "strategy" not in table:
         weights = weights_from_table(table, path)
         weights.home = str(path)

@@ -15,7 +15,7 @@ Scalar = int | float | str | None
 class StoredStrategy(msgspec.Struct):
     name: str
     kind: str
-    """One of "built-in", "weights", "network" and "code"."""
+    """One of "built-in", "card", "weights", "network" and "code"."""
     parameters: dict[str, Any]
     source: str
     """Its code, and then the values that it reads. Empty if that is not known."""

@@ -67,9 +67,8 @@ def test_a_lead_among_five_is_worth_what_play_shows():
 
 
 def test_named_opponents_are_played_against_and_named(cli):
-    line = (
-        "advise --hand 9-4,6-2,3-0,5-1,4-3,8-7,7-2,5-5 --ends 6,4,1,0 --opponents 15 --samples 256"
-    )
+    hand = "9-4,6-2,3-0,5-1,4-3,8-7,7-2,5-5"
+    line = f"advise --hand {hand} --ends 6,4,1,0 --opponents 15 --samples 256"
     usual = cli(f"{line} --json").json
     weak = cli(f"{line} --against random --json").json
     assert (usual["against"], weak["against"]) == (["master"], ["random"])

@@ -10,9 +10,10 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from cfsim.cards.lines import Line
+from cfsim.cards.outlook import outlook_from
 from cfsim.experiments.contest import Contest
 from cfsim.experiments.driver import Driver
-from cfsim.experiments.explain.examples import example_of
 from cfsim.experiments.explain.explanation import (
     Explanation,
     ExplanationData,
@@ -20,14 +21,20 @@ from cfsim.experiments.explain.explanation import (
     Share,
 )
 from cfsim.experiments.explain.frames import ChoiceSource
-from cfsim.experiments.explain.situations import Situation, situations_in
-from cfsim.experiments.explain.suggesting import suggest as find_suggestion
-from cfsim.experiments.explain.suggesting import suggestion_path
+from cfsim.experiments.explain.parts import example_among, lines_for, part_of
+from cfsim.experiments.explain.suggesting import (
+    MOST_TIPS,
+    Suggestion,
+    Tipster,
+    suggestion_path,
+    suggestion_text,
+)
 from cfsim.experiments.explain.sums import WorthSums
 from cfsim.experiments.explain.worths import Choices
 from cfsim.experiments.options import StoredOptions, checked
 from cfsim.files.text import FilePath
 from cfsim.files.values import whole_number
+from cfsim.files.writing import write_whole
 from cfsim.game import chance
 from cfsim.game.game import MOST_GAMES
 from cfsim.runs import scores
@@ -41,9 +48,10 @@ from cfsim.storage.keepers import ExperimentFolder
 from cfsim.strategies.lookup import Finder, Strategies, StrategyLike
 
 _FINDING_SEED = 1
-_MOST_FOUND_IN = 120_000  # choices, in which situations are looked for
+_MOST_FOUND_IN = 40_000  # choices, in which the parts are looked for
 _GAMES = {"vector": 50_000, "costly": 2000, "searching": 40}
 _MOST_KEPT = 150_000  # choices
+_OTHER_CHOICES = "Any other choice."
 
 
 def explain(
@@ -52,6 +60,7 @@ def explain(
     field: Strategies | None = None,
     games: int | float | str | None = None,
     *,
+    tips: int | str = MOST_TIPS,
     suggest: FilePath | None = None,
     overwrite: bool = False,
     keep_order: bool = False,
@@ -61,7 +70,8 @@ def explain(
 
     field: the other seats; by default one, which is B.
     games: 50,000 by default, and fewer for slow strategies.
-    suggest: a .py file to write, with B and the few rules that recover most of the gap.
+    tips: how many to look for, at most. They are lines that B gains by following.
+    suggest: a .py file to write, with B and the tips. They are then looked for ten times as long.
     overwrite: replace that file.
     keep_order, options: as in `simulate`, but for `python`.
     """
@@ -69,6 +79,7 @@ def explain(
     pair = [finder.one(a), finder.one(b)]
     others = finder.many(field or []) or pair[1:]
     count = None if games is None else whole_number(games, "games", 1, MOST_GAMES)
+    most_tips = whole_number(tips, "tips", 0, MOST_TIPS)
     path = None if suggest is None else suggestion_path(suggest, pair[1], overwrite=overwrite)
     keeper_at = partial(ExperimentFolder, "explain")
     driver = Driver(checked(options, StoredOptions), keeper_at, keep_order=keep_order)
@@ -89,8 +100,13 @@ def explain(
             replace(contest.setup, seed=chance.sub_seed(driver.seed, _FINDING_SEED)),
             source.match.entrants,
         )
-        found_in = _first_choices(driver, ChoiceSource(elsewhere, pair[1]), deals)
-        account = _Account(contest, situations_in(found_in))
+        found_in, rough_gap = _first_choices(driver, ChoiceSource(elsewhere, pair[1]), deals)
+        paused = time.perf_counter()
+        tipster = Tipster(driver, pair, others, count)
+        card = tipster.search(most_tips, rough_gap, is_thorough=path is not None)
+        tested_tips, with_tips = tipster.tested(card)
+        started += time.perf_counter() - paused
+        account = _Account(contest, lines_for(found_in, card.lines, driver.rules))
         with driver.until_stopped(deals * players, lambda: contest.deals):
             # B's own table advances the progress bar.
             for batch in driver.workers.play(backend, range(deals), Detail.GAMES):
@@ -104,9 +120,12 @@ def explain(
         figures = contest.pair_figures()
         suggestion = None
         if path and not driver.interrupted:
-            gap = figures["margin_lead"].value
-            suggestion = find_suggestion(driver, pair, others, gap, deals, path)
+            write_whole(path, suggestion_text(card, pair[1], path))
+            none = Estimate.exactly(0.0)
+            gains = (with_tips.gain, with_tips.win_rate_gain) if with_tips else (none, none)
+            suggestion = Suggestion(str(path), card.sentences, *gains)
         words = ["explain", pair[0].address, pair[1].address, "--games", count]
+        words += [] if most_tips == MOST_TIPS else ["--tips", most_tips]
         data = ExplanationData(
             **driver.facts(contest.deals * players, *words, "--field", addresses(others)),
             **figures,
@@ -116,29 +135,37 @@ def explain(
             groups=groups,
             by=account.shares(),
             seconds=seconds,
+            tips=tested_tips,
+            with_tips=with_tips,
             suggestion=suggestion,
         )
         return driver.kept(Explanation(data, source))
 
 
-def _first_choices(driver: Driver[Any], source: ChoiceSource, deals: int) -> Choices:
+def _first_choices(driver: Driver[Any], source: ChoiceSource, deals: int) -> tuple[Choices, float]:
+    """Give the choices of the first few deals, and what they are worth in points a game."""
+    setup = source.match.setup
     parts: list[Choices] = []
+    played = 0
     for batch in driver.workers.play_evenly(source.backend(), range(deals)):
         parts += batch.notes
+        played += len(batch.deals)
         if sum(map(len, parts)) >= _MOST_FOUND_IN:
             break
-    return Choices.joined(parts).in_order(most=_MOST_FOUND_IN)
+    choices = Choices.joined(parts)
+    gap = choices.worth.sum() / (played * Measure.MARGIN.scale(setup))
+    return choices.in_order(most=_MOST_FOUND_IN), float(gap)
 
 
 class _Account:
     """The measured deals."""
 
-    def __init__(self, contest: Contest, situations: Sequence[Situation]) -> None:
+    def __init__(self, contest: Contest, lines: Sequence[Line]) -> None:
         self._contest = contest
-        self._situations = situations
+        self._lines = lines
         self._setup = contest.setup
         rules = self._setup.rules
-        sizes = {"situation": len(situations), "tile": len(rules.tiles)}
+        sizes = {"part": len(lines) + 1, "tile": len(rules.tiles)}
         sizes |= {"hand_size": len(rules.tiles), "round": rules.round_count}
         self._sums = {name: WorthSums(self._setup, size) for name, size in sizes.items()}
         self._left_over = PairedSums.empty(1)
@@ -153,9 +180,9 @@ class _Account:
             self._contest.tables[1].by_deal(deals),
         ]
         groups = {
-            "situation": sum(k * each.holds(choices) for k, each in enumerate(self._situations)),
+            "part": part_of(choices, self._lines, self._setup.rules),
             "tile": choices.a // 2,
-            "hand_size": choices["hand_size"].astype(int),
+            "hand_size": outlook_from(choices.a_facts, self._setup.rules).hand_size,
             "round": choices.round,
         }
         worths = np.bincount(choices.game // players - deals.start, choices.worth, len(deals))
@@ -177,16 +204,19 @@ class _Account:
         return mean_interval(moments, -most, most, step=self._setup.small_difference)
 
     def groups(self, match: Match, found_in: Choices) -> list[Group]:
-        sums = self._sums["situation"]
-        groups = []
-        for k in sums.met():
-            situation = self._situations[k]
-            index = situation.typical
-            example = None if index is None else example_of(match, found_in, index)
-            groups.append(
-                Group(situation.words, sums.times(k), sums.worth(k), example, sums.differed(k))
+        sums = self._sums["part"]
+        names = [*map(str, self._lines), _OTHER_CHOICES]
+        parts = part_of(found_in, self._lines, self._setup.rules)
+        return [
+            Group(
+                when=names[k],
+                times=sums.times(k),
+                worth=sums.worth(k),
+                example=example_among(match, found_in.taking(parts == k)),
+                differed=sums.differed(k),
             )
-        return sorted(groups, key=lambda group: -abs(group.worth.value))
+            for k in sums.met()
+        ]
 
     def shares(self) -> dict[str, list[Share]]:
         tiles = self._setup.rules.tiles
@@ -201,5 +231,5 @@ class _Account:
                 for k in sums.met()
             ]
             for name, sums in self._sums.items()
-            if name != "situation"
+            if name != "part"
         }

@@ -12,10 +12,11 @@ import numpy as np
 
 from cfsim.errors import CfsimError
 from cfsim.experiments.contest import PairData
-from cfsim.experiments.explain.examples import Example
+from cfsim.experiments.examples import Example
 from cfsim.experiments.explain.frames import ChoiceSource
 from cfsim.experiments.explain.suggesting import Suggestion
 from cfsim.experiments.explain.sums import WorthSums
+from cfsim.experiments.fitting.worths import Gain, TestedLine
 from cfsim.results.finding import Experiment, frame_of
 from cfsim.runs.choosing import backend_for
 from cfsim.runs.match import Match
@@ -55,6 +56,9 @@ class ExplanationData(PairData, kw_only=True):
     groups: list[Group]
     by: dict[str, list[Share]]
     seconds: float
+    """That it took to split the gap."""
+    tips: list[TestedLine] = msgspec.field(default_factory=list)
+    with_tips: Gain | None = None
     suggestion: Suggestion | None = None
 
 
@@ -72,8 +76,13 @@ class Explanation(Experiment[ExplanationData]):
         self._find_source: Callable[[], ChoiceSource | None] = lambda: source
 
     def summary(self) -> pd.DataFrame:
-        """By situation: the `times` that it arises in a game and its `worth`, with intervals."""
+        """By part of the gap: the `times` that it arises in a game, and its `worth`."""
         return _shares_frame(self.data.groups, "when")
+
+    @property
+    def tips(self) -> pd.DataFrame:
+        """By tip for B: its `gain` in points a game, and its `win_rate_gain`, with intervals."""
+        return frame_of(self.data.tips, "text").drop(columns="example", errors="ignore")
 
     @cached_property
     def choices(self) -> pd.DataFrame:

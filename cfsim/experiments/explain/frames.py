@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from cfsim.cards.outlook import outlook_from
 from cfsim.engine.stepping import halves_of_moves
-from cfsim.experiments.explain.traits import OF_MOVE, OF_POSITION, TRAITS, trait_functions
 from cfsim.experiments.explain.worths import Choices, WorthNoter
 from cfsim.runs.match import Match
 from cfsim.runs.watching import WatchedBackend
@@ -29,7 +29,7 @@ class ChoiceSource:
     kept: list[tuple[range, Choices]] | None = None
 
     def backend(self, more: Sequence[Any] = ()) -> WatchedBackend:
-        return WatchedBackend(self.match, WorthNoter, [*trait_functions(), *more], [self.b])
+        return WatchedBackend(self.match, WorthNoter, more, [self.b])
 
     def frames(self, more: Mapping[str, Any]) -> Iterator[tuple[range, pd.DataFrame]]:
         """In pieces of whole deals. `more` are further columns, for A's move."""
@@ -46,21 +46,21 @@ class ChoiceSource:
         setup = self.match.setup
         choices = choices.in_order()
         tiles = pd.Index(map(str, setup.rules.tiles))
-        covers = halves_of_moves(setup.rules)[2]
+        costs = np.array(list(map(setup.rules.cost, setup.rules.tiles)), np.int16)
         columns: dict[str, Any] = {
             "game": choices.game,
             "round": choices.round.astype(np.int8),
             "seat": choices.seat.astype(np.int8),
             "worth": choices.worth / (setup.players - 1),
         }
+        seen = outlook_from(choices.a_facts, setup.rules)
+        for name in "hand_size", "shortest_other", "yard_size":
+            columns[name] = getattr(seen, name).astype(np.int16)
         for prefix, moves in ("", choices.a), ("b_", choices.b):
+            high, low, covers = halves_of_moves(setup.rules)[:, moves]
             columns[f"{prefix}tile"] = pd.Categorical.from_codes(moves // 2, tiles)
-            columns[f"{prefix}on"] = covers[moves]
-        for name, trait in TRAITS.items():
-            kind = bool if trait.is_truth else np.int16
-            columns[name] = choices[name if name in OF_POSITION else f"a_{name}"].astype(kind)
-            if name in OF_MOVE:
-                columns[f"b_{name}"] = choices[f"b_{name}"].astype(kind)
-        return pd.DataFrame(
-            columns | dict(zip(more, choices.a_values.T[len(TRAITS) :], strict=True))
-        )
+            columns[f"{prefix}on"] = covers
+            columns[f"{prefix}shows"] = high + low - covers
+            columns[f"{prefix}double"] = high == low
+            columns[f"{prefix}cost"] = costs[moves // 2]
+        return pd.DataFrame(columns | dict(zip(more, choices.columns, strict=True)))

@@ -5,41 +5,24 @@ with B in A's seat. A choice's worth is how far that margin moved since the play
 round's worths add up to A's margin less B's, unless a strategy remembers or reads the scores.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.compiler.measures import MoveMeasures
+from cfsim.cards.lanes import OutlookReader
+from cfsim.cards.outlook import fact_count
 from cfsim.engine.forks import Fork
 from cfsim.engine.stepping import Turn
-from cfsim.experiments.explain.traits import COMPARED, OF_MOVE, OF_POSITION, TRAITS
-from cfsim.runs.setup import Setup
 from cfsim.runs.watching import Noter
-from cfsim.strategies.ways import Way
-
-_PLACE = {name: place for place, name in enumerate(TRAITS)}
-SEEN = [
-    *OF_POSITION,
-    *(f"{side}_{name}" for side in "ab" for name in OF_MOVE),
-    *(f"more_{name}" for name in COMPARED),
-]
+from cfsim.strategies.ways import Answerer
 
 
 @dataclass(frozen=True)
-class _Arrays:
-    @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
-        if len(parts) == 1:
-            return parts[0]
-        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
-
-
-@dataclass(frozen=True)
-class Choices(_Arrays):
-    """Each array is by choice."""
+class Choices:
+    """The last axis of each array is the choice."""
 
     game: Array
     round: Array
@@ -49,122 +32,83 @@ class Choices(_Arrays):
     a: Array
     b: Array
     """The moves' numbers."""
-    a_values: Array
-    b_values: Array
-    """The traits, and then any other columns."""
+    a_facts: Array
+    b_facts: Array
+    """The moves' outlooks."""
+    columns: Array
+    """Any that were asked for, for A's move."""
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
+        arrays = ([getattr(part, each.name) for part in parts] for each in fields(cls))
+        return cls(*(np.concatenate(each, axis=-1) for each in arrays))
+
+    def taking(self, chosen: Array) -> Self:
+        return type(self)(*(getattr(self, each.name)[..., chosen] for each in fields(self)))
 
     def in_order(self, most: int | None = None) -> Self:
-        """Of play."""
-        order = np.argsort(self.game, kind="stable")[:most]
-        return type(self)(*(getattr(self, each.name)[order] for each in fields(self)))
+        """Put them in the order of play."""
+        return self.taking(np.argsort(self.game, kind="stable")[:most])
 
     def __len__(self) -> int:
         return len(self.game)
 
-    def __getitem__(self, name: str) -> Array:
-        """One of SEEN."""
-        side, _, trait = ("a", "", name) if name in OF_POSITION else name.partition("_")
-        a = self.a_values[:, _PLACE[trait]]
-        b = self.b_values[:, _PLACE[trait]]
-        return a if side == "a" else b if side == "b" else a - b
 
-
-class _Weighing(Noter):
+class WorthNoter(Noter):
     """A has place 0, and B's way is the last."""
 
     stops_at = 1
+    only_chosen = True
 
-    def __init__(self, setup: Setup, columns: MoveMeasures, ways: Sequence[Way]) -> None:
-        super().__init__(setup, columns, ways)
+    def __init__(self, *given: Any) -> None:
+        super().__init__(*given)
+        self._reader = OutlookReader(self.setup.rules.set, self.setup.players)
         self._fork: Fork | None = None
-        self._shadow = [way.answerer() for way in ways]
+        self._shadow = [way.answerer() for way in self.ways]
         self._round = (-1, -1, -1)
-        self._may_remember = any(way.name == "python" for way in ways)
-        self._seen: list[tuple[Any, ...]] = []
+        self._may_remember = any(way.name == "python" for way in self.ways)
+        self._places: list[tuple[int, ...]] = []
+        self._seen: list[tuple[Array, ...]] = []
 
-    def _new_answerers(self) -> list[Any]:
-        return [way.answerer() for way in self.ways] if self._may_remember else self._shadow
-
-    def _weigh(self, turn: Turn, look: Callable[[Turn, Array], Any]) -> tuple[Array, Array, Any]:
-        """The lanes that differ, their worths, and what `look` makes of B's turn and them."""
+    def see(self, turn: Turn) -> None:
         fork = self._fork = self._fork or Fork(turn, len(self.ways) - 1)
-        if (this_round := (turn.first_deal, turn.rotation, turn.round)) != self._round:
+        this_round = turn.first_deal, turn.rotation, turn.round
+        if this_round != self._round:
             answerers = self._new_answerers()
             self._round = this_round
             self._margins = fork.margins(fork.ask(turn, answerers), answerers)
         twin = fork.ask(turn, self._shadow)
-        found = look(twin, lanes := fork.differing())
+        lanes = fork.differing()
         if not len(lanes):
-            return lanes, lanes, found
+            return
+        moves = turn.chosen(lanes), twin.chosen(lanes)
         fork.follow(lanes)
-        before = self._margins[lanes]
-        self._margins[lanes] = after = fork.margins(twin, self._new_answerers())[lanes]
-        return lanes, after - before, found
+        after = fork.margins(twin, self._new_answerers())[lanes]
+        worths = after - self._margins[lanes]
+        self._margins[lanes] = after
+        facts = (self._reader.facts(turn, lanes, each) for each in moves)
+        self._places.append((*this_round, turn.seat))
+        self._seen.append((lanes, worths, *moves, *facts, self._columns_at(turn, lanes)))
 
+    def _new_answerers(self) -> list[Answerer]:
+        return [way.answerer() for way in self.ways] if self._may_remember else self._shadow
 
-class WorthNoter(_Weighing):
-    only_chosen = True
-
-    def see(self, turn: Turn) -> None:
-        lanes, worths, b = self._weigh(
-            turn, lambda twin, lanes: self.columns.of_chosen(twin, lanes) if len(lanes) else None
-        )
-        if b is not None:
-            a = self.columns.of_chosen(turn, lanes)
-            self._seen.append(((*self._round, turn.seat), lanes, worths, *a, *b))
+    def _columns_at(self, turn: Turn, lanes: Array) -> Array:
+        if not len(self.columns):
+            return np.empty((0, len(lanes)))
+        _, values = self.columns.of_chosen(turn, lanes)
+        return values
 
     def notes(self, deals: Array, entrants_at: Array, outcomes: Array) -> Choices:
-        """In the order in which the engine met them."""
+        """Give the choices in the order in which the engine met them."""
         none = np.empty(0, int)
-        no_values = np.empty((len(self.columns), 0))
-        blank = (0, 0, 0, 0), none, none, none, no_values, none, no_values
-        places, *parts = zip(*self._seen, blank, strict=True)
-        first, rotation, number, seat = np.repeat(places, list(map(len, parts[0])), axis=0).T
-        lanes, worths, a, a_values, b, b_values = (np.concatenate(each, -1) for each in parts)
+        no_facts = np.empty((fact_count(self.setup.rules.set), 0), np.uint16)
+        blank = none, none, none, none, no_facts, no_facts, np.empty((len(self.columns), 0))
+        lanes, *rest = (np.concatenate(each, -1) for each in zip(*self._seen, blank, strict=True))
+        counts = [len(its_lanes) for its_lanes, *_ in self._seen]
+        places = np.array(self._places, int).reshape(-1, 4)
+        first, rotation, number, seat = places.repeat(counts, axis=0).T
         games = deals[first + lanes] * self.setup.players + rotation
-        return Choices(games, number, seat, worths, a, b, a_values.T, b_values.T)
-
-
-@dataclass(frozen=True)
-class Decisions(_Arrays):
-    """Real choices of A's, whether or not B agrees, with all their moves."""
-
-    counts: Array
-    a: Array
-    b: Array
-    """The places of the two moves among their choice's."""
-    worth: Array
-    weight: Array
-    """How many choices each stands for."""
-    values: Array
-    """By move and column."""
-
-    def sample(self, most: int) -> Self:
-        """A sample that is spread evenly over them."""
-        is_kept = np.arange(len(self.counts)) % (len(self.counts) // most + 1) == 0
-        by_choice = (getattr(self, each.name)[is_kept] for each in fields(self)[:-1])
-        return type(self)(*by_choice, values=self.values[is_kept.repeat(self.counts)])  # type: ignore[misc]
-
-
-class DecisionNoter(_Weighing):
-    def see(self, turn: Turn) -> None:
-        rows = self.columns.of(turn)
-        lanes, worths, b = self._weigh(turn, lambda twin, _: twin.chosen(rows.lanes))
-        worth = np.zeros(len(rows.lanes), int)
-        worth[np.searchsorted(rows.lanes, lanes)] = worths
-        self._seen.append((rows.counts, rows.chosen, b, worth, rows.moves, rows.values))
-
-    def notes(self, deals: Array, entrants_at: Array, outcomes: Array) -> Decisions | None:
-        """Where the two mostly agree, only some of those choices are kept."""
-        if not self._seen:
-            return None
-        counts, a, b, worth, moves, values = map(np.concatenate, zip(*self._seen, strict=True))
-        keeps = np.maximum(a, b) >= 2 * len(self.setup.rules.tiles)
-        starts = np.cumsum(counts) - counts
-        a[keeps] = b[keeps] = moves[starts[keeps]]  # keeping a drawn tile is none of the moves
-        stride = min(max(len(a) // (2 * int((a != b).sum()) + 1), 1), 30)
-        is_kept = (a != b) | (np.arange(len(a)) % stride == 0)
-        a_place, b_place = (np.flatnonzero(moves == m.repeat(counts)) - starts for m in (a, b))
-        by_choice = counts, a_place, b_place, worth, np.where(a != b, 1, stride)
-        kept = [each[is_kept] for each in by_choice]
-        return Decisions(*kept, values=values[is_kept.repeat(counts)])  # type: ignore[misc]
+        return Choices(games, number, seat, *rest)

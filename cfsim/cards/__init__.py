@@ -1,0 +1,1 @@
+"""What to say about a move: lines that are both sentences and code, and cards made of them."""

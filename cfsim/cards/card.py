@@ -1,0 +1,72 @@
+"""A card: a few lines, which are either tried in order or added up."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from cfsim.cards.lines import Line, line_from
+from cfsim.cards.outlook import Amount, Outlook
+from cfsim.errors import CfsimError
+
+MOST_IN_ORDER = 9
+MOST_WITH_POINTS = 20
+SUMS = 3
+"""Any card comes down to this many weighted sums, of which the first counts first."""
+_LINES_TO_A_SUM = MOST_IN_ORDER // SUMS
+_PLACE_VALUE = 1100  # more than any tile costs, or any line counts; three places fit 32 bits
+
+
+@dataclass(frozen=True)
+class Card:
+    lines: tuple[Line, ...] = ()
+
+    @classmethod
+    def read(cls, sentences: Iterable[str]) -> Self:
+        sentences = list(sentences)
+        if len(sentences) > MOST_WITH_POINTS:
+            raise CfsimError(f"A card has at most {MOST_WITH_POINTS} lines. Take some out.")
+        lines = tuple(map(line_from, sentences))
+        if len({line.has_points for line in lines}) > 1:
+            raise CfsimError("Some lines have points and some have none. Use one kind on a card.")
+        card = cls(lines)
+        if len(lines) > MOST_IN_ORDER and not card.has_points:
+            raise CfsimError(
+                f"A card without points has at most {MOST_IN_ORDER} lines. Take some out."
+            )
+        return card
+
+    @property
+    def has_points(self) -> bool:
+        return any(line.has_points for line in self.lines)
+
+    @property
+    def sentences(self) -> list[str]:
+        return list(map(str, self.lines))
+
+    @property
+    def trouble(self) -> int:
+        """How much it asks of a person."""
+        return sum(1 + line.trouble for line in self.lines)
+
+    @cached_property
+    def sums(self) -> list[list[tuple[Line, int]]]:
+        """The lines of each sum, each with what its value is multiplied by."""
+        sums: list[list[tuple[Line, int]]] = [[] for _ in range(SUMS)]
+        for place, line in enumerate(self.lines):
+            if line.has_points:
+                sums[0].append((line, abs(line.weight)))
+            else:
+                which, within = divmod(place, _LINES_TO_A_SUM)
+                sums[which].append((line, _PLACE_VALUE ** (_LINES_TO_A_SUM - 1 - within)))
+        return sums
+
+    def key(self, outlook: Outlook) -> tuple[Amount, ...]:
+        """Value a move. The card plays the one whose key is highest."""
+        return tuple(sum(line.value(outlook) * factor for line, factor in s) for s in self.sums)
+
+    def without(self, place: int) -> Self:
+        return type(self)(self.lines[:place] + self.lines[place + 1 :])
+
+    def with_line(self, line: Line, place: int) -> Self:
+        return type(self)((*self.lines[:place], line, *self.lines[place:]))

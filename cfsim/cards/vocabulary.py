@@ -1,0 +1,216 @@
+"""The parts that lines are made of. Each is some words, and the code that means the same.
+
+Cards are stored as their sentences. So a part's words and meaning never change, once released.
+"""
+
+from collections.abc import Callable
+from enum import Enum
+from typing import NamedTuple
+
+from cfsim.cards.outlook import DEAR, Amount, Numbers, Outlook
+
+Test = Callable[[Outlook], Numbers]
+"""Gives the numbers of which some words are true."""
+
+MOMENTS: dict[str, Callable[[Outlook], Amount]] = {
+    "": lambda o: o.hand_size > 0,
+    "holding over twelve tiles": lambda o: o.hand_size > 12,
+    "holding over six tiles": lambda o: o.hand_size > 6,
+    "holding over three tiles": lambda o: o.hand_size > 3,
+    "holding under thirteen tiles": lambda o: o.hand_size < 13,
+    "holding under seven tiles": lambda o: o.hand_size < 7,
+    "holding under four tiles": lambda o: o.hand_size < 4,
+    "while the yard lasts": lambda o: o.yard_size > 0,
+    "with the yard empty": lambda o: o.yard_size == 0,
+    "unless somebody holds fewer": lambda o: o.hand_size <= o.shortest_other,
+    "if somebody holds fewer": lambda o: o.hand_size > o.shortest_other,
+}
+"""When a line applies."""
+
+DOUBLE_TESTS: dict[str, Test] = {
+    "": lambda o: o.every_number,
+    "whose double is unseen": lambda o: o.unseen_doubles,
+    "whose double you keep": lambda o: o.own_doubles,
+    "whose double is played": lambda o: o.others(o.unseen_doubles | o.own_doubles),
+    "whose double is unplayed": lambda o: o.unseen_doubles | o.own_doubles,
+    "whose double is dear and unseen": lambda o: o.unseen_doubles & o.dear,
+    "whose dear double you keep": lambda o: o.own_doubles & o.dear,
+}
+HAND_TESTS: dict[str, Test] = {
+    "": lambda o: o.every_number,
+    "you keep no tile": lambda o: o.at_most(0, o.kept),
+    "you keep a tile": lambda o: o.at_least(1, o.kept),
+    "you keep just one": lambda o: o.at_least(1, o.kept) & o.at_most(1, o.kept),
+    "you keep under two": lambda o: o.at_most(1, o.kept),
+    "you keep two or more": lambda o: o.at_least(2, o.kept),
+    "you keep under three": lambda o: o.at_most(2, o.kept),
+    "you keep three or more": lambda o: o.at_least(3, o.kept),
+}
+SUPPLY_TESTS: dict[str, Test] = {
+    "": lambda o: o.every_number,
+    "no tile is unseen": lambda o: o.at_most(0, o.unseen),
+    "under two are unseen": lambda o: o.at_most(1, o.unseen),
+    "under three are unseen": lambda o: o.at_most(2, o.unseen),
+    "under four are unseen": lambda o: o.at_most(3, o.unseen),
+    "two or more are unseen": lambda o: o.at_least(2, o.unseen),
+    "three or more are unseen": lambda o: o.at_least(3, o.unseen),
+    "four or more are unseen": lambda o: o.at_least(4, o.unseen),
+    "under three are unplayed": lambda o: o.at_most(2, o.unplayed),
+    "under four are unplayed": lambda o: o.at_most(3, o.unplayed),
+    "you keep more than are unseen": lambda o: o.mostly_kept,
+}
+"""These and the `HAND_TESTS` follow "of which"."""
+
+
+class Sum(Enum):
+    """What is added up, over the numbers that pass a line's tests."""
+
+    NUMBERS = 0
+    ENDS = 1
+    KEPT = 2
+    UNSEEN = 3
+    PRICE = 4
+    COST = 5
+    ANY = 6
+
+    def over(self, numbers: Numbers, outlook: Outlook) -> Amount:
+        match self:
+            case Sum.NUMBERS:
+                return outlook.size_of(numbers)
+            case Sum.ENDS:
+                return outlook.total(outlook.ends, numbers)
+            case Sum.KEPT:
+                return outlook.total(outlook.kept, numbers)
+            case Sum.UNSEEN:
+                return outlook.total(outlook.unseen, numbers)
+            case Sum.PRICE:
+                return outlook.price(numbers)
+            case Sum.COST:
+                return (numbers != 0) * outlook.cost
+            case Sum.ANY:
+                return (numbers != 0) * 1
+
+
+class Form(NamedTuple):
+    """What a line looks at, and the frames of its sentences. {} stands for its tests."""
+
+    numbers: Test
+    more: str
+    """How to ask for more of it, on a card that is read in order."""
+    less: str
+    each: str
+    """What points are given for."""
+    sum: Sum = Sum.NUMBERS
+    tests: range = range(3)
+    """How many tests it takes."""
+    asks_about_doubles: bool = True
+    asks_about_the_hand: bool = True
+    trouble: int = 0
+    """How much longer it takes a person than a glance at the tile."""
+
+
+def _deed(numbers: Test, verb: str, doing: str, what: str, tests: range = range(1, 3)) -> Form:
+    """Make the form of something that a move either does or does not."""
+    frames = f"{verb} {what}", f"do not {verb} {what}", f"for {doing} {what}"
+    return Form(numbers, *frames, Sum.ANY, tests)
+
+
+def _costing(least: int) -> Form:
+    what = f"a tile that costs {least} or more"
+    return _deed(lambda o: (o.cost >= least) * o.shown, "play", "playing", what, range(1))
+
+
+def _double(numbers: Test, what: str, tests: range) -> Form:
+    return _deed(numbers, "play", "playing", what, tests)._replace(asks_about_doubles=False)
+
+
+def _last(count: int, tiles: str, only_if_cheap: str = "") -> Form:
+    """Make the form of playing one of so few tiles of a number."""
+
+    def numbers(outlook: Outlook) -> Numbers:
+        found = (outlook.shown | outlook.covered) & outlook.at_most(count - 1, outlook.kept)
+        return (outlook.cost < DEAR) * found if only_if_cheap else found
+
+    what = f"{tiles} of a number{{}} {only_if_cheap}".strip()
+    form = _deed(numbers, "play", "playing", what, range(1 if only_if_cheap else 3))
+    return form._replace(asks_about_the_hand=False, trouble=1)
+
+
+def _tally(numbers: Test, many: str, one: str, sum_: Sum = Sum.NUMBERS) -> Form:
+    """Make the form of something that is counted over the whole table."""
+    frames = f"leave the most {many}", f"leave the fewest {many}", f"for each {one}"
+    return Form(numbers, *frames, sum_, range(1, 3), trouble=1)
+
+
+def _supply(numbers: Test, verb: str, which: str, sum_: Sum) -> Form:
+    """Make the form that counts the tiles of one of the move's numbers."""
+    amount = "you keep the {}" if sum_ is Sum.KEPT else "the {} are unseen"
+    more, less = (f"{verb} the number of which {amount.format(e)}" for e in ("most", "fewest"))
+    tiles = "kept" if sum_ is Sum.KEPT else "unseen"
+    return Form(numbers, more, less, f"for each {tiles} tile of the number {which}", sum_, range(1))
+
+
+def _prices(numbers: Test, double: str, place: str) -> Form:
+    each = f"for each point on {double} of {place} number{{}}"
+    return Form(numbers, "", "", each, Sum.PRICE, range(2), asks_about_doubles=False, trouble=2)
+
+
+FORMS: dict[str, Form] = {
+    "cost": Form(
+        lambda o: o.shown,
+        "play the dearest tile",
+        "play the cheapest tile",
+        "for each point on the tile",
+        Sum.COST,
+        range(1),
+    ),
+    **{f"cost {least}": _costing(least) for least in (6, 8, 10, 12, 14, 20)},
+    "any double": _double(lambda o: o.doubled, "a double", range(1)),
+    "dear double": _double(lambda o: o.doubled & o.dear, "a dear double", range(1)),
+    "cheap double": _double(lambda o: o.doubled & o.others(o.dear), "a cheap double", range(1)),
+    "double": _double(lambda o: o.doubled, "a double{}", range(1, 3)),
+    "last": _last(1, "your last tile"),
+    "last cheap": _last(1, "your last tile", "if it costs under 10"),
+    "last two": _last(2, "one of your last two tiles"),
+    "last three": _last(3, "one of your last three tiles"),
+    "tile": _deed(lambda o: o.shown | o.covered, "play", "playing", "a tile with a number{}"),
+    "show": _deed(lambda o: o.shown, "show", "showing", "a number{}"),
+    "cover": _deed(lambda o: o.covered, "play on", "playing on", "a number{}"),
+    "open": _deed(
+        lambda o: o.open & o.others(o.was_open), "open", "opening", "a new number{}", range(3)
+    ),
+    "close": _deed(
+        lambda o: o.was_open & o.others(o.open), "close", "closing", "a number{}", range(3)
+    ),
+    "kept of shown": _supply(lambda o: o.shown, "show", "shown", Sum.KEPT),
+    "unseen of shown": _supply(lambda o: o.shown, "show", "shown", Sum.UNSEEN),
+    "kept of covered": _supply(lambda o: o.covered, "play on", "played on", Sum.KEPT),
+    "unseen of covered": _supply(lambda o: o.covered, "play on", "played on", Sum.UNSEEN),
+    "blank": _deed(
+        lambda o: o.open & o.unseen_doubles & 1,
+        "leave",
+        "leaving",
+        "a blank open when 0-0 is unseen",
+        range(1),
+    ),
+    "on the tile": Form(
+        lambda o: o.shown | o.covered,
+        "",
+        "",
+        "for each number on the tile{}",
+        tests=range(1, 3),
+        trouble=1,
+    ),
+    "open numbers": _tally(lambda o: o.open, "open numbers{}", "open number{}"),
+    "open ends": _tally(lambda o: o.open, "ends of numbers{}", "end of a number{}", Sum.ENDS),
+    "closed numbers": _tally(lambda o: o.others(o.open), "closed numbers{}", "closed number{}"),
+    "numbers": Form(
+        lambda o: o.every_number, "", "", "for each number{}", tests=range(1, 3), trouble=2
+    ),
+    "their open": _prices(lambda o: o.unseen_doubles & o.open, "an unseen double", "an open"),
+    "their closed": _prices(
+        lambda o: o.unseen_doubles & o.others(o.open), "an unseen double", "a closed"
+    ),
+    "own open": _prices(lambda o: o.own_doubles & o.open, "a kept double", "an open"),
+}
+"""The plainest come first."""

@@ -1,0 +1,83 @@
+"""The lines under which the differing choices are counted, and a position for each."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cfsim.arrays import Array
+from cfsim.cards.lines import Line, concerns
+from cfsim.cards.outlook import outlook_from
+from cfsim.engine.stepping import numbered_moves
+from cfsim.experiments.examples import Example, example_from
+from cfsim.experiments.explain.worths import Choices
+from cfsim.game.game import Game
+from cfsim.game.rules import Rules
+from cfsim.runs.match import Match
+
+_MOST_LINES = 6
+_MOST_TROUBLE = 2
+_CHARGE = 0.9  # what is left of a line's merit, after each bit of trouble that it gives
+_LEAST_SHARE = 0.01  # of the choices
+_SURE = 4.0  # standard errors, since hundreds of lines are tried
+_FEWEST_TILES = 3  # in the hand of an example, if there is such a one
+
+
+def part_of(choices: Choices, lines: Sequence[Line], rules: Rules) -> Array:
+    """Give each choice the place of the first line on which A beats B, or one past the last."""
+    a, b = (outlook_from(facts, rules) for facts in (choices.a_facts, choices.b_facts))
+    parts = np.full(len(choices), len(lines))
+    for place, line in reversed(list(enumerate(lines))):
+        parts[line.value(a) > line.value(b)] = place
+    return parts
+
+
+def lines_for(choices: Choices, tips: Sequence[Line], rules: Rules) -> list[Line]:
+    """Follow the tips with the plain lines that account for most of what they leave."""
+    rest = choices.taking(part_of(choices, tips, rules) == len(tips))
+    a, b = (outlook_from(facts, rules) for facts in (rest.a_facts, rest.b_facts))
+    lines = (Line(concern, weight) for concern in concerns() for weight in (1, -1))
+    plain = [line for line in lines if line.trouble <= _MOST_TROUBLE and line.is_sayable]
+    members = {
+        line: np.flatnonzero(line.value(a) > line.value(b)).astype(np.int32) for line in plain
+    }
+    is_left = np.ones(len(rest), bool)
+
+    def merit(line: Line) -> float:
+        worths = rest.worth[members[line]][is_left[members[line]]].astype(float)
+        total = worths.sum()
+        if len(worths) < _LEAST_SHARE * len(choices) or total**2 <= _SURE**2 * (worths**2).sum():
+            return 0.0
+        return float(total**2 / len(worths) * _CHARGE**line.trouble)
+
+    found = list(tips)
+    while len(found) < _MOST_LINES and merit(best := max(plain, key=merit)):
+        found.append(best)
+        is_left[members[best]] = False
+    return found
+
+
+def example_among(match: Match, choices: Choices) -> Example | None:
+    """Pick a usual choice, among those that moved the margin the way that they do on average."""
+    mattered = choices.taking(choices.worth * np.sign(choices.worth.sum()) > 0)
+    if not len(mattered):
+        return None
+    sizes = outlook_from(mattered.a_facts, match.setup.rules).hand_size
+    both = np.column_stack([sizes, mattered.worth])
+    oddness = (np.abs(both - np.median(both, axis=0)) / (both.std(axis=0) + 1e-9)).sum(axis=1)
+    return _example_at(match, mattered, int(np.lexsort([oddness, sizes < _FEWEST_TILES])[0]))
+
+
+def _example_at(match: Match, choices: Choices, index: int) -> Example | None:
+    """Play a choice's game again, up to the turn at which A lays that tile."""
+    setup = match.setup
+    number = int(choices.game[index])
+    a, b = numbered_moves(setup.rules)[[choices.a[index], choices.b[index]]]
+    game = Game(setup.players, seed=setup.seed, rules=setup.rules, number=number)
+    players = [match.entrants[entrant].player() for entrant in setup.seating(number)]
+    while not game.is_over:
+        view = game.view()
+        move = players[game.seat](view)
+        if game.round == choices.round[index] and move == a:
+            return example_from(view, a, b)
+        game.play(move)
+    return None

@@ -1,0 +1,143 @@
+"""Lessons: choices from a card's own games, with what a teacher thinks of each move."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from cfsim.arrays import Array
+from cfsim.cards.lanes import OutlookReader
+from cfsim.cards.outlook import Outlook, outlook_from
+from cfsim.engine.forks import Fork
+from cfsim.engine.stepping import Turn
+from cfsim.game.rules import Rules
+from cfsim.network.schemas import unit_of
+from cfsim.runs.batches import Detail, in_parts, play_batch
+from cfsim.runs.match import Match
+from cfsim.runs.watching import Noter, WatchedBackend
+from cfsim.simd.memory import LANES
+from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.networks import NetworkStrategy
+
+MOST_MERIT = 1023
+_MERIT_A_UNIT = 100  # of the rules' units, which are about 27 points
+_MERIT_OF_AGREEING = 10  # with a teacher that only names its move
+_CHOICES = 12_000
+_MOST_DEALS = 16 * LANES
+_MOST_SLOW_DEALS = 32
+_TURNS_APART = 3  # neighbouring choices teach much the same
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """Each array but `counts` is by move. A choice's moves are together, in greedy's order."""
+
+    rules: Rules
+    counts: Array
+    """By choice, how many moves it has."""
+    facts: Array
+    merit: Array
+    """The teacher's opinion, from 0 to `MOST_MERIT`, which its own move has."""
+    is_usual: Array
+    """Whether the move would be played if there were no card."""
+
+    @cached_property
+    def outlook(self) -> Outlook:
+        return outlook_from(self.facts, self.rules)
+
+    @cached_property
+    def starts(self) -> Array:
+        """By choice, the place of its first move."""
+        return np.asarray(self.counts.cumsum() - self.counts)
+
+    @cached_property
+    def choice(self) -> Array:
+        """By move, the number of its choice."""
+        return np.arange(len(self.counts)).repeat(self.counts)
+
+    def best_of_its_choice(self, values: Array) -> Array:
+        """Give, by move, the highest value among the moves of its choice."""
+        return np.asarray(np.maximum.reduceat(values, self.starts)[self.choice])
+
+
+def lessons_from(
+    match: Match, teacher: BaseStrategy, usual: BaseStrategy, most_games: int
+) -> Lessons | None:
+    """Take lessons from the games of the first place, or None if it never has a choice."""
+    backend = WatchedBackend(match, _LessonNoter, [], [teacher, usual])
+    most_deals = _MOST_SLOW_DEALS if "python" in backend.ways else _MOST_DEALS
+    deals = range(min(match.setup.deals_for(most_games), most_deals))
+    turns: list[Sequence[Array]] = []
+    for part in in_parts(deals, backend.most_deals):
+        batch = play_batch(backend, part, Detail.SUMS)
+        turns += [turn for notes in batch.notes for turn in notes]
+        if sum(len(counts) for counts, *_ in turns) >= _CHOICES:
+            break
+    if not turns:
+        return None
+    stride = max(sum(len(counts) for counts, *_ in turns) / _CHOICES, 1)
+    chosen = [turns[int(place)] for place in np.arange(0, len(turns), stride)]
+    arrays = (np.concatenate(each, axis=-1) for each in zip(*chosen, strict=True))
+    return Lessons(match.setup.rules, *arrays)
+
+
+class _LessonNoter(Noter):
+    """The last two strategies are the teacher, and the one that plays if there is no card."""
+
+    stops_at = 1
+
+    def __init__(self, *given: Any) -> None:
+        super().__init__(*given)
+        self._reader = OutlookReader(self.setup.rules.set, self.setup.players)
+        self._answerers = [way.answerer() for way in self.ways]
+        self._forks: dict[int, Fork] = {}
+        self._turns_seen = 0
+        self._notes: list[tuple[Array, ...]] = []
+
+    def see(self, turn: Turn) -> None:
+        self._turns_seen += 1
+        if self._turns_seen % _TURNS_APART:
+            return
+        live = np.flatnonzero(turn.state["passes_left"])
+        legal = turn.legal(live)
+        is_choice = legal.sum(axis=1) > 1
+        lanes = live[is_choice]
+        legal = legal[is_choice]
+        if not len(lanes):
+            return
+        choice, moves = np.nonzero(legal)
+        counts = legal.sum(axis=1)
+        merit = self._merits(turn, lanes, legal)[choice, moves]
+        is_usual = moves == self._moves_of(len(self.ways) - 1, turn, lanes)[choice]
+        self._notes.append((counts, self._facts(turn, lanes, counts, moves), merit, is_usual))
+
+    def _facts(self, turn: Turn, lanes: Array, counts: Array, moves: Array) -> Array:
+        """Read the first move of every lane, then the second, and so on."""
+        starts = counts.cumsum() - counts
+        rows = [starts[counts > k] + k for k in range(counts.max())]
+        parts = [
+            self._reader.facts(turn, lanes[counts > k], moves[each]) for k, each in enumerate(rows)
+        ]
+        return np.concatenate(parts, axis=1)[:, np.concatenate(rows).argsort()]
+
+    def _merits(self, turn: Turn, lanes: Array, legal: Array) -> Array:
+        rules = self.setup.rules
+        teacher = self.strategies[-2]
+        if isinstance(teacher, NetworkStrategy) and not teacher.searches:
+            values = teacher.seated(rules, self.setup.players).values_at(turn, lanes)
+            best = np.where(legal, values, -np.inf).max(axis=1, keepdims=True)
+            loss = np.rint((best - values) * (_MERIT_A_UNIT / unit_of(rules)))
+        else:
+            own = self._moves_of(len(self.ways) - 2, turn, lanes)
+            loss = _MERIT_OF_AGREEING * (np.arange(legal.shape[1]) != own[:, None])
+        return np.asarray(MOST_MERIT - loss.clip(0, MOST_MERIT), np.int32)
+
+    def _moves_of(self, policy: int, turn: Turn, lanes: Array) -> Array:
+        if policy not in self._forks:
+            self._forks[policy] = Fork(turn, policy)
+        return self._forks[policy].ask(turn, self._answerers).chosen(lanes)
+
+    def notes(self, deals: Array, entrants_at: Array, outcomes: Array) -> list[tuple[Array, ...]]:
+        return self._notes

@@ -1,0 +1,67 @@
+"""For each line of a card, a position in which it decides."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cfsim.cards.card import Card
+from cfsim.cards.outlook import outlook_of
+from cfsim.experiments.examples import Example, example_from
+from cfsim.game.game import Game
+from cfsim.game.rules import Rules
+from cfsim.game.view import View
+from cfsim.search.lookahead import move_values
+from cfsim.strategies.builtin.master import master
+
+_FEWEST_CHOICES = 1500
+_MOST_CHOICES = 12_000
+_ENOUGH_POINTS = 6.0  # a position that is worth more shows no more
+_POINTS_A_MOVE = 1.0  # since a position with fewer moves is easier to take in
+_POINTS_A_TILE = 0.1
+
+
+class _Showing(NamedTuple):
+    merit: float
+    example: Example
+
+
+def examples_for(card: Card, rules: Rules, players: int, seed: int) -> list[Example | None]:
+    """Find simple positions in which `master` agrees that the card is better with each line."""
+    fewer = [card.without(place) for place in range(len(card.lines))]
+    network = master.seated(rules, players)
+    best: dict[int, _Showing] = {}
+    for seen, view in enumerate(choices_by(card, rules, players, seed)):
+        if seen >= _FEWEST_CHOICES and len(best) == len(fewer):
+            break
+        own, *others = _places_chosen([card, *fewer], view)
+        for line, other in enumerate(others):
+            if other == own:
+                continue
+            values = move_values(view, network)
+            lead = float(values[own] - values[other])
+            clutter = _POINTS_A_MOVE * len(view.moves) + _POINTS_A_TILE * view.hand_size
+            merit = min(lead, _ENOUGH_POINTS) - clutter
+            if lead > 0 and (line not in best or merit > best[line].merit):
+                best[line] = _Showing(merit, example_from(view, view.moves[own], view.moves[other]))
+    return [best[line].example if line in best else None for line in range(len(fewer))]
+
+
+def choices_by(card: Card, rules: Rules, players: int, seed: int) -> Iterator[View]:
+    """Yield the real choices of games in which everybody follows the card."""
+    turns = 0
+    number = 0
+    while turns < _MOST_CHOICES:
+        game = Game(players, seed=seed, rules=rules, number=number * players)
+        number += 1
+        turns += 1
+        while not game.is_over:
+            view = game.view()
+            turns += 1
+            if len(view.moves) > 1:
+                yield view
+            game.play(view.moves[_places_chosen([card], view)[0]])
+
+
+def _places_chosen(cards: list[Card], view: View) -> list[int]:
+    outlooks = [outlook_of(view, move) for move in view.moves]
+    by_card = ([card.key(outlook) for outlook in outlooks] for card in cards)
+    return [keys.index(max(keys)) for keys in by_card]

@@ -1,0 +1,108 @@
+"""A card in front of another strategy."""
+
+from collections.abc import Hashable, Iterable
+from functools import partial
+from typing import Any
+
+from cfsim.cards.card import Card
+from cfsim.errors import CfsimError
+from cfsim.game.rules import Rules
+from cfsim.game.tiles import KEEP, Move
+from cfsim.game.view import View
+from cfsim.strategies.base import UNNAMED, BaseStrategy, Player
+from cfsim.strategies.cards import CardStrategy
+from cfsim.strategies.functions import FunctionStrategy, best_move
+from cfsim.strategies.lookup import StrategyLike, find_strategy
+from cfsim.strategies.survey import Survey
+from cfsim.strategies.ways import Obstacle, Way
+
+
+def card(
+    lines: Iterable[str], then: StrategyLike | None = None, *, name: str = "card"
+) -> BaseStrategy:
+    """Make a strategy that follows some lines. `then` settles their ties; by default, `greedy`."""
+    sentences = lines.splitlines() if isinstance(lines, str) else list(map(str, lines))
+    read = Card.read(filter(str.strip, sentences))
+    return following(read, None if then is None else find_strategy(then), name)
+
+
+def following(lines: Card, then: BaseStrategy | None, name: str = "card") -> BaseStrategy:
+    return CardStrategy(lines, name) if then is None else TippedStrategy(lines, then, name)
+
+
+class TippedStrategy(BaseStrategy):
+    """Follows a card, and leaves its ties to another strategy.
+
+    If that one only names a move, it is played if the card allows, and otherwise the dearest.
+    """
+
+    def __init__(self, card: Card, then: BaseStrategy, name: str = "card") -> None:
+        if then.sees_all:
+            raise CfsimError(f"{then.name} sees every hand, so no card can stand before it.")
+        super().__init__(name, "\n".join([*card.sentences, f"Then as {then.label}."]), {})
+        self.home = UNNAMED
+        self._first = CardStrategy(card)
+        self._then = then
+        self.has_memory = then.has_memory
+        self.searches = then.searches
+        self.skips_forced_moves = then.skips_forced_moves
+
+    @property
+    def is_users_code(self) -> bool:
+        return self._then.is_users_code
+
+    def player(self) -> Player:
+        first = self._first
+        then = self._then
+        if _values_moves(then):
+            return partial(best_move, value_of=partial(_both_values, first, then))
+        usual_player = then.player()
+
+        def choose(view: View) -> Move:
+            usual = usual_player(view)
+            if usual == KEEP:
+                return usual
+            return max(view.moves, key=lambda move: (first(view, move), move == usual))
+
+        return choose
+
+    def way(self, rules: Rules, players: int) -> Way:
+        from cfsim.compiler.flow import RefusalError
+        from cfsim.strategies.card_code import card_policy
+
+        then = self._then
+        if not isinstance(then, FunctionStrategy) or not _values_moves(then):
+            return self._python_way(rules, None)
+        try:
+            policy = card_policy(self._first.card, then, rules, players, self.player())
+        except RefusalError as refusal:
+            return self._python_way(rules, Obstacle.of(refusal))
+        return self._way("vector", policy)
+
+    def place(self) -> tuple[str, int]:
+        return self._then.place()
+
+    def bytes_a_player(self) -> int:
+        return self._then.bytes_a_player()
+
+    def check(self) -> None:
+        self._then.check()
+
+    def _origin(self) -> Hashable:
+        return self._first.card, self._then.identity
+
+    def _own_survey(self) -> Survey:
+        found = self._first.survey()
+        found.note_value("base strategy", self._then.label)
+        found.include(self._then.survey())
+        return found
+
+
+def _values_moves(strategy: BaseStrategy) -> bool:
+    is_function = isinstance(strategy, FunctionStrategy) and strategy.arity == 2
+    return is_function and not strategy.has_memory
+
+
+def _both_values(first: CardStrategy, then: Any, view: View, move: Move) -> tuple[object, ...]:
+    value = then(view, move)
+    return first(view, move), value if isinstance(value, tuple) else (value,)
