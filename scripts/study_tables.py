@@ -1,4 +1,4 @@
-"""The tables of results/README.md, and its figure of the doubles, from the CSV files beside it."""
+"""The tables of results/README.md, and its figures, from the CSV files beside it."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 from measuring import Row, fill, margin, markdown_table, wins
 
-import cfsim
 from cfsim.reports import style
+from cfsim.reports.cards import glossary
 from cfsim.reports.grids import points
 from cfsim.stats.intervals import estimate_in
 
@@ -35,48 +35,51 @@ def _table_of(row: Row) -> str:
     return f"{row['rules']}, {row['players']} players"
 
 
-def _situations(rows: list[Row], explanation: str) -> str:
-    lines = [
-        [row["value"], f"{row['times']:.1f}", points(estimate_in(row, "worth"), "+")]
-        for row in rows
-        if (row["explanation"], row["by"]) == (explanation, "situation")
-    ]
-    return markdown_table(["situation", "times a game", "points a game"], lines)
+def _card_tables(lines: list[Row], judged: list[Row]) -> dict[str, str]:
+    by_text = {(row["players"], row["text"]): row for row in judged}
+    cells: dict[str, list[list[str]]] = {}
+    for row in lines:
+        own = cells.setdefault(f"{row['kind']}-{row['players']}", [])
+        own.append([f"{len(own) + 1}. {row['text']}", points(estimate_in(row, "gain"), "+")])
+        if row["kind"] == "pocket":
+            own[-1].append(points(estimate_in(by_text[row["players"], row["text"]], "lead"), "+"))
+    headers = ["line", "points a game", "the judge: points a choice"]
+    return {name: markdown_table(headers[: len(rows[0])], rows) for name, rows in cells.items()}
+
+
+def _words(lines: list[Row]) -> str:
+    return "\n".join(f"- {meaning}" for meaning in glossary([row["text"] for row in lines]))
 
 
 def tables(folder: Path) -> dict[str, str]:
-    situations, findings, tips, cards, keeping, own_score, luck = (
-        rows_of(folder / f"{name}.csv")
-        for name in ("situations", "findings", "tips", "cards", "keeping", "own-score", "luck")
+    names = "lines", "judged", "cards", "hurrying", "tips", "keeping", "own-score", "luck"
+    lines, judged, cards, hurrying, tips, keeping, own_score, luck = (
+        rows_of(folder / f"{name}.csv") for name in names
     )
     aims = {"score": "take few points", "margin": "finish ahead"}
     return {
-        "card": cfsim.find_strategy("table-card").description.partition("\n\n")[2],
-        "cards": pivot("`table-card` wins", cards, _table_of, lambda r: f"`{r['field']}`", wins),
-        **{name: _situations(situations, name) for name in ("standard", "family", "master")},
-        "by-tile": pivot(
-            "hurrying",
-            (r for r in situations if r["by"] == "tile" and r["explanation"] != "master"),
-            lambda r: r["value"],
-            lambda r: r["explanation"],
-            lambda r: points(estimate_in(r, "worth"), "+"),
+        **_card_tables(lines, judged),
+        "words": _words(lines),
+        "cards": pivot(
+            "wins among",
+            cards,
+            lambda r: f"[{r['kind']}-{r['players']}.toml]({r['kind']}-{r['players']}.toml)",
+            lambda r: f"`{r['field']}`",
+            wins,
         ),
-        "findings": "\n\n".join(
-            pivot(
-                finding,
-                (r for r in findings if r["finding"] == finding),
-                _table_of,
-                lambda r: f"`{r['field']}`",
-                lambda r: points(estimate_in(r, "gain"), "+"),
-            )
-            for finding in dict.fromkeys(r["finding"] for r in findings)
+        "hurrying": pivot(
+            "laying it at once",
+            hurrying,
+            lambda r: r["tile"],
+            lambda r: r["rules"],
+            lambda r: points(estimate_in(r, "worth"), "+"),
         ),
         "tips": pivot(
             "tip",
-            (r for r in tips if r["words"] != "card"),
+            tips,
             lambda r: r["words"],
             _table_of,
-            lambda r: f"{r['effect']}: {margin(r)}",
+            lambda r: f"{r['effect']}: {points(estimate_in(r, 'gain'), '+')}",
         ),
         "keeping": pivot(
             "keep it", keeping, lambda r: r["keeps"], lambda r: f"{r['players']} players", margin
@@ -115,7 +118,29 @@ def doubles_figure(rows: list[Row]) -> Any:
     return figure
 
 
+def lengths_figure(rows: list[Row]) -> Any:
+    sizes = sorted({row["players"] for row in rows})
+    caption = "Each card cut down to its most valuable lines; standard rules; 95% intervals"
+    figure, axes = style.stacked(*[2.9] * len(sizes), caption=caption)
+    for ax, size in zip(axes, sizes, strict=True):
+        at_size = [row for row in rows if row["players"] == size]
+        for index, (kind, label) in enumerate({"pocket": "in order", "points": "points"}.items()):
+            own = {r["lines"]: estimate_in(r, "win_rate") for r in at_size if r["kind"] == kind}
+            style.line(ax, index, label, own)
+        [master] = [row["win_rate"] for row in at_size if row["kind"] == "master"]
+        for name, rate in ("expert", 1 / size), ("master", master):
+            ax.axhline(rate, color=style.GREY, linewidth=1)
+            ax.annotate(name, (0, rate), xytext=(0, 3), textcoords="offset points", size=9)
+        ax.set(ylabel="games won", ylim=(0, 1.15 * master), xlabel="lines on the card")
+        style.as_percent(ax.yaxis)
+        style.whole_ticks(ax.xaxis)
+        style.title(ax, f"{size} players, among experts")
+    axes[0].legend(frameon=False, fontsize=9, loc="lower right")
+    return figure
+
+
 def write(folder: Path) -> None:
     for name, table in tables(folder).items():
         fill(folder / "README.md", name, table)
     style.save(doubles_figure(rows_of(folder / "doubles.csv")), folder / "doubles.png")
+    style.save(lengths_figure(rows_of(folder / "lengths.csv")), folder / "lengths.png")

@@ -155,7 +155,7 @@ def _prices(numbers: Test, double: str, place: str) -> Form:
     return Form(numbers, "", "", each, Sum.PRICE, range(2), asks_about_doubles=False, trouble=2)
 
 
-FORMS: dict[str, Form] = {
+COST_FORMS: dict[str, Form] = {
     "cost": Form(
         lambda o: o.shown,
         "play the dearest tile",
@@ -165,6 +165,9 @@ FORMS: dict[str, Form] = {
         range(1),
     ),
     **{f"cost {least}": _costing(least) for least in (6, 8, 10, 12, 14, 20)},
+}
+FORMS: dict[str, Form] = {
+    **COST_FORMS,
     "any double": _double(lambda o: o.doubled, "a double", range(1)),
     "dear double": _double(lambda o: o.doubled & o.dear, "a dear double", range(1)),
     "cheap double": _double(lambda o: o.doubled & o.others(o.dear), "a cheap double", range(1)),

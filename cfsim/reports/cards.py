@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from cfsim.experiments.fitting.worths import TestedLine
     from cfsim.experiments.study import Study
 
+_NOTE_WIDTH = 100
 _IN_ORDER = (
     "Go down the lines. Each keeps only those of the remaining moves that follow it best; "
     "if none follows it, all remain."
@@ -54,9 +56,13 @@ def card_file(study: Study) -> str:
     return card_toml(card, [table, instructions(card), *glossary(card.sentences), made_by])
 
 
-def lines_grid(lines: Sequence[TestedLine], title: str, note: str) -> Grid:
+def lines_grid(lines: Sequence[TestedLine], title: str, notes: Sequence[str]) -> Grid:
     rows = [
         [f"{number}. {line.text}", points(line.gain, "+"), percent(line.win_rate_gain, "+", "")]
         for number, line in enumerate(lines, 1)
     ]
-    return Grid(["line", "points a game", "wins in 100"], rows, title, note)
+    return Grid(["line", "points a game", "wins in 100"], rows, title, as_note(notes))
+
+
+def as_note(paragraphs: Sequence[str]) -> str:
+    return "\n".join(textwrap.fill(each, _NOTE_WIDTH) for each in paragraphs)

@@ -64,10 +64,10 @@ class ExplanationReport(ExperimentReport[ExplanationData]):
         b = self.data.strategies[1].name
         notes = [
             f"An earlier tip comes first, and {b} settles any tie. Each gain is that of all the "
-            "tips over all but this one,\nas played on fresh deals.",
-            *glossary([tip.text for tip in tips]),
+            "tips over all but this one, as played on fresh deals.",
+            " ".join(glossary([tip.text for tip in tips])),
         ]
-        return [lines_grid(tips, f"Tips for {b}", "\n".join(notes))]
+        return [lines_grid(tips, f"Tips for {b}", notes)]
 
     def details(self) -> list[Grid]:
         return [

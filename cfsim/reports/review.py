@@ -10,7 +10,7 @@ from cfsim.game.tiles import KEEP
 from cfsim.game.view import View
 from cfsim.reports.advice import move_words, whose_play
 from cfsim.reports.base import Report
-from cfsim.reports.cards import glossary
+from cfsim.reports.cards import as_note, glossary
 from cfsim.reports.grids import Grid, points
 from cfsim.reports.reasons import reason
 from cfsim.strategies.builtin.levels import HALVINGS
@@ -54,7 +54,7 @@ class ReviewReport(Report[Review]):
         if not habits:
             return []
         rows = [[str(line), str(times), f"{lost:.1f}"] for line, times, lost in habits]
-        meanings = "\n".join(glossary([row[0] for row in rows]))
+        meanings = as_note([" ".join(glossary([row[0] for row in rows]))])
         title = "The rules of thumb that it cost most to break"
         return [Grid(["rule", "times", "points"], rows, title, meanings)]
 

@@ -23,7 +23,6 @@ from cfsim.words import listed
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_TEXT_WIDTH = 100
 _EFFECT_COLOURS = {"helps": style.BLUE, "hurts": style.RED, "no gain": "#999999"}
 
 
@@ -50,8 +49,8 @@ class StudyReport(ExperimentReport[StudyData]):
         worth = (
             f"Each line's worth is the card's gain over the card without it, among {self.rival}."
         )
-        notes = [self.instructions, *self.glossary, worth]
-        return [lines_grid(card.lines, "The card", "\n".join(map(_filled, notes)))]
+        notes = [self.instructions, " ".join(self.glossary), worth]
+        return [lines_grid(card.lines, "The card", notes)]
 
     def _tips_grid(self) -> Grid:
         data = self.data
@@ -119,10 +118,6 @@ class StudyReport(ExperimentReport[StudyData]):
         style.as_percent(ax.xaxis)
         style.title(ax, "What each tip is worth")
         return figure
-
-
-def _filled(text: str) -> str:
-    return textwrap.fill(text, _TEXT_WIDTH)
 
 
 REPORT = StudyReport

@@ -7,6 +7,7 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.cards.lines import Line, concerns
 from cfsim.cards.outlook import outlook_from
+from cfsim.cards.vocabulary import COST_FORMS
 from cfsim.engine.stepping import numbered_moves
 from cfsim.experiments.examples import Example, example_from
 from cfsim.experiments.explain.worths import Choices
@@ -36,7 +37,7 @@ def lines_for(choices: Choices, tips: Sequence[Line], rules: Rules) -> list[Line
     rest = choices.taking(part_of(choices, tips, rules) == len(tips))
     a, b = (outlook_from(facts, rules) for facts in (rest.a_facts, rest.b_facts))
     lines = (Line(concern, weight) for concern in concerns() for weight in (1, -1))
-    plain = [line for line in lines if line.trouble <= _MOST_TROUBLE and line.is_sayable]
+    plain = list(filter(_can_name_a_part, lines))
     members = {
         line: np.flatnonzero(line.value(a) > line.value(b)).astype(np.int32) for line in plain
     }
@@ -54,6 +55,12 @@ def lines_for(choices: Choices, tips: Sequence[Line], rules: Rules) -> list[Line
         found.append(best)
         is_left[members[best]] = False
     return found
+
+
+def _can_name_a_part(line: Line) -> bool:
+    """A cheaper tile is the price of nearly any better idea, and so explains nothing."""
+    asks_for_less_cost = line.concern.form in COST_FORMS and line.weight < 0
+    return line.trouble <= _MOST_TROUBLE and line.is_sayable and not asks_for_less_cost
 
 
 def example_among(match: Match, choices: Choices) -> Example | None:
