@@ -18,23 +18,36 @@ if TYPE_CHECKING:
 
 _NOTE_WIDTH = 100
 _IN_ORDER = (
-    "Go down the lines. Each keeps only those of the remaining moves that follow it best; "
-    "if none follows it, all remain."
+    "Go down the lines, and cross out the moves that break each one. If that would cross out all "
+    "that are left, skip the line."
 )
-_WITH_POINTS = "Add up each move's points, and keep the moves with most."
-_LAST = "Of the moves that are left, play the dearest tile; on the higher end, if it fits two."
+_WITH_POINTS = "Add up each move's points, and cross out all but those with most."
+_LAST = (
+    "Then play the tile that would cost most if you were left with it. Of equal tiles, play the "
+    "one with the higher number. If it may still go on two ends, cover the higher."
+)
 _MEANINGS = {
-    r"\b(open|clos|end)": "A number is open if an open end shows it after your move, and otherwise "
-    "closed. To close it is to cover its last end. Toes that wait for a tile are not ends.",
-    r"\b(show|play(ed|ing)? on)": "A tile is played on one of its numbers, and shows the other. A "
-    "double shows its own.",
+    r"\b(most|fewest) ": "Where a line says most or fewest, keep only the moves that do best.",
+    r"\b(open|clos|end)": "A number is open if any end shows it after your move, even an old one.",
+    r"\bclos": (
+        "You close a number by covering its last end, even with a double. Filling a toe closes "
+        "nothing. Any number that is not open is closed."
+    ),
+    r"\b(show|play(ed|ing)? on)": (
+        "You play on the number that you cover, and show the tile's other one. A double shows "
+        "its own."
+    ),
     r"\b(keep|kept)": "You keep the tiles that are still in your hand after the move.",
-    r"\b(last|keep|kept|are un)": "A number's tiles are all that have it, its double too.",
-    r"\blast (tile|two|three)": "Your last tiles of a number are counted before the move.",
-    r"\bunseen": "A tile is unseen if it is neither on the table nor in your hand.",
-    r"\bunplayed": "A tile is unplayed if it is not on the table after your move.",
-    r"\b(dear|cheap) (double|and)": "A double is dear if it costs 10 or more, and otherwise cheap.",
-    r"\bhold(ing|s)": "Count the tiles that anybody holds before your move.",
+    r"of which": '"Of which" counts the tiles that have the number, its double included.',
+    r"\blast (tile|two|three)": (
+        "Your last tiles are those of either number on the tile. Count them before you move, the "
+        "double included."
+    ),
+    r"\bunseen": "Unseen is neither on the table nor in your hand.",
+    r"\bunplayed": "Unplayed is not on the table after your move: a double that you lay is played.",
+    r"\b(dear|cheap) (double|and)": "A dear double costs 10 or more.",
+    r"\bholding": '"Holding" counts your tiles before you move.',
+    r"\bholds fewer": '"Fewer" is than you hold before you move.',
 }
 
 

@@ -4,7 +4,7 @@ from cfsim.advice.judge import Judgement
 from cfsim.advice.reasons import line_between
 from cfsim.cards.lines import Line
 from cfsim.cards.outlook import outlook_of
-from cfsim.cards.vocabulary import FORMS, Sum
+from cfsim.cards.vocabulary import COST_FORMS, FORMS, Sum
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.words import listed
@@ -25,7 +25,8 @@ def contrast(line: Line, view: View, better: Move, worse: Move) -> str:
     counts = concern.amount(good), concern.amount(bad)
     differing = concern.numbers(good) ^ concern.numbers(bad)
     numbers = [str(n) if n else "blank" for n in range(view.highest + 1) if differing >> n & 1]
-    cause = f" (the {listed(numbers)})" if numbers and concern.test_count else ""
+    is_about_numbers = concern.form not in COST_FORMS and not concern.form.endswith("double")
+    cause = f" (the {listed(numbers)})" if numbers and is_about_numbers else ""
     match FORMS[concern.form].sum:
         case Sum.COST:
             return f"{better.tile} costs {counts[0]}, and {worse.tile} costs {counts[1]}."
@@ -33,5 +34,7 @@ def contrast(line: Line, view: View, better: Move, worse: Move) -> str:
             return f"{better} does that{cause}, and {worse} does not."
         case Sum.ANY:
             return f"{worse} breaks that rule{cause}, and {better} does not."
+        case Sum.KEPT | Sum.UNSEEN:
+            return f"The count is {counts[0]} for {better}, and {counts[1]} for {worse}."
         case _:
             return f"The count is {counts[0]} after {better}, and {counts[1]} after {worse}{cause}."

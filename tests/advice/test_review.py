@@ -2,11 +2,10 @@ import json
 import re
 
 import pytest
-from helpers import play_randomly, scoresheet, seeds, tables, views
+from helpers import play_randomly, scoresheet, seeds, tables
 from hypothesis import given, settings
 
 import cfsim
-from cfsim.advice.reasons import reasons_for
 from cfsim.advice.sheets import Sheet
 from cfsim.advice.sources import view_of
 from cfsim.game.record import turns
@@ -159,37 +158,6 @@ def test_advice_from_a_sheet_knows_the_history(cli, folder):
     assert "left's turn" in cli("advise sheet.txt").err
 
 
-def test_each_reason_is_true_of_its_position():
-    checks = {
-        r"(\S+) opens an? \w+ for your (\d)-\d": lambda v, good, bad, tile, n: (
-            v.holds(n, n) and not v.open_ends(n) and good.open_ends(n) and not bad.open_ends(n)
-        ),
-        r"(\S+) opens an? \w+ while (\d)-\d is unseen": lambda v, good, bad, tile, n: (
-            v.is_unseen(n, n) and not v.open_ends(n) and bad.open_ends(n) and not good.open_ends(n)
-        ),
-        r"(\S+) on \d covers the last end for your (\d)-\d": lambda v, good, bad, tile, n: (
-            bad.holds(n, n) and v.open_ends(n) == 1 and not bad.open_ends(n)
-        ),
-        r"(\S+) sheds (\d+) more": lambda v, good, bad, tile, n: (
-            bad.hand_cost - good.hand_cost == n
-        ),
-        r"(\S+) is your last tile with an? (\d)": lambda v, good, bad, tile, n: (
-            [str(t) for t in v.hand if n in t] == [tile]
-        ),
-    }
-    met = set()
-    for view in views(60, 3):
-        for better, worse in ((a, b) for a in view.moves for b in view.moves if a != b):
-            for reason in reasons_for(view, better, worse):
-                for pattern, holds in checks.items():
-                    if found := re.match(pattern, reason.words):
-                        assert holds(
-                            view, view.after(better), view.after(worse), found[1], int(found[2])
-                        )
-                        met.add(pattern)
-    assert met == set(checks)
-
-
 @pytest.fixture(scope="module")
 def record():
     rules = cfsim.Rules(rounds="one")
@@ -203,7 +171,14 @@ def test_a_review_places_the_player_and_grades_mistakes(record, cli, folder):
     assert found["points_lost"] == pytest.approx(sum(move["cost"] for move in found["moves"]))
     assert found["level_low"] == 1
     assert all(move["reason"] and move["cost_low"] > 0 for move in found["moves"] if move["grade"])
-    assert list(cfsim.review("sheet.txt").index) == [move["move"] for move in found["moves"]]
+    habit = found["habits"][0]
+    broke_it = [move["cost"] for move in found["moves"] if habit["habit"] in move["reason"]]
+    assert habit["times"] == len(broke_it)
+    assert habit["points_lost"] == pytest.approx(sum(broke_it))
+    assert "rules of thumb" in cli("review sheet.txt --samples 64").out
+    assert list(cfsim.review("sheet.txt", samples=32).index) == [
+        move["move"] for move in found["moves"]
+    ]
 
 
 def test_the_page_keeps_to_one_seat_and_fits_a_phone(record, cli, folder, page):

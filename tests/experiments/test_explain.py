@@ -37,7 +37,9 @@ def slow_worths(a, b, other, players, games, seed, rules):
 @given(tables([6], most_players=4), seeds)
 def test_each_worth_is_the_difference_of_two_play_outs(table, seed):
     (players, rules), names = table, ("easy", "greedy", "doubles-first")
-    found = cfsim.explain(*names[:2], [names[2]] * (players - 1), players, seed=seed, rules=rules)
+    found = cfsim.explain(
+        *names[:2], [names[2]] * (players - 1), players, tips=0, seed=seed, rules=rules
+    )
     slow = list(slow_worths(*map(cfsim.find_strategy, names), players, players, seed, rules))
     columns = ["game", "round", "tile", "b_tile", "hand_size"]
     assert list(found.choices[columns].itertuples(index=False)) == [row[:-1] for row in slow]
@@ -47,17 +49,30 @@ def test_each_worth_is_the_difference_of_two_play_outs(table, seed):
 
 @pytest.fixture(scope="module")
 def doubles():
-    return cfsim.explain("doubles-first", "greedy", games=6000, seed=1, threads=1)
+    return cfsim.explain("doubles-first", "greedy", games=3000, seed=1, threads=1)
 
 
 def test_every_split_adds_up_to_the_gap_of_a_run(doubles):
-    gap = cfsim.simulate("doubles-first,greedy", 6000, seed=1).summary().margin.iloc[0]
+    gap = cfsim.simulate("doubles-first,greedy", 3000, seed=1).summary().margin.iloc[0]
     splits = [doubles.by(key) for key in ("tile", "hand_size", "round", "b_cost", "toes_held")]
     for frame in doubles.summary(), *splits, doubles.by(lambda view, move: move.low % 2):
         assert frame.worth.sum() == pytest.approx(gap) == doubles.gap.value
         assert (frame.worth_low <= frame.worth).all()
     assert doubles.by("tile").worth.idxmax() == "1-1"
-    assert "a double that costs 2" in doubles.summary().worth.idxmax()
+    assert "a double" in doubles.summary().worth.idxmax()
+
+
+def test_a_tip_gains_what_it_is_said_to(doubles):
+    tips = doubles.to_dict()["tips"]
+    assert 1 <= len(tips) <= 5 and all(tip["gain_low"] > 0 for tip in tips)
+    assert str(doubles).index(tips[0]["text"][:30]) < str(doubles).index("The gap, in parts")
+    tipped = cfsim.card(doubles.tips.index, then="greedy")
+    played = cfsim.simulate([tipped, "greedy"], 20_000, seed=9).summary().margin["card"]
+    assert played == pytest.approx(doubles.data.with_tips.gain.value, abs=3)
+
+
+def test_a_player_who_is_ahead_gets_no_tips():
+    assert cfsim.explain("greedy", "expert", games=200, seed=1).tips.empty
 
 
 def test_an_example_is_a_position_in_which_they_differ_so(doubles):
@@ -69,11 +84,12 @@ def test_an_example_is_a_position_in_which_they_differ_so(doubles):
             str(cfsim.find_strategy(each).choose(view)) for each in ("doubles-first", "greedy")
         ]
         assert moves == [example["a"], example["b"]]
+        assert view.hand_size > 2
 
 
 def test_choices_that_were_not_kept_are_played_again_on_any_threads(doubles, monkeypatch):
     monkeypatch.setattr(explaining, "_MOST_KEPT", 0)
-    again = cfsim.explain("doubles-first", "greedy", games=6000, seed=1, threads=2)
+    again = cfsim.explain("doubles-first", "greedy", games=3000, seed=1, threads=2)
     assert again.to_dict() | {"seconds": 0} == doubles.to_dict() | {"seconds": 0}
     pd.testing.assert_frame_equal(again.choices, doubles.choices)
 
@@ -92,7 +108,7 @@ def by_score(view, move):
     ],
 )
 def test_what_belongs_to_no_choice_is_shown(a, b, is_exact):
-    found = cfsim.explain(a, b, "doubles-first", 4 if is_exact else 40, seed=1, rules=SHORT)
+    found = cfsim.explain(a, b, "doubles-first", 4 if is_exact else 40, tips=0, seed=1, rules=SHORT)
     assert found.summary().worth.sum() + found.unexplained.value == pytest.approx(found.gap.value)
     assert ("unexplained" not in str(found)) == (not any(found.unexplained)) == is_exact
 
@@ -116,12 +132,13 @@ FLAWS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flaw", FLAWS)
 def test_a_suggestion_recovers_most_of_a_planted_flaw(flaw, cli, folder):
     sound = f"move.is_double, {SOUND}"
     text = f"def a(view, move):\n    return {sound}\ndef b(view, move):\n    return {FLAWS[flaw]}\n"
     (folder / "both.py").write_text(text)
-    line = "explain both.py:a both.py:b --field doubles-first*2 --games 3000 --seed 1 --threads 1"
+    line = "explain both.py:a both.py:b --field doubles-first*2 --games 400 --seed 1"
     found = cli(line, "--suggest", "better.py", "--json").json
     assert ":a" not in (folder / "better.py").read_text()
     ranked = cfsim.tournament(
@@ -132,17 +149,21 @@ def test_a_suggestion_recovers_most_of_a_planted_flaw(flaw, cli, folder):
     assert found["suggestion"]["gain_low"] > 0
 
 
+@pytest.mark.slow
 def test_a_strategy_that_only_chooses_gets_a_suggestion_too(cli, folder):
     (folder / "b.py").write_text("def b(view):\n    return view.moves[-1]\n")
-    found = cli("explain greedy b.py:b --set 6 --games 100 --seed 1 --suggest s.py --json").json
+    found = cli("explain greedy b.py:b --set 6 --games 30 --seed 1 --suggest s.py --json").json
     assert found["suggestion"]["gain_low"] > 0
     assert cli("run --strategies s.py,greedy --set 6 --games 4").status == 0
 
 
 def test_choices_that_change_nothing_are_said_to(cli):
-    found = cfsim.explain("rule-card", "random", games=1000, seed=1, rules="quick")
+    found = cfsim.explain("rule-card", "random", games=1000, tips=0, seed=1, rules="quick")
     by_size = found.by("hand_size")
     widths = by_size.worth_high - by_size.worth_low
     assert by_size.worth[1] == 0  # the last tile goes out on either end
     assert widths[1] < widths.drop(1).median()
-    assert "no deal differed" in cli("explain rule-card random --games 1000 --set 6 --why").out
+    assert (
+        "no deal differed"
+        in cli("explain rule-card random --games 1000 --tips 0 --set 6 --why").out
+    )

@@ -1,4 +1,7 @@
+import re
+
 import pytest
+from helpers import ROOT
 
 import cfsim
 
@@ -24,16 +27,58 @@ def test_a_field_ranks_candidates_by_paired_differences(cli):
     assert cli("show kept --json").json == found
 
 
-def test_a_study_follows_the_rules_and_writes_a_page(cli, folder, page):
+@pytest.mark.slow
+def test_a_study_follows_the_rules_and_writes_a_card_and_a_page(cli, folder, page):
     rules = "--set 6 --rule double_blank=0 --rule double_finish_on=none"
-    found = cli(f"study {rules} --players 3 --games 6000 --seed 1 --json").json
+    line = f"study {rules} --players 3 --games 6000 --lines 3 --seed 1 --json"
+    found = cli(f"{line} --card ours.toml").json
+    chosen = cfsim.Rules(**found["rules"])
+
+    def wins(player):
+        return (
+            cfsim.simulate([player, FIELD], 6000, seed=1, rules=chosen).summary().win_rate.iloc[0]
+        )
+
     tips = {tip["name"]: tip for tip in found["tips"]}
     assert tips["shed-heavy"]["effect"] == "helps" and "close-blanks" not in tips
-    tip, chosen = tips["long-suit"], cfsim.Rules(**found["rules"])
-    again = cfsim.simulate([tip["strategy"], FIELD], 6000, seed=1, rules=chosen).summary()
-    assert again.win_rate.iloc[0] == pytest.approx(tip["win_rate"])
-    assert 1 <= len(found["card"]["rules"]) <= 5 and found["card"]["margin_low"] > 0
+    for tip in tips["long-suit"], tips["shed-heavy"]:
+        assert wins(tip["strategy"]) == pytest.approx(tip["win_rate"])
+    card = found["card"]
+    assert wins("ours.toml") == pytest.approx(card["win_rate"])
+    assert 1 <= len(card["rules"]) == len(set(card["rules"])) <= 3 and card["margin_low"] > 0
+    assert cli(f"{line} --threads 1").json["card"] == card
+
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto((folder / "study.html").as_uri())
-    assert found["card"]["rules"][0] in page.inner_text("body")
+    assert card["rules"][0] in page.inner_text("#card")
+    assert page.locator("#card svg").count() == len(card["rules"])
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+@pytest.mark.slow
+def test_a_card_with_points_is_fitted_to_the_people_one_plays_with():
+    found = cfsim.study(
+        field="level:n=2", players=2, points=True, lines=2, games=300, seed=1, rules="quick"
+    )
+    card = found.to_dict()["card"]
+    assert card["has_points"] and [each["name"] for each in card["against"]] == ["level:n=2"]
+    assert card["win_rate_low"] > 0.5
+
+
+@pytest.mark.parametrize("name", ["pocket-2", "points-2"])
+def test_a_published_card_prints_on_one_sheet(name, page):
+    page.goto((ROOT / "results" / f"{name}.html").as_uri())
+    for paper in "A4", "Letter":
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--players 4 --field easy,hard", "3 other seats"),
+        ("--lines 10", "from 1 to 9"),
+        ("--card ours.txt", "end in .toml"),
+    ],
+)
+def test_a_study_that_cannot_be_is_refused_at_once(options, message, cli):
+    assert message in cli(f"study {options}").err

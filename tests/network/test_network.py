@@ -38,7 +38,7 @@ def test_whole_numbers_give_what_the_floats_were_trained_to():
     for view in views(30):
         position = seated.position_of(view)
         c_function(seated.valuer, 1)(position.address)
-        overall = position["overall"][: OVERALL // 2]
+        overall = position["overall"][: OVERALL // 2].view("i4")
         words = np.concatenate([overall, position["rows"].T[:10].ravel().view("i4")])
         inputs.append(words.view(np.int16))
         values.append(seated.values(view)[-1])

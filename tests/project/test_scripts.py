@@ -1,5 +1,6 @@
 import shutil
 
+import pytest
 import study
 import study_tables
 import train_expert
@@ -9,9 +10,10 @@ from cfsim.features import FEATURES
 from cfsim.runs.workers import Workers
 
 
+@pytest.mark.slow
 def test_the_study_runs_in_quick_mode(folder):
     copy = shutil.copytree(ROOT / "results", folder / "results")
-    study.main(["--quick", "--out", str(copy), "--only", "situations", "findings", "cards", "luck"])
+    study.main(["--quick", "--out", str(copy), "--only", "cards", "lengths", "hurrying", "luck"])
     text = (copy / "README.md").read_text(encoding="utf-8")
     assert "nan" not in text.split()
     assert text != (ROOT / "results" / "README.md").read_text(encoding="utf-8")

@@ -101,8 +101,12 @@ def test_experiments_load_and_resume_without_a_table(release, name, samples, cli
     for _ in range(2):
         assert cli(f"{EXPERIMENTS[release, name]} --out {name} --resume").err.count("Error") == 0
     assert pd.read_parquet(f"{name}/table-0001").equals(rows)
-    figures = ["worth"] if name == "explain" else ["win_rate", "margin"]
-    assert np.allclose(cfsim.load(name).summary()[figures], before.summary()[figures])
+    after = cfsim.load(name)
+    if name == "explain":
+        assert np.allclose(after.by("tile").worth, before.by("tile").worth)
+    else:
+        figures = ["win_rate", "margin"]
+        assert np.allclose(after.summary()[figures], before.summary()[figures])
 
 
 def test_the_command_of_a_tournament_on_shared_deals_gives_its_games(samples, cli):
