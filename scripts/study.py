@@ -9,7 +9,7 @@ import argparse
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import count, product
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +23,8 @@ from cfsim.advice.judge import judge
 from cfsim.cards import standard
 from cfsim.cards.card import Card
 from cfsim.cards.files import card_from_table
-from cfsim.experiments.fitting.showing import choices_by
 from cfsim.files.settings import read_toml
+from cfsim.game.record import turns
 from cfsim.reports import style
 from cfsim.stats.batches import batch_interval
 from cfsim.strategies.cards import CardStrategy
@@ -94,33 +94,39 @@ def lengths(effort: Effort) -> Iterator[Row]:
     for kind, players in effort.cards():
         sentences = card_at(effort, kind, players).sentences
         by_worth = sorted(sentences, key=lambda text: -worths[kind, players, text])
-        for count in range(len(sentences) + 1):
-            shorter = cfsim.card([text for text in sentences if text in by_worth[:count]])
+        for size in range(len(sentences) + 1):
+            shorter = cfsim.card([text for text in sentences if text in by_worth[:size]])
             row = measure(shorter, "expert", players, effort.games(12_000))
-            yield {"kind": kind, "lines": count} | row
+            yield {"kind": kind, "lines": size} | row
     for players in effort.some(2, 4):
         yield {"kind": "master"} | measure("master", "expert", players, effort.games(6000))
 
 
 def judged(effort: Effort) -> Iterator[Row]:
-    """What the judge makes of each pocket line, in positions where it decides."""
-    wanted = 2 if effort.is_quick else 60
+    """What the judge makes of each pocket line, where it decides in games among `expert`s."""
+    wanted = 2 if effort.is_quick else 200
     for players in effort.some(2, 4):
         card = card_at(effort, "pocket", players)
-        views = choices_by(card, cfsim.Rules(), players, FRESH_SEED)
         leads: list[list[float]] = [[] for _ in card.lines]
-        for view in islice(views, 0, None, 3):
-            own = CardStrategy(card).choose(view)
+        for view, own in choices_among_experts(card, players):
             for place, its_leads in enumerate(leads):
-                other = CardStrategy(card.without(place)).choose(view)
-                if other != own and len(its_leads) < wanted:
-                    its_leads.append(judge(view, samples=128).lead(own, other).value)
+                if len(its_leads) < wanted:
+                    other = CardStrategy(card.without(place)).choose(view)
+                    if other != own:
+                        its_leads.append(judge(view, samples=64).lead(own, other).value)
             if all(len(each) == wanted for each in leads):
                 break
         for text, its_leads in zip(card.sentences, leads, strict=True):
             lead = batch_interval(np.array(its_leads)).named("lead")
-            agrees = float(np.mean(np.array(its_leads) > 0))
-            yield {"players": players, "text": text, "agrees": agrees} | lead
+            yield {"players": players, "text": text} | lead
+
+
+def choices_among_experts(card: Card, players: int) -> Iterator[tuple[cfsim.View, cfsim.Move]]:
+    table = [CardStrategy(card), f"expert*{players - 1}"]
+    for seed in count(FRESH_SEED):
+        for view, move in turns(cfsim.simulate(table, players, seed=seed).replay(0)):
+            if view.seat == 0 and len(view.moves) > 1:
+                yield view, move
 
 
 def hurrying(effort: Effort) -> Iterator[Row]:

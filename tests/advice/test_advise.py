@@ -46,6 +46,7 @@ def after(game, move):
     return twin
 
 
+@pytest.mark.slow
 def test_short_endings_are_valued_by_best_play_and_longer_ones_keep_an_interval():
     expert, exact, sampled = cfsim.find_strategy("expert"), 0, 0
     for seed in range(60, 90):
@@ -65,6 +66,7 @@ def test_short_endings_are_valued_by_best_play_and_longer_ones_keep_an_interval(
     assert min(exact, sampled) >= 5
 
 
+@pytest.mark.slow
 def test_a_game_that_is_all_but_settled_is_played_for_points():
     advice = cfsim.advise(hand="9-4 6-6", ends="6 4 4 0", opponents=3, scores="300 20", round="1-1")
     assert "all but lost" in advice.verdict
@@ -100,6 +102,7 @@ def test_slips_in_python_get_a_way_out():
     assert "draw, or pass if" in cfsim.advise(stuck).verdict
 
 
+@pytest.mark.slow
 def test_scores_make_it_play_for_the_game():
     def advice(scores):
         return cfsim.advise(**FACTS, scores=scores, round="1-1", samples=1024).to_dict()
@@ -173,6 +176,7 @@ def test_position_files(name, content, folder):
     assert cfsim.advise(name, samples=64).to_dict() == cfsim.advise(**FACTS, samples=64).to_dict()
 
 
+@pytest.mark.slow
 def test_a_record_gives_its_positions_and_a_review():
     record = cfsim.load(DATA / "game-1.json")
     assert record == cfsim.simulate("random,doubles-first", 2, seed=1, rules="quick").replay(0)
@@ -203,6 +207,7 @@ def test_only_a_table_that_can_exist_is_assumed():
         assert not set(table.played) & set(view.hand)
 
 
+@pytest.mark.slow
 def test_points_decide_a_tie_in_the_chance_of_winning():
     facts = {"hand": "5-5 9-8 5-2 7-1 6-6 3-4", "ends": "5 9 2 3 3 1", "opponents": "5,4,6"}
     facts |= {"scores": "210,170,175,190", "round": "last", "samples": 2048}
@@ -217,6 +222,7 @@ def test_empty_arms_that_were_listed_as_ends_are_pointed_out():
     assert "the opening" not in " ".join(late.assumptions)
 
 
+@pytest.mark.slow
 def test_advice_that_hangs_on_what_was_left_out_says_so():
     def typed(view):
         opponents = [view.tiles_of(k) for k in range(1, 4)]

@@ -12,6 +12,7 @@ from cfsim.game.record import decisions
 from cfsim.stats.intervals import t_quantile
 
 
+@pytest.mark.slow
 def test_one_position_gets_one_answer_through_every_door(cli, folder, monkeypatch):
     typed(monkeypatch, *["1"] * 40)
     cli("play --against hard --seed 11 --rule rounds=one --out game.json")

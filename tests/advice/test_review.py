@@ -148,6 +148,7 @@ def test_a_tile_that_its_player_was_seen_to_lack_is_named():
         Sheet(text, "it", rules)
 
 
+@pytest.mark.slow
 def test_advice_from_a_sheet_knows_the_history(cli, folder):
     (folder / "sheet.txt").write_text(SHEET, encoding="utf-16")
     advice = cli("advise sheet.txt --json --samples 512").json
@@ -181,6 +182,7 @@ def test_a_review_places_the_player_and_grades_mistakes(record, cli, folder):
     ]
 
 
+@pytest.mark.slow
 def test_the_page_keeps_to_one_seat_and_fits_a_phone(record, cli, folder, page):
     record.save("game.json")
     assert cli("review game.json --html own.html").status == 0

@@ -138,6 +138,7 @@ def test_the_replay_command_of_a_failure_shows_that_failure(cli, folder):
     assert "unfinished" in again.out
 
 
+@pytest.mark.slow
 def test_replay_by_seed_or_from_a_stored_run(cli):
     cli(f"{RUN} --games 10 --seed 4 --out kept")
     by_seed = cli("replay --strategies greedy,doubles-first --seed 4 --game 7 --json").json
@@ -155,6 +156,7 @@ def test_advise(cli):
     ]
 
 
+@pytest.mark.slow
 def test_play_asks_again_hints_hides_and_saves(cli, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.StringIO("banana\n9-9\n99\nhint\n" + "1\n" * 200))
     ran = cli("play --against easy,medium --seed 3 --set 6")
@@ -214,6 +216,7 @@ def test_a_full_standard_output_gets_one_line(line):
     assert done.returncode == 1 and "No space left" in message
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_does_not_cost_the_plot(folder):
     reading, writing = os.pipe()
     os.close(reading)
@@ -222,6 +225,7 @@ def test_a_closed_pipe_does_not_cost_the_plot(folder):
     assert "<svg" in (folder / "p.svg").read_text() and "Error" not in done.stderr
 
 
+@pytest.mark.slow
 def test_without_the_jit_it_plays_the_same_games_and_says_so(cli):
     line = f"{RUN} --games 20 --seed 1 --json"
     done = in_new_process(line, NUMBA_DISABLE_JIT="1")

@@ -169,6 +169,7 @@ def test_a_saved_game_cannot_name_code_to_run(cli, folder):
     assert not (folder / "ran").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("node"), reason="Node is not on the PATH")
 def test_the_docs_client_in_javascript(folder):
     text = (ROOT / "docs" / "game-developers.md").read_text("utf-8")
@@ -196,6 +197,7 @@ def test_undo_and_going_on_give_the_same_game(cli, folder, monkeypatch):
     assert "That game is over" in play("part.json").err
 
 
+@pytest.mark.slow
 def test_the_tutor_speaks_once_and_then_lets_the_move_stand(cli, monkeypatch):
     typed(monkeypatch, *["2", "2", "1", "1"] * 30)
     ran = cli("play --rule rounds=one --seed 3 --tutor")

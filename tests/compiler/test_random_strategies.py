@@ -6,14 +6,14 @@ from random_strategies import TABLE_SIZES, case_numbered, check
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::DeprecationWarning")
 
 
+def test_a_few_random_functions_play_compiled_as_they_do_in_python():
+    assert [check(case_numbered(number, (6,))) for number in range(6)].count("vector") > 3
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("numbers", "sets"),
-    [
-        pytest.param(range(24), (6, 9, 6, 6, 12, 6), id="quick"),
-        pytest.param(
-            range(100, 150), (6, 9, 6, 12, 6, 6, 9, 6, 15, 6), id="long", marks=pytest.mark.slow
-        ),
-    ],
+    [(range(24), (6, 9, 6, 6, 12, 6)), (range(100, 150), (6, 9, 6, 12, 6, 6, 9, 6, 15, 6))],
 )
 def test_random_functions_play_compiled_as_they_do_in_python(numbers, sets):
     cases = [case_numbered(number, sets) for number in numbers]

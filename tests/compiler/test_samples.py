@@ -12,6 +12,7 @@ import cfsim
 from cfsim.compiler import arithmetic, policies
 
 SHORT = cfsim.Rules(set=6)
+TREACHEROUS = [pytest.param(each, marks=pytest.mark.slow) for each in treacherous_strategies.ALL]
 
 
 def way_of(function):
@@ -20,7 +21,7 @@ def way_of(function):
     return fast.to_dict()["strategies"][0]["way"]
 
 
-@pytest.mark.parametrize("function", ordinary_strategies.COMPILED + treacherous_strategies.ALL)
+@pytest.mark.parametrize("function", ordinary_strategies.COMPILED + TREACHEROUS)
 def test_it_compiles_and_plays_as_python_does(function):
     assert way_of(function) == "vector"
 
@@ -44,6 +45,7 @@ def test_the_trial_catches_code_that_is_wrong_only_late_in_a_lopsided_game(monke
     assert cfsim.strategy(roots).way(SHORT, 2).obstacle.construct == policies.DIFFERING
 
 
+@pytest.mark.slow
 def test_a_function_that_is_too_large_plays_as_python():
     def triples(view, move):
         hand = view.hand

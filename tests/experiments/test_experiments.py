@@ -133,6 +133,7 @@ def test_experiments_of_format_1_open(kind, folder):
     assert loaded.command.startswith(f"cfsim {kind}")
 
 
+@pytest.mark.slow
 def test_a_large_tournament_is_as_sure_as_its_games_allow():
     entrants = [f"show-scarce:weight={weight}" for weight in range(-6, 6)]
     found = cfsim.tournament(entrants, 5000, players=5, seed=1, rules=cfsim.Rules(rounds="one"))
@@ -143,6 +144,7 @@ def test_a_large_tournament_is_as_sure_as_its_games_allow():
     assert f"each with {data['deals']} deals of its own" in str(found)
 
 
+@pytest.mark.slow
 def test_a_player_enters_a_tournament_once(capsys):
     short = cfsim.Rules(rounds="one")
     names = set(cfsim.tournament("all", 1, players=3, rules=short).summary().index)
@@ -155,6 +157,7 @@ def test_a_player_enters_a_tournament_once(capsys):
 ROUT = "random,expert,block-with-chickie"
 
 
+@pytest.mark.slow
 def test_an_unbeaten_entrant_has_a_bound_and_moves_nobody_else(folder):
     few, many = (cfsim.tournament(ROUT, games, seed=1, out=f"t{games}") for games in (200, 2000))
     alone = cfsim.tournament("random,block-with-chickie", 20_000, seed=2).summary().rating["random"]

@@ -71,6 +71,7 @@ def test_a_tip_gains_what_it_is_said_to(doubles):
     assert played == pytest.approx(doubles.data.with_tips.gain.value, abs=3)
 
 
+@pytest.mark.slow
 def test_a_player_who_is_ahead_gets_no_tips():
     assert cfsim.explain("greedy", "expert", games=200, seed=1).tips.empty
 
@@ -87,6 +88,7 @@ def test_an_example_is_a_position_in_which_they_differ_so(doubles):
         assert view.hand_size > 2
 
 
+@pytest.mark.slow
 def test_choices_that_were_not_kept_are_played_again_on_any_threads(doubles, monkeypatch):
     monkeypatch.setattr(explaining, "_MOST_KEPT", 0)
     again = cfsim.explain("doubles-first", "greedy", games=3000, seed=1, threads=2)
@@ -98,6 +100,7 @@ def by_score(view, move):
     return move.cost if view.score_of(0) < view.score_of(1) else -move.cost
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("a", "b", "is_exact"),
     [
@@ -113,6 +116,7 @@ def test_what_belongs_to_no_choice_is_shown(a, b, is_exact):
     assert ("unexplained" not in str(found)) == (not any(found.unexplained)) == is_exact
 
 
+@pytest.mark.slow
 def test_it_is_stored_shown_and_reported(cli, folder):
     first = cli("explain doubles-first greedy --set 6 --games 400 --out kept --json").json
     assert cli("show kept --json --plot kept.png --csv kept.csv").json == first
@@ -157,6 +161,7 @@ def test_a_strategy_that_only_chooses_gets_a_suggestion_too(cli, folder):
     assert cli("run --strategies s.py,greedy --set 6 --games 4").status == 0
 
 
+@pytest.mark.slow
 def test_choices_that_change_nothing_are_said_to(cli):
     found = cfsim.explain("rule-card", "random", games=1000, tips=0, seed=1, rules="quick")
     by_size = found.by("hand_size")

@@ -65,6 +65,7 @@ def test_a_card_with_points_is_fitted_to_the_people_one_plays_with():
     assert card["win_rate_low"] > 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["pocket-2", "points-2"])
 def test_a_published_card_prints_on_one_sheet(name, page):
     page.goto((ROOT / "results" / f"{name}.html").as_uri())

@@ -48,6 +48,7 @@ def test_whole_numbers_give_what_the_floats_were_trained_to():
     assert np.abs(floats * unit - np.array(values)).max() < 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("table", "least"), [("master,expert", 0.87), ("master,expert*3", 0.32)])
 def test_master_is_strong(table, least):
     assert cfsim.simulate(table, 1200, seed=77).summary().win_rate_low.iloc[0] > least

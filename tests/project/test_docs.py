@@ -18,9 +18,14 @@ def text_of(page):
     return page.read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize(
-    "path", [p for p in PAGES if BLOCK.search(text_of(p))], ids=lambda p: p.name
-)
+WITH_EXAMPLES = [
+    pytest.param(page, id=page.name, marks=[] if page.parent == ROOT else pytest.mark.slow)
+    for page in PAGES
+    if BLOCK.search(text_of(page))
+]
+
+
+@pytest.mark.parametrize("path", WITH_EXAMPLES)
 def test_examples_run(path, cli, folder):
     """A block that starts with a comment naming a file is that file."""
     names = {"__name__": "example"}

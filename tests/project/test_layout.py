@@ -10,7 +10,15 @@ def test_no_module_uses_another_modules_private_names():
         own = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
         own |= {node.id for node in nodes if isinstance(node, ast.Name)}
         own |= {node.attr for node in attributes if ast.unparse(node.value) in ("self", "super()")}
-        of_libraries = {"_replace", "_make", "_exit", "_fields", "_cache", "_current_frames"}
+        of_libraries = {
+            "_asdict",
+            "_replace",
+            "_make",
+            "_exit",
+            "_fields",
+            "_cache",
+            "_current_frames",
+        }
         used = {node.attr for node in attributes} - own - of_libraries
         used |= {node.name for node in nodes if isinstance(node, ast.alias)}
         assert not [name for name in used if name[0] == "_" and name[-2:] != "__"], path

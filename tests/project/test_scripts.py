@@ -24,6 +24,7 @@ def test_the_published_tables_come_from_the_published_figures():
     assert all(table in text for table in study_tables.tables(ROOT / "results").values())
 
 
+@pytest.mark.slow
 def test_training_is_reproducible():
     with Workers() as workers:
         first, second = (train_expert.train(2, 1, workers).params for _ in range(2))

@@ -86,6 +86,7 @@ def test_the_report_fits_a_phone(hostile, folder, page):
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 2
 
 
+@pytest.mark.slow
 def test_the_replay_page_steps_with_the_keyboard(hostile, cli, folder, page):
     (record := hostile.replay(0)).save("game.json")
     assert cli("replay game.json --review --seat 0 --html game.html").status == 0

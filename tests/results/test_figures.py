@@ -62,6 +62,7 @@ def assert_agrees(figures, name, frame, column, *, is_rate=False):
         assert np.allclose(low[reach > 1e-9], np.maximum(value - reach, 0)[reach > 1e-9]), name
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(tables(), seeds, st.lists(NAMES, min_size=12, max_size=12))
 @example((2, cfsim.find_rules("family")), 1, ["greedy", "doubles-first"])

@@ -36,6 +36,7 @@ def test_moves_follow_from_the_records(table, seed):
     assert list(result.moves(COLUMNS).itertuples(index=False)) == list(moves_from_records(result))
 
 
+@pytest.mark.slow
 def test_a_model_that_is_fitted_on_the_frame_plays_as_it_is():
     columns, result = ["cost", "double"], cfsim.simulate("doubles-first*2", 600, seed=1)
     chunks = list(result.move_chunks(columns))

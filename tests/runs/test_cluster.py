@@ -14,6 +14,7 @@ import cfsim
 from cfsim.progress import Progress
 from cfsim.runs import cluster
 
+pytestmark = pytest.mark.slow
 distributed = pytest.importorskip("distributed")
 
 

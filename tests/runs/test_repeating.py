@@ -117,6 +117,7 @@ def counts_and_caches(view, move):
     return liking(move.tile) + len({tile.low for tile in view.hand})
 
 
+@pytest.mark.slow
 def test_counting_calls_and_caching_a_pure_function_still_play():
     found, wanted = (
         cfsim.simulate([each, "greedy"], 20, **HOW)

@@ -26,6 +26,7 @@ def eager(monkeypatch):
     monkeypatch.setattr(machine, "_WORTH_PROCESSES", -1)
 
 
+@pytest.mark.slow
 def test_a_tournament_survives_a_worker_that_dies_between_tables(eager, monkeypatch, capsys):
     def play(threads):
         return cfsim.tournament([First, "random", "easy"], 40, threads=threads, **HOW).summary()
@@ -85,6 +86,7 @@ class Stuck:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="It sends SIGINT")
 @pytest.mark.parametrize("when", ["True", "os.getpid() != HOME"], ids=["here", "in a worker"])
 def test_ctrl_c_names_a_strategy_that_never_returns(when, folder):

@@ -166,6 +166,7 @@ def test_resume_plays_a_deleted_part_again(folder, small_parts):
     assert pd.read_parquet("run").equals(unbroken(2000))
 
 
+@pytest.mark.slow
 def test_a_run_of_format_1_opens_replays_and_resumes(folder):
     shutil.copytree(DATA / "run-1", "run")
     table = ["block-with-chickie:keep=1", DATA / "weights-1.toml", f"{DATA / 'mine.py'}:mine"]

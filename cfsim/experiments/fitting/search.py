@@ -22,6 +22,8 @@ from cfsim.strategies.base import BaseStrategy
 POINTS = 1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100
 """What a line may be worth: numbers that are easy to add at the table."""
 
+# The points of the first line set the scale of the rest, and nearly every card needs this one.
+_COST_ALONE = Card((Line(Concern("cost"), 1, has_points=True),))
 _GAMES_A_RACE = 140_000
 _MOST_PASSES = 9
 _TILES_IN_A_STANDARD_GAME = 550
@@ -87,7 +89,7 @@ class Search:
         self._steps = 0
         self._gained = 0.0
         self._tried: set[Card] = set()
-        self.history = [Card()]
+        self.history = [_COST_ALONE if brief.has_points else Card()]
         """The card after each step."""
         self.settled: list[Card] = []
 
@@ -97,7 +99,7 @@ class Search:
 
     def run(self) -> Card:
         brief = self._brief
-        lines_to_add = brief.lines
+        lines_to_add = brief.lines - len(self.card.lines)
         unchanged = 0
         for step in range(brief.lines * (1 + brief.passes)):
             if self._gained >= brief.enough:

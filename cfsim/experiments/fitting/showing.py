@@ -29,7 +29,7 @@ def examples_for(card: Card, rules: Rules, players: int, seed: int) -> list[Exam
     fewer = [card.without(place) for place in range(len(card.lines))]
     network = master.seated(rules, players)
     best: dict[int, _Showing] = {}
-    for seen, view in enumerate(choices_by(card, rules, players, seed)):
+    for seen, view in enumerate(_choices(card, rules, players, seed)):
         if seen >= _FEWEST_CHOICES and len(best) == len(fewer):
             break
         own, *others = _places_chosen([card, *fewer], view)
@@ -45,7 +45,7 @@ def examples_for(card: Card, rules: Rules, players: int, seed: int) -> list[Exam
     return [best[line].example if line in best else None for line in range(len(fewer))]
 
 
-def choices_by(card: Card, rules: Rules, players: int, seed: int) -> Iterator[View]:
+def _choices(card: Card, rules: Rules, players: int, seed: int) -> Iterator[View]:
     """Yield the real choices of games in which everybody follows the card."""
     turns = 0
     number = 0
