@@ -28,6 +28,7 @@ from cfsim.game.record import turns
 from cfsim.reports import style
 from cfsim.stats.batches import batch_interval
 from cfsim.strategies.cards import CardStrategy
+from cfsim.strategies.lookup import StrategyLike
 
 CHOOSING_SEED = 11
 CARD_GAMES = {2: 80_000, 4: 160_000}  # among four a line gains less, and is harder to find
@@ -122,7 +123,7 @@ def judged(effort: Effort) -> Iterator[Row]:
 
 
 def choices_among_experts(card: Card, players: int) -> Iterator[tuple[cfsim.View, cfsim.Move]]:
-    table = [CardStrategy(card), f"expert*{players - 1}"]
+    table: list[StrategyLike] = [CardStrategy(card), f"expert*{players - 1}"]
     for seed in count(FRESH_SEED):
         for view, move in turns(cfsim.simulate(table, players, seed=seed).replay(0)):
             if view.seat == 0 and len(view.moves) > 1:

@@ -123,7 +123,7 @@ def _before_mistake(move: GradedMove, names: list[str]) -> dict[str, object]:
         "text": f"{move_title(move)}: {names[judged.view.seat]} to play",
         "remark": f"A {move.grade}: {remark(move)}",
         "options": [
-            [move_words(each), f"{judged.figure(each).value:+.1f}", each == move.played]
+            [move_words(each), f"{judged.figure(each).value:+z.1f}", each == move.played]
             for each in options
         ],
     }

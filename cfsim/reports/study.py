@@ -6,7 +6,9 @@ import textwrap
 from typing import TYPE_CHECKING, NamedTuple
 
 from cfsim.cards.card import Card
+from cfsim.experiments.examples import Example
 from cfsim.experiments.study import StudyData
+from cfsim.game.rules import Rules
 from cfsim.reports import style
 from cfsim.reports.base import ExperimentReport
 from cfsim.reports.cards import glossary, instructions, lines_grid
@@ -18,7 +20,7 @@ from cfsim.reports.grids import (
     points,
 )
 from cfsim.results.finding import Panels
-from cfsim.words import listed
+from cfsim.words import listed, spaced
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -83,7 +85,7 @@ class StudyReport(ExperimentReport[StudyData]):
         for line in self.data.card.lines if self.data.card else []:
             worth = f"Worth {points(line.gain, '+')} points a game."
             shown = line.example
-            choice = f"Here play {shown.a}, and not {shown.b}." if shown else ""
+            choice = _choice_in(shown, rules) if shown else ""
             svg = position_drawing(shown, rules).svg(rules.set) if shown else ""
             drawn.append(DrawnLine(line.text, worth, choice, svg))
         return drawn
@@ -118,6 +120,16 @@ class StudyReport(ExperimentReport[StudyData]):
         style.as_percent(ax.xaxis)
         style.title(ax, "What each tip is worth")
         return figure
+
+
+def _choice_in(shown: Example, rules: Rules) -> str:
+    seen = [*shown.hand.split(), *(play.partition(" ")[0] for play in shown.plays)]
+    doubles = (f"{n}-{n}" for n in reversed(range(rules.set + 1)))
+    unseen = spaced(double for double in doubles if double not in seen)
+    return (
+        f"Say that you hold {shown.hand}. Unseen doubles: {unseen}. "
+        f"Play {shown.a}, and not {shown.b}."
+    )
 
 
 REPORT = StudyReport

@@ -16,7 +16,7 @@ _FEWEST_CHOICES = 1500
 _MOST_CHOICES = 12_000
 _ENOUGH_POINTS = 6.0  # a position that is worth more shows no more
 _POINTS_A_MOVE = 1.0  # since a position with fewer moves is easier to take in
-_POINTS_A_TILE = 0.1
+_POINTS_A_TILE = 0.15  # in the hand or on the table
 
 
 class _Showing(NamedTuple):
@@ -38,7 +38,8 @@ def examples_for(card: Card, rules: Rules, players: int, seed: int) -> list[Exam
                 continue
             values = move_values(view, network)
             lead = float(values[own] - values[other])
-            clutter = _POINTS_A_MOVE * len(view.moves) + _POINTS_A_TILE * view.hand_size
+            tiles = view.hand_size + len(view.played)
+            clutter = _POINTS_A_MOVE * len(view.moves) + _POINTS_A_TILE * tiles
             merit = min(lead, _ENOUGH_POINTS) - clutter
             if lead > 0 and (line not in best or merit > best[line].merit):
                 best[line] = _Showing(merit, example_from(view, view.moves[own], view.moves[other]))
