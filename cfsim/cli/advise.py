@@ -54,14 +54,9 @@ def advise(
     from cfsim.game.chance import checked_seed
     from cfsim.game.position import Position
     from cfsim.game.view import with_seed
-    from cfsim.strategies.failures import move_of
 
-    if (
-        file
-        and file != "-"
-        and (hand or ends or opponents)
-        and not Path(file).expanduser().exists()
-    ):
+    is_missing = file and file != "-" and not Path(file).expanduser().exists()
+    if is_missing and (hand or ends or opponents):
         raise CfsimError(f'There is no file {file}. Put a list in quotes, as in --hand "9-4 6-6".')
     lists = {"hand": hand, "ends": ends, "opponents": opponents, "played": played}
     lists |= {"drew": drew, "scores": scores}
@@ -74,9 +69,16 @@ def advise(
             data = advice.to_dict()
         emit(as_json, data, repr(advice))
         return
-    player = cfsim.find_strategy(strategy)
     if not isinstance(view, Position):  # which has had the seed already
         view = with_seed(view, checked_seed(seed))
+    _tell_move_of(strategy, view, as_json)
+
+
+def _tell_move_of(strategy: str, view: "cfsim.View", as_json: bool) -> None:
+    from cfsim.notation.tiles import move_fields
+    from cfsim.strategies.failures import move_of
+
+    player = cfsim.find_strategy(strategy)
     if not view.moves:
         advice = cfsim.advise(view)
         emit(as_json, {"action": advice.action, "moves": []}, advice.verdict)
@@ -86,7 +88,7 @@ def advise(
     if chosen == cfsim.KEEP:
         emit(as_json, {"action": "keep", "moves": []}, f"{player.label} keeps the drawn tile.")
         return
-    data = {"action": "play", "moves": [{"tile": str(chosen.tile), "on": chosen.covers}]}
-    assumed = getattr(view, "assumptions", ())
+    assumed = list(getattr(view, "assumptions", ()))
+    data = {"action": "play", "moves": [move_fields(chosen)], "assumptions": assumed}
     lines = [f"{player.label} plays {chosen}.", *(f"Assumed: {text}" for text in assumed)]
-    emit(as_json, data | {"assumptions": list(assumed)}, "\n".join(lines))
+    emit(as_json, data, "\n".join(lines))

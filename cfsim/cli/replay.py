@@ -1,4 +1,4 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -56,8 +56,9 @@ def replay(
         with quietly(as_json):
             record = stored_game(source, game, strategies, seed, chosen, keep_order)
     except StrategyError as error:  # show the game as far as it went
-        if (record := getattr(error, "record", None)) is None:
+        if not hasattr(error, "record"):
             raise
+        record = error.record
         failure = error
     if seat is None and YOU in record.seats:
         seat = str(record.seats.index(YOU))
@@ -80,9 +81,9 @@ def stored_game(
     game: str | None,
     strategies: str | None,
     seed: str | None,
-    rules: Any,
-    keep: bool,
-) -> Any:
+    rules: "cfsim.Rules | None",
+    keep_order: bool,
+) -> "cfsim.Record":
     from cfsim.runs.readable import replay_from_seed
 
     if source is None:
@@ -90,7 +91,7 @@ def stored_game(
             raise CfsimError(
                 "Say which game: give a stored run's PATH, or --strategies and --seed."
             )
-        return replay_from_seed(strategies, seed, rules, keep, game or 0)
+        return replay_from_seed(strategies, seed, rules, keep_order, game or 0)
     found = cfsim.load(source, rules=rules)
     if isinstance(found, cfsim.Result):
         if seed not in (None, str(found.seed)) or rules not in (None, found.rules):

@@ -44,6 +44,7 @@ def review(
     from cfsim.reports.replay import review_page
 
     page = html and writable(html, overwrite=overwrite)
+    played: cfsim.Record | Sheet
     with quietly(as_json):
         if game or strategies or Path(source).expanduser().is_dir():
             played = stored_game(source, game, strategies, None, house.rules(), False)

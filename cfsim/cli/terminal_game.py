@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import cfsim
 from cfsim.advice.advise import Advice, advise
@@ -35,14 +34,16 @@ _HELP = (
 _SERIOUS = "mistake", "blunder"
 
 
-def new_game(against: str, seed: Any, rules: RulesLike) -> tuple[Record, list[BaseStrategy]]:
+def new_game(against: str, seed: str | None, rules: RulesLike) -> tuple[Record, list[BaseStrategy]]:
     opponents = find_strategies(against)
     cfsim.find_rules(rules).tiles_dealt(len(opponents) + 1)
-    game = Game(len(opponents) + 1, seed=seed, rules=rules)
+    game = Game(len(opponents) + 1, seed=checked_seed(seed), rules=rules)
     return replace(game.record(), seed=game.seed), opponents
 
 
-def saved_game(record: Record, against: str | None, seed: Any) -> tuple[Record, list[BaseStrategy]]:
+def saved_game(
+    record: Record, against: str | None, seed: str | None
+) -> tuple[Record, list[BaseStrategy]]:
     """A record never names code to run, so only built-ins come back by themselves."""
     if record.rounds[-1].ending:
         raise CfsimError("That game is over. See it with `cfsim review`, or start another.")
@@ -151,24 +152,27 @@ class TerminalGame:
             self._events_told = len(round_.events)
             if round_.ending is None:
                 return
-            self._round_told = self._round_told + 1
+            self._round_told += 1
             self._events_told = 0
             totals = Record(tuple(self._names), self._game.rules, rounds[: self._round_told]).totals
             _say(narration.ending(round_, self._names))
             _say(f"Totals: {narration.by_name(self._names, totals)}.")
 
-    def _ask(self, view: View) -> Move:
+    def _show(self, view: View) -> None:
         others = ", ".join(f"{self._names[k]} {view.tiles_of(k)}" for k in range(1, view.players))
         ends = view.board.listed_ends
         foot = f"; {view.foot}-{view.foot} needs {view.toes_left} more" if view.toes_left else ""
         _say(f"\nEnds:  {ends}{foot}\nTiles: {others}, yard {view.yard_size}")
-        if any(totals := self._game.totals):
-            _say(f"Score: {narration.by_name(self._names, totals)}")
+        if any(view.totals):
+            _say(f"Score: {narration.by_name(self._names, view.totals)}")
         _say(f"Hand:  {spaced(sorted(view.hand, reverse=True))}")
         _say("Moves: " + "   ".join(f"{n}) {move}" for n, move in enumerate(view.moves, 1)))
         if view.can_keep:
             _say("You have just drawn it, so you may also type keep.")
-        warned_of = None
+
+    def _ask(self, view: View) -> Move:
+        self._show(view)
+        warned_of: Move | None = None
         while True:
             if sys.stdin is None:
                 raise EOFError
@@ -177,11 +181,9 @@ class TerminalGame:
             try:
                 if self._obeys(answer, view):
                     continue
-                move = (
-                    warned_of
-                    if warned_of and answer in ("", "y", "yes")
-                    else read_move(answer, view)
-                )
+                if warned_of and answer in ("", "y", "yes"):
+                    return warned_of
+                move = read_move(answer, view)
             except CfsimError as error:
                 _say(str(error))
                 continue
@@ -235,7 +237,8 @@ def read_move(answer: str, view: View) -> Move:
     if answer == "help" or (len(answer) == 1 and answer.isdigit()):
         raise CfsimError(_HELP)
     written, *end = re.split(r"\bon\b", answer, maxsplit=1)
-    if len(tiles := parse_tiles(written, view.highest)) != 1:
+    tiles = parse_tiles(written, view.highest)
+    if len(tiles) != 1:
         raise CfsimError(_HELP)
     if tiles[0] not in view.hand:
         raise CfsimError(f"You do not hold {tiles[0]}. Choose one of the moves listed.")

@@ -18,7 +18,8 @@ LOW_HALF = 0xFFFF  # of a word that holds two inputs
 INPUT_PAIR = 0, 2**32 - 1
 OVERALL_LANES = 32  # room for the pairs of inputs about the whole table
 _DEAREST = 20 * ONE
-EVERY_MOVE, REAL_CHOICES = -1, -2
+EVERY_MOVE = -1
+REAL_CHOICES = -2
 """What `wanted` can be, beside the place of one move."""
 
 

@@ -78,10 +78,8 @@ class EngineBackend(Backend):
         if set(self.ways) == {"vector"}:
             self.is_quick = not any(way.is_costly for way in ways)
             self.deals_together = LANES if self.is_quick else _COSTLY_DEALS
-            self.spreads_over, self.batch_seconds = (
-                "threads",
-                _QUICK_SECONDS if self.is_quick else _COSTLY_SECONDS,
-            )
+            self.spreads_over = "threads"
+            self.batch_seconds = _QUICK_SECONDS if self.is_quick else _COSTLY_SECONDS
         elif set(self.ways) <= {"vector", "batch"}:
             self.deals_together = LANES
         self._entrants = match.entrants
