@@ -62,3 +62,9 @@ def test_the_readme_shows_real_output():
     shown = str(cfsim.simulate("greedy,doubles-first", 1_000_000, seed=1))
     assert shown in text_of(ROOT / "README.md")
     assert shown in text_of(ROOT / "results" / "main-job.txt")
+
+
+def test_the_readme_shows_the_published_pocket_card():
+    lines = cfsim.find_strategy(ROOT / "results" / "pocket-2.toml").description.splitlines()
+    numbered = "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1))
+    assert numbered in text_of(ROOT / "README.md")
