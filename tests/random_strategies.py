@@ -9,8 +9,10 @@ import linecache
 import random
 import re
 from typing import NamedTuple
+from unittest import mock
 
 import cfsim
+from cfsim.compiler import flow
 from cfsim.compiler.policies import DIFFERING
 from cfsim.game.rules import SETTINGS
 from cfsim.game.tiles import full_set
@@ -57,7 +59,11 @@ TEMPLATES = {
         " | $D.get($n, 0) | Counter($N)[$n] | round($x) | int($x) | math.floor($x) | len($D)"
         " | math.comb(view.unseen($n), 2) | ($i and $i) | ($i or $i) | total($i, $i, weight=2)"
         " | clamp($i, high=$i) | next(iter($I), 7) | divmod($i, 3)[1] | sum($D.values())"
-        " | view.after(move).held($n) | len(view.after(move).playable) | len(view.moves) | $r",
+        " | view.after(move).held($n) | len(view.after(move).playable) | len(view.moves) | $r"
+        " | len($E) | sum(e.action == 'draw' and $b for e in $E) | (($e).on or 0)"
+        " | sum(a.low == b.high for a in $T for b in $T) | len(($e).playable)"
+        " | max((a.low * v for a in $T for v in $I if v < 9), default=$i)"
+        " | next((k for k, t in enumerate($T) if $n in t), -1) | $T.count($t)",
     ),
     "x": (  # any number
         "0.1 | 2.5 | x | y | weight | move.cost | SETTINGS.scale | view.random()",
@@ -85,7 +91,8 @@ TEMPLATES = {
         " | view.still_lacks($i, $n) | any($b for t in $T) | all(t.low < $n for t in $T) | bool($I)"
         " | ([$n, $n] in KEEP) | (($n, $n) in KEEP) | (($i, $x) < ($i, $x)) | ($I == $I)"
         " | ($S <= $S) | ($n in SETTINGS.numbers) | (LIKED.get($n) is None) | isinstance($x, int)"
-        " | (REALS[$n] > $x)",
+        " | (REALS[$n] > $x) | any($n in e.playable for e in $E) | (($e).seat == view.seat)"
+        " | (($e).tile is None) | (($e).action in ('draw', 'pass'))",
     ),
     "t": (  # a tile
         "move.tile | view.hand[0] | view.hand[-1]",
@@ -96,7 +103,18 @@ TEMPLATES = {
         "view.hand | view.hand | view.played | view.hand[:3] | view.after(move).hand",
         "[t for t in $T if $n in t] | [t for t in $T if t != move.tile] | $T[1:] | $T[-2:]"
         " | [t for t in view.hand if t.is_double or $b] | [m.tile for m in view.moves]"
-        " | sorted(view.hand, key=lambda t: t.low)",
+        " | sorted(view.hand, key=lambda t: t.low) | [e.tile for e in $E if e.tile is not None]"
+        " | tuple(reversed($T))",
+    ),
+    "e": (  # an event
+        "view.events[-1] | view.events[0]",
+        "next(iter($E), view.events[-1]) | next(reversed($E), view.events[0]) | ($e if $b else $e)"
+        " | max(view.events, key=lambda e: len(e.playable))",
+    ),
+    "E": (  # events
+        "view.events | view.events | view.events[-4:]",
+        "[e for e in $E if e.action != 'play'] | [e for e in $E if e.seat != view.seat] | $E[1:]"
+        " | [e for e in $E if $n in e.playable or $b] | $E[::-1] | [e for e in $E if e.laid]",
     ),
     "N": (  # numbers of the set
         "view.playable | move.tile | [move.shows, 3] | range(3)",
@@ -114,7 +132,8 @@ TEMPLATES = {
     "X": ("[x, y] | [0.1 * t.high for t in view.hand]", "[$x, $x] | [v / 3 for v in $I]"),
     "S": (  # a set of numbers
         "{move.high, move.low} | set(view.playable)",
-        "set($N) | {t.low for t in $T} | ($S & $S) | ($S - {$n}) | $S.union($N)",
+        "set($N) | {t.low for t in $T} | ($S & $S) | ($S - {$n}) | $S.union($N)"
+        " | ($e).playable | {n for e in $E if e.action == 'draw' for n in e.playable}",
     ),
     "D": (  # ints by number
         "counts | {0: 1, 3: 2}",
@@ -130,7 +149,16 @@ TEMPLATES = {
         " | if $b:;>late = $i;if $b:;>i += late | if seen:;>i = seen.pop() | seen.sort()"
         " | try:;>i = $r;except Exception:;>i = 0 | seen[0] = $i | assert view.hand_size > 2 or $b"
         " | if (w := $i) > 2:;>j += w | other = seen;if $b:;>other = [1];other.append($i)"
-        " | match $n:;>case 0:;>>$s;>case _:;>>i += 1 | def inner(v):;>return v + i;j = inner($i)",
+        " | match $n:;>case 0:;>>$s;>case _:;>>i += 1 | def inner(v):;>return v + i;j = inner($i)"
+        " | for a in $T:;>for b in $T:;>>if a.low == b.high:;>>>$s"
+        " | for e in $E:;>if e.action == 'play':;>>continue;>$s;>j += $n in e.playable"
+        " | for k, t in enumerate($T):;>if t.high == $n:;>>break;>x += k / 3;else:;>$s"
+        " | best = None;for m in view.moves:;>if best is None or m.low > best.low:;>>best = m"
+        ";i = best.covers | lacked = set();for e in $E:;>lacked.update(e.playable);j = len(lacked)"
+        " | for t in $T:;>counts[t.low] += 1;>i, j = j, i + t.high"
+        " | by = [0, 0.5, 1];for t in $T:;>by[t.low % 3] += $i;x = by[$n % 3]"
+        " | for a in $T:;>for v in $I:;>>if v == a.low:;>>>return $v;>>if $b:;>>>break;>i += 1"
+        " | for t in $T:;>pair = [t.low, i];>i = pair[0] + pair[1] % 5",
     ),
     "v": (  # a value. Some bring out a number's last digits.
         "x + i | i - j",
@@ -141,7 +169,22 @@ _KINDS = {kind: [text.split(" | ") for text in texts] for kind, texts in TEMPLAT
 _START = "i, j, x, y = view.hand_size, 0, 0.3, move.cost;seen, counts = [move.low], Counter()"
 _CHOOSES = "\ndef choice(view):\n    return max(view.moves, key=lambda move: value(view, move))\n"
 
+_CLASS = """
+class choice:
+    def __init__(self, weight=1.5):
+        self.weights = {"own": weight}
 
+    def worth(self, view, move):
+        return value(view, move, self.weights["own"])
+
+    def choose(self, view):
+        best, best_worth = None, None
+        for move in view.moves:
+            worth = self.worth(view, move)
+            if best is None or worth > best_worth:
+                best, best_worth = move, worth
+        return best
+"""
 _HEAD = "def value(view, move, weight=1.5, weights=np.array([0.1, -2.0, 3.0])):"
 TABLE_SIZES = (2, 3, 4, 2, 6, 3, 12)
 
@@ -153,17 +196,21 @@ class Case(NamedTuple):
     players: int
     rules: cfsim.Rules
     seed: int
+    has_real_loops: bool
+    """Whether even short loops are to be real."""
 
 
 def case_numbered(number, sets):
     """Make the case that a number stands for. Consecutive ones go round the sets and tables."""
     chance = random.Random(number)
     highest = sets[number % len(sets)]
-    # A loop is written out once for each tile, so large sets get fewer templates within templates.
+    # Large sets take Python longer, so they get fewer templates within templates.
     source = _source(chance, depth=3 if highest <= 9 else 2)
     players = TABLE_SIZES[number % len(TABLE_SIZES)]
     rules = _rules(chance, highest, players)
-    return Case(source, players, rules, seed=chance.getrandbits(64))
+    return Case(
+        source, players, rules, chance.getrandbits(64), has_real_loops=chance.random() < 2 / 3
+    )
 
 
 def _filled(chance, kind, depth):
@@ -188,9 +235,7 @@ def _source(chance, depth):
         text = line.lstrip(">")
         indents = 1 + len(line) - len(text)
         source += "    " * indents + text + "\n"
-    if chance.random() < 1 / 8:
-        source += _CHOOSES
-    return source
+    return source + chance.choice([_CHOOSES, _CLASS, *[""] * 8])
 
 
 def _rules(chance, highest, players):
@@ -227,6 +272,11 @@ def strategy_from(source):
 
 def check(case):
     """Assert that a case plays as in Python, and say how: "vector", "raises" or "python"."""
+    with mock.patch.dict(flow.MOST_SIZE, {"short": -1} if case.has_real_loops else {}):
+        return _checked(case)
+
+
+def _checked(case):
     strategy = strategy_from(case.source)
     obstacle = strategy.way(case.rules, case.players).obstacle
     if obstacle:
@@ -252,8 +302,9 @@ def _scores_in_python(strategy, case, number):
     choose = strategy.player()
     while not game.is_over:
         moves = game.moves
+        is_forced = len(moves) == 1 and strategy.skips_forced_moves
         try:
-            move = moves[0] if len(moves) == 1 else choose(game.view())
+            move = moves[0] if is_forced else choose(game.view())
         except Exception:
             return None
         game.play(move)

@@ -57,6 +57,7 @@ def on_machine(operation: Operation, *values: Value) -> Value:
     operands = [each if isinstance(each, Num) else (type(each), repr(each)) for each in values]
     key = (operation, *operands)
     if key not in flow().memo:
+        flow().size += 3
         flow().memo[key] = _result(operation, rule, values)
     result, faults = flow().memo[key]
     flow().fail(faults)

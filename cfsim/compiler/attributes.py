@@ -188,7 +188,7 @@ def _pure_method(owner: Value, name: str) -> Native:
 def changes_outside() -> RefusalError:
     return RefusalError(
         "changing something that the function did not make",
-        "Change a copy, made with list(...) or dict(...). For memory, write a class.",
+        "Change a copy, made with list(...) or dict(...). Memory, in a class, cannot compile.",
     )
 
 

@@ -22,8 +22,17 @@ from cfsim.compiler.flow import (
 from cfsim.compiler.library import BUILTINS, pairs_in, unpacked
 from cfsim.compiler.lists import Items, Stream, drained, is_symbolic_cut, item_of
 from cfsim.compiler.lookups import TooLargeError, pure
-from cfsim.compiler.mappings import KeyedCells, Members, as_local, cells_from, key_and_value
+from cfsim.compiler.loops import State, Step
+from cfsim.compiler.mappings import (
+    KeyedCells,
+    Members,
+    as_local,
+    cells_from,
+    key_and_value,
+    members_of,
+)
 from cfsim.compiler.operators import apply, contains, entries_of, identical, plainly, truth
+from cfsim.compiler.rows import Looped, Rows, can_loop, capacity_of, fold, rows_of
 from cfsim.compiler.scopes import UNBOUND, Scope
 from cfsim.compiler.syntax import Function, names_in
 from cfsim.compiler.values import (
@@ -54,6 +63,8 @@ _CONVERSIONS: dict[int, Operation] = {
     ord("a"): ascii,
 }
 
+_SIZE_OF_A_NODE = 0.25  # it may emit nothing, but takes time
+
 T = TypeVar("T")
 
 
@@ -80,6 +91,7 @@ class Expressions:
 
     def visit(self, node: ast.expr | ast.stmt) -> Value:
         self._mark(node)
+        flow().size += _SIZE_OF_A_NODE
         method = getattr(self, f"visit_{type(node).__name__}", None)
         if method is None:
             words = ast.unparse(node).partition("\n")[0]
@@ -247,31 +259,79 @@ class Expressions:
         return flow().call(function, *(entry.value for entry in arguments), **keywords)
 
     def visit_GeneratorExp(self, node: ast.GeneratorExp | ast.ListComp | ast.SetComp) -> Stream:
-        return Stream(self._comprehension(node.generators, node.elt))
+        return self._comprehension(node.generators, node.elt)
 
     def visit_ListComp(self, node: ast.ListComp) -> Value:
-        return Items(list, self._comprehension(node.generators, node.elt))
+        return rows_of(list, self.visit_GeneratorExp(node))
 
     def visit_SetComp(self, node: ast.SetComp) -> Value:
-        return Members(set, self._comprehension(node.generators, node.elt))
+        return members_of(set, self.visit_GeneratorExp(node))
 
     def visit_DictComp(self, node: ast.DictComp) -> Value:
         pair = ast.copy_location(ast.Tuple([node.key, node.value], ast.Load()), node)
-        return cells_from(dict, list(self._comprehension(node.generators, pair)))
+        return cells_from(dict, list(self._comprehension(node.generators, pair).entries()))
 
-    def _comprehension(
-        self, loops: Sequence[ast.comprehension], element: ast.expr
-    ) -> Iterator[Entry]:
+    def _comprehension(self, loops: Sequence[ast.comprehension], element: ast.expr) -> Stream:
         """Work out the first iterable now, as Python does, and the rest when it is asked for."""
         names = [name for loop in loops for name in names_in(loop.target)]
         inner = Expressions(Scope(names, self.scope), self.file)
-        entries = entries_of(self.visit(loops[0].iter))
-        return inner._produce_and_close(loops, element, entries)
+        iterable = self.visit(loops[0].iter)
+        is_nested = len(loops) > 1 and flow().may_loop_here
+        if not (isinstance(iterable, Rows | Looped) and can_loop(iterable)):
+            entries = entries_of(iterable)
+            if not is_nested and not can_loop(iterable):
+                return Stream(inner._produce_and_close(loops, element, entries))
+            if isinstance(iterable, Stream):
+                iterable = Stream(entries)
+
+        def run(state: State, step: Step) -> State:
+            state = inner._fold(loops, element, iterable, state, step)
+            inner._close()
+            return state
+
+        def written_out() -> Iterator[Entry]:
+            return inner._produce_and_close(loops, element, entries_of(iterable))
+
+        capacity = None if is_nested else capacity_of(iterable)
+        return Looped(run, written_out, capacity, runs_users_code=True)
+
+    def _fold(
+        self,
+        loops: Sequence[ast.comprehension],
+        element: ast.expr,
+        iterable: Value,
+        state: State,
+        step: Step,
+    ) -> State:
+        """Do what `_produce` does, handing each element to a step."""
+        loop, *inner_loops = loops
+
+        def on_entry(state: State, entry: Entry) -> State:
+            node = inner_loops[0].iter if inner_loops else element
+            guard, value = self._for_entry(loop, entry, self.visit, node)
+            if value is NOTHING:
+                return state
+            if not inner_loops:
+                return step(state, Entry(guard, value, entry.disorder))
+
+            def inner_step(state: State, each: Entry) -> State:
+                disorder = entry.disorder or each.disorder
+                return step(state, Entry(both(guard, each.guard), each.value, disorder))
+
+            with flow().without_effects(entry.disorder):
+                arguments = inner_loops, element, value, state, inner_step
+                after = flow().under(guard, self._fold, *arguments)
+            return state if after is NOTHING else after
+
+        return fold(iterable, state, on_entry)
 
     def _produce_and_close(
         self, loops: Sequence[ast.comprehension], element: ast.expr, entries: Iterable[Entry]
     ) -> Iterator[Entry]:
         yield from self._produce(loops, element, entries)
+        self._close()
+
+    def _close(self) -> None:
         # A lambda that outlives the loop would see each lane's last element.
         refusal = RefusalError("a function that outlives its comprehension", "Use a for loop.")
         self.scope.variables = dict.fromkeys(self.scope.names, Unusable(refusal))

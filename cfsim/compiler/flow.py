@@ -4,7 +4,6 @@ A fault marks a lane whose choice is left to Python. It is always safe, and so s
 exception, and for every guess about a number's size that turns out wrong.
 """
 
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,19 +12,19 @@ from enum import Enum, auto
 from typing import Any, Final, Literal, NamedTuple, NoReturn, TypedDict, TypeVar, Unpack
 
 from cfsim.compiler.reads import Read
-from cfsim.simd.emitter import builder
 from cfsim.simd.lanes import Lanes, Number, where
 
 Mask = bool | Lanes
 """In which lanes something is so: all of them, none, or as worked out at run time."""
 Place = tuple[str, int]
 """A file, and a line in it."""
-Note = Literal["rules", "played", "moves"]
+Note = Literal["rules", "played", "moves", "events"]
+Loops = Literal["short", "real", "long"]
 
 T = TypeVar("T")
 
-_MOST_INSTRUCTIONS = 45_000
-_MOST_SECONDS = 10
+# Sizes are in about instructions, as estimated alike for every CPU.
+MOST_SIZE: dict[Loops, int] = {"short": 9_000, "real": 60_000, "long": 60_000}
 SIMPLIFY = "Nest fewer loops, use min or max in place of sorting, or ask the view, as in held(n)."
 
 
@@ -75,6 +74,10 @@ def in_any(masks: Iterable[Mask]) -> Mask:
 class Plan:
     """How to compile. It starts with what runs fastest, and a refusal may ask for another."""
 
+    loops: Loops = "short"
+    """Loops are written out while the code is short. Next they are real, and last written out."""
+    written_out: frozenset[Place] = frozenset()
+    """Where a loop cannot be real."""
     fixes_parameters: bool = False
     """Compile the parameters' values in, in place of reading them at run time."""
     orders_played: bool = False
@@ -90,6 +93,8 @@ class Plan:
 class PlanChanges(TypedDict, total=False):
     """The fields of a `Plan` that a refusal may ask to change."""
 
+    loops: Loops
+    written_out: frozenset[Place]
     orders_played: bool
     lists_moves: bool
     packs_moves: bool
@@ -135,6 +140,17 @@ class _Ban(NamedTuple):
 
 
 @dataclass
+class Pass:
+    """One pass through the body of a real loop."""
+
+    since: int
+    refusal: RefusalError
+    """It asks for the loop to be written out."""
+    changed: list[Any] = field(default_factory=list)
+    """The collections that were made before the pass, and that it has changed."""
+
+
+@dataclass
 class Flow:
     """The state of one attempt to compile a function."""
 
@@ -159,8 +175,13 @@ class Flow:
     """How many calls are under way."""
     clock: int = 0
     """Counts up, so that a collection can be told to be older than a ban on effects."""
+    size: float = 0
+    """How much code and work there has been."""
+    is_bounded: bool = True
+    """Whether it is refused if it grows too large."""
+    passes: list[Pass] = field(default_factory=list)
+    """Those of the real loops that are under way, outermost first."""
     _bans: list[_Ban] = field(default_factory=list)
-    _deadline: float = field(default_factory=lambda: time.thread_time() + _MOST_SECONDS)
 
     def fail(self, lanes: Mask, *, is_long_loop: bool = False) -> None:
         """Make those of the lanes that are running fault. Raise `RaisedError` if that is all."""
@@ -185,7 +206,21 @@ class Flow:
 
         After a fault Python makes the choice, and it may look at the played tiles in any way.
         """
-        return self.plan.orders_played or ("played" in self.notes and bool(self.sites))
+        is_read = "played" in self.notes
+        return self.plan.orders_played or (is_read and (self.has_real_loops or bool(self.sites)))
+
+    @property
+    def has_real_loops(self) -> bool:
+        return self.plan.loops == "real"
+
+    @property
+    def may_loop_here(self) -> bool:
+        return self.has_real_loops and self.place not in self.plan.written_out
+
+    def no_real_loop(self) -> RefusalError:
+        """Make the refusal that has the loop at this place written out."""
+        places = self.plan.written_out | {self.place}
+        return RefusalError("a loop that cannot be a real one", SIMPLIFY, written_out=places)
 
     def throw(self) -> NoReturn:
         """Make every running lane fault, as Python would raise here."""
@@ -226,22 +261,35 @@ class Flow:
             if refusal:
                 self._bans.pop()
 
-    def note_effect(self, born: int) -> None:
-        """Check that something made at that tick of the clock may be changed now."""
+    def note_effect(self, born: int, collection: object = None) -> None:
+        """Check that something made at that tick of the clock may be changed now.
+
+        A real loop can carry the changes to a collection from pass to pass, but no other effect.
+        """
         if self._bans and born < self._bans[-1].since:
             raise self._bans[-1].refusal
+        for each in reversed(self.passes):
+            if born < each.since:
+                if collection is None:
+                    raise each.refusal
+                if not any(collection is known for known in each.changed):
+                    each.changed.append(collection)
 
     def tick(self) -> int:
         self.clock += 1
         return self.clock
 
     def check_size(self) -> None:
-        """Refuse code that has grown too large, or has taken too long to compile."""
-        size = sum(len(block.instructions) for block in builder().function.blocks)
-        if "moves" in self.notes and not self.plan.packs_moves and size > _MOST_INSTRUCTIONS // 3:
+        """Refuse code that has grown too large."""
+        plan = self.plan
+        most = MOST_SIZE[plan.loops]
+        if not self.is_bounded or self.size <= most // 3:
+            return
+        if "moves" in self.notes and plan.loops == "long" and not plan.packs_moves:
             raise RefusalError("its size", SIMPLIFY, packs_moves=True)
-        if size > _MOST_INSTRUCTIONS or time.thread_time() > self._deadline:
-            raise RefusalError("its size, once its loops are written out", SIMPLIFY)
+        if self.size > most:
+            following: Loops = "real" if plan.loops == "short" else "long"
+            raise RefusalError("its size", SIMPLIFY, loops=following)
 
 
 _current: ContextVar[Flow] = ContextVar("flow")

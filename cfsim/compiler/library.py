@@ -23,7 +23,7 @@ from cfsim.compiler.flow import (
 from cfsim.compiler.inert import is_plain_mapping
 from cfsim.compiler.lists import Items, Local, Stream, drained, kind_of
 from cfsim.compiler.lookups import pure
-from cfsim.compiler.mappings import KeyedCells, Members, cells_from
+from cfsim.compiler.mappings import KeyedCells, cells_from, members_of
 from cfsim.compiler.operators import (
     apply,
     entries_of,
@@ -35,9 +35,11 @@ from cfsim.compiler.operators import (
     truth,
 )
 from cfsim.compiler.ordering import extreme, sorted_list
+from cfsim.compiler.rows import Rows, can_loop, first_where, numbered, rows_of, stream_of
 from cfsim.compiler.sums import total_of
 from cfsim.compiler.values import (
     TYPES,
+    Case,
     Entry,
     Num,
     Operation,
@@ -51,7 +53,7 @@ from cfsim.compiler.values import (
     number,
     whole_number_in,
 )
-from cfsim.simd.lanes import Number, lift
+from cfsim.simd.lanes import lift
 
 _WIDEST_RANGE = 2**15 - 1
 _FURTHEST_START = 2**31  # of `enumerate`
@@ -61,6 +63,8 @@ T = TypeVar("T")
 
 def _any(iterable: Value, wanted: bool = True) -> Mask:
     """Give the lanes in which some element's truth is as wanted."""
+    if can_loop(iterable):
+        return first_where(iterable, lambda entry: _has_truth(entry, wanted))[0]
     found: Mask = False
     entries = entries_of(iterable)
     while found is not True:
@@ -95,6 +99,17 @@ def _next(stream: Value, default: Value = NOTHING, /) -> Value:
         raise RefusalError(
             "next() on something other than a new generator", "Index a list instead."
         )
+    if can_loop(stream):
+        found = [first_where(stream, lambda entry: entry.guard)]
+    else:
+        found = _up_to_a_first(stream)
+    if default is NOTHING:
+        flow().fail(unless(in_any(lanes for lanes, _ in found)))
+    return merge_all([*found, (True, default)])
+
+
+def _up_to_a_first(stream: Stream) -> list[Case]:
+    """List elements until every lane has had one."""
     found = []
     seen: Mask = False
     entries = in_order(stream)
@@ -104,9 +119,7 @@ def _next(stream: Value, default: Value = NOTHING, /) -> Value:
             break
         found.append((entry.guard, entry.value))
         seen = either(seen, entry.guard)
-    if default is NOTHING:
-        flow().fail(unless(seen))
-    return merge_all([*found, (True, default)])
+    return found
 
 
 def _range(*bounds: Value) -> Value:
@@ -131,13 +144,7 @@ def _range(*bounds: Value) -> Value:
 
 
 def _enumerate(iterable: Value, start: Value = 0) -> Stream:
-    def numbered(entries: Iterator[Entry], count: Number) -> Iterator[Entry]:
-        for entry in entries:
-            yield Entry(entry.guard, (number(count, int), entry.value))
-            count = count + entry.guard
-
-    first = whole_number_in(start, -_FURTHEST_START, _FURTHEST_START)
-    return Stream(numbered(in_order(iterable), first))
+    return numbered(iterable, whole_number_in(start, -_FURTHEST_START, _FURTHEST_START))
 
 
 def _zip(*iterables: Value, strict: Value = False) -> Stream:
@@ -191,13 +198,15 @@ def _filter(test: Value, iterable: Value) -> Stream:
 def _reversed(sequence: Value) -> Stream:
     if not isinstance(sequence, Items | KeyedCells | tuple | list | range):
         raise RefusalError("reversed() on that", "Make it a list first.")
+    if isinstance(sequence, Rows) and sequence.can_loop:
+        return stream_of(sequence.backwards())
     return Stream(reversed(list(entries_of(sequence))))
 
 
 def _tuple(iterable: Value = (), /) -> Value:
     """Make a real tuple, if it is as long in every lane."""
-    made = Items(tuple, entries_of(iterable))
-    recipe = made.as_it_stands()
+    made = rows_of(tuple, iterable)
+    recipe = None if isinstance(made, Rows) else made.as_it_stands()
     return made if recipe is None else tuple(recipe.arguments)
 
 
@@ -325,7 +334,7 @@ BUILTINS: dict[Operation, Callable[..., Value]] = {
     max: partial(extreme, op.gt),
     sorted: sorted_list,
     next: _next,
-    iter: lambda iterable, /: Stream(entries_of(iterable)),
+    iter: lambda iterable, /: stream_of(iterable),
     range: _range,
     enumerate: _enumerate,
     zip: _zip,
@@ -334,10 +343,10 @@ BUILTINS: dict[Operation, Callable[..., Value]] = {
     reversed: _reversed,
     divmod: lambda a, b, /: (apply(op.floordiv, a, b), apply(op.mod, a, b)),
     isinstance: _isinstance,
-    list: lambda iterable=(), /: Items(list, entries_of(iterable)),
+    list: lambda iterable=(), /: rows_of(list, iterable),
     tuple: _tuple,
-    set: lambda iterable=(), /: Members(set, entries_of(iterable)),
-    frozenset: lambda iterable=(), /: Members(frozenset, entries_of(iterable)),
+    set: lambda iterable=(), /: members_of(set, iterable),
+    frozenset: lambda iterable=(), /: members_of(frozenset, iterable),
     dict: _dict,
     dict.fromkeys: _from_keys,
     Counter: _counter,

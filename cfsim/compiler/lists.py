@@ -10,6 +10,7 @@ import numpy as np
 
 from cfsim.compiler.flow import Mask, RefusalError, both, either, flow, in_any, unless
 from cfsim.compiler.lookups import Listed, TooLargeError, parted, pure
+from cfsim.compiler.loops import Contents
 from cfsim.compiler.operators import (
     MOST_ELEMENTS,
     count_of,
@@ -21,6 +22,7 @@ from cfsim.compiler.operators import (
     length_of,
     plainly,
 )
+from cfsim.compiler.shapes import NoShapeError
 from cfsim.compiler.values import (
     Collection,
     Entry,
@@ -37,7 +39,7 @@ from cfsim.compiler.values import (
 )
 from cfsim.simd.lanes import Number, where
 
-_FAR = 2**15 - 1  # an index past the end of any list
+FAR = 2**15 - 1  # an index past the end of any list
 
 
 class _Placed(NamedTuple):
@@ -58,6 +60,14 @@ class Local(Collection):
         self._born = flow().tick()
         self._born_in = flow().live
         self._changes = 0
+        self.edits = 0
+
+    def contents(self) -> Contents:
+        """Give what a real loop that changes it must carry, or raise `NoShapeError`."""
+        raise NoShapeError
+
+    def take_up(self, contents: Contents) -> None:
+        raise NotImplementedError
 
     def adopt(self, inner: "Local") -> None:
         """Count a collection inside this one as made at the same time, in the same lanes."""
@@ -66,7 +76,8 @@ class Local(Collection):
 
     def changing(self, *, resizes: bool = True) -> Mask:
         """Note a change that is about to be made, and give the lanes in which it takes effect."""
-        flow().note_effect(self._born)
+        flow().note_effect(self._born, self)
+        self.edits += 1
         if resizes:
             self._changes += 1
         return True if flow().live is self._born_in else flow().live
@@ -95,6 +106,15 @@ class Items(Local):
     def entries(self) -> Iterator[Entry]:
         # By place, so that a loop sees what is assigned ahead of it.
         return self._watched(self._entries[place] for place in range(len(self._entries)))
+
+    def contents(self) -> Contents:
+        if self._changes:  # it may grow with every pass
+            raise NoShapeError
+        return Contents(len(self._entries), tuple(entry.value for entry in self._entries))
+
+    def take_up(self, contents: Contents) -> None:
+        pairs = zip(self._entries, contents.values, strict=True)
+        self._entries = [entry._replace(value=value) for entry, value in pairs]
 
     def length(self) -> Value:
         return count_of(entry.guard for entry in self._entries)
@@ -157,20 +177,23 @@ class Items(Local):
             return list(in_order(self))[::-1]
         if cut.start is None and cut.stop is None:
             return self._entries
-        size = whole_number_in(self.length(), 0, _FAR)
-
-        def from_start(end: Value, default: int) -> Number:
-            given = default if end is None else whole_number_in(end, -_FAR, _FAR)
-            return where(given < 0, given + size, given)
-
-        start = from_start(cut.start, 0)
-        stop = from_start(cut.stop, _FAR)
+        start, stop = self.bounds_of(cut)
         return [
             entry.only_if(both(before >= start, before < stop))
             for _, entry, before in self._placed()
         ]
 
-    def packed(self, most: int = _FAR) -> list[Entry]:
+    def bounds_of(self, cut: slice) -> tuple[Number, Number]:
+        """Give where a slice starts and stops, counted from the start."""
+        size = whole_number_in(self.length(), 0, FAR)
+
+        def from_start(end: Value, default: int) -> Number:
+            given = default if end is None else whole_number_in(end, -FAR, FAR)
+            return where(given < 0, given + size, given)
+
+        return from_start(cut.start, 0), from_start(cut.stop, FAR)
+
+    def packed(self, most: int = FAR) -> list[Entry]:
         """List the first elements without gaps, so that entry k is every lane's element k."""
         placed = list(self._placed())
         if all(entry.guard is True for _, entry, _ in placed):

@@ -77,6 +77,7 @@ class Lookup:
 
     def look_up(self, numbers: Sequence[Value], dtype: type = np.int64) -> Number:
         """Give each lane its own of these numbers, of which there is one for each value."""
+        flow().size += 15 + len(numbers) / 40
         index: Number = 0
         for axis in self.axes:
             index = index * _length(axis) + (axis - axis.least)

@@ -9,6 +9,7 @@ from itertools import product
 from cfsim.compiler.arithmetic import COMPARISONS
 from cfsim.compiler.flow import (
     NOTHING,
+    SIMPLIFY,
     Mask,
     RefusalError,
     both,
@@ -21,7 +22,10 @@ from cfsim.compiler.flow import (
 from cfsim.compiler.inert import is_plain_mapping
 from cfsim.compiler.lists import Items, Local, drained, item_of, kind_of
 from cfsim.compiler.lookups import SMALL_LOOKUP, TooLargeError, groups_in, lookup_of, pure
+from cfsim.compiler.loops import Contents, State
 from cfsim.compiler.operators import apply, count_of, entries_of, equal, found_among, truth
+from cfsim.compiler.rows import can_loop, fold
+from cfsim.compiler.shapes import Packable
 from cfsim.compiler.values import (
     Case,
     Cases,
@@ -37,6 +41,7 @@ from cfsim.compiler.values import (
     number,
     tuple_like,
 )
+from cfsim.simd.lanes import Lanes
 
 _MOST_KEYS = 400
 _FEW_INTS = 64  # so few are each tested for, with no lookup
@@ -155,6 +160,12 @@ class Members(_Keyed):
             [Entry(has, key, disorder) for key, has in self._has.items() if has is not False]
         )
 
+    def contents(self) -> Contents:
+        return Contents(tuple(self._has), tuple(number(has, bool) for has in self._has.values()))
+
+    def take_up(self, contents: Contents) -> None:
+        self._has = dict(zip(self._has, map(truth, contents.values), strict=True))
+
     def _add_all(self, entries: list[Entry], lanes: Mask) -> None:
         for entry in entries:
             keys = flow().under(entry.guard, _possible_keys, entry.value)
@@ -167,8 +178,15 @@ class Members(_Keyed):
         self._add_all([Entry(True, value)], self.changing())
 
     def update(self, *iterables: Value) -> None:
+        def step(state: State, entry: Entry) -> State:
+            self._add_all([entry], self.changing())
+            return state
+
         for each in iterables:
-            self._add_all(list(entries_of(each)), self.changing())
+            if can_loop(each):
+                fold(each, (), step)
+            else:
+                self._add_all(list(entries_of(each)), self.changing())
 
     def discard(self, value: Value) -> None:
         lanes = self.changing()
@@ -240,6 +258,33 @@ class Members(_Keyed):
         self._add_all(list(other.entries()), lanes)
 
 
+class NumberSet(Members, Packable):
+    """A frozenset of the set's numbers, as bits."""
+
+    def __init__(self, packed: Lanes) -> None:
+        super().__init__(frozenset)
+        self.packed = packed
+        for n in range(packed.most.bit_length()):
+            self._admit(n, packed & 1 << n != 0)
+
+    def unpacked(self, packed: Lanes) -> "NumberSet":
+        return NumberSet(packed)
+
+    def contains(self, value: Value) -> Mask:
+        is_int = isinstance(value, Num) and value.types == {int}
+        if isinstance(value, Num) and is_int and set(value.lanes.range) <= self._has.keys():
+            lanes: Mask = self.packed & 1 << value.lanes != 0
+            return lanes
+        return super().contains(value)
+
+
+def members_of(kind: type, iterable: Value) -> Members:
+    """Compile `set` or `frozenset`."""
+    made = Members(kind)
+    made.update(iterable)
+    return made
+
+
 class KeyedCells(_Keyed):
     """A dict, a Counter or a defaultdict."""
 
@@ -254,6 +299,18 @@ class KeyedCells(_Keyed):
 
     def entries(self) -> Iterator[Entry]:
         return self._watched(list(self._arrivals))
+
+    def contents(self) -> Contents:
+        has = [number(each, bool) for each in self._has.values()]
+        return Contents((tuple(self._has), tuple(self._values)), (*has, *self._values.values()))
+
+    def take_up(self, contents: Contents) -> None:
+        """Take up a real loop's contents. The loop does not carry the order in which keys came."""
+        has = contents.values[: len(self._has)]
+        self._has = dict(zip(self._has, map(truth, has), strict=True))
+        self._values = dict(zip(self._values, contents.values[len(has) :], strict=True))
+        disorder = RefusalError("the order of a dict that a loop fills", SIMPLIFY)
+        self._arrivals = [Entry(mask, key, disorder) for key, mask in self._has.items()]
 
     def item(self, key: Value) -> Value:
         if self.kind is Counter:
@@ -323,8 +380,16 @@ class KeyedCells(_Keyed):
         """Count some elements, or add a mapping's amounts, as a Counter does."""
         is_mapping = isinstance(counted, KeyedCells) or is_plain_mapping(counted)
         amounts = counted if is_mapping else None
-        for entry in list(entries_of(counted)):
+
+        def step(state: State, entry: Entry) -> State:
             flow().under(entry.guard, self._count, entry, amounts, operation)
+            return state
+
+        if can_loop(counted):
+            fold(counted, (), step)
+            return
+        for entry in list(entries_of(counted)):
+            step((), entry)
 
     def _count(self, entry: Entry, amounts: Value, operation: Operation) -> None:
         amount = 1 if amounts is None else item_of(amounts, entry.value)

@@ -102,6 +102,7 @@ class MoveMeasures:
         """By column, why it is left to Python."""
         self._scratch = threading.local()
         self.needs_order = False
+        self._needs_events = False
         self._compiled = list(range(len(functions)))
         self._code = self._compile_what_can_be()
         is_new = self._compiled and not _are_ours(functions) and self._code not in _trusted
@@ -131,12 +132,13 @@ class MoveMeasures:
             policy,
             needs_views=True,
             needs_order=policy.needs_order or self.needs_order or is_slow,
+            needs_events=policy.needs_events or self._needs_events,
             needs_history=policy.needs_history or is_slow,
         )
 
     def _passes(self) -> bool:
         """Say whether the compiled columns agree with Python throughout a trial."""
-        policy = Policy(asking_code(self._rules.set, sees_forced_moves=False))
+        policy = self.served_by(Policy(asking_code(self._rules.set, sees_forced_moves=False)))
         for turn, _, sample in trial_turns(policy, self._rules, self._players):
             for view in views_in(turn, sample):
                 try:
@@ -214,6 +216,7 @@ class MoveMeasures:
         with flowing(current):
             code = machine_function(described(describe, layout(self._rules.set), self._schema()))
         self.needs_order = current.needs_order
+        self._needs_events = "events" in current.notes
         return code
 
     def _describe(self, block: Block, out: Block, wanted: Mask, current: Flow) -> None:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from cfsim.compiler.flow import NOTHING, Mask, RefusalError, both, either, flow, in_any, unless
 from cfsim.compiler.lists import Deferred, Items
-from cfsim.compiler.operators import count_of, entries_of, holds
+from cfsim.compiler.loops import State
+from cfsim.compiler.operators import count_of, entries_of, holds, truth
+from cfsim.compiler.rows import Rows, can_loop, fold
 from cfsim.compiler.values import (
     Comparison,
     Entry,
@@ -18,6 +20,7 @@ from cfsim.compiler.values import (
     is_symbolic,
     merge,
     merge_all,
+    number,
 )
 from cfsim.simd.lanes import Number, where
 
@@ -29,7 +32,7 @@ class Keyed(NamedTuple):
     key: Value
 
 
-class Searchable(Deferred):
+class Searchable(Rows):
     """A collection that can find its best element without listing them all."""
 
     def best(self, key: Value, beats: Comparison) -> Value:
@@ -45,16 +48,49 @@ def extreme(
     iterable = values[0] if len(values) == 1 else values
     if isinstance(iterable, Searchable) and key is not None and not flow().plan.lists_moves:
         return iterable.best(key, beats)
-    keyed = _keyed(iterable, key)
-    ranked = _in_fixed_order(keyed, reverse=beats is op.gt)
-    if ranked is None:
-        _require_no_ties_of_unknown_order(keyed, has_key=key is not None)
-        best, _ = _best(keyed, beats)
-        ranked = [best]
+    if can_loop(iterable):
+        ranked = [_best_by_loop(iterable, key, beats)]
+    else:
+        ranked = _best_first(_keyed(iterable, key), beats, has_key=key is not None)
     if default is NOTHING:
         flow().fail(unless(in_any(entry.guard for entry in ranked)))
     found = [(entry.guard, entry.value) for entry in ranked]
     return merge_all([*found, (True, default)])
+
+
+def _best_first(keyed: list[Keyed], beats: Comparison, *, has_key: bool) -> list[Entry]:
+    """List some elements, of which each lane's first is its best."""
+    ranked = _in_fixed_order(keyed, reverse=beats is op.gt)
+    if ranked is not None:
+        return ranked
+    _require_no_ties_of_unknown_order(keyed, has_key=has_key)
+    best, _ = _best(keyed, beats)
+    return [best]
+
+
+def _best_by_loop(iterable: Value, key: Value, beats: Comparison) -> Entry:
+    refusal = flow().no_real_loop()
+
+    def step(state: State, entry: Entry) -> State:
+        if entry.disorder:
+            raise refusal
+        seen, best, best_key = state
+        its_key = entry.value
+        if key is not None:
+            its_key = flow().under(entry.guard, flow().call, key, entry.value)
+        if its_key is NOTHING:
+            return state
+        takes = _takes_the_lead(entry.guard, its_key, truth(seen), best_key, beats)
+        has_any = number(either(truth(seen), entry.guard), bool)
+        return has_any, merge(takes, entry.value, best), merge(takes, its_key, best_key)
+
+    seen, best, _ = fold(iterable, (False, NOTHING, NOTHING), step)
+    return Entry(truth(seen), best)
+
+
+def _takes_the_lead(lanes: Mask, key: Value, seen: Mask, best: Value, beats: Comparison) -> Mask:
+    wins = flow().test_under(both(lanes, seen), holds, beats, key, best)
+    return both(lanes, either(unless(seen), wins))
 
 
 def sorted_list(iterable: Value, /, *, key: Value = None, reverse: Value = False) -> Items:
@@ -182,8 +218,7 @@ def _best(keyed: Sequence[Keyed], beats: Comparison) -> tuple[Entry, Number]:
     best_place: Number = -1
     for place, (entry, key) in enumerate(keyed):
         flow().check_size()
-        wins = flow().test_under(both(entry.guard, seen), holds, beats, key, best_key)
-        takes = both(entry.guard, either(unless(seen), wins))
+        takes = _takes_the_lead(entry.guard, key, seen, best_key, beats)
         is_own_key = key is entry.value and best is best_key
         best = merge(takes, entry.value, best)
         best_key = best if is_own_key else merge(takes, key, best_key)

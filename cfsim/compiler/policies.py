@@ -70,6 +70,7 @@ class Request:
     players: int
     rules: Rules | None
     place: Place = ("", 0)
+    sees_forced_moves: bool = False
 
     def free_floats(self, plan: Plan) -> dict[str, list[float]]:
         """Give the parameters that are read at run time, so that tuning them compiles nothing."""
@@ -92,7 +93,7 @@ class Request:
             else:
                 params.append((name, contents_of(value)))
         costs = None if self.rules is None else (self.rules.double_blank, self.rules.blank_half)
-        return tuple(params), self.highest, self.players, costs
+        return tuple(params), self.highest, self.players, costs, self.sees_forced_moves
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,8 @@ _kept: dict[Hashable, _Compiled | _Refused] = {}
 def built_in_policy(name: str, request: Request) -> Policy:
     """Compile one of cfsim's own strategies, or load its code from disk. It needs no trial."""
     variant = repr((name, request.conditions(Plan())))
-    code = kept_on_disk(variant, lambda: _policy_text(request, Flow(Plan(), request.place, call)))
+    unbounded = Flow(Plan(), request.place, call, is_bounded=False)
+    code = kept_on_disk(variant, lambda: _policy_text(request, unbounded))
     return Policy(code, _values_of(request, Plan()))
 
 
@@ -168,6 +170,8 @@ def by_any_plan(request: Request, attempt: Callable[[Flow], T], reads: list[Read
         following = replace(plan, **refusal.retry)
         if following == plan and request.free_floats(plan) and refusal.rewrite is not SIMPLIFY:
             following = replace(plan, fixes_parameters=True)
+        if following == plan and plan.loops == "real" and refusal.construct != DIFFERING:
+            following = replace(plan, loops="long")
         if following == plan:
             raise refusal
         plan = following
@@ -177,7 +181,12 @@ def _tried(request: Request, choose: Callable[[View], Move], current: Flow) -> _
     """Compile by one plan, and put the code through its trial."""
     assert request.rules is not None
     code = machine_function(_policy_text(request, current))
-    policy = Policy(code, _values_of(request, current.plan), needs_order=current.needs_order)
+    policy = Policy(
+        code,
+        _values_of(request, current.plan),
+        needs_order=current.needs_order,
+        needs_events="events" in current.notes,
+    )
     long_loops = {reason for site, reason in current.sites.items() if site.is_long_loop}
     reason = try_out(policy, request.rules, request.players, choose, long_loops)
     if reason != PASSES:
@@ -238,7 +247,7 @@ def _policy_text(request: Request, current: Flow) -> str:
         return tile, 1 << covers, current.fault_code()
 
     with flowing(current):
-        return costly_policy(choice, request.highest)
+        return costly_policy(choice, request.highest, sees_forced_moves=request.sees_forced_moves)
 
 
 def _checked_choice(moves: LaneMoves, chosen: Value) -> tuple[Rank, Number]:

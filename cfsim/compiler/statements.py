@@ -1,6 +1,7 @@
 """Statements. Both sides of an `if` run, each in its own lanes, and their variables then join.
 
-Loops are written out: over a hand, once for each tile of the set, in the lanes that hold it.
+A loop is either real (`loops.py`), or written out: over a hand, once for each tile of the set, in
+the lanes that hold it.
 """
 
 import ast
@@ -23,6 +24,7 @@ from cfsim.compiler.flow import (
     RaisedError,
     RefusalError,
     both,
+    either,
     flow,
     in_all,
     in_any,
@@ -30,10 +32,12 @@ from cfsim.compiler.flow import (
 )
 from cfsim.compiler.lists import Items, item_of
 from cfsim.compiler.lookups import Listed
+from cfsim.compiler.loops import State
 from cfsim.compiler.mappings import Members
 from cfsim.compiler.operators import apply, entries_of, holds, identical, truth
+from cfsim.compiler.rows import can_loop, fold
 from cfsim.compiler.scopes import UNBOUND, Branch, Scope, joined_variables
-from cfsim.compiler.syntax import Function, names_in
+from cfsim.compiler.syntax import Function, assigned_in, names_in
 from cfsim.compiler.values import (
     Collection,
     Entry,
@@ -42,7 +46,9 @@ from cfsim.compiler.values import (
     Value,
     as_num,
     for_each_case,
+    merge,
     merge_all,
+    number,
 )
 
 _MOST_CERTAIN_TURNS = 2000  # of a `while` that every lane goes through alike
@@ -166,7 +172,50 @@ class Body(Expressions):
         )
 
     def visit_For(self, node: ast.For) -> None:
-        entries = entries_of(self.visit(node.iter))
+        iterable = self.visit(node.iter)
+        # A generator would read the variables of one pass before they were in place.
+        if can_loop(iterable) and not getattr(iterable, "runs_users_code", False):
+            with self._loop(node.orelse):
+                self._real_for(node, iterable)
+        else:
+            self._written_out_for(node, entries_of(iterable))
+
+    def _real_for(self, node: ast.For, iterable: Value) -> None:
+        """Run a loop that carries its variables, and the lanes that have broken or returned."""
+        began = flow().live
+        outer = self.scope.variables
+        names = sorted(assigned_in(node) & self.scope.names)
+        returns = self._returns
+
+        def step(state: State, entry: Entry) -> State:
+            broke, returned, result, *values = state
+            self.scope.variables = outer | dict(zip(names, values, strict=True))
+            self._returns = []
+            self._breaks = []
+            goes_on = both(entry.guard, unless(either(truth(broke), truth(returned))))
+            turn = partial(self._turn, node.body, node.target, entry.value)
+            self._branch(goes_on, turn, lambda: None)
+            broke = number(in_any([truth(broke), *(each.lanes for each in self._breaks)]), bool)
+            for branch, value in self._returns:
+                returned = number(either(truth(returned), branch.lanes), bool)
+                result = merge(branch.lanes, value, result)
+            self._join([*self._breaks, self._here()], began)
+            flow().live = began
+            return broke, returned, result, *(self.scope.variables.get(n, UNBOUND) for n in names)
+
+        start = (False, False, NOTHING, *(outer.get(name, UNBOUND) for name in names))
+        broke, returned, result, *values = fold(iterable, start, step)
+        self.scope.variables = outer | dict(zip(names, values, strict=True))
+        self._returns = returns
+        self._breaks = []
+        if result is not NOTHING:
+            unknown = dict.fromkeys(names, Unusable(flow().no_real_loop()))
+            returns.append(_Return(Branch(both(began, truth(returned)), outer | unknown), result))
+        if truth(broke) is not False:
+            self._breaks.append(Branch(both(began, truth(broke)), dict(self.scope.variables)))
+        flow().live = both(began, unless(either(truth(broke), truth(returned))))
+
+    def _written_out_for(self, node: ast.For, entries: Iterator[Entry]) -> None:
         counters = _counters_in(node)
         disorder = None
         with self._loop(node.orelse):

@@ -6,8 +6,10 @@ import numpy as np
 
 from cfsim.compiler.flow import NOTHING, RefusalError, both, flow, unless
 from cfsim.compiler.lookups import Listed
-from cfsim.compiler.operators import apply, entries_of
-from cfsim.compiler.values import TYPES, Cases, Num, Value, as_num, merge, number
+from cfsim.compiler.loops import State
+from cfsim.compiler.operators import apply
+from cfsim.compiler.rows import fold
+from cfsim.compiler.values import TYPES, Cases, Entry, Num, Value, as_num, lanes_of, merge, number
 from cfsim.simd import floats
 from cfsim.simd.lanes import Lanes, Number, lift, where
 
@@ -17,24 +19,27 @@ _COMPENSATES_INTS = sum([1e100, 1, -1e100]) == 1.0
 
 def total_of(iterable: Value, /, start: Value = 0) -> Value:
     """Compile `sum`."""
-    total = start
-    lost: Number = 0.0
     types = _types(start)
-    for entry in entries_of(iterable):
-        flow().check_size()
-        types |= _types(entry.value)
+
+    def add(state: State, entry: Entry) -> State:
+        total, lost = state
+        types.update(_types(entry.value))
         if entry.disorder and not types <= {bool, int, np.int64, np.bool_}:
             raise entry.disorder  # only ints add up the same in any order
         added = flow().under(entry.guard, apply, op.add, total, entry.value)
         if added is NOTHING:
-            continue
+            return state
         if COMPENSATES and float in _types(total):
-            lost = lost + where(entry.guard, _rounded_away(total, entry.value, added), 0.0)
-        total = merge(entry.guard, added, total)
+            correction = where(entry.guard, _rounded_away(total, entry.value, added), 0.0)
+            lost = number(lanes_of(lost) + correction, float)
+        return merge(entry.guard, added, total), lost
+
+    total, kept = fold(iterable, (start, 0.0), add)
     if str in types:
         flow().throw()
-    if not isinstance(lost, Lanes) and not lost:
+    if not isinstance(kept, Num):
         return total
+    lost = kept.lanes
     if not types <= {bool, int, float}:
         raise _mixed_sum()
     is_used = both(lost != 0, unless(floats.is_not_finite(lift(lost))))

@@ -148,3 +148,15 @@ def local_names(function: Function) -> frozenset[str]:
             case ast.alias(name, alias):
                 names.add(alias or name.partition(".")[0])
     return frozenset(names)
+
+
+def assigned_in(loop: ast.For) -> set[str]:
+    """Give at least the names that a loop may bind."""
+    names = set()
+    for node in ast.walk(loop):
+        match node:
+            case ast.Name(name, ast.Store()) | ast.FunctionDef(name):
+                names.add(name)
+            case ast.alias(name, other_name):
+                names.add(other_name or name)
+    return names

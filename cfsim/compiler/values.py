@@ -256,6 +256,7 @@ def _merged_alike(mask: Mask, yes: Value, no: Value) -> Value:
     types = a.types | b.types
     if types & FLOATS and not (a.within(EXACT_IN_A_FLOAT) and b.within(EXACT_IN_A_FLOAT)):
         return NOTHING
+    flow().size += 2
     tag = a.tag if len(types) == 1 else where(mask, a.tag, b.tag)
     ends = [*(a.whole or ()), *(b.whole or ())]
     whole = (min(ends), max(ends)) if ends else None

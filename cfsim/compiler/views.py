@@ -1,18 +1,21 @@
 """The view and its moves, as a compiled function sees them."""
 
 import inspect
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import cache, partial
 
 import numpy as np
 
 from cfsim.compiler.attributes import HasAttributes, Native
 from cfsim.compiler.choosing import UnorderedError, best_move_in, legal_choice, symbolic_move
+from cfsim.compiler.events import symbolic_event
 from cfsim.compiler.flow import SIMPLIFY, RefusalError, both, flow
-from cfsim.compiler.lists import Deferred, Items
+from cfsim.compiler.lists import Items
 from cfsim.compiler.lookups import Listed
+from cfsim.compiler.loops import Sequenced
 from cfsim.compiler.operators import plainly
 from cfsim.compiler.ordering import Searchable
+from cfsim.compiler.rows import Rows
 from cfsim.compiler.values import (
     Cases,
     Comparison,
@@ -23,9 +26,18 @@ from cfsim.compiler.values import (
     number,
     whole_number_in,
 )
+from cfsim.compiler.view_tables import LaneRow, TableForAllMoves
 from cfsim.engine.moves import LaneMoves
 from cfsim.engine.tileset import TileSet
-from cfsim.engine.view import LaneView, latest_first
+from cfsim.engine.view import (
+    LaneView,
+    each_event,
+    each_played,
+    each_tile_in,
+    event_count,
+    latest_first,
+    most_events,
+)
 from cfsim.game import chance
 from cfsim.game.round import legal_moves
 from cfsim.game.rules import Rules, total_cost
@@ -33,6 +45,8 @@ from cfsim.game.tiles import Move, Tile
 from cfsim.game.view import View
 from cfsim.simd.lanes import Number
 
+_LISTS = "hand", "played", "moves", "events"
+_SIZE_OF_A_GATHER = 40
 _FURTHEST_SEAT = 2**31  # from the player; Python takes any int, round the table
 _LARGEST_HALF = 31  # that `chance.first_call` has room for
 _MOST_PACKED = 22  # moves; the rare turn with more is left to Python
@@ -83,25 +97,24 @@ class SymbolicView(HasAttributes):
         self._known = rules
         self._luck = luck
         self._attributes: dict[str, Value] = {}
+        self._tables = {name: TableForAllMoves() for name in _LISTS}
         # These two know an argument by its id, so they keep it beside the answer.
         self._answers: dict[Hashable, tuple[Value, dict[str, Value]]] = {}
         self._afters: dict[int, tuple[SymbolicView, Value]] = {}
 
     def attribute(self, name: str) -> Value:
+        if name == "events":
+            flow().fail(event_count(self.lanes) > most_events(self.lanes))
         if name not in self._attributes:
             self._attributes[name] = self._new_attribute(name)
         return self._attributes[name]
 
     def _new_attribute(self, name: str) -> Value:
-        if name in ("hand", "played", "playable", "moves", "rules"):
+        if name in (*_LISTS, "playable", "rules"):
             return getattr(self, f"_{name}")()
         if name in ("after", "random"):
             return Native(getattr(self, f"_{name}"))
-        if name == "events" or name.startswith("_"):
-            raise RefusalError(
-                f"view.{name}", "Ask view.lacks(k, n), view.still_lacks(k, n) or view.played."
-            )
-        if name in ONLY_IN_PYTHON:
+        if name in ONLY_IN_PYTHON or name.startswith("_"):
             raise RefusalError(f"view.{name}", "Use the names in docs/write-a-strategy.md.")
         if not hasattr(LaneView, name):
             flow().throw()
@@ -125,6 +138,7 @@ class SymbolicView(HasAttributes):
         checked = self._checked(given)
         key = (name, *(id(value) if is_symbolic(value) else (value,) for value in given.values()))
         if key not in self._answers:
+            flow().size += self.lanes.highest**2
             lanes = getattr(self.lanes, name)(*checked)
             self._answers[key] = number(lanes, signature.return_annotation), given
         answer, _ = self._answers[key]
@@ -148,35 +162,62 @@ class SymbolicView(HasAttributes):
         assert self._known is not None, "a built-in must not list tiles"
         return self._known
 
-    def _tiles(self, tiles: TileSet, disorder: RefusalError | None = None) -> Deferred:
-        def produce() -> Iterator[Entry]:
-            for rank, tile in enumerate(self._known_rules().tiles):
-                yield Entry(tiles.has(rank), tile, disorder)
+    def _every_tile(self, tiles: TileSet, disorder: RefusalError | None = None) -> Iterator[Entry]:
+        for rank, tile in enumerate(self._known_rules().tiles):
+            yield Entry(tiles.has(rank), tile, disorder)
 
-        return Deferred(tuple, produce, number(tiles.size, int))
+    def _tiles(
+        self,
+        name: str,
+        tiles: TileSet,
+        rows: Callable[[], Iterator[LaneRow]],
+        written_out: Callable[[], Iterator[Entry]],
+    ) -> Rows:
+        def in_memory() -> Sequenced:
+            return self._tables[name].rows(rows, len(self._known_rules().tiles), _tile_of)
 
-    def _hand(self) -> Deferred:
-        return self._tiles(self.lanes.hand)
+        return Rows(tuple, in_memory, number(tiles.size, int), written_out)
 
-    def _played(self) -> Deferred:
+    def _hand(self) -> Rows:
+        hand = self.lanes.hand
+        rows = partial(each_tile_in, self.lanes, hand)
+        return self._tiles("hand", hand, rows, partial(self._every_tile, hand))
+
+    def _played(self) -> Rows:
         flow().notes.add("played")
-        if not flow().plan.orders_played:
-            disorder = RefusalError("the order of view.played", SIMPLIFY, orders_played=True)
-            return self._tiles(self.lanes.played, disorder)
+        played = self.lanes.played
 
-        def produce() -> Iterator[Entry]:
-            size = self.lanes.played.size
-            for back, (high, low) in reversed(list(enumerate(latest_first(self.lanes)))):
-                yield Entry(size > back, Tile._make([number(high, int), number(low, int)]))
+        def written_out() -> Iterator[Entry]:
+            if not flow().plan.orders_played:
+                disorder = RefusalError("the order of view.played", SIMPLIFY, orders_played=True)
+                yield from self._every_tile(played, disorder)
+                return
+            for back, halves in reversed(list(enumerate(latest_first(self.lanes)))):
+                flow().size += _SIZE_OF_A_GATHER
+                yield Entry(played.size > back, _tile_of(*halves))
 
-        return Deferred(tuple, produce, number(self.lanes.played.size, int))
+        return self._tiles("played", played, partial(each_played, self.lanes), written_out)
+
+    def _events(self) -> Rows:
+        lanes = self.lanes
+        if lanes.moves is None:
+            raise RefusalError("the events of a view after a move", "Read view.events itself.")
+        if flow().plan.loops == "short":
+            raise RefusalError("view.events", SIMPLIFY, loops="real")
+        flow().notes.add("events")
+        rows = partial(each_event, lanes)
+        decoded = partial(symbolic_event, lanes, len(self._known_rules().tiles))
+        made = self._tables["events"].rows(rows, most_events(lanes), decoded)
+        return Rows(tuple, lambda: made, number(event_count(lanes), int))
 
     def _playable(self) -> Items:
         numbers = range(self.lanes.highest + 1)
         return Items(tuple, (Entry(self.lanes.playable & 1 << n != 0, n) for n in numbers))
 
     def _moves(self) -> Value:
-        return () if self.lanes.moves is None else _Moves(self.lanes.moves, self._known_rules())
+        if self.lanes.moves is None:
+            return ()
+        return _Moves(self.lanes.moves, self._known_rules(), self._tables["moves"])
 
     def _rules(self) -> Rules:
         flow().notes.add("rules")
@@ -198,6 +239,10 @@ def _may_be_numpy_int(value: Value) -> bool:
     return found is not None and np.int64 in found.types
 
 
+def _tile_of(high: Number, low: Number) -> Tile:
+    return Tile._make([number(high, int), number(low, int)])
+
+
 @cache
 def _signature_of(name: str) -> inspect.Signature:
     return inspect.signature(getattr(View, name))
@@ -206,8 +251,15 @@ def _signature_of(name: str) -> inspect.Signature:
 class _Moves(Searchable):
     """The legal moves of every lane, as `view.moves` gives them."""
 
-    def __init__(self, moves: LaneMoves, rules: Rules) -> None:
-        super().__init__(tuple, self._every_move)
+    def __init__(self, moves: LaneMoves, rules: Rules, table: TableForAllMoves) -> None:
+        def rows() -> Iterator[LaneRow]:
+            return ((is_move, tile, on_high) for tile, on_high, is_move in moves.each_move())
+
+        def decoded(tile: Number, on_high: Number) -> Move:
+            return symbolic_move(moves, rules, tile, on_high != 0)
+
+        in_memory = partial(table.rows, rows, 2 * len(rules.tiles), decoded)
+        super().__init__(tuple, in_memory, number(moves.count, int), self._every_move)
         self._moves = moves
         self._rules = rules
 

@@ -28,15 +28,16 @@ class Fork:
         self._state = schema.new_struct()
         self._addresses = (self._state.address, turn.state.address)
         self._round = (-1, -1)
-        self._state.bytes[:] = turn.state.bytes
+        before_log = slice(schema.offsets["events"])
+        self._state.bytes[before_log] = turn.state.bytes[before_log]
         if not turn.state["keeps_history"]:
             self._state["stops_at"] = 0
 
         def spans(*bounds: tuple[int, int]) -> list[tuple[Array, Array]]:
             return [(self._state.bytes[a:b], turn.state.bytes[a:b]) for a, b in bounds]
 
-        # Past `totals`, only it and `latest` change at all. From `deck` to `lacked`, a round
-        # changes nothing.
+        # Past `totals`, only it, `latest` and the log change at all. From `deck` to `lacked`, a
+        # round changes nothing.
         at = schema.offsets
         in_use = turn.state["hands"][: turn.state["players"]].nbytes
         self._of_a_round = spans((0, at["totals"]))
@@ -88,6 +89,10 @@ def _take_seat(fork: int, original: int, policy: int) -> None:
     for place in range(len(state.latest) if state.keeps_order else 0):
         for lane in range(LANES):
             twin.latest[place, lane] = state.latest[place, lane]
+    for place in range(state.event_count.max() if state.keeps_events else 0):
+        for lane in range(LANES):
+            twin.events[place, lane] = state.events[place, lane]
+            twin.playable_at_events[place, lane] = state.playable_at_events[place, lane]
     for place in range(state.players):
         twin.policies_at[place] = state.policies_at[place]
     twin.policies_at[state.place] = 1 << policy

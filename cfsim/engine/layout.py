@@ -25,6 +25,7 @@ TO_KEEP_OR_LAY = MOST_FAULTS  # is one of them
 PAIRS_TO_A_PAGE = 8  # of the yard
 SPARE_ROWS = 4  # of the deck, since a shuffle's digits come in fours
 HALF = 32  # a tile in `latest` is its high half times this, plus its low half
+_MOST_PASSES = 100  # in the log of a round in which every tile is drawn and played
 # The bits of `flags`, which say how a seat's round ended.
 HOLDS_DOUBLE_BLANK = 1
 FINISHED_ON_DOUBLE = 2
@@ -87,6 +88,7 @@ def layout(highest: int) -> Schema:
     planes = (highest + 1).bit_length()
     by_seat = (MOST_PLAYERS,)
     round_number = (0, 2 * highest)
+    most_events = 2 * count + _MOST_PASSES
 
     def tile_sets(*shape: int, shared: bool = False) -> Field:
         return Field(word, (*shape, words), shared, wrap=TileSet)
@@ -137,10 +139,15 @@ def layout(highest: int) -> Schema:
         "lacked": Field(numbers, by_seat),
         "still_lacked": Field(numbers, by_seat),
         "declined": Field(numbers, by_seat),
+        "event_count": Field((0, most_events + 1)),  # one too many, once they no longer fit
         "asked": Field((0, MOST_FAULTS)),  # why the policy leaves this choice to Python, or 0
         "totals": Field(total, (MOST_PLAYERS, MOST_PLAYERS)),  # by rotation and seat
         "latest": Field(halves, (count,)),  # the tiles laid, only while `keeps_order`
         "roll": Field(None),  # `view.random()`, for a policy that goes lane by lane
+    }
+    log = {  # kept up only while `keeps_events`. `events.py` describes it.
+        "events": Field(word, (most_events + 1,)),
+        "playable_at_events": Field(numbers, (most_events + 1,)),
     }
     position = {  # where rollouts start
         "first_dealt": shared(tiles),  # tiles of `deck` before this one are out of play
@@ -181,6 +188,7 @@ def layout(highest: int) -> Schema:
         "players": shared((2, MOST_PLAYERS)),
         "keeps_views": shared(flag),
         "keeps_order": shared(flag),
+        "keeps_events": shared(flag),
         "keeps_counts": shared(flag),
         "keepers": shared(word),  # a bit for each policy that Python may have keep a drawn tile
         "keeps_history": shared(flag),
@@ -220,10 +228,12 @@ def layout(highest: int) -> Schema:
         | for_views
         | outcome
         | players
-        | position,
+        | position
+        | log,
         highest=highest,
         words=words,
         tile_count=count,
         no_tile=count,
         all_numbers=all_numbers,
+        most_events=most_events,
     )

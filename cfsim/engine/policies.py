@@ -34,7 +34,7 @@ def cheap_policy(choice: Choice, highest: int) -> str:
     return described(choose, layout(highest))
 
 
-def costly_policy(choice: CostlyChoice, highest: int) -> str:
+def costly_policy(choice: CostlyChoice, highest: int, *, sees_forced_moves: bool = False) -> str:
     """Write, as LLVM's text, a policy that looks at each move.
 
     A block takes as long as its lane with most moves, so lanes with as many go together.
@@ -46,7 +46,8 @@ def costly_policy(choice: CostlyChoice, highest: int) -> str:
         any_asked = Variable.holding(False, 1)
         for block, owned, legal in _own_lanes(state):
             _make_forced_moves(block, owned, legal)
-            lanes.give(block, smaller(LaneMoves(block, legal).count >> 1, MOST_WORK))
+            count = LaneMoves(block, legal).count + sees_forced_moves
+            lanes.give(block, smaller(count >> 1, MOST_WORK))
         lanes.sort()
         for block, chooses, result in lanes.blocks():
             legal = where(chooses, block.legal, TileSet.nothing(block))

@@ -36,8 +36,10 @@ class Policy:
     """Whether it needs the fields that only views read."""
     needs_order: bool = False
     """Whether it needs the order in which tiles were played."""
+    needs_events: bool = False
+    """Whether its machine code reads the log of the round's events."""
     needs_history: bool = False
-    """Whether it needs the round's events, for which the engine stops at every turn."""
+    """Whether Python needs the round's events, for which the engine stops at every turn."""
     asks_to_keep: bool = False
     """Whether Python is asked too, whenever its seat has drawn a tile that it could keep."""
     keeps_alive: object = None
@@ -58,6 +60,7 @@ def new_state(
     state["rotations"] = players
     state["keeps_views"] = any(policy.needs_views for policy in policies)
     state["keeps_order"] = any(policy.needs_order for policy in policies)
+    state["keeps_events"] = any(policy.needs_events for policy in policies)
     state["keeps_history"] = any(policy.needs_history for policy in policies)
     state["keeps_counts"] = keeps_counts
     state["stops_at"] = EVERY_PLACE if state["keeps_history"] else 0

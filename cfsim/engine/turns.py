@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from cfsim.engine.dealing import seat_after
+from cfsim.engine.events import log_draws_and_passes, log_opening, log_play
 from cfsim.engine.layout import (
     DRAWS,
     FINISHED_ON_DOUBLE,
@@ -59,6 +60,8 @@ def start_round(state: Block) -> None:
             block.passes_left = where(hand.is_empty, 0, block.passes_left)
         with when(block.keeps_counts):
             _start_counts(block)
+        with when(block.keeps_events):
+            log_opening(block)
         _lay_opening_double(block)
     state.busy = EVERY_BLOCK
     state.turns_in_sight = 0
@@ -119,6 +122,9 @@ def begin_turn(state: Block) -> None:
         with when(state.keeps_views):
             for block in busy_blocks(state):
                 _note_lacks(block, seat)
+        with when(state.keeps_events):
+            for block in busy_blocks(state):
+                log_draws_and_passes(block, seat)
         with when(state.keeps_counts):
             for block in busy_blocks(state):
                 _count_draws_and_passes(block, seat)
@@ -203,6 +209,9 @@ def ask_keepers(state: Block) -> None:
 def finish_turn(state: Block) -> None:
     """Lay the chosen tiles, and hand the turn on."""
     seat = state.seat
+    with when(state.keeps_events):
+        for block in busy_blocks(state):
+            log_play(block, seat, _covered_by(block, numbers_on(block, block.tile)))
     busy = Variable(state.busy, 1)
     busy.set(0)
     for block in busy_blocks(state):
@@ -216,12 +225,16 @@ def finish_turn(state: Block) -> None:
     state.step += 1
 
 
+def _covered_by(block: Block, halves: Numbers) -> Numbers:
+    return higher_of(halves & block.open & block.covers)
+
+
 def _lay_tile(block: Block, seat: Number) -> Number:
     tile = block.tile
     laid = TileSet.of(block, tile)
     hand = block.hands[seat] - laid
     halves = numbers_on(block, tile)
-    covered = higher_of(halves & block.open & block.covers)
+    covered = _covered_by(block, halves)
     declined = where(halves != covered, block.open, 0)
     after = board_after(block, block, covered, halves ^ covered)
     passes_left = where(hand.is_empty, 0, block.passes_left)

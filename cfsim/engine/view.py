@@ -1,6 +1,6 @@
 """`game.view.View` for the lanes of a block: the same names, with the same answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 
@@ -17,7 +17,8 @@ from cfsim.engine.tileset import (
 )
 from cfsim.engine.turns import LaneBoard, board_after
 from cfsim.game import chance
-from cfsim.simd.lanes import Number, lift, smaller, where
+from cfsim.simd.control import Variable, loop, repeat_while, when
+from cfsim.simd.lanes import Number, in_any_lane, lift, smaller, where
 from cfsim.simd.memory import Block
 
 
@@ -213,5 +214,49 @@ def ends_of(view: LaneView) -> list[Numbers]:
 def latest_first(view: LaneView) -> list[tuple[Number, Number]]:
     """The halves of the tiles played. Past a lane's last one they mean nothing."""
     packed = [*view._now.laid, *view._block.latest][: view._block.tile_count]
-    halves = ((each // HALF, each % HALF) for each in packed)
-    return [tuple(smaller(half, view.highest) for half in pair) for pair in halves]
+    return [_halves_of(view, each) for each in packed]
+
+
+def _halves_of(view: LaneView, packed: Number) -> tuple[Number, Number]:
+    return smaller(packed // HALF, view.highest), smaller(packed % HALF, view.highest)
+
+
+def each_tile_in(view: LaneView, tiles: TileSet) -> Iterator[tuple[Number, Number, Number]]:
+    """Loop over each lane's own tiles, dearest first. It yields the lanes, and the halves."""
+    block = view._block
+    left = Variable.holding(tiles, block.width)
+    with repeat_while(lambda: in_any_lane(left.get().has_any)):
+        rank = left.get().dearest(block)
+        left.set(left.get() - left.get().only_dearest())
+        yield rank != block.no_tile, block.high[rank], block.low[rank]
+
+
+def each_played(view: LaneView) -> Iterator[tuple[Number, Number, Number]]:
+    """Loop over the tiles played, oldest first, as `each_tile_in` does."""
+    block = view._block
+    size = view.played.size - len(view._now.laid)
+    for step in loop(0, block.tile_count):
+        back = (block.tile_count - 1 - step).within(0, block.tile_count - 1)
+        with when(in_any_lane(size > back)):
+            yield size > back, *_halves_of(view, block.latest[back])
+    for packed in view._now.laid:
+        yield True, *_halves_of(view, packed)
+
+
+def each_event(view: LaneView) -> Iterator[tuple[Number, Number, Numbers]]:
+    """Loop over the round's events. It yields the lanes, an event's word, and the playable."""
+    block = view._block
+    count = smaller(block.event_count, block.most_events)
+    row = Variable.holding(lift(0).within(0, block.most_events), 1)
+    with repeat_while(lambda: in_any_lane(count > row.get())):
+        yield count > row.get(), block.events[row.get()], block.playable_at_events[row.get()]
+        row.add(1)
+
+
+def event_count(view: LaneView) -> Number:
+    """It is past `most_events` if the log lacks some."""
+    return view._block.event_count
+
+
+def most_events(view: LaneView) -> int:
+    return int(view._block.most_events)

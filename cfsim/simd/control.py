@@ -62,11 +62,23 @@ def repeat_while(condition: Callable[[], Number]) -> Iterator[None]:
 @contextmanager
 def once_and_while(condition: Callable[[], Number]) -> Iterator[None]:
     """A loop whose body runs at least once, so what it works out can be used after it."""
-    body, after = (builder().append_basic_block(name) for name in ("body", "after"))
-    builder().branch(body)
-    builder().position_at_end(body)
+    start = loop_start()
     yield
-    builder().cbranch(lift(condition() != 0).value, body, after)
+    repeat_from(start, condition())
+
+
+def loop_start() -> ir.Block:
+    """Mark a place to which `repeat_from` may go back."""
+    start = builder().append_basic_block("start")
+    builder().branch(start)
+    builder().position_at_end(start)
+    return start
+
+
+def repeat_from(start: ir.Block, condition: Number) -> None:
+    """Go back to a `loop_start`, on a condition that all lanes share."""
+    after = builder().append_basic_block("after")
+    builder().cbranch(lift(condition != 0).value, start, after)
     builder().position_at_end(after)
 
 

@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -58,3 +59,10 @@ def cache_folder() -> Path | None:
     for old in by_age[:-_FOLDERS_KEPT]:
         shutil.rmtree(old, ignore_errors=True)
     return folder
+
+
+def keep_newest(files: Iterable[Path], count: int) -> None:
+    """Delete all but the newest of some files. Another process may be doing the same."""
+    with suppress(OSError):
+        for old in sorted(files, key=os.path.getmtime)[:-count]:
+            old.unlink()

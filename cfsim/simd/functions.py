@@ -15,12 +15,13 @@ from llvmlite import binding, ir
 from cfsim.errors import CfsimError
 from cfsim.files.writing import write_whole
 from cfsim.simd import target
-from cfsim.simd.disk_cache import announce, cache_folder
+from cfsim.simd.disk_cache import announce, cache_folder, keep_newest
 from cfsim.simd.emitter import POINTER, emitting
 from cfsim.simd.memory import CACHE_LINE, Block, Schema
 
 _NAME = "run"
 _CHECK_BYTES = 4  # of the CRC at the start of a file of code
+_MOST_USERS_FILES = 300
 _lock = threading.RLock()
 _loaded: dict[str, "MachineFunction"] = {}
 
@@ -62,31 +63,43 @@ def described(describe: Callable[..., None], *schemas: Schema) -> str:
 
 @lru_cache(maxsize=256)
 def machine_function(text: str) -> MachineFunction:
-    return MachineFunction(_object_code(text))
+    """Compile LLVM's text, or load its code. That is known by the text, so it is never stale."""
+    path = _path_of(text, ".user")
+    if path and not path.exists():
+        keep_newest(path.parent.glob("*.user"), _MOST_USERS_FILES)
+    return MachineFunction(_code_at(path, lambda: text))
 
 
 def kept_on_disk(variant: str, text_of: Callable[[], str]) -> MachineFunction:
     """Load some of cfsim's own code, or compile and keep it. `variant` tells it from any other."""
     if variant in _loaded:
         return _loaded[variant]
-    path = _path_of(variant)
+
+    def announced() -> str:
+        announce()
+        return text_of()
+
+    code = _code_at(_path_of(variant, ".code"), announced)
+    return _loaded.setdefault(variant, MachineFunction(code))
+
+
+def _code_at(path: Path | None, text_of: Callable[[], str]) -> bytes:
     code = _read_code(path) if path else None
     if code is None:
-        announce()
         code = _object_code(text_of())
         if path:
             with suppress(CfsimError):
                 write_whole(path, _check_of(code) + code)
-    return _loaded.setdefault(variant, MachineFunction(code))
+    return code
 
 
-def _path_of(variant: str) -> Path | None:
+def _path_of(key: str, suffix: str) -> Path | None:
     folder = cache_folder()
     if folder is None:
         return None
-    made_for = variant, target.cpu(), binding.llvm_version_info, sys.version
+    made_for = key, target.cpu(), binding.llvm_version_info, sys.version
     name = hashlib.sha256(repr(made_for).encode()).hexdigest()[:32]
-    return folder / f"{name}.code"
+    return folder / f"{name}{suffix}"
 
 
 def _read_code(path: Path) -> bytes | None:

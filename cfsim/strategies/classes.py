@@ -1,8 +1,11 @@
 """A strategy that is a class or an instance with `choose(view)`, and so may remember."""
 
+from __future__ import annotations
+
+import hashlib
 import inspect
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cfsim.errors import CfsimError
 from cfsim.game.rules import Rules
@@ -11,9 +14,18 @@ from cfsim.strategies.copying import bytes_in_copy, own_copy
 from cfsim.strategies.defined import DefinedStrategy, Definition, checked_move
 from cfsim.strategies.ways import Obstacle, Way
 
+if TYPE_CHECKING:
+    from cfsim.engine.state import Policy
+
+_MOST_METHODS = 64
+_methods: dict[tuple[type, bytes], object] = {}
+
 
 class ClassStrategy(DefinedStrategy):
-    """A new instance, or a copy of the one given, plays each seat of each game."""
+    """A new instance, or a copy of the one given, plays each seat of each game.
+
+    If `choose` never changes `self`, one instance serves them all, and is compiled.
+    """
 
     has_memory = True
 
@@ -27,19 +39,52 @@ class ClassStrategy(DefinedStrategy):
             parameters = list(inspect.signature(definition).parameters.values())
         super().__init__(definition, parameters, "()")
 
-    def player(self) -> Player:
+    def _new_instance(self) -> Any:
         if inspect.isclass(self.definition):
-            instance: Any = self.definition(**self._params)
-        else:
-            instance = own_copy(self.definition)
-        choose = instance.choose
+            return self.definition(**self._params)
+        return own_copy(self.definition)
+
+    def player(self) -> Player:
+        choose = self._new_instance().choose
         return lambda view: checked_move(choose(view), view)
 
     def bytes_a_player(self) -> int:
         return bytes_in_copy(self.definition)
 
     def way(self, rules: Rules, players: int) -> Way:
-        file, line = self.place()
-        rewrite = "If it needs no memory, write it as a function f(view) or f(view, move)."
-        obstacle = Obstacle("the memory that a class can have", rewrite, Path(file).name, line)
-        return self._python_way(rules, obstacle)
+        from cfsim.compiler.flow import RefusalError
+
+        choose = self._choose_of_any_instance()
+        if choose is None:
+            file, line = self.place()
+            rewrite = "Let __init__ only store its parameters."
+            obstacle = Obstacle("instances that may differ", rewrite, Path(file).name, line)
+            return self._python_way(rules, obstacle)
+        try:
+            return self._way("vector", self._policy(choose, rules, players))
+        except RefusalError as refusal:
+            return self._python_way(rules, Obstacle.of(refusal))
+
+    def _choose_of_any_instance(self) -> object:
+        """Give the method of an instance that stands for all, or None if they may not be alike."""
+        import cloudpickle
+
+        try:
+            first = self._new_instance()
+            state = cloudpickle.dumps(first)
+            if state != cloudpickle.dumps(self._new_instance()):
+                return None
+        except (Exception, SystemExit):  # the run will meet it too, if it matters
+            return None
+        # The same object each time, so that its machine code is found again.
+        if len(_methods) > _MOST_METHODS:
+            _methods.clear()
+        return _methods.setdefault((type(first), hashlib.sha256(state).digest()), first.choose)
+
+    def _policy(self, choose: object, rules: Rules, players: int) -> Policy:
+        from cfsim.compiler import policies
+
+        request = policies.Request(
+            choose, 1, {}, rules.set, players, rules, self.place(), sees_forced_moves=True
+        )
+        return policies.users_policy(request, self.choose)

@@ -31,6 +31,8 @@ def compiled_ways(
         way = strategy.way(rules, players)
         if way.name != "vector" or way.policy is None:
             raise CfsimError(f"This needs compiled players. See `cfsim check {strategy.address}`.")
+        if way.policy.needs_events:
+            raise CfsimError(f"{strategy.name} reads view.events, which only a whole round has.")
         policies.append(way.policy)
         answerers.append(way.answerer())
     return policies, answerers
