@@ -50,7 +50,12 @@ def heavy_but_flexible(view: cfsim.View, move: cfsim.Move) -> int:
 
 
 class FirstMove:
+    """It counts its turns, and so plays as Python."""
+
+    turns = 0
+
     def choose(self, view: cfsim.View) -> cfsim.Move:
+        self.turns += 1
         return view.moves[0]
 
 
@@ -120,13 +125,26 @@ def compiler_lines(folder: Path, cpu: str = "native") -> Iterator[Line]:
     yield "the longest that one takes to compile", f"{max(compiling):.1f} s", "under 3 s"
 
 
+def looping_lines(folder: Path) -> Iterator[Line]:
+    sys.path.append(str(ROOT / "tests"))
+    two = Yardstick(folder)
+    speeds = [
+        ratio(partial(rate, [strategy, "doubles-first"], 1024), two.rate, 1)
+        for strategy in importlib.import_module("looping_strategies").ALL
+    ]
+    share = 1 if cpu_has("avx512bw") else 0.5
+    title = f"{len(speeds)} with nested loops, events or a class: geometric mean"
+    yield title, _times(geometric_mean(speeds)), f"{0.1 * share}×"
+    yield "the slowest of them", _times(min(speeds)), f"{0.005 * share}×"
+
+
 def stepping_lines(folder: Path) -> Iterator[Line]:
     two = Yardstick(folder)
     in_python = [FirstMove, "doubles-first"]
     times = ratio(partial(rate, [four_columns, "doubles-first"], 8192), two.rate, 5)
     yield "a batch strategy of four columns", _times(times), "0.03×"
     times = ratio(partial(rate, in_python, 1024), two.rate, 5)
-    yield "a class that returns `view.moves[0]`", _times(times), "0.003×"
+    yield "a class with memory", _times(times), "0.003×"
     times = ratio(partial(rate, in_python, 16_384, 2), partial(rate, in_python, 4096), 3)
     yield "the same, two processes against one", f"{times:.2f}×", "1.7×"
 
@@ -305,6 +323,7 @@ SECTIONS: dict[str, Callable[[Path], Iterator[Line]]] = {
     "command": command_lines,
     "engine": speed_lines,
     "compiler": compiler_lines,
+    "looping": looping_lines,
     "stepping": stepping_lines,
     "analysis": analysis_lines,
     "network": network_lines,

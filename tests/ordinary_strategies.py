@@ -158,4 +158,4 @@ class Memory:
         return move
 
 
-IN_PYTHON = [dot_product, history, recursion, Memory]
+IN_PYTHON = [dot_product, recursion, Memory]

@@ -24,7 +24,7 @@ Loops = Literal["short", "real", "long"]
 T = TypeVar("T")
 
 # Sizes are in about instructions, as estimated alike for every CPU.
-MOST_SIZE: dict[Loops, int] = {"short": 9_000, "real": 60_000, "long": 60_000}
+MOST_SIZE: dict[Loops, int] = {"short": 9_000, "real": 40_000, "long": 40_000}
 SIMPLIFY = "Nest fewer loops, use min or max in place of sorting, or ask the view, as in held(n)."
 
 

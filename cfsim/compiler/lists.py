@@ -145,6 +145,7 @@ class Items(Local):
     def _placed(self, *, from_end: bool = False) -> Iterator[_Placed]:
         """List the entries with where they stand, counted from the start or from the end."""
         numbered = list(enumerate(in_order(self)))
+        flow().size += 3 * len(numbered)
         before: Number = 0
         for place, entry in reversed(numbered) if from_end else numbered:
             yield _Placed(place, entry, before)

@@ -13,7 +13,6 @@ from cfsim.files.values import whole_number
 from cfsim.game.record import Record
 from cfsim.results.figures import Figures
 from cfsim.results.finding import Finding, Panels, finding_report, frame_of
-from cfsim.results.move_rows import MOVE_COLUMNS, move_columns
 from cfsim.results.play_counts import PlayCounts, play_counts
 from cfsim.results.round_rows import round_columns
 from cfsim.results.sources import Source
@@ -99,6 +98,8 @@ class Result(Finding):
 
     def move_chunks(self, columns: ColumnsLike = ()) -> Iterator[pd.DataFrame]:
         """`moves` in pieces of whole games."""
+        from cfsim.results.move_rows import MOVE_COLUMNS, move_columns
+
         named = column_functions(columns, MOVE_COLUMNS)
         noted = self._source.moves(self._tally, list(named.values()))
         return (_frame(self._setup, each) for each in move_columns(noted, list(named)))

@@ -9,7 +9,6 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.errors import CfsimError
 from cfsim.game.record import Record
-from cfsim.results.move_rows import MoveNoter
 from cfsim.runs import readable
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail, play_batch
@@ -18,7 +17,6 @@ from cfsim.runs.match import Match
 from cfsim.runs.repeating import conduct_of
 from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally
-from cfsim.runs.watching import WatchedBackend
 from cfsim.runs.workers import Workers
 from cfsim.storage.resuming import changed_strategy
 from cfsim.storage.store import Store
@@ -76,6 +74,10 @@ class Source:
 
     def moves(self, tally: Tally, functions: Sequence[Any]) -> Iterator[Any]:
         """Give what a `MoveNoter` notes of every deal."""
+        # They bring in the compiler, which a plain run does without.
+        from cfsim.results.move_rows import MoveNoter
+        from cfsim.runs.watching import WatchedBackend
+
         match = self._confirmed_backend().match
         self._require_unchanged()  # for it is compiled afresh
         require_side_by_side(match)

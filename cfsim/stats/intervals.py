@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from scipy import special
-
 from cfsim.arrays import Array
+from cfsim.stats.quantiles import beta_quantile, student_quantile
 
 ERROR = 0.05
 _IMAGINED_UPSETS = 3  # they keep a calm sample from claiming too much
@@ -97,7 +96,7 @@ def pooled(strata: Sequence[Moments], scale: int) -> Sample:
 
 
 def t_quantile(freedom: int, error: float = ERROR) -> float:
-    return float(special.stdtrit(freedom, 1 - error / 2))
+    return student_quantile(freedom, 1 - error / 2)
 
 
 def mean_interval(
@@ -141,6 +140,6 @@ def rate_interval(
         size = max(size, single * count * (count - 1) / scatter)
     hits = rate * size
     misses = (1 - rate) * size
-    low = special.betaincinv(hits, misses + 1, error / 2) if hits else 0.0
-    high = special.betaincinv(hits + 1, misses, 1 - error / 2) if misses else 1.0
-    return Estimate(moments.mean, least + span * float(low), least + span * float(high))
+    low = beta_quantile(hits, misses + 1, error / 2) if hits else 0.0
+    high = beta_quantile(hits + 1, misses, 1 - error / 2) if misses else 1.0
+    return Estimate(moments.mean, least + span * low, least + span * high)

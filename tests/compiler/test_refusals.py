@@ -33,12 +33,12 @@ def grown_in_its_loop(view, move):
     return len(halves)
 
 
-def _drawn(view):
-    return len(view.events)  # to blame
+def _hidden(view):
+    return len(view.unseen_tiles)  # to blame
 
 
 def in_a_helper(view, move):
-    return move.cost + _drawn(view)
+    return move.cost + _hidden(view)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def in_a_helper(view, move):
         (outside_change, "changing something that the function did not make"),
         (used_twice, "using a generator twice"),
         (grown_in_its_loop, "changing a collection while looping over it"),
-        (in_a_helper, "view.events"),
+        (in_a_helper, "view.unseen_tiles"),
     ],
 )
 def test_a_refusal_names_the_construct_and_its_line(function, construct):

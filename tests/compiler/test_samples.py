@@ -47,11 +47,12 @@ def test_the_trial_catches_code_that_is_wrong_only_late_in_a_lopsided_game(monke
 
 @pytest.mark.slow
 def test_a_function_that_is_too_large_plays_as_python():
-    def triples(view, move):
-        hand = view.hand
-        return sum(view.held(a.high) * b.low > c.low for a in hand for b in hand for c in hand)
+    def sorted_again_and_again(view, move):
+        lows = [view.held(tile.low) for tile in view.hand]
+        return sorted(lows)[len(lows) // 2] + sorted(lows + lows)[len(lows)]
 
-    assert "size" in cfsim.strategy(triples).way(cfsim.Rules(), 2).obstacle.construct
+    obstacle = cfsim.strategy(sorted_again_and_again).way(cfsim.Rules(), 2).obstacle
+    assert "size" in obstacle.construct
 
 
 def test_source_that_was_edited_after_loading_is_not_compiled(tmp_path, monkeypatch):

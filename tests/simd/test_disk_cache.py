@@ -64,3 +64,19 @@ def test_damaged_code_is_compiled_and_kept_again(answer_after_restart, tmp_path,
     path.write_bytes(path.read_bytes()[:bytes_left])
     assert answer_after_restart("only", if_compiled=2) == 2
     assert answer_after_restart("only", if_compiled=3) == 2
+
+
+def test_a_users_code_is_kept_and_a_damaged_file_costs_only_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(functions, "cache_folder", lambda: tmp_path)
+    compiled = []
+    compile_text = functions._object_code
+    monkeypatch.setattr(functions, "_object_code", lambda t: compiled.append(t) or compile_text(t))
+    load = functions.machine_function.__wrapped__
+    text = functions.described(lambda: None)
+    for _ in range(2):
+        load(text)()
+    (file,) = tmp_path.iterdir()
+    assert len(compiled) == 1
+    file.write_bytes(file.read_bytes()[:-9])
+    load(text)()
+    assert len(compiled) == 2
