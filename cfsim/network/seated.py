@@ -16,6 +16,7 @@ from cfsim.engine.turns import busy_blocks
 from cfsim.engine.view import random_in
 from cfsim.game.rules import Rules
 from cfsim.game.view import View
+from cfsim.network.repeats import first_alike, forget, new_memory
 from cfsim.network.schemas import (
     EVERY_MOVE,
     MINE,
@@ -149,12 +150,17 @@ def _choose(state: KernelStruct) -> None:
     halving = parameters[_HALVING]
     if halving:
         _roll_dice(state)
+    memory = new_memory()
+    forget(memory)
     for lane in range(LANES):
         if state.policy_at[state.place, lane] != state.policy:
             continue
         state.tile[lane] = no_tile
-        if is_to_move(state, lane):
-            take_up_lane(position, state, lane)
+        if not is_to_move(state, lane):
+            continue
+        take_up_lane(position, state, lane)
+        first = lane if halving else first_alike(memory, position, state.players, lane)
+        if first == lane:
             call_at(np.int64(parameters[_VALUER]), position)
             if halving and position.move_count > 1 and not is_at_horizon:
                 slip(position, halving, state.roll[lane])
@@ -163,7 +169,11 @@ def _choose(state: KernelStruct) -> None:
             state.covers[lane] = 1 << (state.low[rank] if on_low else state.high[rank])
             if is_at_horizon:
                 state.worth[lane] = position.values[position.best]
-                state.passes_left[lane] = 0
+        state.tile[lane] = state.tile[first]
+        state.covers[lane] = state.covers[first]
+        if is_at_horizon:
+            state.worth[lane] = state.worth[first]
+            state.passes_left[lane] = 0
 
 
 @cache

@@ -18,13 +18,15 @@ from cfsim.game.replay import replay
 from cfsim.game.round import move_of
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
+from cfsim.network.repeats import first_alike, forget, new_memory
 from cfsim.network.schemas import REAL_CHOICES, position_schema
 from cfsim.network.seated import SeatedNetwork
 from cfsim.network.slips import VALUES_A_UNIT, odds_at
 from cfsim.search.evidence import Slots
 from cfsim.simd.kernels import compiled
+from cfsim.simd.memory import KernelStruct
 from cfsim.simd.phases import call_at
-from cfsim.simd.scalars import struct_at
+from cfsim.simd.scalars import struct_at, unchecked
 
 _position_at: Any = None  # given when `_weigh` is compiled
 _HALVING = 0.025 * VALUES_A_UNIT  # the loss that halves a move's chance: about 0.7 points
@@ -44,13 +46,15 @@ def likelihoods(
 ) -> Array:
     """Give each filling of the slots the chance of the last so many moves by opponents."""
     chances = np.ones(len(fillings))
+    of_move = np.empty(len(fillings))
     for before, move, draws_since in islice(_opponents_moves(view), moves):
         position = network.position_of(before)
         position["wanted"] = REAL_CHOICES
         own = slots.of_seat[before.seat]
         held = fillings[:, own.start : own.stop - draws_since]
         kernel = _kernel(view.highest)
-        kernel(position.address, network.valuer, held, move_numbers(view.rules)[move], chances)
+        kernel(position.address, network.valuer, held, move_numbers(view.rules)[move], of_move)
+        chances *= of_move
     return chances
 
 
@@ -93,28 +97,41 @@ def _opponents_moves(view: View) -> Iterator[_OpponentsMove]:
 
 
 def _weigh(address: int, valuer: int, received: Array, move: int, chances: Array) -> None:
-    """Multiply each world's chance by that of the move, given the tiles `received` in it.
+    """Fill `chances` with that of the move in each world, given the tiles `received` in it.
 
     The position comes with every unplayed tile unseen.
     """
     position = _position_at(address)
     unplayed = position.tiles[1].copy()
+    memory = new_memory()
+    forget(memory)
     for world in range(len(received)):
         position.tiles[0][:] = 0
         for rank in received[world]:
             position.tiles[0, rank >> 4] |= 1 << (rank & 15) & unplayed[rank >> 4]
         for word in range(len(unplayed)):
             position.tiles[1, word] = unplayed[word] & ~position.tiles[0, word]
-        call_at(valuer, position)
-        if position.move_count > 1:
-            total = 0.0
-            own = 0.0
-            for place in range(position.move_count):
-                share = odds_at(position, place, _HALVING)
-                total += share
-                if position.moves[place] == move:
-                    own += share
-            chances[world] *= (1 - _AT_RANDOM) * own / total + _AT_RANDOM / position.move_count
+        first = first_alike(memory, position, 1, world)  # the worlds differ in their tiles alone
+        if first == world:
+            call_at(valuer, position)
+            chances[world] = _chance_of(position, move)
+        else:
+            chances[world] = chances[first]
+
+
+@unchecked
+def _chance_of(position: KernelStruct, move: int) -> float:
+    """Give the chance that an opponent makes this move, once the position is valued."""
+    if position.move_count <= 1:
+        return 1.0
+    total = 0.0
+    own = 0.0
+    for place in range(position.move_count):
+        share = odds_at(position, place, _HALVING)
+        total += share
+        if position.moves[place] == move:
+            own += share
+    return float((1 - _AT_RANDOM) * own / total + _AT_RANDOM / position.move_count)
 
 
 @cache

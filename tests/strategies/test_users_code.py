@@ -88,8 +88,8 @@ def stops_early(view, move):
     return any(view.random() < 0.5 for _ in view.hand) + view.random()
 
 
-def uses_events(view, move):
-    return move.cost * len(view.events) % 7
+def uses_text(view, move):
+    return len(repr(move))
 
 
 def prints(view, move):
@@ -138,7 +138,7 @@ def test_a_generator_that_draws_on_chance_is_not_read_further_than_python_would(
     assert both_ways(stops_early)
 
 
-@pytest.mark.parametrize(("strategy", "cause"), [(uses_events, "view.events"), (prints, "print()")])
+@pytest.mark.parametrize(("strategy", "cause"), [(uses_text, "repr()"), (prints, "print()")])
 def test_the_rest_run_as_python_after_one_notice(strategy, cause, capsys):
     assert both_ways(strategy) is None
     cfsim.simulate([strategy, "greedy*2"], 3, rules=SHORT)

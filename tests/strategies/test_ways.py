@@ -61,7 +61,7 @@ def linear(x, weight=4.0):
         (Weighing(4.0), "vector"),
         (Weighing(4.0).value, "vector"),
         (Choosing(4.0).choose, "vector"),
-        (Choosing(4.0), "python"),
+        (Choosing(4.0), "vector"),
         (linear, "batch"),
     ],
 )
