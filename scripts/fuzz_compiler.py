@@ -40,6 +40,8 @@ def main() -> None:
         except Exception:
             outcomes["wrong"] += 1
             print(f"Case {number}:", *case, traceback.format_exc(limit=-3), sep="\n", flush=True)
+        if outcomes.total() % 100 == 0:
+            print(f"After {outcomes.total()}: {dict(outcomes)}", flush=True)
     print(dict(outcomes))
     sys.exit(1 if outcomes["wrong"] else 0)
 

@@ -5,7 +5,7 @@ from functools import reduce
 
 from llvmlite import ir
 
-from cfsim.simd.emitter import builder, call
+from cfsim.simd.emitter import builder, call, constant_ints
 from cfsim.simd.target import cpu_has, has_neon
 
 _BYTE = ir.IntType(8)
@@ -133,8 +133,7 @@ def _shuffle(row: ir.Value, addresses: ir.Value) -> ir.Value:
 
 
 def _arranged(first: ir.Value, second: ir.Value, places: Sequence[int]) -> ir.Value:
-    mask = ir.VectorType(ir.IntType(32), len(places))(list(places))
-    return builder().shuffle_vector(first, second, mask)
+    return builder().shuffle_vector(first, second, constant_ints(32, tuple(places)))
 
 
 def _bytes(vector: ir.Value) -> ir.Value:
@@ -147,4 +146,4 @@ def _in_both_bytes(words: ir.Value) -> ir.Value:
 
 
 def _all(like: ir.Value, number: int) -> ir.Value:
-    return like.type([number] * like.type.count)
+    return constant_ints(like.type.element.width, (number,) * like.type.count)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 
 from llvmlite import ir
 
@@ -44,3 +45,9 @@ def on_stack(kind: ir.Type, count: int | None = None) -> ir.Value:
     """Memory that starts undefined, and lasts until the function returns."""
     with builder().goto_entry_block():
         return builder().alloca(kind, count)
+
+
+@lru_cache(maxsize=1024)
+def constant_ints(bits: int, numbers: tuple[int, ...]) -> ir.Value:
+    """A vector of known ints. It is kept, since making and spelling one out is slow."""
+    return ir.VectorType(ir.IntType(bits), len(numbers))(list(numbers))

@@ -9,7 +9,7 @@ import numpy as np
 from llvmlite import ir
 
 from cfsim.simd import bytewise
-from cfsim.simd.emitter import NoExactForm, builder, call
+from cfsim.simd.emitter import NoExactForm, builder, call, constant_ints
 from cfsim.simd.target import has_neon
 
 Number = Any  # `Lanes`, or a Python number that is known while compiling
@@ -274,9 +274,11 @@ def spread(value: ir.Value, width: int) -> ir.Value:
     """`value` in every lane, if it is not a vector already."""
     if width == 1 or isinstance(value.type, ir.VectorType):
         return value
+    if isinstance(value.type, ir.IntType) and isinstance(getattr(value, "constant", None), int):
+        return constant_ints(value.type.width, (value.constant,) * width)
     blank = ir.VectorType(value.type, width)(ir.Undefined)
     first = builder().insert_element(blank, value, I32(0))
-    return builder().shuffle_vector(first, blank, ir.VectorType(I32, width)(None))
+    return builder().shuffle_vector(first, blank, constant_ints(32, (0,) * width))
 
 
 def matched(*values: ir.Value) -> list[ir.Value]:
