@@ -45,7 +45,7 @@ EXPERIMENTS: dict[str, tuple[Callable[..., Any], int]] = {
         partial(cfsim.tournament, _TIPS[:5], 5000, players=12, rules=_LARGE), 20),
     "sweep of a weight, heads-up, 2,000 games": (
         partial(cfsim.sweep, "show-scarce,doubles-first", {"weight": [1, 2, 8]}, 2000), 4),
-    "sweep of one among 3, 7 and 11, 2,400 one-round games": (
+    "one strategy among a field, `--over players=4,8,12`, 2,400 one-round games": (
         partial(cfsim.sweep, "doubles-first", {"players": [4, 8, 12]}, 2400, field="greedy",
                 rules=_LARGE), 4),
 }  # fmt: skip

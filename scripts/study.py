@@ -200,12 +200,10 @@ def own_score(effort: Effort) -> Iterator[Row]:
 
 
 def luck(effort: Effort) -> Iterator[Row]:
-    for players, name in product(effort.some(2, 4, 6), ("greedy", "rule-card", "expert")):
-        table = [name, f"doubles-first*{players - 1}"]
+    for players, name in product(effort.some(2, 4, 6), ("doubles-first", "rule-card", "expert")):
+        table = [name, f"greedy*{players - 1}"]
         result = cfsim.simulate(table, effort.games(180_000), seed=CHOOSING_SEED)
-        seats = result.by_seat().loc[name]["win_rate"]
-        row = {"players": players, "name": name, "seat_spread": seats.max() - seats.min()}
-        yield row | (result.variance_shares() or {})
+        yield {"players": players, "name": name} | dict(result.luck().loc[name])
 
 
 def main_job(effort: Effort) -> None:

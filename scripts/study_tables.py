@@ -92,11 +92,11 @@ def tables(folder: Path) -> dict[str, str]:
             lambda r: f"scores {r['mean_score']:.0f}, wins {wins(r)}",
         ),
         "luck": pivot(
-            "strategy, deal, play",
+            "skill's share; games to lead",
             luck,
             lambda r: f"`{r['name']}`",
             lambda r: f"{r['players']} players",
-            lambda r: ", ".join(f"{r[k]:.0%}" for k in ("strategy", "deal", "play")),
+            lambda r: f"{r['skill_share']:.0%}; {r['games_to_lead']:,.0f}",
         ),
     }
 

@@ -7,7 +7,6 @@ python scripts/train_ppo.py [--steps 1000000]
 import argparse
 from typing import Any
 
-import numpy as np
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import VecEnv
 
@@ -51,18 +50,12 @@ class ForStableBaselines(VecEnv):
         self._env.close()
 
 
-def margin(model: Any, rounds: int = 4096) -> str:
-    """Over each environment's first round, on deals that it has not trained on."""
-    env = cfsim.envs.vector_env(rounds, OPPONENT)
-    (observations, info) = env.reset(seed=2)
-    margins = np.full(rounds, np.nan)
-    while np.isnan(margins).any():
-        actions, _ = model.predict(
-            observations, action_masks=info["action_mask"], deterministic=True
-        )
-        observations, rewards, ended, _, info = env.step(actions)
-        margins = np.where(ended & np.isnan(margins), rewards, margins)
-    return f"{margins.mean():+.1f} ± {1.96 * margins.std() / rounds**0.5:.1f} points a round"
+def as_player(model: MaskablePPO) -> cfsim.Strategy:
+    def ppo(observations: Any, masks: Any) -> Any:
+        actions, _ = model.predict(observations, action_masks=masks, deterministic=True)
+        return actions
+
+    return cfsim.envs.as_strategy(ppo)
 
 
 def main() -> None:
@@ -72,10 +65,8 @@ def main() -> None:
     env = ForStableBaselines(cfsim.envs.vector_env(1024, OPPONENT))
     settings = {"n_steps": 24, "batch_size": 1024, "n_epochs": 2, "learning_rate": 2e-3, "gamma": 1}
     model = MaskablePPO("MlpPolicy", env, seed=1, gae_lambda=0.9, **settings)
-    print(f"before: {margin(model)}")
-    for _ in range(4):
-        model.learn(steps // 4, reset_num_timesteps=False)
-        print(f"after {model.num_timesteps:,} steps: {margin(model)}", flush=True)
+    model.learn(steps)
+    print(cfsim.compare(as_player(model), OPPONENT, seed=2, threads=1))
 
 
 if __name__ == "__main__":

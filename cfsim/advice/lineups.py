@@ -1,18 +1,17 @@
 """Who is taken to play each seat, when rounds are played out for advice."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Self
 
 from cfsim.engine.state import Policy
-from cfsim.engine.stepping import AnswerError
-from cfsim.errors import CfsimError, StrategyError
+from cfsim.errors import CfsimError
 from cfsim.game.rules import Rules
 from cfsim.game.view import View
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.builtin.master import master
-from cfsim.strategies.failures import what_failed
+from cfsim.strategies.failures import naming_failures
 from cfsim.strategies.fields import compiled_ways
 from cfsim.strategies.lookup import Strategies, find_strategies
 from cfsim.strategies.ways import Answerer
@@ -54,14 +53,8 @@ class Lineup:
     def policy_of_seat(self, view: View) -> list[int]:
         return [(seat - view.seat) % self.players for seat in range(self.players)]
 
-    @contextmanager
-    def naming_failures(self) -> Iterator[None]:
-        try:
-            yield
-        except AnswerError as error:
-            cause = error.__cause__ or error
-            failed = self.strategies[error.policy]
-            raise StrategyError(what_failed(failed, cause, "in a rollout")) from cause
+    def naming_failures(self) -> AbstractContextManager[None]:
+        return naming_failures(self.strategies, "in a rollout")
 
 
 def _one_or_each(strategies: Strategies, count: int, what: str) -> tuple[BaseStrategy, ...]:

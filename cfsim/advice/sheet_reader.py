@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 from cfsim.advice.sheet_rounds import SheetRound
 from cfsim.errors import CfsimError
+from cfsim.game.openings import scheduled_round
 from cfsim.game.record import Decision
 from cfsim.game.rules import SETS, Rules
-from cfsim.game.tiles import KEEP
+from cfsim.game.tiles import KEEP, Tile
 from cfsim.notation import scoresheets
 from cfsim.notation.sheet_players import names_in, own_seat
 from cfsim.notation.sheet_turns import Deed, turns_in
@@ -40,6 +41,7 @@ class SheetReader:
         self._rule_changes: list[str] = []
         self._totals: list[int] = []
         self._moves = 0
+        self._first_double: Tile | None = None  # that of the first round, if a heading names it
         self._may_have_title = may_have_title
         self._titles_left = _MOST_TITLES if may_have_title else 0
         self._has_begun = False  # whether the players and the rules are settled
@@ -72,6 +74,9 @@ class SheetReader:
             )
 
     def _take_in(self, line: str) -> None:
+        if not self.rounds:
+            named = scoresheets.double_in_round_heading(line, self.names)
+            self._first_double = named or self._first_double
         line = scoresheets.without_round_heading(line, self.names)
         if not line:
             return
@@ -152,5 +157,16 @@ class SheetReader:
         totals = tuple(self._totals or [0] * len(self.names))
         self._totals = []
         tiles = parse_tiles(hand, self.rules.set)
-        self.rounds.append(SheetRound(self.rules, self.names, self.me, tiles, earlier, totals))
+        number = self._next_number()
+        self.rounds.append(
+            SheetRound(self.rules, self.names, self.me, tiles, earlier, totals, number)
+        )
         self._is_lost = False
+
+    def _next_number(self) -> int | None:
+        """Give the next round's number, if the round before it or a heading tells."""
+        if self.rounds and self.rounds[-1].opening is not None:
+            return (self.rounds[-1].view().round + 1) % self.rules.round_count
+        if self._first_double in self.rules.tiles and self._first_double is not None:
+            return scheduled_round(self.rules, self._first_double)
+        return None

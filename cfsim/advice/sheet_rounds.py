@@ -7,7 +7,14 @@ from cfsim.errors import CfsimError
 from cfsim.game import chance
 from cfsim.game.board import Board
 from cfsim.game.events import Action, Event
-from cfsim.game.openings import has_schedule, scheduled_doubles, scheduled_round
+from cfsim.game.openings import (
+    has_schedule,
+    is_opening_fixed,
+    passed_over,
+    scheduled_double,
+    scheduled_doubles,
+    scheduled_round,
+)
 from cfsim.game.replay import board_after
 from cfsim.game.round import legal_moves, next_seat
 from cfsim.game.rules import Rules, can_draw, dearest_first, deck_size
@@ -23,6 +30,7 @@ class SheetRound:
     """The round so far. Each deed is checked against all that the writer could see.
 
     `me` is the writer's seat, and `earlier` the opening doubles of the sheet's rounds before this.
+    `told_number` is the round's number, if the sheet shows it by anything but the opening double.
     """
 
     def __init__(
@@ -33,6 +41,7 @@ class SheetRound:
         hand: Sequence[Tile],
         earlier: Sequence[Tile],
         totals: tuple[int, ...],
+        told_number: int | None,
     ) -> None:
         players = len(names)
         refuse_repeats(hand)
@@ -48,6 +57,7 @@ class SheetRound:
         self._me = me
         self._hand = list(hand)
         self._earlier = earlier
+        self._told_number = told_number
         self._board = Board.empty(rules)
         self._events: list[Event] = []
         self._played: list[Tile] = []
@@ -83,16 +93,25 @@ class SheetRound:
         )
 
     def _number_and_openings(self) -> tuple[int, tuple[Tile, ...]]:
-        """Tell from the double which round this is, since a sheet may start in mid-game."""
+        """Tell which round this is. A sheet may start in mid-game."""
         rules = self._rules
         opening = self._played[0]
         is_on_way_up = rules.rounds == "down-and-up" and DOUBLE_BLANK in self._earlier
         number = scheduled_round(rules, opening, is_on_way_up=is_on_way_up)
+        if self._is_double_in_doubt and self._told_number is not None:
+            number = self._told_number
+        elif self._is_double_in_doubt and not any(self.totals):
+            number = 0
         scheduled = scheduled_doubles(rules, number)
         if has_schedule(rules):
             return number, (*scheduled, opening)
         used = {*scheduled, *self._earlier} - {opening}
         return len(self._earlier), (*used, opening)
+
+    @property
+    def _is_double_in_doubt(self) -> bool:
+        """Whether the round has its own double, but may have been opened by another."""
+        return has_schedule(self._rules) and not is_opening_fixed(self._rules)
 
     def possible_view(self) -> View | None:
         """Give a view that some deal allows, or None if no deal does."""
@@ -128,8 +147,20 @@ class SheetRound:
                 f"Nobody would have drawn for {double} while it was in a hand. Check who drew."
             )
         self._take(seat, double)
+        if self._is_double_in_doubt:
+            self._require_no_earlier_double()
         self._note(Event(seat, "play", double))
         self._mover = None if seat is None else self._after(seat)
+
+    def _require_no_earlier_double(self) -> None:
+        number, openings = self._number_and_openings()
+        for double in passed_over(self._rules, openings, was_drawn_for=bool(self._events)):
+            if double in self._hand:
+                raise CfsimError(
+                    f"Your {double} would have opened the {scheduled_double(self._rules, number)} "
+                    "round. If the sheet starts later in the game, name its first round above the "
+                    "hand, as in: the 5-5 round."
+                )
 
     def view_if_kept(self, seat: int, deed: Deed) -> View | None:
         """Give what the writer knew, if this deed shows that she kept a tile that she could lay."""

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import cfsim
-from cfsim.cli.options import Against, Json, RuleFlags, Samples, option
+from cfsim.cli.options import Against, Json, RuleFlags, Samples, option, shared
 from cfsim.cli.output import emit, quietly
 from cfsim.errors import CfsimError
 
@@ -17,7 +17,9 @@ def advise(
             metavar="FILE", help="A position, a scoresheet or a record. - is the input."
         ),
     ] = None,
-    hand: Annotated[list[str] | None, option("--hand", "TILES", 'Such as "9-4 6-6 3-0".')] = None,
+    hand: Annotated[
+        list[str] | None, option("--hand", "TILES", 'Your tiles: "9-4 6-6 3-0".')
+    ] = None,
     ends: Annotated[
         list[str] | None, option("--ends", "NUMBERS", "Each open end, repeats too.")
     ] = None,
@@ -25,7 +27,7 @@ def advise(
         list[str] | None, option("--opponents", "SIZES", "Their hand sizes, the next player first.")
     ] = None,
     played: Annotated[
-        list[str] | None, option("--played", "TILES", "Any that you remember.")
+        list[str] | None, option("--played", "TILES", "Any tiles on the table that you remember.")
     ] = None,
     foot: Annotated[str | None, option("--foot", "N", "The double that is being filled.")] = None,
     toes: Annotated[str | None, option("--toes", "N", "How many toes it still lacks.")] = None,
@@ -34,22 +36,22 @@ def advise(
         list[str] | None,
         option("--drew", "WHO:NUMBERS", "1:6,4 if the next player drew on 6 and 4."),
     ] = None,
-    scores: Annotated[
-        list[str] | None, option("--scores", "NUMBERS", "So far, yours first.")
-    ] = None,
+    scores: Annotated[list[str] | None, shared("--scores")] = None,
     round_: Annotated[
         str | None, option("--round", "N", "Its double, as 7-7; last; or its number from 0.")
     ] = None,
     move: Annotated[str | None, option("--move", "N", "Which move of a game's record.")] = None,
-    strategy: Annotated[
-        str | None, option("--strategy", "NAME", "Just ask this one's move.")
-    ] = None,
+    strategy: Annotated[str | None, shared("--strategy", "With it, no move is valued.")] = None,
     against: Against = None,
     samples: Samples = None,
-    seed: Annotated[str, option("--seed", "N", "For the sampling.")] = "0",
+    seed: Annotated[str, shared("--seed")] = "0",
     as_json: Json = False,
 ) -> None:
-    """Which tile to play, where, and why."""
+    """Say which tile to play, where, and why.
+
+    \b
+    For example: cfsim advise --hand "9-4 6-6 3-0" --ends "6 4 4 0" --opponents 3,5
+    """
     from cfsim.advice.sources import view_of
     from cfsim.game.chance import checked_seed
     from cfsim.game.position import Position

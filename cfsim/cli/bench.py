@@ -18,7 +18,11 @@ def checksum() -> str:
 
 
 def bench(as_json: Json = False) -> None:
-    """Print this CPU's path, its speed, and the checksum of a fixed run."""
+    """Measure this machine's speed, and print a checksum of its play.
+
+    \b
+    For example: cfsim bench
+    """
     from cfsim.simd.target import cpu_path
 
     runs = [cfsim.simulate(_TABLE, _TIMED_GAMES, seed=1, threads=1) for _ in range(_TIMINGS)]

@@ -2,11 +2,9 @@ from typing import Annotated
 
 import typer
 
-from cfsim.cli.options import Json, RuleFlags, option
+from cfsim.cli.options import Json, RuleFlags, option, shared
 from cfsim.cli.output import emit, quietly
 from cfsim.errors import CfsimError
-
-_PLAYERS = "Who plays on: one for all seats, or one for each."
 
 
 def chances(
@@ -15,14 +13,18 @@ def chances(
         list[str] | None,
         typer.Argument(metavar="SCORES", help="The totals so far, yours first: 240,160,200."),
     ] = None,
-    scores: Annotated[list[str] | None, option("--scores", "NUMBERS", "The same.")] = None,
+    scores: Annotated[list[str] | None, shared("--scores")] = None,
     rounds_left: Annotated[
         str | None, option("--rounds-left", "N", "Whole rounds still to play.")
     ] = None,
-    strategies: Annotated[str, option("--strategies", "LIST", _PLAYERS)] = "master",
+    strategies: Annotated[str, shared("--strategies", "One name serves for all.")] = "master",
     as_json: Json = False,
 ) -> None:
-    """Say who will win, from the scores so far."""
+    """Say who will win, from the scores so far.
+
+    \b
+    For example: cfsim chances 240,160,200 --rounds-left 3
+    """
     from cfsim.advice.chances import chances_from
 
     totals = " ".join([*(scores or []), *(typed or [])])

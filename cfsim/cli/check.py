@@ -2,17 +2,21 @@ from typing import Annotated
 
 import typer
 
-from cfsim.cli.options import Json, RuleFlags, option
+from cfsim.cli.options import Json, RuleFlags, shared
 from cfsim.cli.output import emit, quietly
 
 
 def check(
     house: RuleFlags,
     strategy: Annotated[str, typer.Argument(metavar="STRATEGY", help="Such as mine.py:f.")],
-    players: Annotated[str, option("--players", "N", "Seats at the table.")] = "2",
+    players: Annotated[str, shared("--players")] = "2",
     as_json: Json = False,
 ) -> None:
-    """Say which way a strategy plays, why, and about how fast."""
+    """Say whether a strategy compiles, why not, and how fast it plays.
+
+    \b
+    For example: cfsim check mine.py:heavy_but_flexible
+    """
     from cfsim.experiments import check as checking
     from cfsim.reports.check import check_json, check_text
 

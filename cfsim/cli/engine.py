@@ -2,19 +2,23 @@ import json
 import sys
 from typing import Annotated
 
-from cfsim.cli.options import RuleFlags, option
+from cfsim.cli.options import RuleFlags, option, shared
 from cfsim.cli.output import quietly
 
 
 def engine(
     house: RuleFlags,
-    strategy: Annotated[str, option("--strategy", "NAME", "For lines that name none.")] = "master",
+    strategy: Annotated[str, shared("--strategy", "A request may name another.")] = "master",
     allow: Annotated[
         list[str] | None,
         option("--allow", "FILE", "A strategy or rules that lines may name. Repeatable."),
     ] = None,
 ) -> None:
-    """Serve another program: answer each JSON line with one JSON line."""
+    """Serve another program: answer each JSON line with one JSON line.
+
+    \b
+    For example: cfsim engine --strategy level:n=5
+    """
     from cfsim.advice.serving import Server
     from cfsim.files.text import LARGEST_FILE
 

@@ -20,11 +20,10 @@ FAILED = 1
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # importing makes many, and no garbage
 
 COMMANDS = {
-    "Compare strategies": "run compare tournament sweep explain study",
-    "Make a strategy": "check tune train",
-    "Open a stored result": "show report",
-    "At the table": "advise chances review replay play engine",
-    "Look up": "strategies features rules bench",
+    "For the analyst": "run compare tournament sweep explain show report",
+    "For the player": "advise chances review study play replay rules",
+    "For the writer of a strategy": "strategies features check tune train",
+    "For the game developer": "engine bench",
 }
 
 
@@ -51,6 +50,8 @@ def _top(
     """Monte Carlo strategy analysis for Chicken Foot dominoes. To begin:
 
     cfsim run --games 1000000 --strategies greedy,doubles-first
+
+    `cfsim COMMAND --help` gives an example of each command, and its options.
     """
     if version or context.invoked_subcommand is None:
         print(f"cfsim {__version__}" if version else context.get_help())

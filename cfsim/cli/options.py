@@ -23,19 +23,48 @@ def switch(flag: str, help: str) -> Any:
     return typer.Option(flag, help=help)
 
 
-_SEATS = 'One for each seat: greedy,random or "mine.py:f,greedy*3" or mine.toml,name:a=1.'
-Strategies = Annotated[str | None, option("--strategies", "LIST", _SEATS)]
-Seed = Annotated[str | None, option("--seed", "N", "Fixes every game. Without it, one is drawn.")]
-KeepOrder = Annotated[bool, switch("--keep-order", "Seat players as listed on every deal.")]
+MEANINGS = {
+    "--against": ("LIST", "Who plays the other seats of your game."),
+    "--field": ("LIST", "The opponents in the other seats."),
+    "--games": ("N", "How many games stand behind each figure."),
+    "--out": ("PATH", "Where to keep the result."),
+    "--players": ("N", "How many sit at the table."),
+    "--scores": ("NUMBERS", "The totals so far, yours first."),
+    "--seed": ("N", "Fixes all that is left to chance."),
+    "--strategies": ("LIST", "Who plays each seat."),
+    "--strategy": ("NAME", "The strategy that chooses the move."),
+}
+"""What an option means in every command that has it."""
+
+
+def shared(flag: str, particulars: str = "", default: str = "") -> Any:
+    """Make one of those options. `default` words a default that is worked out later."""
+    metavar, meaning = MEANINGS[flag]
+    by_default = f"  [default: {default}]" if default else ""
+    return option(flag, metavar, f"{meaning} {particulars}".strip() + by_default)
+
+
+_SEATS = 'Such as greedy,random or "mine.py:f,greedy*3" or mine.toml,name:a=1.'
+_RESUME = "Go on with what --out holds, or extend it."
+Strategies = Annotated[str | None, shared("--strategies", _SEATS)]
+Seed = Annotated[str | None, shared("--seed", "Without it, one is drawn.")]
+KeepOrder = Annotated[
+    bool, switch("--keep-order", "Seat players as listed, and not in a new order for each deal.")
+]
 Plot = Annotated[str | None, option("--plot", "FILE", "Draw the result: .png, .svg or .pdf.")]
 Overwrite = Annotated[bool, switch("--overwrite", "Replace files that this command writes.")]
-Why = Annotated[bool, switch("--why", "Also split the result by cause, round and seat.")]
+Resume = Annotated[bool, switch("--resume", _RESUME)]
+Why = Annotated[bool, switch("--why", "Also split the result into its parts.")]
 Samples = Annotated[
-    str | None, option("--samples", "N", "Deals to try a move on.  [default: 768 on double-9]")
+    str | None,
+    option("--samples", "N", "How many deals to try each move on.  [default: 768 on double-9]"),
 ]
-Against = Annotated[
-    str | None, option("--against", "LIST", "Who plays the other seats.  [default: master]")
+Against = Annotated[str | None, shared("--against", default="master")]
+GameNumber = Annotated[str | None, option("--game", "N", "Which game of a run, from 0.")]
+Seat = Annotated[
+    str | None, option("--seat", "N", "Whose moves to review: a seat from 0, or a name.")
 ]
+Html = Annotated[str | None, option("--html", "FILE", "Write a web page to step through.")]
 Numerals = Annotated[bool, switch("--numerals", "Draw numerals in place of pips.")]
 Json = Annotated[bool, switch("--json", "Print one JSON object and nothing else.")]
 Stored = Annotated[str, typer.Argument(metavar="PATH", help="A folder written with --out.")]
@@ -50,7 +79,8 @@ class RuleFlags:
         str | None, option("--rules", "PRESET|FILE", "House rules; see `cfsim rules`.")
     ] = None
     rule: Annotated[
-        list[str] | None, option("--rule", "NAME=VALUE", "One rule, such as toes=2.")
+        list[str] | None,
+        option("--rule", "NAME=VALUE", "Change one rule, such as toes=2. Repeatable."),
     ] = None
 
     @property
@@ -70,7 +100,9 @@ class RuleFlags:
 @dataclass
 class PlayFlags(RuleFlags):
     seed: Seed = None
-    threads: Annotated[str | None, option("--threads", "N", "All cores by default.")] = None
+    threads: Annotated[
+        str | None, option("--threads", "N", "How many cores to use.  [default: all]")
+    ] = None
     client: Annotated[
         str | None, option("--scheduler", "ADDRESS", "Play on this Dask cluster.")
     ] = None
@@ -84,12 +116,12 @@ class PlayFlags(RuleFlags):
 
 @dataclass
 class WorkFlags(PlayFlags):
-    resume: Annotated[bool, switch("--resume", "Go on with --out, or extend it.")] = False
+    resume: Resume = False
 
 
 @dataclass
 class StoredFlags(WorkFlags):
-    out: Annotated[str | None, option("--out", "FOLDER", "Store every game, as Parquet.")] = None
+    out: Annotated[str | None, shared("--out", "It is a folder of every game, as Parquet.")] = None
 
 
 @dataclass

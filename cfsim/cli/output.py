@@ -38,7 +38,10 @@ def show_finding(work: Callable[[], Finding], output: Output, why: bool = False)
         finding = work()
     report = finding_report(finding)
     try:
-        emit(output.as_json, finding.to_dict(), report.text(with_details=why))
+        data = finding.to_dict()
+        if why and output.as_json:
+            data |= finding.details_dict()
+        emit(output.as_json, data, report.text(with_details=why))
     finally:  # a closed or full standard output must not cost the plot
         if path is not None:
             style.save(report.detailed_figure() if why else report.figure(), path)

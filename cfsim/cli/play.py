@@ -5,11 +5,9 @@ from typing import Annotated
 import typer
 
 import cfsim
-from cfsim.cli.options import Json, Overwrite, RuleFlags, Seed, option, switch
+from cfsim.cli.options import Json, Overwrite, RuleFlags, Seed, shared, switch
 from cfsim.cli.output import emit, quietly
 from cfsim.errors import CfsimError
-
-_AGAINST = 'Other seats: "easy*3".  [default: medium]'
 
 
 def play(
@@ -17,16 +15,18 @@ def play(
     saved: Annotated[
         str | None, typer.Argument(metavar="[FILE]", help="Go on with this game.")
     ] = None,
-    against: Annotated[str | None, option("--against", "LIST", _AGAINST)] = None,
+    against: Annotated[str | None, shared("--against", 'Such as "easy*3".', "medium")] = None,
     tutor: Annotated[bool, switch("--tutor", "Speak up before a serious mistake.")] = False,
     seed: Seed = None,
-    out: Annotated[
-        str | None, option("--out", "FILE", "For the record.  [default: game-N.json]")
-    ] = None,
+    out: Annotated[str | None, shared("--out", "It is the game's record.", "game-N.json")] = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Play a game yourself, with hints on request."""
+    """Play a game yourself, with hints on request.
+
+    \b
+    For example: cfsim play --against level:n=5 --tutor
+    """
     from cfsim.cli.terminal_game import TerminalGame, new_game, saved_game
     from cfsim.files.writing import writable
 

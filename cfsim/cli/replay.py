@@ -4,13 +4,17 @@ import typer
 
 import cfsim
 from cfsim.cli.options import (
+    GameNumber,
+    Html,
     Json,
     KeepOrder,
     Numerals,
     Overwrite,
     RuleFlags,
+    Seat,
     Strategies,
     option,
+    shared,
     switch,
 )
 from cfsim.cli.output import emit, quietly
@@ -22,23 +26,23 @@ def replay(
     source: Annotated[
         str | None, typer.Argument(metavar="PATH", help="A stored run, or a game's record.")
     ] = None,
-    game: Annotated[str | None, option("--game", "N", "Which game of the run, from 0.")] = None,
+    game: GameNumber = None,
     strategies: Strategies = None,
-    seed: Annotated[
-        str | None, option("--seed", "N", "The run's seed, if there is no PATH.")
-    ] = None,
+    seed: Annotated[str | None, shared("--seed", "Give the run's, if there is no PATH.")] = None,
     keep_order: KeepOrder = False,
     review: Annotated[bool, switch("--review", "Mark the moves that cost most.")] = False,
-    seat: Annotated[
-        str | None, option("--seat", "N", "Review this seat alone. Seats count from 0.")
-    ] = None,
-    html: Annotated[str | None, option("--html", "FILE", "Write a page to step through.")] = None,
+    seat: Seat = None,
+    html: Html = None,
     save: Annotated[str | None, option("--save", "FILE", "Write the record, as JSON.")] = None,
     numerals: Numerals = False,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Show one game move by move, here or as a web page."""
+    """Show one game move by move, here or as a web page.
+
+    \b
+    For example: cfsim replay --strategies greedy,expert --seed 1 --game 0
+    """
     from cfsim.advice.grading import costliest, graded
     from cfsim.advice.review import choices_in, row_of
     from cfsim.files.writing import writable, write_whole

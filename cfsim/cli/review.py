@@ -6,13 +6,15 @@ import typer
 import cfsim
 from cfsim.cli.options import (
     Against,
+    GameNumber,
+    Html,
     Json,
     Numerals,
     Overwrite,
     RuleFlags,
     Samples,
+    Seat,
     Strategies,
-    option,
     switch,
 )
 from cfsim.cli.output import emit, quietly
@@ -25,18 +27,22 @@ _SOURCE = "A scoresheet, a game's record, or a stored run. - is standard input."
 def review(
     house: RuleFlags,
     source: Annotated[str, typer.Argument(metavar="PATH", help=_SOURCE)],
-    seat: Annotated[str | None, option("--seat", "N", "Of a record: from 0, or a name.")] = None,
-    game: Annotated[str | None, option("--game", "N", "Which game of a run, from 0.")] = None,
+    seat: Seat = None,
+    game: GameNumber = None,
     strategies: Strategies = None,
     against: Against = None,
     samples: Samples = None,
-    html: Annotated[str | None, option("--html", "FILE", "Write a page to step through.")] = None,
+    html: Html = None,
     all_hands: Annotated[bool, switch("--all-hands", "Show every hand of a record.")] = False,
     numerals: Numerals = False,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Say what your choices in a game cost, and how much was luck."""
+    """Say what your choices in a game cost, and how much was luck.
+
+    \b
+    For example: cfsim review sheet.txt --html review.html
+    """
     from cfsim.advice.review import Review
     from cfsim.advice.sheets import Sheet
     from cfsim.advice.sources import game_in

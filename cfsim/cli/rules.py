@@ -10,11 +10,17 @@ from cfsim.cli.output import emit
 
 def rules(
     house: RuleFlags,
-    name: Annotated[str | None, typer.Argument(metavar="[PRESET|FILE]")] = None,
+    name: Annotated[
+        str | None, typer.Argument(metavar="[PRESET|FILE]", help="The same as --rules.")
+    ] = None,
     toml: Annotated[bool, switch("--toml", "Print them as a file to edit.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Print the rules in force, in words or as a file."""
+    """Print the rules in force, in words or as a file.
+
+    \b
+    For example: cfsim rules family --toml
+    """
     from cfsim.game.presets import PRESETS
     from cfsim.notation.rule_files import as_toml
     from cfsim.reports.rule_words import in_words, rules_text

@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import cfsim
-from cfsim.cli.options import GameFlags, KeepOrder, Output, Strategies, Why, option
+from cfsim.cli.options import GameFlags, KeepOrder, Output, Strategies, Why, shared
 from cfsim.cli.output import present
 from cfsim.errors import CfsimError
 
@@ -13,11 +13,15 @@ def run(
     how: GameFlags,
     output: Output,
     strategies: Strategies = None,
-    games: Annotated[str | None, option("--games", "N", "Such as 1M.  [default: 100,000]")] = None,
+    games: Annotated[str | None, shared("--games", "Such as 1M.", "100,000")] = None,
     keep_order: KeepOrder = False,
     why: Why = False,
 ) -> None:
-    """Play many games, and say who is better."""
+    """Play many games, and say which strategy wins most.
+
+    \b
+    For example: cfsim run --strategies greedy,doubles-first --games 1M
+    """
     seated: Any = strategies
     options: dict[str, Any] = how.keywords() | {"keep_order": keep_order}
     if strategies is None:

@@ -10,9 +10,13 @@ def show(
     output: Output,
     path: Stored,
     why: Why = False,
-    csv: Annotated[str | None, option("--csv", "FILE", "Export its rows.")] = None,
+    csv: Annotated[str | None, option("--csv", "FILE", "Write its rows to a CSV file.")] = None,
 ) -> None:
-    """Print a stored result again, plot it, or export it."""
+    """Print a stored result again, plot it, or export it.
+
+    \b
+    For example: cfsim show my-run --why
+    """
     from cfsim.files.writing import writable
     from cfsim.reports.csv_files import write_csv
 

@@ -13,10 +13,16 @@ if TYPE_CHECKING:
 
 
 def strategies(
-    name: Annotated[str | None, typer.Argument(help="Describe this one in full.")] = None,
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="Describe just this one.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """List the strategies that are known by name."""
+    """List the strategies that are known by name.
+
+    \b
+    For example: cfsim strategies expert
+    """
     from cfsim.reports.catalogue import strategy_json, strategy_line, strategy_text
 
     if name:

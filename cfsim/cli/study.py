@@ -3,32 +3,34 @@ from pathlib import Path
 from typing import Annotated
 
 import cfsim
-from cfsim.cli.options import Output, PlayFlags, option, switch
+from cfsim.cli.options import Output, PlayFlags, option, shared, switch
 from cfsim.cli.output import present
 from cfsim.errors import CfsimError, notice
-
-_FIELD = "The people you play with: one for all, or one for each."
-_GAMES = "For each figure. More also lengthen the search.  [default: 80,000]"
 
 
 def study(
     how: PlayFlags,
     output: Output,
-    players: Annotated[
-        str | None, option("--players", "N", "Seats at your table.  [default: 4]")
-    ] = None,
-    field: Annotated[str | None, option("--field", "LIST", _FIELD)] = None,
+    players: Annotated[str | None, shared("--players", default="4")] = None,
+    field: Annotated[str | None, shared("--field", "Give one for all, or one for each.")] = None,
     card: Annotated[
         str | None, option("--card", "FILE", "Write the card as TOML, to play.")
     ] = None,
     lines: Annotated[
-        str | None, option("--lines", "N", "At most.  [default: 5, or 12 with points]")
+        str | None,
+        option("--lines", "N", "The most lines on the card.  [default: 5, or 12 with points]"),
     ] = None,
     points: Annotated[bool, switch("--points", "Give the lines points, to add up.")] = False,
-    games: Annotated[str | None, option("--games", "N", _GAMES)] = None,
-    out: Annotated[str | None, option("--out", "FILE", "The page.  [default: study.html]")] = None,
+    games: Annotated[
+        str | None, shared("--games", "More also lengthen the search.", "80,000")
+    ] = None,
+    out: Annotated[str | None, shared("--out", "It is a web page.", "study.html")] = None,
 ) -> None:
-    """Find the card of rules for your table, and write it as a page to print."""
+    """Find a short card of advice for your table, to print.
+
+    \b
+    For example: cfsim study --players 5 --rules family
+    """
     from cfsim.files.writing import writable
 
     names = (f"study{f'-{number}' if number > 1 else ''}.html" for number in count(1))

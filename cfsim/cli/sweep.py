@@ -3,7 +3,7 @@ from typing import Annotated, Any
 import typer
 
 import cfsim
-from cfsim.cli.options import GameFlags, KeepOrder, Output, Strategies, option
+from cfsim.cli.options import GameFlags, KeepOrder, Output, Strategies, option, shared
 from cfsim.cli.output import present
 from cfsim.cli.run import NAME_THEM
 from cfsim.errors import CfsimError
@@ -14,14 +14,20 @@ _AXES = "A rule, a parameter or players: toes=2,3. Repeatable."
 def sweep(
     how: GameFlags,
     output: Output,
-    names: Annotated[list[str] | None, typer.Argument(metavar="[STRATEGIES]")] = None,
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[STRATEGIES]", help="Who plays each seat.")
+    ] = None,
     strategies: Strategies = None,
     over: Annotated[list[str] | None, option("--over", "NAME=VALUES", _AXES)] = None,
-    field: Annotated[str | None, option("--field", "LIST", "These fill the other seats.")] = None,
-    games: Annotated[str, option("--games", "N", "At each setting.")] = "100,000",
+    field: Annotated[str | None, shared("--field")] = None,
+    games: Annotated[str, shared("--games", "That is, at each setting.")] = "100,000",
     keep_order: KeepOrder = False,
 ) -> None:
-    """Repeat a comparison across rules, table sizes or a parameter."""
+    """Repeat a run for each value of a rule or a parameter.
+
+    \b
+    For example: cfsim sweep greedy,doubles-first --over toes=2,3
+    """
     seated = [*(names or []), *filter(None, [strategies])]
     if not seated:
         raise CfsimError(NAME_THEM)

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 import typer
 
 import cfsim
-from cfsim.cli.options import GameFlags, Output, option
+from cfsim.cli.options import GameFlags, Output, option, shared
 from cfsim.cli.output import present
 
 
@@ -11,16 +11,20 @@ def tournament(
     how: GameFlags,
     output: Output,
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[STRATEGIES]", help="Or all.")
+        list[str] | None, typer.Argument(metavar="[STRATEGIES]", help="Their names, or all.")
     ] = None,
-    players: Annotated[str, option("--players", "N", "Seats at each table.")] = "2",
+    players: Annotated[str, shared("--players")] = "2",
     field: Annotated[
-        str | None, option("--field", "LIST", "Each plays these, on the same deals.")
+        str | None, shared("--field", "With it, each strategy plays these alone.")
     ] = None,
-    games: Annotated[str, option("--games", "N", "For each strategy.")] = "100,000",
+    games: Annotated[str, shared("--games", "That is, for each strategy.")] = "100,000",
     anchor: Annotated[str | None, option("--anchor", "NAME", "Rate this strategy as 0.")] = None,
 ) -> None:
-    """Rate many strategies, all against all."""
+    """Rate many strategies, all against all.
+
+    \b
+    For example: cfsim tournament greedy doubles-first expert
+    """
     entrants = names or ["all"]
     options: dict[str, Any] = how.keywords() | {"players": players, "anchor": anchor}
     present(lambda: cfsim.tournament(entrants, games, field=field, **options), output)

@@ -3,27 +3,34 @@ from typing import Annotated, Any
 import typer
 
 import cfsim
-from cfsim.cli.options import Output, WorkFlags, option, switch
+from cfsim.cli.options import Output, WorkFlags, option, shared, switch
 from cfsim.cli.output import present
 
 _START = "Where to start. By default, every feature at weight 0."
-_FIELD = "The other seats.  [default: doubles-first]"
 
 
 def tune(
     how: WorkFlags,
     output: Output,
-    strategy: Annotated[str | None, typer.Argument(help=_START)] = None,
-    field: Annotated[str | None, option("--field", "LIST", _FIELD)] = None,
+    strategy: Annotated[str | None, typer.Argument(metavar="[STRATEGY]", help=_START)] = None,
+    field: Annotated[str | None, shared("--field", default="doubles-first")] = None,
     self_play: Annotated[bool, switch("--self-play", "Train against its own latest self.")] = False,
-    players: Annotated[str | None, option("--players", "N", "The field repeats to fill.")] = None,
-    params: Annotated[str | None, option("--params", "LIST", "Fit only these.")] = None,
-    objective: Annotated[str, option("--objective", "NAME", "margin, wins or score.")] = "margin",
-    generations: Annotated[str, option("--generations", "N", "Steps of CMA-ES.")] = "100",
-    games: Annotated[str, option("--games", "N", "For each candidate in each.")] = "4000",
-    out: Annotated[str, option("--out", "FILE", "The strategy file to write.")] = "tuned.toml",
+    players: Annotated[str | None, shared("--players", "The field repeats to fill it.")] = None,
+    params: Annotated[str | None, option("--params", "LIST", "Fit only these parameters.")] = None,
+    objective: Annotated[
+        str, option("--objective", "NAME", "The aim: margin, wins or score.")
+    ] = "margin",
+    generations: Annotated[
+        str, option("--generations", "N", "How many times to improve it.")
+    ] = "100",
+    games: Annotated[str, shared("--games", "That is, for each candidate.")] = "4000",
+    out: Annotated[str, shared("--out", "It is a strategy's file.")] = "tuned.toml",
 ) -> None:
-    """Train a player: fit weights, or any strategy's parameters."""
+    """Find the best values for a strategy's numbers.
+
+    \b
+    For example: cfsim tune show-scarce --out scarce.toml
+    """
     options: dict[str, Any] = how.keywords() | {
         "field": field,
         "self_play": self_play,

@@ -52,13 +52,20 @@ def _after_digit(values: list[Number], digit: Number, k: Number) -> list[Number]
 def deal(state: Block) -> None:
     """Deal the deck and lay the opening double."""
     for block in state.blocks():
-        with when(block.set_aside):
-            _set_double_aside(block)
-        yard_start = deal_hands(block, 1, block.hand_sizes[0])
-        block.dealt[0] = block.all_tiles - tiles_in_deck(block, yard_start, block.tile_count)
-        for seat in loop(1, block.players):
-            block.dealt[0] -= block.dealt[seat]
+        deal_first_hands(block)
         _open(block)
+
+
+def deal_first_hands(block: Block) -> None:
+    """Fill `dealt` from the shuffled deck."""
+    with when(block.set_aside):
+        _set_double_aside(block)
+    yard_start = deal_hands(block, 1, block.hand_sizes[0])
+    block.dealt[0] = block.all_tiles - tiles_in_deck(block, yard_start, block.tile_count)
+    for seat in loop(1, block.players):
+        block.dealt[0] -= block.dealt[seat]
+    with when(block.set_aside):  # it has left the deck, and so would seem to be left over
+        block.dealt[0] -= double_of(block, _scheduled_double(block))
 
 
 def tiles_in_deck(block: Block, start: Number, end: Number) -> TileSet:
@@ -100,7 +107,8 @@ def _open(block: Block) -> None:
     scheduled = _scheduled_double(block)
     afresh = (block.round == 0) | (block.round == block.highest + 1)
     used = where(afresh, 0, block.opened_before)
-    wanted = where(block.highest_held, block.all_numbers ^ used, 1 << scheduled)
+    wanted = where(block.next_lower, block.all_numbers, 1 << scheduled)
+    wanted = where(block.highest_held, block.all_numbers ^ used, wanted)
     block.opening = scheduled
     block.opened_by = -1
     block.first_seat = block.lead_seat
@@ -115,9 +123,12 @@ def _open(block: Block) -> None:
 
 
 def _find_double_in_hands(block: Block, wanted: Number) -> None:
-    scheduled = _scheduled_double(block)
-    lowest, highest = where(block.highest_held, (0, block.highest), (scheduled, scheduled))
-    for number in loop(lowest, highest + 1):
+    """Go through the doubles that may open, ending with the one that comes first."""
+    count = block.highest + 1
+    first = where(block.highest_held, block.highest, _scheduled_double(block))
+    candidates = where(block.highest_held | block.next_lower, count, 1)
+    for unwrapped in loop(first + 1 - candidates, first + 1):
+        number = where(unwrapped < 0, unwrapped + count, unwrapped).within(0, block.highest)
         for seat in loop(0, block.players):
             holds = (block.dealt[seat] & double_of(block, number)).has_any
             found = holds & has_bit(wanted, number)

@@ -46,7 +46,8 @@ _OF_A_ROUND = (
 )
 WAIT = -1
 """In place of an action, it leaves a round as it stands."""
-_MOST_CIRCUITS = 100_000
+MOST_CIRCUITS = 100_000
+NO_CHOICE = "These rules never leave the learner a choice. Deal more tiles."
 _KEY_STEP = 0xD1342543DE82EF95  # between deals' keys: any will do, since the shuffle mixes them
 _CURSOR, _DEALS, _SEED = range(3)
 """The places in `_Supply.progress`: the next lane to hand out, the deals so far, and the seed."""
@@ -125,9 +126,6 @@ class Episodes:
             self.ended[own],
         )
 
-    def reset(self, seed: int) -> None:
-        self.deal_afresh(np.ones(self._count, bool), seed)
-
     def deal_afresh(self, chosen: Array, seed: int | None = None) -> None:
         """Abandon the chosen rounds for new ones, which a `seed` fixes."""
         if seed is not None:
@@ -183,11 +181,11 @@ class Episodes:
 
     def _hold_every_lane(self, state: Struct, rows: _Rows) -> None:
         settle = _kernels(self._rules.set).settle
-        for _ in range(_MOST_CIRCUITS):
+        for _ in range(MOST_CIRCUITS):
             if settle(state.address, state.bytes, rows, self._supply):
                 return
             self._play_to_learner(state)
-        raise CfsimError("These rules never leave the learner a choice. Deal more tiles.")
+        raise CfsimError(NO_CHOICE)
 
     def _play_to_learner(self, state: Struct) -> None:
         code = round_code(self._rules.set)
@@ -297,7 +295,7 @@ def _settle(address: int, memory: Array, rows: _Rows, supply: _Supply) -> bool:
         if held[lane] or state.asked[lane] or not state.passes_left[lane]:
             state.tile[lane] = no_tile
         if not held[lane] and state.asked[lane] and state.passes_left[lane]:
-            observe(state, lane, rows.observations[lane])
+            observe(state, lane, 0, rows.observations[lane])
             mask_moves(state, lane, rows.masks[lane])
             held[lane] = state.passes_left[lane]
             state.passes_left[lane] = 0
@@ -305,7 +303,7 @@ def _settle(address: int, memory: Array, rows: _Rows, supply: _Supply) -> bool:
             if not rows.ended[lane]:  # or it was dealt, and ended, with no choice for the learner
                 rows.ended[lane] = True
                 rows.rewards[lane] = _learners_margin(state, lane)
-                observe(state, lane, rows.final_observations[lane])
+                observe(state, lane, 0, rows.final_observations[lane])
             _take_fresh_round(state, memory, lane, spare, supply)
         state.asked[lane] = 0
         all_held &= held[lane] != 0

@@ -1,15 +1,39 @@
-"""What a learner in seat 0 sees of one lane, written into arrays by numba kernels."""
+"""What a learner sees of a lane, written into arrays by numba kernels."""
 
+from functools import cache
+
+import numba
 import numpy as np
 
 from cfsim.arrays import Array
+from cfsim.engine.kernels import set_kernel, state_at
+from cfsim.engine.stepping import Turn
 from cfsim.engine.tileset import WORD
+from cfsim.simd.kernels import Kernel
 from cfsim.simd.memory import KernelStruct
 from cfsim.simd.scalars import bit_count, lowest_place, unchecked
 
 
+def observe_lanes(turn: Turn, lanes: Array, observations: Array, masks: Array) -> None:
+    """Fill a row of each array for the seat to move in each of these lanes."""
+    _lane_observer(turn.rules.set)(turn.state.address, lanes, observations, masks)
+
+
+def _observe_lanes(address: int, lanes: Array, observations: Array, masks: Array) -> None:
+    state = state_at(address)
+    for row in range(len(lanes)):
+        observe(state, lanes[row], np.int64(state.seat), observations[row])
+        mask_moves(state, lanes[row], masks[row])
+
+
+@cache
+def _lane_observer(highest: int) -> Kernel:
+    arrays = numba.int64[::1], numba.float32[:, ::1], numba.bool_[:, ::1]
+    return set_kernel(_observe_lanes, numba.void(numba.int64, *arrays), highest)
+
+
 @unchecked
-def observe(state: KernelStruct, lane: int, out: Array) -> None:
+def observe(state: KernelStruct, lane: int, seat: int, out: Array) -> None:
     """Fill `out` as `envs.observations.observation` does, for a round that stands alone."""
     tiles = len(state.latest)
     numbers = len(state.numbers)
@@ -18,7 +42,7 @@ def observe(state: KernelStruct, lane: int, out: Array) -> None:
         out[place] = 0
     for word in range(len(state.all_tiles)):
         played = np.int64(state.all_tiles[word]) & ~np.int64(state.unplayed[word, lane])
-        for start, bits in (0, np.int64(state.hands[0, word, lane])), (tiles, played):
+        for start, bits in (0, np.int64(state.hands[seat, word, lane])), (tiles, played):
             while bits:
                 rank = WORD * word + lowest_place(bits)
                 bits &= bits - 1
@@ -32,13 +56,14 @@ def observe(state: KernelStruct, lane: int, out: Array) -> None:
     out[toes_at] = state.toes_left[lane]
     out[toes_at + 1] = state.deck_size - state.drawn[lane]
     sizes_at = toes_at + 2
-    for seat in range(players):
+    for k in range(players):
+        other = seat + k - players * (seat + k >= players)
         for word in range(len(state.all_tiles)):
-            out[sizes_at + seat] += bit_count(state.hands[seat, word, lane])
-    for seat in range(1, players):
-        lacks_at = sizes_at + players + 2 * numbers * (seat - 1)
-        _add_bits(out, lacks_at, state.lacked[seat, lane], 1)
-        _add_bits(out, lacks_at + numbers, state.still_lacked[seat, lane], 1)
+            out[sizes_at + k] += bit_count(state.hands[other, word, lane])
+        if k:
+            lacks_at = sizes_at + players + 2 * numbers * (k - 1)
+            _add_bits(out, lacks_at, state.lacked[other, lane], 1)
+            _add_bits(out, lacks_at + numbers, state.still_lacked[other, lane], 1)
 
 
 @unchecked

@@ -81,9 +81,7 @@ def _copy_of_known(turn: Turn, lanes: Array) -> dict[str, Array]:
     hands = state["hands"][:players].take(lanes, axis=-1)
     known["hand"] = hands[turn.seat].copy()
     known["hand_sizes"] = np.bitwise_count(hands).sum(axis=1, dtype=int)
-    totals = state["totals"][turn.rotation, :players].take(lanes, axis=-1)
-    # In the first round, the state still holds the totals of an earlier game.
-    known["totals"] = totals if turn.round > 0 else np.zeros_like(totals)
+    known["totals"] = turn.totals(lanes)
     known["yard_size"] = state["deck_size"] - state["drawn"].take(lanes)
     unplayed = np.bitwise_count(known["unplayed"]).sum(axis=0, dtype=np.uint64)
     laid = len(turn.rules.tiles) - unplayed
@@ -181,10 +179,10 @@ class LazyView(View):
 
     @cached_property
     def opening_doubles(self) -> tuple[Tile, ...]:
-        """The doubles that opened the rounds so far; out of order under `highest-held`."""
-        if has_schedule(self.rules):
-            return scheduled_doubles(self.rules, self.round + 1)
+        """The doubles that opened the rounds so far, as far as the rules look back at them."""
         opening = self._own("opening")
+        if has_schedule(self.rules):
+            return (*scheduled_doubles(self.rules, self.round), Tile(opening, opening))
         way_down = range(self.rules.set + 1) if self.round > self.rules.set else []
         earlier = numbers_in(self._own("opened_before")) - {opening}
         return tuple(Tile(number, number) for number in (*way_down, *earlier, opening))

@@ -26,6 +26,7 @@ def rule_flags(rules: Rules) -> dict[str, bool]:
         "draw_together": rules.opening == "draw-together",
         "set_aside": rules.opening == "set-aside",
         "highest_held": rules.opening == "highest-held",
+        "next_lower": rules.opening == "next-lower",
         "until_fits": rules.draw == "until-fits",
         "drawn_tile_waits": rules.drawn_tile == "wait",
         "drawn_tile_optional": rules.drawn_tile == "optional",

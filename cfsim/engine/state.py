@@ -45,6 +45,11 @@ class Policy:
     keeps_alive: object = None
     """Whatever its parameters point to."""
 
+    @property
+    def needs_whole_rounds(self) -> bool:
+        """Whether it can only play rounds that the engine has followed from the deal."""
+        return self.needs_events or self.needs_history
+
 
 def new_state(
     rules: Rules, players: int, policies: Sequence[Policy], *, keeps_counts: bool = False

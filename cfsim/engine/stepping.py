@@ -175,6 +175,12 @@ class Turn:
         fits = (self.state["open"][lanes, None] & _covered_bits(self.rules)[:-1]) != 0
         return np.asarray(tiles & fits)
 
+    def totals(self, lanes: Array) -> Array:
+        """The points from earlier rounds, by seat and lane."""
+        totals = self.state["totals"][self.rotation, : self.state["players"]].take(lanes, axis=-1)
+        # In the first round, the state still holds the totals of an earlier game.
+        return np.asarray(totals if self.round > 0 else np.zeros_like(totals))
+
     def chosen(self, lanes: Array) -> Array:
         """The moves that stand to be made."""
         state = self.state
@@ -238,6 +244,14 @@ def answer_all(turns: Sequence[Turn], answerers: Sequence[Answerer | None]) -> N
         questions = [(turn, lanes) for turn, lanes in asked if len(lanes)]
         if questions:
             answerer(questions)
+
+
+def answer_in_order(questions: Sequence[tuple[Turn, Array]], moves: Array) -> None:
+    """Hand out the moves, by their numbers, to the lanes of one question after another."""
+    done = 0
+    for turn, lanes in questions:
+        turn.answer(lanes, moves[done : done + len(lanes)])
+        done += len(lanes)
 
 
 def tile_bits(words: Array, rules: Rules) -> Array:

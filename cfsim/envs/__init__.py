@@ -8,11 +8,13 @@ from cfsim.game.presets import RulesLike, find_rules
 if TYPE_CHECKING:
     from gymnasium.vector import AutoresetMode
 
+    from cfsim.envs.policies import LearnersPolicy
     from cfsim.envs.turn_based import TurnBasedEnv
     from cfsim.envs.vectorised import VectorisedEnv
+    from cfsim.strategies.base import Strategy
     from cfsim.strategies.lookup import Strategies
 
-__all__ = ["pettingzoo_env", "vector_env"]
+__all__ = ["as_strategy", "pettingzoo_env", "vector_env"]
 
 
 def pettingzoo_env(
@@ -31,7 +33,7 @@ def vector_env(
     rules: RulesLike = None,
     autoreset_mode: "AutoresetMode | str" = "SameStep",
 ) -> "VectorisedEnv":
-    """A Gymnasium `VectorEnv` on the engine, against compiled `opponents` in the other seats.
+    """A Gymnasium `VectorEnv`, with any strategies as `opponents` in the other seats.
 
     An episode is one round, and every step is a real choice. `info["action_mask"]` has the moves.
     `autoreset_mode` is "SameStep", "NextStep" or "Disabled", or Gymnasium's `AutoresetMode`.
@@ -40,3 +42,16 @@ def vector_env(
     from cfsim.envs.vectorised import VectorisedEnv
 
     return VectorisedEnv(count, opponents, find_rules(rules), autoreset_mode)
+
+
+def as_strategy(
+    policy: "LearnersPolicy", *, name: str | None = None, sees_scores: bool = False
+) -> "Strategy":
+    """Make a strategy of `policy(observations, action_masks) -> actions`, which answers in batches.
+
+    It sees what `vector_env` shows, with zeros for the scores and the rounds left. With
+    `sees_scores` it sees those too, as `pettingzoo_env` shows them.
+    """
+    from cfsim.envs.policies import PolicyStrategy
+
+    return PolicyStrategy(policy, name, sees_scores)

@@ -8,7 +8,8 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from cfsim.arrays import Array
-from cfsim.envs.observations import action_of, action_space, observation, observation_space
+from cfsim.envs.observations import action_mask, action_of, observation
+from cfsim.envs.spaces import action_space, observation_space
 from cfsim.errors import CfsimError
 from cfsim.game.game import Game
 from cfsim.game.rules import Rules
@@ -60,9 +61,7 @@ class TurnBasedEnv(AECEnv):
 
     def observe(self, agent: str) -> dict[str, Array]:
         view = self.game.view(self.possible_agents.index(agent))
-        mask = np.zeros(int(action_space(view.rules).n), np.int8)
-        mask[[action_of(move, view.rules) for move in view.moves]] = 1
-        return {"observation": observation(view), "action_mask": mask}
+        return {"observation": observation(view), "action_mask": action_mask(view).astype(np.int8)}
 
     def step(self, action: SupportsInt | None) -> None:
         if self.terminations[self.agent_selection]:

@@ -1,6 +1,7 @@
 """The engine as a Gymnasium vector environment."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,12 @@ from numpy.typing import ArrayLike
 
 from cfsim.arrays import Array
 from cfsim.engine.episodes import WAIT, Episodes
-from cfsim.envs.observations import action_space, observation_space
+from cfsim.envs.readable_episodes import ReadableEpisodes
+from cfsim.envs.spaces import action_space, observation_space
 from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
 from cfsim.game.rules import Rules
-from cfsim.strategies.fields import compiled_ways
+from cfsim.strategies.failures import naming_failures
 from cfsim.strategies.lookup import Strategies, find_strategies
 
 MOST_ENVIRONMENTS = 2**17
@@ -45,10 +47,17 @@ class VectorisedEnv(VectorEnv):
         self._waiting = np.zeros(self.num_envs, bool)  # ended, and not yet reset
         self._has_begun = False
 
-    def _new_episodes(self) -> Episodes:
-        policies, answerers = compiled_ways(self._opponents, self._rules, len(self._opponents) + 1)
+    def _new_episodes(self) -> Episodes | ReadableEpisodes:
         size = int(np.prod(self.single_observation_space.shape or ()))
+        ways = [each.way(self._rules, len(self._opponents) + 1) for each in self._opponents]
+        policies = [way.policy for way in ways if way.policy and not way.policy.needs_whole_rounds]
+        if len(policies) < len(ways):
+            return ReadableEpisodes(self._rules, self._opponents, self.num_envs, size)
+        answerers = [way.answerer() for way in ways]
         return Episodes(self._rules, policies, answerers, self.num_envs, size)
+
+    def _naming_failures(self) -> AbstractContextManager[None]:
+        return naming_failures([None, *self._opponents], "in an environment")
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_episodes": self._episodes.saved()}
@@ -65,10 +74,10 @@ class VectorisedEnv(VectorEnv):
         chosen = self._reset_mask(options)
         if seed is not None:
             self.np_random = np.random.default_rng(seed)
-        if not self._has_begun or chosen.all():
-            self._episodes.reset(int(self.np_random.integers(2**63)))
-        else:
-            key = None if seed is None else int(self.np_random.integers(2**63))
+        chosen = chosen | (not self._has_begun)
+        needs_key = seed is not None or chosen.all()
+        key = int(self.np_random.integers(2**63)) if needs_key else None
+        with self._naming_failures():
             self._episodes.deal_afresh(chosen, key)
         self._has_begun = True
         self._waiting &= ~chosen
@@ -87,7 +96,8 @@ class VectorisedEnv(VectorEnv):
                 'First call reset(options={"reset_mask": terminated}).'
             )
         episodes = self._episodes
-        episodes.step(np.where(self._waiting, WAIT, self._checked(actions)))
+        with self._naming_failures():
+            episodes.step(np.where(self._waiting, WAIT, self._checked(actions)))
         ended = episodes.ended.copy()
         info: dict[str, Any] = {"action_mask": self.action_masks()}
         if self.autoreset_mode == AutoresetMode.SAME_STEP:

@@ -7,8 +7,13 @@ from cfsim.game.tiles import Tile
 
 
 def has_schedule(rules: Rules) -> bool:
-    """Say whether each round's double is known before the deal."""
+    """Say whether each round has a double of its own, which opens it if anybody was dealt it."""
     return rules.opening != "highest-held"
+
+
+def is_opening_fixed(rules: Rules) -> bool:
+    """Say whether no double but the round's own can open it."""
+    return rules.opening not in ("highest-held", "next-lower")
 
 
 def scheduled_double(rules: Rules, round_number: int) -> Tile:
@@ -28,10 +33,26 @@ def scheduled_round(rules: Rules, double: Tile, *, is_on_way_up: bool = False) -
 
 
 def opening_doubles(rules: Rules, earlier: Sequence[Tile]) -> list[Tile]:
-    """List the doubles that may open the next round, given those that opened the `earlier` ones."""
-    if has_schedule(rules):
-        return [scheduled_double(rules, len(earlier))]
-    doubles = [Tile(number, number) for number in range(rules.set + 1)]
+    """List the doubles that may open the next round. The first that anybody holds does.
+
+    `earlier` are those that opened the rounds before it.
+    """
+    scheduled = scheduled_double(rules, len(earlier))
+    if is_opening_fixed(rules):
+        return [scheduled]
+    doubles = [Tile(number, number) for number in range(rules.set, -1, -1)]
+    if rules.opening == "next-lower":
+        place = doubles.index(scheduled)
+        return doubles[place:] + doubles[:place]
     # Once every double has opened a round, they are all free again.
     used = earlier if len(earlier) < len(doubles) else earlier[len(doubles) :]
     return [double for double in doubles if double not in used]
+
+
+def passed_over(rules: Rules, openings: Sequence[Tile], *, was_drawn_for: bool) -> list[Tile]:
+    """List the doubles that nobody can have held, since the last of `openings` opened instead."""
+    *earlier, opening = openings
+    doubles = opening_doubles(rules, earlier)
+    if was_drawn_for:
+        return [double for double in doubles if double != opening]
+    return doubles[: doubles.index(opening)] if opening in doubles else []

@@ -68,17 +68,17 @@ class Round:
         hands = [deck[seat * size : (seat + 1) * size] for seat in range(players)]
         return cls(rules, hands, deck[players * size :])
 
-    def open(self, doubles: Collection[Tile], first_seat: int) -> None:
-        """Find the highest of `doubles` and lay it. Any drawing starts with `first_seat`."""
+    def open(self, doubles: Sequence[Tile], first_seat: int) -> None:
+        """Lay the first of `doubles` that anybody holds. Any drawing starts with `first_seat`."""
         if self.rules.opening == "set-aside":
-            self._lay(Event(None, "play", max(doubles)))
+            self._lay(Event(None, "play", doubles[0]))
             self._give_turn(first_seat)
             return
         seat = first_seat
         while not self._holders(doubles):
             self._draw(seat)
             seat = self._after(seat)
-        double, holder = max(self._holders(doubles))
+        double, holder = self._holders(doubles)[0]
         while self.rules.opening == "draw-together" and seat != first_seat and self.can_draw:
             self._draw(seat)
             seat = self._after(seat)
@@ -96,10 +96,10 @@ class Round:
         for event in reversed(self.events):
             self.dealt = self.dealt.before(event)
 
-    def _holders(self, tiles: Collection[Tile]) -> list[tuple[Tile, int]]:
+    def _holders(self, tiles: Sequence[Tile]) -> list[tuple[Tile, int]]:
         """List those of the tiles that are in a hand, each with its seat."""
         return [
-            (tile, seat) for seat, hand in enumerate(self.hands) for tile in hand if tile in tiles
+            (tile, seat) for tile in tiles for seat, hand in enumerate(self.hands) if tile in hand
         ]
 
     def _lay(self, play: Event) -> None:

@@ -85,7 +85,9 @@ class Rules:
     )
     opening_arms: int = _number(4, "tiles laid against the opening double", limits=lambda n: (1, n))
     toes: int = _number(3, "tiles laid against any other double", limits=lambda n: (1, n - 1))
-    opening: str = _choice("draw-in-turn", "draw-together", "set-aside", "highest-held")
+    opening: str = _choice(
+        "draw-in-turn", "draw-together", "set-aside", "highest-held", "next-lower"
+    )
     rounds: str = _choice("down", "down-and-up", "one")
     draw: str = _choice("one", "until-fits")
     drawn_tile: str = _choice("play", "wait", "optional")

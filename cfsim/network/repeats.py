@@ -6,6 +6,7 @@ empty. A position is known by a 64-bit fingerprint of all that the network is to
 
 import numpy as np
 
+from cfsim.game.chance import Word
 from cfsim.simd.memory import Field, KernelStruct, Schema
 from cfsim.simd.scalars import struct_on_stack, unchecked
 
@@ -37,7 +38,7 @@ def first_alike(memory: KernelStruct, position: KernelStruct, players: int, numb
 
 
 @unchecked
-def _fingerprint(position: KernelStruct, players: int) -> np.uint64:
+def _fingerprint(position: KernelStruct, players: int) -> Word:
     mixed = np.uint64(_MULTIPLIER)
     for word in range(len(position.tiles[0])):
         mixed = _mix(mixed, position.tiles[0, word], position.tiles[1, word])
@@ -52,8 +53,8 @@ def _fingerprint(position: KernelStruct, players: int) -> np.uint64:
 
 
 @unchecked
-def _mix(mixed: np.uint64, high: int, low: int) -> np.uint64:
+def _mix(mixed: Word, high: int, low: int) -> Word:
     """Stir two 32-bit words into a fingerprint."""
     both = np.uint64(np.uint32(high)) << np.uint64(32) | np.uint64(np.uint32(low))
     product = (mixed ^ both) * np.uint64(_MULTIPLIER)
-    return np.uint64(product ^ product >> np.uint64(32))
+    return product ^ product >> np.uint64(32)

@@ -11,7 +11,13 @@ from cfsim.game import chance
 from cfsim.game.board import NO_FOOT, Board
 from cfsim.game.board_counts import feet_on_table, fewest_on_table, unexplained_ends
 from cfsim.game.events import Event
-from cfsim.game.openings import has_schedule, scheduled_double, scheduled_doubles, scheduled_round
+from cfsim.game.openings import (
+    has_schedule,
+    is_opening_fixed,
+    scheduled_double,
+    scheduled_doubles,
+    scheduled_round,
+)
 from cfsim.game.position import Position
 from cfsim.game.rules import MOST_PLAYERS, Rules, can_draw, dearest_first
 from cfsim.game.tiles import Tile
@@ -81,7 +87,7 @@ class PositionReader:
 
     def _known_opening(self, round_number: int) -> Tile | None:
         """Give the round's double, if the round was named and the rules say which it is."""
-        if "round" in self._given and has_schedule(self._rules):
+        if "round" in self._given and is_opening_fixed(self._rules):
             return scheduled_double(self._rules, round_number)
         return None
 
@@ -99,7 +105,7 @@ class PositionReader:
             number = self._round_by_number(written)
         else:
             number = self._round_by_double(written)
-        if has_schedule(rules):
+        if is_opening_fixed(rules):
             self._lay(scheduled_double(rules, number), f"the opening double of round {number}")
         return number
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from cfsim.errors import CfsimError
 from cfsim.files.values import plain_name, plain_punctuation
 from cfsim.game.rules import SETTINGS
+from cfsim.game.tiles import Tile
 from cfsim.notation.sheet_players import seats_named
 
 LONGEST_LINE = 5000
@@ -16,6 +17,7 @@ _IS_SHEET = re.compile(r"^[^\w\n]*+players\b(?!\W{0,9}=\s*+[\d\[])", re.IGNORECA
 _SETTING = re.compile(r"(\w[\w \-]*+)[:=]")
 _ROUND_WORD = re.compile(r"\b(?:round|game|deal)\b", re.IGNORECASE)
 _ROUND_PREFIX = re.compile(r"\W*+round ?\w++\W*+", re.IGNORECASE)
+_DOUBLE = re.compile(r"(?<![\d-])(\d\d?) ?[-|] ?\1(?![\d-])")
 _NUMBERED_NAME = r"(?<=[^\W\d_]) ?#\d++(?= ?(?:[,;#]|and\b|$))"  # as in Player #1
 _NUMBERING = re.compile(r"^(?:\d+[.)]|[-*•])\s+")
 
@@ -81,3 +83,11 @@ def without_round_heading(line: str, names: Sequence[str]) -> str:
     if rest and (seats_named(rest.casefold(), names) or heading_of(rest)):
         return rest
     return "" if _ROUND_WORD.search(line) or not re.search(r"\w", line) else line
+
+
+def double_in_round_heading(line: str, names: Sequence[str]) -> Tile | None:
+    """Give the double that a heading such as `The 5-5 round` names."""
+    found = _DOUBLE.search(line)
+    if not found or "round" not in line.lower() or without_round_heading(line, names):
+        return None
+    return Tile(int(found[1]), int(found[1]))

@@ -151,8 +151,8 @@ class ExplanationReport(ExperimentReport[ExplanationData]):
         _draw_worths(groups, worths)
         labels = [textwrap.fill(style.text(words, 170), 46) for words in worths]
         groups.set_yticks(range(len(worths)), labels, size=8.5)
-        a, b = (style.text(side.name, 22) for side in data.strategies)
-        groups.figure.suptitle(f"Where {a} (A) gains on {b} (B)", fontweight="bold", fontsize=11)
+        a, b = (style.text(side.name) for side in data.strategies)
+        style.title(groups, f"Where {a} (A) gains on {b} (B)")
 
         largest = sorted(data.by["tile"], key=lambda share: -abs(share.worth.value))
         _draw_worths(tiles, {str(share.value): share.worth for share in largest[:_TILES_SHOWN]})
@@ -161,7 +161,7 @@ class ExplanationReport(ExperimentReport[ExplanationData]):
         style.line(sizes, 0, "worth", {share.value: share.worth for share in data.by["hand_size"]})
         sizes.axhline(0, color=style.GREY, linewidth=1)
         sizes.set(xlabel="tiles in hand", ylabel="points a game")
-        sizes.locator_params(axis="x", integer=True)
+        style.whole_ticks(sizes.xaxis)
         style.title(sizes, "By hand size")
         return figure
 

@@ -60,10 +60,11 @@ class RankingReport(ExperimentReport[RankingData]):
     def figure(self, on: Panels = None) -> Figure:
         """Draw the win rates, and the paired differences from the first."""
         rows = self.data.strategies
-        height = 1.1 + 0.26 * len(rows)
+        height = 1.1 + style.rows_height([row.name for row in rows])
         figure, (wins, behind) = style.stacked(height, height, caption=self.caption, on=on)
         style.bars(wins, {row.name: row.win_rate for row in rows}, style.BLUE)
         style.bars(behind, {row.name: row.win_rate_behind for row in rows}, style.RED)
+        style.mark_even_share(wins, len(self.data.field) + 1, is_upright=True)
         style.title(wins, "Win rate against the field")
         style.title(behind, "Behind the first, on the same deals")
         for ax in wins, behind:

@@ -17,6 +17,9 @@ _OPENINGS = {
     "first move passes one seat on each round.",
     "highest-held": "The highest double in any hand that has not yet opened a round is laid. If "
     "there is none, players draw in turn until one turns up.",
+    "next-lower": "Whoever was dealt the round's double lays it. If nobody was, the next double "
+    "down that anybody holds is laid, or failing that the highest. If no hand has a double, "
+    "players draw in turn until one turns up.",
 }
 _ENDINGS = {
     "blocked": "when the yard is empty and nobody can play",

@@ -19,6 +19,7 @@ from cfsim.reports.grids import (
     size_of,
     standing_columns,
 )
+from cfsim.reports.luck import luck_grids, neighbour_grids
 from cfsim.results.figures import ScoredStanding
 from cfsim.results.finding import Panels
 from cfsim.results.result import Result
@@ -31,11 +32,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _CAUSE_COLOURS = {"pips": "#bbbbbb", "double_blank": "#333333", "double_finish": "#E69F00"}
-_VARIANCE_CAUSES = {
-    "strategy": "which strategy played",
-    "deal": "the deal, whoever held it",
-    "play": "how the play happened to go",
-}
 _SHARE_OF_SCORES_DRAWN = 0.9995
 
 
@@ -110,7 +106,8 @@ class RunReport(FindingReport[Result]):
             *self._breakdown_grids(),
             self._across("round", by_round, "Points by round"),
             self._across("seat", by_seat, "Win rate by seat"),
-            *self._variance_grids(),
+            *neighbour_grids(self.result),
+            *luck_grids(self.result),
             *self._play_grids(),
         ]
 
@@ -145,13 +142,6 @@ class RunReport(FindingReport[Result]):
         count = len(cells) // len(labels)
         return Grid([what, *labels], [[str(k), *cells[k::count]] for k in range(count)], title)
 
-    def _variance_grids(self) -> list[Grid]:
-        shares = self._figures.variance_shares()
-        if shares is None:
-            return []
-        rows = [[words, f"{shares[name]:.0%}"] for name, words in _VARIANCE_CAUSES.items()]
-        return [Grid(["cause", "share"], rows, "What a game's margin varies with")]
-
     def _play_grids(self) -> list[Grid]:
         counts = self.result.play_counts()
         if counts is None:
@@ -171,19 +161,21 @@ class RunReport(FindingReport[Result]):
 
     def figure(self, on: Panels = None) -> Figure:
         rows = self._figures.summary()
-        heights = 1.1 + 0.4 * len(rows), 3
+        names = self._setup.labels
+        heights = 1.3 + style.rows_height(names), 2.8 + style.legend_height(names)
         figure, (rates, scores) = style.stacked(*heights, caption=self.conditions(), on=on)
         _draw_win_rates(rates, rows, self._setup.players)
         _draw_scores(scores, rows, self._figures.tally.histogram)
         return figure
 
     def detailed_figure(self, on: Panels = None) -> Figure:
-        heights = 1.5 + 0.4 * len(self._setup.labels), 2.6, 2.2
+        names = self._setup.labels
+        heights = 1.5 + style.rows_height(names), 2.6 + style.legend_height(names), 2.2
         figure, (causes, rounds, seats) = style.stacked(*heights, caption=self.conditions(), on=on)
         self._draw_causes(causes)
         by_round = self._figures.by_round()
         by_seat = self._figures.by_seat()
-        for index, name in enumerate(self._setup.labels):
+        for index, name in enumerate(names):
             scores = {row.round: row.mean_score for row in by_round if row.name == name}
             win_rates = {row.seat: row.win_rate for row in by_seat if row.name == name}
             style.line(rounds, index, name, scores)
@@ -191,7 +183,8 @@ class RunReport(FindingReport[Result]):
         for ax, across, up in (rounds, "round", "mean score"), (seats, "seat", "win rate"):
             ax.set(xlabel=across, ylabel=up, ylim=(0, 1.1 * ax.get_ylim()[1]))
             style.whole_ticks(ax.xaxis)
-        rounds.legend(frameon=False, fontsize=9)
+        style.legend(rounds, names)
+        style.mark_even_share(seats, self._setup.players, is_upright=False)
         style.as_percent(seats.yaxis)
         style.title(rounds, "Points by round")
         style.title(seats, "Win rate by seat")
@@ -206,9 +199,18 @@ class RunReport(FindingReport[Result]):
             colour = _CAUSE_COLOURS[cause]
             ax.barh(places, widths, style.BAR_WIDTH, left=left, color=colour, label=words)
             left = left + widths
-        ax.set_yticks(places, [style.text(part.name) for part in parts])
-        ax.set(ylim=(len(parts) - 0.5, -1.2), xlabel="points a game")
-        ax.legend(frameon=False, fontsize=9, ncols=3, loc="upper left")
+        ax.set_yticks(places, style.labels(self._setup.labels))
+        ax.set(ylim=(len(parts) - 0.5, -0.5), xlabel="points a game")
+        ax.legend(
+            frameon=False,
+            fontsize=9,
+            ncols=3,
+            handlelength=1,
+            columnspacing=1,
+            loc="lower right",
+            bbox_to_anchor=(1, 1),
+            borderaxespad=0,
+        )
         style.title(ax, "Points by cause")
 
 
@@ -229,9 +231,9 @@ def _draw_win_rates(ax: Axes, rows: list[ScoredStanding], players: int) -> None:
     drawn = style.bars(ax, {row.name: row.win_rate for row in rows}, colours)
     clear = {"facecolor": ax.get_facecolor(), "edgecolor": "none", "pad": 2}  # hides the line
     ax.bar_label(drawn, [f"{row.win_rate.value:.1%}" for row in rows], padding=6, bbox=clear)
-    ax.axvline(1 / players, color=style.GREY, linestyle=":")
+    style.mark_even_share(ax, players, is_upright=True)
     ax.set_xlim(0, 1.15 * max(row.win_rate.high for row in rows))
-    ax.set_xlabel("games won, per seat (dotted: an even share)")
+    ax.set_xlabel("games won, per seat")
     style.as_percent(ax.xaxis)
     style.title(ax, "Win rate, with 95% intervals")
 
@@ -248,6 +250,6 @@ def _draw_scores(ax: Axes, rows: list[ScoredStanding], histogram: Array) -> None
         ax.stairs(shares, edges, label=style.text(row.name), lw=1.8, **style.series(index))
     ax.set(xlabel="points in a game (fewer is better)", xlim=(0, edges[-1]))
     ax.set_ylabel(f"games, per {merged * SCORE_BIN} points")
-    ax.legend(frameon=False, fontsize=9)
+    style.legend(ax, [row.name for row in rows])
     style.as_percent(ax.yaxis)
     style.title(ax, "Scores")

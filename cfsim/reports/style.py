@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Mapping, Sequence
+import textwrap
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
     from matplotlib.container import BarContainer
     from matplotlib.figure import Figure
 
-# Okabe and Ito's colour-blind safe palette, without its yellow. Lines and marks differ too.
-COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"
+# Okabe and Ito's colour-blind safe palette, with wine and grey for its black and yellow.
+COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999999"
 BLUE = COLOURS[0]
 RED = COLOURS[1]
 PALE_BLUE = COLOURS[5]
@@ -31,7 +32,13 @@ BAR_WIDTH = 0.62
 _LINES = ("-", "--", ":", "-.")
 _MARKS = "osD^vP"
 _INCHES_WIDE = 6.6  # panels are stacked, so that a figure reads on a phone
-_LONGEST_LABEL = 36
+_LONGEST_LABEL = 90
+_LETTERS_A_LINE = 32
+_LETTERS_A_LEGEND_LINE = 70
+_INCHES_A_LINE = 0.18
+_TITLE_LETTERS_AN_INCH = 10
+_TITLE_PAD = 18  # points, which leave room for a label above the axes
+_WIDTH_LEFT_BY_LAYOUT = 0.75  # of a user's axes, once its labels have been given room
 
 
 def stacked(*heights: float, caption: str = "", on: Panels = None) -> tuple[Figure, list[Axes]]:
@@ -60,11 +67,59 @@ def stacked(*heights: float, caption: str = "", on: Panels = None) -> tuple[Figu
 def text(label: object, longest: int = _LONGEST_LABEL) -> str:
     """Keep users' text as text: matplotlib would read $…$ as mathematics, and hide _names."""
     plain = printable(str(label))
-    if len(plain) > longest:
-        plain = f"{plain[: longest - 1]}…"
+    if len(plain) > longest:  # names that are alike differ most at their ends
+        plain = f"{plain[: longest // 2]}…{plain[1 - longest // 2 :]}"
     if plain.startswith("_"):
         plain = f" {plain}"
     return plain.replace("$", r"\$")
+
+
+def labels(names: Iterable[object], letters: int = _LETTERS_A_LINE) -> list[str]:
+    """Put names on lines of so many letters. Any that had to be cut alike are numbered."""
+    cut = [text(name) for name in names]
+    numbered = [
+        f"{name} ({place})" if cut.count(name) > 1 else name for place, name in enumerate(cut, 1)
+    ]
+    return [_wrapped(name, letters) for name in numbered]
+
+
+def _wrapped(words: str, letters: int) -> str:
+    """Break lines at spaces, or before a strategy's parameters."""
+    return textwrap.fill(words.replace(":", " :"), letters).replace(" :", ":")
+
+
+def rows_height(names: Collection[object]) -> float:
+    """Give the inches that a bar for each name needs."""
+    lines = max((label.count("\n") + 1 for label in labels(names)), default=1)
+    return len(names) * (0.12 + _INCHES_A_LINE * lines)
+
+
+def legend_height(names: Collection[object]) -> float:
+    lines = sum(label.count("\n") + 1 for label in labels(names, _LETTERS_A_LEGEND_LINE))
+    return 0.2 + _INCHES_A_LINE * lines / _legend_columns(names)
+
+
+def legend(ax: Axes, names: Collection[object], *, inches_lower: float = 0) -> None:
+    """Name an axes' series in order, below it, where they hide nothing."""
+    from matplotlib.transforms import offset_copy
+
+    handles, _ = ax.get_legend_handles_labels()
+    below_ticks = offset_copy(ax.transAxes, ax.figure.figure, y=-0.45 - inches_lower)
+    ax.legend(
+        handles,
+        labels(names, _LETTERS_A_LEGEND_LINE),
+        ncols=_legend_columns(names),
+        loc="upper left",
+        bbox_to_anchor=(0, 0),
+        bbox_transform=below_ticks,
+        frameon=False,
+        fontsize=9,
+    )
+
+
+def _legend_columns(names: Collection[object]) -> int:
+    longest = max(len(str(name)) for name in names)
+    return min(max(_LETTERS_A_LEGEND_LINE // (longest + 8), 1), len(names))
 
 
 def series(index: int) -> dict[str, Any]:
@@ -72,19 +127,45 @@ def series(index: int) -> dict[str, Any]:
 
 
 def title(ax: Axes, words: str) -> None:
-    ax.set_title(words, loc="left", fontweight="bold", fontsize=11)
+    """Give a panel its title, which keeps within the panel's width."""
+    from matplotlib.transforms import blended_transform_factory
+
+    from cfsim.reports.canvas import NotebookFigure
+
+    is_ours = isinstance(ax.figure.figure, NotebookFigure)  # and so has the whole width
+    inches = _INCHES_WIDE if is_ours else _WIDTH_LEFT_BY_LAYOUT * ax.bbox.width / ax.figure.dpi
+    wrapped = _wrapped(words, int(max(inches, 1) * _TITLE_LETTERS_AN_INCH))
+    drawn = ax.set_title(wrapped, loc="left", pad=_TITLE_PAD, fontweight="bold", fontsize=11)
+    if is_ours:  # it starts at the figure's edge, however long the labels are
+        place = blended_transform_factory(ax.figure.figure.transFigure, drawn.get_transform())
+        drawn.set(x=0.01, transform=place)
+
+
+def mark_even_share(ax: Axes, players: int, *, is_upright: bool) -> None:
+    """Draw the win rate of one player among equals, and name it just outside the axes."""
+    share = 1 / players
+    words: dict[str, Any] = {"textcoords": "offset points", "color": GREY, "fontsize": 8.5}
+    if is_upright:
+        ax.axvline(share, color=GREY, linestyle=":")
+        top = ax.get_xaxis_transform()
+        ax.annotate("an even share", (share, 1), (0, 2), xycoords=top, ha="center", **words)
+    else:
+        ax.axhline(share, color=GREY, linestyle=":")
+        right = ax.get_yaxis_transform()
+        ax.annotate("an even\nshare", (1, share), (3, 0), xycoords=right, va="center", **words)
 
 
 def as_percent(axis: Axis) -> None:
-    from matplotlib.ticker import PercentFormatter
+    from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(PercentFormatter(1))
 
 
 def whole_ticks(axis: Axis) -> None:
     from matplotlib.ticker import MaxNLocator
 
-    axis.set_major_locator(MaxNLocator(integer=True))
+    axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
 
 
 def errors(estimates: Sequence[Estimate]) -> list[list[float]]:
@@ -101,7 +182,7 @@ def bars(
     values = [each.value for each in estimates.values()]
     spread = errors(list(estimates.values()))
     drawn = ax.barh(places, values, BAR_WIDTH, xerr=spread, color=colours, capsize=3)
-    ax.set_yticks(places, list(map(text, estimates)))
+    ax.set_yticks(places, labels(estimates))
     ax.invert_yaxis()
     ax.grid(visible=False, axis="y")
     return drawn

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _MOST_TICKS = 20
 _MOST_LEVEL_LETTERS = 55  # in all the ticks' labels; more are tilted
+_INCHES_A_TILTED_LETTER = 0.05
 
 
 class SweepReport(ExperimentReport[SweepData]):
@@ -54,16 +55,29 @@ class SweepReport(ExperimentReport[SweepData]):
 
     def figure(self, on: Panels = None) -> Figure:
         """Draw the win rates and the margins across the sweep."""
-        figure, (wins, margins) = style.stacked(2.9, 2.9, caption=self.caption, on=on)
+        found = self.data.points
+        names = list(dict.fromkeys(row.name for point in found for row in point.strategies))
+        _, tilt_height = self._ticks()
+        heights = 2.9 + tilt_height + style.legend_height(names), 2.9 + tilt_height
+        figure, (wins, margins) = style.stacked(*heights, caption=self.caption, on=on)
         self._draw(wins, "win_rate")
         self._draw(margins, "margin")
-        wins.legend(frameon=False, fontsize=9)
+        style.legend(wins, names, inches_lower=tilt_height)
         wins.set_ylabel("games won, per seat")
         margins.set_ylabel("points a game")
         style.as_percent(wins.yaxis)
         style.title(wins, "Win rate, with 95% intervals")
         style.title(margins, "Margin")
         return figure
+
+    def _ticks(self) -> tuple[dict[int, str], float]:
+        """Label some settings by their place, and say how many inches tilting the labels takes."""
+        names = [style.text(", ".join(map(str, each.at.values())), 40) for each in self.data.points]
+        step = math.ceil(len(names) / _MOST_TICKS)
+        ticks = {place: names[place] for place in range(0, len(names), step)}
+        lengths = list(map(len, ticks.values()))
+        is_tilted = sum(lengths) > _MOST_LEVEL_LETTERS
+        return ticks, _INCHES_A_TILTED_LETTER * max(lengths) if is_tilted else 0
 
     def _draw(self, ax: Axes, measure: str) -> None:
         found = self.data.points
@@ -76,13 +90,11 @@ class SweepReport(ExperimentReport[SweepData]):
         if len(self.data.over) > 1:  # neighbours on the axis need not be neighbours in the grid
             for line in ax.lines:
                 line.set_linestyle("none")
-        ticks = [style.text(", ".join(map(str, point.at.values()))) for point in found]
-        shown = range(0, len(ticks), math.ceil(len(ticks) / _MOST_TICKS))
-        labels = [ticks[place] for place in shown]
-        if sum(map(len, ticks)) > _MOST_LEVEL_LETTERS:
-            ax.set_xticks(shown, labels, rotation=35, ha="right")
+        ticks, tilt_height = self._ticks()
+        if tilt_height:
+            ax.set_xticks(list(ticks), list(ticks.values()), rotation=35, ha="right")
         else:
-            ax.set_xticks(shown, labels)
+            ax.set_xticks(list(ticks), list(ticks.values()))
         ax.set_xlabel(style.text(", ".join(self.data.over), 80))
 
 

@@ -107,8 +107,8 @@ class TournamentReport(ExperimentReport[TournamentData]):
 
     def figure(self, on: Panels = None) -> Figure:
         """Draw the ratings with their intervals, and the head-to-head matrix."""
-        count = len(self.data.strategies)
-        heights = 1.1 + 0.24 * count, 1.6 + 0.24 * count
+        rows = style.rows_height([each.name for each in self.data.strategies])
+        heights = 1.1 + rows, 1.3 + rows
         figure, (ratings, matrix) = style.stacked(*heights, caption=self.caption, on=on)
         _draw_ratings(ratings, self.data.strategies)
         style.title(ratings, f"Ratings at a table of {self.data.players}")
@@ -133,7 +133,8 @@ class TournamentReport(ExperimentReport[TournamentData]):
             size = min(10, 140 / count)
             ax.text(column, row, label, ha="center", va="center", color=ink, size=size)
         ax.imshow(shares, cmap="RdBu", vmin=0, vmax=1, aspect="auto")
-        ax.set_yticks(range(count), [f"{style.text(n)}  {k}" for k, n in enumerate(names, 1)])
+        numbered = [f"({k}) {label}" for k, label in enumerate(style.labels(names), 1)]
+        ax.set_yticks(range(count), numbered)
         ax.set_xticks(range(count), [str(k + 1) for k in range(count)], size=min(10, 160 / count))
         ax.set_xlabel("opponent (? and no colour: too close to call)")
         ax.grid(visible=False)

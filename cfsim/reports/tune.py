@@ -44,6 +44,7 @@ class TuningReport(ImprovementReport[TuningData]):
         figure, (ax,) = style.stacked(3.2, on=on)
         ax.plot(range(1, len(history) + 1), history, color=style.BLUE)
         ax.set(xlabel="generation", ylabel=_OBJECTIVES[self.data.objective])
+        style.whole_ticks(ax.xaxis)
         style.title(ax, "The average candidate, on its training deals")
         return figure
 

@@ -125,6 +125,12 @@ class Figures:
         scale = self._games(entrant) * (self.setup.players - 1)
         return self._signed_points(factors, scale)
 
+    def margin_variance(self, entrant: int) -> float:
+        """Give the variance of an entrant's margin from one game to the next."""
+        games, squares = self.tally.same_hands[entrant, entrant]
+        mean_square = squares / games / (self.setup.players - 1) ** 2
+        return float(max(mean_square - self.margin(entrant).value ** 2, 0))
+
     def win_rate_lead(self, a: int, b: int, error: float = ERROR) -> Estimate:
         factors, scale = self._difference(a, b)
         moments = self.tally.paired(WINS).combination(factors, scale * self.setup.win_unit)
@@ -164,8 +170,8 @@ class Figures:
     def variance_shares(self) -> dict[str, float] | None:
         """Divide the variance of a seat's margin by cause. None if nobody swapped hands.
 
-        `strategy` is who played. `deal` is what carries over when another strategy is given the
-        same tiles. `play` is the rest: how these tiles and these players happened to meet.
+        `skill` is who played. `luck_of_the_deal` is what carries over when another strategy is
+        given the same tiles. `later_luck` is the rest, which is mostly the draws.
         """
         counts, products = np.moveaxis(self.tally.same_hands.astype(float), -1, 0)
         entrants = range(len(counts))
@@ -177,7 +183,7 @@ class Figures:
             return None
         luck = beyond_means.trace() / counts.trace()
         deal = min(max((beyond_means.sum() - beyond_means.trace()) / swaps, 0.0), luck)
-        shares = {"strategy": total - luck, "deal": deal, "play": luck - deal}
+        shares = {"skill": total - luck, "luck_of_the_deal": deal, "later_luck": luck - deal}
         return {name: float(part / total) for name, part in shares.items()}
 
     def _games(self, entrant: int) -> int:

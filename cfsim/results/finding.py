@@ -50,6 +50,10 @@ class Finding(Reported, ABC):
     def to_dict(self) -> dict[str, Any]:
         """Give what `--json` prints."""
 
+    def details_dict(self) -> dict[str, Any]:
+        """Give what `--why` adds to that."""
+        return {}
+
     def plot(self, ax: Panels = None) -> Figure:
         """Draw the main figure; or its panels, on your own axes."""
         return finding_report(self).figure(ax)

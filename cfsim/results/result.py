@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from cfsim.arrays import Array
 from cfsim.errors import CfsimError
-from cfsim.files.documents import as_plain
+from cfsim.files.documents import as_json_values, as_plain
 from cfsim.files.values import whole_number
 from cfsim.game.record import Record
 from cfsim.results.figures import Figures
 from cfsim.results.finding import Finding, Panels, finding_report, frame_of
+from cfsim.results.hand_rows import hand_columns
+from cfsim.results.luck import Luck, luck_of
+from cfsim.results.neighbours import SIDES, BesideNeighbours, Side, by_neighbours
 from cfsim.results.play_counts import PlayCounts, play_counts
 from cfsim.results.round_rows import round_columns
 from cfsim.results.sources import Source
@@ -62,6 +65,12 @@ class Result(Finding):
         seat opened it, and its draws, passes and tiles left."""
         return self._whole(self.round_chunks, self.rules.round_count)
 
+    @cached_property
+    def hands(self) -> pd.DataFrame:
+        """A row for each tile dealt: game, round, seat, high, low. Drawn tiles are not in it."""
+        tiles = self.rules.tiles_dealt(self._setup.players)
+        return self._whole(self.hand_chunks, self.rules.round_count * tiles)
+
     def game_chunks(self) -> Iterator[pd.DataFrame]:
         """`games` in pieces, for runs that are too large for one frame."""
         for deals, scores in self._source.scores(self._tally):
@@ -71,6 +80,11 @@ class Result(Finding):
         """`rounds` in pieces."""
         for deals, rounds in self._source.rounds(self._tally):
             yield _frame(self._setup, round_columns(self._setup, deals, rounds))
+
+    def hand_chunks(self) -> Iterator[pd.DataFrame]:
+        """`hands` in pieces."""
+        for columns in hand_columns(self._setup, self.deal_count):
+            yield _frame(self._setup, columns)
 
     def moves(self, columns: ColumnsLike = ()) -> pd.DataFrame:
         """A row for each legal move of each real choice, in the order of play.
@@ -104,10 +118,12 @@ class Result(Finding):
         noted = self._source.moves(self._tally, list(named.values()))
         return (_frame(self._setup, each) for each in move_columns(noted, list(named)))
 
-    def _whole(self, chunks: Callable[[], Iterator[pd.DataFrame]], rounds: int) -> pd.DataFrame:
+    def _whole(
+        self, chunks: Callable[[], Iterator[pd.DataFrame]], rows_a_seat: int
+    ) -> pd.DataFrame:
         import pandas as pd
 
-        count = self.game_count * self._setup.players * rounds
+        count = self.game_count * self._setup.players * rows_a_seat
         if count > MOST_ROWS:
             raise CfsimError(
                 f"That frame would have {count:,} rows, and the limit is {MOST_ROWS:,}. "
@@ -131,8 +147,42 @@ class Result(Finding):
         """Win rate by strategy and seat."""
         return frame_of(self.figures.by_seat(), "strategy", "seat")
 
+    def by_neighbours(self, side: Side | None = None) -> pd.DataFrame:
+        """By strategy, who plays just `before` it and who just `after`: win_rate and margin.
+
+        With a `side`, it is by that neighbour alone. It takes at most the first million games.
+        """
+        if side is not None and side not in SIDES:
+            raise CfsimError(f'There is no side {side!r}. Choose "before" or "after".')
+        sides = SIDES if side is None else [side]
+        return frame_of(self._neighbour_rows(sides), "strategy", *sides)
+
+    def neighbour_figures(self, sides: Sequence[Side]) -> list[BesideNeighbours]:
+        return by_neighbours(self._setup, self._first_scores, sides)
+
+    def _neighbour_rows(self, sides: Sequence[Side]) -> list[dict[str, Any]]:
+        rows = as_plain(self.neighbour_figures(sides))
+        return [row.pop("neighbours") | row for row in rows]
+
+    def luck(self) -> pd.DataFrame:
+        """By strategy: skill_share and games_to_lead, each with `_low` and `_high`.
+
+        skill_share: the share of its margin's variance that is due to who sat there.
+        games_to_lead: after so many games it is 95% likely to have the lowest total score. It is
+        infinite for any but the best.
+        """
+        return frame_of(self.luck_figures, "strategy")
+
+    @cached_property
+    def luck_figures(self) -> list[Luck]:
+        return luck_of(self.figures, self._first_scores)
+
+    @cached_property
+    def _first_scores(self) -> Array:
+        return self._source.first_scores(self._tally)
+
     def variance_shares(self) -> dict[str, float] | None:
-        """How much of a game's margin is the `strategy`, the `deal` and the `play`."""
+        """Divide the variance of a margin into `skill`, `luck_of_the_deal` and `later_luck`."""
         return self.figures.variance_shares()
 
     def replay(self, game: int | str, strategies: Strategies | None = None) -> Record:
@@ -167,6 +217,13 @@ class Result(Finding):
             "by_seat": as_plain(self.figures.by_seat()),
             "variance_shares": self.variance_shares(),
         }
+
+    def details_dict(self) -> dict[str, Any]:
+        details = {
+            "luck": as_plain(self.luck_figures),
+            "by_neighbours": self._neighbour_rows(SIDES),
+        }
+        return dict(as_json_values(details))
 
 
 def _frame(setup: Setup, columns: dict[str, Array]) -> pd.DataFrame:

@@ -24,6 +24,8 @@ from cfsim.strategies.lookup import Strategies
 
 _QUICK_HANDS_FOR_A_MEAN = 100_000  # a game has a hand for each seat
 _SLOW_HANDS_FOR_A_MEAN = 200
+_GAMES_AT_HAND = 1_000_000
+_SLOW_GAMES_AGAIN = 10_000
 _CHANGED = (
     "Playing the deals again gave other games: a strategy, or a value that it reads, has changed "
     "since the run. Restore it, or run again."
@@ -60,6 +62,18 @@ class Source:
 
     def rounds(self, tally: Tally) -> Iterator[tuple[range, Array]]:
         return ((batch.deals, batch.rounds) for batch in self._batches(tally, Detail.ROUNDS))
+
+    def first_scores(self, tally: Tally) -> Array:
+        """Give the scores of all the deals, or of the first very many."""
+        is_at_hand = self._store or self.kept or self.backend().is_quick
+        games = _GAMES_AT_HAND if is_at_hand else _SLOW_GAMES_AGAIN
+        deals = min(tally.deals, self.setup.deals_for(games))
+        parts = []
+        for part, scores in self.scores(tally):
+            parts.append(scores.astype(np.int32))
+            if part.stop >= deals:
+                break
+        return np.concatenate(parts, axis=-1)[..., :deals]
 
     def first_rounds(self, tally: Tally) -> Array | None:
         """Give the rounds of enough deals for a mean, or None if their code was not given."""

@@ -11,7 +11,7 @@ from cfsim.runs.match import Match
 from cfsim.runs.repeating import Conduct, conduct_of
 from cfsim.simd.target import is_jit_disabled
 from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.batch import BatchStrategy
+from cfsim.strategies.failures import rows_depend_on_each_other
 from cfsim.strategies.ways import Way
 from cfsim.words import listed
 
@@ -27,7 +27,8 @@ def backend_for(match: Match, *, python: bool = False, tell: Tell = notice_once)
     engine = _side_by_side if isinstance(backend, EngineBackend) else None
     conduct = conduct_of(match, suspects, engine)
     if "python" not in backend.ways:
-        _require_independent_rows(suspects, conduct)
+        if conduct.needs_whole_games:
+            raise rows_depend_on_each_other(suspects)
     elif backend.spreads_over is not None:
         reason = _why_one_at_a_time(suspects, conduct)
         if reason:
@@ -70,12 +71,6 @@ def _quickest(match: Match, tell: Tell) -> Backend:
     if any(way.policy is None for way in ways):  # it searches, and the game is little of its time
         return ReadableBackend(match, may_spread=True)
     return EngineBackend(match, ways)
-
-
-def _require_independent_rows(suspects: Sequence[BaseStrategy], conduct: Conduct) -> None:
-    for suspect in suspects:
-        if conduct.needs_whole_games and isinstance(suspect, BatchStrategy):
-            raise suspect.rows_depend_on_each_other()
 
 
 def _why_one_at_a_time(suspects: Sequence[BaseStrategy], conduct: Conduct) -> str | None:

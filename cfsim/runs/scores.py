@@ -26,6 +26,11 @@ def seat_entrants(setup: Setup, deals: range) -> Array:
     return setup.entrants_at(deals)[(seats[:, None] + seats) % setup.players]
 
 
+def by_place(by_seat: Array) -> Array:
+    """Turn an array by rotation, seat and deal into one by rotation, place and deal."""
+    return np.stack([np.roll(games, rotation, axis=0) for rotation, games in enumerate(by_seat)])
+
+
 def win_units(setup: Setup, scores: Array) -> Array:
     """Share each game's win out, in `setup.win_unit`s. The axes are rotation, seat and deal."""
     is_lowest = scores == scores.min(axis=1, keepdims=True)

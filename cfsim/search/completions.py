@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from cfsim.game import chance
 from cfsim.game.board_counts import feet_on_table, fewest_on_table
-from cfsim.game.openings import has_schedule
+from cfsim.game.openings import is_opening_fixed
 from cfsim.game.position import Position
 from cfsim.game.tiles import Tile
 from cfsim.game.view import View
@@ -79,7 +79,7 @@ def _forgotten_doubles(view: View, forgotten: int, doubles: int, plain: int) -> 
 
 
 def _likely_opening(view: View, doubles: Sequence[Tile]) -> Tile | None:
-    if isinstance(view, Position) and view.has_round and has_schedule(view.rules):
+    if isinstance(view, Position) and view.has_round and is_opening_fixed(view.rules):
         return view.opening_doubles[-1]
     return doubles[-1] if doubles else None
 

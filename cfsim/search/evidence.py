@@ -12,7 +12,7 @@ from functools import lru_cache
 from cfsim.errors import CfsimError
 from cfsim.game.board_counts import unexplained_ends
 from cfsim.game.events import Event
-from cfsim.game.openings import opening_doubles
+from cfsim.game.openings import passed_over
 from cfsim.game.rules import Rules, can_draw, ranking
 from cfsim.game.tiles import Tile
 from cfsim.game.view import View
@@ -102,7 +102,7 @@ def _seat_slots(view: View, seat: int, habit: Habit | None, unseen: int) -> list
     opened_with = 0
     for event in reversed(view.events):
         if event.action == "play" and event.on is None:
-            could_hold &= ~_passed_over(view, event)
+            could_hold &= ~_passed_over(view)
         if event.seat == seat:
             fitting = _showing(rules, event.playable)
             seen = _ANY_TILE if event.tile is None else 1 << ranking(rules)(event.tile)
@@ -142,12 +142,11 @@ def _drawable(view: View, draw: Event, following: Event | None, yard: int, fitti
     return fitting if rules.draw == "until-fits" and can_draw(rules, yard) else _ANY_TILE
 
 
-def _passed_over(view: View, opening: Event) -> int:
+def _passed_over(view: View) -> int:
     """Give the doubles that would have opened the round instead, had anybody held them."""
-    assert opening.tile is not None
     was_drawn_for = view.events[0].action == "draw"
-    others = set(opening_doubles(view.rules, view.opening_doubles[:-1])) - {opening.tile}
-    return _bits(view.rules, (tile for tile in others if was_drawn_for or tile > opening.tile))
+    doubles = passed_over(view.rules, view.opening_doubles, was_drawn_for=was_drawn_for)
+    return _bits(view.rules, doubles)
 
 
 def _ruled_out_by(rules: Rules, habit: Habit, play: Event) -> int:

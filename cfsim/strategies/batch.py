@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cfsim.arrays import Array
-from cfsim.errors import CfsimError, StrategyError, suggestion
+from cfsim.errors import CfsimError, suggestion
 from cfsim.features import FEATURES
 from cfsim.files.values import plain_name
 from cfsim.game.rules import Rules
@@ -20,6 +20,7 @@ from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.strategies.base import Player
 from cfsim.strategies.defined import BadAnswerError, DefinedStrategy, innermost, same_object
+from cfsim.strategies.failures import rows_depend_on_each_other
 from cfsim.strategies.survey import Survey, survey_of
 from cfsim.strategies.ways import Obstacle, Way
 
@@ -137,7 +138,7 @@ class BatchStrategy(DefinedStrategy):
     def _answer(
         self, columns: MoveMeasures, calls: Iterator[int], questions: Sequence[tuple[Turn, Array]]
     ) -> None:
-        from cfsim.engine.stepping import blaming
+        from cfsim.engine.stepping import answer_in_order, blaming
 
         parts = [columns.of(*question) for question in questions]
         counts = np.concatenate([part.counts for part in parts])
@@ -149,11 +150,7 @@ class BatchStrategy(DefinedStrategy):
         stride = _EARLY_STRIDE if call < _EARLY_CALLS else _LATER_STRIDE
         if call % stride == 0:
             self._check_alone(questions[0], rows, counts, best)
-        moves = np.concatenate([part.moves for part in parts])[best]
-        done = 0
-        for turn, lanes in questions:
-            turn.answer(lanes, moves[done : done + len(lanes)])
-            done += len(lanes)
+        answer_in_order(questions, np.concatenate([part.moves for part in parts])[best])
 
     def _check_alone(
         self, question: tuple[Turn, Array], rows: Array, counts: Array, best: Array
@@ -173,13 +170,7 @@ class BatchStrategy(DefinedStrategy):
             gap = abs(values[alone] - values[among_many])
             is_rounding = 0 < gap <= _ROUNDING * np.abs(values).max()
             if alone != among_many and not is_rounding:
-                raise self.rows_depend_on_each_other()
-
-    def rows_depend_on_each_other(self) -> StrategyError:
-        return StrategyError(
-            f"{self.label} chose otherwise for a position alone than among many, so its games "
-            "could not be replayed. Make each row's value depend on that row only."
-        )
+                raise rows_depend_on_each_other([self])
 
     def _best(self, rows: Array, counts: Array) -> Array:
         """Find the best row of each position: the first, among equals."""

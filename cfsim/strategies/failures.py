@@ -2,7 +2,8 @@
 
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from types import FrameType
@@ -12,8 +13,9 @@ from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.defined import BadAnswerError
+from cfsim.words import listed
 
-_CALLERS = ("cfsim.strategies", "cfsim.compiler.measures")  # the modules that call users' code
+_CALLERS = "cfsim.strategies", "cfsim.compiler.measures", "cfsim.envs"  # of users' code
 _NOT_USERS = sys.stdlib_module_names | {"cfsim", "numpy", "cloudpickle", "tomlkit"}
 
 
@@ -40,6 +42,28 @@ def what_failed(
         cause += f". {suggestion(error.name or '', names)}"
     position = "" if view is None else f"\n  position: {view}"
     return f"{strategy.label} failed {when} ({_line(strategy, error)}): {cause}{position}"
+
+
+def rows_depend_on_each_other(suspects: Sequence[BaseStrategy]) -> StrategyError:
+    who = listed([suspect.label for suspect in suspects], "or")
+    return StrategyError(
+        f"{who} chose otherwise for a position alone than among many, so its games could not be "
+        "replayed. Make each row's value depend on that row only."
+    )
+
+
+@contextmanager
+def naming_failures(strategies: Sequence[BaseStrategy | None], when: str) -> Iterator[None]:
+    """Say which strategy failed on the engine. They are in the order of its policies."""
+    from cfsim.engine.stepping import AnswerError
+
+    try:
+        yield
+    except AnswerError as error:
+        cause = error.__cause__ or error
+        failed = strategies[error.policy]
+        assert failed is not None
+        raise StrategyError(what_failed(failed, cause, when)) from cause
 
 
 def _line(strategy: BaseStrategy, error: BaseException) -> str:

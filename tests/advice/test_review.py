@@ -57,6 +57,19 @@ def test_a_sheet_gives_the_views_that_its_writer_had(table, seed):
     assert [known(k, view, move) for k, _, view, move in laid] == [known(*each) for each in real]
 
 
+def test_a_sheet_that_opens_on_the_next_double_down_is_placed_in_its_game():
+    sheet = "players: me, you\nrule: opening=next-lower, hand_size=3\n{}hand: {} 5-1 4-1\nyou 5-5"
+
+    def round_of(heading, double):
+        return Sheet(sheet.format(heading, double), "it").own_turn().round
+
+    assert round_of("", "2-2") == 0
+    assert round_of("== The 6-6 round ==\n", "8-8") == 3
+    assert round_of("scores: 40, 90\n", "8-8") == 4
+    with pytest.raises(cfsim.CfsimError, match="Your 8-8 would have opened the 9-9 round"):
+        round_of("", "8-8")
+
+
 def test_a_sheet_reads_as_people_type_it():
     assert Sheet(AS_TYPED, "it").own_turn() == Sheet(SHEET, "it").own_turn()
 

@@ -9,8 +9,10 @@ import sys
 from pathlib import Path
 
 import pytest
+import typer.main
 
 import cfsim
+from cfsim.cli.main import app
 
 RUN = "run --strategies greedy,doubles-first"
 
@@ -238,3 +240,13 @@ def test_why_draws_the_breakdown(cli, folder):
     cli(f"{RUN} --games 100 --out kept --why --plot run.svg")
     cli("show kept --why --plot show.svg")
     assert all("Points by cause" in (folder / f"{n}.svg").read_text() for n in ("run", "show"))
+
+
+def test_an_option_means_the_same_in_every_command_and_each_has_an_example():
+    meanings = {}
+    for name, command in typer.main.get_command(app).commands.items():
+        assert f"For example: cfsim {name}" in command.help
+        for parameter in command.params:
+            if parameter.opts[0].startswith("--"):
+                first_sentence = parameter.help.split(". ")[0].rstrip(".")
+                assert meanings.setdefault(parameter.opts[0], first_sentence) == first_sentence

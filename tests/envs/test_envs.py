@@ -5,7 +5,7 @@ import tomllib
 import numpy as np
 import pytest
 from gymnasium.wrappers import vector
-from helpers import ROOT
+from helpers import ROOT, fast_and_plain
 from pettingzoo import test as pettingzoo
 
 import cfsim
@@ -205,3 +205,110 @@ def test_a_missing_extra_gets_a_command_that_needs_no_clone(monkeypatch):
     assert all(
         list(modules.values()) == declared[extra] for extra, modules in extras.EXTRAS.items()
     )
+
+
+def matrix_policy(players, rules, seen=None):
+    """A policy with random weights, which uses every number that it is shown."""
+    env = cfsim.envs.vector_env(1, f"greedy*{players - 1}", rules)
+    shape = *env.single_observation_space.shape, env.single_action_space.n
+    weights = np.random.default_rng(1).integers(-9, 10, shape).astype(np.float32)
+
+    def policy(observations, masks):
+        if seen is not None:
+            seen.append(observations)
+        return np.where(masks, observations @ weights, -np.inf).argmax(axis=1)
+
+    return policy
+
+
+@pytest.mark.parametrize("sees_scores", [False, True])
+def test_a_policy_plays_the_same_games_in_batches_as_one_view_at_a_time(sees_scores):
+    player = cfsim.envs.as_strategy(matrix_policy(3, "quick"), name="mine", sees_scores=sees_scores)
+    fast, plain = fast_and_plain([player, "greedy*2"], 12, seed=1, rules="quick")
+    assert fast.rounds.equals(plain.rounds)
+    assert (
+        fast.to_dict()["strategies"][0] | {"name": "mine", "way": "batch"}
+        == (fast.to_dict()["strategies"][0])
+    )
+
+
+def test_a_policy_sees_no_scores_as_in_training_and_always_as_many_rows():
+    seen = []
+    player = cfsim.envs.as_strategy(matrix_policy(2, "quick", seen))
+    game = cfsim.Game(2, seed=1, rules="quick")
+    while game.round < 2:
+        game.play(player.choose(game.view()))
+    assert len({each.shape for each in seen}) == 1
+    assert not np.concatenate(seen)[:, -3:].any()
+
+
+@pytest.mark.parametrize(
+    ("policy", "cause"),
+    [
+        (lambda seen, masks: masks.argmin(axis=1), "its mask forbids"),
+        (lambda seen, masks: (masks.argmax(axis=1), None), "only the actions"),
+        (lambda seen, masks: seen, "one whole number for each row"),
+    ],
+)
+def test_a_policys_wrong_answer_is_named(policy, cause):
+    player = cfsim.envs.as_strategy(policy)
+    with pytest.raises(cfsim.StrategyError, match=cause):
+        cfsim.simulate([player, "greedy"], 4, rules="quick")
+    with pytest.raises(cfsim.StrategyError, match=cause):
+        cfsim.envs.vector_env(32, player, "quick").reset(seed=1)
+
+
+def test_a_policy_is_the_same_opponent_as_the_strategy_that_it_copies():
+    def last_action(view, move):
+        return move.covers * 7 + move.shows
+
+    def policy(observations, masks):
+        return masks.shape[1] - 1 - masks[:, ::-1].argmax(axis=1)
+
+    found = []
+    for opponent in last_action, cfsim.envs.as_strategy(policy):
+        env = cfsim.envs.vector_env(300, [opponent, opponent], "quick")
+        found.append(steps(env, env.reset(seed=1)[1], 12)[0])
+    np.testing.assert_equal(*found)
+
+
+class Counting:
+    """It has memory, and reads the round's history."""
+
+    def __init__(self):
+        self.turns = 0
+
+    def choose(self, view):
+        self.turns += 1
+        assert self.turns <= len(view.events)  # so it is made afresh for each episode
+        return view.moves[self.turns % len(view.moves)]
+
+
+def test_a_class_with_memory_is_an_opponent_too():
+    env = cfsim.envs.vector_env(6, Counting, "quick")
+    _, info = steps(env, env.reset(seed=1)[1], 3)
+    twin = pickle.loads(pickle.dumps(env))
+    found, _ = steps(env, info, 30)
+    np.testing.assert_equal(steps(twin, info, 30)[0], found)
+    assert all(env.observation_space.contains(seen) for seen, *_ in found)
+    assert any(rewards[ended].any() for _, rewards, ended, _ in found)
+    assert not any(rewards[~ended].any() for _, rewards, ended, _ in found)
+
+
+@pytest.mark.slow
+def test_episodes_pay_alike_on_the_engine_and_on_the_readable_game():
+    class InPython:
+        turns = 0
+
+        def choose(self, view):
+            self.turns += 1
+            return view.moves[0]
+
+    means = []
+    for opponent in "greedy", InPython:
+        env = cfsim.envs.vector_env(200, opponent, "quick")
+        found, _ = steps(env, env.reset(seed=1)[1], 100)
+        paid = np.concatenate([rewards[ended] for _, rewards, ended, _ in found])
+        means.append((paid.mean(), paid.std() / len(paid) ** 0.5))
+    (fast, error), (plain, _) = means
+    assert abs(fast - plain) < 4 * error

@@ -111,9 +111,11 @@ def test_the_breakdown_agrees_with_the_rounds(result):
 
 def test_variance_is_all_the_deal_between_twins_and_mostly_skill_in_a_rout():
     twins = cfsim.simulate(["greedy", lambda view, move: move.cost], 2000, seed=1)
-    assert twins.variance_shares() == pytest.approx({"strategy": 0, "deal": 1, "play": 0})
+    assert twins.variance_shares() == pytest.approx(
+        {"skill": 0, "luck_of_the_deal": 1, "later_luck": 0}
+    )
     rout = cfsim.simulate("random,greedy", 2000, seed=1).variance_shares()
-    assert rout["strategy"] > 0.8
+    assert rout["skill"] > 0.8
     assert sum(rout.values()) == pytest.approx(1)
 
 

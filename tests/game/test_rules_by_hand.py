@@ -141,10 +141,26 @@ def test_a_double_that_is_set_aside_is_laid_by_nobody():
 
 def test_highest_held_passes_over_used_doubles_until_the_turn_of_the_game():
     rules = cfsim.Rules(set=6, opening="highest-held", rounds="down-and-up")
-    assert opening_doubles(rules, tiles("6-6 2-2 5-5 0-0 1-1")) == tiles("3-3 4-4")
+    assert opening_doubles(rules, tiles("6-6 2-2 5-5 0-0 1-1")) == tiles("4-4 3-3")
     assert len(opening_doubles(rules, tiles("6-6 2-2 5-5 0-0 1-1 3-3 4-4"))) == 7
-    round_ = opened("6-6 3-3 4-1 | 4-4 2-1", double="3-3 4-4", opening="highest-held")
+    round_ = opened("6-6 3-3 4-1 | 4-4 2-1", double="4-4 3-3", opening="highest-held")
     assert history(round_) == ["seat 1 opens with 4-4"]
+
+
+@pytest.mark.parametrize(
+    ("hands", "happens"),
+    [
+        ("6-6 4-1 | 4-4 3-3", ["seat 1 opens with 4-4"]),
+        ("6-6 1-1 | 2-2 5-5", ["seat 1 opens with 2-2"]),
+        ("5-5 4-1 | 6-6 2-1", ["seat 1 opens with 6-6"]),
+        ("5-1 4-1 | 6-1 2-1", ["seat 0 draws 3-1", "seat 1 draws 0-0", "seat 1 opens with 0-0"]),
+    ],
+)
+def test_the_next_double_down_opens_the_round_of_four(hands, happens):
+    rules = cfsim.Rules(set=6, opening="next-lower")
+    doubles = opening_doubles(rules, tiles("5-5 5-5"))  # whichever opened the two rounds before
+    round_ = opened(hands, "3-1 0-0 4-0", " ".join(map(str, doubles)), set=6, opening="next-lower")
+    assert history(round_)[: len(happens)] == happens
 
 
 def test_until_fits_and_a_drawn_tile_that_waits():

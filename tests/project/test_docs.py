@@ -4,14 +4,14 @@ import re
 import shlex
 
 import pytest
-from helpers import ROOT
+from helpers import ROOT, typed
 
 import cfsim
 from cfsim.game.presets import PRESETS
 from cfsim.game.rules import SETTINGS
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(python|sh|toml|text)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(python|sh|toml|text|output)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def text_of(page):
@@ -26,19 +26,32 @@ WITH_EXAMPLES = [
 
 
 @pytest.mark.parametrize("path", WITH_EXAMPLES)
-def test_examples_run(path, cli, folder):
-    """A block that starts with a comment naming a file is that file."""
+def test_examples_run(path, cli, folder, capsys, monkeypatch):
+    """A block that starts with a comment naming a file is that file.
+
+    An `output` block is what the block before it prints, with ... for lines that are left out.
+    """
     names = {"__name__": "example"}
+    printed = ""
     for language, code in BLOCK.findall(text_of(path)):
-        if named := re.match(r"# (\w+\.\w+)\n", code):
+        named = re.match(r"# (\w+\.\w+)\n", code)
+        if named:
             (folder / named[1]).write_text(code, encoding="utf-8")
+        elif language == "output":
+            for part in re.split(r"^\.\.\.\n", code, flags=re.MULTILINE):
+                assert part in re.sub(" +\n", "\n", printed)
         elif language == "python":
-            (file := folder / f"example_{len(code)}.py").write_text(code, encoding="utf-8")
+            file = folder / f"example_{len(code)}.py"
+            file.write_text(code, encoding="utf-8")
             exec(compile(code, file, "exec"), names)
+            printed = capsys.readouterr().out
         elif language == "sh":
-            for line in re.findall(r"^cfsim (.*)", code, re.MULTILINE):
+            printed = ""
+            for given, line in re.findall(r"^(?:echo '(.*)' \| )?cfsim (.*)", code, re.MULTILINE):
+                typed(monkeypatch, given)
                 ran = cli("", *shlex.split(line))
                 assert ran.status == 0, (line, ran.err)
+                printed += ran.out
 
 
 @pytest.mark.parametrize("path", [*PAGES, ROOT / "results" / "README.md"], ids=lambda p: p.name)

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.path import Path
 
 import cfsim
+from cfsim.reports import style
 from cfsim.reports.arranging import arrange
 from cfsim.reports.dominoes import _pips
 
@@ -131,3 +132,21 @@ def test_undecided_cells_have_no_colour():
 def test_the_compare_plot_is_scaled_to_its_answer():
     found = cfsim.compare("greedy", "greedy", seed=1)
     assert max(map(abs, found.plot().axes[0].get_ylim())) < 0.03
+
+
+def test_long_names_that_are_alike_are_told_apart():
+    names = [f"{'x' * 60}:weight={k}:{'y' * 60}" for k in range(2)] + ["a:b=1", "a:b=2"]
+    assert len(set(style.labels(names))) == 4
+
+
+def test_figures_on_a_users_axes_keep_their_titles_to_themselves():
+    figure = Figure((10, 4), layout="constrained")
+    left, right = figure.subplots(1, 2)
+    long = cfsim.find_strategy("greedy").as_new("a_strategy_with_a_very_long_name" * 2, "x")
+    cfsim.compare(long, "random", seed=1, rules="quick").plot(left)
+    cfsim.simulate("greedy,random", 100, seed=1, rules="quick").plot(right)
+    figure.draw_without_rendering()
+    titles = [ax._left_title.get_window_extent() for ax in (left, right)]
+    assert not titles[0].overlaps(titles[1])
+    assert not figure.get_suptitle()
+    assert "an even share" in [text.get_text() for text in right.texts]

@@ -48,14 +48,14 @@ def table_card(view: View, move: Move) -> tuple[int, ...]:
 
 @built_in
 def easy(view: View, move: Move) -> tuple[bool, float]:
-    """The lowest rung of the ladder: any double if it can, else any move."""
+    """An easy opponent: any double if it can, else any move."""
     return move.is_double, view.random()
 
 
 @built_in
 def medium(view: View, move: Move) -> object:
-    """The middle rung of the ladder: it plays as rule-card does."""
+    """A middling opponent: it plays as rule-card does."""
     return rule_card(view, move)
 
 
-hard = marked(Expert("hard", "The rung of the ladder above medium: it plays as expert does."))
+hard = marked(Expert("hard", "A hard opponent: it plays as expert does."))
