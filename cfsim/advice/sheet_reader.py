@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 
 from cfsim.advice.sheet_rounds import SheetRound
 from cfsim.errors import CfsimError
-from cfsim.game.openings import scheduled_round
 from cfsim.game.record import Decision
 from cfsim.game.rules import SETS, Rules
 from cfsim.game.tiles import KEEP, Tile
@@ -41,7 +40,7 @@ class SheetReader:
         self._rule_changes: list[str] = []
         self._totals: list[int] = []
         self._moves = 0
-        self._first_double: Tile | None = None  # that of the first round, if a heading names it
+        self._named_double: Tile | None = None  # that of the next round to open, from a heading
         self._may_have_title = may_have_title
         self._titles_left = _MOST_TITLES if may_have_title else 0
         self._has_begun = False  # whether the players and the rules are settled
@@ -55,8 +54,9 @@ class SheetReader:
         problems = []
         for number, line in lines:
             try:
+                moves_before = self._moves
                 self._take_in(scoresheets.without_comment(line, self.names))
-                self.line_of_move.setdefault(self._moves, number)
+                self.line_of_move |= dict.fromkeys(range(moves_before + 1, self._moves + 1), number)
                 if checks_deals:
                     self._require_a_deal()
             except CfsimError as error:
@@ -74,9 +74,11 @@ class SheetReader:
             )
 
     def _take_in(self, line: str) -> None:
-        if not self.rounds:
-            named = scoresheets.double_in_round_heading(line, self.names)
-            self._first_double = named or self._first_double
+        named = scoresheets.double_in_round_heading(line, self.names)
+        if named and self.rounds and self.rounds[-1].opening is None:
+            self.rounds[-1].named_double = named
+        elif named:
+            self._named_double = named
         line = scoresheets.without_round_heading(line, self.names)
         if not line:
             return
@@ -157,16 +159,14 @@ class SheetReader:
         totals = tuple(self._totals or [0] * len(self.names))
         self._totals = []
         tiles = parse_tiles(hand, self.rules.set)
-        number = self._next_number()
-        self.rounds.append(
-            SheetRound(self.rules, self.names, self.me, tiles, earlier, totals, number)
-        )
+        round_ = SheetRound(self.rules, self.names, self.me, tiles, earlier, totals, self._next())
+        round_.named_double = self._named_double
+        self._named_double = None
+        self.rounds.append(round_)
         self._is_lost = False
 
-    def _next_number(self) -> int | None:
-        """Give the next round's number, if the round before it or a heading tells."""
+    def _next(self) -> int | None:
+        """Give the number of the round after the last, if the sheet has a last."""
         if self.rounds and self.rounds[-1].opening is not None:
             return (self.rounds[-1].view().round + 1) % self.rules.round_count
-        if self._first_double in self.rules.tiles and self._first_double is not None:
-            return scheduled_round(self.rules, self._first_double)
         return None

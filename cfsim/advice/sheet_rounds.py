@@ -11,6 +11,7 @@ from cfsim.game.openings import (
     has_schedule,
     is_opening_fixed,
     passed_over,
+    round_double,
     scheduled_double,
     scheduled_doubles,
     scheduled_round,
@@ -25,12 +26,14 @@ from cfsim.notation.tiles import refuse_repeats
 from cfsim.search.evidence import slots_of
 from cfsim.words import counted, listed
 
+_NAME_THE_ROUND = "Name the round above its hand, as in: the 5-5 round."
+
 
 class SheetRound:
     """The round so far. Each deed is checked against all that the writer could see.
 
     `me` is the writer's seat, and `earlier` the opening doubles of the sheet's rounds before this.
-    `told_number` is the round's number, if the sheet shows it by anything but the opening double.
+    `next_number` is that of the round after the one before this, if the sheet has one.
     """
 
     def __init__(
@@ -41,7 +44,7 @@ class SheetRound:
         hand: Sequence[Tile],
         earlier: Sequence[Tile],
         totals: tuple[int, ...],
-        told_number: int | None,
+        next_number: int | None,
     ) -> None:
         players = len(names)
         refuse_repeats(hand)
@@ -52,12 +55,14 @@ class SheetRound:
                 f"{size} each. Check it, or give --rule hand_size={len(hand)}."
             )
         self.totals = totals
+        self.named_double: Tile | None = None
+        """The double that a heading above the round names."""
         self._rules = rules
         self._names = names
         self._me = me
         self._hand = list(hand)
         self._earlier = earlier
-        self._told_number = told_number
+        self._next_number = next_number
         self._board = Board.empty(rules)
         self._events: list[Event] = []
         self._played: list[Tile] = []
@@ -72,6 +77,12 @@ class SheetRound:
     def opening(self) -> Tile | None:
         """The opening double, once it is down."""
         return self._played[0] if self._played else None
+
+    @property
+    def double(self) -> Tile:
+        """The double that the round is named after. It must have opened."""
+        number, openings = self._number_and_openings()
+        return round_double(self._rules, number, openings[-1])
 
     def view(self) -> View:
         """Give what the writer knows now. The round must have opened."""
@@ -96,17 +107,28 @@ class SheetRound:
         """Tell which round this is. A sheet may start in mid-game."""
         rules = self._rules
         opening = self._played[0]
-        is_on_way_up = rules.rounds == "down-and-up" and DOUBLE_BLANK in self._earlier
-        number = scheduled_round(rules, opening, is_on_way_up=is_on_way_up)
-        if self._is_double_in_doubt and self._told_number is not None:
-            number = self._told_number
-        elif self._is_double_in_doubt and not any(self.totals):
-            number = 0
+        number = self._number_as_told() if self._is_double_in_doubt else self._number_of(opening)
         scheduled = scheduled_doubles(rules, number)
         if has_schedule(rules):
             return number, (*scheduled, opening)
         used = {*scheduled, *self._earlier} - {opening}
         return len(self._earlier), (*used, opening)
+
+    def _number_of(self, double: Tile) -> int:
+        is_on_way_up = self._rules.rounds == "down-and-up" and DOUBLE_BLANK in self._earlier
+        return scheduled_round(self._rules, double, is_on_way_up=is_on_way_up)
+
+    def _number_as_told(self) -> int:
+        """Go by the round before, unless a heading shows that some were left out."""
+        named = self.named_double if self.named_double in self._rules.tiles else None
+        if self._next_number is None:
+            return 0 if named is None else self._number_of(named)
+        if named is None or named in (
+            self.opening,
+            scheduled_double(self._rules, self._next_number),
+        ):
+            return self._next_number
+        return self._number_of(named)
 
     @property
     def _is_double_in_doubt(self) -> bool:
@@ -148,9 +170,17 @@ class SheetRound:
             )
         self._take(seat, double)
         if self._is_double_in_doubt:
+            self._require_a_known_round()
             self._require_no_earlier_double()
         self._note(Event(seat, "play", double))
         self._mover = None if seat is None else self._after(seat)
+
+    def _require_a_known_round(self) -> None:
+        if any(self.totals) and self._next_number is None and self.named_double is None:
+            raise CfsimError(
+                f"The scores show that the game is under way, and {self.opening} may open any "
+                f"round. {_NAME_THE_ROUND}"
+            )
 
     def _require_no_earlier_double(self) -> None:
         number, openings = self._number_and_openings()
@@ -158,8 +188,7 @@ class SheetRound:
             if double in self._hand:
                 raise CfsimError(
                     f"Your {double} would have opened the {scheduled_double(self._rules, number)} "
-                    "round. If the sheet starts later in the game, name its first round above the "
-                    "hand, as in: the 5-5 round."
+                    f"round. Is this a later one? {_NAME_THE_ROUND}"
                 )
 
     def view_if_kept(self, seat: int, deed: Deed) -> View | None:
@@ -215,7 +244,7 @@ class SheetRound:
         while self._mover is not None and self._mover != seat and not self._is_over:
             if self._can_draw or (self._mover == self._me and self._own_moves):
                 raise CfsimError(
-                    f"It is {self._names[self._mover]}'s turn, and not {self._names[seat]}'s. "
+                    f"The next to play is {self._names[self._mover]}, and not {self._names[seat]}. "
                     "Add the missing line, or check the order of the players."
                 )
             self._pass(self._mover)

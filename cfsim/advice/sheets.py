@@ -73,8 +73,13 @@ class Sheet:
 
     @property
     def openings(self) -> list[Tile]:
-        """The double of each round."""
+        """The double that opened each round."""
         return [round_.opening for round_ in self._rounds if round_.opening is not None]
+
+    @property
+    def round_doubles(self) -> list[Tile]:
+        """The double that each round is named after."""
+        return [round_.double for round_ in self._rounds if round_.opening is not None]
 
     def as_record(self) -> Record:
         """Make a record of the game, with made-up hidden tiles and no scores."""

@@ -142,7 +142,8 @@ class TerminalGame:
         while self._round_told < len(rounds):
             round_ = rounds[self._round_told]
             if not self._events_told:
-                _say(f"\n== {narration.round_title(round_)} ==")
+                double = self.record().round_doubles[self._round_told]
+                _say(f"\n== {narration.round_title(double)} ==")
             for event in round_.events[self._events_told :]:
                 is_hidden = event.action == "draw" and event.seat != 0
                 line = narration.told(

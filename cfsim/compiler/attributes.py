@@ -187,8 +187,8 @@ def _pure_method(owner: Value, name: str) -> Native:
 
 def changes_outside() -> RefusalError:
     return RefusalError(
-        "changing something that the function did not make",
-        "Change a copy, made with list(...) or dict(...). Memory, in a class, cannot compile.",
+        "a change that outlasts the turn",
+        "A strategy with memory always plays as Python. If this needs none, change a copy.",
     )
 
 

@@ -40,6 +40,7 @@ class PolicyStrategy(DefinedStrategy):
 
     skips_forced_moves = True
     adds_to_definition = True
+    instead_of_chance = "Have it take its likeliest action, as with deterministic=True."
 
     def __init__(self, policy: LearnersPolicy, name: str | None, sees_scores: bool) -> None:
         if not callable(policy):
@@ -91,8 +92,17 @@ class PolicyStrategy(DefinedStrategy):
         for first in range(0, len(seen), ROWS_A_CALL):
             count = min(len(seen) - first, ROWS_A_CALL)
             rows = first + np.arange(ROWS_A_CALL) % count
-            found.append(_checked(self._policy(seen[rows], masks[rows]), masks[rows])[:count])
+            found.append(_checked(self._asked(seen[rows], masks[rows]), masks[rows])[:count])
         return np.concatenate(found)
+
+    def _asked(self, seen: Array, masks: Array) -> ArrayLike:
+        try:
+            return self._policy(seen, masks)
+        except (ValueError, RuntimeError) as error:  # as numpy and torch say that shapes differ
+            raise BadAnswerError(
+                f"{type(error).__name__}: {error}. An observation has {seen.shape[1]} numbers "
+                "here: seat it with the set and the number of players that it learnt on"
+            ).with_traceback(error.__traceback__) from error
 
 
 def _checked(answer: ArrayLike, masks: Array) -> Array:

@@ -22,6 +22,11 @@ def scheduled_double(rules: Rules, round_number: int) -> Tile:
     return Tile(number, number)
 
 
+def round_double(rules: Rules, round_number: int, opening: Tile) -> Tile:
+    """Give the double that a round is named after, though another may have opened it."""
+    return scheduled_double(rules, round_number) if has_schedule(rules) else opening
+
+
 def scheduled_doubles(rules: Rules, rounds: int) -> tuple[Tile, ...]:
     """Give the doubles of the first so many rounds."""
     return tuple(scheduled_double(rules, number) for number in range(rounds))

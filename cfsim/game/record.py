@@ -14,6 +14,7 @@ from cfsim.files.writing import writable, write_whole
 from cfsim.game import chance
 from cfsim.game.board import Board
 from cfsim.game.events import RoundRecord, events_seen_by
+from cfsim.game.openings import round_double
 from cfsim.game.replay import Holdings, replay_with_hands
 from cfsim.game.round import move_of
 from cfsim.game.rules import Rules, dearest_first
@@ -46,8 +47,13 @@ class Record:
 
     @property
     def openings(self) -> list[Tile]:
-        """The double of each round."""
+        """The double that opened each round."""
         return [round_.opening for round_ in self.rounds]
+
+    @property
+    def round_doubles(self) -> list[Tile]:
+        """The double that each round is named after."""
+        return [round_double(self.rules, *numbered) for numbered in enumerate(self.openings)]
 
     def points_by_round(self) -> list[tuple[int, ...] | None]:
         """Give each round's points, or None while it is unfinished."""

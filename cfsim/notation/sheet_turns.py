@@ -12,6 +12,7 @@ from cfsim.notation.sheet_players import WORD, player_of, seats_named
 from cfsim.notation.tiles import is_number_word, parse_numbers, parse_tiles
 
 _BEFORE_REMARK = re.compile(r" [-—]++ |[(,;!]")
+_WORDS_AFTER_A_MOVE = re.compile(r"\d(?: [-—]++ | ?\()[^\W\d]")
 _CRY = re.compile(r"\b(?:chicken ?foot|chickie|(?:goes |went |is )?out)\b!*+")
 _DEEDS = {
     "draw": r"draws?|drew|picks?(?: up)?|picked(?: up)?",
@@ -36,6 +37,15 @@ class Deed(NamedTuple):
 def turns_in(line: str, names: Sequence[str], highest: int) -> list[tuple[int, Deed]]:
     """Read who did what. A line may hold several players' turns, and end in a remark."""
     text = _without_remark(line.casefold())
+    try:
+        return _turns_in(text, names, highest)
+    except CfsimError as error:
+        if _WORDS_AFTER_A_MOVE.search(text):
+            raise CfsimError(f"{error} Or put # before a remark that names a tile.") from None
+        raise
+
+
+def _turns_in(text: str, names: Sequence[str], highest: int) -> list[tuple[int, Deed]]:
     starts = [0]
     for word in WORD.finditer(text):
         _, rest = player_of(text[starts[-1] :], names)

@@ -25,7 +25,8 @@ def luck_grids(result: Result) -> list[Grid]:
         "games to lead": [games_in_words(row.games_to_lead) for row in rows],
     }
     notes = [
-        "Skill's share is how much of a game's margin is due to who sat there. The rest is luck.",
+        "Skill's share is how much of a game's margin, good or bad, is due to who sat there.",
+        "The rest is luck.",
         f"Over all seats, skill is {skill:.0%}, the deal {deal:.0%}, "
         f"and later luck, such as the draws, {later:.0%}.",
         *(_when_it_leads(row) for row in rows if not row.games_to_lead.is_bound),
@@ -43,6 +44,8 @@ def games_in_words(games: Estimate) -> str:
 
 def _when_it_leads(row: Luck) -> str:
     games = counted(int(row.games_to_lead.value), "game")
+    if row.games_to_lead.low != row.games_to_lead.high:
+        games = f"about {games}"
     return f"After {games}, {row.name} is {LIKELY:.0%} likely to have the lowest total."
 
 
@@ -69,4 +72,5 @@ def _by_one_neighbour(rows: list[BesideNeighbours], side: Side) -> Grid:
     names = list(dict.fromkeys(row.name for row in rows))
     rates = {(row.name, row.neighbours[side]): percent(row.win_rate) for row in rows}
     cells = [[name, *(rates.get((name, other), "") for other in names)] for name in names]
-    return Grid(["strategy", *names], cells, f"Win rate by who plays just {side} it")
+    note = "Each row is a strategy, and each column a neighbour."
+    return Grid(["strategy", *names], cells, f"Win rate by who plays just {side} it", note)

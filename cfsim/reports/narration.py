@@ -41,8 +41,8 @@ def steps_by_round(record: Record) -> Iterator[list[Moment]]:
         yield steps
 
 
-def round_title(round_: RoundRecord) -> str:
-    return f"The {round_.opening} round"
+def round_title(double: Tile) -> str:
+    return f"The {double} round"
 
 
 def told(event: Event, names: Sequence[str]) -> str:
@@ -81,7 +81,7 @@ def story(record: Record, remarks: Sequence[tuple[int, str]] | None = None) -> s
     lines = ["; ".join(f"Seat {seat}: {name}" for seat, name in enumerate(record.seats))]
     for number, steps in enumerate(steps_by_round(record)):
         round_ = record.rounds[number]
-        lines += ["", f"== {round_title(round_)} =="]
+        lines += ["", f"== {round_title(record.round_doubles[number])} =="]
         for name, hand in zip(names, round_.hands, strict=True):
             lines.append(f"{name}: {spaced(sorted(hand, reverse=True))}")
         lines.append(f"yard: {spaced(round_.yard)}")

@@ -58,10 +58,11 @@ def _page(
             margin_so_far += review.rounds[number].split.margin
             steps[-1]["value"] = round(margin_so_far, 1)
     steps[-1]["ending"] = f"{steps[-1]['ending']} {narration.outcome(record)}".rstrip()
+    doubles = (review.game if review else record).round_doubles
     game = {
         "names": record.names,
         "rules": rules_title(record.rules),
-        "rounds": [narration.round_title(round_) for round_ in record.rounds],
+        "rounds": list(map(narration.round_title, doubles)),
         "scores": None if is_sheet else [round_.scores for round_ in record.rounds],
         "steps": steps,
     }

@@ -36,7 +36,14 @@ class ReviewReport(Report[Review]):
 
     def grids(self) -> list[Grid]:
         review = self.result
-        rows = [_split_row(f"the {each.opening} round", each.split) for each in review.rounds]
+        rounds = zip(review.game.round_doubles, review.rounds, strict=True)
+        rows = [
+            _split_row(f"the {double} round", each.split)
+            for double, each in rounds
+            if each.moves or each.split.is_scored
+        ]
+        if not rows:
+            return []
         if len(rows) > 1:
             rows.append(_split_row("the game", review.split))
         notes = [_PARTS]
@@ -79,7 +86,7 @@ class ReviewReport(Report[Review]):
             place += f" (line {game.line_of_move[move.number]})"
         played = "Kept the drawn tile" if move.played == KEEP else f"Played {move.played}"
         return (
-            f"{place}, in the {view.played[0]} round: a {move.grade}, "
+            f"{place}, in the {game.round_doubles[move.round]} round: a {move.grade}, "
             f"which cost {points(move.cost)} points.\n"
             f"  Hand {spaced(view.hand)}; {table_words(view)}.\n"
             f"  {played}. Better is {move_words(judged.best)}.\n"

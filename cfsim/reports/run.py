@@ -144,8 +144,11 @@ class RunReport(FindingReport[Result]):
 
     def _play_grids(self) -> list[Grid]:
         counts = self.result.play_counts()
+        title = "In the average round"
+        headers = ["strategy", "tiles drawn", "passes", "tiles left"]
         if counts is None:
-            return []
+            note = "These need your strategies' code: cfsim.load(folder, strategies).play_counts()."
+            return [Grid(headers, [], title, note)]
         rows = [
             [row.name, points(row.draws), points(row.passes), points(row.tiles_left)]
             for row in counts.strategies
@@ -156,8 +159,7 @@ class RunReport(FindingReport[Result]):
             note += (
                 f"\nHolding the opening double, dealt or drawn, is worth {worth} of margin a round."
             )
-        headers = ["strategy", "tiles drawn", "passes", "tiles left"]
-        return [Grid(headers, rows, "In the average round", note)]
+        return [Grid(headers, rows, title, note)]
 
     def figure(self, on: Panels = None) -> Figure:
         rows = self._figures.summary()

@@ -76,7 +76,7 @@ def unrepeatable(labels: Sequence[str], changing: frozenset[str] = frozenset()) 
     return StrategyError(
         f"{listed(labels, 'or')} played the same game differently the second time, so its games "
         f"could not be replayed. It remembers other games{memory}, or draws on chance. Keep its "
-        "memory in attributes that a class's __init__ makes, and use view.random() for chance."
+        "memory in attributes that a class's __init__ makes, and take no chance but view.random()."
     )
 
 

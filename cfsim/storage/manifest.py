@@ -84,8 +84,8 @@ class Manifest(msgspec.Struct, dict=True):
                 "_manifest.json has its old source."
             )
         raise CfsimError(
-            f"{stored.label} is code, and loading a run never runs code. Pass it as `strategies`, "
-            f"as in --strategies {self.setup.table_as_typed}."
+            f"{stored.label} is code, and loading a run never runs code. Give it with "
+            f"--strategies {self.setup.table_as_typed}, or in Python as load(..., strategies=...)."
         )
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from cfsim.errors import CfsimError
 from cfsim.game.rules import Rules
-from cfsim.strategies.base import Player
+from cfsim.strategies.base import BaseStrategy, Player
 from cfsim.strategies.copying import bytes_in_copy, own_copy
 from cfsim.strategies.defined import DefinedStrategy, Definition, checked_move
 from cfsim.strategies.ways import Obstacle, Way
@@ -38,6 +38,15 @@ class ClassStrategy(DefinedStrategy):
                 )
             parameters = list(inspect.signature(definition).parameters.values())
         super().__init__(definition, parameters, "()")
+
+    def __call__(self, *values: object, **changes: object) -> BaseStrategy:
+        """Set its parameters as one would have made an instance, before the class was decorated."""
+        names = list(self._params)[: len(values)]
+        return self.with_params(**dict(zip(names, values, strict=True)), **changes)
+
+    def __mro_entries__(self, bases: object) -> tuple[Definition]:
+        """Let a class be derived from one that was decorated."""
+        return (self.definition,)
 
     def _new_instance(self) -> Any:
         if inspect.isclass(self.definition):

@@ -33,6 +33,7 @@ class DefinedStrategy(BaseStrategy):
 
     adds_to_definition: ClassVar[bool] = False
     """Whether its definition alone would make another strategy."""
+    instead_of_chance: ClassVar[str] = "Use view.random(), which is uniform on [0, 1)."
 
     def __init__(
         self, definition: Definition, parameters: Iterable[inspect.Parameter], example: str
@@ -86,7 +87,7 @@ class DefinedStrategy(BaseStrategy):
         if randomness:
             raise CfsimError(
                 f"{self.name} draws on {randomness}, so its games could not be replayed. "
-                "Use view.random(), which is uniform on [0, 1)."
+                f"{self.instead_of_chance}"
             )
 
 

@@ -82,11 +82,16 @@ class FunctionStrategy(DefinedStrategy):
         super().__init__(function, given[self.arity :], "(view, move)")
         self.has_memory = not inspect.isfunction(function)
         last_argument = given[: self.arity][-1]
-        self._expects_all_moves = self.arity == 2 and last_argument.name == "moves"
+        self._name_for_the_move = last_argument.name if self.arity == 2 else ""
 
     def check(self) -> None:
         super().check()
-        if self._expects_all_moves:
+        if self._name_for_the_move.endswith(("mask", "masks")):
+            raise CfsimError(
+                f"{self.name} would be given a view and a move, and not observations and masks. "
+                f"Seat it as cfsim.envs.as_strategy({self.name})."
+            )
+        if self._name_for_the_move == "moves":
             raise CfsimError(
                 f"{self.name} would be given one move at a time to value, and not a list of moves. "
                 f"Define it as {self.name}(view, move), or as {self.name}(view) to choose among "

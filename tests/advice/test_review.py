@@ -9,6 +9,7 @@ import cfsim
 from cfsim.advice.sheets import Sheet
 from cfsim.advice.sources import view_of
 from cfsim.game.record import turns
+from cfsim.reports.narration import story
 
 SHEET = """players: me, left, right
 hand: 9-4 6-6 3-0 0-0 8-2 7-7 5-1 4-3 8-6 2-1 7-0 6-5 5-3 1-1
@@ -65,9 +66,42 @@ def test_a_sheet_that_opens_on_the_next_double_down_is_placed_in_its_game():
 
     assert round_of("", "2-2") == 0
     assert round_of("== The 6-6 round ==\n", "8-8") == 3
-    assert round_of("scores: 40, 90\n", "8-8") == 4
+    with pytest.raises(cfsim.CfsimError, match="Name the round above its hand"):
+        round_of("scores: 40, 90\n", "2-2")
     with pytest.raises(cfsim.CfsimError, match="Your 8-8 would have opened the 9-9 round"):
         round_of("", "8-8")
+
+
+@pytest.mark.parametrize(
+    ("heading", "double"),
+    [("", "8-8"), ("the 8-8 round", "8-8"), ("the 5-5 round", "8-8"), ("the 6-6 round", "6-6")],
+)
+def test_a_round_is_named_after_its_own_double_whichever_opens_it(heading, double):
+    round_ = "hand: 2-2 5-1 4-1\nyou 5-5\n"
+    text = f"players: me, you\nrule: opening=next-lower, hand_size=3\n{round_}{heading}\n{round_}"
+    assert list(map(str, Sheet(text, "it").round_doubles)) == ["9-9", double]
+
+
+def test_a_replay_names_rounds_after_their_own_doubles():
+    rules = cfsim.Rules(set=6, opening="next-lower", hand_size=3)
+    record = cfsim.simulate("greedy,greedy", 2, seed=1, rules=rules).replay(0)
+    assert record.openings != record.round_doubles
+    assert re.findall(r"== The (\d)-\d round", story(record)) == list("6543210")
+
+
+def test_a_mistake_in_the_middle_of_a_line_is_placed_on_that_line(cli, folder):
+    (folder / "sheet.txt").write_text(f"{SHEET}me 7-0, left 4-2 on 2, right 7-3 on 7\n")
+    assert "Move 7 (line 12), in the 9-9 round" in cli("review sheet.txt").out
+
+
+def test_a_round_with_neither_scores_nor_an_own_move_has_no_margin_to_split(cli, folder):
+    (folder / "sheet.txt").write_text(SHEET.partition("me 9-4")[0])
+    assert cli("review sheet.txt").out.strip() == "You never had more than one move to choose from."
+
+
+def test_a_remark_that_names_a_tile_is_told_how_to_stand():
+    with pytest.raises(cfsim.CfsimError, match="put # before a remark"):
+        Sheet(f"{SHEET}me 7-0 - nobody had 8-8", "it")
 
 
 def test_a_sheet_reads_as_people_type_it():
@@ -82,7 +116,7 @@ def test_a_sheet_reads_as_people_type_it():
         (4, "right 8-3", "9-9 still needs 4"),
         (4, "right 9-4", "in your own hand"),
         (4, "middle 9-2", "no player's name"),
-        (5, "left 9-3", "me's turn"),
+        (5, "left 9-3", "next to play is me"),
         (5, "me 9-3", "not in your hand"),
         (5, "me draws 9-3", "9-4 fits"),
         (6, "left passes", "yard holds 13"),
@@ -169,7 +203,7 @@ def test_advice_from_a_sheet_knows_the_history(cli, folder):
     assert advice["assumptions"] == [] and view.lacks(1, 9)
     assert advice["moves"] == cfsim.advise(view, samples=512).to_dict()["moves"]
     (folder / "sheet.txt").write_text(SHEET + "me 0-0")
-    assert "left's turn" in cli("advise sheet.txt").err
+    assert "next to play is left" in cli("advise sheet.txt").err
 
 
 @pytest.fixture(scope="module")

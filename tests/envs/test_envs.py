@@ -312,3 +312,21 @@ def test_episodes_pay_alike_on_the_engine_and_on_the_readable_game():
         means.append((paid.mean(), paid.std() / len(paid) ** 0.5))
     (fast, error), (plain, _) = means
     assert abs(fast - plain) < 4 * error
+
+
+def test_a_policy_that_is_seated_bare_is_sent_to_as_strategy():
+    def first_legal(observations, action_masks):
+        return action_masks.argmax(axis=1)
+
+    with pytest.raises(cfsim.CfsimError, match=r"as_strategy\(first_legal\)"):
+        cfsim.simulate([first_legal, "greedy"], 2)
+
+
+def test_a_policy_at_a_table_of_another_size_is_told_so():
+    heads_up = np.zeros(cfsim.envs.vector_env(1, "greedy").single_observation_space.shape)
+
+    def linear(observations, action_masks):
+        return (action_masks + (observations @ heads_up)[:, None]).argmax(axis=1)
+
+    with pytest.raises(cfsim.CfsimError, match="the number of players that it learnt on"):
+        cfsim.simulate([cfsim.envs.as_strategy(linear), "greedy", "greedy"], 3)

@@ -3,6 +3,7 @@ import math
 import multiprocessing
 import pickle
 import random
+import zlib
 
 import numpy as np
 import pytest
@@ -88,8 +89,8 @@ def stops_early(view, move):
     return any(view.random() < 0.5 for _ in view.hand) + view.random()
 
 
-def uses_text(view, move):
-    return len(repr(move))
+def uses_a_library(view, move):
+    return zlib.crc32(b"tile", move.cost)
 
 
 def prints(view, move):
@@ -138,7 +139,7 @@ def test_a_generator_that_draws_on_chance_is_not_read_further_than_python_would(
     assert both_ways(stops_early)
 
 
-@pytest.mark.parametrize(("strategy", "cause"), [(uses_text, "repr()"), (prints, "print()")])
+@pytest.mark.parametrize(("strategy", "cause"), [(uses_a_library, "crc32"), (prints, "print()")])
 def test_the_rest_run_as_python_after_one_notice(strategy, cause, capsys):
     assert both_ways(strategy) is None
     cfsim.simulate([strategy, "greedy*2"], 3, rules=SHORT)
@@ -305,3 +306,21 @@ def test_a_decorated_function_can_be_sent_to_a_pool():
         returned = pool.map(copy.copy, sent)
     assert list(map(label_and_choice, returned)) == list(map(label_and_choice, sent))
     assert returned[0].stored() == five_lines.stored()
+
+
+def test_a_decorated_class_can_be_called_and_derived_from():
+    @cfsim.strategy
+    class Nth:
+        def __init__(self, place=0):
+            self.place = place
+
+        def choose(self, view):
+            return view.moves[self.place]
+
+    class Last(Nth):
+        def __init__(self):
+            super().__init__(-1)
+
+    view = cfsim.position(hand="9-4 6-6 3-0", ends="6 4 0")
+    assert Nth(-1).label == Nth(place=-1).label == "Nth:place=-1"
+    assert Nth(-1).choose(view) == cfsim.strategy(Last).choose(view) == view.moves[-1]
