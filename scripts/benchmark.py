@@ -38,10 +38,11 @@ MAIN_JOB = "greedy,doubles-first"
 PAIRS = 15
 # In the order of `engine_lines`.
 TARGETS = {
-    "AVX-512": ["11×", "4×", "3.5×", "0.4×"],
-    "AVX2": ["4.5×", "2×", "1.2×", "0.4×"],
+    "AVX-512": ["12×", "4×", "3.5×", "0.4×"],
+    "AVX2": ["5×", "2×", "1.2×", "0.4×"],
     "no AVX": [""] * 4,
 }
+_SHARE = 1 if cpu_has("avx512bw") else 0.5  # of the targets that go with the number of lanes
 _PEAK = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
 
 
@@ -119,23 +120,29 @@ def compiler_lines(folder: Path, cpu: str = "native") -> Iterator[Line]:
         cfsim.simulate(table, 2)
         compiling.append(time.perf_counter() - started)
         speeds.append(ratio(partial(rate, table, 10_000), two.rate, 3))
-    share = 1 if cpu_has("avx512bw") else 0.5
-    yield "18 ordinary functions: geometric mean", _times(geometric_mean(speeds)), f"{0.3 * share}×"
-    yield "the slowest of them", _times(min(speeds)), f"{0.02 * share}×"
+    yield (
+        "18 ordinary functions: geometric mean",
+        _times(geometric_mean(speeds)),
+        f"{0.3 * _SHARE}×",
+    )
+    yield "the slowest of them", _times(min(speeds)), f"{0.02 * _SHARE}×"
     yield "the longest that one takes to compile", f"{max(compiling):.1f} s", "under 3 s"
+    started = time.perf_counter()
+    cfsim.find_strategy("expert").way(cfsim.Rules(set=18), 12)
+    seconds = time.perf_counter() - started
+    yield "compiling `expert` for twelve on double-eighteen", f"{seconds:.1f} s", "under 10 s"
 
 
-def looping_lines(folder: Path) -> Iterator[Line]:
+def looping_lines(folder: Path, cpu: str = "native") -> Iterator[Line]:
     sys.path.append(str(ROOT / "tests"))
-    two = Yardstick(folder)
+    two = Yardstick(folder, 2, cpu)
     speeds = [
         ratio(partial(rate, [strategy, "doubles-first"], 1024), two.rate, 1)
         for strategy in importlib.import_module("looping_strategies").ALL
     ]
-    share = 1 if cpu_has("avx512bw") else 0.5
     title = f"{len(speeds)} with nested loops, events or a class: geometric mean"
-    yield title, _times(geometric_mean(speeds)), f"{0.1 * share}×"
-    yield "the slowest of them", _times(min(speeds)), f"{0.005 * share}×"
+    yield title, _times(geometric_mean(speeds)), f"{0.1 * _SHARE}×"
+    yield "the slowest of them", _times(min(speeds)), f"{0.005 * _SHARE}×"
 
 
 def stepping_lines(folder: Path) -> Iterator[Line]:
@@ -182,12 +189,16 @@ def analysis_lines(folder: Path) -> Iterator[Line]:
     yield "`cfsim.rollouts` against `champion`'s own", f"{times:.2f}×", "1×"
 
 
+def master_lines(folder: Path, cpu: str = "native") -> Iterator[Line]:
+    times = ratio(partial(rate, "master,doubles-first", 1024), Yardstick(folder, 2, cpu).rate, 5)
+    yield "`master`", _times(times), f"{0.025 * _SHARE}×"
+
+
 def network_lines(folder: Path) -> Iterator[Line]:
     two = Yardstick(folder)
-    times = ratio(partial(rate, "master,doubles-first", 1024), two.rate, 5)
-    yield "`master`", _times(times), "0.008×"
+    yield from master_lines(folder)
     games = ratio(partial(_seconds_a_choice, "grandmaster", "master"), lambda: 1 / two.rate(), 3)
-    yield "a choice by `grandmaster` against `master`", f"{games:,.0f} games' time", "3,000"
+    yield "a choice by `grandmaster` against `master`", f"{games:,.0f} games' time", "900"
     env = cfsim.envs.vector_env(4096, "greedy")
     env.reset(seed=1)
 
@@ -198,7 +209,7 @@ def network_lines(folder: Path) -> Iterator[Line]:
     times = ratio(partial(_a_second, 100 * env.num_envs, steps), two.rate, 5)
     yield "steps of the vector environment, against `greedy`", _times(times), "10×"
     line = json.dumps({"hand": "9-4 6-6 3-0 0-0", "ends": "6 4 4 0", "opponents": [3, 5]})
-    for name in "expert", "master":
+    for name in "expert", "master", "level:n=5":
         server = Server(name, None, (), ())
         seconds = median(1 / _a_second(1, partial(server.answer, line)) for _ in range(99))
         yield f"an answer by `cfsim engine`, as `{name}`", f"{1000 * seconds:.1f} ms", "2 ms"
@@ -251,10 +262,10 @@ def older_cpu_lines(folder: Path) -> Iterator[Line]:
             continue
         settings = os.environ | as_cpu(title)
         printed = subprocess.check_output([sys.executable, __file__, "--as-cpu", cpu], env=settings)
-        engine, compiler = json.loads(printed)
+        engine, rest = json.loads(printed)
         for (name, times), target in zip(engine, TARGETS[title], strict=True):
             yield f"{title}: {name}", _times(times), target
-        for name, measured, target in compiler:
+        for name, measured, target in rest:
             yield f"{title}: {name}", measured, target
 
 
@@ -295,7 +306,7 @@ def command_lines(folder: Path) -> Iterator[Line]:
     two = Yardstick(folder)
     yield "the whole command, first time", f"{seconds(*job, '1M'):.1f} s", "under 25 s"
     times = ratio(lambda: seconds(*job, "1M"), lambda: 1e6 / two.run(200_000)["games_per_s"], 7)
-    yield "the whole command, later", f"{times:.2f} of the yardstick's time", "0.15"
+    yield "the whole command, later", f"{times:.2f} of the yardstick's time", "0.11"
     yield "`cfsim --help`", f"{median(seconds('--help') for _ in range(7)):.2f} s", "under 0.3 s"
     advise = "advise", "--hand", "9-4 6-6 3-0 0-0", "--ends", "6 4 4 0", "--opponents", "3,5"
     yield "`cfsim advise`", f"{median(seconds(*advise) for _ in range(7)):.1f} s", "under 2 s"
@@ -342,9 +353,11 @@ def main() -> None:
     lines = []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        os.environ["NUMBA_CACHE_DIR"] = str(folder / "code")  # so that compiling is really timed
         if options.as_cpu:
-            compiler = list(compiler_lines(folder, options.as_cpu)) if cpu_has("avx2") else []
-            print(json.dumps([list(engine_lines(folder, options.as_cpu)), compiler]))
+            further = (compiler_lines, looping_lines, master_lines) if cpu_has("avx2") else ()
+            rest = [line for section in further for line in section(folder, options.as_cpu)]
+            print(json.dumps([list(engine_lines(folder, options.as_cpu)), rest]))
             return
         two = Yardstick(folder)
         yardstick = median(two.rate() for _ in range(3))

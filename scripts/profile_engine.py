@@ -10,6 +10,7 @@ import argparse
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import groupby
 from typing import Any
 from unittest.mock import patch
 
@@ -21,6 +22,7 @@ from measuring import ROOT, fill, markdown_table
 import cfsim
 from cfsim.engine import games, stepping
 from cfsim.engine.layout import layout
+from cfsim.game.events import RoundRecord
 from cfsim.runs.measures import tally_code
 from cfsim.simd.emitter import POINTER, builder, call
 from cfsim.simd.functions import MachineFunction, described, machine_function
@@ -42,6 +44,7 @@ TABLES = {
 _I64 = ir.IntType(64)
 _spent = np.zeros(len(PHASES), np.int64)
 _GAMES = 1_000_000
+_DEALS_REPLAYED = 512
 
 
 def _note_clock(index: int, sign: int) -> None:
@@ -88,13 +91,31 @@ def shares(table: Any) -> list[str]:
     return [f"{part / whole:.0%}" for part in parts]
 
 
+def idle_shares() -> str:
+    """Say what share of its turns a lane waits for the longest round in its register."""
+    result = cfsim.simulate(MAIN_JOB, 2 * _DEALS_REPLAYED, seed=1)
+    records = (result.replay(2 * deal) for deal in range(_DEALS_REPLAYED))
+    turns = np.array([list(map(_turns_in, record.rounds)) for record in records])
+    shares = []
+    for lanes in 32, 16:
+        longest = turns.reshape(-1, lanes, turns.shape[1]).max(axis=1)
+        shares.append(f"{1 - turns.mean() / longest.mean():.0%} with {lanes} lanes")
+    return f"In the main job, a lane is idle for this share of its turns: {' and '.join(shares)}."
+
+
+def _turns_in(round_: RoundRecord) -> int:
+    seats = [event.seat for event in round_.events if event.playable]
+    return len(list(groupby(seats)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true")
     write = parser.parse_args().write
     columns = [shares(table) for table in TABLES.values()]
     rows = zip([*PHASES.values(), "statistics", "Python"], *columns, strict=True)
-    print(text := markdown_table(["", *TABLES], rows))
+    text = f"{markdown_table(['', *TABLES], rows)}\n\n{idle_shares()}"
+    print(text)
     if write:
         fill(ROOT / "docs" / "performance.md", "profile", text)
 

@@ -3,7 +3,7 @@
     python scripts/strength.py [--afresh] [--only WORDS]
 
 A released player's games never change, so rows that results/strength.csv holds are not played
-again, unless with --afresh. All of them take about an hour of one core.
+again, unless with --afresh. All of them take about three hours of one core.
 """
 
 import argparse
@@ -38,11 +38,11 @@ SEARCHERS = {  # games, by opponent and table size
         ("expert", 4): 200,
     },
     "grandmaster": {
-        ("master", 2): 200,
+        ("master", 2): 1000,
         ("champion", 2): 80,
-        ("expert", 2): 40,
-        ("master", 4): 800,
-        ("expert", 4): 120,
+        ("expert", 2): 1000,
+        ("master", 4): 1000,
+        ("expert", 4): 1000,
     },
     "clairvoyant": {("doubles-first", 2): 100, ("doubles-first", 4): 400},
 }

@@ -105,7 +105,7 @@ def by_score(view, move):
     ("a", "b", "is_exact"),
     [
         ("champion:samples=4", "greedy", True),
-        ("greedy", ordinary_strategies.history, True),
+        ("greedy", ordinary_strategies.dot_product, True),
         ("greedy", ordinary_strategies.Memory, False),
         ("greedy", by_score, False),
     ],

@@ -57,7 +57,7 @@ def test_a_worker_with_another_cfsim_is_named(folder, cli):
     "definition",
     [
         "def f(view, move):\n    return liking.of(move)",
-        "def f(view, move):\n    return liking.of(move) + len(view.events)",
+        "def f(view, move):\n    return liking.of(move) + len(bytes(len(view.events)))",
         "f = cfsim.batch_strategy(lambda x: x[:, 0], columns=[lambda v, m: liking.of(m)])",
     ],
     ids=["vector", "python", "batch"],

@@ -16,7 +16,12 @@ HOW = {"seed": 1, "rules": cfsim.Rules(set=6)}
 
 
 class First:
+    """It counts its turns, and so plays as Python."""
+
+    turns = 0
+
     def choose(self, view):
+        self.turns += 1
         return view.moves[0]
 
 

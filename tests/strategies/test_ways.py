@@ -13,13 +13,13 @@ import cfsim
 
 SHORT = cfsim.Rules(set=6)
 WAYS = """
-import cfsim
+import cfsim, zlib
 
 def vector(view, move):
     return sum(move.shows in tile for tile in view.hand)
 
 def python(view, move):
-    return move.cost * len(view.events) % 7
+    return zlib.crc32(bytes(len(view.events)), move.cost)
 
 @cfsim.batch_strategy(columns=["cost", "double", vector])
 def batch(x):
@@ -77,7 +77,7 @@ def test_anything_callable_is_a_strategy(made, way):
 @pytest.mark.slow
 def test_a_column_that_does_not_compile_is_worked_out_in_python(capsys):
     model = cfsim.batch_strategy(
-        lambda x: x.sum(axis=1), columns=["held", ordinary_strategies.history]
+        lambda x: x.sum(axis=1), columns=["held", ordinary_strategies.dot_product]
     )
     fast, plain = fast_and_plain([model, "greedy*2"], 12, seed=1, rules=SHORT)
     assert fast.rounds.equals(plain.rounds)
