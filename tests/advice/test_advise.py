@@ -115,6 +115,7 @@ def test_scores_make_it_play_for_the_game():
     assert margins == sorted(margins, reverse=True)
 
 
+@pytest.mark.slow
 def test_what_opponents_drew_on_is_used():
     facts = {"hand": "6-4 6-1", "ends": "6 4", "opponents": 2, "rules": "quick"}
     unsure, sure = (cfsim.advise(**facts, drew=drew) for drew in (None, "1:6,4"))

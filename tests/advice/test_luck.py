@@ -8,6 +8,7 @@ from cfsim.stats.batches import batch_interval
 QUICK = cfsim.Rules(set=6)
 
 
+@pytest.mark.slow
 def test_the_parts_add_up_to_the_margin_of_each_round_and_of_the_game(cli):
     record = cfsim.simulate("random,master", 2, seed=3, rules=QUICK).replay(0)
     record.save("game.json")

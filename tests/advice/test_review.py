@@ -89,9 +89,9 @@ def test_a_replay_names_rounds_after_their_own_doubles():
     assert re.findall(r"== The (\d)-\d round", story(record)) == list("6543210")
 
 
-def test_a_mistake_in_the_middle_of_a_line_is_placed_on_that_line(cli, folder):
-    (folder / "sheet.txt").write_text(f"{SHEET}me 7-0, left 4-2 on 2, right 7-3 on 7\n")
-    assert "Move 7 (line 12), in the 9-9 round" in cli("review sheet.txt").out
+def test_each_of_several_moves_on_one_line_is_placed_on_that_line():
+    sheet = Sheet(f"{SHEET}me 7-0, left 4-2 on 2, right 7-3 on 7\n", "it")
+    assert [sheet.line_of_move[move] for move in (6, 7, 8, 9)] == [11, 12, 12, 12]
 
 
 def test_a_round_with_neither_scores_nor_an_own_move_has_no_margin_to_split(cli, folder):
@@ -255,6 +255,7 @@ def test_a_mistake_is_named_by_its_line_and_a_sheet_is_no_record(cli, folder):
     assert "Use `cfsim review`" in cli("replay sheet.txt").err
 
 
+@pytest.mark.slow
 def test_a_sheet_that_ends_on_a_draw_weighs_keeping_the_tile(cli, folder):
     (folder / "sheet.txt").write_text(SHEET.split("me 9-0")[0])
     assert "keep" in cli("advise sheet.txt --rule drawn_tile=optional --samples 32").out

@@ -211,6 +211,7 @@ def in_new_process(line, stdout=subprocess.PIPE, **settings):
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 @pytest.mark.parametrize("line", [f"{RUN} --games 10 --json", "--help"])
+@pytest.mark.slow
 def test_a_full_standard_output_gets_one_line(line):
     with Path("/dev/full").open("w") as full:
         done = in_new_process(line, full)

@@ -27,6 +27,7 @@ def test_it_compiles_and_plays_as_python_does(function):
 
 
 @pytest.mark.parametrize("function", ordinary_strategies.IN_PYTHON)
+@pytest.mark.slow
 def test_the_rest_play_as_python_on_the_engine(function):
     assert way_of(function) == "python"
 

@@ -35,6 +35,7 @@ def slow_worths(a, b, other, players, games, seed, rules):
 
 @settings(max_examples=10)
 @given(tables([6], most_players=4), seeds)
+@pytest.mark.slow
 def test_each_worth_is_the_difference_of_two_play_outs(table, seed):
     (players, rules), names = table, ("easy", "greedy", "doubles-first")
     found = cfsim.explain(

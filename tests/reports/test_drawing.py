@@ -36,6 +36,7 @@ def test_tiles_never_overlap(table, seed):
     assert all(child.near == tile.far for tile in tiles for child in tile.children)
 
 
+@pytest.mark.slow
 def test_a_full_double_twelve_table():
     rules = cfsim.Rules(set=12, hand_size=45)
     record = cfsim.simulate("doubles-first*2", 2, seed=1, rules=rules).replay(0)
@@ -77,6 +78,7 @@ def test_figures_are_labelled_and_keep_names_as_text(hostile):
     assert "<b>" not in hostile._repr_html_()
 
 
+@pytest.mark.slow
 def test_the_report_fits_a_phone(hostile, folder, page):
     cfsim.report(hostile, "report.html")
     page.set_viewport_size({"width": 360, "height": 740})
@@ -112,6 +114,7 @@ def test_the_replay_page_steps_with_the_keyboard(hostile, cli, folder, page):
 
 
 @pytest.mark.parametrize("kind", ["run-1", "compare-1", "tournament-1", "sweep-1"])
+@pytest.mark.slow
 def test_plots_take_axes_and_embed_truetype(kind, folder):
     result, figure = cfsim.load(DATA / kind), Figure()
     ours, spare = figure.subplots(2)

@@ -44,6 +44,7 @@ def test_a_lead_of_a_tenth_of_the_spread_takes_271_games():
 
 
 @pytest.mark.parametrize("table", ["greedy,doubles-first", "doubles-first,greedy*3"])
+@pytest.mark.slow
 def test_matches_of_that_length_are_led_nineteen_times_in_twenty(table):
     luck = cfsim.simulate(table, 100_000, seed=1).luck()
     assert luck.games_to_lead["greedy"] == np.inf

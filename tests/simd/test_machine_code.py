@@ -94,6 +94,7 @@ def test_older_x86_gives_the_same_games(tmp_path, cpu, features, highest):
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64" or not cpu_has("avx2"), reason="reads x86 code")
+@pytest.mark.slow
 def test_the_hot_code_stays_in_vector_registers(monkeypatch):
     @cfsim.strategy
     def five_lines(view, move):

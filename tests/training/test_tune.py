@@ -68,6 +68,7 @@ def test_a_users_parameters_by_self_play(folder, cli):
         lambda lines: [*lines[:2], "[1\n", *lines[3:]],
     ],
 )
+@pytest.mark.slow
 def test_a_checkpoint_line_that_does_not_belong_is_named(damage, is_from_release_1, folder):
     def tune(**more):
         return cfsim.tune("start.toml", generations=4, games=100, out="weights.toml", **more)
