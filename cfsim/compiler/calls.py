@@ -3,7 +3,7 @@
 import inspect
 import operator as op
 from collections.abc import Callable, Hashable
-from functools import cache, lru_cache, partial, reduce
+from functools import cache, partial, reduce
 from pathlib import Path
 from types import FunctionType, MethodType
 
@@ -154,7 +154,13 @@ def _natively(function: Callable[..., Value], arguments: Arguments, keywords: Ke
     return function(*arguments, **keywords)
 
 
-_signature_of = lru_cache(maxsize=256)(inspect.signature)
+def _signature_of(function: Callable[..., Value]) -> inspect.Signature:
+    """Keep it for this attempt only, since a closure may hold all the code that was emitted."""
+    key = ("signature", function)
+    if key not in flow().memo:
+        flow().memo[key] = inspect.signature(function)
+    signature: inspect.Signature = flow().memo[key]
+    return signature
 
 
 def _is_plain_int(value: Value) -> bool:

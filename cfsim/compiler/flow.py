@@ -111,6 +111,12 @@ class RefusalError(Exception):
         self.retry = retry
         self.place: Place | None = None
 
+    def bare(self) -> "RefusalError":
+        """Copy it without its traceback, whose frames hold all the code that was emitted."""
+        copy = RefusalError(self.construct, self.rewrite)
+        copy.place = self.place
+        return copy
+
 
 class RaisedError(Exception):
     """Every running lane has faulted."""

@@ -100,12 +100,12 @@ class Request:
 class _Compiled:
     policy: Policy
     plan: Plan
-    flow: Flow
+    reads: list[Read]
     rules: Rules | None
+    """None if it serves any."""
 
     def serves(self, rules: Rules | None) -> bool:
-        is_for_rules = "rules" not in self.flow.notes or rules == self.rules
-        return is_for_rules and all(read.is_unchanged() for read in self.flow.reads)
+        return self.rules in (None, rules) and all(read.is_unchanged() for read in self.reads)
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ def users_policy(request: Request, choose: Callable[[View], Move]) -> Policy:
             return replace(kept.policy, parameters=_values_of(request, kept.plan))
     kept = _kept.get(request.key(fixed))
     if isinstance(kept, _Refused) and kept.still_holds():
-        raise kept.refusal
+        raise kept.refusal.bare()
     if len(_kept) > _MOST_KEPT:
         oldest = next(iter(_kept))
         del _kept[oldest]
@@ -148,7 +148,7 @@ def users_policy(request: Request, choose: Callable[[View], Move]) -> Policy:
     try:
         compiled = by_any_plan(request, partial(_tried, request, choose), reads, Plan())
     except RefusalError as refusal:
-        _kept[request.key(fixed)] = _Refused(refusal.with_traceback(None), reads)
+        _kept[request.key(fixed)] = _Refused(refusal.bare(), reads)
         raise
     _kept[request.key(compiled.plan)] = compiled
     return compiled.policy
@@ -191,8 +191,8 @@ def _tried(request: Request, choose: Callable[[View], Move], current: Flow) -> _
     reason = try_out(policy, request.rules, request.players, choose, long_loops)
     if reason != PASSES:
         raise _refusal_for(reason, current)
-    current.memo.clear()
-    return _Compiled(policy, current.plan, current, request.rules)
+    only_for = request.rules if "rules" in current.notes else None
+    return _Compiled(policy, current.plan, current.reads, only_for)
 
 
 def differing(place: Place) -> RefusalError:

@@ -1,11 +1,15 @@
 """What does not compile is refused in words, at the line that is to blame."""
 
+import gc
 import linecache
+import weakref
 
 import pytest
 
 import cfsim
+from cfsim.compiler import policies
 from cfsim.compiler.flow import RefusalError
+from cfsim.simd.emitter import builder
 
 SEEN = []
 
@@ -56,3 +60,23 @@ def test_a_refusal_names_the_construct_and_its_line(function, construct):
         cfsim.strategy(function).policy(cfsim.Rules(set=6), 2)
     assert raised.value.construct == construct
     assert "# to blame" in linecache.getline(*raised.value.place)
+
+
+@pytest.mark.parametrize("is_refused", [False, True])
+def test_what_was_emitted_is_let_go(is_refused, monkeypatch):
+    def function(view, move):
+        if is_refused:
+            SEEN.append(view.held(move.shows))
+        return view.held(move.shows) + 17 // move.cost if move.cost else 0
+
+    def view_and_note(*arguments):
+        emitted.append(weakref.ref(builder().module))
+        return view_of_lanes(*arguments)
+
+    emitted, view_of_lanes = [], policies.view_of_lanes
+    monkeypatch.setattr(policies, "view_of_lanes", view_and_note)
+    for _ in range(2):
+        assert bool(cfsim.strategy(function).way(cfsim.Rules(set=6), 2).obstacle) == is_refused
+    gc.collect()
+    assert emitted
+    assert not any(module() for module in emitted)
