@@ -8,6 +8,7 @@ statistics. Each ratio is the median over pairs of timings taken back to back.
 """
 
 import argparse
+import compileall
 import importlib
 import json
 import os
@@ -294,6 +295,7 @@ def scaling_lines(folder: Path) -> Iterator[Line]:
 
 def command_lines(folder: Path) -> Iterator[Line]:
     settings = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
+    compileall.compile_dir(Path(cfsim.__file__).parent, quiet=1)  # as pip does when it installs
 
     def seconds(*words: str) -> float:
         started = time.perf_counter()
@@ -363,7 +365,7 @@ def main() -> None:
         yardstick = median(two.rate() for _ in range(3))
         for section in options.only:
             for line in SECTIONS[section](folder):
-                print("{:<52}{:<32}{}".format(*line), flush=True)
+                print("{:<68}{:<32}{}".format(*line), flush=True)
                 lines.append(line)
     about = (
         f"{machine()}, {os.cpu_count()} cores, {'with' if cpu_has('avx512bw') else 'no'} AVX-512. "

@@ -57,9 +57,12 @@ class Match:
     def users_code(self) -> list[BaseStrategy]:
         return [entrant for entrant in self.entrants if entrant.is_users_code]
 
-    def sources(self) -> list[str]:
-        """Give what can be read of the users' code, to tell whether it travels whole."""
-        return [entrant.stored().source for entrant in self.users_code]
+    def sources(self) -> list[list[str]]:
+        """Give what can be read of the users' code, to tell whether it travels whole.
+
+        The lines are sorted, since a class's members arrive in another order.
+        """
+        return [sorted(entrant.stored().source.splitlines()) for entrant in self.users_code]
 
 
 def addresses(strategies: Sequence[BaseStrategy]) -> str:

@@ -128,3 +128,15 @@ def test_python_is_spread_over_processes_with_the_same_games(eager, monkeypatch)
     )
     assert cfsim.simulate(table, 60, threads=2, **HOW).rounds.equals(alone.rounds)
     assert sent
+
+
+def test_a_class_travels_whatever_the_order_of_its_members(eager, capsys):
+    class Counting:
+        turns = 0
+
+        def choose(self, view):
+            self.turns += 1
+            return view.moves[0]
+
+    cfsim.simulate([Counting, "greedy"], 60, threads=2, **HOW)
+    assert "Playing on one core" not in capsys.readouterr().err
