@@ -1,6 +1,7 @@
 """Machine code for a function that is written wholly on `Lanes`. It needs no typing by numba."""
 
 import ctypes
+import gc
 import hashlib
 import sys
 import threading
@@ -45,6 +46,19 @@ def c_function(address: int, pointers: int) -> Callable[..., None]:
     return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * pointers)(address)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Hold Python's collector off. It would go through the instructions again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collecting()
 def described(describe: Callable[..., None], *schemas: Schema) -> str:
     """Write a function as LLVM's text. `describe` is given a `Block` for each schema."""
     signature = ir.FunctionType(ir.VoidType(), [POINTER] * len(schemas))

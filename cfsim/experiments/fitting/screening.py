@@ -36,7 +36,8 @@ class Proposal(NamedTuple):
 class Screen:
     def __init__(self, lessons: Lessons) -> None:
         self._lessons = lessons
-        self._concerns, self._amounts = _distinct_amounts(lessons)
+        self._concerns = _distinct_concerns(lessons)
+        self._amounts = _amounts_by_move(self._concerns, lessons)
         holds = np.array([holds(lessons.outlook)[lessons.starts] for holds in MOMENTS.values()])
         self._moments, self._moment_of = np.unique(holds, axis=1, return_inverse=True)
         self._trouble = np.array(
@@ -91,24 +92,32 @@ class Screen:
         return np.asarray(self._moments.astype(np.int64) @ gains)
 
 
-def _distinct_amounts(lessons: Lessons) -> tuple[list[Concern], Array]:
-    """Give amounts by move and concern. Of concerns that choose alike, the plainest is kept."""
+def _distinct_concerns(lessons: Lessons) -> list[Concern]:
+    """List those that tell moves apart. Of concerns that choose alike, the plainest is kept."""
     seen = set()
-    columns = {}
+    distinct = []
     for concern in concerns():
-        amounts = np.minimum(concern.amount(lessons.outlook), _LARGEST_AMOUNT).astype(np.int8)
+        amounts = _amounts_of(concern, lessons)
         steps = np.diff(amounts, prepend=amounts[:1])
         steps[lessons.starts] = 0
         likeness = zlib.crc32(steps.data)
         if np.count_nonzero(steps) >= _FEWEST_MOVES and likeness not in seen:
             seen |= {likeness, zlib.crc32((-steps).data)}
-            columns[concern] = amounts
-    by_move = np.empty((len(lessons.merit), len(columns)), np.int8)
-    by_concern = list(columns.values())
-    for first in range(0, len(columns), _COLUMNS_AT_ONCE):
+            distinct.append(concern)
+    return distinct
+
+
+def _amounts_by_move(chosen: list[Concern], lessons: Lessons) -> Array:
+    """Work the amounts out again, since keeping them by concern too would double the memory."""
+    by_move = np.empty((len(lessons.merit), len(chosen)), np.int8)
+    for first in range(0, len(chosen), _COLUMNS_AT_ONCE):
         part = slice(first, first + _COLUMNS_AT_ONCE)
-        by_move[:, part] = np.transpose(by_concern[part])
-    return list(columns), by_move
+        by_move[:, part] = np.transpose([_amounts_of(each, lessons) for each in chosen[part]])
+    return by_move
+
+
+def _amounts_of(concern: Concern, lessons: Lessons) -> Array:
+    return np.asarray(np.minimum(concern.amount(lessons.outlook), _LARGEST_AMOUNT), np.int8)
 
 
 def _add_gains(
