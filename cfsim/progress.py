@@ -8,6 +8,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Self
 
 from cfsim.errors import notice
+from cfsim.words import counted
 
 if TYPE_CHECKING:
     import rich.progress
@@ -46,7 +47,7 @@ class Progress:
 
     def _line(self, remark: str) -> str:
         rate = self._done / (time.monotonic() - self._started)
-        parts = [f"{self._done:,} {self.unit}"]
+        parts = [counted(self._done, self.unit.removesuffix("s"))]
         if self.unit != "seconds":
             parts.append(f"{rate:,.{0 if rate > 10 else 1}f} a second")
         if self._total and rate:
