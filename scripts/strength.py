@@ -41,8 +41,8 @@ SEARCHERS = {  # games, by opponent and table size
         ("master", 2): 1000,
         ("champion", 2): 80,
         ("expert", 2): 40,
-        ("master", 4): 800,
-        ("expert", 4): 120,
+        ("master", 4): 1000,
+        ("expert", 4): 1000,
     },
     "clairvoyant": {("doubles-first", 2): 100, ("doubles-first", 4): 400},
 }

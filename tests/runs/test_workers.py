@@ -71,7 +71,7 @@ def games_played(_):
 
 def test_a_class_plays_inside_a_pool_of_the_users():
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        assert pool.map(games_played, [0]) == [20]
+        assert pool.apply_async(games_played, [0]).get(timeout=300) == 20
 
 
 def test_the_cores_are_those_that_loky_allows(monkeypatch):
