@@ -159,13 +159,14 @@ class SheetReader:
         totals = tuple(self._totals or [0] * len(self.names))
         self._totals = []
         tiles = parse_tiles(hand, self.rules.set)
-        round_ = SheetRound(self.rules, self.names, self.me, tiles, earlier, totals, self._next())
+        number = self._next_number()
+        round_ = SheetRound(self.rules, self.names, self.me, tiles, earlier, totals, number)
         round_.named_double = self._named_double
         self._named_double = None
         self.rounds.append(round_)
         self._is_lost = False
 
-    def _next(self) -> int | None:
+    def _next_number(self) -> int | None:
         """Give the number of the round after the last, if the sheet has a last."""
         if self.rounds and self.rounds[-1].opening is not None:
             return (self.rounds[-1].view().round + 1) % self.rules.round_count

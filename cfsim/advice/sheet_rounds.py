@@ -123,10 +123,8 @@ class SheetRound:
         named = self.named_double if self.named_double in self._rules.tiles else None
         if self._next_number is None:
             return 0 if named is None else self._number_of(named)
-        if named is None or named in (
-            self.opening,
-            scheduled_double(self._rules, self._next_number),
-        ):
+        next_double = scheduled_double(self._rules, self._next_number)
+        if named is None or named in (self.opening, next_double):
             return self._next_number
         return self._number_of(named)
 

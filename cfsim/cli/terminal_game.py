@@ -138,11 +138,12 @@ class TerminalGame:
         return move_of(opponent, game.view(), choose)
 
     def _tell_news(self) -> None:
-        rounds = self.record().rounds
+        record = self.record()
+        rounds = record.rounds
         while self._round_told < len(rounds):
             round_ = rounds[self._round_told]
             if not self._events_told:
-                double = self.record().round_doubles[self._round_told]
+                double = record.round_doubles[self._round_told]
                 _say(f"\n== {narration.round_title(double)} ==")
             for event in round_.events[self._events_told :]:
                 is_hidden = event.action == "draw" and event.seat != 0

@@ -38,7 +38,8 @@ def what_failed(
     else:
         cause = f"{type(error).__name__}: {error}"
     if isinstance(error, AttributeError) and isinstance(error.obj, View | Move):
-        names = sorted(name for name in {*dir(error.obj)} - {*dir(tuple)} if name[0] != "_")
+        public = [name for name in dir(error.obj) if not name.startswith("_")]
+        names = [name for name in public if not hasattr(tuple, name)]
         cause += f". {suggestion(error.name or '', names)}"
     position = "" if view is None else f"\n  position: {view}"
     return f"{strategy.label} failed {when} ({_line(strategy, error)}): {cause}{position}"
