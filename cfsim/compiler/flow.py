@@ -34,6 +34,7 @@ def both(a: Mask, b: Mask) -> Mask:
         return b
     if b is True or a is False:
         return a
+    flow().count_mask()
     lanes: Lanes = a & b
     return lanes
 
@@ -44,6 +45,7 @@ def either(a: Mask, b: Mask) -> Mask:
         return b
     if b is False or a is True:
         return a
+    flow().count_mask()
     lanes: Lanes = a | b
     return lanes
 
@@ -183,6 +185,8 @@ class Flow:
     """Counts up, so that a collection can be told to be older than a ban on effects."""
     size: float = 0
     """How much code and work there has been."""
+    masks: int = 0
+    """How many masks have been combined. Their number can double where no other code is added."""
     is_bounded: bool = True
     """Whether it is refused if it grows too large."""
     passes: list[Pass] = field(default_factory=list)
@@ -285,15 +289,21 @@ class Flow:
         self.clock += 1
         return self.clock
 
+    def count_mask(self) -> None:
+        self.masks += 1
+        if self.masks > MOST_SIZE[self.plan.loops]:
+            self.check_size()
+
     def check_size(self) -> None:
         """Refuse code that has grown too large."""
         plan = self.plan
+        size = max(self.size, self.masks)
         most = MOST_SIZE[plan.loops]
-        if not self.is_bounded or self.size <= most // 3:
+        if not self.is_bounded or size <= most // 3:
             return
         if "moves" in self.notes and plan.loops == "long" and not plan.packs_moves:
             raise RefusalError("its size", SIMPLIFY, packs_moves=True)
-        if self.size > most:
+        if size > most:
             following: Loops = "real" if plan.loops == "short" else "long"
             raise RefusalError("its size", SIMPLIFY, loops=following)
 

@@ -47,6 +47,7 @@ from cfsim.simd.lanes import Number
 
 _LISTS = "hand", "played", "moves", "events"
 _SIZE_OF_A_GATHER = 40
+_SIZE_OF_A_DRAW = 150  # by `view.random()`
 _FURTHEST_SEAT = 2**31  # from the player; Python takes any int, round the table
 _LARGEST_HALF = 31  # that `chance.first_call` has room for
 _MOST_PACKED = 22  # moves; the rare turn with more is left to Python
@@ -156,6 +157,7 @@ class SymbolicView(HasAttributes):
         return [by_id[id(value)] for value in given.values()]
 
     def _random(self) -> Value:
+        flow().size += _SIZE_OF_A_DRAW
         return number(self.lanes.random(self._luck.next_call()), float)
 
     def _known_rules(self) -> Rules:

@@ -7,6 +7,7 @@ import ordinary_strategies
 import pytest
 import treacherous_strategies
 from helpers import fast_and_plain
+from random_strategies import strategy_from
 
 import cfsim
 from cfsim.compiler import arithmetic, policies
@@ -54,6 +55,28 @@ def test_a_function_that_is_too_large_plays_as_python():
 
     obstacle = cfsim.strategy(sorted_again_and_again).way(cfsim.Rules(), 2).obstacle
     assert "size" in obstacle.construct
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("change", ["seen.sort()", "seen.reverse()", "seen.extend(seen)"])
+def test_a_list_whose_code_would_double_with_every_pass_is_given_up_early(change):
+    strategy = strategy_from(
+        "def value(view, move):\n"
+        "    seen = [move.low]\n"
+        "    for n in range(18):\n"
+        "        if view.held(n % 7):\n"
+        f"            {change}\n"
+        "    return len(seen)\n"
+    )
+    assert "size" in strategy.way(SHORT, 2).obstacle.construct
+
+
+@pytest.mark.slow
+def test_random_numbers_count_towards_the_size():
+    def many_draws(view, move):
+        return [view.random() for _ in range(400)][-1]
+
+    assert "size" in cfsim.strategy(many_draws).way(SHORT, 2).obstacle.construct
 
 
 def test_source_that_was_edited_after_loading_is_not_compiled(tmp_path, monkeypatch):
