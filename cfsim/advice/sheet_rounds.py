@@ -120,13 +120,17 @@ class SheetRound:
 
     def _number_as_told(self) -> int:
         """Go by the round before, unless a heading shows that some were left out."""
-        named = self.named_double if self.named_double in self._rules.tiles else None
+        named = self._named_in_set
         if self._next_number is None:
             return 0 if named is None else self._number_of(named)
         next_double = scheduled_double(self._rules, self._next_number)
         if named is None or named in (self.opening, next_double):
             return self._next_number
         return self._number_of(named)
+
+    @property
+    def _named_in_set(self) -> Tile | None:
+        return self.named_double if self.named_double in self._rules.tiles else None
 
     @property
     def _is_double_in_doubt(self) -> bool:
@@ -174,7 +178,7 @@ class SheetRound:
         self._mover = None if seat is None else self._after(seat)
 
     def _require_a_known_round(self) -> None:
-        if any(self.totals) and self._next_number is None and self.named_double is None:
+        if any(self.totals) and self._next_number is None and self._named_in_set is None:
             raise CfsimError(
                 f"The scores show that the game is under way, and {self.opening} may open any "
                 f"round. {_NAME_THE_ROUND}"

@@ -101,7 +101,8 @@ class PolicyStrategy(DefinedStrategy):
         except (ValueError, RuntimeError) as error:  # as numpy and torch say that shapes differ
             raise BadAnswerError(
                 f"{type(error).__name__}: {error}. An observation has {seen.shape[1]} numbers "
-                "here: seat it with the set and the number of players that it learnt on"
+                "here. If it expects another size, seat it with the set and the number of players "
+                "that it learnt on"
             ).with_traceback(error.__traceback__) from error
 
 

@@ -13,6 +13,7 @@ from cfsim.strategies.base import BaseStrategy, Player
 from cfsim.strategies.copying import bytes_in_copy, own_copy
 from cfsim.strategies.defined import DefinedStrategy, Definition, checked_move
 from cfsim.strategies.ways import Obstacle, Way
+from cfsim.words import counted
 
 if TYPE_CHECKING:
     from cfsim.engine.state import Policy
@@ -42,6 +43,11 @@ class ClassStrategy(DefinedStrategy):
     def __call__(self, *values: object, **changes: object) -> BaseStrategy:
         """Set its parameters as one would have made an instance, before the class was decorated."""
         names = list(self._params)[: len(values)]
+        if len(values) > len(names):
+            raise CfsimError(
+                f"{self.name} has {counted(len(names), 'parameter')}, but was given "
+                f"{counted(len(values), 'value')}. Give one for each at most."
+            )
         return self.with_params(**dict(zip(names, values, strict=True)), **changes)
 
     def __mro_entries__(self, bases: object) -> tuple[Definition]:

@@ -66,8 +66,9 @@ def test_a_sheet_that_opens_on_the_next_double_down_is_placed_in_its_game():
 
     assert round_of("", "2-2") == 0
     assert round_of("== The 6-6 round ==\n", "8-8") == 3
-    with pytest.raises(cfsim.CfsimError, match="Name the round above its hand"):
-        round_of("scores: 40, 90\n", "2-2")
+    for heading in "", "== The 12-12 round ==\n":
+        with pytest.raises(cfsim.CfsimError, match="Name the round above its hand"):
+            round_of(f"{heading}scores: 40, 90\n", "2-2")
     with pytest.raises(cfsim.CfsimError, match="Your 8-8 would have opened the 9-9 round"):
         round_of("", "8-8")
 

@@ -324,3 +324,5 @@ def test_a_decorated_class_can_be_called_and_derived_from():
     view = cfsim.position(hand="9-4 6-6 3-0", ends="6 4 0")
     assert Nth(-1).label == Nth(place=-1).label == "Nth:place=-1"
     assert Nth(-1).choose(view) == cfsim.strategy(Last).choose(view) == view.moves[-1]
+    with pytest.raises(cfsim.CfsimError, match="Nth has 1 parameter, but was given 2 values"):
+        Nth(1, 2)
