@@ -2,7 +2,13 @@
 
 The moves of a position differ in few of their inputs. So the first layers keep their sums from
 one move to the next, and add only what has changed. Sums of integers make that exact.
+The later layers wait for several moves and take them in a row, while their weights are in the
+CPU's nearest cache, which cannot hold those of all layers.
 """
+
+from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 
 from cfsim.network.schemas import INPUT_PAIR, OVERALL_LANES, model_schema
 from cfsim.network.weights import (
@@ -13,38 +19,59 @@ from cfsim.network.weights import (
     WEIGHT_BITS,
     Shape,
 )
-from cfsim.simd.control import each_set_bit, when
+from cfsim.simd.control import each_set_bit, loop, when
 from cfsim.simd.dense import (
     SUMS,
-    as_pairs,
+    Product,
+    add_in_place,
     pair_difference,
-    plus_products,
-    plus_some_products,
+    products_at_once,
     registers_of,
+    store_pairs,
     store_registers,
+    worked_out,
     wrapping_sums,
 )
 from cfsim.simd.emitter import POINTER, builder
 from cfsim.simd.lanes import Lanes, Number, lanes_where, larger, lift, smaller, sum_of_lanes, where
 from cfsim.simd.memory import Block, Field, Schema
 
+_MOST_WAITING = 16  # moves
+
 
 def describe_value(shape: Shape, highest: int, position: Block) -> None:
-    """Turn the position's inputs into its `value`."""
+    """Take in the inputs of the move at `place`. After `last_place`, the `values` are all there."""
     model = Block(model_schema(shape), builder().inttoptr(position.model.value, POINTER))
     kept = Block.on_stack(_kept_schema(shape, highest, position.lanes))
-    with when(position.is_first_move):
+    place = position.place
+    with when(place == position.first_place):
         _start_afresh(kept, model, position.lanes)
     _add_changes_overall(kept, model, position)
-    _add_changes_by_number(kept, model, position, highest)
-    lower = plus_products(registers_of(kept.direct), as_pairs(_pooled(kept)), model.lower)
-    upper = plus_products(registers_of(model.upper_bias), as_pairs(_hidden(lower)), model.upper)
-    terms = zip(_hidden(upper), registers_of(model.last), strict=True)
-    position.value = sum_of_lanes(lift(sum(a * b for a, b in terms)).within(*SUMS))
+    _add_changes_by_number(kept, model, position)
+    slot = place % _MOST_WAITING
+    store_registers(kept.waiting_direct[slot], registers_of(kept.direct))
+    store_pairs(kept.waiting_pooled[slot], _pooled(kept))
+    with when((place == position.last_place) | (slot == _MOST_WAITING - 1)):
+        first_waiting = larger(place - slot, position.first_place)
+        _finish(kept, model, position, first_waiting, place + 1)
+
+
+def _finish(kept: Block, model: Block, position: Block, first: Number, stop: Number) -> None:
+    """Put the moves that wait through the later layers."""
+    for place in loop(first, stop):
+        slot = place % _MOST_WAITING
+        pooled = kept.waiting_pooled[slot].__getitem__
+        lower = worked_out(Product(kept.waiting_direct[slot], pooled, model.lower))
+        store_pairs(kept.waiting_lower[slot], _hidden(lower))
+    for place in loop(first, stop):
+        inputs = kept.waiting_lower[place % _MOST_WAITING].__getitem__
+        upper = worked_out(Product(model.upper_bias, inputs, model.upper))
+        terms = zip(_hidden(upper), registers_of(model.last), strict=True)
+        position.values[place] = sum_of_lanes(lift(sum(a * b for a, b in terms)).within(*SUMS))
 
 
 def _kept_schema(shape: Shape, highest: int, lanes: int) -> Schema:
-    """The inputs of the move before, their sums, and how the inputs have changed."""
+    """The inputs of the move before, their sums, how they have changed, and the waiting moves."""
     by_number = Field(INPUT_PAIR, (PER_NUMBER // 2,), lanes=lanes)
     overall = Field(INPUT_PAIR, lanes=OVERALL_LANES)
     return Schema(
@@ -57,6 +84,9 @@ def _kept_schema(shape: Shape, highest: int, lanes: int) -> Schema:
             "numbers": Field(SUMS, (highest + 1, shape.number), shared=True),
             "context": Field(SUMS, (shape.number,), shared=True),
             "direct": Field(SUMS, (shape.lower,), shared=True),
+            "waiting_direct": Field(SUMS, (_MOST_WAITING, shape.lower), shared=True),
+            "waiting_pooled": Field(INPUT_PAIR, (_MOST_WAITING, shape.number // 2), shared=True),
+            "waiting_lower": Field(INPUT_PAIR, (_MOST_WAITING, shape.lower // 2), shared=True),
         }
     )
 
@@ -85,11 +115,12 @@ def _add_changes_overall(kept: Block, model: Block, position: Block) -> None:
         change: Lanes = kept.at(pair).overall_changes
         return change
 
-    for sums, weights in (kept.context, model.context), (kept.direct, model.direct):
-        store_registers(sums, plus_some_products(registers_of(sums), change_in, weights, changed))
+    context = Product(kept.context, change_in, model.context)
+    direct = Product(kept.direct, change_in, model.direct)
+    add_in_place([context, direct], changed)
 
 
-def _add_changes_by_number(kept: Block, model: Block, position: Block, highest: int) -> None:
+def _add_changes_by_number(kept: Block, model: Block, position: Block) -> None:
     now = position.at(0, position.lanes)
     before = kept.at(0, position.lanes)
     changed: Number = 0
@@ -99,12 +130,29 @@ def _add_changes_by_number(kept: Block, model: Block, position: Block, highest: 
         before.row_changes[pair] = changes
         changed |= where(changes != 0, 1 << pair, 0)
     before.changed_pairs = changed
-    for number in each_set_bit(lanes_where(changed != 0) & (2 ** (highest + 1) - 1)):
-        row = kept.at(number)
-        sums = kept.numbers[number]
-        start = registers_of(sums)
-        inputs = row.row_changes.__getitem__
-        store_registers(sums, plus_some_products(start, inputs, model.number, row.changed_pairs))
+    _add_changed_rows(kept, model, lanes_where(changed != 0))
+
+
+def _add_changed_rows(kept: Block, model: Block, changed_numbers: Lanes) -> None:
+    """Take the numbers in groups of as many as the registers hold, and then those left over."""
+    count = len(kept.numbers)
+    size = min(products_at_once(len(kept.context)), count)
+    grouped = count - count % size
+    firsts = sum(1 << first for first in range(0, grouped, size))
+    starts_a_changed_group = reduce(or_, (changed_numbers >> k for k in range(size)))
+    for first in each_set_bit(firsts & starts_a_changed_group):
+        _add_rows(kept, model, [first + k for k in range(size)])
+    if grouped < count:
+        _add_rows(kept, model, range(grouped, count))
+
+
+def _add_rows(kept: Block, model: Block, numbers: Sequence[Number]) -> None:
+    """Add the changes in several numbers' rows in one loop, which loads each weight once."""
+    changed = reduce(or_, (kept.at(n).changed_pairs for n in numbers))
+    products = [
+        Product(kept.numbers[n], kept.at(n).row_changes.__getitem__, model.number) for n in numbers
+    ]
+    add_in_place(products, changed)
 
 
 def _pooled(kept: Block) -> list[Lanes]:

@@ -75,8 +75,7 @@ def position_schema(highest: int) -> Schema:
         **dict.fromkeys(counts, _ints()),
         "rows": by_number(INPUT_PAIR, PER_NUMBER // 2),  # inputs go two to a word
         "overall": Field(INPUT_PAIR, lanes=OVERALL_LANES),
-        "is_first_move": _ints(),
-        "value": _ints(),
+        **dict.fromkeys(["place", "first_place", "last_place"], shared((0, 2 * count))),
     }
     return Schema(known | answer | for_every_move | for_one_move, lanes=lanes, all_numbers=bits[1])
 

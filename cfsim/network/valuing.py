@@ -27,7 +27,7 @@ def _model_at(address: int) -> KernelStruct:
 
 
 def _value(position: KernelStruct) -> None:
-    """Turn the inputs into `value`. `valuer` puts its shape's network in this function's place."""
+    """Turn inputs into `values`. `valuer` puts its shape's network in this function's place."""
     raise NotImplementedError
 
 
@@ -61,14 +61,15 @@ def _value_moves(position: KernelStruct) -> None:
     if count == 1 and position.wanted == REAL_CHOICES:
         return
     take_in(position, model)
-    position.is_first_move = True
-    for place in range(count):
-        if position.wanted > EVERY_MOVE and place != position.wanted:
-            continue
+    first = max(position.wanted, 0)
+    stop = first + 1 if position.wanted > EVERY_MOVE else count
+    position.first_place = first
+    position.last_place = stop - 1
+    for place in range(first, stop):
+        position.place = place
         describe(position, model, position.moves[place])
         _value(position)
-        position.is_first_move = False
-        position.values[place] = position.value
+    for place in range(first, stop):
         if position.values[place] > position.values[position.best]:
             position.best = place
 

@@ -1,12 +1,13 @@
 """A layer of a neural network, on 16-bit ints. Sums wrap at 32 bits, so every CPU agrees."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from llvmlite import ir
 
 from cfsim.simd.bytewise import split
 from cfsim.simd.control import Variable, each_set_bit, loop
-from cfsim.simd.emitter import builder, call, on_stack
+from cfsim.simd.emitter import builder, call
 from cfsim.simd.lanes import I32, Lanes, Number, spread
 from cfsim.simd.memory import Cells
 from cfsim.simd.shuffles import I16, I64, load, past
@@ -27,12 +28,10 @@ def registers_of(cells: Cells) -> list[Lanes]:
     return [Lanes(load(past(cells.address, I64(4 * k)), kind), SUMS) for k in starts]
 
 
-def as_pairs(registers: list[Lanes]) -> Pairs:
-    """Make one layer's outputs, which must fit 16 bits, the inputs of the next."""
-    memory = on_stack(I16, len(registers) * OUTPUTS)
+def store_pairs(cells: Cells, registers: list[Lanes]) -> None:
+    """Store one layer's outputs, which must fit 16 bits, as the inputs of the next."""
     for place, register in enumerate(registers):
-        builder().store(register.sized(16), past(memory, I64(2 * OUTPUTS * place)), align=1)
-    return lambda pair: Lanes(load(past(memory, (pair * 4).sized(64)), I32), SUMS)
+        builder().store(register.sized(16), past(cells.address, I64(2 * OUTPUTS * place)), align=1)
 
 
 def store_registers(cells: Cells, registers: list[Lanes]) -> None:
@@ -40,32 +39,55 @@ def store_registers(cells: Cells, registers: list[Lanes]) -> None:
         builder().store(register.value, past(cells.address, I64(4 * OUTPUTS * place)), align=1)
 
 
-def plus_products(start: list[Lanes], inputs: Pairs, weights: Cells) -> list[Lanes]:
+class Product(NamedTuple):
     """`start + inputs @ weights`, for `weights[pair of inputs, output, which of the pair]`."""
-    return _plus_products_of(lambda: loop(0, len(weights)), start, inputs, weights)
+
+    start: Cells
+    inputs: Pairs
+    weights: Cells
 
 
-def plus_some_products(
-    start: list[Lanes], inputs: Pairs, weights: Cells, pairs: Lanes
-) -> list[Lanes]:
-    """`plus_products`, where the inputs are zero but for the `pairs` whose bits are set."""
-    return _plus_products_of(lambda: each_set_bit(pairs), start, inputs, weights)
+def worked_out(product: Product) -> list[Lanes]:
+    (sums,) = _side_by_side([product], lambda: loop(0, len(product.weights)))
+    return sums
 
 
-def _plus_products_of(
-    pairs: Callable[[], Iterator[Lanes]], start: list[Lanes], inputs: Pairs, weights: Cells
-) -> list[Lanes]:
-    narrow = ir.VectorType(I16, 2 * OUTPUTS)
-    found = []
-    for first in range(0, len(start), _REGISTERS):
-        totals = [Variable.holding(each, OUTPUTS) for each in start[first : first + _REGISTERS]]
+def add_in_place(products: list[Product], pairs: Lanes) -> None:
+    """Store each product in its `start`. Inputs are zero but for the `pairs` whose bits are set."""
+    found = _side_by_side(products, lambda: each_set_bit(pairs))
+    for product, sums in zip(products, found, strict=True):
+        store_registers(product.start, sums)
+
+
+def products_at_once(outputs: int) -> int:
+    """Say how many products of so many outputs the registers hold."""
+    return max(_REGISTERS * OUTPUTS // outputs, 1)
+
+
+def _side_by_side(
+    products: list[Product], pairs: Callable[[], Iterator[Lanes]]
+) -> list[list[Lanes]]:
+    """Work out products in as few loops over the pairs as the registers allow."""
+    starts = [registers_of(product.start) for product in products]
+    totals = [[Variable.holding(each, OUTPUTS) for each in start] for start in starts]
+    columns = [
+        (product, place, total)
+        for product, own in zip(products, totals, strict=True)
+        for place, total in enumerate(own)
+    ]
+    for first in range(0, len(columns), _REGISTERS):
         for pair in pairs():
-            both = builder().bitcast(spread(inputs(pair).sized(32), OUTPUTS), narrow)
-            for place, total in enumerate(totals, first):
-                address = past(weights[pair].address, I64(4 * OUTPUTS * place))
-                total.set(_wrapping_sum(total.get(), _products(both, load(address, narrow))))
-        found += [total.get() for total in totals]
-    return found
+            for product, place, total in columns[first : first + _REGISTERS]:
+                total.set(_wrapping_sum(total.get(), _terms(product, pair, place)))
+    return [[total.get() for total in own] for own in totals]
+
+
+def _terms(product: Product, pair: Lanes, place: int) -> ir.Value:
+    """Give what a pair of inputs adds to one register of outputs."""
+    narrow = ir.VectorType(I16, 2 * OUTPUTS)
+    both = builder().bitcast(spread(product.inputs(pair).sized(32), OUTPUTS), narrow)
+    address = past(product.weights[pair].address, I64(4 * OUTPUTS * place))
+    return _products(both, load(address, narrow))
 
 
 def wrapping_sums(a: list[Lanes], b: list[Lanes]) -> list[Lanes]:

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 import cfsim
 from cfsim.cli.bench import checksum
-from cfsim.network.weights import OVERALL, Network
+from cfsim.network.seated import SeatedNetwork
+from cfsim.network.weights import OVERALL, Network, Shape
 from cfsim.search.evidence import slots_of
 from cfsim.search.inference import likelihoods
 from cfsim.search.worlds import Worlds
@@ -45,6 +46,50 @@ def test_whole_numbers_give_what_the_floats_were_trained_to():
     # The unit is 2.5 average tiles: 495 pips, 50 for the 0-0 and 50 for a finish, among 55.
     unit = 2.5 * 595 / 55
     assert np.abs(floats * unit - np.array(values)).max() < 0.5
+
+
+def value_in_whole_numbers(network, position, highest):
+    """Work out with numpy the value of the move whose inputs are in the position."""
+    w = {name: array.astype(np.int64) for name, array in network.arrays.items()}
+    overall = position["overall"][: OVERALL // 2].view(np.int16)
+    rows = position["rows"].T[: highest + 1].copy().view(np.int16)
+
+    def hidden(sums):
+        return np.clip((sums + 2**10) >> 11, 0, 2**15 - 1)
+
+    sums = rows @ w["number"] + overall @ w["context"] + 256 * w["context_bias"]
+    pooled = hidden((np.maximum(sums, 0) >> 2).sum(axis=0))
+    lower = hidden(pooled @ w["lower"] + overall @ w["direct"] + 256 * w["lower_bias"])
+    return hidden(lower @ w["upper"] + 256 * w["upper_bias"]) @ w["last"]
+
+
+@pytest.mark.parametrize(
+    ("shape", "highest"),
+    [
+        (Shape(), 9),
+        pytest.param(Shape(), 18, marks=pytest.mark.slow),
+        pytest.param(Shape(16, 16, 16), 6, marks=pytest.mark.slow),
+        pytest.param(Shape(336, 48, 32), 12, marks=pytest.mark.slow),
+    ],
+)
+def test_many_moves_valued_together_get_what_numpy_gives_each_alone(shape, highest):
+    generator = np.random.default_rng(1)
+    network = Network({k: generator.integers(-500, 500, size) for k, size in shape.arrays.items()})
+    rules = cfsim.Rules(set=highest)
+    hand = [tile for tile in rules.tiles if 0 < tile.low < tile.high <= 6]
+    view = cfsim.position(hand=" ".join(map(str, hand)), ends="1 2 3 4 5 6", rules=rules)
+    seated = SeatedNetwork(network, rules, 2)
+    together = seated.position_of(view)
+    c_function(seated.valuer, 1)(together.address)
+    expected = []
+    for place in range(len(view.moves)):
+        alone = seated.position_of(view)
+        alone["wanted"] = place
+        c_function(seated.valuer, 1)(alone.address)
+        expected.append(value_in_whole_numbers(network, alone, highest))
+        assert alone["values"][place] == expected[-1]
+    assert len(set(expected)) > 16
+    assert together["values"][: len(expected)].tolist() == expected
 
 
 @pytest.mark.slow

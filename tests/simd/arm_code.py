@@ -29,10 +29,9 @@ def pieces():
         return move.cost + 4 * view.held(move.shows)
 
     def layer(record):
-        start = dense.registers_of(record.sums)
-        for k, total in enumerate(
-            dense.plus_products(start, dense.as_pairs(start), record.weights)
-        ):
+        dense.store_pairs(record.pairs, dense.registers_of(record.sums))
+        product = dense.Product(record.sums, record.pairs.__getitem__, record.weights)
+        for k, total in enumerate(dense.worked_out(product)):
             emitter.builder().store(total.value, record.results[k].address, align=1)
 
     for phase in dealing.shuffle, turns.begin_turn, turns.finish_turn, turns.score_round:
@@ -41,6 +40,7 @@ def pieces():
     yield "five_lines", policies._policy_text(request, Flow(Plan(), request.place, call))
     fields = {
         "sums": Field(dense.SUMS, (32,), shared=True),
+        "pairs": Field(dense.SUMS, (16,), shared=True),
         "results": Field(dense.SUMS, (8, 4), shared=True),
         "weights": Field((-(2**15), 2**15 - 1), (16, 32, 2), shared=True),
     }

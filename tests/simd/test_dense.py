@@ -8,13 +8,13 @@ from cfsim.simd.memory import Field, Schema
 
 
 def layer(block):
-    inputs = dense.as_pairs(dense.registers_of(block.inputs))
-    sums = dense.plus_products(dense.registers_of(block.bias), inputs, block.weights)
+    dense.store_pairs(block.pairs, dense.registers_of(block.inputs))
+    sums = dense.worked_out(dense.Product(block.bias, block.pairs.__getitem__, block.weights))
     for place, register in enumerate(sums):
         builder().store(register.value, block.sums[place].address, align=1)
 
 
-@pytest.mark.parametrize("outputs", [16, 336])  # summed in halves, and too many for the registers
+@pytest.mark.parametrize("outputs", [16, 336])  # few, and too many for the registers
 def test_a_layer_is_numpys_matrix_product_wrapped_at_32_bits(outputs):
     generator = np.random.default_rng(1)
     inputs = generator.integers(-(2**15), 2**15, 32)
@@ -23,6 +23,7 @@ def test_a_layer_is_numpys_matrix_product_wrapped_at_32_bits(outputs):
     schema = Schema(
         {
             "inputs": Field(dense.SUMS, (32,), shared=True),
+            "pairs": Field(dense.SUMS, (16,), shared=True),
             "weights": Field((-(2**15), 2**15 - 1), (16, outputs, 2), shared=True),
             "bias": Field(dense.SUMS, (outputs,), shared=True),
             "sums": Field(dense.SUMS, (outputs // dense.OUTPUTS, dense.OUTPUTS), shared=True),
