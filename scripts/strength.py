@@ -40,7 +40,7 @@ SEARCHERS = {  # games, by opponent and table size
     "grandmaster": {
         ("master", 2): 1000,
         ("champion", 2): 80,
-        ("expert", 2): 40,
+        ("expert", 2): 1000,
         ("master", 4): 1000,
         ("expert", 4): 1000,
     },
