@@ -145,7 +145,9 @@ TEMPLATES = {
         " | if $b:;>$s | if $b:;>$s;else:;>$s | if $b:;>return $v | if $b:;>$s;elif $b:;>$s | $s;$s"
         " | for t in $T:;>if $n in t:;>>j += t.high;>$s | for v in $I:;>if v > $i:;>>break;>i += v"
         " | for n in $N:;>if $b:;>>continue;>x += view.held(n);else:;>$s | for n in range(3):;>$s"
-        " | for t in $T:;>if t.low == $n:;>>return $v | k = abs($i) % 50;while k > 1:;>k //= 2;>$s"
+        " | for t in $T:;>if t.low == $n:;>>return $v"
+        # No other template may assign `left`, or the loop might never end.
+        " | left = abs($i) % 50;while left > 1:;>left //= 2;>$s"
         " | if $b:;>late = $i;if $b:;>i += late | if seen:;>i = seen.pop() | seen.sort()"
         " | try:;>i = $r;except Exception:;>i = 0 | seen[0] = $i | assert view.hand_size > 2 or $b"
         " | if (w := $i) > 2:;>j += w | other = seen;if $b:;>other = [1];other.append($i)"
