@@ -1,4 +1,7 @@
-"""What cfsim 1.0 (commit 6e33d1f) and 2.0.0 (commit d60b154) stored opens, replays and resumes."""
+"""What each release stored opens, replays and resumes.
+
+The samples were written by 1.0 (commit 6e33d1f), 2.0.0 (d60b154) and 3.0.0 (c0fd6a6).
+"""
 
 import json
 import shutil
@@ -22,6 +25,13 @@ RUNS = {
     (2, "objects"): ("players.py:counting,players.py:Nth,players.py:last", QUICK),
     (2, "keeping"): ("players.py:keeper,hard", QUICK.replace(drawn_tile="optional")),
     (2, "network-run"): ("network.npz,greedy", QUICK),
+    (3, "cards"): ("pocket.toml,points.toml,level:n=3", QUICK),
+    (3, "files"): ("block-with-chickie:keep=1,scarce.toml,weights.toml", QUICK),
+    (3, "functions"): ("players.py:featured,players.py:by_number,players.py:model", QUICK),
+    (3, "objects"): ("players.py:Alternating,players.py:tipped", QUICK),
+    (3, "keeping"): ("players.py:keeper,hard", QUICK.replace(drawn_tile="optional")),
+    (3, "network-run"): ("trained.npz,greedy", QUICK),
+    (3, "next-lower"): ("greedy,doubles-first", cfsim.Rules(opening="next-lower")),
 }
 EXPERIMENTS = {
     (1, "tournament"): "tournament greedy,expert,hard --games 40",
@@ -33,6 +43,12 @@ EXPERIMENTS = {
     (2, "sweep"): "sweep block-with-chickie,greedy --over keep=1,all --games 40 --set 6",
     (2, "ranking"): "tournament greedy,rule-card --field doubles-first --games 200 --set 6",
     (2, "explain"): "explain doubles-first greedy --games 40 --set 6",
+    (3, "compare"): "compare players.py:featured greedy --field random --max-games 128 --set 6",
+    (3, "tournament"): "tournament greedy,pocket.toml,players.py:featured --games 40 --set 6",
+    (3, "sweep"): "sweep block-with-chickie,greedy --over keep=1,all --games 40 --set 6",
+    (3, "field-sweep"): "sweep greedy,doubles-first --field random --over players=3,4 --games 48",
+    (3, "ranking"): "tournament greedy,rule-card --field doubles-first --games 200 --set 6",
+    (3, "explain"): "explain doubles-first greedy --games 40 --set 6",
 }
 TUNINGS = {
     (1, "tuned.toml"): ("players.py:featured", {"games": 100}),
@@ -42,6 +58,16 @@ TUNINGS = {
     (2, "tuned.toml"): (
         "players.py:featured",
         {"games": 20, "rules": QUICK, "field": "players.py:last"},
+    ),
+    (3, "scarce.toml"): ("show-scarce", {"games": 100, "rules": QUICK}),
+    (3, "weights.toml"): ("start.toml", {"games": 100, "rules": QUICK}),
+    (3, "against-card.toml"): (
+        "show-scarce",
+        {"games": 100, "rules": QUICK, "field": "pocket.toml"},
+    ),
+    (3, "tuned.toml"): (
+        "players.py:featured",
+        {"games": 20, "rules": QUICK, "field": "players.py:Alternating"},
     ),
 }
 
@@ -117,9 +143,15 @@ def test_the_command_of_a_tournament_on_shared_deals_gives_its_games(samples, cl
     assert [row["margin"] for row in again] == pytest.approx(list(stored.summary().margin))
 
 
+def test_an_unfinished_experiment_opens(samples):
+    samples(3)
+    assert cfsim.load("unfinished").summary().games.tolist() == [20, 20]
+
+
 @pytest.mark.slow
-def test_an_explanation_gives_its_choices(samples):
-    samples(2)
+@pytest.mark.parametrize("release", [2, 3])
+def test_an_explanation_gives_its_choices(release, samples):
+    samples(release)
     explanation = cfsim.load("explain")
     assert explanation.choices.worth.sum() / 40 == pytest.approx(explanation.gap.value)
 
@@ -145,8 +177,9 @@ def test_a_tuned_file_that_was_edited_since_is_kept(samples, folder):
 
 
 @pytest.mark.slow
-def test_training_resumes(samples):
-    samples(2)
+@pytest.mark.parametrize("release", [2, 3])
+def test_training_resumes(release, samples):
+    samples(release)
     how = {"minutes": 0.021, "out": "trained.npz", "resume": True}
     with pytest.raises(cfsim.CfsimError, match="the rules changed"):
         cfsim.train(field="players.py:featured", rules=QUICK.replace(toes=2), **how)
@@ -169,9 +202,10 @@ def test_a_network_that_an_old_numpy_wrote_plays(samples):
     ).choose(view)
 
 
-def test_games_rules_positions_and_sheets_open(samples, cli, monkeypatch):
-    samples(2)
-    assert cfsim.find_rules("rules.toml") == cfsim.find_rules("family")
+@pytest.mark.parametrize(("release", "opening"), [(2, "draw-in-turn"), (3, "next-lower")])
+def test_games_rules_positions_and_sheets_open(release, opening, samples, cli, monkeypatch):
+    samples(release)
+    assert cfsim.find_rules("rules.toml") == cfsim.find_rules("family").replace(opening=opening)
     assert cli("advise position.toml --strategy greedy").out.startswith("greedy plays 0-0 on 0")
     assert cli("advise sheet.txt --strategy greedy").out.startswith("greedy plays 0-0 on 0")
     before = cfsim.load("game.json").rounds[0].events
@@ -179,3 +213,9 @@ def test_games_rules_positions_and_sheets_open(samples, cli, monkeypatch):
     assert cli("play game.json").status == 0
     after = cfsim.load("game.json").rounds[0].events
     assert after[: len(before)] == before != after
+
+
+def test_a_record_opens(samples):
+    samples(3)
+    played = cfsim.simulate("greedy,random", 2, seed=1, rules=QUICK)
+    assert cfsim.load("record.json") == played.replay(0)

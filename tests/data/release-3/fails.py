@@ -1,0 +1,2 @@
+def f(view, move):
+    return move.cost / 0
