@@ -10,8 +10,7 @@ from cfsim.errors import CfsimError
 FilePath = str | os.PathLike[str]
 
 LARGEST_FILE = 1_000_000  # bytes
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_ANY_MESS = 1000.0  # settings and tiles are mostly symbols, which the library would take for noise
+_BYTE_ORDER_MARK = "\ufeff"
 _FENCED = re.compile(r"\A(\s*+)```\w*+(.*\n)```\s*+\Z", re.DOTALL)  # as pasted from Markdown
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*+[mK]")  # as copied from a terminal
 _LINE_END = re.compile(r"\r+\n?")
@@ -36,13 +35,22 @@ def read_bytes(path: FilePath, largest: int = LARGEST_FILE) -> bytes:
 
 def read_text(path: FilePath, largest: int = LARGEST_FILE) -> str:
     """Read text in any usual encoding, and end each of its lines with `\\n`."""
-    from charset_normalizer import from_bytes
+    from ftfy import guess_bytes  # slow to import, and a plain run reads no text
 
-    raw = read_bytes(path, largest)
-    decoded = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=_ANY_MESS).best()
-    if decoded is None or "\0" in str(decoded):
-        raise CfsimError(f"{path} is not a text file. Save it as plain UTF-8 text.")
-    text = _LINE_END.sub("\n", str(decoded))
+    try:
+        text, _encoding = guess_bytes(read_bytes(path, largest))
+    except UnicodeError:
+        raise _not_text(path) from None
+    if "\0" in text:
+        raise _not_text(path)
+    text = text.removeprefix(_BYTE_ORDER_MARK)
+    text = _LINE_END.sub("\n", text)
     text = _COLOUR_CODE.sub("", text)
     text = text.rstrip(_DOS_END_OF_FILE)
     return _FENCED.sub(r"\1\2", text)
+
+
+def _not_text(path: FilePath) -> CfsimError:
+    return CfsimError(
+        f"{path} is not a text file in an encoding that cfsim reads. Save it as plain UTF-8 text."
+    )

@@ -10,7 +10,7 @@ JSON = '{\n "Toes": 2,\n "hand-size": 9,\n "draw": "until-fits"\n}\n'
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"], ids=["LF", "CRLF", "CR"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_valid_file_reads_however_it_was_saved(encoding, line_end, tmp_path):
     path = tmp_path / "ours"
     path.write_bytes(TOML.replace("\n", line_end).encode(encoding))

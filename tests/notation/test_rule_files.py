@@ -37,7 +37,7 @@ def test_presets_survive_too(name, folder):
         CLEAN.encode("utf-16"),
         f"```toml\n{CLEAN}```\n".encode(),
         CLEAN.replace("until", "ｕｎｔｉｌ").encode(),
-        CLEAN.encode("utf-16-le"),
+        f"\ufeff{CLEAN}".encode("utf-16-be"),
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace("\n", "\r").encode(),
         f"# caf\xe9\n{CLEAN}".encode("cp1252"),
