@@ -29,7 +29,7 @@ class Progress:
         self._last_line = self._started
 
     def __enter__(self) -> Self:
-        if self._shown and sys.stderr.isatty():
+        if self._shown and _can_redraw():
             self._bar = _started_bar(self._total, self.unit)
         return self
 
@@ -56,6 +56,15 @@ class Progress:
         if remark:
             parts.append(remark)
         return ", ".join(parts)
+
+
+def _can_redraw() -> bool:
+    """Whether standard error can show a bar. On a dumb terminal, rich would show nothing."""
+    if not sys.stderr.isatty():
+        return False
+    from rich.console import Console
+
+    return Console(stderr=True).is_interactive
 
 
 def _started_bar(total: int | None, unit: str) -> rich.progress.Progress:

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from cfsim.cli.destinations import routing_output
+
 if TYPE_CHECKING:
     from cfsim.game.rules import Rules
 
@@ -145,10 +147,12 @@ def expanded(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**values: Any) -> None:
+        routing = routing_output(command.__name__, values)
         for name, group in groups.items():
             values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
         try:
-            command(**values)
+            with routing:
+                command(**values)
         except KeyboardInterrupt as interrupt:
             from cfsim.strategies.failures import say_where_stopped
 

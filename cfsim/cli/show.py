@@ -5,12 +5,14 @@ from cfsim.cli.options import Output, Stored, Why, option
 from cfsim.cli.output import show_finding
 from cfsim.errors import CfsimError, notice
 
+_CSV = "Write its rows to a CSV file. - is standard output."
+
 
 def show(
     output: Output,
     path: Stored,
     why: Why = False,
-    csv: Annotated[str | None, option("--csv", "FILE", "Write its rows to a CSV file.")] = None,
+    csv: Annotated[str | None, option("--csv", "FILE", _CSV)] = None,
 ) -> None:
     """Print a stored result again, plot it, or export it.
 

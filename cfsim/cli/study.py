@@ -31,13 +31,14 @@ def study(
     \b
     For example: cfsim study --players 5 --rules family
     """
+    from cfsim.files.streams import is_stream
     from cfsim.files.writing import writable
 
     names = (f"study{f'-{number}' if number > 1 else ''}.html" for number in count(1))
     page = Path(out or next(name for name in names if output.overwrite or not Path(name).exists()))
-    if page.suffix.lower() not in (".html", ".htm"):
+    if page.suffix.lower() not in (".html", ".htm") and not is_stream(out or page):
         raise CfsimError(f"A study is one page, and {page} does not end in .html. Rename it.")
-    if card is not None and Path(card).suffix.lower() != ".toml":
+    if card is not None and Path(card).suffix.lower() != ".toml" and not is_stream(card):
         raise CfsimError(f"A card is TOML, and {card} does not end in .toml. Rename it.")
     writable(page, overwrite=output.overwrite)
     if card is not None:

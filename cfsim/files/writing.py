@@ -2,35 +2,53 @@
 
 import errno
 import os
-import secrets
-import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from cfsim.errors import CfsimError
+from cfsim.files.streams import STANDARD_OUTPUT, is_standard_output, is_stream, opened_stream
 from cfsim.files.text import FilePath
-
-UNFINISHED = "_unfinished-"
-_SECONDS_BETWEEN_TRIES = 0.01, 0.03, 0.1, 0.3, 0.6, 1.0
+from cfsim.files.unfinished import UnfinishedFile, check_can_create
 
 
 def writable(path: FilePath, *, overwrite: bool = False) -> Path:
-    """Find out now, before any long work, that a file can be written."""
+    """Find out now, before any long work, that a file can be written. - is standard output."""
+    if is_standard_output(path):
+        return Path(path).expanduser()
     path = Path(path).expanduser()
+    if path == STANDARD_OUTPUT:  # it was given as ./-, which pathlib shortens
+        path = path.absolute()
     with explaining(path):
         if path.is_dir():
             raise CfsimError(f"{path} is a folder. Give a file's name.")
-        if path.exists() and path.stat().st_size and not overwrite:
+        if _holds_data(path) and not overwrite:
             raise CfsimError(f"{path} exists already. Choose another name, or use --overwrite.")
-        if not path.parent.is_dir():
-            raise CfsimError(
-                f"Cannot write {path}: there is no folder {path.parent}. Make it first."
-            )
-        tempfile.TemporaryFile(dir=path.parent).close()
+        if is_stream(path):
+            # Opening a pipe to test it would end its reader's input.
+            if not os.access(path, os.W_OK):
+                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+            return path
+        folder = _link_target(path).parent
+        if not folder.is_dir():
+            raise CfsimError(f"Cannot write {path}: there is no folder {folder}. Make it first.")
+        check_can_create(folder)
     return path
+
+
+def _holds_data(path: Path) -> bool:
+    return path.is_block_device() or (path.is_file() and path.stat().st_size > 0)
+
+
+def _link_target(path: Path) -> Path:
+    """Give the file that a symbolic link leads to, which need not exist yet."""
+    if not path.is_symlink():
+        return path
+    target = Path(os.path.realpath(path))
+    if target.is_symlink():
+        raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+    return target
 
 
 @contextmanager
@@ -55,28 +73,19 @@ def _way_out(error: OSError) -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Open a file that takes the name `path` only once it is whole."""
-    unfinished = path.with_name(f"{UNFINISHED}{secrets.token_hex(6)}")
+    """Open a file that takes the place of `path` only once it is whole.
+
+    A symbolic link stays, and its target is replaced. A pipe or a device is written to directly.
+    """
     with explaining(path):
-        try:
-            with unfinished.open("xb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            _rename(unfinished, path)
-        finally:
-            unfinished.unlink(missing_ok=True)
-
-
-def _rename(old: Path, new: Path) -> None:
-    """Rename patiently: on Windows, a virus scanner may hold a new file for a moment."""
-    for pause in _SECONDS_BETWEEN_TRIES:
-        try:
-            old.replace(new)
+        if is_stream(path):
+            with opened_stream(path) as stream:
+                yield stream
             return
-        except PermissionError:
-            time.sleep(pause)
-    old.replace(new)
+        target = _link_target(path)
+        with UnfinishedFile(target.parent, like=target) as unfinished:
+            yield unfinished.file
+            unfinished.finish_as(target)
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

@@ -44,7 +44,16 @@ class Grid:
         for row in self.rows:
             table.add_row(*_cells(row))
         file = io.StringIO()
-        Console(file=file, width=_ENDLESS_LINE, color_system=None, force_jupyter=False).print(table)
+        # Left to guess, rich reads the environment, and may take this for a narrow terminal.
+        console = Console(
+            file=file,
+            width=_ENDLESS_LINE,
+            color_system=None,
+            force_terminal=False,
+            force_jupyter=False,
+            legacy_windows=False,
+        )
+        console.print(table)
         lines = [line.rstrip() for line in file.getvalue().splitlines()]
         return "\n".join(filter(None, [printable(self.title), *lines, printable(self.note)]))
 

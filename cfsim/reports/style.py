@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import base64
+import os
+import sys
 import textwrap
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from cfsim.errors import CfsimError, printable
+from cfsim.files.streams import is_standard_output, is_stream, standard_output
 from cfsim.files.text import FilePath
 from cfsim.files.writing import writable, write_whole
 from cfsim.results.finding import Panels
@@ -41,8 +45,25 @@ _TITLE_PAD = 18  # points, which leave room for a label above the axes
 _WIDTH_LEFT_BY_LAYOUT = 0.75  # of a user's axes, once its labels have been given room
 
 
+def _load_matplotlib() -> None:
+    """Import matplotlib, which fails if MPLBACKEND names a backend that is not installed.
+
+    Jupyter sets that for every program that it starts, in any environment. Our figures need none.
+    """
+    if "matplotlib" in sys.modules or not os.environ.get("MPLBACKEND"):
+        return
+    backend = os.environ.pop("MPLBACKEND")
+    try:
+        import matplotlib
+    finally:
+        os.environ["MPLBACKEND"] = backend
+    with suppress(ValueError):
+        matplotlib.rcParams["backend"] = backend  # for the user's own plots
+
+
 def stacked(*heights: float, caption: str = "", on: Panels = None) -> tuple[Figure, list[Axes]]:
     """Make a figure with a panel of each height. Axes given as `on` replace the first panels."""
+    _load_matplotlib()
     from matplotlib.axes import Axes
 
     from cfsim.reports.canvas import NotebookFigure
@@ -197,20 +218,29 @@ def line(ax: Axes, index: int, name: str, by_x: Mapping[Any, Estimate]) -> None:
 
 def plot_path(path: FilePath, *, overwrite: bool) -> Path:
     """Check that a figure can be saved there."""
+    _load_matplotlib()
     from matplotlib.backend_bases import FigureCanvasBase
 
     kinds = FigureCanvasBase.get_supported_filetypes().keys() - {"pgf"}  # that one needs LaTeX
-    if Path(path).suffix[1:].lower() not in kinds:
+    if _picture_kind(path) not in kinds:
         raise CfsimError(
             f"Cannot tell what kind of picture {path} is. End it in .png, .svg or .pdf."
         )
+    if is_standard_output(path) and standard_output().isatty():
+        raise CfsimError("A terminal cannot show a picture. Pipe it on, or give a file's name.")
     return writable(path, overwrite=overwrite)
+
+
+def _picture_kind(path: FilePath) -> str:
+    """Tell the format from the name. A stream, whose name seldom says, gets PNG."""
+    ending = Path(path).suffix[1:].lower()
+    return ending or ("png" if is_stream(path) else "")
 
 
 def save(figure: Figure, path: Path) -> None:
     from cfsim.reports.canvas import rendered
 
-    write_whole(path, rendered(figure, path.suffix[1:].lower()))
+    write_whole(path, rendered(figure, _picture_kind(path)))
 
 
 def embedded(figure: Figure) -> str:

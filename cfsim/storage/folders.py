@@ -8,7 +8,9 @@ from pathlib import Path
 import filelock
 
 from cfsim.errors import CfsimError
-from cfsim.files.writing import UNFINISHED, explaining
+from cfsim.files.streams import is_stream
+from cfsim.files.unfinished import UNFINISHED, can_lock, remove_leftovers
+from cfsim.files.writing import explaining
 
 LOCK = "_lock"
 _NO_LOCKS = (None, errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.EINVAL)
@@ -29,7 +31,7 @@ def _is_content(path: Path) -> bool:
 @contextmanager
 def claimed(folder: Path, marker: str) -> Iterator[None]:
     """Hold a result's folder against other runs. The lock dies with its process."""
-    if folder.is_file():
+    if folder.is_file() or is_stream(folder):
         raise CfsimError(f"{folder} is a file, and a result is a folder. Choose another --out.")
     lock = filelock.FileLock(folder / LOCK)
     with explaining(folder):
@@ -39,9 +41,7 @@ def claimed(folder: Path, marker: str) -> Iterator[None]:
         try:
             lock.acquire(blocking=False)
         except filelock.Timeout:
-            raise CfsimError(
-                f"Another run is writing {folder}. Wait, or use another --out."
-            ) from None
+            raise _in_use(folder) from None
         except (OSError, NotImplementedError) as error:
             if getattr(error, "errno", None) not in _NO_LOCKS:
                 raise
@@ -50,8 +50,17 @@ def claimed(folder: Path, marker: str) -> Iterator[None]:
                 "kept out. Choose an --out on another disk, and copy the result there afterwards."
             ) from error
     try:
-        for leftover in folder.glob(f"{UNFINISHED}*"):
-            leftover.unlink()
+        remove_leftovers(folder)
         yield
     finally:
         lock.release()
+
+
+def _in_use(folder: Path) -> CfsimError:
+    if can_lock(folder):
+        return CfsimError(f"Another run is writing {folder}. Wait, or use another --out.")
+    # filelock then takes the lock file's existence for the lock, and that outlives a killed run.
+    return CfsimError(
+        f"Another run is writing {folder}, or one was killed: its file system has no locks to tell "
+        f"which. If no run is going, delete {folder / LOCK} and try again."
+    )

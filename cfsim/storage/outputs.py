@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from cfsim.errors import CfsimError, notice
+from cfsim.files.streams import is_stream
 from cfsim.files.writing import writable
 from cfsim.storage.keepers import Keeper
 
@@ -18,6 +19,11 @@ class CheckpointedFile(Keeper):
     done: ClassVar[str]
 
     def __init__(self, overwrite: bool, out: Path, resume: bool) -> None:
+        if is_stream(out):
+            raise CfsimError(
+                f"{out} is not a plain file, and {self.doing} rewrites its --out as it goes. "
+                "Give a file's name."
+            )
         if out.suffix.lower() != self.suffix:
             raise CfsimError(
                 f"{self.its_name} ends in {self.suffix}, and {out} does not. Rename it."
