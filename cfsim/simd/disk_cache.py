@@ -1,20 +1,26 @@
-"""The folder in which machine code is kept between runs."""
+"""The folder in which machine code is kept between runs, and the checked files in it."""
 
 import hashlib
 import os
 import shutil
-import tempfile
+import sys
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import platformdirs
+from llvmlite import binding
 
-from cfsim.errors import notice
+from cfsim.errors import CfsimError, notice
+from cfsim.files.unfinished import check_can_create
+from cfsim.files.writing import write_whole
+from cfsim.simd import target
 
 _PACKAGE = Path(__file__).parent.parent
 _FOLDERS_KEPT = 8
+_CHECK_BYTES = 4  # of the CRC at the start of a file of code
 
 
 @cache
@@ -51,14 +57,49 @@ def cache_folder() -> Path | None:
     folder = Path(root) / f"cfsim-{digest_of(_PACKAGE)}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-        os.utime(folder)
-        by_age = sorted(Path(root).glob("cfsim-" + "[0-9a-f]" * 16), key=os.path.getmtime)
+        check_can_create(folder)
     except OSError:
         return None
-    for old in by_age[:-_FOLDERS_KEPT]:
-        shutil.rmtree(old, ignore_errors=True)
+    with suppress(OSError):  # another process may be deleting the same folders
+        os.utime(folder)
+        by_age = sorted(Path(root).glob("cfsim-" + "[0-9a-f]" * 16), key=os.path.getmtime)
+        for old in by_age[:-_FOLDERS_KEPT]:
+            shutil.rmtree(old, ignore_errors=True)
     return folder
+
+
+def code_path(key: str, suffix: str) -> Path | None:
+    """Name a file of code after all that it was made for, since machines may share the folder."""
+    folder = cache_folder()
+    if folder is None:
+        return None
+    made_for = key, target.TRIPLE, target.cpu(), binding.llvm_version_info, sys.version
+    name = hashlib.sha256(repr(made_for).encode()).hexdigest()[:32]
+    return folder / f"{name}{suffix}"
+
+
+def read_code(path: Path | None) -> bytes | None:
+    """Read a file of code, or give None if it is missing, damaged or in use."""
+    if path is None:
+        return None
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    code = stored[_CHECK_BYTES:]
+    return code if code and stored[:_CHECK_BYTES] == _check_of(path, code) else None
+
+
+def write_code(path: Path | None, code: bytes) -> None:
+    """Save code if that is possible. If not, the next run compiles it again."""
+    if path is not None:
+        with suppress(CfsimError):
+            write_whole(path, _check_of(path, code) + code)
+
+
+def _check_of(path: Path, code: bytes) -> bytes:
+    """The name is included, so that whole code in the wrong file is not run either."""
+    return zlib.crc32(code, zlib.crc32(path.name.encode())).to_bytes(_CHECK_BYTES)
 
 
 def keep_newest(files: Iterable[Path], count: int) -> None:

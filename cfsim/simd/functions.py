@@ -3,28 +3,25 @@
 import ctypes
 import gc
 import hashlib
-import sys
 import threading
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cache, lru_cache
+from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 from llvmlite import binding, ir
 
-from cfsim.errors import CfsimError
-from cfsim.files.writing import write_whole
 from cfsim.simd import target
-from cfsim.simd.disk_cache import announce, cache_folder, keep_newest
+from cfsim.simd.disk_cache import announce, code_path, keep_newest, read_code, write_code
 from cfsim.simd.emitter import POINTER, emitting
 from cfsim.simd.memory import CACHE_LINE, Block, Schema
 
 _NAME = "run"
-_CHECK_BYTES = 4  # of the CRC at the start of a file of code
 _MOST_USERS_FILES = 300
+_MOST_USERS_FUNCTIONS = 256  # that stay loaded when no strategy holds them
 _lock = threading.RLock()
 _loaded: dict[str, "MachineFunction"] = {}
+_users_functions: dict[str, "MachineFunction"] = {}  # the least recently used is first
 
 
 class MachineFunction:
@@ -41,7 +38,7 @@ class MachineFunction:
         c_function(self.address, len(addresses))(*addresses)
 
 
-@cache
+@lru_cache(maxsize=1024)
 def c_function(address: int, pointers: int) -> Callable[..., None]:
     return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * pointers)(address)
 
@@ -75,10 +72,19 @@ def described(describe: Callable[..., None], *schemas: Schema) -> str:
     return str(function.module)
 
 
-@lru_cache(maxsize=256)
 def machine_function(text: str) -> MachineFunction:
     """Compile LLVM's text, or load its code. That is known by the text, so it is never stale."""
-    path = _path_of(text, ".user")
+    digest = hashlib.sha256(text.encode()).hexdigest()  # the text may be megabytes long
+    with _lock:
+        function = _users_functions.pop(digest, None) or _users_function(digest, text)
+        _users_functions[digest] = function
+        if len(_users_functions) > _MOST_USERS_FUNCTIONS:
+            del _users_functions[next(iter(_users_functions))]
+    return function
+
+
+def _users_function(digest: str, text: str) -> MachineFunction:
+    path = code_path(digest, ".user")
     if path and not path.exists():
         keep_newest(path.parent.glob("*.user"), _MOST_USERS_FILES)
     return MachineFunction(_code_at(path, lambda: text))
@@ -93,41 +99,16 @@ def kept_on_disk(variant: str, text_of: Callable[[], str]) -> MachineFunction:
         announce()
         return text_of()
 
-    code = _code_at(_path_of(variant, ".code"), announced)
+    code = _code_at(code_path(variant, ".code"), announced)
     return _loaded.setdefault(variant, MachineFunction(code))
 
 
 def _code_at(path: Path | None, text_of: Callable[[], str]) -> bytes:
-    code = _read_code(path) if path else None
+    code = read_code(path)
     if code is None:
         code = _object_code(text_of())
-        if path:
-            with suppress(CfsimError):
-                write_whole(path, _check_of(code) + code)
+        write_code(path, code)
     return code
-
-
-def _path_of(key: str, suffix: str) -> Path | None:
-    folder = cache_folder()
-    if folder is None:
-        return None
-    made_for = key, target.cpu(), binding.llvm_version_info, sys.version
-    name = hashlib.sha256(repr(made_for).encode()).hexdigest()[:32]
-    return folder / f"{name}{suffix}"
-
-
-def _read_code(path: Path) -> bytes | None:
-    """Read a file of code, or give None if it is missing or damaged."""
-    try:
-        stored = path.read_bytes()
-    except OSError:
-        return None
-    code = stored[_CHECK_BYTES:]
-    return code if code and stored[:_CHECK_BYTES] == _check_of(code) else None
-
-
-def _check_of(code: bytes) -> bytes:
-    return zlib.crc32(code).to_bytes(_CHECK_BYTES)
 
 
 def assembly_of(text: str) -> str:
@@ -142,18 +123,29 @@ def _object_code(text: str) -> bytes:
 
 @contextmanager
 def _optimised(text: str) -> Iterator[tuple[binding.TargetMachine, binding.ModuleRef]]:
-    with _lock:
-        machine = _machine()
-        context = binding.create_context()
-        module = binding.parse_assembly(text, context)
+    with (
+        _lock,
+        _machine() as machine,
+        binding.create_context() as context,
+        binding.parse_assembly(text, context) as module,
+    ):
         module.triple = machine.triple
         module.data_layout = str(machine.target_data)
-        tuning = binding.create_pipeline_tuning_options(speed_level=2)
-        tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_unrolling = False
-        passes = binding.create_pass_builder(machine, tuning)
-        passes.getModulePassManager().run(module, passes)
+        _optimise(module, machine)
         yield machine, module
-        module.close()
+
+
+def _optimise(module: binding.ModuleRef, machine: binding.TargetMachine) -> None:
+    tuning = binding.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_unrolling = False
+    passes = binding.create_pass_builder(machine, tuning)
+    manager = passes.getModulePassManager()
+    try:
+        manager.run(module, passes)
+    finally:
+        # llvmlite never frees a pass manager: its `close` inherits a method that does nothing.
+        binding.ffi.lib.LLVMPY_DisposeNewModulePassManger(manager)
+        manager.detach()
 
 
 def _machine() -> binding.TargetMachine:

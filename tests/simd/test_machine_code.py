@@ -62,9 +62,11 @@ def test_variants_cached_apart_do_not_mix_and_a_damaged_cache_is_survived(tmp_pa
     assert in_new_process(tmp_path, 6) == (expected(6), True)
     assert in_new_process(tmp_path, 9) == (expected(9), True)
     assert in_new_process(tmp_path, 6, 9) == (expected(6, 9), False)
-    for path in [*tmp_path.rglob("*.nb?"), *tmp_path.rglob("*.code")]:
-        path.write_bytes(path.read_bytes()[:40])
-    assert in_new_process(tmp_path, 6)[0] == expected(6)
+    for path in [*tmp_path.rglob("*.kernel"), *tmp_path.rglob("*.code")]:
+        stored = path.read_bytes()
+        path.write_bytes(stored[:1024] + bytes(512) + stored[1536:])
+    assert in_new_process(tmp_path, 6) == (expected(6), True)
+    assert in_new_process(tmp_path, 6) == (expected(6), False)
 
 
 @pytest.mark.slow
