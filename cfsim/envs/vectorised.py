@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 
 from cfsim.arrays import Array
 from cfsim.engine.episodes import WAIT, Episodes
+from cfsim.envs.observations import action_count
 from cfsim.envs.readable_episodes import ReadableEpisodes
-from cfsim.envs.spaces import action_space, observation_space
+from cfsim.envs.spaces import MaskedAction, MaskedActions, observation_space
 from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
 from cfsim.game.rules import Rules
@@ -40,9 +41,9 @@ class VectorisedEnv(VectorEnv):
         players = len(self._opponents) + 1
         rules.tiles_dealt(players)  # raises if the set is too small for the table
         self.single_observation_space = observation_space(rules, players)
-        self.single_action_space = action_space(rules)
+        self.single_action_space = MaskedAction(action_count(rules))
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
-        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.action_space = MaskedActions(np.full(self.num_envs, action_count(rules)))
         self._episodes = self._new_episodes()
         self._waiting = np.zeros(self.num_envs, bool)  # ended, and not yet reset
         self._has_begun = False
@@ -73,7 +74,9 @@ class VectorisedEnv(VectorEnv):
         """Deal all the rounds afresh, or only those in `options["reset_mask"]`."""
         chosen = self._reset_mask(options)
         if seed is not None:
-            self.np_random = np.random.default_rng(seed)
+            # `VectorEnv.reset` does the same, but refuses numpy's ints.
+            self._np_random = np.random.default_rng(seed)
+            self._np_random_seed = seed
         chosen = chosen | (not self._has_begun)
         needs_key = seed is not None or chosen.all()
         key = int(self.np_random.integers(2**63)) if needs_key else None

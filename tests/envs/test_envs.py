@@ -330,3 +330,23 @@ def test_a_policy_at_a_table_of_another_size_is_told_so():
 
     with pytest.raises(cfsim.CfsimError, match="the number of players that it learnt on"):
         cfsim.simulate([cfsim.envs.as_strategy(linear), "greedy", "greedy"], 3)
+
+
+def test_the_action_spaces_sample_from_our_masks():
+    env = cfsim.envs.vector_env(8, "greedy")
+    _, info = env.reset(seed=5)
+    masks = info["action_mask"]
+    assert masks.dtype == bool
+    env.action_space.seed(1)
+    env.single_action_space.seed(1)
+    for given in masks, tuple(masks), tuple(masks.astype(np.int8)):
+        assert masks[np.arange(8), env.action_space.sample(mask=given)].all()
+        assert masks[0, env.single_action_space.sample(mask=given[0])]
+
+
+@pytest.mark.parametrize("seed", [5, np.int64(5)])
+def test_the_seed_of_a_reset_is_reported(seed):
+    env = cfsim.envs.vector_env(8, "greedy")
+    env.reset(seed=seed)
+    env.reset()
+    assert env.np_random_seed == 5
