@@ -1,6 +1,7 @@
 """Claiming a folder for a result, so that nothing in it is overwritten."""
 
 import errno
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,7 +40,9 @@ def claimed(folder: Path, marker: str) -> Iterator[None]:
         if not (folder / marker).exists():
             require_empty(folder)
         try:
-            lock.acquire(blocking=False)
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "flock not supported")  # see `_in_use`
+                lock.acquire(blocking=False)
         except filelock.Timeout:
             raise _in_use(folder) from None
         except (OSError, NotImplementedError) as error:
