@@ -56,7 +56,7 @@ class UnfinishedFile:
 def check_can_create(folder: Path) -> None:
     """Raise `OSError` unless a file can be made in the folder.
 
-    `tempfile` would try 2**31 names in a protected folder on Windows, before Python 3.13.
+    `tempfile` would try 2**31 names in a protected folder on Windows, with Python 3.11 or 3.12.
     """
     with UnfinishedFile(folder):
         pass
