@@ -7,6 +7,7 @@ from typing import Self
 
 from cfsim.cards.lines import Line, line_from
 from cfsim.cards.outlook import Amount, Outlook
+from cfsim.cards.pasting import sentences_in
 from cfsim.errors import CfsimError
 
 MOST_IN_ORDER = 9
@@ -23,7 +24,7 @@ class Card:
 
     @classmethod
     def read(cls, sentences: Iterable[str]) -> Self:
-        sentences = list(sentences)
+        sentences = sentences_in(sentences)
         if len(sentences) > MOST_WITH_POINTS:
             raise CfsimError(f"A card has at most {MOST_WITH_POINTS} lines. Take some out.")
         lines = tuple(map(line_from, sentences))

@@ -100,13 +100,18 @@ def line_from(sentence: str) -> Line:
     """Read a line. Case, spacing and punctuation do not matter."""
     if len(sentence) > _LONGEST_SENTENCE:
         raise CfsimError(f"A line has at most {MOST_WORDS} words. Shorten '{sentence:.40}...'.")
+    line = known_line(sentence)
+    if line is None:
+        nearest = _nearest(_plain(sentence))
+        raise CfsimError(f"'{sentence}' is not a line that cfsim knows. {nearest}")
+    return line
+
+
+def known_line(sentence: str) -> Line | None:
     words = _plain(sentence)
     moment = next((each for each in MOMENTS if each and words.startswith(f"{each} ")), "")
-    rest = words.removeprefix(moment).strip()
-    line = _line_without_moment(rest)
-    if line is None or not line.weight:
-        raise CfsimError(f"'{sentence}' is not a line that cfsim knows. {_nearest(words)}")
-    return line._replace(moment=moment)
+    line = _line_without_moment(words.removeprefix(moment).strip())
+    return line._replace(moment=moment) if line and line.weight else None
 
 
 def _line_without_moment(words: str) -> Line | None:

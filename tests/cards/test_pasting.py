@@ -1,0 +1,53 @@
+from itertools import pairwise
+
+import pytest
+
+import cfsim
+from cfsim.cards.card import Card
+from cfsim.cards.lines import Line, concerns
+from cfsim.cards.standard import rules_of_thumb
+
+PRINTED = """The card
+line                                                            points a game           wins in 100
+------------------------------------------------------  ---------------------  --------------------
+1. Holding over six tiles, close a number of which you      +7.8 [+6.8, +8.8]     +3.5 [+3.0, +4.1]
+   keep a tile.
+2. Do not play one of your last two tiles of a number   +98.9 [+97.7, +100.2]  +27.7 [+27.2, +28.3]
+   whose double is unplayed.
+3. Play a double.                                           +0.1 [-0.1, +0.3]     +0.0 [-0.2, +0.2]
+"""
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *["1. {}", "12) {}", "(3) {}", "1.{}", "#1 {}", "a) {}", "Line 2: {}", "- [ ] {}"],
+        *["- {}", "* {}", "• {}", "– {}", "> 1. **{}**", '    "{}",', "“{}”", "| {} |"],
+        *["A rule of thumb: {}", "{} Worth +8.2 [+7.9, +8.4] points a game.", "{}    2   5.4"],
+    ],
+)
+def test_a_line_reads_as_it_is_printed_or_pasted(form):
+    for sentence in "Play a double.", "Take off 25 for leaving a blank open when 0-0 is unseen.":
+        assert cfsim.card([form.format(sentence)]).description == sentence
+
+
+def test_a_printed_table_reads_with_its_wrapped_lines():
+    assert cfsim.card(PRINTED).description.splitlines() == [
+        "Holding over six tiles, close a number of which you keep a tile.",
+        "Do not play one of your last two tiles of a number whose double is unplayed.",
+        "Play a double.",
+    ]
+
+
+def test_no_clean_line_is_changed_or_joined_to_the_next():
+    lines = [*rules_of_thumb(2), *rules_of_thumb(4)]
+    for pair in pairwise(lines):
+        assert Card.read(str(line).rstrip(".") for line in pair).lines == pair
+    for concern in concerns():
+        line = Line(concern, -12, has_points=True)
+        assert Card.read([str(line)]).lines == (line,)
+
+
+def test_an_unknown_line_is_still_refused():
+    with pytest.raises(cfsim.CfsimError, match="'Play a dubble.' .* nearest is 'Play a double.'"):
+        cfsim.card(["1. Play a dubble."])
