@@ -1,6 +1,5 @@
 """A game in the terminal: what the user is shown, and how their answers are read."""
 
-import re
 import sys
 from contextlib import suppress
 from dataclasses import replace
@@ -15,11 +14,11 @@ from cfsim.game.chance import checked_seed
 from cfsim.game.game import Game
 from cfsim.game.presets import RulesLike
 from cfsim.game.record import YOU, Record
-from cfsim.game.tiles import KEEP, Move
+from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.notation.record_files import game_so_far
 from cfsim.notation.rule_files import rules_title
-from cfsim.notation.tiles import parse_numbers, parse_tiles
+from cfsim.notation.typed_moves import HELP, moves_meant, which_end
 from cfsim.reports import narration
 from cfsim.reports.advice import warning
 from cfsim.strategies.base import BaseStrategy, Player
@@ -27,10 +26,6 @@ from cfsim.strategies.failures import move_of
 from cfsim.strategies.lookup import built_in_at, find_strategies
 from cfsim.words import spaced
 
-_HELP = (
-    "Type a tile (9-4), a tile and an end (9-4 on 4), a number from the list, hint, played, undo "
-    "or quit."
-)
 _SERIOUS = "mistake", "blunder"
 
 
@@ -102,7 +97,7 @@ class TerminalGame:
         self.record().save(self._path, overwrite=True)
 
     def play(self) -> None:
-        _say(f"Chicken Foot: {rules_title(self._game.rules)}.\n{_HELP}")
+        _say(f"Chicken Foot: {rules_title(self._game.rules)}.\n{HELP}")
         if not any(event.on is not None for each in self.record().rounds for event in each.events):
             self._round_told = 0
         with suppress(EOFError, KeyboardInterrupt):
@@ -175,20 +170,27 @@ class TerminalGame:
     def _ask(self, view: View) -> Move:
         self._show(view)
         warned_of: Move | None = None
+        ends_offered: list[Move] = []
         while True:
             if sys.stdin is None:
                 raise EOFError
-            answer = input("Enter to play it> " if len(view.moves) == 1 else "Your move> ")
-            answer = answer.strip().lower()
+            prompt = "Enter to play it> " if len(view.moves) == 1 else "Your move> "
+            answer = input("On which end> " if ends_offered else prompt).strip().lower()
             try:
                 if self._obeys(answer, view):
                     continue
                 if warned_of and answer in ("", "y", "yes"):
                     return warned_of
-                move = read_move(answer, view)
+                meant = moves_meant(answer, view, ends_offered)
             except CfsimError as error:
                 _say(str(error))
                 continue
+            ends_offered = meant if len(meant) > 1 else []
+            if ends_offered:
+                _say(which_end(ends_offered))
+                warned_of = None
+                continue
+            (move,) = meant
             if move == warned_of or not (self._has_tutor and _warns_of(move, view)):
                 return move
             warned_of = move
@@ -224,33 +226,6 @@ def _warns_of(move: Move, view: View) -> bool:
         return False
     _say(f"Tutor: {warning(judged, move)}\nPress Enter to play yours anyway, or choose again.")
     return True
-
-
-def read_move(answer: str, view: View) -> Move:
-    if answer in ("k", "keep") and view.can_keep:
-        return KEEP
-    moves = view.moves
-    if not answer and len(moves) == 1:
-        return moves[0]
-    if answer in [str(number) for number in range(1, len(moves) + 1)]:
-        return moves[int(answer) - 1]
-    if answer in ("draw", "pass"):
-        raise CfsimError("You can play, so you must. Draws and passes are made for you.")
-    if answer == "help" or (len(answer) == 1 and answer.isdigit()):
-        raise CfsimError(_HELP)
-    written, *end = re.split(r"\bon\b", answer, maxsplit=1)
-    tiles = parse_tiles(written, view.highest)
-    if len(tiles) != 1:
-        raise CfsimError(_HELP)
-    if tiles[0] not in view.hand:
-        raise CfsimError(f"You do not hold {tiles[0]}. Choose one of the moves listed.")
-    covers = parse_numbers(end, "the end")
-    fitting = [move for move in moves if move.tile == tiles[0] and covers in ([], [move.covers])]
-    if not fitting:
-        raise CfsimError(f"{tiles[0]} does not fit there. Choose one of the moves listed.")
-    if len(fitting) > 1:
-        raise CfsimError(f"Which end? Type {fitting[0]} or {fitting[1]}.")
-    return fitting[0]
 
 
 def _say(text: str) -> None:
