@@ -119,8 +119,8 @@ class ExplanationReport(ExperimentReport[ExplanationData]):
         gap = data.gap
         if not data.groups and any(data.unexplained):
             return (
-                f"{a} and {b} never chose different tiles or ends. The gap, {points(gap, '+')} "
-                f"points a game, comes from {self._other_causes}."
+                f"{a} and {b} chose the same tiles and ends in all these games. The gap, "
+                f"{points(gap, '+')} points a game, comes from {self._other_causes}."
             )
         if not data.groups:
             return f"{a} and {b} made the same choices in all these games."
@@ -175,7 +175,7 @@ def _worth_text(row: Share | Group) -> str:
 
 def _suggested(found: Suggestion, b: str) -> str:
     if not found.rules:
-        return f"No simple rule surely helps {b}, so {found.file} plays as it does."
+        return f"No rule was found that surely helps {b}, so {found.file} plays as it does."
     return (
         f"{found.file} is {b} with these tips. It wins {percent(found.win_rate_gain, '+', '')} "
         "more games in 100."

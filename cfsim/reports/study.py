@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cfsim.cards.card import Card
 from cfsim.experiments.examples import Example
-from cfsim.experiments.study import StudyData
+from cfsim.experiments.study import MATTERS, StudyData, TestedTip
 from cfsim.game.rules import Rules
 from cfsim.reports import style
 from cfsim.reports.base import ExperimentReport
@@ -57,7 +57,7 @@ class StudyReport(ExperimentReport[StudyData]):
     def _tips_grid(self) -> Grid:
         data = self.data
         rows = [
-            [tip.words, tip.effect, percent(tip.win_rate), percent(tip.win_rate_gain, "+", "")]
+            [tip.words, _effect(tip), percent(tip.win_rate), percent(tip.win_rate_gain, "+", "")]
             for tip in data.tips
         ]
         if data.card:
@@ -99,14 +99,14 @@ class StudyReport(ExperimentReport[StudyData]):
         ]
         start = "With the card you win"
         if not data.card.lines:
-            start = "No line surely beats playing the dearest tile, which wins"
+            start = "No line was found to beat playing the highest-scoring tile, which wins"
         return f"{start} {listed(wins)}. An even share is {1 / data.players:.1%}."
 
     def verdict(self) -> str:
         helpful = [tip for tip in self.data.tips if tip.effect == "helps"]
-        tips = "No tip surely helps at this table."
+        tips = "No tip was found to help at this table."
         if helpful:
-            tips = f"{len(helpful)} of {len(self.data.tips)} tips help at this table."
+            tips = f"{len(helpful)} of {len(self.data.tips)} tips were found to help at this table."
         return f"{self.card_verdict()} {tips}".strip()
 
     def figure(self, on: Panels = None) -> Figure:
@@ -120,6 +120,14 @@ class StudyReport(ExperimentReport[StudyData]):
         style.as_percent(ax.xaxis)
         style.title(ax, "What each tip is worth")
         return figure
+
+
+def _effect(tip: TestedTip) -> str:
+    """Tell a gain that is shown to be small from one that the games could not measure."""
+    if tip.effect != "no gain":
+        return tip.effect
+    gain = tip.win_rate_gain
+    return "little" if max(-gain.low, gain.high) < MATTERS else "unclear"
 
 
 def _choice_in(shown: Example, rules: Rules) -> str:

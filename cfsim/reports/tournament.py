@@ -21,6 +21,7 @@ from cfsim.reports.grids import (
 )
 from cfsim.results.finding import Panels
 from cfsim.stats.intervals import Estimate
+from cfsim.stats.ratings import cycles as cycles_in
 from cfsim.words import counted
 
 if TYPE_CHECKING:
@@ -82,6 +83,8 @@ class TournamentReport(ExperimentReport[TournamentData]):
         )
 
     def verdict(self) -> str:
+        if len(self.data.strategies) < 3:
+            return self._about_first_place()
         return f"{self._about_first_place()} {self._about_cycles()}"
 
     def _about_first_place(self) -> str:
@@ -97,6 +100,11 @@ class TournamentReport(ExperimentReport[TournamentData]):
 
     def _about_cycles(self) -> str:
         cycles = self.data.cycles
+        if not cycles and self._may_hide_a_cycle():
+            return (
+                "No three were found to beat each other in a circle, but the pairs that are too "
+                "close to call could make one."
+            )
         if not cycles:
             return "No three beat each other in a circle."
         named = cycles[:_MOST_CYCLES_NAMED]
@@ -104,6 +112,13 @@ class TournamentReport(ExperimentReport[TournamentData]):
         if len(cycles) > len(named):
             text += f" (and {len(cycles) - len(named)} more)"
         return f"Rock, paper, scissors: {text}."
+
+    def _may_hide_a_cycle(self) -> bool:
+        """Say whether the undecided pairs could go so as to make a cycle of three."""
+        names = [each.name for each in self.data.strategies]
+        beats = {(each.name, each.against) for each in self.data.head_to_head if each.beats}
+        may_beat = np.array([[(b, a) not in beats for b in names] for a in names])
+        return bool(cycles_in(may_beat))
 
     def figure(self, on: Panels = None) -> Figure:
         """Draw the ratings with their intervals, and the head-to-head matrix."""
