@@ -13,7 +13,7 @@ from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
-from cfsim.notation.tiles import parse_numbers
+from cfsim.notation.tiles import parse_scores
 from cfsim.reporting import Reported
 from cfsim.results.finding import frame_of
 from cfsim.stats.batches import BATCHES, as_chance, batch_interval
@@ -70,7 +70,7 @@ def chances_from(
     scores: object, rounds_left: object, rules: RulesLike, strategies: Strategies
 ) -> Chances:
     chosen = find_rules(rules)
-    totals = parse_numbers(scores, "the scores")
+    totals = parse_scores(scores)
     if not FEWEST_PLAYERS <= len(totals) <= MOST_PLAYERS:
         raise CfsimError(
             f"Give the scores of {FEWEST_PLAYERS} to {MOST_PLAYERS} players, as in 240,160,200."

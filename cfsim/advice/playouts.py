@@ -10,16 +10,14 @@ from dataclasses import replace
 import numpy as np
 
 from cfsim.advice.lineups import Lineup
+from cfsim.advice.tables import assumed_tables
 from cfsim.arrays import Array
 from cfsim.engine.rollouts import Rollouts
 from cfsim.game import chance
-from cfsim.game.position import Position
 from cfsim.game.tiles import Move
 from cfsim.game.view import Dice, View
 from cfsim.network.seated import HORIZON
 from cfsim.search import racing
-from cfsim.search.completions import completion, is_partial
-from cfsim.search.evidence import slots_of
 from cfsim.search.lookahead import points_at_horizon
 from cfsim.search.weighed_deals import WeighedDeals
 from cfsim.stats.batches import BATCHES
@@ -47,7 +45,7 @@ class Playouts:
         self.draws = math.ceil(samples / (BATCHES * self._pools))
         """From each pool, to make up the samples."""
         self.samples = BATCHES * self._pools * self.draws
-        self.tables = _tables(view)
+        self.tables, self.are_tables_reachable = assumed_tables(view)
         network = master.seated(view.rules, view.players)
         views = self.tables or [view]
         self._deals = [
@@ -99,14 +97,3 @@ class Playouts:
 def _by_batch(parts: Sequence[Array]) -> Array:
     whole = np.concatenate(parts, axis=-1)
     return whole.reshape(*whole.shape[:-1], BATCHES, -1)
-
-
-def _tables(view: View) -> list[View]:
-    """Guess a whole table for each batch, or none if the view is whole."""
-    if not is_partial(view):
-        return []
-    is_yard_known = not isinstance(view, Position) or view.has_yard
-    slots_of(view, {}).checked_filling()
-    guesses = (completion(view, batch, is_yard_known=is_yard_known) for batch in range(BATCHES))
-    # A guess that leaves an opponent no possible hand gives way to the view itself.
-    return [each if slots_of(each, {}).filling() is not None else view for each in guesses]

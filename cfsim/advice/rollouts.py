@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cfsim.advice.lineups import Lineup
+from cfsim.advice.tables import assumed_tables
 from cfsim.engine.rollouts import Rollouts
 from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
@@ -41,14 +42,19 @@ def rollouts(
     count = -(-whole_number(samples, "samples", 1, MOST_SAMPLES) // BATCHES) * BATCHES
     lineup = Lineup.of(players, view.rules, view.players)
     engine = Rollouts(view.rules, view.players, *lineup.ways())
-    engine.start_from(view, lineup.policy_of_seat(view))
     key = chance.split(view.dice.key, chance.checked_seed(seed))
-    worlds = Worlds(view, slots_of(view, {}), key)
+    tables = assumed_tables(view).views or [view]
+    each = count // len(tables)
     margins = []
     with lineup.naming_failures():
-        for done in range(0, count, _DECKS_AT_ONCE):
-            decks = worlds.decks(min(count - done, _DECKS_AT_ONCE))
-            margins.append(racing.margins(view, engine.play(decks, view.moves)[0]))
+        for number, table in enumerate(tables):
+            engine.start_from(table, lineup.policy_of_seat(view))
+            worlds = Worlds(
+                table, slots_of(table, {}), chance.split(key, number) if number else key
+            )
+            for done in range(0, each, _DECKS_AT_ONCE):
+                decks = worlds.decks(min(each - done, _DECKS_AT_ONCE))
+                margins.append(racing.margins(view, engine.play(decks, view.moves)[0]))
     batches = np.hstack(margins).reshape(len(view.moves), BATCHES, -1).mean(axis=2)
     moves = [(str(move.tile), move.covers) for move in view.moves]
     index = pd.MultiIndex.from_tuples(moves, names=["tile", "on"])

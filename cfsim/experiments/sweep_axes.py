@@ -9,6 +9,7 @@ import numpy as np
 from cfsim.errors import CfsimError, suggestion
 from cfsim.files.values import plain_name, typed_value, whole_number
 from cfsim.game.rules import MOST_PLAYERS, SETTINGS, Rules, refuse_other_games
+from cfsim.notation.tiles import refuse_thousands
 from cfsim.strategies.base import BaseStrategy
 
 MOST_POINTS = 1000
@@ -23,6 +24,7 @@ def axes_of(over: Mapping[str, Iterable[object]]) -> dict[str, list[object]]:
     axes = {}
     for key, values in over.items():
         if isinstance(values, str) or not isinstance(values, Iterable):
+            refuse_thousands(str(values), f"the values of {key}")
             values = [value for value in str(values).split(",") if value.strip()]
         axes[key.strip()] = [_plain(value) for value in islice(values, MOST_POINTS + 1)]
     if not 1 <= math.prod(map(len, axes.values())) <= MOST_POINTS:

@@ -1,10 +1,12 @@
-"""What a board's ends tell of the tiles that made them."""
+"""What the ends and the sizes of the hands tell of the tiles that have been laid and drawn."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
+from cfsim.errors import CfsimError
 from cfsim.game.board import Board
-from cfsim.game.rules import Rules
+from cfsim.game.rules import Rules, deck_size
 from cfsim.game.tiles import Tile
 
 
@@ -33,3 +35,49 @@ def unexplained_ends(board: Board, played: Sequence[Tile]) -> list[int]:
     return [
         number for number, count in enumerate(board.ends) for _ in range(count - showing[number])
     ]
+
+
+def possible_yards(rules: Rules, board: Board, hand_sizes: Sequence[int]) -> range:
+    """Give the sizes of the yard that the counts allow. The first hand is the one to move."""
+    outside_hands = len(rules.tiles) - sum(hand_sizes)
+    fewest_laid = fewest_on_table(rules, board.places) - board.toes_left
+    largest = min(outside_hands - fewest_laid, _largest_yard(rules, hand_sizes))
+    return range(max(outside_hands - _most_on_table(rules, board), 0), largest + 1)
+
+
+def _most_on_table(rules: Rules, board: Board) -> int:
+    feet = feet_on_table(rules, board.places)
+    if feet is None or rules.toes == 1:  # the ends do not tell how many doubles are down
+        return len(rules.tiles)
+    if board.toes_left and not feet:  # the opening double is still being filled
+        return 1 + sum(board.ends)
+    doubles = rules.set + 1
+    return len(rules.tiles) - doubles + 1 + feet
+
+
+def _largest_yard(rules: Rules, hand_sizes: Sequence[int]) -> int:
+    """Take from the dealt yard the fewest draws that can have led to these hands."""
+    try:
+        dealt = rules.tiles_dealt(len(hand_sizes))
+    except CfsimError:  # the rules do not say what such a table is dealt
+        return len(rules.tiles)
+    at_first = deck_size(rules) - dealt * len(hand_sizes)
+    shed = [dealt - size for size in hand_sizes]
+    without_passes = at_first - min(_fewest_draws(shed, first) for first in range(len(shed)))
+    if rules.round_ends == "first-pass":
+        return without_passes
+    with_passes = at_first - sum(max(-tiles, 0) for tiles in shed)
+    return max(without_passes, min(with_passes, rules.yard_reserve))
+
+
+def _fewest_draws(shed: Sequence[int], first: int) -> int:
+    """Count the draws by which hands shrink so unevenly, if the seat `first` had the first turn.
+
+    A turn that draws leaves a hand at most two tiles larger than one that only plays.
+    """
+    extra_turn = [seat >= first for seat in range(len(shed))]
+    circuits = max(max(tiles, 0) - extra for tiles, extra in zip(shed, extra_turn, strict=True))
+    return sum(
+        max(math.ceil((circuits + extra - tiles) / 2), -tiles)
+        for tiles, extra in zip(shed, extra_turn, strict=True)
+    )

@@ -15,3 +15,5 @@ class Position(View):
     has_round: bool
     may_have_yard: bool
     """Whether the counts leave room for a tile that could be drawn."""
+    is_reachable: bool = True
+    """False if no table that play can reach was found to fit the facts."""

@@ -1,5 +1,6 @@
 """What one player knows. It is a copy: nothing in it leads back to the hidden tiles."""
 
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -296,6 +297,12 @@ def checked_view(view: object) -> View:
             f"A view is needed, not {view!r:.40}. Give game.view() or cfsim.position(...)."
         )
     return view
+
+
+def seed_from(view: View) -> int:
+    """Make a seed of what a view shows, so that other positions roll other numbers."""
+    tiles = spaced(sorted(view.hand)), spaced(sorted(view.played))
+    return zlib.crc32(repr((tiles, view.board.ends, view.hand_sizes, view.totals)).encode())
 
 
 def with_seed(view: View, seed: int) -> View:

@@ -1,10 +1,41 @@
 """Guesses at what a typed position leaves out."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 
 from cfsim.errors import CfsimError
-from cfsim.game.rules import Rules
+from cfsim.game.board import Board
+from cfsim.game.board_counts import possible_yards
+from cfsim.game.rules import MOST_PLAYERS, Rules
 from cfsim.game.tiles import Tile
+
+
+def likely_opponents(
+    rules: Rules, board: Board, hand_size: int, laid: int, count: int | None, yard: int | None
+) -> list[int]:
+    """Guess the other hands: as like one's own, and then as few, as the other counts allow.
+
+    At least `laid` tiles are on the table. `count` and `yard` are None if they are not known.
+    """
+    room = len(rules.tiles) - hand_size - laid - (yard or 0)
+    counts = [count] if count else _counts_that_can_be_dealt(rules)
+    for size in sorted(range(1, room + 1), key=lambda size: abs(size - hand_size)):
+        for others in counts:
+            yards = possible_yards(rules, board, [hand_size, *[size] * others])
+            fits_yard = bool(yards) if yard is None else yard in yards
+            if fits_yard and size * others + (yards.start if yard is None else 0) <= room:
+                return [size] * others
+    others = count or 1
+    return [max(min(hand_size, room // others), 1)] * others
+
+
+def _counts_that_can_be_dealt(rules: Rules) -> list[int]:
+    counts = []
+    for others in range(1, MOST_PLAYERS):
+        with suppress(CfsimError):
+            rules.tiles_dealt(others + 1)
+            counts.append(others)
+    return counts
 
 
 def likely_yard(rules: Rules, hand_sizes: Sequence[int], spare: int) -> int:

@@ -1,8 +1,10 @@
 """Reading a typed position: each fact is checked, and each gap is filled with an assumption."""
 
+import random
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from cfsim.errors import CfsimError
@@ -20,10 +22,11 @@ from cfsim.game.openings import (
 )
 from cfsim.game.position import Position
 from cfsim.game.rules import MOST_PLAYERS, Rules, can_draw, dearest_first
+from cfsim.game.table_search import guess_table
 from cfsim.game.tiles import Tile
-from cfsim.game.view import Dice
-from cfsim.notation.position_guesses import likely_yard, seats_still_lacking
-from cfsim.notation.tiles import parse_numbers, parse_tiles, refuse_repeats
+from cfsim.game.view import Dice, seed_from
+from cfsim.notation.position_guesses import likely_opponents, likely_yard, seats_still_lacking
+from cfsim.notation.tiles import parse_numbers, parse_scores, parse_tiles, refuse_repeats
 from cfsim.words import counted, spaced
 
 _ENDS_LIKE_ARMS = 3  # so many ends that show one number look like the opening's empty arms
@@ -56,12 +59,12 @@ class PositionReader:
         self._note_if_opening(board, round_number)
         # So many tiles must be on the table, to make the ends that the played ones cannot.
         unnamed = len(unexplained_ends(board, self._played))
-        sizes = (len(self._hand), *self._opponents(unnamed))
+        sizes = (len(self._hand), *self._opponents(board, unnamed))
         totals = self._scores(len(sizes))
         yard = self._yard(board, sizes, unnamed, foot.is_opening)
         largest_yard = len(rules.tiles) - sum(sizes) - len(self._played) - unnamed
         events = self._draws(sizes)
-        return Position(
+        typed = Position(
             rules=rules,
             seat=0,
             round=round_number,
@@ -74,16 +77,37 @@ class PositionReader:
             totals=totals,
             mover=0,
             opening_doubles=scheduled_doubles(rules, round_number + 1),
-            dice=Dice(chance.split(seed, 2)),
-            assumptions=tuple(self._assumptions),
+            dice=Dice(),
+            assumptions=(),
             has_scores="scores" in self._given,
             has_yard="yard" in self._given or foot.is_opening,
             has_round="round" in self._given,
             may_have_yard="opponents" not in self._given or can_draw(rules, largest_yard),
         )
+        fitted = self._fitted(typed)
+        dice = Dice(chance.split(seed or seed_from(fitted), 2))
+        return replace(fitted, assumptions=tuple(self._assumptions), dice=dice)
+
+    def _fitted(self, typed: Position) -> Position:
+        """Look for a table that play can reach, and take its yard if none was given."""
+        is_yard_known = "yard" in self._given
+        table = guess_table(typed, typed.yard_size, random.Random(0), is_yard_known=is_yard_known)
+        if not is_yard_known:
+            self._assumptions.append(f"The yard holds {counted(table.view.yard_size, 'tile')}.")
+        if forgotten := len(table.view.played) - len(typed.played):
+            self._assumptions.append(
+                f"{counted(forgotten, 'more tile')} had been played: any unseen ones that "
+                "leave these ends."
+            )
+        if not table.is_reachable:
+            self._assumptions.append(
+                "The facts are right, although no table that play can reach was found to fit them."
+            )
+        return replace(typed, yard_size=table.view.yard_size, is_reachable=table.is_reachable)
 
     def _numbers(self, name: str) -> list[int]:
-        return parse_numbers(self._given.get(name, ""), name)
+        typed = self._given.get(name, "")
+        return parse_scores(typed) if name == "scores" else parse_numbers(typed, name)
 
     def _known_opening(self, round_number: int) -> Tile | None:
         """Give the round's double, if the round was named and the rules say which it is."""
@@ -225,9 +249,9 @@ class PositionReader:
             + (f' --ends "{spaced(others)}".' if others else " and no ends.")
         )
 
-    def _opponents(self, unnamed: int) -> list[int]:
+    def _opponents(self, board: Board, unnamed: int) -> list[int]:
         if "opponents" not in self._given:
-            return self._likely_opponents(unnamed)
+            return self._likely_opponents(board, unnamed)
         sizes = self._numbers("opponents")
         if not 1 <= len(sizes) < MOST_PLAYERS or 0 in sizes:
             raise CfsimError(
@@ -236,13 +260,16 @@ class PositionReader:
             )
         return sizes
 
-    def _likely_opponents(self, unnamed: int) -> list[int]:
-        others = max(len(self._numbers("scores")) - 1, 1)
-        room = len(self._rules.tiles) - len(self._hand) - len(self._played) - unnamed
-        room -= sum(parse_numbers(self._given.get("yard", 0), "the yard"))
-        size = max(min(len(self._hand), room // others), 1)
-        self._assumptions.append(f"{counted(others, 'opponent')}, with {counted(size, 'tile')}.")
-        return [size] * min(others, MOST_PLAYERS - 1)
+    def _likely_opponents(self, board: Board, unnamed: int) -> list[int]:
+        scores = self._numbers("scores")
+        others = min(max(len(scores) - 1, 1), MOST_PLAYERS - 1) if scores else None
+        yard = sum(self._numbers("yard")) if "yard" in self._given else None
+        laid = len(self._played) + unnamed
+        sizes = likely_opponents(self._rules, board, len(self._hand), laid, others, yard)
+        self._assumptions.append(
+            f"{counted(len(sizes), 'opponent')}, with {counted(sizes[0], 'tile')}."
+        )
+        return sizes
 
     def _scores(self, players: int) -> tuple[int, ...]:
         totals = self._numbers("scores") if "scores" in self._given else [0] * players
@@ -275,12 +302,6 @@ class PositionReader:
             yard = spare - unnamed
             if not is_opening:
                 yard = min(likely_yard(self._rules, sizes, yard), max(most, 0))
-            self._assumptions.append(f"The yard holds {counted(yard, 'tile')}.")
-        if spare > yard:
-            self._assumptions.append(
-                f"{counted(spare - yard, 'more tile')} had been played: any unseen ones that "
-                "leave these ends."
-            )
         return yard
 
     def _draws(self, sizes: Sequence[int]) -> tuple[Event, ...]:

@@ -23,7 +23,7 @@ def position(*, rules: RulesLike = None, seed: int = 0, **facts: object) -> View
     drew: numbers that opponents drew or passed on, as {1: [6, 4]} or "1:6,4"; 1 is the next player.
     scores: the totals so far, this player's first.
     round: its opening double, as "7-7"; "first" or "last"; or its number, counted from 0.
-    seed: for `view.random()`.
+    seed: for `view.random()`. Without one, each position has numbers of its own.
     """
     for name in facts:
         if name not in FIELDS:

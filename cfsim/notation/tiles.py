@@ -34,6 +34,10 @@ _CHARACTERS = {
     for a in range(7)
     for b in range(7)
 } | {0xFE0E: "", 0xFE0F: ""}
+_PADDED_GROUP = re.compile(r"(?<![\d.])([1-9]\d{0,2})[, '](0\d\d)(?![\d.])")
+# Such as 1,140, where the list's other numbers are parted by more than a comma.
+_LONE_GROUP = re.compile(r"(?<![\d.])(?<!\d,)([1-9]\d?),(\d{3})(?!,?\d|\.)")
+_OTHER_SEPARATOR = re.compile(r"\d,?[\s;]+\d")
 LONGEST_TEXT = 20_000
 _HIGHEST_HALF = max(SETS)
 
@@ -71,19 +75,48 @@ def _tiles_in_text(typed: str, highest: int) -> list[Tile]:
 
 def parse_numbers(numbers: object, what: str) -> list[int]:
     """Read whole numbers from text such as "6 4, blank", or from a list."""
+    words = _number_words(numbers, what)
+    for word in words:
+        if re.fullmatch(r"0\d+", word):
+            raise CfsimError(
+                f"'{word}' in {what} could be one number or several. "
+                f"Write {int(word)}, or {' '.join(word)}."
+            )
+    return list(map(_number, words))
+
+
+def parse_scores(scores: object) -> list[int]:
+    """Read totals as `parse_numbers` does. They may be padded, as in 05."""
+    return list(map(_number, _number_words(scores, "the scores")))
+
+
+def refuse_thousands(text: str, what: str) -> None:
+    """Refuse a list in which a comma or a space may group thousands, as in "1,040, 980"."""
+    grouped = _PADDED_GROUP.search(text)
+    if not grouped and _OTHER_SEPARATOR.search(text):
+        grouped = _LONE_GROUP.search(text)
+    if grouped:
+        thousands, rest = grouped.groups()
+        raise CfsimError(
+            f"'{grouped[0]}' in {what} could be one number or two. "
+            f"Write {thousands}{rest} for one, or {thousands}, {int(rest)} for two."
+        )
+
+
+def _number_words(numbers: object, what: str) -> list[str]:
     if isinstance(numbers, Mapping):
         raise CfsimError(f"Give {what} as a list of whole numbers, as in [6, 4, 4], not a table.")
     if isinstance(numbers, Iterable) and not isinstance(numbers, str):
         numbers = " ".join(map(str, numbers))
     text = re.sub(r"(?<=\d)\.0\b", "", _tidy(str(numbers)))  # 6.0 is 6
-    found = []
-    for word in re.findall(r"""[^\s,;\[\](){}"']+""", text):
+    refuse_thousands(text, what)
+    words = re.findall(r"""[^\s,;\[\](){}"']+""", text)
+    for word in words:
         if not re.fullmatch(rf"[0-9]{{1,7}}|{_NUMBER}", word):
             raise CfsimError(
                 f"Cannot read '{word:.20}' in {what}. List whole numbers, as in 6 4 0."
             )
-        found.append(_number(word))
-    return found
+    return words
 
 
 def refuse_repeats(tiles: Iterable[Tile]) -> None:
