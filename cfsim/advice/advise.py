@@ -37,6 +37,10 @@ class Advice(Reported):
         self.moves: list[Move] = judgement.moves if judgement else []
         """The legal moves, best first."""
         self.assumptions = list(view.assumptions) if isinstance(view, Position) else []
+        self.is_reachable = not isinstance(view, Position) or view.is_reachable
+        """False if no table that play can reach was found to fit the facts."""
+        if judgement and not judgement.are_tables_reachable:
+            self.is_reachable = False
         self.as_good = _as_good_as_best(judgement) if judgement else []
         """The other moves that may be as good as the best."""
         self.doubt = doubt_in(judgement) if judgement else None
@@ -77,7 +81,9 @@ class Advice(Reported):
             "exact": bool(judged and judged.is_exact),
             "samples": judged.samples if judged else 0,
             "against": [each.label for each in judged.lineup.strategies[1:]] if judged else [],
+            "rules": self.view.rules.changes(),
             "assumptions": self.assumptions,
+            "reachable": self.is_reachable,
             "verdict": self.verdict,
         }
 

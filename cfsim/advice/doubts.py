@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from cfsim.advice.judge import Judgement
+from cfsim.advice.outcomes import Outcome
 from cfsim.game.tiles import KEEP, Move, Tile
 
 _TURNS_OVER = 1.0  # points by which another move leads, on a table that overturns the advice
@@ -25,6 +26,10 @@ class Doubt(NamedTuple):
 def doubt_in(judged: Judgement) -> Doubt | None:
     """Find whether the best move loses on more than a few of the tables that fit the facts."""
     rivals = judged.moves[1:]
+    if judged.goal is Outcome.WIN_CHANCE:  # points matter only among moves that win as often
+        rivals = [
+            each for each in rivals if not judged.surely_leads(judged.best, each, judged.goal)
+        ]
     if not judged.tables or not rivals:
         return None
     leads = np.array([judged.by_batch(move) for move in rivals]) - judged.by_batch(judged.best)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from cfsim.advice.judge import Judgement, judge
+from cfsim.advice.outcomes import Outcome
 from cfsim.game.record import Decision
 from cfsim.game.tiles import Move
 from cfsim.progress import Progress
@@ -14,7 +15,8 @@ from cfsim.stats.intervals import Estimate
 from cfsim.strategies.lookup import Strategies
 
 GRADES = {"blunder": 10.0, "mistake": 4.0, "slip": 1.5}
-"""The least cost of each, in points, on the double-nine set. They grow with the set."""
+"""The least cost of each: in points on the double-nine set, which grow with the set; or in
+percentage points of the chance of winning, where that is the goal."""
 _USUAL_SET = 9
 
 
@@ -38,17 +40,39 @@ class GradedMove:
         return self.judgement.cost(self.played)
 
     @property
+    def is_for_the_game(self) -> bool:
+        """Whether it is graded by the chance of winning."""
+        return self.judgement.goal is Outcome.WIN_CHANCE
+
+    @cached_property
+    def win_chance_cost(self) -> Estimate | None:
+        if not self.is_for_the_game:
+            return None
+        return self.judgement.cost(self.played, Outcome.WIN_CHANCE)
+
+    @property
+    def severity(self) -> float:
+        return severity_of(self.judgement, self.played)
+
+    @property
     def grade(self) -> str:
         return grade_of(self.judgement, self.played)
 
 
+def severity_of(judged: Judgement, move: Move) -> float:
+    """Give a move's cost by the judge's goal, as that is printed, on the scale of `GRADES`."""
+    cost = judged.cost(move, judged.goal).value
+    if judged.goal is Outcome.WIN_CHANCE:
+        return round(100 * cost, 1)
+    return round(cost, 1) * _USUAL_SET / judged.view.highest
+
+
 def grade_of(judged: Judgement, move: Move) -> str:
-    """Name a move's fault, by its cost as that is printed. It has none unless it surely cost."""
-    cost = judged.cost(move)
-    if cost.sign <= 0:
+    """Name a move's fault. It has none unless it surely cost something by the judge's goal."""
+    if judged.cost(move, judged.goal).sign <= 0:
         return ""
-    size = round(cost.value, 1) * _USUAL_SET / judged.view.highest
-    return next((grade for grade, least in GRADES.items() if size >= least), "")
+    severity = severity_of(judged, move)
+    return next((grade for grade, least in GRADES.items() if severity >= least), "")
 
 
 def is_choice(decision: Decision) -> bool:
@@ -84,4 +108,4 @@ def graded(
 def costliest(moves: Sequence[GradedMove], most: int = 10) -> list[GradedMove]:
     """List the few that cost most, of those that surely cost something."""
     faults = [move for move in moves if move.grade]
-    return sorted(faults, key=lambda move: -move.cost.value)[:most]
+    return sorted(faults, key=lambda move: -move.severity)[:most]

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from cfsim.advice.lineups import Lineup
-from cfsim.advice.outcomes import Outcome, outcomes_of, own_win_chances
+from cfsim.advice.outcomes import IN_POINTS, Outcome, outcomes_of, own_win_chances
 from cfsim.advice.playouts import Playouts
 from cfsim.arrays import Array
 from cfsim.errors import CfsimError
@@ -59,6 +59,15 @@ def samples_for(view: View, wanted: int | str | None) -> int:
     return whole_number(wanted, "samples", 1, MOST_SAMPLES)
 
 
+def is_late(view: View) -> bool:
+    """Say whether the game is so near its end that the scores can change the best move."""
+    return _has_scores(view) and view.rounds_left < _LAST_ROUNDS
+
+
+def _has_scores(view: View) -> bool:
+    return view.has_scores if isinstance(view, Position) else any(view.totals)
+
+
 class Judgement:
     """The figures of a position's moves. Keeping a drawn tile is a move, where it is allowed.
 
@@ -93,9 +102,13 @@ class Judgement:
         return self._playouts.tables
 
     @property
+    def are_tables_reachable(self) -> bool:
+        """False if no table that play can reach was found to fit a typed position."""
+        return self._playouts.are_tables_reachable
+
+    @property
     def knows_scores(self) -> bool:
-        view = self.view
-        return view.has_scores if isinstance(view, Position) else any(view.totals)
+        return _has_scores(self.view)
 
     @property
     def masters_move(self) -> Move:
@@ -112,9 +125,8 @@ class Judgement:
 
     @cached_property
     def goal(self) -> Outcome:
-        """What the moves are ranked by."""
-        is_late = self.knows_scores and self.view.rounds_left < _LAST_ROUNDS
-        return Outcome.WIN_CHANCE if is_late and not self.is_settled else Outcome.MARGIN
+        """What the moves are ranked and graded by."""
+        return Outcome.WIN_CHANCE if is_late(self.view) and not self.is_settled else Outcome.MARGIN
 
     @cached_property
     def moves(self) -> list[Move]:
@@ -127,8 +139,9 @@ class Judgement:
         ranked = sorted(self._options, key=by_margin, reverse=True)
         if self.goal is Outcome.MARGIN:
             return ranked
-        likeliest = max(ranked, key=lambda move: self.figure(move, self.goal).value)
-        return sorted(ranked, key=lambda move: self.surely_leads(likeliest, move, self.goal))
+        by_chance = sorted(ranked, key=lambda move: -self.figure(move, self.goal).value)
+        worse = [move for move in by_chance if self.surely_leads(by_chance[0], move, self.goal)]
+        return [move for move in ranked if move not in worse] + worse
 
     @property
     def best(self) -> Move:
@@ -136,21 +149,21 @@ class Judgement:
 
     def figure(self, move: Move, outcome: Outcome = Outcome.MARGIN) -> Estimate:
         estimate = batch_interval(self.by_batch(move, outcome))
-        is_points = outcome in (Outcome.MARGIN, Outcome.OWN_POINTS, Outcome.THEIR_POINTS)
-        return estimate if is_points else as_chance(estimate)
+        return estimate if outcome in IN_POINTS else as_chance(estimate)
 
     def lead(self, move: Move, rival: Move, outcome: Outcome = Outcome.MARGIN) -> Estimate:
         """Estimate how far one move is ahead of another, on the same deals."""
-        return batch_interval(self.by_batch(move, outcome) - self.by_batch(rival, outcome))
+        lead = batch_interval(self.by_batch(move, outcome) - self.by_batch(rival, outcome))
+        return lead if outcome in IN_POINTS else as_chance(lead, least=-1.0)
 
     def surely_leads(self, move: Move, rival: Move, outcome: Outcome) -> bool:
         lead = self.lead(move, rival, outcome)
         return lead.sign > 0 and lead.value >= SMALLEST_LEAD[outcome]
 
-    def cost(self, move: Move) -> Estimate:
-        """Estimate the points that a move gives up against the best."""
-        lead = self.lead(self.best, move)
-        # The best move may itself give up points, to win the game more often.
+    def cost(self, move: Move, outcome: Outcome = Outcome.MARGIN) -> Estimate:
+        """Estimate the points, or the chance of winning, that a move gives up against the best."""
+        lead = self.lead(self.best, move, outcome)
+        # The best move may give up points to win more often, or be chosen on points among equals.
         return lead if lead.value >= 0 else Estimate(0.0, lead.low, max(lead.high, 0.0))
 
     def by_batch(self, move: Move, outcome: Outcome = Outcome.MARGIN) -> Array:
@@ -164,20 +177,24 @@ class Judgement:
     def _sampled_margins(self) -> Array:
         draws = self._playouts.draws
         first = self._playouts.margins(self._options, _first_look_at(draws))
-        self._contenders = np.argsort(-first.mean(axis=1), kind="stable")[:_CONTENDERS].tolist()
-        return self._with_second_look(first, draws, self._playouts.margins)
+        self._contenders = _leaders(first)
+        return self._with_second_look(first, self._contenders, draws, self._playouts.margins)
 
     def _with_second_look(
-        self, first: Array, draws: int, means_of: Callable[[Sequence[Move], int], Array]
+        self,
+        first: Array,
+        contenders: list[int],
+        draws: int,
+        means_of: Callable[[Sequence[Move], int], Array],
     ) -> Array:
-        """Give the contenders the rest of the draws. The others keep their gaps to them."""
+        """Give the contenders the rest of the draws. The others shift by their mean change."""
         more = draws - _first_look_at(draws)
         if not more:
             return first
-        second = means_of([self._options[k] for k in self._contenders], more)
-        changes = (second - first[self._contenders]) * (more / draws)
+        second = means_of([self._options[k] for k in contenders], more)
+        changes = (second - first[contenders]) * (more / draws)
         means = first + changes.mean(axis=0)
-        means[self._contenders] = first[self._contenders] + changes
+        means[contenders] = first[contenders] + changes
         return np.asarray(means)
 
     @cached_property
@@ -192,13 +209,22 @@ class Judgement:
         def means_of(moves: Sequence[Move], count: int) -> Array:
             return _stacked_means(self._measured(self._playouts.endings(moves, count)))
 
-        stacked = self._with_second_look(_stacked_means(ended), draws, means_of)
+        contenders = self._contenders
+        if is_late(self.view):
+            likeliest = _leaders(ended[Outcome.WIN_CHANCE].mean(axis=-1))
+            contenders = sorted({*contenders, *likeliest})
+        stacked = self._with_second_look(_stacked_means(ended), contenders, draws, means_of)
         means = dict(zip(ended, stacked.transpose(1, 0, 2), strict=True))
+        # Other moves' luck says nothing of a chance that is all but certain either way.
+        for outcome in ended.keys() - IN_POINTS:
+            is_certain = ended[outcome].std(axis=(1, 2)) < _SETTLED
+            is_certain[contenders] = False
+            means[outcome][is_certain] = ended[outcome][is_certain].mean(axis=-1)
         if self.knows_scores:
             # The margins are known better than these rounds show them, so take their luck out.
             luck = means[Outcome.MARGIN] - self._margins
-            means[Outcome.WIN_CHANCE] -= luck * _chance_a_point(ended)
-        return means
+            means[Outcome.WIN_CHANCE] -= luck * _chance_a_point(ended)[:, None]
+        return {each: m if each in IN_POINTS else _within_chances(m) for each, m in means.items()}
 
     def _measured(self, endings: Array) -> dict[Outcome, Array]:
         points, flags = endings
@@ -217,8 +243,25 @@ def _stacked_means(measured: dict[Outcome, Array]) -> Array:
     return np.stack([values.mean(axis=-1) for values in measured.values()], axis=1)
 
 
-def _chance_a_point(measured: dict[Outcome, Array]) -> float:
-    """Find the slope of the chance of winning against the round's margin."""
-    margins = measured[Outcome.MARGIN] - measured[Outcome.MARGIN].mean()
-    scatter = float((margins**2).sum())
-    return float((margins * measured[Outcome.WIN_CHANCE]).sum()) / scatter if scatter else 0.0
+def _leaders(by_batch: Array) -> list[int]:
+    return [int(k) for k in np.argsort(-by_batch.mean(axis=1), kind="stable")[:_CONTENDERS]]
+
+
+def _chance_a_point(measured: dict[Outcome, Array]) -> Array:
+    """Find for each move the slope of the chance of winning against the round's margin.
+
+    The moves share one slope, scaled by how much each one's result varies. A sure win has none.
+    """
+    margins, chances = (
+        measured[each] - measured[each].mean(axis=(1, 2), keepdims=True)
+        for each in (Outcome.MARGIN, Outcome.WIN_CHANCE)
+    )
+    spreads = chances.std(axis=(1, 2))
+    scatter = float(spreads @ (margins**2).sum(axis=(1, 2)))
+    return np.asarray(spreads * (float((margins * chances).sum()) / scatter if scatter else 0.0))
+
+
+def _within_chances(by_batch: Array) -> Array:
+    """Shift each move's batches, if the corrections took their mean below 0 or above 1."""
+    means = by_batch.mean(axis=1, keepdims=True)
+    return np.asarray(by_batch + (means.clip(0, 1) - means))

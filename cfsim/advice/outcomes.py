@@ -26,6 +26,10 @@ class Outcome(StrEnum):
     OWN_DOUBLE_FINISH = auto()
 
 
+IN_POINTS = {Outcome.MARGIN, Outcome.OWN_POINTS, Outcome.THEIR_POINTS}
+"""The other outcomes are chances."""
+
+
 def outcomes_of(view: View, points: Array, flags: Array) -> dict[Outcome, Array]:
     """Measure all but the chance of winning. The first axis of `points` and `flags` is the seat."""
     others = [seat for seat in range(view.players) if seat != view.seat]

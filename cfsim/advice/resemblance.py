@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cfsim.advice.grading import GRADES, GradedMove
+from cfsim.advice.grading import GRADES, GradedMove, severity_of
 from cfsim.strategies.builtin.levels import HALVINGS, chances_at_level
 
 _STANDARD_ERRORS = 1.96
@@ -13,8 +13,8 @@ _LEAST_SPREAD = GRADES["slip"]  # of one choice's cost, since even the top level
 
 
 def levels_like(choices: Sequence[GradedMove]) -> tuple[int, int]:
-    """Give the lowest and the highest level that the points lost do not rule out."""
-    lost = sum(choice.cost.value for choice in choices)
+    """Give the lowest and the highest level that the cost of the choices does not rule out."""
+    lost = sum(choice.severity for choice in choices)
     surprises = {n: _surprise(choices, n, lost) for n in HALVINGS}
     likely = [n for n, surprise in surprises.items() if surprise <= _STANDARD_ERRORS]
     likely = likely or [min(surprises, key=surprises.__getitem__)]
@@ -28,7 +28,7 @@ def _surprise(choices: Sequence[GradedMove], n: int, lost: float) -> float:
     for choice in choices:
         judged = choice.judgement
         chances = chances_at_level(n, judged.network_values, judged.view.rules)
-        costs = np.array([judged.cost(move).value for move in judged.view.moves])
+        costs = np.array([severity_of(judged, move) for move in judged.view.moves])
         mean = float(chances @ costs)
         expected += mean
         variance += float(chances @ (costs - mean) ** 2) + _LEAST_SPREAD**2

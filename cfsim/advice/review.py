@@ -25,14 +25,18 @@ from cfsim.game.record import YOU, Decision, Record, decisions
 from cfsim.game.tiles import Tile
 from cfsim.notation.tiles import move_fields
 from cfsim.reporting import Reported, from_reports
-from cfsim.stats.batches import batch_interval
+from cfsim.stats.batches import BATCHES, batch_interval
 from cfsim.stats.intervals import Estimate
 from cfsim.strategies.lookup import Strategies
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_COLUMNS = "move round seat played best cost cost_low cost_high grade reason".split()  # noqa: SIM905
+_CHANCE_COLUMNS = ["win_chance_cost", "win_chance_cost_low", "win_chance_cost_high"]
+_COLUMNS = [
+    *["move", "round", "seat", "played", "best", "cost", "cost_low", "cost_high"],
+    *["grade", "reason", "graded_by", *_CHANCE_COLUMNS],
+]
 
 
 def review(
@@ -45,15 +49,19 @@ def review(
 ) -> pd.DataFrame:
     """Give a row for each real choice, by move number, with its `cost` in points of margin.
 
-    A mistake also has a `grade` and a `reason`. Give a record, or the file of a record or a
-    scoresheet. Each choice is judged on what its player could see at the time. `seat` limits a
-    record to one player. `samples` and `against` are as in `advise`.
+    A mistake also has a `grade` and a `reason`. Late in a game, a choice is `graded_by` the chance
+    of winning, as `advise` ranks it, and has a `win_chance_cost`.
+
+    Give a record, or the file of a record or a scoresheet. Each choice is judged on what its player
+    could see at the time. `seat` limits a record to one player. `samples` and `against` are as in
+    `advise`.
     """
     import pandas as pd
 
     game = record if isinstance(record, Record) else game_in(record, rules)
     moves = graded(choices_in(game, seat), samples, against)
-    return pd.DataFrame(list(map(row_of, moves)), columns=_COLUMNS).set_index("move")
+    frame = pd.DataFrame(list(map(row_of, moves)), columns=_COLUMNS).set_index("move")
+    return frame.astype(dict.fromkeys(_CHANCE_COLUMNS, float))
 
 
 def choices_in(game: Record | Sheet, seat: object) -> list[Decision]:
@@ -65,6 +73,7 @@ def choices_in(game: Record | Sheet, seat: object) -> list[Decision]:
 
 def row_of(move: GradedMove) -> dict[str, Any]:
     judged = move.judgement
+    chance = move.win_chance_cost or (None, None, None)
     return {
         "move": move.number,
         "round": judged.view.round,
@@ -74,6 +83,8 @@ def row_of(move: GradedMove) -> dict[str, Any]:
         **move.cost.named("cost"),
         "grade": move.grade,
         "reason": from_reports("reasons", "reason")(judged, move.played) if move.grade else "",
+        "graded_by": str(judged.goal),
+        **dict(zip(_CHANCE_COLUMNS, chance, strict=True)),
     }
 
 
@@ -136,12 +147,30 @@ class Review(Reported):
 
     @property
     def points_lost_a_choice(self) -> Estimate:
-        """The interval also counts a best move and a blunder, so few choices claim little."""
+        """Two pseudo-observations, a best move and a blunder, widen a small sample's interval."""
         costs = [choice.cost.value for choice in self.choices]
         mean = self.points_lost / max(len(costs), 1)
         wary = batch_interval(np.array([*costs, 0.0, GRADES["blunder"]]))
         reach = (wary.high - wary.value) * math.sqrt((len(costs) + 2) / max(len(costs), 1))
         return Estimate(mean, max(mean - reach, 0.0), mean + reach)
+
+    @property
+    def choices_for_the_game(self) -> list[GradedMove]:
+        """Those that are graded by the chance of winning."""
+        return [choice for choice in self.choices if choice.is_for_the_game]
+
+    @property
+    def win_chance_lost(self) -> Estimate:
+        """The sum over `choices_for_the_game`, each against its best move."""
+        total = np.zeros(BATCHES)
+        for choice in self.choices_for_the_game:
+            judged = choice.judgement
+            lead = judged.by_batch(judged.best, judged.goal)
+            lead = lead - judged.by_batch(choice.played, judged.goal)
+            if lead.mean() > 0:
+                total += lead
+        lost = batch_interval(total)
+        return lost._replace(low=max(lost.low, 0.0))
 
     @cached_property
     def levels(self) -> tuple[int, int] | None:
@@ -156,16 +185,18 @@ class Review(Reported):
         lowest, highest = self.levels or (None, None)
         return {
             "player": self.name,
+            "rules": self.game.rules.changes(),
             **self.split._asdict(),
             "rounds": [{"opening": str(r.opening)} | r.split._asdict() for r in self.rounds],
             "choices": len(self.choices),
             "points_lost": self.points_lost,
             **self.points_lost_a_choice.named("points_lost_a_choice"),
+            **self.win_chance_lost.named("win_chance_lost"),
             "level_low": lowest,
             "level_high": highest,
             "habits": [
-                {"habit": str(line), "times": times, "points_lost": points_lost}
-                for line, times, points_lost in self.habits
+                {"habit": str(line), "times": times, "points_lost": lost, "win_chance_lost": chance}
+                for line, times, lost, chance in self.habits
             ],
             "moves": list(map(_json_of, self.choices)),
         }

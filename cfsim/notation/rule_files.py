@@ -66,3 +66,8 @@ def rules_title(rules: Rules) -> str:
     """Name some rules in a few words: the set, and whatever is not standard."""
     others = [text for text in as_overrides(rules) if not text.startswith("set=")]
     return f"double-{rules.set}, {', '.join(others) or 'standard rules'}"
+
+
+def house_rules(rules: Rules) -> list[str]:
+    """Give a line that names the rules, unless they are the standard ones."""
+    return [f"Rules: {rules_title(rules)}."] if rules.changes() else []

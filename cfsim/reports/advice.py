@@ -9,11 +9,16 @@ from cfsim.errors import printable
 from cfsim.game.rules import Rules, finish_penalty
 from cfsim.game.tiles import KEEP, Move
 from cfsim.notation.positions import forced_action
+from cfsim.notation.rule_files import house_rules
 from cfsim.reports.base import Report
-from cfsim.reports.grids import Grid, odds, points
+from cfsim.reports.grids import Grid, odds, percent, points
 from cfsim.reports.reasons import reason
 from cfsim.words import listed
 
+_NO_TABLE_FITS = (
+    "No table that play can reach was found to fit these facts, so this is only a rough guide. "
+    "Check the ends, repeats too, and the counts."
+)
 _NOT_CLOSE = 6.0  # points
 _CLEARLY_BETTER = 2.0
 _SMALLEST_DIFFERENCE = 0.25  # that is worth a mention, in points
@@ -39,6 +44,11 @@ _MISSING = {
 
 class AdviceReport(Report[Advice]):
     def verdict(self) -> str:
+        advice = self.result
+        is_in_doubt = not advice.is_reachable and advice.rival is not None
+        return self._recommendation() + (f"\n{_NO_TABLE_FITS}" if is_in_doubt else "")
+
+    def _recommendation(self) -> str:
         advice = self.result
         judged = advice.judgement
         rival = advice.rival
@@ -66,11 +76,16 @@ class AdviceReport(Report[Advice]):
 
     def _how_close(self, judged: Judgement, rival: Move) -> str:
         if self.result.as_good:
-            return f"It is close: {move_words(rival)} is about as good."
+            most = judged.lead(judged.best, rival).high
+            is_shown = judged.goal is Outcome.MARGIN and most < _CLEARLY_BETTER
+            how = "is about" if is_shown else "may be"
+            return f"It is close: {move_words(rival)} {how} as good."
         if self.result.doubt:
             return f"It depends on what you left out: {move_words(rival)} may be better."
-        if not judged.surely_leads(judged.best, rival, Outcome.MARGIN):
-            return f"It wins the game more often than {move_words(rival)}."
+        if judged.goal is Outcome.WIN_CHANCE:
+            if judged.surely_leads(judged.best, rival, judged.goal):
+                return f"It wins the game more often than {move_words(rival)}."
+            return f"It is better on points than {move_words(rival)}, which may win as often."
         lead = judged.lead(judged.best, rival).value
         if lead >= _NOT_CLOSE:
             return f"It is far better than {move_words(rival)}."
@@ -79,7 +94,7 @@ class AdviceReport(Report[Advice]):
 
     def text(self) -> str:
         advice = self.result
-        parts = [self.verdict()]
+        parts = [self.verdict(), *house_rules(advice.view.rules)]
         if advice.judgement is not None:
             parts.append(str(_grid(advice.judgement)))
         if advice.assumptions:
@@ -91,10 +106,18 @@ def move_words(move: Move) -> str:
     return "keeping the tile" if move == KEEP else str(move)
 
 
+def cost_words(judged: Judgement, move: Move) -> str:
+    """Say what a move gives up, by the goal that it is graded by."""
+    cost = judged.cost(move, judged.goal)
+    if judged.goal is Outcome.WIN_CHANCE:
+        return f"{percent(cost, unit='')} percentage points of the chance of winning"
+    return f"{points(cost)} points"
+
+
 def warning(judged: Judgement, move: Move) -> str:
     """Say what a move would cost, before it is made."""
     return (
-        f"{move_words(move)} would cost {points(judged.cost(move))} points. "
+        f"{move_words(move)} would cost {cost_words(judged, move)}. "
         f"Better is {move_words(judged.best)}.\n{reason(judged, move)}"
     )
 
@@ -128,7 +151,7 @@ def comparison(judged: Judgement, move: Move, rival: Move) -> str:
     start = f"Compared with {move_words(rival)}"
     if gains and drawbacks:
         return f"{start}: {'; '.join(gains)}. Against it: {'; '.join(drawbacks)}."
-    return f"{start}: {'; '.join(gains or drawbacks) or 'the round goes much the same way'}."
+    return f"{start}: {'; '.join(gains or drawbacks) or 'no clear difference was found'}."
 
 
 def _worths(rules: Rules) -> dict[Outcome, int]:
@@ -160,6 +183,10 @@ def _grid(judged: Judgement) -> Grid:
     gaps = [style(judged.lead(judged.best, move, judged.goal)) for move in moves[1:]]
     columns["behind the best"] = ["", *gaps]
     notes = ["Margin is the others' mean points in this round minus yours."]
+    if judged.goal is Outcome.WIN_CHANCE:
+        notes.append(
+            "Moves are ranked by the chance of winning, and where that is close, by margin."
+        )
     if judged.is_exact:
         notes.append("Nothing is hidden, so the points are exact, with best play by both.")
     else:

@@ -9,6 +9,7 @@ from cfsim.game.events import Event, RoundRecord
 from cfsim.game.record import YOU, Record
 from cfsim.game.replay import replay_with_hands
 from cfsim.game.tiles import Tile
+from cfsim.notation.rule_files import house_rules
 from cfsim.words import spaced
 
 
@@ -79,6 +80,7 @@ def story(record: Record, remarks: Sequence[tuple[int, str]] | None = None) -> s
     """The whole game as text. `remarks` mark moves by their number, the costliest first."""
     names = record.names
     lines = ["; ".join(f"Seat {seat}: {name}" for seat, name in enumerate(record.seats))]
+    lines += house_rules(record.rules)
     for number, steps in enumerate(steps_by_round(record)):
         round_ = record.rounds[number]
         lines += ["", f"== {round_title(record.round_doubles[number])} =="]

@@ -13,7 +13,7 @@ from cfsim.words import listed
 def reason(judged: Judgement, worse: Move) -> str:
     line = line_between(judged.view, judged.best, worse)
     if line is None:
-        return "No simple rule sets them apart."
+        return "None of our rules of thumb explains the difference."
     return f"A rule of thumb: {line} {contrast(line, judged.view, judged.best, worse)}"
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from cfsim.advice.grading import GradedMove
+from cfsim.advice.outcomes import Outcome
 from cfsim.advice.review import Review
 from cfsim.advice.sheets import Sheet
 from cfsim.game.record import Record
@@ -119,12 +120,17 @@ def _before_mistake(move: GradedMove, names: list[str]) -> dict[str, object]:
     """Give what the page shows when it pauses before a mistake: the moves that were open."""
     judged = move.judgement
     options = dict.fromkeys([*judged.moves[:_ALTERNATIVES], move.played])
+    form = ".1%" if judged.goal is Outcome.WIN_CHANCE else "+z.1f"
     return {
         "seat": judged.view.seat,
         "text": f"{move_title(move)}: {names[judged.view.seat]} to play",
         "remark": f"A {move.grade}: {remark(move)}",
         "options": [
-            [move_words(each), f"{judged.figure(each).value:+z.1f}", each == move.played]
+            [
+                move_words(each),
+                f"{judged.figure(each, judged.goal).value:{form}}",
+                each == move.played,
+            ]
             for each in options
         ],
     }

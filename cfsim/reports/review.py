@@ -8,10 +8,11 @@ from cfsim.errors import printable
 from cfsim.game.record import YOU
 from cfsim.game.tiles import KEEP
 from cfsim.game.view import View
-from cfsim.reports.advice import move_words, whose_play
+from cfsim.notation.rule_files import house_rules
+from cfsim.reports.advice import cost_words, move_words, whose_play
 from cfsim.reports.base import Report
 from cfsim.reports.cards import as_note, glossary
-from cfsim.reports.grids import Grid, points
+from cfsim.reports.grids import Grid, percent, points
 from cfsim.reports.reasons import reason
 from cfsim.strategies.builtin.levels import HALVINGS
 from cfsim.words import counted, spaced
@@ -29,10 +30,17 @@ class ReviewReport(Report[Review]):
         if review.levels is None:
             return f"{who} never had more than one move to choose from."
         in_all = f"{review.points_lost:.1f} in {counted(len(review.choices), 'choice')}"
-        return (
+        sentences = [
             f"{who} lost {points(review.points_lost_a_choice)} points a choice against the best "
-            f"moves: {in_all}. {_resemblance(*review.levels)}"
-        )
+            f"moves: {in_all}."
+        ]
+        if review.choices_for_the_game:
+            sentences.append(
+                "Late in the game, moves are graded by the chance of winning it: "
+                f"{counted(len(review.choices_for_the_game), 'choice')} gave up "
+                f"{percent(review.win_chance_lost, unit='')} percentage points in all."
+            )
+        return " ".join([*sentences, _resemblance(*review.levels)])
 
     def grids(self) -> list[Grid]:
         review = self.result
@@ -60,14 +68,20 @@ class ReviewReport(Report[Review]):
         habits = self.result.habits[:_HABITS_SHOWN]
         if not habits:
             return []
-        rows = [[str(line), str(times), f"{lost:.1f}"] for line, times, lost in habits]
-        meanings = as_note([" ".join(glossary([row[0] for row in rows]))])
+        columns = {
+            "rule": [str(each.line) for each in habits],
+            "times": [str(each.times) for each in habits],
+            "points": [f"{each.points_lost:.1f}" for each in habits],
+        }
+        if any(each.win_chance_lost for each in habits):
+            columns["chance of winning"] = [f"{each.win_chance_lost:.1%}" for each in habits]
+        meanings = as_note([" ".join(glossary(columns["rule"]))])
         title = "The rules of thumb that it cost most to break"
-        return [Grid(["rule", "times", "points"], rows, title, meanings)]
+        return [Grid.of(columns, title, meanings)]
 
     def text(self) -> str:
         review = self.result
-        parts = [self.verdict(), *map(str, self.grids())]
+        parts = [self.verdict(), *house_rules(review.game.rules), *map(str, self.grids())]
         shown = costliest(review.choices)
         parts += [self._mistake(move) for move in sorted(shown, key=lambda move: move.number)]
         smaller = len([move for move in review.choices if move.grade]) - len(shown)
@@ -87,7 +101,7 @@ class ReviewReport(Report[Review]):
         played = "Kept the drawn tile" if move.played == KEEP else f"Played {move.played}"
         return (
             f"{place}, in the {game.round_doubles[move.round]} round: a {move.grade}, "
-            f"which cost {points(move.cost)} points.\n"
+            f"which cost {cost_words(judged, move.played)}.\n"
             f"  Hand {spaced(view.hand)}; {table_words(view)}.\n"
             f"  {played}. Better is {move_words(judged.best)}.\n"
             f"  {reason(judged, move.played)}"
@@ -102,7 +116,7 @@ def remark(move: GradedMove) -> str:
     """Say in one line what a move cost."""
     judged = move.judgement
     return (
-        f"{move_words(move.played)} cost {points(move.cost)} points against "
+        f"{move_words(move.played)} cost {cost_words(judged, move.played)} against "
         f"{move_words(judged.best)}. {reason(judged, move.played)}"
     )
 

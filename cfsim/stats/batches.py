@@ -15,6 +15,6 @@ def batch_interval(means: Array) -> Estimate:
     return Estimate(mean, mean - reach, mean + reach)
 
 
-def as_chance(estimate: Estimate) -> Estimate:
-    """Hold an estimate between 0 and 1."""
-    return Estimate(*(min(max(each, 0.0), 1.0) for each in estimate))
+def as_chance(estimate: Estimate, least: float = 0.0) -> Estimate:
+    """Hold an estimate between 0 and 1; or from -1, for the gap between two chances."""
+    return Estimate(*(min(max(each, least), 1.0) for each in estimate))

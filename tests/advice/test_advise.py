@@ -6,7 +6,7 @@ import pytest
 from helpers import DATA, views
 
 import cfsim
-from cfsim.search.completions import completion
+from cfsim.search.completions import guessed_table
 
 FACTS = {"hand": "9-4 6-6 3-0 0-0", "ends": "6 4 4 0", "opponents": [3, 5]}
 
@@ -200,9 +200,9 @@ def test_a_damaged_record_is_refused(folder):
 def test_only_a_table_that_can_exist_is_assumed():
     ends = "0 1 4 5 5 6 6 7 7 7 9 9 9 9"
     view = cfsim.position(hand="8-3 6-3 4-4 7-0 3-2 2-0", ends=ends, opponents="7,8,5")
-    assert view.yard_size == 55 - 26 - 25
+    assert 0 < view.yard_size <= 55 - 26 - 25
     for number in range(10):
-        table = completion(view, number, is_yard_known=False)
+        table = guessed_table(view, number, is_yard_known=False).view
         assert len(table.played) == 55 - 26 - table.yard_size >= 25
         assert sum(tile.is_double for tile in table.played) == 6
         assert not set(table.played) & set(view.hand)
@@ -266,3 +266,10 @@ def test_a_foot_needs_no_ends(cli):
     ran = cli("advise --foot 6 --toes 2 --samples 32 --hand", "6-1 6-2")
     assert ran.out.startswith("Play 6-")
     assert "open ends" not in ran.out
+
+
+def test_advice_says_when_no_table_fits():
+    advice = cfsim.advise(**FACTS | {"ends": "6 4 0"}, samples=32)
+    assert "No table that play can reach" in advice.verdict
+    assert advice.to_dict()["reachable"] is False
+    assert "Rules:" not in str(advice)

@@ -48,3 +48,20 @@ def test_advice_speaks_of_one_rival():
     advice = cfsim.advise(**table, scores="120,118,200,210", round="last", samples=256)
     named = set(re.findall(r"\d-\d on \d", advice.verdict))
     assert named == {str(advice.moves[0]), str(advice.rival)}
+
+
+def test_no_reason_is_one_that_the_rules_make_void():
+    def reasons(rules):
+        return {
+            str(line_between(view, better, worse))
+            for view in views(60, 2, rules, every=3) + views(30, 4, rules, every=3)
+            for better in view.moves
+            for worse in view.moves
+        }
+
+    for rules, words in [
+        (cfsim.Rules(double_blank=0), "when 0-0 is unseen"),
+        (cfsim.Rules(toes=1), "a double of a number of which"),
+    ]:
+        assert any(words in each for each in reasons(None))
+        assert not any(words in each for each in reasons(rules))
