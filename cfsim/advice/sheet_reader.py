@@ -8,20 +8,20 @@ from cfsim.game.record import Decision
 from cfsim.game.rules import SETS, Rules
 from cfsim.game.tiles import KEEP, Tile
 from cfsim.notation import scoresheets
-from cfsim.notation.sheet_players import names_in, own_seat
+from cfsim.notation.sheet_players import names_in, own_seat, scores_in
 from cfsim.notation.sheet_turns import Deed, turns_in
-from cfsim.notation.tiles import parse_numbers, parse_tiles
+from cfsim.notation.tiles import parse_tiles
 
 MOST_ROUNDS = 100
 _MOST_TITLES = 30
-_MOST_PROBLEMS = 5
+_MOST_PROBLEMS = 20
 _HAND_FIRST = "Your hand comes before the moves, as in hand: 9-4 6-6 3-0."
 
 
 class SheetReader:
     """One pass over a sheet.
 
-    `rules_for` is given the name of the rules that the sheet writes, and its changes to them.
+    `rules_for` is given the name of the sheet's rules, which may be empty, and its changes to them.
     """
 
     def __init__(
@@ -36,7 +36,7 @@ class SheetReader:
         self.totals_before: dict[int, tuple[int, ...]] = {}
         """Those that the sheet gives, by the place of the round that follows."""
         self._rules_for = rules_for
-        self._rules_name = "standard"
+        self._rules_name = ""
         self._rule_changes: list[str] = []
         self._totals: list[int] = []
         self._moves = 0
@@ -46,10 +46,10 @@ class SheetReader:
         self._has_begun = False  # whether the players and the rules are settled
         self._is_lost = False  # after a wrong line, the rest of its round is read but not played
 
-    def read(self, lines: Iterable[tuple[int, str]], *, checks_deals: bool) -> list[str]:
+    def read(self, lines: Iterable[tuple[int, str]], *, checked_round: int | None) -> list[str]:
         """Take in the numbered lines, and list the first few problems.
 
-        `checks_deals` asks after every line whether some deal allows it, which is slow.
+        After every line of `checked_round`, it asks whether some deal allows it, which is slow.
         """
         problems = []
         for number, line in lines:
@@ -57,7 +57,7 @@ class SheetReader:
                 moves_before = self._moves
                 self._take_in(scoresheets.without_comment(line, self.names))
                 self.line_of_move |= dict.fromkeys(range(moves_before + 1, self._moves + 1), number)
-                if checks_deals:
+                if checked_round == len(self.rounds) - 1:
                     self._require_a_deal()
             except CfsimError as error:
                 problems.append(f"line {number} ({line:.40}): {error}")
@@ -91,10 +91,8 @@ class SheetReader:
                 raise CfsimError("That cannot change within a game. Put it before the first hand.")
         elif kind == "players":
             self.names = names_in(rest)
-        elif kind == "rule" and "=" in rest:
-            self._rule_changes += rest.split(",")
         elif kind == "rule":
-            self._rules_name = rest
+            self._take_rules(rest)
         elif not self.names:
             raise CfsimError(
                 "The players come first, in order of play, as in players: me, left, right."
@@ -122,8 +120,15 @@ class SheetReader:
             return
         raise CfsimError(_HAND_FIRST)
 
+    def _take_rules(self, text: str) -> None:
+        name, changes = scoresheets.rules_in(text)
+        if not name and not changes:
+            raise CfsimError("Put the rules on this line, as in rules: family or rule: toes=2.")
+        self._rules_name = name or self._rules_name
+        self._rule_changes += changes
+
     def _take_scores(self, text: str) -> None:
-        totals = parse_numbers(text, "the scores")
+        totals = scores_in(text, self.names)
         if len(totals) != len(self.names):
             raise CfsimError(f"Give {len(self.names)} totals, in the order of the players.")
         self._totals = totals

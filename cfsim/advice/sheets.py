@@ -20,6 +20,7 @@ class Sheet:
     """A scoresheet that has been read and checked.
 
     `rules` and `changes` replace and amend the sheet's own, which `rules_named` looks up.
+    `usual_rules` stand in where the sheet names none.
     """
 
     def __init__(
@@ -29,20 +30,23 @@ class Sheet:
         rules: RulesLike = None,
         changes: Sequence[str] = (),
         rules_named: Callable[[str], Rules] = find_rules,
+        usual_rules: RulesLike = None,
     ) -> None:
         def rules_for(own_name: str, own_changes: Sequence[str]) -> Rules:
             if rules is None:
-                return override(override(rules_named(own_name), own_changes), changes)
+                named = rules_named(own_name) if own_name else find_rules(usual_rules)
+                return override(override(named, own_changes), changes)
             return override(find_rules(rules), changes)
 
-        reader = _read(text, source, rules_for, checks_deals=False)
+        reader = _read(text, source, rules_for, checked_round=None)
         if not reader.rounds or reader.rounds[0].opening is None:
             raise CfsimError(
                 f"{source} has no moves. After the lines players: ... and hand: ..., write each "
                 "turn, as in left 9-9."
             )
-        if not all(round_.could_be_dealt() for round_ in reader.rounds):
-            reader = _read(text, source, rules_for, checks_deals=True)  # to name the line
+        for place, round_ in enumerate(reader.rounds):
+            if not round_.could_be_dealt():
+                _read(text, source, rules_for, checked_round=place)  # to name the line
         self.names = reader.names
         self.rules = reader.rules
         self.me = reader.me
@@ -98,13 +102,13 @@ def _read(
     source: object,
     rules_for: Callable[[str, Sequence[str]], Rules],
     *,
-    checks_deals: bool,
+    checked_round: int | None,
 ) -> SheetReader:
     lines = list(scoresheets.numbered_lines(text))
     if len(lines) > MOST_LINES:
         raise CfsimError(f"{source} is over the limit of {MOST_LINES:,} lines. Is it a scoresheet?")
     reader = SheetReader(rules_for, may_have_title=scoresheets.has_players_heading(text))
-    problems = reader.read(lines, checks_deals=checks_deals)
+    problems = reader.read(lines, checked_round=checked_round)
     if problems:
-        raise CfsimError(f"{source}, " + "\nAlso ".join(problems))
+        raise scoresheets.SheetError("\n".join(f"{source}, {problem}" for problem in problems))
     return reader

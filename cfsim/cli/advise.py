@@ -6,6 +6,7 @@ import typer
 import cfsim
 from cfsim.cli.options import Against, Json, RuleFlags, Samples, option, shared
 from cfsim.cli.output import emit, quietly
+from cfsim.cli.sheet_errors import one_error_a_line
 from cfsim.errors import CfsimError
 
 
@@ -64,7 +65,8 @@ def advise(
     lists |= {"drew": drew, "scores": scores}
     facts = {name: " ".join(parts) if parts else None for name, parts in lists.items()}
     facts |= {"foot": foot, "toes": toes, "yard": yard, "round": round_}
-    view = view_of(file, move, house.base, facts, house.changes, seed)
+    with one_error_a_line():
+        view = view_of(file, move, house.base, facts, house.changes, seed)
     if strategy is None:
         with quietly(as_json):
             advice = cfsim.advise(view, samples=samples, seed=seed, against=against)
@@ -77,6 +79,7 @@ def advise(
 
 
 def _tell_move_of(strategy: str, view: "cfsim.View", as_json: bool) -> None:
+    from cfsim.notation.rule_files import house_rules
     from cfsim.notation.tiles import move_fields
     from cfsim.strategies.failures import move_of
 
@@ -92,5 +95,6 @@ def _tell_move_of(strategy: str, view: "cfsim.View", as_json: bool) -> None:
         return
     assumed = list(getattr(view, "assumptions", ()))
     data = {"action": "play", "moves": [move_fields(chosen)], "assumptions": assumed}
-    lines = [f"{player.label} plays {chosen}.", *(f"Assumed: {text}" for text in assumed)]
+    lines = [f"{player.label} plays {chosen}.", *house_rules(view.rules)]
+    lines += [f"Assumed: {text}" for text in assumed]
     emit(as_json, data, "\n".join(lines))

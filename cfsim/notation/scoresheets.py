@@ -3,16 +3,40 @@
 import difflib
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from cfsim.errors import CfsimError
+from cfsim.errors import CfsimError, suggestion
 from cfsim.files.values import plain_name, plain_punctuation
-from cfsim.game.rules import SETTINGS
+from cfsim.game.presets import PRESETS
+from cfsim.game.rules import SETTINGS, refuse_other_games
 from cfsim.game.tiles import Tile
 from cfsim.notation.sheet_players import seats_named
 
 LONGEST_LINE = 5000
 _HEADINGS = "players", "hand", "my hand", "rules", "rule", "scores", "opening"
 _HEADING = re.compile(rf"({'|'.join(_HEADINGS)})\b(?!-)\s*([:=]?)\s*(.*)", re.IGNORECASE)
+# These need their colon, since a title may start in the same way.
+_OTHER_HEADINGS = {
+    "rule": re.compile(r"(?:house|our|game|table)[ -]rules?\s*[:=]\s*(.*)", re.IGNORECASE),
+    "scores": re.compile(
+        r"(?:scores?|totals?)(?: so far| (?:after|before) (?:the )?round(?: \w+)?)?\s*[:=]\s*(.*)",
+        re.IGNORECASE,
+    ),
+}
+_SETTING_NAME = "|".join(name.replace("_", "[ _-]") for name in SETTINGS)
+_SPEAKS_OF_RULES = re.compile(
+    rf"""\b(?:{_SETTING_NAME})\s*=
+    | \b(?:rules?|{"|".join(name.replace("_", "[ _-]") for name in SETTINGS if "_" in name)})\s*:
+    | \b(?:{"|".join(name for name in PRESETS if name != "standard")})\ rules\b
+    | \b(?:\d+|one|two|four|five|six)\ (?:toes?|arms?)\b
+    | \b(?:toes|double[ _-]blank|0-0)(?:\ (?:is|costs?|counts?|scores?|worth))*[ :]+\d+(?![\d-])""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SPEAKS_OF_SCORES = re.compile(
+    r"\b(?:after|scores?|totals?|points)\b[^:]*+:\D*+\d++[, ]\D*+\d", re.IGNORECASE
+)
+_SETTING_START = re.compile(rf"(?<![\w-])(?:{_SETTING_NAME}|[^\W\d][\w-]*+) ?=", re.IGNORECASE)
+_BETWEEN_SETTINGS = re.compile(r"(?:[,;. ]|\band\b|\bwith\b){1,9}$", re.IGNORECASE)
 _IS_SHEET = re.compile(r"^[^\w\n]*+players\b(?!\W{0,9}=\s*+[\d\[])", re.IGNORECASE | re.MULTILINE)
 _SETTING = re.compile(r"(\w[\w \-]*+)[:=]")
 _ROUND_WORD = re.compile(r"\b(?:round|game|deal)\b", re.IGNORECASE)
@@ -20,6 +44,10 @@ _ROUND_PREFIX = re.compile(r"\W*+round ?\w++\W*+", re.IGNORECASE)
 _DOUBLE = re.compile(r"(?<![\d-])(\d\d?) ?[-|] ?\1(?![\d-])")
 _NUMBERED_NAME = r"(?<=[^\W\d_]) ?#\d++(?= ?(?:[,;#]|and\b|$))"  # as in Player #1
 _NUMBERING = re.compile(r"^(?:\d+[.)]|[-*•])\s+")
+
+
+class SheetError(CfsimError):
+    """Some lines of a scoresheet are wrong. The message has a line for each."""
 
 
 def is_scoresheet(text: str) -> bool:
@@ -49,6 +77,9 @@ def without_comment(line: str, names: Sequence[str]) -> str:
 
 def heading_of(line: str, *, may_be_title: bool = False) -> tuple[str, str] | None:
     """Split a line such as `hand: 9-4 6-6` into its kind and the rest."""
+    for kind, heading in _OTHER_HEADINGS.items():
+        if other := heading.fullmatch(line):
+            return kind, other[1]
     found = _HEADING.fullmatch(line)
     if not found:
         return None
@@ -63,6 +94,28 @@ def has_players_heading(text: str) -> bool:
     return bool(re.search(r"players[ \t]*+[:=]", text, re.IGNORECASE))
 
 
+def rules_in(text: str) -> tuple[str, list[str]]:
+    """Split `family, toes=2 double_blank=0` into a name, which may be empty, and settings."""
+    starts = [found.start() for found in _SETTING_START.finditer(text)]
+    parts = [text[start:end] for start, end in pairwise([0, *starts, len(text)])]
+    name, *settings = (_BETWEEN_SETTINGS.sub("", part) for part in parts)
+    for setting in settings:
+        key = plain_name(setting.partition("=")[0], "_")
+        if key not in SETTINGS:
+            refuse_other_games(key)
+            raise CfsimError(f"There is no rule '{key}'. {suggestion(key, SETTINGS)}")
+    return name, settings
+
+
+def _refuse_rules_in(skipped: str) -> None:
+    """Refuse a title or a heading that tells a rule, which would otherwise go unheeded."""
+    if _SPEAKS_OF_RULES.search(skipped):
+        raise CfsimError(
+            "This seems to tell a rule. Write it before the first hand, as in rule: toes=2 or "
+            "rules: family, or put # before a mere remark."
+        )
+
+
 def check_title(line: str) -> None:
     """Refuse a line above the first hand that looks like a setting, since a title is skipped."""
     found = _SETTING.match(line)
@@ -72,6 +125,7 @@ def check_title(line: str) -> None:
     nearest = difflib.get_close_matches(key, _HEADINGS, n=1, cutoff=0.75)
     if nearest:
         raise CfsimError(f"There is no heading '{key}'. Did you mean '{nearest[0]}'?")
+    _refuse_rules_in(line)
 
 
 def without_round_heading(line: str, names: Sequence[str]) -> str:
@@ -82,7 +136,14 @@ def without_round_heading(line: str, names: Sequence[str]) -> str:
     rest = line[prefix.end() :] if prefix else ""
     if rest and (seats_named(rest.casefold(), names) or heading_of(rest)):
         return rest
-    return "" if _ROUND_WORD.search(line) or not re.search(r"\w", line) else line
+    if re.search(r"\w", line) and not _ROUND_WORD.search(line):
+        return line
+    _refuse_rules_in(line)
+    if _SPEAKS_OF_SCORES.search(line):
+        raise CfsimError(
+            "This seems to give scores. Write the totals as scores: 10, 25, or put # before it."
+        )
+    return ""
 
 
 def double_in_round_heading(line: str, names: Sequence[str]) -> Tile | None:

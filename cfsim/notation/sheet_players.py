@@ -4,10 +4,15 @@ import re
 from collections.abc import Sequence
 
 from cfsim.errors import CfsimError
+from cfsim.files.values import whole_number
 from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
+from cfsim.notation.tiles import is_number_word, parse_scores
 
 WORD = re.compile(r"(?<![\w'])[^\W\d_]++")
 _SELF = "me", "i", "you", "myself"
+_HIGHEST_SCORE = 9_999_999
+_SCORE = re.compile(r"(?:[ :=.]|- |has |have )*+(\d++(?:[,.]\d++)*+|\w++)(?: points?| pts)?")
+_BETWEEN_SCORES = re.compile(r"(?:[ ,;./|]|and\b)*+")
 
 
 def names_in(text: str) -> list[str]:
@@ -65,3 +70,27 @@ def player_of(text: str, names: Sequence[str]) -> tuple[int, str]:
         raise CfsimError(f"{problem}. Start it with one of {', '.join(names)}.")
     seat, length = fitting[0]
     return seat, text[length:]
+
+
+def scores_in(text: str, names: Sequence[str]) -> list[int]:
+    """Read totals by seat: from numbers in the players' order, or from `me 0, Dad 9` in any."""
+    rest = text.casefold()
+    if all(map(is_number_word, WORD.findall(rest))):
+        return parse_scores(text)
+    way_out = f"Give each player one total, as in scores: {', '.join(f'{n} 0' for n in names)}."
+    totals: dict[int, int] = {}
+    while rest := _BETWEEN_SCORES.sub("", rest, count=1):
+        if len(seats_named(rest, names)) != 1:
+            raise CfsimError(f"Cannot tell whose score '{rest:.20}' is. {way_out}")
+        seat, rest = player_of(rest, names)
+        found = _SCORE.match(rest)
+        if not found or seat in totals:
+            raise CfsimError(way_out)
+        # Beside a name there is one number, so a comma in it can only group thousands.
+        is_digits = found[1][0].isdigit()
+        total = found[1] if is_digits else parse_scores(found[1])[0]
+        totals[seat] = whole_number(total, f"The score of {names[seat]}", 0, _HIGHEST_SCORE)
+        rest = rest[found.end() :]
+    if len(totals) < len(names):
+        raise CfsimError(way_out)
+    return [totals[seat] for seat in range(len(names))]

@@ -17,8 +17,15 @@ _CRY = re.compile(r"\b(?:chicken ?foot|chickie|(?:goes |went |is )?out)\b!*+")
 _DEEDS = {
     "draw": r"draws?|drew|picks?(?: up)?|picked(?: up)?",
     "pass": r"pass(?:es|ed)?|knock(?:s|ed)?|keeps?|kept",
-    "play": r"play(?:s|ed)?|lays?|laid|open(?:s|ed)?(?: with)?",
+    "play": r"play(?:s|ed)?|(?:lays?|laid|puts?)(?: down)?"
+    r"|(?:open(?:s|ed)?|start(?:s|ed)?|begins?|began|leads?|led)(?: off)?(?: with)?",
 }
+# Words around a draw or a pass, which add nothing to it.
+_WAS_FORCED = re.compile(
+    r"(?<= )(?:(?:ha(?:d|s|ve) to|must) (?=draw|pick|pass|knock|play)"
+    r"|(?:can'?t|cannot|couldn'?t|could not) (?:go|play)\b[ ,]*+(?:so )?"
+    r"|from the (?:bone ?yard|yard|pile)\b)"
+)
 _VERB = re.compile(rf"\b(?:{'|'.join(f'(?P<{k}>{v})' for k, v in _DEEDS.items())})\b")
 _FILLER = re.compile(r"\b(?:and|then|it|a|the|tiles?|times)\b")
 _PUNCTUATION = " ,;.!:>"
@@ -36,7 +43,7 @@ class Deed(NamedTuple):
 
 def turns_in(line: str, names: Sequence[str], highest: int) -> list[tuple[int, Deed]]:
     """Read who did what. A line may hold several players' turns, and end in a remark."""
-    text = _without_remark(line.casefold())
+    text = _without_remark(_WAS_FORCED.sub("", line.casefold()))
     try:
         return _turns_in(text, names, highest)
     except CfsimError as error:

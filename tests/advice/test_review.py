@@ -265,3 +265,72 @@ def test_a_sheet_that_ends_on_a_draw_weighs_keeping_the_tile(cli, folder):
     rules = cfsim.Rules(drawn_tile="optional", rounds="one")
     explained = cfsim.explain(keeper, "greedy", games=40, seed=1, rules=rules)
     assert "comes from keeping drawn tiles" in explained.verdict
+
+
+@pytest.mark.parametrize(
+    ("line", "changes"),
+    [
+        ("House rules: double_blank=0", {"double_blank": 0}),
+        ("Game rules: double blank = 0 and blank_half=25.", {"double_blank": 0, "blank_half": 25}),
+        (
+            "our rules: costly-blanks, double_finish=1,000",
+            {"blank_half": 25, "double_finish": 1000},
+        ),
+        ("rule: hand_size=2:21,3:14; toes=2", {"hand_size": {2: 21, 3: 14}, "toes": 2}),
+    ],
+)
+def test_house_rules_are_read_above_or_below_the_players(line, changes):
+    for text in f"{line}\n{SHEET}", SHEET.replace("hand:", f"{line}\nhand:"):
+        assert Sheet(text, "it").rules.changes() == changes
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "We play double_blank=0",
+        "Gran's rules: no penalty",
+        "House rules: dubble_blank=0",
+        "Family rules tonight",
+        "This game has 2 toes",
+        "0-0 counts 25",
+        "After round 1: me 10, left 25, right 0",
+    ],
+)
+def test_a_heading_that_tells_rules_or_scores_is_never_skipped(line):
+    with pytest.raises(cfsim.CfsimError, match="line 1 "):
+        Sheet(f"{line}\n{SHEET}", "it")
+
+
+def test_turns_in_plain_words():
+    text = SHEET.replace("left 9-9", "left started with 9-9").replace("me 9-4", "me put down 9-4")
+    for words in "had to draw", "couldn't go, drew a tile from the boneyard":
+        plain = text.replace("left draws", f"left {words}").replace("right", "Tom")
+        assert Sheet(plain, "it").own_turn() == Sheet(SHEET, "it").own_turn()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Scores: me 0, Left 9, right 1040",
+        "Totals: right: 1,040; L = 9; me nil",
+        "Scores after round 1: me 0 left 9 and right 1040.",
+    ],
+)
+def test_scores_go_to_the_players_who_are_named(line):
+    text = SHEET.replace("hand:", f"{line}\nhand:")
+    assert Sheet(text, "it").own_turn().totals == (0, 9, 1040)
+
+
+@pytest.mark.parametrize("scores", ["me 0, left 9", "me 0, me 1, left 9", "me 0, left -9, right 3"])
+def test_named_scores_need_one_total_each(scores):
+    with pytest.raises(cfsim.CfsimError, match="line 2 .*one total"):
+        Sheet(SHEET.replace("hand:", f"scores: {scores}\nhand:"), "it")
+
+
+@pytest.mark.parametrize("command", ["advise", "review"])
+def test_each_bad_line_is_an_error_of_its_own(command, cli, folder):
+    (folder / "sheet.txt").write_text(SHEET + "me 7-x\n" * 6)
+    ran = cli(f"{command} sheet.txt")
+    assert ran.status == 2
+    starts = [line.partition(" (")[0] for line in ran.err.splitlines()]
+    assert starts == [f"Error: sheet.txt, line {number}" for number in range(12, 18)]
