@@ -5,12 +5,14 @@ was started with. It never makes the server open a file.
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from cfsim.advice.judge import judge
+from cfsim.advice.judge import is_late, judge
+from cfsim.advice.outcomes import Outcome
+from cfsim.advice.request_limits import RequestLimits
 from cfsim.advice.sheets import Sheet
 from cfsim.advice.sources import view_of
 from cfsim.errors import CfsimError, StrategyError, suggestion
@@ -18,10 +20,11 @@ from cfsim.files.formats import POSITION
 from cfsim.files.settings import json_in, read_toml
 from cfsim.files.values import plain_name
 from cfsim.game.chance import checked_seed
+from cfsim.game.position import Position
 from cfsim.game.presets import PRESETS, find_rules, rules_from_table
 from cfsim.game.rules import SETTINGS, Rules
 from cfsim.game.tiles import KEEP
-from cfsim.game.view import View, with_seed
+from cfsim.game.view import View, seed_from, with_seed
 from cfsim.notation.positions import forced_action
 from cfsim.notation.rule_files import override
 from cfsim.notation.tiles import move_fields
@@ -68,19 +71,24 @@ class Server:
     ) -> None:
         self._rules = None if rules is None else find_rules(rules)
         self._changes = changes
-        override(find_rules(self._rules), changes)  # a wrong one is better refused now
+        self._usual_rules = override(
+            find_rules(self._rules), changes
+        )  # a wrong one is better refused now
         self._strategies: dict[tuple[Path, str | None], BaseStrategy] = {}
         self._rule_files = {} if rules is None else {Path(rules): find_rules(self._rules)}
+        self._offered: set[Hashable] = set()
         for name in allowed:
             if _is_rules_file(name):
                 self._rule_files[Path(name)] = find_rules(name)
             else:
                 self._offer(name)
         self._usual = self._offer(strategy)
+        self._limits = RequestLimits([self._usual_rules, *self._rule_files.values()])
 
     def _offer(self, name: str) -> BaseStrategy:
         found = find_strategy(name)
         found.check()
+        self._offered.add(found.identity)
         address = address_in(name)
         if not found.is_built_in:
             self._strategies[Path(address.name), address.member] = found
@@ -102,8 +110,15 @@ class Server:
                 player = self._strategy_named(request.pop("strategy", None))
             with _coded("bad_position" if request.get("history") is None else "bad_history"):
                 view = self._view_in(request)
-                values = {"moves": _values(view)} if wants_values else {}
-                return reply | _action(player, view) | values
+                with _coded("too_costly"):
+                    is_offered = player.identity in self._offered
+                    self._limits.check_search(player, view, is_offered=is_offered)
+                    if wants_values:
+                        self._limits.check_values(view)
+                values = _values(view) if wants_values else {}
+                is_unreachable = isinstance(view, Position) and not view.is_reachable
+                doubt = {"reachable": False} if is_unreachable else {}
+                return reply | _action(player, view) | values | doubt
         except _RefusedError as error:
             in_keys = from_reports("requests", "in_keys")
             return reply | {"error": in_keys(str(error)), "code": error.code}
@@ -158,13 +173,16 @@ class Server:
             if (given := request.pop(name, None)) is not None:
                 text = ", ".join(map(str, given)) if isinstance(given, list) else given
                 lines.insert(0, f"{name}: {text}")
-        if "set" in request:
-            changes = [*changes, f"set={request.pop('set')}"]
+        changes = [f"set={request.pop('set')}"] if "set" in request else []
         seed = checked_seed(request.pop("seed", None) or 0)
         if request:
             raise CfsimError(f"A history tells the whole position. Leave out {min(request)}.")
-        sheet = Sheet("\n".join(lines), "The history", rules, changes, self._rules_named)
-        return with_seed(sheet.own_turn(), seed)
+        # The request's rules replace the history's, but the command line's only stand in for them.
+        replacing = None if own is None else rules
+        text = "\n".join(lines)
+        sheet = Sheet(text, "The history", replacing, changes, self._rules_named, self._usual_rules)
+        view = sheet.own_turn()
+        return with_seed(view, seed or seed_from(view))
 
 
 def _action(player: BaseStrategy, view: View) -> dict[str, Any]:
@@ -183,12 +201,18 @@ def _action(player: BaseStrategy, view: View) -> dict[str, Any]:
     return {"action": "play"} | move_fields(move)
 
 
-def _values(view: View) -> list[dict[str, Any]]:
-    """Give the judge's margin after each move, best first."""
+def _values(view: View) -> dict[str, Any]:
+    """Give the judge's figures for each move, best first, and what they are ranked by."""
     if not view.moves:
-        return []
+        return {"moves": []}
     judged = judge(view)
-    return [move_fields(move) | judged.figure(move).named("value") for move in judged.moves]
+    rows = []
+    for move in judged.moves:
+        row = move_fields(move) | judged.figure(move).named("value")
+        if is_late(view):
+            row |= judged.figure(move, Outcome.WIN_CHANCE).named("win_chance")
+        rows.append(row)
+    return {"moves": rows, "ranked_by": str(judged.goal)}
 
 
 def _is_rules_file(name: str) -> bool:

@@ -6,10 +6,12 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 from helpers import ROOT, fast_and_plain, play_randomly, scoresheet, typed
+from scipy import stats
 
 import cfsim
 from cfsim.game.record import turns
@@ -238,3 +240,51 @@ def test_a_game_with_kept_tiles_is_saved_and_sampled(folder):
     assert len(list(turns(game.record()))) < moves
     with pytest.raises(cfsim.CfsimError, match="not a legal move"):
         cfsim.Game(seed=1).play(cfsim.KEEP)
+
+
+def test_a_level_has_its_strength_without_a_seed(engine):
+    """A level slips by its roll, so the rolls of typed positions must be spread evenly."""
+    tiles = [tile for tile in cfsim.Rules().tiles if 6 not in tile]
+    requests = [
+        {"hand": f"6-5 6-1 {a} {b}", "foot": 6, "ends": "2 3 4 7 8", "toes": 1, "opponents": [5]}
+        for a, b in pairwise(tiles)
+    ]
+    rolls = [cfsim.position(**request).random() for request in requests]
+    assert stats.kstest(rolls, "uniform").pvalue > 0.01
+    chosen = [reply["tile"] for reply in engine("--strategy random", *requests, *requests)]
+    assert chosen[: len(requests)] == chosen[len(requests) :]
+    assert 0.25 < chosen.count("6-5") / len(chosen) < 0.75
+
+
+def test_a_request_that_would_cost_too_much_is_refused(engine):
+    rules = {"set": 18, "hand_size": 95}
+    hand = " ".join(f"{high}-{low}" for high in range(4, 19) for low in range(4))
+    wide = {"hand": hand, "ends": "0 1 2 3", "opponents": [90], "rules": rules}
+    late = {"hand": "3-0", "ends": "0 1 2 3", "opponents": [9], "rules": rules, "round": "1-1"}
+    requests = [
+        POSITION | {"strategy": "grandmaster:samples=1000000"},
+        POSITION | {"strategy": "champion:samples=10001"},
+        wide | {"strategy": "champion"},
+        wide | {"values": True},
+        late | {"values": True, "scores": [10, 20]},
+    ]
+    replies = engine("--strategy greedy", *requests, wide)
+    assert [reply.get("code") for reply in replies] == ["too_costly"] * len(requests) + [None]
+
+
+def test_the_engines_owner_may_allow_a_larger_search(engine):
+    forced = POSITION | {"hand": "9-4 1-1", "strategy": "champion:samples=20000"}
+    assert engine("--allow champion:samples=20000", forced)[0]["tile"] == "9-4"
+
+
+def test_an_answer_says_when_no_table_fits(engine):
+    fits, odd = engine("--strategy greedy", POSITION, POSITION | {"ends": "6 4 0"})
+    assert ("reachable" in fits, odd["reachable"]) == (False, False)
+
+
+@pytest.mark.parametrize("options", ["--rules quick", "--set 6 --rule double_blank=50"])
+def test_a_historys_own_rules_come_before_the_command_lines(options, engine):
+    history = ["players: me, x", "hand: 6-5 6-0 5-5 5-4 4-4 3-3 2-2 1-1 2-1 3-1", "x 6-6"]
+    requests = {"history": history}, {"history": ["House rules: blank_half=25", *history]}
+    replies = engine(f"--strategy greedy {options}", *requests)
+    assert [reply["tile"] for reply in replies] == ["6-5", "6-0"]

@@ -1,0 +1,67 @@
+"""What one request may ask of the engine, while other requests wait."""
+
+from collections.abc import Iterable
+
+from cfsim.advice.judge import is_late
+from cfsim.errors import CfsimError
+from cfsim.game.presets import PRESETS
+from cfsim.game.rules import Rules
+from cfsim.game.view import View
+from cfsim.strategies.base import BaseStrategy
+
+MOST_SAMPLES = {6: 10_000, 9: 10_000, 12: 4000, 15: 2000, 18: 1000}
+"""By set, for a strategy that searches."""
+MOST_BREADTH = 1500
+"""Legal moves times the largest hand, with which the cost of a search grows."""
+MOST_OTHER_TABLES = 8
+"""Those with a request's own rules, for which whole games are played."""
+LARGEST_DEAL = 30
+"""Tiles in a hand, at such a table."""
+
+
+class RequestLimits:
+    """`own_rules` are those that the engine was started with."""
+
+    def __init__(self, own_rules: Iterable[Rules]) -> None:
+        self._trusted_rules = {*PRESETS.values(), *own_rules}
+        self._other_tables: set[tuple[Rules, int]] = set()
+
+    def check_search(self, player: BaseStrategy, view: View, *, is_offered: bool) -> None:
+        """Refuse a costly search. A strategy that the engine was started with keeps its samples."""
+        if not player.searches:
+            return
+        most = MOST_SAMPLES[view.highest]
+        samples = player.params.get("samples", 0)
+        if not is_offered and isinstance(samples, int) and samples > most:
+            raise CfsimError(
+                f"A request may ask for at most {most:,} samples on a double-{view.highest} set. "
+                f"Ask for fewer, or start the engine with --allow {player.label}."
+            )
+        _check_breadth(view, "Name a strategy that does not search, such as master.")
+
+    def check_values(self, view: View) -> None:
+        if not view.moves:
+            return
+        _check_breadth(view, 'Leave out "values".')
+        if is_late(view) and view.rounds_left and view.rules not in self._trusted_rules:
+            self._admit_table(view.rules, view.players)
+
+    def _admit_table(self, rules: Rules, players: int) -> None:
+        """Count a table whose last round must be played many times, for the chance of winning."""
+        tables = self._other_tables | {(rules, players)}
+        if len(tables) > MOST_OTHER_TABLES or rules.tiles_dealt(players) > LARGEST_DEAL:
+            raise CfsimError(
+                "Values in the last round but one need whole games under these rules. Requests may "
+                f"ask that for {MOST_OTHER_TABLES} tables, with up to {LARGEST_DEAL} tiles in a "
+                "dealt hand. Leave out the scores, or start the engine with --allow RULES.toml."
+            )
+        self._other_tables = tables
+
+
+def _check_breadth(view: View, way_out: str) -> None:
+    largest = max(view.hand_sizes)
+    if len(view.moves) * largest > MOST_BREADTH:
+        raise CfsimError(
+            f"{len(view.moves)} moves, with a hand of {largest} tiles at the table, are too many "
+            f"for one request: their product may be {MOST_BREADTH:,}. {way_out}"
+        )
