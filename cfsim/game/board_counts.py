@@ -21,6 +21,13 @@ def feet_on_table(rules: Rules, places: int) -> int | None:
     return None if feet < 0 or rest else feet
 
 
+def missing_ends(rules: Rules, places: int) -> int:
+    """Count the fewest further ends that make a number which a table can have, if any do."""
+    if places < rules.opening_arms:
+        return rules.opening_arms - places
+    return 0 if rules.toes == 1 else (rules.opening_arms - places) % (rules.toes - 1)
+
+
 def fewest_on_table(rules: Rules, places: int) -> int:
     """Count the tiles that it takes to make that many ends, once every toe is filled."""
     feet = feet_on_table(rules, places)

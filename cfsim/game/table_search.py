@@ -8,7 +8,7 @@ from itertools import cycle, islice
 from typing import NamedTuple, TypeVar
 
 from cfsim.game.board import Board
-from cfsim.game.board_counts import feet_on_table, possible_yards, unexplained_ends
+from cfsim.game.board_counts import feet_on_table, missing_ends, possible_yards, unexplained_ends
 from cfsim.game.layouts import Layout
 from cfsim.game.openings import is_opening_fixed, scheduled_doubles
 from cfsim.game.position import Position
@@ -108,16 +108,21 @@ def _possible_openings(view: View) -> list[Tile]:
 
 
 def _whole_board(view: View, yard: int, dice: random.Random) -> Board:
-    """Make up the ends behind a foot, if the view gives none."""
-    if not _lacks_its_ends(view):
-        return view.board
+    """Add the ends that a view must have left out: repeats, or all those behind a foot."""
     rules = view.rules
+    if not _lacks_its_ends(view):
+        listed = sorted(view.board.open_numbers)
+        repeats = [_pick(listed, dice) for _ in range(missing_ends(rules, view.board.places))]
+        return _with_ends(view.board, repeats)
     most_feet = min((_outside_hands(view) - yard) // (rules.toes + 1), rules.set)
     feet = _pick(range(most_feet + 1), dice)
     showing = [n for tile in rules.tiles if tile not in view.hand for n in tile if n != view.foot]
     count = rules.opening_arms + feet * (rules.toes - 1) - view.toes_left
-    ends = [_pick(showing, dice) for _ in range(count)]
-    return replace(view.board, ends=tuple(map(ends.count, range(rules.set + 1))))
+    return _with_ends(view.board, [_pick(showing, dice) for _ in range(count)])
+
+
+def _with_ends(board: Board, more: list[int]) -> Board:
+    return replace(board, ends=tuple(count + more.count(n) for n, count in enumerate(board.ends)))
 
 
 def _tiles_for(

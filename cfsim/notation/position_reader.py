@@ -5,13 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
 from cfsim.game import chance
 from cfsim.game.board import NO_FOOT, Board
-from cfsim.game.board_counts import feet_on_table, fewest_on_table, unexplained_ends
+from cfsim.game.board_counts import feet_on_table, fewest_on_table, missing_ends, unexplained_ends
 from cfsim.game.events import Event
 from cfsim.game.openings import (
     has_schedule,
@@ -22,7 +23,7 @@ from cfsim.game.openings import (
 )
 from cfsim.game.position import Position
 from cfsim.game.rules import MOST_PLAYERS, Rules, can_draw, dearest_first
-from cfsim.game.table_search import guess_table
+from cfsim.game.table_search import GuessedTable, guess_table
 from cfsim.game.tiles import Tile
 from cfsim.game.view import Dice, seed_from
 from cfsim.notation.position_guesses import likely_opponents, likely_yard, seats_still_lacking
@@ -91,7 +92,7 @@ class PositionReader:
     def _fitted(self, typed: Position) -> Position:
         """Look for a table that play can reach, and take its yard if none was given."""
         is_yard_known = "yard" in self._given
-        table = guess_table(typed, typed.yard_size, random.Random(0), is_yard_known=is_yard_known)
+        table = _first_table(typed, is_yard_known)
         if not is_yard_known:
             self._assumptions.append(f"The yard holds {counted(table.view.yard_size, 'tile')}.")
         if forgotten := len(table.view.played) - len(typed.played):
@@ -210,6 +211,11 @@ class PositionReader:
         is_possible = feet_on_table(rules, len(listed) + toes_left) is not None
         if not listed and not is_possible:
             self._assumptions.append("Only the foot is known of the table. --ends gives the rest.")
+        elif missing := missing_ends(rules, len(listed) + toes_left):
+            self._assumptions.append(
+                f"No table has just {counted(len(listed), 'open end')} here, so {missing} more "
+                "must repeat numbers that you listed. List every end, repeats too."
+            )
         elif not is_possible:
             self._assumptions.append(
                 "Only the ends listed are open, although a real table would not have "
@@ -330,6 +336,12 @@ class PositionReader:
                 )
             lacked[seat] = numbers.union(lacked.get(seat, ()))
         return lacked
+
+
+@lru_cache(maxsize=16)
+def _first_table(typed: Position, is_yard_known: bool) -> GuessedTable:
+    """Search once for a position that is asked about again, as with many seeds."""
+    return guess_table(typed, typed.yard_size, random.Random(0), is_yard_known=is_yard_known)
 
 
 def _players_and_numbers(drew: object) -> list[tuple[object, object]]:

@@ -269,7 +269,7 @@ def test_a_foot_needs_no_ends(cli):
 
 
 def test_advice_says_when_no_table_fits():
-    advice = cfsim.advise(**FACTS | {"ends": "6 4 0"}, samples=32)
+    advice = cfsim.advise(**FACTS | {"yard": 30}, samples=32)
     assert "No table that play can reach" in advice.verdict
     assert advice.to_dict()["reachable"] is False
     assert "Rules:" not in str(advice)

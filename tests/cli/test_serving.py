@@ -278,7 +278,7 @@ def test_the_engines_owner_may_allow_a_larger_search(engine):
 
 
 def test_an_answer_says_when_no_table_fits(engine):
-    fits, odd = engine("--strategy greedy", POSITION, POSITION | {"ends": "6 4 0"})
+    fits, odd = engine("--strategy greedy", POSITION, POSITION | {"yard": 30})
     assert ("reachable" in fits, odd["reachable"]) == (False, False)
 
 

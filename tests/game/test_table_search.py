@@ -121,6 +121,7 @@ def test_a_layout_can_be_laid_just_if_brute_force_lays_it():
         {"hand": "0-0 9-8 7-6", "ends": "0 0 9 7", "opponents": 1},
         {"hand": "9-4 6-6 3-0 0-0", "ends": "6 4 4 0", "opponents": "3,5", "drew": "1:6,4"},
         {"hand": "8-3 6-3 4-4 7-0 3-2 2-0", "ends": "0 1 4 5 5 6 6 7 7 7 9 9 9 9"},
+        {"hand": "9-4 6-6 3-0", "ends": "6 4 0"},
         {"hand": "6-1 6-2", "foot": 6, "toes": 2},
         {"hand": "9-1 9-8 9-0 0-0 8-8 5-4 7-2 3-1 6-5 4-2", "foot": 9, "toes": 3, "ends": "3"},
     ],
@@ -137,7 +138,7 @@ def test_what_is_left_out_is_filled_in_as_play_could_have(facts):
 @pytest.mark.parametrize(
     "changes",
     [
-        {"ends": "0 9 7"},  # no number of feet leaves three ends
+        {"ends": "0 9 7 7 1", "rules": cfsim.Rules(toes=1)},  # such a foot makes no further end
         {"yard": 1},  # fifty tiles, with one double among them
         {"yard": 30},  # more than was left after the deal
         {"yard": 13},  # nobody drew, and yet one hand is two tiles shorter
