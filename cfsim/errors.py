@@ -15,6 +15,10 @@ class StrategyError(CfsimError):
     """A strategy failed in play. The message says where, and how to see that game again."""
 
 
+class MultipleError(CfsimError):
+    """Several mistakes in one input. The message has a line for each."""
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """Ask whether the nearest choice was meant, or else list them all."""
     choices = list(choices)

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, Phase, settings
 from cfsim.cli.main import execute
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ["PYTHONHASHSEED"] = "0"  # for the workers: it spares each run its second process
 settings.register_profile(
     "seeded",
     derandomize=True,

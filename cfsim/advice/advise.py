@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from cfsim.advice.doubts import doubt_in
 from cfsim.advice.judge import Judgement, judge, samples_for
+from cfsim.advice.lineups import Lineup
 from cfsim.advice.outcomes import Outcome
 from cfsim.advice.sources import view_of
 from cfsim.errors import CfsimError
@@ -127,7 +128,10 @@ def advise(
     count = samples_for(view, samples)
     if view.mover != view.seat:
         raise CfsimError("It is not this seat's turn. Ask with the view of the seat to move.")
-    return Advice(view, judge(view, count, seed, against) if view.moves else None)
+    if not view.moves:
+        return Advice(view, None)
+    lineup = Lineup.against(against, view.rules, view.players)
+    return Advice(view, judge(view, count, seed, lineup))
 
 
 def _as_good_as_best(judged: Judgement) -> list[Move]:

@@ -8,7 +8,7 @@ import hashlib
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -39,7 +39,9 @@ def win_chances(lineup: Lineup, totals: Array, rounds_left: int) -> Array:
     Both arrays are by batch, case and seat. Each batch has games of its own.
     """
     with _lock:  # so that threads do not each play the games
-        futures = _futures(lineup, rounds_left)
+        if rounds_left not in lineup.cache:
+            lineup.cache[rounds_left] = _futures(lineup, rounds_left)
+        futures = lineup.cache[rounds_left]
     step = max(_MOST_CELLS // futures[0].size, 1)
     chances = np.empty(totals.shape)
     for batch in range(BATCHES):
@@ -52,13 +54,14 @@ def win_chances(lineup: Lineup, totals: Array, rounds_left: int) -> Array:
     return chances
 
 
-@lru_cache(maxsize=8)
 def _futures(lineup: Lineup, rounds_left: int) -> Array:
     """Give the points still to come, by batch, seat and future."""
     players = lineup.players
     if not rounds_left:
         return np.zeros((BATCHES, players, 1), np.int32)
-    rounds = _played(lineup)[-rounds_left:]
+    if "games" not in lineup.cache:
+        lineup.cache["games"] = _played(lineup)
+    rounds = lineup.cache["games"][-rounds_left:]
     by_batch = rounds.reshape(rounds_left, players, BATCHES, -1).transpose(0, 2, 1, 3)
     games = by_batch.shape[-1]
     # Among equals, each future could as well have come to the next seat.
@@ -72,7 +75,6 @@ def _futures(lineup: Lineup, rounds_left: int) -> Array:
     return np.concatenate([np.roll(futures, turn, axis=1) for turn in turns], axis=-1)
 
 
-@lru_cache(maxsize=8)
 def _played(lineup: Lineup) -> Array:
     """Give the points of whole games, by round, seat and game. Built-ins' are kept on disk."""
     path = _path_of(lineup)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from cfsim.advice.judge import Judgement, judge
+from cfsim.advice.lineups import Lineup
 from cfsim.advice.outcomes import Outcome
 from cfsim.game.record import Decision
 from cfsim.game.tiles import Move
@@ -86,10 +87,14 @@ def graded(
     *,
     progress: bool = False,
 ) -> list[GradedMove]:
-    """Judge some moves, on all cores."""
+    """Judge some moves of one game, on all cores."""
+    if not decisions:
+        return []
+    table = decisions[0].view
+    lineup = Lineup.against(against, table.rules, table.players)
 
     def one(decision: Decision) -> GradedMove:
-        judged = judge(decision.view, samples, against=against)
+        judged = judge(decision.view, samples, lineup=lineup)
         _ = judged.moves  # late in a game this plays rounds out, which is work for this thread
         return GradedMove(decision.number, decision.round, decision.move, judged)
 

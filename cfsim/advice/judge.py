@@ -26,7 +26,6 @@ from cfsim.stats.batches import BATCHES, as_chance, batch_interval
 from cfsim.stats.intervals import Estimate
 from cfsim.strategies.builtin.champion import MOST_SAMPLES
 from cfsim.strategies.builtin.master import master
-from cfsim.strategies.lookup import Strategies
 
 USUAL_SAMPLES = {6: 768, 9: 768, 12: 384, 15: 256, 18: 128}
 """By set. They keep the review of a whole standard game under a minute."""
@@ -44,12 +43,12 @@ def judge(
     view: View,
     samples: int | str | None = None,
     seed: int | str = 0,
-    against: Strategies | None = None,
+    lineup: Lineup | None = None,
 ) -> "Judgement":
-    """Value every move of the seat to move. `master` plays on for it, and for the others."""
+    """Value every move of the seat to move. By default `master` plays on in every seat."""
     if not view.moves:
         raise CfsimError("There is no legal move here: the player must draw or pass.")
-    lineup = Lineup.against(against, view.rules, view.players)
+    lineup = lineup or Lineup.against(None, view.rules, view.players)
     return Judgement(view, lineup, samples_for(view, samples), chance.checked_seed(seed))
 
 

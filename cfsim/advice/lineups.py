@@ -1,10 +1,12 @@
 """Who is taken to play each seat, when rounds are played out for advice."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Self
 
+from cfsim.arrays import Array
 from cfsim.engine.state import Policy
 from cfsim.errors import CfsimError
 from cfsim.game.rules import Rules
@@ -47,6 +49,13 @@ class Lineup:
     def is_all_master(self) -> bool:
         return all(each.identity == master.identity for each in self.strategies)
 
+    @cached_property
+    def cache(self) -> dict[Hashable, Array]:
+        """For the games that it has played. Users' code may change, so it shares none."""
+        if any(each.is_users_code for each in self.strategies):
+            return {}
+        return _shared_cache(self.rules, tuple(each.identity for each in self.strategies))
+
     def ways(self) -> tuple[Sequence[Policy], Sequence[Answerer]]:
         return compiled_ways(self.strategies, self.rules, self.players)
 
@@ -55,6 +64,11 @@ class Lineup:
 
     def naming_failures(self) -> AbstractContextManager[None]:
         return naming_failures(self.strategies, "in a rollout")
+
+
+@lru_cache(maxsize=8)
+def _shared_cache(rules: Rules, identities: Hashable) -> dict[Hashable, Array]:
+    return {}
 
 
 def _one_or_each(strategies: Strategies, count: int, what: str) -> tuple[BaseStrategy, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from cfsim.advice.sheet_reader import SheetReader
-from cfsim.errors import CfsimError
+from cfsim.errors import CfsimError, MultipleError
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.record import Record
 from cfsim.game.rules import Rules
@@ -110,5 +110,5 @@ def _read(
     reader = SheetReader(rules_for, may_have_title=scoresheets.has_players_heading(text))
     problems = reader.read(lines, checked_round=checked_round)
     if problems:
-        raise scoresheets.SheetError("\n".join(f"{source}, {problem}" for problem in problems))
+        raise MultipleError("\n".join(f"{source}, {problem}" for problem in problems))
     return reader

@@ -58,6 +58,8 @@ def _read(
     path: FilePath, rules: RulesLike, changes: Sequence[str], *, is_game: bool = False
 ) -> dict[str, Any] | Record | Sheet:
     text = read_text(path)
+    if not text.strip():
+        raise CfsimError(f"{'The input' if path == '-' else path} is empty. Is it the right file?")
     suffix = Path(path).suffix.lower()
     is_json = text.lstrip().startswith("{") or suffix == ".json"
     if not is_json and (is_game or is_scoresheet(text)):

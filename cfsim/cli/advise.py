@@ -6,7 +6,6 @@ import typer
 import cfsim
 from cfsim.cli.options import Against, Json, RuleFlags, Samples, option, shared
 from cfsim.cli.output import emit, quietly
-from cfsim.cli.sheet_errors import one_error_a_line
 from cfsim.errors import CfsimError
 
 
@@ -65,8 +64,7 @@ def advise(
     lists |= {"drew": drew, "scores": scores}
     facts = {name: " ".join(parts) if parts else None for name, parts in lists.items()}
     facts |= {"foot": foot, "toes": toes, "yard": yard, "round": round_}
-    with one_error_a_line():
-        view = view_of(file, move, house.base, facts, house.changes, seed)
+    view = view_of(file, move, house.base, facts, house.changes, seed)
     if strategy is None:
         with quietly(as_json):
             advice = cfsim.advise(view, samples=samples, seed=seed, against=against)

@@ -13,7 +13,7 @@ from typer.core import TyperGroup
 from cfsim import __version__
 from cfsim.cli.options import expanded
 from cfsim.cli.output import INTERRUPTED
-from cfsim.errors import CfsimError, StrategyError, notice
+from cfsim.errors import CfsimError, MultipleError, StrategyError, notice
 
 BAD_INPUT = 2
 FAILED = 1
@@ -70,10 +70,16 @@ def execute(arguments: list[str]) -> int:
         elif not isinstance(error, BrokenPipeError):
             notice(f"Error: Cannot write the output: {error.strerror}. Send it elsewhere.")
         return FAILED
+    except StrategyError as error:
+        notice(f"Error: {error}")
+        return FAILED
+    except MultipleError as error:
+        for line in str(error).split("\n"):
+            notice(f"Error: {line}")
+        return BAD_INPUT
     except CfsimError as error:
-        is_failure = isinstance(error, StrategyError)
-        notice(f"Error: {error if is_failure else ' '.join(str(error).splitlines())}")
-        return FAILED if is_failure else BAD_INPUT
+        notice(f"Error: {' '.join(str(error).splitlines())}")
+        return BAD_INPUT
     except (KeyboardInterrupt, typer.Abort):
         return INTERRUPTED
     except Exception as error:

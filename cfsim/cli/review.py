@@ -19,7 +19,6 @@ from cfsim.cli.options import (
 )
 from cfsim.cli.output import emit, quietly
 from cfsim.cli.replay import stored_game
-from cfsim.cli.sheet_errors import one_error_a_line
 from cfsim.errors import notice
 
 _SOURCE = "A scoresheet, a game's record, or a stored run. - is standard input."
@@ -52,7 +51,7 @@ def review(
 
     page = html and writable(html, overwrite=overwrite)
     played: cfsim.Record | Sheet
-    with quietly(as_json), one_error_a_line():
+    with quietly(as_json):
         if game or strategies or Path(source).expanduser().is_dir():
             played = stored_game(source, game, strategies, None, house.rules(), False)
         else:

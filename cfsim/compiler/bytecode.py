@@ -3,6 +3,7 @@
 import builtins
 import dis
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 
@@ -12,16 +13,19 @@ def outside_values(function: FunctionType) -> Iterator[tuple[str, object, str]]:
 
     A module's attribute is named in full, as in `math.floor`.
     """
-    enclosed = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+    enclosed = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # it has no value yet
+            enclosed[name] = cell.cell_contents
     known = vars(builtins) | function.__globals__
     for code in nested_code(function.__code__):
         steps = list(dis.get_instructions(code))
         for index, step in enumerate(steps):
             name = step.argval
-            if step.opname == "LOAD_GLOBAL" and name in known:
+            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and name in known:
                 value = known[name]
             elif step.opname == "LOAD_DEREF" and name in enclosed:
-                value = enclosed[name].cell_contents
+                value = enclosed[name]
             else:
                 continue
             for following in steps[index + 1 :]:
@@ -31,6 +35,15 @@ def outside_values(function: FunctionType) -> Iterator[tuple[str, object, str]]:
                 name = f"{name}.{following.argval}"
                 value = getattr(value, following.argval, None)
             yield name, value, place(code, step)
+
+
+def imported_names(code: CodeType) -> Iterator[str]:
+    """List the modules that some code imports. A relative name starts with its dots."""
+    for each in nested_code(code):
+        steps = [step for step in dis.get_instructions(each) if step.opname != "EXTENDED_ARG"]
+        for level, step in zip(steps, steps[2:], strict=False):
+            if step.opname == "IMPORT_NAME":
+                yield "." * level.argval + step.argval
 
 
 def place(code: CodeType, step: dis.Instruction | None = None) -> str:

@@ -20,7 +20,7 @@ from cfsim.compiler.mappings import as_local
 from cfsim.compiler.operators import apply, plainly
 from cfsim.compiler.origins import is_installed, is_library
 from cfsim.compiler.parameterised import Parameterised
-from cfsim.compiler.scopes import Scope, Variables, depend_on
+from cfsim.compiler.scopes import Scope, Variables
 from cfsim.compiler.statements import Body
 from cfsim.compiler.syntax import local_names, syntax_of
 from cfsim.compiler.values import Collection, Num, Operation, Symbolic, Value, is_symbolic
@@ -53,7 +53,6 @@ def _call_real(function: Operation, arguments: Arguments, keywords: Keywords) ->
     if type(function) is MethodType and isinstance(function.__func__, FunctionType):
         return _call(function.__func__, (function.__self__, *arguments), keywords)
     if type(function) is partial:
-        depend_on(function, "arguments", lambda: (function.args, function.keywords))
         return call(function.func, *function.args, *arguments, **function.keywords | keywords)
     if isinstance(function, Parameterised) and function.arity:
         return _call_strategy(function, arguments, keywords)
@@ -84,7 +83,6 @@ def _call_real(function: Operation, arguments: Arguments, keywords: Keywords) ->
 
 def _call_strategy(strategy: Parameterised, arguments: Arguments, keywords: Keywords) -> Value:
     """Call a strategy's function. Arguments after the view and the move replace its parameters."""
-    depend_on(strategy, "params", lambda: dict(strategy.params))
     params = dict(strategy.params)
     changes = dict(zip(params, arguments[strategy.arity :], strict=False))
     return call(strategy.definition, *arguments[: strategy.arity], **params | changes | keywords)
@@ -169,11 +167,6 @@ def _is_plain_int(value: Value) -> bool:
 
 def _closure_of(function: FunctionType) -> Closure:
     code = function.__code__
-    depend_on(
-        function,
-        "definition",
-        lambda: (function.__code__, function.__defaults__, function.__kwdefaults__),
-    )
     key = ("syntax", function)
     if key not in flow().memo:
         flow().memo[key] = syntax_of(code)

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Final, Literal, NamedTuple, NoReturn, TypedDict, TypeVar, Unpack
 
-from cfsim.compiler.reads import Read
 from cfsim.simd.lanes import Lanes, Number, where
 
 Mask = bool | Lanes
@@ -177,8 +176,6 @@ class Flow:
     """Which of `view.rules`, `view.played` and `view.moves` were gone through."""
     memo: dict[tuple[object, ...], Any] = field(default_factory=dict)
     """What has been worked out already. The first part of a key says what sort of thing it is."""
-    reads: list[Read] = field(default_factory=list)
-    """What was read from outside the function."""
     depth: int = 0
     """How many calls are under way."""
     clock: int = 0

@@ -120,7 +120,7 @@ class MoveMeasures:
         request = Request(None, 2, {}, self._rules.set, self._players, self._rules)
         while True:
             try:
-                return by_any_plan(request, self._compile, [], _PLAN)
+                return by_any_plan(request, self._compile, _PLAN)
             except RefusalError as refusal:
                 self.refusals[self._in_progress] = refusal
                 self._compiled.remove(self._in_progress)

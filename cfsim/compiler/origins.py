@@ -1,14 +1,17 @@
 """Whose a value is: the user's, Python's, a library's, or a source of chance."""
 
+import os
 import random
 import sys
 import sysconfig
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from types import ModuleType
 
+_OURS = f"{Path(__file__).parent.parent}{os.sep}"
+_PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
 _NUMERIC_MODULES = {"math", "cmath", "operator", "numpy", "numba"}
-RANDOM_MODULES = ("random", "_random", "secrets", "numpy.random")
+_RANDOM_MODULES = ("random", "_random", "secrets", "numpy.random")
 
 
 def is_library(value: object) -> bool:
@@ -21,6 +24,14 @@ def is_library(value: object) -> bool:
     own_file = getattr(getattr(value, "__code__", None), "co_filename", file)
     standard = own_file.startswith((_standard_folder(), "<frozen"))
     return top in sys.stdlib_module_names and standard
+
+
+@lru_cache(maxsize=2**14)
+def is_library_file(file: str) -> bool:
+    """Say whether a file is Python's, cfsim's or an installed package's."""
+    if file.startswith(("<frozen", "<built-in", "<cfsim ", _OURS, _standard_folder() + os.sep)):
+        return True
+    return not _PACKAGE_FOLDERS.isdisjoint(Path(file).parts)
 
 
 @cache
@@ -45,10 +56,10 @@ def package(value: object) -> str:
 def is_installed(value: object) -> bool:
     """Say whether a value comes from an installed package, and not from the user's files."""
     file = getattr(sys.modules.get(package(value)), "__file__", None) or ""
-    return not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
+    return not _PACKAGE_FOLDERS.isdisjoint(Path(file).parts)
 
 
 def is_random(value: object) -> bool:
     """Say whether a value is a source of chance other than the view."""
-    in_module = f"{home(value)}.".startswith(tuple(f"{name}." for name in RANDOM_MODULES))
+    in_module = f"{home(value)}.".startswith(tuple(f"{name}." for name in _RANDOM_MODULES))
     return in_module or isinstance(value, random.Random)

@@ -16,3 +16,7 @@ class Parameterised:
     @property
     def params(self) -> Mapping[str, Any]:
         raise NotImplementedError
+
+    def made_of(self) -> dict[str, object]:
+        """Give, by name, all that decides how it plays."""
+        raise NotImplementedError

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NoReturn, TypeVar
+from weakref import WeakSet
 
 import numpy as np
 
@@ -20,10 +21,10 @@ from cfsim.compiler.flow import (
     RefusalError,
     flowing,
 )
+from cfsim.compiler.keys import exact_key
 from cfsim.compiler.lists import item_of
 from cfsim.compiler.lookups import TooLargeError
 from cfsim.compiler.operators import entries_of
-from cfsim.compiler.reads import Read, contents_of
 from cfsim.compiler.trial import DIFFERS, PASSES, try_out
 from cfsim.compiler.values import (
     Collection,
@@ -47,13 +48,14 @@ from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.simd.emitter import NoExactForm
-from cfsim.simd.functions import kept_on_disk, machine_function
+from cfsim.simd.functions import MachineFunction, kept_on_disk, machine_function
 from cfsim.simd.lanes import Number, sum_of_products, where
 from cfsim.simd.memory import Block
 
 DIFFERING = "a trial in which its compiled code chose otherwise"
 _MOST_WHILE_TURNS = 128
-_MOST_KEPT = 256  # compiled functions and refusals
+_MOST_CACHED = 256  # for one function, whose whole-number parameters may be tuned
+_passed_trial: WeakSet[MachineFunction] = WeakSet()
 
 T = TypeVar("T")
 
@@ -79,10 +81,6 @@ class Request:
             return {}
         return {name: floats for name, floats in by_name.items() if floats}
 
-    def key(self, plan: Plan) -> tuple[Hashable, ...]:
-        """Give something that is equal for requests that the same code can serve."""
-        return contents_of(self.function), *self.conditions(plan)
-
     def conditions(self, plan: Plan) -> tuple[Hashable, ...]:
         """List what the code depends on, besides the function."""
         free = self.free_floats(plan)
@@ -91,7 +89,7 @@ class Request:
             if name in free:
                 params.append((name, (type(value), len(free[name]))))
             else:
-                params.append((name, contents_of(value)))
+                params.append((name, exact_key(value)))
         costs = None if self.rules is None else (self.rules.double_blank, self.rules.blank_half)
         return tuple(params), self.highest, self.players, costs, self.sees_forced_moves
 
@@ -100,24 +98,12 @@ class Request:
 class _Compiled:
     policy: Policy
     plan: Plan
-    reads: list[Read]
     rules: Rules | None
     """None if it serves any."""
 
-    def serves(self, rules: Rules | None) -> bool:
-        return self.rules in (None, rules) and all(read.is_unchanged() for read in self.reads)
 
-
-@dataclass(frozen=True)
-class _Refused:
-    refusal: RefusalError
-    reads: list[Read]
-
-    def still_holds(self) -> bool:
-        return all(read.is_unchanged() for read in self.reads)
-
-
-_kept: dict[Hashable, _Compiled | _Refused] = {}
+Cache = dict[Hashable, tuple[Request, _Compiled | RefusalError]]
+"""The attempts at one function, by their conditions. The request keeps its parameters alive."""
 
 
 def built_in_policy(name: str, request: Request) -> Policy:
@@ -128,36 +114,34 @@ def built_in_policy(name: str, request: Request) -> Policy:
     return Policy(code, _values_of(request, Plan()))
 
 
-def users_policy(request: Request, choose: Callable[[View], Move]) -> Policy:
+def users_policy(request: Request, choose: Callable[[View], Move], cache: Cache) -> Policy:
     """Compile a user's function, and check in a trial that it plays just as `choose` does.
 
-    Raise `RefusalError` if it cannot be compiled, or fails the trial.
+    Raise `RefusalError` if it cannot be compiled, or fails the trial. Nothing here notices that
+    the function has changed, so the `cache` must last for only one call to cfsim.
     """
     fixed = Plan(fixes_parameters=True)
     for plan in Plan(), fixed:
-        kept = _kept.get(request.key(plan))
-        if isinstance(kept, _Compiled) and kept.serves(request.rules):
-            return replace(kept.policy, parameters=_values_of(request, kept.plan))
-    kept = _kept.get(request.key(fixed))
-    if isinstance(kept, _Refused) and kept.still_holds():
-        raise kept.refusal.bare()
-    if len(_kept) > _MOST_KEPT:
-        oldest = next(iter(_kept))
-        del _kept[oldest]
-    reads: list[Read] = []
+        _, known = cache.get(request.conditions(plan), (None, None))
+        if isinstance(known, _Compiled) and known.rules in (None, request.rules):
+            return replace(known.policy, parameters=_values_of(request, known.plan))
+    if isinstance(known, RefusalError):
+        raise known.bare()
+    if len(cache) > _MOST_CACHED:
+        del cache[next(iter(cache))]
     try:
-        compiled = by_any_plan(request, partial(_tried, request, choose), reads, Plan())
+        compiled = by_any_plan(request, partial(_tried, request, choose), Plan())
     except RefusalError as refusal:
-        _kept[request.key(fixed)] = _Refused(refusal.bare(), reads)
+        cache[request.conditions(fixed)] = request, refusal.bare()
         raise
-    _kept[request.key(compiled.plan)] = compiled
+    cache[request.conditions(compiled.plan)] = request, compiled
     return compiled.policy
 
 
-def by_any_plan(request: Request, attempt: Callable[[Flow], T], reads: list[Read], plan: Plan) -> T:
+def by_any_plan(request: Request, attempt: Callable[[Flow], T], plan: Plan) -> T:
     """Make an attempt, and make it again for as long as a refusal suggests another plan."""
     while True:
-        current = Flow(plan, request.place, call, reads=reads)
+        current = Flow(plan, request.place, call)
         try:
             return attempt(current)
         except RecursionError:
@@ -187,12 +171,14 @@ def _tried(request: Request, choose: Callable[[View], Move], current: Flow) -> _
         needs_order=current.needs_order,
         needs_events="events" in current.notes,
     )
-    long_loops = {reason for site, reason in current.sites.items() if site.is_long_loop}
-    reason = try_out(policy, request.rules, request.players, choose, long_loops)
-    if reason != PASSES:
-        raise _refusal_for(reason, current)
+    if code not in _passed_trial:
+        long_loops = {reason for site, reason in current.sites.items() if site.is_long_loop}
+        reason = try_out(policy, request.rules, request.players, choose, long_loops)
+        if reason != PASSES:
+            raise _refusal_for(reason, current)
+        _passed_trial.add(code)
     only_for = request.rules if "rules" in current.notes else None
-    return _Compiled(policy, current.plan, current.reads, only_for)
+    return _Compiled(policy, current.plan, only_for)
 
 
 def differing(place: Place) -> RefusalError:

@@ -7,7 +7,6 @@ from types import FunctionType
 from typing import NamedTuple
 
 from cfsim.compiler.flow import Mask, RefusalError, flow
-from cfsim.compiler.reads import Read, contents_of
 from cfsim.compiler.values import Cases, Unusable, Value, cases_of, from_cases, merge
 
 
@@ -28,7 +27,7 @@ class Branch(NamedTuple):
 
 
 def outside(owner: object, name: str, read: Callable[[], Value]) -> Value:
-    """Read a value from outside the function, and note that the code depends on it.
+    """Read a value from outside the function, once for each attempt.
 
     `owner` and `name` tell one such value from another. A missing one is UNBOUND.
     """
@@ -38,25 +37,9 @@ def outside(owner: object, name: str, read: Callable[[], Value]) -> Value:
             value = read()
         except _MISSING:
             value = UNBOUND
-            flow().reads.append(Read(lambda: _is_missing(read), True, contents_of(True)))
-        else:
-            flow().reads.append(Read(read, value, contents_of(value)))
         flow().memo[key] = owner, value  # the owner is kept, so that its id is not used again
     _, value = flow().memo[key]
     return value
-
-
-def depend_on(owner: object, name: str, read: Callable[[], Value]) -> None:
-    """Note that the code holds only while `read` gives what it gives now."""
-    outside(owner, name, read)
-
-
-def _is_missing(read: Callable[[], Value]) -> bool:
-    try:
-        read()
-    except _MISSING:
-        return True
-    return False
 
 
 class Scope:

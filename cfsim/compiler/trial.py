@@ -1,5 +1,6 @@
 """A check of new machine code against Python, on positions from early, late and lopsided games."""
 
+import time
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -20,6 +21,7 @@ from cfsim.simd.memory import LANES
 PASSES = 0
 DIFFERS = -1
 _POSITIONS = 160  # about so many are checked against Python
+_MOST_SECONDS = 2.0  # so that slow code does not hold up the first game
 _MOST_LEFT_TO_PYTHON = 0.02  # of its choices; past that, the code is of little use
 _MOST_LONG = 0.0005  # of its choices, for a `while` that could be written out further
 
@@ -28,21 +30,28 @@ def trial_turns(policy: Policy, rules: Rules, players: int) -> Iterator[tuple[Tu
     """Play a game in each lane with this policy in every seat, and stop at each turn.
 
     Give the turn, the lanes that have a choice, and those of them to check. Whatever the policy
-    asks of Python is answered afterwards.
+    asks of Python is answered afterwards. Slow code is stopped early, and checked more often.
     """
     lanes = np.arange(LANES)
     watched = replace(policy, needs_order=True, needs_history=True)
     keys = chance.deal_key(0, lanes.astype(np.uint64))
     policy_at = np.zeros((players, LANES), np.int16)
     stride = max(rules.round_count * len(rules.tiles) // _POSITIONS, 1)
+    started = time.monotonic()
+    checked = 0
     for count, (turn,) in enumerate(Engine(rules, players, [watched]).steps(keys, policy_at)):
+        share_of_time = (time.monotonic() - started) / _MOST_SECONDS
+        if share_of_time > 1 and checked:
+            return
         if turn.rotation:  # the other rotations would deal the same tiles
             turn.end_round()
             continue
         legal = turn.legal(lanes) & (turn.state["passes_left"][:, None] != 0)
         choosing = np.flatnonzero(legal.sum(axis=1) > 1)
-        sample_size = 1 if count % stride == 0 else 0
-        yield turn, choosing, np.roll(choosing, count)[:sample_size]
+        is_due = count % stride == 0 or checked < share_of_time * _POSITIONS
+        sample = np.roll(choosing, count)[: 1 if is_due else 0]
+        checked += len(sample)
+        yield turn, choosing, sample
         # In two lanes of three, one side always lays its cheapest tile, and falls far behind.
         is_poor = lanes % 3 == np.where(turn.seat == 0, 1, 0)
         overruled = np.flatnonzero((is_poor | (turn.state["asked"] != 0)) & legal.any(axis=1))

@@ -40,7 +40,7 @@ class PolicyStrategy(DefinedStrategy):
 
     skips_forced_moves = True
     adds_to_definition = True
-    instead_of_chance = "Have it take its likeliest action, as with deterministic=True."
+    instead_of_chance = "have it take its likeliest action, as with deterministic=True"
 
     def __init__(self, policy: LearnersPolicy, name: str | None, sees_scores: bool) -> None:
         if not callable(policy):

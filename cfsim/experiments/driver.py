@@ -25,7 +25,7 @@ from cfsim.runs.machine import ThisMachine
 from cfsim.runs.match import Match
 from cfsim.runs.measures import tally_code
 from cfsim.runs.tally import Tally
-from cfsim.runs.workers import Workers
+from cfsim.runs.workers import Workers, played_again
 from cfsim.storage.keepers import Keeper
 from cfsim.storage.store import Store
 from cfsim.strategies.base import BaseStrategy
@@ -94,11 +94,21 @@ class Driver(Generic[K]):
             from cfsim.runs.cluster import Cluster
 
             self.workers = Workers(Cluster(client))
-        with self.workers, self._keeper.holding([t.backend for t in self._tables]) as stores:
+        with self.workers, self._keeper.holding(self._backends(), self._play_again) as stores:
             for table, store in zip(self._tables, stores, strict=True):
                 table.store = store
             tally_code()  # so that play can be timed without compiling
             yield
+
+    def _backends(self) -> list[Backend]:
+        return [table.backend for table in self._tables]
+
+    def _play_again(self, backend: Backend, ranges: Sequence[range]) -> Iterator[Batch]:
+        return played_again(self.workers, backend, ranges, shown=self.shows_progress)
+
+    @property
+    def shows_progress(self) -> bool:
+        return self.options.get("progress", False)
 
     @contextmanager
     def until_stopped(
@@ -106,7 +116,7 @@ class Driver(Generic[K]):
     ) -> Iterator[None]:
         """Show progress. Ctrl-C ends the block quietly, if there is something to report by then."""
         try:
-            with Progress(total, shown=self.options.get("progress", False), unit=unit) as self.bar:
+            with Progress(total, shown=self.shows_progress, unit=unit) as self.bar:
                 yield
         except KeyboardInterrupt as interrupt:
             if not has_result():

@@ -11,6 +11,7 @@ from cfsim.game.game import MOST_GAMES
 from cfsim.results.result import Result
 from cfsim.results.sources import Source
 from cfsim.runs.batches import Detail
+from cfsim.runs.checksums import Checksums
 from cfsim.runs.tally import Tally
 from cfsim.storage import upgrades
 from cfsim.storage.keepers import RunFolder
@@ -46,7 +47,7 @@ def simulate(
     if deals * players != count:
         notice(f"Playing {deals * players:,} games, so that each deal goes once round the table.")
     with driver.working():
-        source = Source(table.setup, table.backend, table.store)
+        source = Source(table.setup, table.backend, table.store, options.get("threads"))
         started = time.perf_counter()
         if table.store:
             tally = _play_to_disk(driver, table, table.store, deals)
@@ -65,13 +66,17 @@ def _play_to_disk(driver: Driver[RunFolder], table: Table, store: Store, deals: 
 
 def _play_in_memory(driver: Driver[RunFolder], table: Table, deals: int, source: Source) -> Tally:
     rounds = deals * table.setup.rules.round_count * table.setup.players**2
-    total = None
     keeps = not table.backend.is_quick and rounds <= _MOST_ROUNDS_KEPT
+    checksums = Checksums() if table.match.users_code else None
+    detail = Detail.ROUNDS if keeps else Detail.GAMES if checksums else Detail.SUMS
+    total = None
     with driver.until_stopped(deals * table.setup.players, lambda: total):
-        for batch in table.play(range(deals), Detail.ROUNDS if keeps else Detail.SUMS):
+        for batch in table.play(range(deals), detail):
             if keeps:
                 source.kept.append(batch)
-            total = batch.tally + total
+            # In one step, so that Ctrl-C leaves them level.
+            total, checksums = batch.tally + total, checksums and checksums.plus(batch)
     assert total is not None
     source.kept = [batch for batch in source.kept if batch.deals.stop <= total.deals]
+    source.checksums = checksums
     return total

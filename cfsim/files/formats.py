@@ -10,7 +10,7 @@ import msgspec
 
 from cfsim.errors import CfsimError
 from cfsim.files.documents import LARGEST_DOCUMENT, as_plain, checksum
-from cfsim.files.text import FilePath, read_text
+from cfsim.files.text import FilePath, read_bytes
 from cfsim.files.values import whole_number
 from cfsim.files.writing import write_whole
 from cfsim.version import __version__
@@ -47,7 +47,7 @@ class Format:
     def read_sealed(self, path: Path) -> dict[str, Any]:
         """Read what `write_sealed` wrote, in this version or an earlier one."""
         try:
-            stored = json.loads(read_text(path, LARGEST_DOCUMENT))
+            stored = json.loads(read_bytes(path, LARGEST_DOCUMENT))
         except (ValueError, RecursionError):
             stored = None
         if isinstance(stored, dict) and stored.get("format") == self.name:
@@ -63,8 +63,8 @@ POSITION = Format("cfsim-position", 1)
 STRATEGY = Format("cfsim-strategy", 1)
 NETWORK = Format("cfsim-network", 1)
 GAME = Format("cfsim-game", 2)
-RUN = Format("cfsim-run", 2)
+RUN = Format("cfsim-run", 3)
 EXPERIMENT = Format("cfsim-experiment", 2)
-TUNING = Format("cfsim-tuning", 2)
-TRAINING = Format("cfsim-training", 2)
+TUNING = Format("cfsim-tuning", 3)
+TRAINING = Format("cfsim-training", 3)
 CARD = Format("cfsim-card", 1)

@@ -46,10 +46,6 @@ _NUMBERED_NAME = r"(?<=[^\W\d_]) ?#\d++(?= ?(?:[,;#]|and\b|$))"  # as in Player 
 _NUMBERING = re.compile(r"^(?:\d+[.)]|[-*•])\s+")
 
 
-class SheetError(CfsimError):
-    """Some lines of a scoresheet are wrong. The message has a line for each."""
-
-
 def is_scoresheet(text: str) -> bool:
     return not text.lstrip().startswith("{") and bool(_IS_SHEET.search(text))
 

@@ -188,7 +188,7 @@ class Result(Finding):
     def replay(self, game: int | str, strategies: Strategies | None = None) -> Record:
         """The whole record of one game. A loaded run needs any `strategies` that are code."""
         number = whole_number(game, "The game", 0, self.game_count - 1)
-        return self._source.replay(number, strategies)
+        return self._source.replay(self._tally, number, strategies)
 
     def play_counts(self) -> PlayCounts | None:
         """Count the draws, passes and tiles left. None if that needs code that was not given."""

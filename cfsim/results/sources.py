@@ -11,80 +11,76 @@ from cfsim.errors import CfsimError
 from cfsim.game.record import Record
 from cfsim.runs import readable
 from cfsim.runs.backends import Backend
-from cfsim.runs.batches import Batch, Detail, play_batch
+from cfsim.runs.batches import Batch, Detail
+from cfsim.runs.checksums import Checksums, OtherGamesError
 from cfsim.runs.choosing import backend_for, require_side_by_side
+from cfsim.runs.machine import ThisMachine
 from cfsim.runs.match import Match
 from cfsim.runs.repeating import conduct_of
 from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally
 from cfsim.runs.workers import Workers
-from cfsim.storage.resuming import changed_strategy
+from cfsim.storage.resuming import SECONDS_OF_PLAY, for_a_while
 from cfsim.storage.store import Store
+from cfsim.strategies.contents import contents_of
 from cfsim.strategies.lookup import Strategies
+from cfsim.strategies.observing import observing
 
 _QUICK_HANDS_FOR_A_MEAN = 100_000  # a game has a hand for each seat
 _SLOW_HANDS_FOR_A_MEAN = 200
 _GAMES_AT_HAND = 1_000_000
 _SLOW_GAMES_AGAIN = 10_000
-_CHANGED = (
-    "Playing the deals again gave other games: a strategy, or a value that it reads, has changed "
-    "since the run. Restore it, or run again."
-)
+_MOST_DEALS_COMPARED = 512  # before one game is replayed with a strategy that may have changed
 
 
 class Source:
-    """Gives a run's rows. A run that was loaded starts with a store, and no back end."""
+    """Gives a run's rows. A run that was loaded starts with a store, and no back end.
 
-    def __init__(self, setup: Setup, backend: Backend | None, store: Store | None) -> None:
+    Deals that are played again are checked before they are used: against the store if there is
+    one, and otherwise against `checksums`.
+    """
+
+    def __init__(
+        self, setup: Setup, backend: Backend | None, store: Store | None, threads: object = None
+    ) -> None:
         self.setup = setup
         self._backend = backend
         self._store = store
+        self._threads = threads
         self.match = backend.match if backend else None
+        self.ways: Sequence[str] = backend.ways if backend else []
+        """How each entrant played. It is empty if that is not known."""
+        if store and not backend:
+            self.ways = store.manifest.ways or []
         self.kept: list[Batch] = []
         """Every batch with its rounds, if they were slow to play."""
-        self._changing = backend.conduct.changing if backend else frozenset()
-        self._as_played = (
-            [each.stored(self._changing) for each in self.match.entrants] if self.match else []
-        )
-        self._is_confirmed = backend is not None
-
-    @property
-    def ways(self) -> Sequence[str]:
-        """How each entrant played. It is empty if that is not known."""
-        if self._store and not self._as_played:
-            return self._store.manifest.ways or []
-        return self.backend().ways
+        self.checksums: Checksums | None = None
+        """Those of a run in memory that has users' code. Nothing else can change."""
 
     def scores(self, tally: Tally) -> Iterator[tuple[range, Array]]:
-        if self._store:
-            return self._store.scores(range(tally.deals))
-        return ((batch.deals, batch.scores) for batch in self._batches(tally, Detail.GAMES))
+        return self._scores(range(tally.deals))
 
     def rounds(self, tally: Tally) -> Iterator[tuple[range, Array]]:
-        return ((batch.deals, batch.rounds) for batch in self._batches(tally, Detail.ROUNDS))
+        batches = self.kept or self._again(self.backend(), range(tally.deals), Detail.ROUNDS)
+        return ((batch.deals, batch.rounds) for batch in batches)
 
     def first_scores(self, tally: Tally) -> Array:
         """Give the scores of all the deals, or of the first very many."""
         is_at_hand = self._store or self.kept or self.backend().is_quick
         games = _GAMES_AT_HAND if is_at_hand else _SLOW_GAMES_AGAIN
-        deals = min(tally.deals, self.setup.deals_for(games))
-        parts = []
-        for part, scores in self.scores(tally):
-            parts.append(scores.astype(np.int32))
-            if part.stop >= deals:
-                break
-        return np.concatenate(parts, axis=-1)[..., :deals]
+        return self._scores_of(range(min(tally.deals, self.setup.deals_for(games))))
 
     def first_rounds(self, tally: Tally) -> Array | None:
         """Give the rounds of enough deals for a mean, or None if their code was not given."""
         if self.kept:
             return np.concatenate([batch.rounds for batch in self.kept], axis=-1)
-        if self.backend_at_hand() is None:
+        backend = self.backend_at_hand()
+        if backend is None:
             return None
-        backend = self._confirmed_backend()
         hands = _QUICK_HANDS_FOR_A_MEAN if backend.is_quick else _SLOW_HANDS_FOR_A_MEAN
         deals = min(tally.deals, self.setup.deals_for(hands // self.setup.players))
-        return play_batch(backend, range(deals), Detail.ROUNDS).rounds
+        batches = self._again(backend, range(deals), Detail.ROUNDS)
+        return np.concatenate([batch.rounds for batch in batches], axis=-1)[..., :deals]
 
     def moves(self, tally: Tally, functions: Sequence[Any]) -> Iterator[Any]:
         """Give what a `MoveNoter` notes of every deal."""
@@ -92,35 +88,43 @@ class Source:
         from cfsim.results.move_rows import MoveNoter
         from cfsim.runs.watching import WatchedBackend
 
-        match = self._confirmed_backend().match
-        self._require_unchanged()  # for it is compiled afresh
+        match = self._match(None)
         require_side_by_side(match)
         backend = WatchedBackend(match, MoveNoter, functions)
-        for batch in self._again(backend, tally, Detail.SUMS):
+        for batch in self._again(backend, range(tally.deals), Detail.GAMES):
             yield from batch.notes
 
-    def replay(self, game: int, strategies: Strategies | None) -> Record:
+    def replay(self, tally: Tally, game: int, strategies: Strategies | None) -> Record:
         match = self._match(strategies)
+        is_unchanged = self._is_surely_unchanged(match)
         record = readable.replay(match, game)
         deal, rotation = divmod(game, self.setup.players)
-        if tuple(self._scores_of(deal)[rotation]) != record.totals:
-            if match.users_code:
-                conduct_of(match, match.users_code, None)  # which names memory or chance
-            raise CfsimError(_CHANGED)
-        return record
+        totals = self._scores_of(range(deal, deal + 1))[rotation, :, 0]
+        # Other moves can end in the same totals, but hardly in many games.
+        if tuple(totals) == record.totals and (is_unchanged or self._repeats(match, tally)):
+            return record
+        if match.users_code:
+            conduct_of(match, match.users_code, None)  # which names memory or randomness
+        raise OtherGamesError
 
-    def _confirmed_backend(self) -> Backend:
-        """Give the back end, once code that was passed in is seen to play the stored games."""
-        backend = self.backend()
-        if not self._is_confirmed and self._store and not self._store.plays_the_same(backend):
-            raise CfsimError(_CHANGED)
-        self._is_confirmed = True
-        return backend
+    def _is_surely_unchanged(self, match: Match) -> bool:
+        if self._store and not self._store.holds_games_of(match):
+            return False
+        for each in match.users_code:
+            digest = each.first_contents().digest
+            if digest is None or digest != contents_of(each).digest or each.cache.files_read:
+                return False
+        return True
 
-    def _require_unchanged(self) -> None:
-        entrants = self._match(None).entrants
-        if self._as_played and changed_strategy(self._as_played, entrants, self._changing):
-            raise CfsimError(_CHANGED)
+    def _repeats(self, match: Match, tally: Tally) -> bool:
+        """Say whether the run's first games come out the same in plain Python."""
+        scores = self._scores_of(range(min(tally.deals, _MOST_DEALS_COMPARED)))
+        by_game = scores.transpose(2, 0, 1).reshape(-1, self.setup.players).tolist()
+        with observing():
+            return all(
+                list(readable.play_game(match, game).totals) == totals
+                for game, totals in for_a_while(enumerate(by_game), SECONDS_OF_PLAY)
+            )
 
     def backend(self) -> Backend:
         self._backend = self._backend or backend_for(self._match(None))
@@ -132,29 +136,30 @@ class Source:
             return self.backend()
         return None
 
-    def _scores_of(self, deal: int) -> Array:
-        """Give a deal's scores as they were first played."""
+    def _scores(self, deals: range) -> Iterator[tuple[range, Array]]:
+        """Yield the scores of at least these deals, as they were first played."""
         if self._store:
-            return next(self._store.scores(range(deal, deal + 1)))[1][..., 0]
-        for batch in self.kept:
-            if deal in batch.deals:
-                return batch.scores[..., deal - batch.deals.start]
-        self._require_unchanged()
-        return play_batch(self.backend(), range(deal, deal + 1), Detail.GAMES).scores[..., 0]
+            return self._store.scores(deals)
+        batches = self.kept or self._again(self.backend(), deals, Detail.GAMES)
+        return ((batch.deals, batch.scores) for batch in batches)
 
-    def _batches(self, tally: Tally, detail: Detail) -> Iterator[Batch]:
-        if self.kept:
-            return iter(self.kept)
-        return self._again(self._confirmed_backend(), tally, detail)
+    def _scores_of(self, deals: range) -> Array:
+        parts = [
+            scores[..., max(deals.start - part.start, 0) : max(deals.stop - part.start, 0)]
+            for part, scores in self._scores(deals)
+        ]
+        return np.concatenate(parts, axis=-1).astype(np.int32)
 
-    def _again(self, backend: Backend, tally: Tally, detail: Detail) -> Iterator[Batch]:
-        again = None
-        with Workers() as workers:
-            for batch in workers.play(backend, range(tally.deals), detail):
-                again = batch.tally + again
-                if again.deals == tally.deals and not again.has_games_of(tally):
-                    raise CfsimError(_CHANGED)
-                yield batch
+    def _again(self, backend: Backend, deals: range, detail: Detail) -> Iterator[Batch]:
+        """Play at least these deals again."""
+        with Workers(ThisMachine(self._threads)) as workers:
+            if self._store:
+                yield from self._store.checked(workers.play(backend, deals, detail))
+            elif self.checksums:
+                whole_blocks = self.checksums.covering(deals)
+                yield from self.checksums.checked(workers.play(backend, whole_blocks, detail))
+            else:
+                yield from workers.play(backend, deals, detail)
 
     def _match(self, strategies: Strategies | None) -> Match:
         if self.match is not None:

@@ -16,7 +16,8 @@ from cfsim.errors import StrategyError, notice_once
 from cfsim.runs import readable
 from cfsim.runs.match import Match
 from cfsim.runs.readable import StoppedError
-from cfsim.runs.repeating import Conduct, Recheck
+from cfsim.runs.rechecks import Recheck
+from cfsim.runs.repeating import Conduct
 from cfsim.simd.memory import LANES
 from cfsim.strategies.failures import what_failed
 from cfsim.strategies.ways import Way
@@ -46,9 +47,9 @@ class Backend(ABC):
         self.setup = match.setup
         self.ways = ways
         self.conduct = Conduct()
-        self.recheck = Recheck(match, match.users_code_in(ways, "python"))
-        self.first_scores: Array | None = None
-        """Those of its first deals, once another process has had to be held to them."""
+        self.recheck = Recheck(match, ways)
+        self.packed: bytes | None = None
+        """As it is sent to other processes, once it has been."""
 
     @abstractmethod
     def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:

@@ -56,7 +56,7 @@ def _play_part(backend: Backend, play: PartPlayer, deals: range, detail: Detail)
     order = backend.order(entrants_at)
     entrants_at = np.ascontiguousarray(entrants_at[:, order])
     numbers = np.arange(deals.start, deals.stop)[order]
-    outcomes, notes = play(numbers, entrants_at)
+    outcomes, notes = backend.recheck.played(lambda: play(numbers, entrants_at))
     tally, scores = tally_deals(backend.setup, outcomes[0], outcomes[1], entrants_at)
     backend.recheck.see(numbers, scores)
     if detail == Detail.SUMS:

@@ -26,7 +26,10 @@ def backend_for(match: Match, *, python: bool = False, tell: Tell = notice_once)
         return backend
     engine = _side_by_side if isinstance(backend, EngineBackend) else None
     conduct = conduct_of(match, suspects, engine)
-    if "python" not in backend.ways:
+    if conduct.waits_for_a_person:
+        backend = ReadableBackend(match)
+        backend.recheck.stop()
+    elif "python" not in backend.ways:
         if conduct.needs_whole_games:
             raise rows_depend_on_each_other(suspects)
     elif backend.spreads_over is not None:
@@ -80,8 +83,8 @@ def _why_one_at_a_time(suspects: Sequence[BaseStrategy], conduct: Conduct) -> st
             f"{who} changes a value outside itself, so its games are played one at a time. Keep "
             "memory in a class, and cached answers in functools.cache."
         )
-    if conduct.prints or conduct.waits_for_a_person:
-        return f"{who} prints or waits for you, so its games are played one at a time."
+    if conduct.prints:
+        return f"{who} prints, so its games are played one at a time."
     return None
 
 

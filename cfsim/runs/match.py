@@ -1,6 +1,7 @@
 """Strategies seated at a table."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from cfsim.game.rules import Rules
 from cfsim.notation.commands import command_line
 from cfsim.runs.setup import Setup
 from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.contents import Part, contents_of
 from cfsim.strategies.ways import Way
 
 
@@ -35,6 +37,8 @@ class Match:
         entrants = tuple(strategies[identities.index(each)] for each in distinct)
         for entrant in entrants:
             entrant.check()
+            if entrant.is_users_code:
+                entrant.first_contents()  # before any play can change what it reads
         setup = Setup(
             labels=distinct_labels(entrants),
             addresses=tuple(entrant.address for entrant in entrants),
@@ -57,12 +61,21 @@ class Match:
     def users_code(self) -> list[BaseStrategy]:
         return [entrant for entrant in self.entrants if entrant.is_users_code]
 
-    def sources(self) -> list[list[str]]:
-        """Give what can be read of the users' code, to tell whether it travels whole.
+    def parts(self) -> set[Part]:
+        """Give the functions of the users' code, and the values that they read."""
+        return {part for entrant in self.users_code for part in contents_of(entrant).parts}
 
-        The lines are sorted, since a class's members arrive in another order.
+    def imported_parts(self, changing: Collection[str]) -> set[Part]:
+        """Give the parts that another process may import for itself, and so get otherwise.
+
+        `changing` names the values that play itself changes, which are left out.
         """
-        return [sorted(entrant.stored().source.splitlines()) for entrant in self.users_code]
+        return {
+            part
+            for part in self.parts()
+            if part.module in sys.modules and part.module != "__main__"
+            if part.name not in changing
+        }
 
 
 def addresses(strategies: Sequence[BaseStrategy]) -> str:

@@ -13,23 +13,22 @@ from cfsim.errors import CfsimError
 from cfsim.files.writing import write_whole
 from cfsim.runs.batches import Batch, Detail
 from cfsim.runs.crews import Pending, Task, waited_for
-from cfsim.runs.hashing import HASH_SEED
 from cfsim.runs.portable import play_portable, portable
+from cfsim.runs.second_process import HASH_SEED
 from cfsim.strategies.failures import strategy_on
 
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-_IDLE_SECONDS = 60
 _SECONDS_BETWEEN_NOTES = 1.0
 
 
 class Processes:
-    """A pool of processes, which stay for a while after it closes, in case another run follows."""
+    """A pool of processes, for one call. One that stayed would keep modules that may be edited."""
 
     def __init__(self, count: int) -> None:
         import loky
 
-        self._executor = loky.get_reusable_executor(
-            count, timeout=_IDLE_SECONDS, initializer=_begin, env=_ONE_THREAD | HASH_SEED
+        self._executor = loky.ProcessPoolExecutor(
+            count, initializer=_begin, env=_ONE_THREAD | HASH_SEED
         )
         self._notes = tempfile.TemporaryDirectory(prefix="cfsim-", ignore_cleanup_errors=True)
         self._futures: list[Future[Batch]] = []
@@ -43,8 +42,8 @@ class Processes:
 
     def close(self) -> None:
         self._notes.cleanup()
-        if not all(future.done() for future in self._futures):
-            self._executor.shutdown(kill_workers=True)
+        is_idle = all(future.done() for future in self._futures)
+        self._executor.shutdown(wait=not is_idle, kill_workers=not is_idle)
 
 
 def _begin() -> None:

@@ -1,26 +1,23 @@
-"""Playing some games twice, to find memory or chance in Python code that nothing else shows."""
+"""Playing some games twice, to see how users' code behaves: its memory, randomness and output."""
 
-import io
-import time
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from dataclasses import dataclass
 
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.errors import StrategyError
+from cfsim.errors import StrategyError, notice_once
 from cfsim.game.record import Record
 from cfsim.runs import readable
-from cfsim.runs.hashing import Totals, check_hashing
 from cfsim.runs.match import Match
+from cfsim.runs.second_process import Totals, second_process
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.builtin.basic import doubles_first
+from cfsim.strategies.contents import Contents, contents_of
+from cfsim.strategies.observing import WaitsForAPerson, observing
 from cfsim.words import listed
 
 _ROUNDS_TRIED = 40
-_SHARE_FOR_RECHECKS = 0.03  # of a run's time
-_FEWEST_DEALS_RECHECKED = 8
 
 SideBySide = Callable[[Match, Array], Array]
 """Plays some deals at once, and gives their scores by rotation, seat and deal."""
@@ -42,76 +39,70 @@ def conduct_of(
     match: Match, suspects: Sequence[BaseStrategy], engine: SideBySide | None
 ) -> Conduct:
     """Try a match out, and stop if its games depend on anything but the seed."""
-    before = [suspect.survey() for suspect in suspects]
-    if any(survey.waits_for_a_person for survey in before):
+    try:
+        with observing() as seen:
+            changing, needs_whole_games = _tried(_without_searchers(match), suspects, engine)
+    except WaitsForAPerson:
+        say_it_waits(suspects)
         return Conduct(waits_for_a_person=True)
-    prints = any(survey.prints for survey in before)
-    trial = _without_searchers(match)
-    players = trial.setup.players
-    deals = max(_ROUNDS_TRIED // (players * trial.setup.rules.round_count), 2)
+    for suspect in suspects:
+        suspect.cache.files_read |= seen.files_read
+    return Conduct(changing, needs_whole_games, prints=bool(seen.output.tell()))
+
+
+def _tried(
+    match: Match, suspects: Sequence[BaseStrategy], engine: SideBySide | None
+) -> tuple[frozenset[str], bool]:
+    """Give the names of the values that play changes, and whether it needs whole games."""
+    before = list(map(contents_of, suspects))
+    players = match.setup.players
+    deals = max(_ROUNDS_TRIED // (players * match.setup.rules.round_count), 2)
     games = range(deals * players)
-    with silenced(prints):
+    with second_process(match, suspects, len(games)) as compare_with_second_process:
         try:
-            first = [readable.replay(trial, game) for game in games]
+            first = [readable.replay(match, game) for game in games]
         except StrategyError:  # the run will meet it too, with the strategy's own output
-            return Conduct(prints=prints)
-        second = [readable.replay(trial, game) for game in reversed(games)][::-1]
-        changing = frozenset(
-            value.name
-            for suspect, survey in zip(suspects, before, strict=True)
-            for value in set(survey.values) ^ set(suspect.survey().values)
-        )
+            return frozenset(), False
+        between = list(map(contents_of, suspects))
+        second = [readable.replay(match, game) for game in reversed(games)][::-1]
+        after = list(map(contents_of, suspects))
+        changing = _names_changed(before, between) | _names_changed(between, after)
         for one, other in zip(first, second, strict=True):
             if one != other:
-                raise unrepeatable([_first_to_differ(one, other)], changing)
+                label = _first_to_differ(one, other)
+                raise unrepeatable([match.entrants[match.setup.labels.index(label)]], changing)
         totals = [list(record.totals) for record in first]
-        at_once = _by_game(engine(trial, np.arange(deals))) if engine else totals
-    if any(survey.hashes for survey in before):
-        check_hashing(trial, suspects, totals)
-    return Conduct(changing, at_once != totals, prints)
+        at_once = _by_game(engine(match, np.arange(deals))) if engine else totals
+        compare_with_second_process(totals, changing)
+    return changing, at_once != totals
 
 
-def unrepeatable(labels: Sequence[str], changing: frozenset[str] = frozenset()) -> StrategyError:
-    memory = f" (it changes {listed(sorted(changing)[:3])})" if changing else ""
-    return StrategyError(
-        f"{listed(labels, 'or')} played the same game differently the second time, so its games "
-        f"could not be replayed. It remembers other games{memory}, or draws on chance. Keep its "
-        "memory in attributes that a class's __init__ makes, and take no chance but view.random()."
+def _names_changed(earlier: Sequence[Contents], later: Sequence[Contents]) -> frozenset[str]:
+    return frozenset().union(*map(Contents.names_changed_in, earlier, later))
+
+
+def say_it_waits(suspects: Sequence[BaseStrategy]) -> None:
+    who = listed([each.name for each in suspects], "or")
+    notice_once(
+        f"{who} waits for you, so its games are played one at a time, and none is played twice as "
+        "a check."
     )
 
 
-class Recheck:
-    """Plays a game again now and then during a run, since memory or chance may show only late."""
-
-    def __init__(self, match: Match, suspects: Sequence[BaseStrategy]) -> None:
-        self._match = match
-        self._labels = [suspect.label for suspect in suspects]
-        surveys = [suspect.survey() for suspect in suspects]
-        self._prints = any(survey.prints for survey in surveys)
-        self._is_off = not suspects or any(survey.waits_for_a_person for survey in surveys)
-        self._earliest: dict[int, Totals] = {}
-        self._due = 0.0
-        self._deals_seen = 0
-        self._deals_due = _FEWEST_DEALS_RECHECKED
-
-    def see(self, deals: Array, scores: Array) -> None:
-        """Take note of a batch, whose scores are by rotation, seat and deal."""
-        if self._is_off:
-            return
-        latest = {int(deals[0]) * self._match.setup.players: scores[0, :, 0].tolist()}
-        self._earliest = self._earliest or latest
-        started = time.monotonic()
-        self._deals_seen += len(deals)
-        has_doubled = self._deals_seen >= self._deals_due
-        has_time = started >= self._due and len(deals) >= _FEWEST_DEALS_RECHECKED
-        if not (has_doubled or has_time):
-            return
-        self._deals_due = 2 * self._deals_seen
-        with silenced(self._prints):
-            for game, totals in [*self._earliest.items(), *latest.items()]:
-                if list(readable.play_game(self._match, game).totals) != totals:
-                    raise unrepeatable(self._labels)
-        self._due = started + (time.monotonic() - started) / _SHARE_FOR_RECHECKS
+def unrepeatable(
+    suspects: Sequence[BaseStrategy], changing: frozenset[str] = frozenset()
+) -> StrategyError:
+    who = listed([each.label for each in suspects], "or")
+    start = f"{who} played the same game differently the second time"
+    start += ", so its games could not be replayed."
+    for suspect in suspects:
+        if generator := suspect.first_contents().randomness:
+            return StrategyError(f"{start} It uses {generator}: {suspect.instead_of_chance}.")
+    memory = f" (it changes {listed(sorted(changing)[:3])})" if changing else ""
+    return StrategyError(
+        f"{start} It remembers other games{memory}, or has randomness of its own. Keep its memory "
+        f"in attributes that a class's __init__ makes, and {suspects[0].instead_of_chance}."
+    )
 
 
 def _without_searchers(match: Match) -> Match:
@@ -120,11 +111,6 @@ def _without_searchers(match: Match) -> Match:
         doubles_first if each.searches and each.built_on else each for each in match.entrants
     ]
     return Match(match.setup, tuple(entrants))
-
-
-def silenced(prints: bool) -> AbstractContextManager[object]:
-    """Hide what strategies print in games that the user did not ask for."""
-    return redirect_stdout(io.StringIO()) if prints else nullcontext()
 
 
 def _by_game(scores: Array) -> list[Totals]:

@@ -2,9 +2,10 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Self
 
+from cfsim.progress import Progress
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail, deals_at_once, in_parts
 from cfsim.runs.crews import Crew, Pending, Task
@@ -66,3 +67,15 @@ class Workers:
                 yield pending.popleft()()
         while pending:
             yield pending.popleft()()
+
+
+def played_again(
+    workers: Workers, backend: Backend, ranges: Sequence[range], *, shown: bool = False
+) -> Iterator[Batch]:
+    """Play stored deals as a check, with progress."""
+    players = backend.setup.players
+    with Progress(sum(map(len, ranges)) * players, shown=shown) as bar:
+        for deals in ranges:
+            for batch in workers.play(backend, deals, Detail.GAMES):
+                yield batch
+                bar.advance(len(batch.deals) * players, "checking the stored games")

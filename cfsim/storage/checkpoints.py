@@ -1,7 +1,7 @@
 """The record of a tuning run, a line for each generation, from which it can be taken up again."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from cfsim.files.text import read_text
 from cfsim.files.writing import explaining, write_whole
 from cfsim.storage import upgrades
 from cfsim.storage.outputs import CheckpointedFile
-from cfsim.storage.resuming import changed_setting, changed_strategy, refusal
+from cfsim.storage.resuming import are_surely_unchanged, changed_data, changed_setting, refusal
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.stored import StoredStrategy
 
@@ -30,6 +30,13 @@ class TuningQuestion(msgspec.Struct):
     seed: int
     rules: dict[str, Any]
     games: int
+
+    @property
+    def players(self) -> list[StoredStrategy]:
+        return [self.strategy, *self.field]
+
+    def start(self) -> dict[str, object]:
+        return {f"the start of {name}": self.strategy.parameters[name] for name in self.parameters}
 
     def settings(self) -> dict[str, object]:
         return {
@@ -98,19 +105,22 @@ class Checkpoint(CheckpointedFile):
             "this tuning. Delete that line and the rest, and --resume will play them again."
         )
 
-    def ask(
-        self, question: TuningQuestion, players: Sequence[BaseStrategy], changing: Collection[str]
-    ) -> None:
-        """Refuse a question other than the stored one. `players` are its strategy and its field."""
+    def ask(self, question: TuningQuestion, players: Sequence[BaseStrategy]) -> bool:
+        """Refuse a question other than the stored one. `players` are its strategy and its field.
+
+        Say whether they are surely unchanged. If not, the caller must play every generation again.
+        """
         if not self._is_resumed:
             self._header = _Header(question, checksum(as_plain(question)), [])
-            return
+            return True
         before = self._header.question
-        stored_players = [before.strategy, *before.field]
         change = changed_setting(before.settings(), question.settings())
-        change = change or changed_strategy(stored_players, players, changing)
+        change = change or changed_data(before.players, players)
+        change = change or changed_setting(before.start(), question.start())
         if change:
             raise refusal(self.path, change)
+        self._header.question = question
+        return are_surely_unchanged(before.players, question.players)
 
     def begin(self, earlier_outputs: Iterable[str]) -> None:
         """Write the checkpoint, unless the strategy file holds somebody's edits.

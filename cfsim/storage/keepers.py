@@ -16,7 +16,7 @@ from cfsim.storage import upgrades
 from cfsim.storage.folders import claimed, require_empty
 from cfsim.storage.manifest import Manifest
 from cfsim.storage.resuming import SECONDS_OF_PLAY
-from cfsim.storage.store import MANIFEST, Store
+from cfsim.storage.store import MANIFEST, PlayAgain, Store
 
 FINDING = "_experiment.json"
 
@@ -27,7 +27,7 @@ class Keeper:
     stored_seed: int | None = None
 
     def holding(
-        self, backends: Sequence[Backend]
+        self, backends: Sequence[Backend], play_again: PlayAgain
     ) -> AbstractContextManager[Sequence[Store | None]]:
         """Claim the place, and give a store for each table."""
         return nullcontext([None] * len(backends))
@@ -50,9 +50,9 @@ class RunFolder(Keeper):
                 self.stored_games = stored.deals_wanted * len(stored.table)
 
     @contextmanager
-    def holding(self, backends: Sequence[Backend]) -> Iterator[list[Store]]:
+    def holding(self, backends: Sequence[Backend], play_again: PlayAgain) -> Iterator[list[Store]]:
         with claimed(self._folder, MANIFEST):
-            yield [Store.for_writing(self._folder, backends[0], resume=self._resume)]
+            yield [Store.for_writing(self._folder, backends[0], play_again, resume=self._resume)]
 
 
 class StoredExperiment(msgspec.Struct):
@@ -87,7 +87,7 @@ class ExperimentFolder(Keeper):
         return {each.label for manifest in manifests for each in manifest.strategies}
 
     @contextmanager
-    def holding(self, backends: Sequence[Backend]) -> Iterator[list[Store]]:
+    def holding(self, backends: Sequence[Backend], play_again: PlayAgain) -> Iterator[list[Store]]:
         seeds = [backend.setup.seed for backend in backends]
         same_deals = len(seeds) > 1 and len(set(seeds)) == 1
         stamps = [Manifest.of(backend).stamp for backend in backends]
@@ -96,14 +96,14 @@ class ExperimentFolder(Keeper):
             if self.stored is None:
                 require_empty(self._folder)
                 EXPERIMENT.write_sealed(self._folder / FINDING, self._document)
-            stores = self._stores(backends)
+            stores = self._stores(backends, play_again)
             self._document.tables = [store.manifest.stamp for store in stores]
             if self.stored and self._has_tables_of(self.stored):
                 self._document.finding = self.stored.finding
             EXPERIMENT.write_sealed(self._folder / FINDING, self._document)
             yield stores
 
-    def _stores(self, backends: Sequence[Backend]) -> list[Store]:
+    def _stores(self, backends: Sequence[Backend], play_again: PlayAgain) -> list[Store]:
         tables = dict(zip(_table_folders(self._folder, len(backends)), backends, strict=True))
         with_users_code = [backend for backend in backends if backend.match.users_code]
         seconds = SECONDS_OF_PLAY / max(len(with_users_code), 1)
@@ -112,7 +112,9 @@ class ExperimentFolder(Keeper):
         for table in sorted(tables, key=lambda table: not table.exists()):
             with explaining(table):
                 table.mkdir(exist_ok=True)
-            stores[table] = Store.for_writing(table, tables[table], resume=True, seconds=seconds)
+            stores[table] = Store.for_writing(
+                table, tables[table], play_again, resume=True, seconds=seconds
+            )
         return [stores[table] for table in tables]
 
     def _has_tables_of(self, stored: StoredExperiment) -> bool:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict, replace
 
 from cfsim.errors import CfsimError
 from cfsim.files.documents import as_plain, checksum
@@ -18,7 +19,7 @@ from cfsim.strategies.lookup import Strategies, find_strategies, without_code
 from cfsim.strategies.stored import StoredStrategy
 
 
-class StoredEntrant(StoredStrategy):
+class StoredEntrant(StoredStrategy, kw_only=True):
     label: str
     address: str
 
@@ -40,17 +41,12 @@ class Manifest(msgspec.Struct, dict=True):
     def of(cls, backend: Backend) -> "Manifest":
         setup = backend.setup
         entrants = [
-            StoredEntrant(
-                **as_plain(entrant.stored(backend.conduct.changing)),
-                label=label,
-                address=entrant.address,
-            )
+            StoredEntrant(**asdict(entrant.stored()), label=label, address=entrant.address)
             for entrant, label in zip(backend.match.entrants, setup.labels, strict=True)
         ]
         facts = setup.seed, setup.rules.to_dict(), setup.keep_order, list(setup.table)
-        stamp = checksum(
-            [*facts, [[each.label, each.sha256, each.parameters] for each in entrants]]
-        )
+        players = [replace(each, address="", source="") for each in entrants]
+        stamp = checksum([*facts, as_plain(players)])
         return cls(*facts, entrants, stamp, 0, 0, list(backend.ways))
 
     @cached_property
@@ -70,19 +66,25 @@ class Manifest(msgspec.Struct, dict=True):
         return Match(self.setup, tuple(entrants))
 
     def _among(self, offered: Sequence[BaseStrategy], stored: StoredEntrant) -> BaseStrategy:
-        """Take the first that reads the same. Whether it plays the same is seen when it plays."""
-        alike = [each for each in offered if each.kind == stored.kind and not each.is_built_in]
-        alike.sort(key=lambda each: each.name != stored.name)
-        for strategy in alike:
-            is_recognised = strategy.name == stored.name or strategy.survey().code
-            if is_recognised and not strategy.rewritten_since(stored):
-                return strategy
-        if alike and alike[0].name == stored.name:
-            change = alike[0].rewritten_since(stored)
-            raise CfsimError(
-                f"{stored.label} has changed since this run, in {change}. "
-                "_manifest.json has its old source."
+        """Take the one that is most like it. Whether it plays the same is seen when it plays."""
+
+        def likeness(strategy: BaseStrategy) -> tuple[bool, ...]:
+            now = strategy.stored()
+            has_its_name = stored.name == now.name
+            return (
+                stored.is_surely(now),
+                has_its_name and stored.parameters == now.parameters,
+                has_its_name,
+                bool(now.source) and now.source.partition("\n\n")[0] in stored.source,
             )
+
+        alike = [each for each in offered if each.kind == stored.kind and not each.is_built_in]
+        best = max(alike, key=likeness, default=None)
+        if best is not None and any(likeness(best)):
+            change = stored.change_in_data(best.stored())
+            if change:
+                raise CfsimError(f"{stored.label} has changed since this run, in {change}.")
+            return best
         raise CfsimError(
             f"{stored.label} is code, and loading a run never runs code. Give it with "
             f"--strategies {self.setup.table_as_typed}, or in Python as load(..., strategies=...)."

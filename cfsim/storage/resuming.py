@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from cfsim.errors import CfsimError
@@ -11,7 +11,7 @@ from cfsim.strategies.stored import StoredStrategy
 from cfsim.words import listed
 
 SECONDS_OF_PLAY = 1.0
-"""How long stored games are played again, to see that the strategies still play them."""
+"""How long stored games are played again, when no change can be found in users' code."""
 
 T = TypeVar("T")
 
@@ -32,19 +32,21 @@ def _as_stored(value: object) -> object:
     return json.loads(json.dumps(value))
 
 
-def changed_strategy(
-    stored: Sequence[StoredStrategy], given: Sequence[BaseStrategy], changing: Collection[str]
-) -> str | None:
-    """Say which strategy reads otherwise than the one that is stored in its place."""
+def changed_data(stored: Sequence[StoredStrategy], given: Sequence[BaseStrategy]) -> str | None:
+    """Say which strategy is plainly another than the one that is stored in its place."""
     for before, strategy in zip(stored, given, strict=True):
         if before.name not in ("", strategy.name):
             return f"it has {before.name} in the place of {strategy.name}"
-        change = strategy.changed_since(before, changing)
+        change = before.change_in_data(strategy.stored())
         if change:
             return f"{strategy.label} has changed, in {change}"
-        if strategy.is_built_in and not before.plays_as_a_built_in:
+        if strategy.is_built_in and not before.built_on:
             return f"it has a strategy of your own in the place of the built-in {strategy.name}"
     return None
+
+
+def are_surely_unchanged(stored: Sequence[StoredStrategy], now: Sequence[StoredStrategy]) -> bool:
+    return all(before.is_surely(after) for before, after in zip(stored, now, strict=True))
 
 
 def changed_play(strategies: Sequence[BaseStrategy]) -> str:

@@ -3,10 +3,12 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from cfsim.arrays import Array
 from cfsim.errors import CfsimError
@@ -14,7 +16,8 @@ from cfsim.files.documents import as_typed
 from cfsim.files.formats import RUN
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail, as_one, play_batch
-from cfsim.runs.repeating import silenced
+from cfsim.runs.checksums import OtherGamesError
+from cfsim.runs.match import Match
 from cfsim.runs.tally import Tally
 from cfsim.storage import upgrades
 from cfsim.storage.folders import require_empty
@@ -22,13 +25,18 @@ from cfsim.storage.manifest import Manifest, settings_of
 from cfsim.storage.parts import Part, parts_in, write_part
 from cfsim.storage.resuming import (
     SECONDS_OF_PLAY,
+    are_surely_unchanged,
+    changed_data,
     changed_play,
     changed_setting,
-    changed_strategy,
     for_a_while,
     refusal,
     spread,
 )
+from cfsim.strategies.observing import observing
+
+PlayAgain = Callable[[Backend, Sequence[range]], Iterable[Batch]]
+"""Plays some ranges of deals, with their scores."""
 
 MANIFEST = "_manifest.json"
 _PART_ROWS = 2**19
@@ -46,6 +54,7 @@ class Store:
         self.manifest = manifest
         self._players = len(manifest.table)
         self._waiting: list[Batch] = []
+        self._last_read: tuple[Part, Array] | None = None
         self._opened = time.monotonic()
         self._last_write = self._opened
 
@@ -59,18 +68,27 @@ class Store:
 
     @classmethod
     def for_writing(
-        cls, folder: Path, backend: Backend, *, resume: bool, seconds: float = SECONDS_OF_PLAY
+        cls,
+        folder: Path,
+        backend: Backend,
+        play_again: PlayAgain,
+        *,
+        resume: bool,
+        seconds: float = SECONDS_OF_PLAY,
     ) -> "Store":
         """Start a run in a folder that is `claimed`, or take up the one that is there."""
-        store = cls(folder, Manifest.of(backend))
+        afresh = Manifest.of(backend)
+        store = cls(folder, afresh)
         has_manifest = (folder / MANIFEST).exists()
         if resume and has_manifest:
-            store = cls.open(folder)._taken_up(backend, store.manifest)
+            store = cls.open(folder)._taken_up(backend, afresh)
         elif not (resume and parts_in(folder)):  # parts that lost their manifest can be taken up
             require_empty(folder)
         store.check(lambda: backend)  # damage is better found before hours of play than after
-        if not store.plays_the_same(backend, seconds):
+        if not store.plays_the_same(backend, play_again, seconds):
             raise refusal(folder, changed_play(backend.match.entrants))
+        # The games to come are these strategies', and the stored ones are known to be as well.
+        store.manifest = replace(store.manifest, strategies=afresh.strategies)
         if not has_manifest:
             store._write_manifest()
         return store
@@ -80,11 +98,9 @@ class Store:
         change = changed_setting(settings_of(stored.setup), settings_of(backend.setup))
         if change:
             raise refusal(self.folder, change)
-        if not parts_in(self.folder):  # so a strategy that failed at once can be mended
-            afresh.deals_wanted = stored.deals_wanted
-            return Store(self.folder, afresh)
-        entrants = backend.match.entrants
-        change = changed_strategy(stored.strategies, entrants, backend.conduct.changing)
+        if not parts_in(self.folder):  # so a strategy that failed at once can be fixed
+            return Store(self.folder, replace(afresh, deals_wanted=stored.deals_wanted))
+        change = changed_data(stored.strategies, backend.match.entrants)
         if change:
             raise refusal(self.folder, change)
         return self
@@ -108,29 +124,51 @@ class Store:
                     "will play its deals again."
                 )
 
-    def plays_the_same(self, backend: Backend, seconds: float = SECONDS_OF_PLAY) -> bool:
-        """Play a sample of the stored deals again, if any strategy is known only by its play."""
-        if not backend.match.users_code and not self._was_other_code(backend):
-            return True
-        samples = _samples(parts_in(self.folder), backend.deals_together, seconds / _FEWEST_SAMPLES)
-        return all(self._repeats(backend, *sample) for sample in for_a_while(samples, seconds))
+    def holds_games_of(self, match: Match) -> bool:
+        """Say whether that is sure without playing, since no strategy has changed at all."""
+        now = [entrant.stored() for entrant in match.entrants]
+        return are_surely_unchanged(self.manifest.strategies, now)
 
-    def _was_other_code(self, backend: Backend) -> bool:
-        """Say whether an entrant that is no code now may have been a user's code then."""
-        pairs = zip(self.manifest.strategies, backend.match.entrants, strict=True)
-        return any(
-            before.kind in ("code", "network") and before.sha256 != entrant.stored().sha256
-            for before, entrant in pairs
-        )
+    def plays_the_same(
+        self, backend: Backend, play_again: PlayAgain, seconds: float = SECONDS_OF_PLAY
+    ) -> bool:
+        """Play all the stored deals again; or only a sample, if no strategy has changed."""
+        parts = parts_in(self.folder)
+        if not parts or backend.conduct.waits_for_a_person:
+            return not parts or self.holds_games_of(backend.match)
+        with observing() if backend.conduct.prints else nullcontext():  # to hide what it prints
+            if not self.holds_games_of(backend.match):
+                return all(map(self._has_scores_of, play_again(backend, self._ranges_held())))
+            if not backend.match.users_code:
+                return True
+            samples = _samples(parts, backend.deals_together, seconds / _FEWEST_SAMPLES)
+            return all(self._repeats(backend, *each) for each in for_a_while(samples, seconds))
+
+    def checked(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        """Pass on batches that were played again, each only if it has the stored scores."""
+        for batch in batches:
+            if not self._has_scores_of(batch):
+                raise OtherGamesError
+            yield batch
+
+    def _has_scores_of(self, batch: Batch) -> bool:
+        stored = [scores for _, scores in self.scores(batch.deals)]
+        return np.array_equal(np.concatenate(stored, axis=-1), batch.scores)
 
     def _scores_in(self, part: Part, deals: range) -> Array:
+        if self._last_read is None or self._last_read[0] != part:
+            self._last_read = part, part.scores(self._players)
         first = deals.start - part.deals.start
-        return part.scores(self._players)[..., first : first + len(deals)]
+        return self._last_read[1][..., first : first + len(deals)]
 
     def _repeats(self, backend: Backend, part: Part, deals: range) -> bool:
-        stored = self._scores_in(part, deals)
-        with silenced(backend.conduct.prints):
-            return np.array_equal(play_batch(backend, deals, Detail.GAMES).scores, stored)
+        scores = play_batch(backend, deals, Detail.GAMES).scores
+        return np.array_equal(scores, self._scores_in(part, deals))
+
+    def _ranges_held(self) -> list[range]:
+        held = self.deals_held()
+        edges = [0, *(edge for gap in self.gaps(held) for edge in (gap.start, gap.stop)), held]
+        return [each for each in map(range, edges[::2], edges[1::2]) if each]
 
     def deals_held(self) -> int:
         return max((part.deals.stop for part in parts_in(self.folder)), default=0)

@@ -1,7 +1,7 @@
 """A network in training: its file, and beside it a checkpoint with its weights as floats."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from cfsim.network.weights import Network, Shape, npz_bytes, read_network, read_
 from cfsim.stats.intervals import Estimate
 from cfsim.storage import upgrades
 from cfsim.storage.outputs import CheckpointedFile
-from cfsim.storage.resuming import changed_play, changed_setting, changed_strategy, refusal
+from cfsim.storage.resuming import changed_data, changed_play, changed_setting, refusal
 from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.stored import StoredStrategy
 
@@ -98,7 +98,6 @@ class TrainingFiles(CheckpointedFile):
         state: TrainingState,
         weights: Weights,
         field: Sequence[BaseStrategy],
-        changing: Collection[str],
     ) -> tuple[TrainingState, Weights]:
         """Give what is stored, if anything is, in place of this start."""
         if self._stored is None:
@@ -107,7 +106,9 @@ class TrainingFiles(CheckpointedFile):
         before = stored.question
         now = state.question
         change = changed_setting(before.settings(), now.settings())
-        change = change or changed_strategy(before.field, field, changing)
+        change = (
+            change or changed_data(before.field, field) or _changed_code(before.field, now.field)
+        )
         if change:
             raise refusal(self.path, change)
         if before.sample and before.sample != now.sample:
@@ -135,3 +136,13 @@ class TrainingFiles(CheckpointedFile):
             return read_network(self.out).digest
         except CfsimError:  # it is missing or damaged, so nothing would be lost
             return None
+
+
+def _changed_code(before: Sequence[StoredStrategy], now: Sequence[StoredStrategy]) -> str | None:
+    """Training keeps no games to play again, so a change to what an opponent runs is refused."""
+    for one, other in zip(before, now, strict=True):
+        old = one.fingerprint
+        new = other.fingerprint
+        if old and new and old.software == new.software and old.contents != new.contents:
+            return f"{other.name} has changed, in its code or a value that it reads"
+    return None

@@ -1,6 +1,7 @@
 """Bringing what earlier releases stored to today's formats. No other module knows theirs.
 
-cfsim 1.0 and 2.0.0 both wrote version 1, the later with more fields. Nothing here writes a file.
+cfsim 1.0 and 2.0.0 both wrote version 1, the later with more fields, and 3.0.0 wrote version 2.
+Nothing here writes a file.
 """
 
 import ast
@@ -37,13 +38,38 @@ def _identity(strategy: Plain) -> list[object]:
     return [known_by.get(strategy["kind"], strategy["sha256"]), strategy["parameters"]]
 
 
+def _strategy(stored: Plain) -> Plain:
+    """Take the typed fields out of the one text that versions 1 and 2 had.
+
+    Their hash of code proves nothing, so such a strategy gets no fingerprint.
+    """
+    lines = stored["source"].splitlines() or [""]
+    fields: Plain = {}
+    if lines[0].startswith("built-in = "):
+        name, _, revision = lines[0].removeprefix("built-in = ").partition(", revision ")
+        fields = {"built_on": name, "revision": int(revision)}
+    elif stored["kind"] == "built-in":
+        fields = {"built_on": stored["name"], "revision": 1}
+    elif stored["kind"] == "card":
+        fields = {"lines": lines[1:]}
+    elif stored["kind"] == "network":
+        fields = {"network": lines[-1].removeprefix("network ")}
+    return stored | fields
+
+
+def _is_current(stored: Plain) -> bool:
+    return bool(stored.get("version", 1) not in (1, 2))
+
+
 def manifest(stored: Plain) -> Plain:
     """Add the stamp, which version 1 did not store, but worked out."""
-    if not _is_first_version(stored):
+    if _is_current(stored):
         return stored
-    players = [[each["label"], _identity(each)] for each in stored["strategies"]]
-    facts = [stored[key] for key in ("seed", "rules", "keep_order", "table")]
-    return stored | {"stamp": checksum([*facts, players])}
+    if _is_first_version(stored):
+        players = [[each["label"], _identity(each)] for each in stored["strategies"]]
+        facts = [stored[key] for key in ("seed", "rules", "keep_order", "table")]
+        stored = stored | {"stamp": checksum([*facts, players])}
+    return stored | {"strategies": list(map(_strategy, stored["strategies"]))}
 
 
 def footer(stored: Plain, stamp: str, first_deal: int, seems_ours: Callable[[], bool]) -> Plain:
@@ -83,24 +109,33 @@ def _table_count(finding: Plain | None, folder: Path) -> int:
 
 def tuning_header(stored: Plain) -> Plain:
     """Add the stamp, which in version 1 was the question. What it wrote to `--out` is unknown."""
-    if not _is_first_version(stored):
+    if _is_current(stored):
         return stored
     question = stored["question"]
-    players = {
-        "strategy": _identity(question["strategy"]),
-        "field": [_identity(each) for each in question["field"]],
+    if _is_first_version(stored):
+        stamp = question | _with_players(question, _identity)
+        stored = stored | {"stamp": stamp, "written": None}
+    return stored | {"question": question | _with_players(question, _strategy)}
+
+
+def _with_players(question: Plain, convert: Callable[[Plain], object]) -> Plain:
+    return {
+        "strategy": convert(question["strategy"]),
+        "field": list(map(convert, question["field"])),
     }
-    return stored | {"stamp": question | players, "written": None}
 
 
 def training_state(stored: Plain) -> Plain:
     """Rebuild the question, in which version 1 had the rules as Python and opponents as text."""
-    if not _is_first_version(stored):
+    if _is_current(stored):
         return stored
     question = dict(stored["question"])
-    question["rules"] = _rules_in(question["rules"])
-    field = [_opponent(*each) for each in question.pop("field") or []]
-    return stored | {"question": question | {"field": field, "sample": []}, "written": []}
+    if _is_first_version(stored):
+        question["rules"] = _rules_in(question["rules"])
+        question["field"] = [_opponent(*each) for each in question["field"] or []]
+        question["sample"] = []
+        stored = stored | {"written": []}
+    return stored | {"question": question | {"field": list(map(_strategy, question["field"]))}}
 
 
 def _rules_in(text: str) -> Plain | str:
@@ -116,7 +151,7 @@ def _rules_in(text: str) -> Plain | str:
 def _opponent(known_by: object, parameters: Plain) -> Plain:
     is_name = isinstance(known_by, str) and len(known_by) != _HASH_LENGTH
     source = f"built-in = {known_by}, revision 1" if is_name else ""
-    return {"name": "", "kind": "", "parameters": parameters, "source": source, "sha256": ""}
+    return {"name": "", "kind": "", "parameters": parameters, "source": source}
 
 
 def tally(tally: Tally, setup: Setup, backend_at_hand: Callable[[], Backend | None]) -> Tally:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import copy
 import re
+import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
+from cfsim.compiler.keys import exact_key
 from cfsim.compiler.parameterised import Parameterised
 from cfsim.errors import CfsimError, suggestion
 from cfsim.files.values import plain_name, typed_value
@@ -20,24 +22,18 @@ from cfsim.game.game import Game
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
 from cfsim.game.view import View, checked_view
+from cfsim.strategies.call_cache import CallCache
+from cfsim.strategies.contents import Contents, contents_of
+from cfsim.strategies.fingerprints import fingerprint_of
 from cfsim.strategies.packing import PackedByValue
 from cfsim.strategies.parameters import (
     checked_built_in_parameter,
     checked_parameter,
-    exact_key,
     is_array,
     parameter_text,
 )
 from cfsim.strategies.spaces import Space
-from cfsim.strategies.stored import (
-    Scalar,
-    StoredStrategy,
-    changed_code,
-    changed_parameter,
-    changed_value,
-    stored_strategy,
-)
-from cfsim.strategies.survey import Survey, Value
+from cfsim.strategies.stored import StoredStrategy, source_of
 from cfsim.strategies.toml_files import seen_from, strategy_toml
 from cfsim.strategies.ways import Obstacle, Way, one_by_one
 
@@ -105,6 +101,8 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
     """Whether it need not be asked when there is only one legal move."""
     has_memory = False
     """Whether each seat of each game needs a player of its own."""
+    _first_contents: Contents | None = None
+    instead_of_chance: ClassVar[str] = "use only view.random() for randomness"
 
     def __init__(self, name: str, description: str, defaults: Mapping[str, object]) -> None:
         self.name = name
@@ -114,6 +112,7 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         self.home = name
         """How the command line names it, without its parameters."""
         self._made_from = ""  # the home of the strategy that a file of parameters builds on
+        self.cache = CallCache()
 
     @property
     def params(self) -> Mapping[str, Any]:
@@ -145,8 +144,19 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         """Whether only playing it can show how it plays."""
         return self.kind == "code" and not self.built_on
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_first_contents": None}  # a copy may get other parameters
+
     def _origin(self) -> Hashable:
         return id(self)
+
+    def afresh(self) -> Self:
+        """Make a copy that knows nothing of earlier calls, since its code may have changed."""
+        if not self.is_users_code:
+            return self
+        made = copy.copy(self)
+        made.cache = CallCache()
+        return made
 
     def with_params(self, /, **changes: object) -> Self:
         changed = copy.copy(self)
@@ -217,7 +227,7 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         return way if way.policy else self._python_way(rules, None)
 
     def _way(self, name: str, policy: Policy | None, obstacle: Obstacle | None = None) -> Way:
-        answerer = partial(one_by_one, self.player, has_memory=self.has_memory)
+        answerer = partial(one_by_one, self.player, threading.Lock(), has_memory=self.has_memory)
         return Way(name, policy, answerer, obstacle)
 
     def _python_way(self, rules: Rules, obstacle: Obstacle | None) -> Way:
@@ -237,35 +247,40 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         return 0
 
     def check(self) -> None:
-        """Refuse to play if its games could not be replayed."""
+        """Refuse a definition that is of the wrong shape for a seat."""
 
     # Saving
 
-    def survey(self) -> Survey:
-        """Find what can be read of it, without playing it."""
+    def made_of(self) -> dict[str, object]:
+        parts = {"built-in": self.built_on} if self.built_on else self._own_parts()
+        return parts | {f"its parameter {name}": value for name, value in self._params.items()}
+
+    def _own_parts(self) -> dict[str, object]:
+        return {}
+
+    def first_contents(self) -> Contents:
+        """Give what it was made of when it was first asked, which is before it plays."""
+        if self._first_contents is None:
+            self._first_contents = contents_of(self)
+        return self._first_contents
+
+    def stored(self) -> StoredStrategy:
+        """Describe it for storing."""
+        stored = StoredStrategy(name=self.name, kind=self.kind, parameters=self._stored_params())
         if self.built_on:
-            return Survey(values=[Value("built-in", f"{self.built_on}, revision {self.revision}")])
-        found = self._own_survey()
-        for name, value in self._params.items():
-            if not isinstance(value, Scalar):
-                found.note_value(f"parameter {name}", value)
-        return found
+            stored.kind = "built-in" if self.is_built_in else self.kind
+            stored.built_on = self.built_on
+            stored.revision = self.revision
+        elif self.kind == "code":
+            stored.fingerprint = fingerprint_of(self.first_contents(), self.cache.files_read)
+            stored.source = source_of(self.first_contents())
+        return stored
 
-    def _own_survey(self) -> Survey:
-        return Survey()
-
-    def stored(self, changing: Collection[str] = ()) -> StoredStrategy:
-        """Describe it for storing, less the values named in `changing`, which its play changes."""
-        kind = "built-in" if self.is_built_in else self.kind
-        return stored_strategy(self.name, kind, self._params, self.survey(), changing)
-
-    def rewritten_since(self, stored: StoredStrategy) -> str | None:
-        """Name what shows that it is not the stored strategy, among its parameters and code."""
-        return changed_parameter(stored, self._params) or changed_code(stored, self.survey())
-
-    def changed_since(self, stored: StoredStrategy, changing: Collection[str]) -> str | None:
-        """Name what `rewritten_since` does, or else a value that it reads and that differs."""
-        return self.rewritten_since(stored) or changed_value(stored, self.survey(), changing)
+    def _stored_params(self) -> dict[str, Any]:
+        return {
+            name: value if isinstance(value, int | float | str | None) else repr(value)
+            for name, value in self._params.items()
+        }
 
     @classmethod
     def restored(cls, stored: StoredStrategy) -> BaseStrategy | None:
@@ -279,7 +294,7 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
             for name, value in self._params.items()
             if is_array(value)
         }
-        return self.stored().parameters | arrays
+        return self._stored_params() | arrays
 
     def as_file(self, path: Path) -> str:
         """Give the text of a strategy file at `path` that plays as this does."""

@@ -21,7 +21,6 @@ from cfsim.game.view import View
 from cfsim.strategies.base import Player
 from cfsim.strategies.defined import BadAnswerError, DefinedStrategy, innermost, same_object
 from cfsim.strategies.failures import rows_depend_on_each_other
-from cfsim.strategies.survey import Survey, survey_of
 from cfsim.strategies.ways import Obstacle, Way
 
 if TYPE_CHECKING:
@@ -108,8 +107,8 @@ class BatchStrategy(DefinedStrategy):
     def _origin(self) -> Hashable:
         return tuple(map(same_object, [self.definition, *self._columns]))
 
-    def _own_survey(self) -> Survey:
-        return survey_of(self.definition, columns=self._columns)
+    def _own_parts(self) -> dict[str, object]:
+        return super()._own_parts() | {"columns": self._columns}
 
     def player(self) -> Player:
         from cfsim.compiler.measures import python_rows

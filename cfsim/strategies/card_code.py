@@ -1,7 +1,6 @@
 """The machine code that plays a card. It reads the card as data, so it is compiled only once."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 from cfsim.cards.card import Card
 from cfsim.cards.lanes import lane_key, lane_outlook, struct_of
@@ -28,11 +27,11 @@ def card_policy(
     if then is None or then.is_built_in:
         policy = built_in_policy(f"a card, then {then and then.name}", request)
     else:
-        policy = users_policy(replace(request, rules=rules, place=then.place()), player)
+        request = replace(request, rules=rules, place=then.place())
+        policy = users_policy(request, player, then.cache.policies_of("after a card"))
     return replace(policy, keeps_alive=struct)
 
 
-@lru_cache(maxsize=16)
 def _card_before(then: Value) -> Native:
     def value_of(view: SymbolicView, move: Move, /, _card_at: Value, **params: Value) -> Value:
         outlook = lane_outlook(view.lanes, *legal_choice(view.lanes.moves, move))

@@ -6,6 +6,8 @@ from collections.abc import Hashable, Mapping
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from cfsim.cards.card import Card
 from cfsim.cards.files import card_from_table, card_toml
 from cfsim.cards.outlook import outlook_of
@@ -15,7 +17,6 @@ from cfsim.game.view import View
 from cfsim.strategies.base import UNNAMED, BaseStrategy, Player
 from cfsim.strategies.functions import best_move
 from cfsim.strategies.stored import StoredStrategy
-from cfsim.strategies.survey import Code, Survey
 from cfsim.strategies.ways import Way
 
 
@@ -44,13 +45,15 @@ class CardStrategy(BaseStrategy):
     def _origin(self) -> Hashable:
         return self.card
 
-    def _own_survey(self) -> Survey:
-        return Survey(code=[Code("its lines", "\n".join(self.card.sentences))])
+    def _own_parts(self) -> dict[str, object]:
+        return {"lines": self.card.sentences}
+
+    def stored(self) -> StoredStrategy:
+        return replace(super().stored(), lines=self.card.sentences)
 
     @classmethod
     def restored(cls, stored: StoredStrategy) -> CardStrategy:
-        _, *sentences = stored.source.splitlines()
-        return cls(Card.read(sentences), stored.name)
+        return cls(Card.read(stored.lines or []), stored.name)
 
     def as_file(self, path: Path) -> str:
         return card_toml(self.card)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import inspect
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,14 +11,12 @@ from cfsim.game.rules import Rules
 from cfsim.strategies.base import BaseStrategy, Player
 from cfsim.strategies.copying import bytes_in_copy, own_copy
 from cfsim.strategies.defined import DefinedStrategy, Definition, checked_move
+from cfsim.strategies.observing import WaitsForAPerson, observing
 from cfsim.strategies.ways import Obstacle, Way
 from cfsim.words import counted
 
 if TYPE_CHECKING:
     from cfsim.engine.state import Policy
-
-_MOST_METHODS = 64
-_methods: dict[tuple[type, bytes], object] = {}
 
 
 class ClassStrategy(DefinedStrategy):
@@ -85,16 +82,13 @@ class ClassStrategy(DefinedStrategy):
         import cloudpickle
 
         try:
-            first = self._new_instance()
-            state = cloudpickle.dumps(first)
-            if state != cloudpickle.dumps(self._new_instance()):
-                return None
-        except (Exception, SystemExit):  # the run will meet it too, if it matters
+            with observing() as seen:
+                first = self._new_instance()
+                are_alike = cloudpickle.dumps(first) == cloudpickle.dumps(self._new_instance())
+        except (Exception, SystemExit, WaitsForAPerson):  # the run will meet it too, if it matters
             return None
-        # The same object each time, so that its machine code is found again.
-        if len(_methods) > _MOST_METHODS:
-            _methods.clear()
-        return _methods.setdefault((type(first), hashlib.sha256(state).digest()), first.choose)
+        self.cache.files_read |= seen.files_read
+        return first.choose if are_alike else None
 
     def _policy(self, choose: object, rules: Rules, players: int) -> Policy:
         from cfsim.compiler import policies
@@ -102,4 +96,4 @@ class ClassStrategy(DefinedStrategy):
         request = policies.Request(
             choose, 1, {}, rules.set, players, rules, self.place(), sees_forced_moves=True
         )
-        return policies.users_policy(request, self.choose)
+        return policies.users_policy(request, self.choose, self.cache.policies_of(self.identity))

@@ -11,7 +11,6 @@ from cfsim.errors import CfsimError
 from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View
 from cfsim.strategies.base import UNNAMED, BaseStrategy
-from cfsim.strategies.survey import Survey, survey_of
 
 
 class Chooser(Protocol):
@@ -33,7 +32,6 @@ class DefinedStrategy(BaseStrategy):
 
     adds_to_definition: ClassVar[bool] = False
     """Whether its definition alone would make another strategy."""
-    instead_of_chance: ClassVar[str] = "Use view.random(), which is uniform on [0, 1)."
 
     def __init__(
         self, definition: Definition, parameters: Iterable[inspect.Parameter], example: str
@@ -79,16 +77,8 @@ class DefinedStrategy(BaseStrategy):
     def _origin(self) -> Hashable:
         return same_object(self.definition)
 
-    def _own_survey(self) -> Survey:
-        return survey_of(self.definition)
-
-    def check(self) -> None:
-        randomness = self.survey().randomness
-        if randomness:
-            raise CfsimError(
-                f"{self.name} draws on {randomness}, so its games could not be replayed. "
-                f"{self.instead_of_chance}"
-            )
+    def _own_parts(self) -> dict[str, object]:
+        return {"kind": type(self), "definition": self.definition}
 
 
 def innermost(definition: Definition) -> Definition:

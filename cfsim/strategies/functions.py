@@ -85,7 +85,6 @@ class FunctionStrategy(DefinedStrategy):
         self._name_for_the_move = last_argument.name if self.arity == 2 else ""
 
     def check(self) -> None:
-        super().check()
         if self._name_for_the_move.endswith(("mask", "masks")):
             raise CfsimError(
                 f"{self.name} would be given a view and a move, and not observations and masks. "
@@ -127,6 +126,7 @@ class FunctionStrategy(DefinedStrategy):
         request = policies.Request(
             self.definition, self.arity, self._params, rules.set, players, None, self.place()
         )
-        if self.is_built_in:
-            return policies.built_in_policy(self.name, request)
-        return policies.users_policy(replace(request, rules=rules), self.player())
+        if self.built_on:
+            return policies.built_in_policy(self.built_on, request)
+        cache = self.cache.policies_of("its function")
+        return policies.users_policy(replace(request, rules=rules), self.player(), cache)

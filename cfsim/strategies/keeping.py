@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from pathlib import Path
+from typing import Self
 
 from cfsim.errors import CfsimError
 from cfsim.game.rules import Rules
@@ -14,7 +15,6 @@ from cfsim.game.view import View
 from cfsim.strategies.base import BaseStrategy, Player
 from cfsim.strategies.defined import DefinedStrategy
 from cfsim.strategies.lookup import StrategyLike, find_strategy
-from cfsim.strategies.survey import Survey
 from cfsim.strategies.ways import Obstacle, Way
 
 
@@ -43,17 +43,19 @@ class KeepingStrategy(DefinedStrategy):
     def _origin(self) -> Hashable:
         return super()._origin(), self._base.identity
 
-    def _own_survey(self) -> Survey:
-        found = super()._own_survey()
-        found.note_value("base strategy", self._base.label)
-        found.include(self._base.survey())
-        return found
+    def _own_parts(self) -> dict[str, object]:
+        return super()._own_parts() | {"its base": self._base}
+
+    def afresh(self) -> Self:
+        made = super().afresh()
+        made._base = self._base.afresh()
+        made.cache.files_read = made._base.cache.files_read if made._base.is_users_code else set()
+        return made
 
     def bytes_a_player(self) -> int:
         return self._base.bytes_a_player()
 
     def check(self) -> None:
-        super().check()
         self._base.check()
 
     def player(self) -> Player:

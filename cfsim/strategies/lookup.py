@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
@@ -42,10 +42,11 @@ def find_strategies(wanted: Strategies) -> list[BaseStrategy]:
 
 
 class Finder:
-    """Finds the strategies of one question. An address that is given twice is loaded once."""
+    """Finds the strategies of one question. Each is read afresh, and only once."""
 
     def __init__(self) -> None:
         self._loaded: dict[tuple[Path, str | None], BaseStrategy] = {}
+        self._given: dict[Hashable, BaseStrategy] = {}
 
     def many(self, wanted: Strategies) -> list[BaseStrategy]:
         """Find those of a list, or of text with commas, in which `name*3` stands for three."""
@@ -60,7 +61,10 @@ class Finder:
 
     def one(self, wanted: StrategyLike) -> BaseStrategy:
         if not isinstance(wanted, str | os.PathLike):
-            return strategy(wanted)
+            given = strategy(wanted)
+            if not given.is_users_code:
+                return given
+            return self._given.setdefault((given.identity, given.home), given.afresh())
         address = address_in(os.fspath(wanted))
         found = self._from_file(address) if address.is_file else _named(address.name)
         return found.with_params(**address.settings) if address.settings else found
@@ -99,7 +103,7 @@ def without_code(stored: StoredStrategy) -> BaseStrategy | None:
     """Find the strategy of a stored run, if it can be had without running a user's code."""
     if stored.kind == "built-in" and stored.name in built_ins():
         found = built_ins()[stored.name].with_params(**stored.parameters)
-        if found.changed_since(stored, ()):
+        if found.revision != stored.revision:
             raise CfsimError(f"This run's {stored.name} is another revision. Upgrade cfsim.")
         return found
     if stored.kind in _KINDS:
@@ -144,7 +148,7 @@ def _installed(entry: EntryPoint, name: str) -> BaseStrategy:
         ) from error
     if offered.is_built_in:
         return offered.as_new(name, home=name)
-    found = copy.copy(offered)
+    found = copy.copy(offered.afresh())
     found.name = name
     found.home = name
     return found

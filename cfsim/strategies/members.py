@@ -29,7 +29,7 @@ def strategy_from_python(path: Path, member: str | None) -> BaseStrategy:
     made = strategy(found)
     if made.is_built_in:
         return made
-    made = copy.copy(made)
+    made = copy.copy(made.afresh())
     made.home = f"{path}:{name}"
     if not (isinstance(found, BaseStrategy) or inspect.isfunction(found) or inspect.isclass(found)):
         made.name = name  # an object has no name but its variable's

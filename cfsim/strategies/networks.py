@@ -13,7 +13,7 @@ from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.network.weights import Network, read_network
 from cfsim.strategies.base import BaseStrategy, Player
-from cfsim.strategies.survey import Code, Survey
+from cfsim.strategies.stored import StoredStrategy
 from cfsim.strategies.ways import Way
 
 if TYPE_CHECKING:
@@ -61,8 +61,14 @@ class NetworkStrategy(BaseStrategy):
     def _origin(self) -> str:
         return self.network_for(2).digest
 
-    def _own_survey(self) -> Survey:
-        return Survey(code=[Code("its weights", f"network {self._origin()}")])
+    def _own_parts(self) -> dict[str, object]:
+        return {"network": self._origin()}
+
+    def stored(self) -> StoredStrategy:
+        stored = super().stored()
+        if not self.built_on:
+            stored.network = self._origin()
+        return stored
 
 
 @lru_cache(maxsize=16)

@@ -3,7 +3,6 @@
 import math
 import numbers
 import re
-from collections.abc import Hashable
 from typing import SupportsFloat, TypeGuard
 
 import numpy as np
@@ -11,7 +10,6 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
-from cfsim.strategies.survey import plain_text
 
 Numbers = Array | list[float] | tuple[float, ...]
 
@@ -92,8 +90,3 @@ def parameter_text(value: object) -> str:
         return str(value)
     items = np.array(value, object).flat
     return f"[{' '.join(map(str, items))}]"
-
-
-def exact_key(value: object) -> Hashable:
-    """Give a key that knows data by its contents, and anything else only as the same object."""
-    return plain_text(value) or id(value)

@@ -13,7 +13,6 @@ from cfsim.strategies.base import UNNAMED, BaseStrategy, Player
 from cfsim.strategies.cards import CardStrategy
 from cfsim.strategies.functions import FunctionStrategy, best_move
 from cfsim.strategies.lookup import StrategyLike, find_strategy
-from cfsim.strategies.survey import Survey
 from cfsim.strategies.ways import Obstacle, Way
 
 
@@ -43,6 +42,7 @@ class TippedStrategy(BaseStrategy):
         self.home = UNNAMED
         self._first = CardStrategy(card)
         self._then = then
+        self.cache = then.cache
         self.has_memory = then.has_memory
         self.searches = then.searches
         self.skips_forced_moves = then.skips_forced_moves
@@ -91,11 +91,15 @@ class TippedStrategy(BaseStrategy):
     def _origin(self) -> Hashable:
         return self._first.card, self._then.identity
 
-    def _own_survey(self) -> Survey:
-        found = self._first.survey()
-        found.note_value("base strategy", self._then.label)
-        found.include(self._then.survey())
-        return found
+    def _own_parts(self) -> dict[str, object]:
+        return {"lines": self._first.card.sentences, "its base": self._then}
+
+    def afresh(self) -> "TippedStrategy":
+        made = super().afresh()
+        if made is not self:
+            made._then = self._then.afresh()
+            made.cache = made._then.cache
+        return made
 
 
 def _values_moves(strategy: BaseStrategy) -> bool:

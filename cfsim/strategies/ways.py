@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -52,10 +53,13 @@ class Way:
     """Whether it is vector code that takes far longer than the game itself."""
 
 
-def one_by_one(new_player: Callable[[], Callable[[View], Move]], *, has_memory: bool) -> Answerer:
+def one_by_one(
+    new_player: Callable[[], Callable[[View], Move]], lock: Lock, *, has_memory: bool
+) -> Answerer:
     """Answer by showing each lane's view to a player.
 
     With memory, each seat of each game has its own player. Without, one serves them all.
+    The lock keeps threads apart, since users' code may have scratch memory in its module.
     """
     import numpy as np
 
@@ -73,7 +77,8 @@ def one_by_one(new_player: Callable[[], Callable[[View], Move]], *, has_memory: 
                 try:
                     if owner not in players:
                         players[owner] = new_player()
-                    move = players[owner](view)
+                    with lock:
+                        move = players[owner](view)
                     chosen.append(number_of[move])
                 except (Exception, SystemExit) as error:
                     raise AnswerError(turn, lane) from error

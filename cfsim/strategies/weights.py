@@ -17,7 +17,6 @@ from cfsim.strategies.generated import defined_by
 from cfsim.strategies.parameters import LARGEST_WEIGHT
 from cfsim.strategies.spaces import LARGEST_QUICK_WEIGHT, Space, WeightSpace
 from cfsim.strategies.stored import StoredStrategy
-from cfsim.strategies.survey import Survey
 from cfsim.strategies.toml_files import strategy_toml
 
 if TYPE_CHECKING:
@@ -44,8 +43,8 @@ class WeightsStrategy(FunctionStrategy):
     def _checked(self, name: str, value: object) -> float:
         return _weight(name, value)
 
-    def _own_survey(self) -> Survey:
-        return Survey()  # its parameters say it all
+    def _own_parts(self) -> dict[str, object]:
+        return {"features": list(self.params)}
 
     @classmethod
     def restored(cls, stored: StoredStrategy) -> WeightsStrategy:

@@ -74,18 +74,27 @@ class Trainer:
     def step(self, league: Sequence[Opponents], workers: Workers) -> Generation:
         """Play one generation, and move the search on."""
         points = [point.tolist() for point in self._search.ask()]
+        fitness = self._fitness(points, league, self.generation, workers)
+        first_task = self._task(self._at(points[0]), league[0], self.generation)
+        self._tell(points, fitness)
+        return Generation(points, fitness, sample=_sample(first_task))
+
+    def _fitness(
+        self, points: list[list[float]], league: Sequence[Opponents], number: int, workers: Workers
+    ) -> list[float]:
         candidates = map(self._at, points)
-        tasks = [
-            self._task(candidate, rivals, self.generation)
-            for candidate in candidates
-            for rivals in league
-        ]
+        tasks = [self._task(each, rivals, number) for each in candidates for rivals in league]
         batches = zip(tasks, workers.play_each(tasks), strict=True)
         totals = [self._total(task.backend.setup, batch) for task, batch in batches]
         games = sum(map(_games_in, tasks[: len(league)]))
-        fitness = (np.reshape(totals, (len(points), -1)).sum(axis=1) / games).tolist()
-        self._tell(points, fitness)
-        return Generation(points, fitness, sample=_sample(tasks[0]))
+        return list((np.reshape(totals, (len(points), -1)).sum(axis=1) / games).tolist())
+
+    def has_same_fitness(
+        self, past: Generation, number: int, rivals: Opponents, workers: Workers
+    ) -> bool:
+        """Play all of a generation's games again."""
+        fitness = self._fitness(past.points, [rivals], number, workers)
+        return bool(np.allclose(fitness, past.fitness, rtol=0, atol=1e-9))
 
     def plays_the_same(self, past: Generation, number: int, rivals: Opponents) -> bool:
         """Play a generation's first candidate again: on all its deals, if that is quick."""

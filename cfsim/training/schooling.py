@@ -55,15 +55,15 @@ class Schooling:
         self._top_rate = RATE_FROM_TRAINED if first else RATE_FROM_NOTHING
 
         field = [] if self_play else others
-        changing, sample = _tried_out(field, rules, driver.seed)
-        stored = [each.stored(changing) for each in field]
+        sample = _tried_out(field, rules, driver.seed)
+        stored = [each.stored() for each in field]
         question = TrainingQuestion(
             rules.to_dict(), players, before.digest, driver.seed, stored, sample
         )
         self.state = TrainingState(driver.seed, question, [], [])
         weights = before.floats
         if self._files:
-            self.state, weights = self._files.begin(self.state, weights, field, changing)
+            self.state, weights = self._files.begin(self.state, weights, field)
         self._learner = Learner(weights)
         ways = [each.way_on_engine(rules, players) for each in field]
         self._lesson = Lesson(rules, players, field=ways)
@@ -139,15 +139,13 @@ class Schooling:
         return max(deals, _FEWEST_DEALS)
 
 
-def _tried_out(
-    field: list[BaseStrategy], rules: Rules, seed: int
-) -> tuple[frozenset[str], list[int]]:
-    """Play a field of users' code: the values that it changes, and the scores of a few games."""
+def _tried_out(field: list[BaseStrategy], rules: Rules, seed: int) -> list[int]:
+    """Give the scores of a few games, if the field has users' code."""
     if not any(each.is_users_code for each in field):
-        return frozenset(), []
+        return []
     match = Match.seat([find_strategy("doubles-first"), *field], rules, seed, apart=1)
     require_side_by_side(match)
     backend = backend_for(match)
     deals = range(match.setup.deals_for(_GAMES_IN_SAMPLE))
     scores = play_batch(backend, deals, Detail.GAMES).scores
-    return backend.conduct.changing, scores.ravel().tolist()
+    return list(scores.ravel().tolist())

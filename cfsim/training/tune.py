@@ -11,6 +11,7 @@ from cfsim.experiments.driver import Driver
 from cfsim.experiments.options import StoredOptions, checked
 from cfsim.features import FEATURES
 from cfsim.files.values import whole_number
+from cfsim.progress import Progress
 from cfsim.runs.choosing import backend_for
 from cfsim.runs.match import Match, addresses
 from cfsim.storage.checkpoints import Checkpoint, TuningQuestion
@@ -87,15 +88,15 @@ def tune(
         return Opponents([trainer.best] * len(others) if self_play else others, games)
 
     history: list[float] = []
-    if checkpoint:
-        match = Match.seat([start, *others], rules, driver.seed, apart=1)
-        changing = backend_for(match).conduct.changing
-        stored = [each.stored(changing) for each in (start, *others)]
-        asked = trainer.space.names, objective, self_play, driver.seed, rules.to_dict(), games
-        checkpoint.ask(TuningQuestion(stored[0], stored[1:], *asked), [start, *others], changing)
-        _take_up(trainer, checkpoint, rivals, [start, *others])
-        history = [fmean(past.fitness) for past in checkpoint.generations]
     with driver.working():
+        if checkpoint:
+            match = Match.seat([start, *others], rules, driver.seed, apart=1)
+            backend_for(match)  # whose trial finds the files that they read
+            stored = [each.stored() for each in (start, *others)]
+            asked = trainer.space.names, objective, self_play, driver.seed, rules.to_dict(), games
+            question = TuningQuestion(stored[0], stored[1:], *asked)
+            _take_up(driver, trainer, question, rivals, [start, *others])
+            history = [fmean(past.fitness) for past in checkpoint.generations]
         with driver.until_stopped(wanted - len(history), lambda: history, "generations"):
             while len(history) < wanted:
                 generation = trainer.step([rivals()], driver.workers)
@@ -130,12 +131,16 @@ def tune(
 
 
 def _take_up(
+    driver: Driver[Checkpoint],
     trainer: Trainer,
-    checkpoint: Checkpoint,
+    question: TuningQuestion,
     rivals: Callable[[], Opponents],
     players: Sequence[BaseStrategy],
 ) -> None:
     """Bring the search to where the checkpoint left it, if the strategies still play the same."""
+    checkpoint = driver.keeper
+    assert checkpoint is not None
+    are_unchanged = checkpoint.ask(question, players)
     recalled = []
     bests = []
     for number, past in enumerate(checkpoint.generations):
@@ -143,7 +148,13 @@ def _take_up(
         if not trainer.recall(past.points, past.fitness) and past.checksum is None:
             raise checkpoint.damaged(number)
         bests.append(trainer.best)
-    if any(player.is_users_code for player in players):
+    if not are_unchanged:
+        with Progress(len(recalled), shown=driver.shows_progress, unit="generations") as bar:
+            for generation in recalled:
+                if not trainer.has_same_fitness(*generation, driver.workers):
+                    raise refusal(checkpoint.path, changed_play(players))
+                bar.advance(1, "checking the stored generations")
+    elif any(player.is_users_code for player in players):
         for generation in for_a_while(spread(recalled), SECONDS_OF_PLAY):
             if not trainer.plays_the_same(*generation):
                 raise refusal(checkpoint.path, changed_play(players))

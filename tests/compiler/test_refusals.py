@@ -7,7 +7,7 @@ import weakref
 import pytest
 
 import cfsim
-from cfsim.compiler import policies
+from cfsim.compiler import policies, trial
 from cfsim.compiler.flow import RefusalError
 from cfsim.simd.emitter import builder
 
@@ -80,3 +80,13 @@ def test_what_was_emitted_is_let_go(is_refused, monkeypatch):
     gc.collect()
     assert emitted
     assert not any(module() for module in emitted)
+
+
+def test_the_trial_stops_when_its_time_is_up(monkeypatch):
+    rules = cfsim.Rules(set=6)
+    policy = cfsim.find_strategy("long-suit").policy(rules, 2)
+    whole = sum(1 for _ in trial.trial_turns(policy, rules, 2))
+    monkeypatch.setattr(trial, "_MOST_SECONDS", 1e-9)
+    checked = [len(sample) for _, _, sample in trial.trial_turns(policy, rules, 2)]
+    assert sum(checked) == 1
+    assert len(checked) < whole / 10

@@ -6,6 +6,7 @@ import re
 import socket
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -128,3 +129,25 @@ def test_tls_follows_dasks_settings_and_logging_is_left_as_it_was(folder):
         with pytest.raises(cfsim.CfsimError, match="certificates"):
             cfsim.simulate("greedy,random", 100, client=local.scheduler_address)
         assert [logger.level for logger in loggers] == levels
+
+
+SCRATCH = {"best": 0}
+
+
+def with_scratch_memory(view):
+    SCRATCH["best"] = 0
+    for number, move in enumerate(view.moves):
+        if move.low > view.moves[min(SCRATCH["best"], len(view.moves) - 1)].low:
+            SCRATCH["best"] = number
+        time.sleep(0)  # which lets another thread run
+    return view.moves[min(SCRATCH["best"], len(view.moves) - 1)]
+
+
+def test_a_workers_threads_do_not_share_scratch_memory():
+    def scores(**more):
+        table = [with_scratch_memory, "greedy"]
+        return cfsim.simulate(table, 200, seed=1, rules=cfsim.Rules(set=6), **more).games.score
+
+    local = {"host": "127.0.0.1", "dashboard_address": None}
+    with distributed.Client(n_workers=1, threads_per_worker=4, **local) as client:
+        assert scores(client=client).equals(scores(threads=1))

@@ -1,15 +1,20 @@
 """Memory or chance that cfsim cannot read either changes no game, or stops the run."""
 
 import functools
+import os
+import subprocess
+import sys
 import threading
+import types
 
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import fast_and_plain
 
 import cfsim
 from cfsim.errors import notice_once
-from cfsim.runs import choosing
+from cfsim.runs import choosing, second_process
 from cfsim.runs.choosing import backend_for
 from cfsim.runs.match import Match
 
@@ -70,14 +75,51 @@ def test_memory_that_shows_only_late_stops_the_run():
         cfsim.simulate([tires, "greedy"], 400, threads=1, **HOW)
 
 
+HASHES = "import cfsim; cfsim.simulate([lambda v, m: hash(str(m)) % 7, 'greedy'], 4, seed=1)"
+
+
 def test_hashing_text_stops_the_run(monkeypatch):
-    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+    monkeypatch.delenv("PYTHONHASHSEED")
+    ran = subprocess.run([sys.executable, "-c", HASHES], capture_output=True, text=True)
+    assert "plays differently in another process" in ran.stderr.splitlines()[-1]
 
-    def hashes(view, move):
-        return hash(str(move)) % 7
 
+def test_a_closure_of_an_imported_module_is_tried_in_a_second_process(monkeypatch):
+    here = os.getpid()
+    monkeypatch.setattr(second_process, "_is_hashing_random", lambda: True)
     with pytest.raises(cfsim.StrategyError, match="differently in another process"):
-        cfsim.simulate([hashes, "greedy"], 4, **HOW)
+        cfsim.simulate([lambda view: nth(view, os.getpid() == here), "greedy"], 4, **HOW)
+
+
+def test_an_attribute_named_input_skips_no_check():
+    memory = types.SimpleNamespace(input=[])
+
+    def remembers(view):
+        memory.input.append(0)
+        return nth(view, len(memory.input))
+
+    with pytest.raises(cfsim.StrategyError, match="differently the second time"):
+        cfsim.simulate([remembers, "greedy"], 40, **HOW)
+
+
+def test_a_method_named_randint_plays():
+    class Dice:
+        def randint(self, view, highest):
+            return int(view.random() * (highest + 1))
+
+        def choose(self, view):
+            return view.moves[self.randint(view, len(view.moves) - 1)]
+
+    fast, plain = fast_and_plain([Dice, "greedy"], 10, **HOW)
+    assert fast.games.equals(plain.games)
+
+
+def test_a_person_is_asked_only_in_the_games_of_the_run(monkeypatch):
+    asked = []
+    monkeypatch.setattr("builtins.input", lambda: asked.append(0) or "0")
+    moves = cfsim.simulate("greedy,random", 2, **HOW).moves()
+    cfsim.simulate([lambda view: view.moves[int(input())], "random"], 2, **HOW)
+    assert len(asked) == moves[moves.strategy == "greedy"].choice.nunique()
 
 
 def per_round(view):

@@ -52,10 +52,8 @@ def test_a_tournament_survives_a_worker_that_dies_between_tables(eager, monkeypa
 
 def test_a_strategy_that_plays_otherwise_in_another_process_stays_here(eager, capsys):
     class AtHome:
-        _home = os.getpid()
-
         def choose(self, view):
-            return view.moves[0 if os.getpid() == self._home else -1]
+            return view.moves[-1 if multiprocessing.parent_process() else 0]
 
     found, wanted = (
         cfsim.simulate([each, "random"], 20, threads=2, **HOW) for each in (AtHome, "greedy")
@@ -80,8 +78,7 @@ def test_the_cores_are_those_that_loky_allows(monkeypatch):
 
 
 STUCK = """\
-import os, pathlib
-HOME = os.getpid()
+import multiprocessing, pathlib
 class Stuck:
     def choose(self, view):
         if {when}:
@@ -93,7 +90,9 @@ class Stuck:
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="It sends SIGINT")
-@pytest.mark.parametrize("when", ["True", "os.getpid() != HOME"], ids=["here", "in a worker"])
+@pytest.mark.parametrize(
+    "when", ["True", "multiprocessing.parent_process()"], ids=["here", "in a worker"]
+)
 def test_ctrl_c_names_a_strategy_that_never_returns(when, folder):
     (folder / "mine.py").write_text(STUCK.format(when=when))
     program = "import cfsim.runs.machine as w; w._WORTH_PROCESSES = -1; import cfsim.__main__"
@@ -114,7 +113,7 @@ def test_ctrl_c_names_a_strategy_that_never_returns(when, folder):
         finally:
             process.kill()
     assert process.returncode == 130
-    assert "Stuck.choose (mine.py, line 7)" in said
+    assert "Stuck.choose (mine.py, line 6)" in said
 
 
 @pytest.mark.slow
@@ -140,3 +139,17 @@ def test_a_class_travels_whatever_the_order_of_its_members(eager, capsys):
 
     cfsim.simulate([Counting, "greedy"], 60, threads=2, **HOW)
     assert "Playing on one core" not in capsys.readouterr().err
+
+
+def test_a_run_on_one_thread_plays_its_frames_on_one(monkeypatch):
+    sizes = []
+    start = machine.ThisMachine.__init__
+    monkeypatch.setattr(
+        machine.ThisMachine,
+        "__init__",
+        lambda crew, *given: start(crew, *given) or sizes.append(crew.size),
+    )
+    assert len(cfsim.simulate("greedy,random", 20, threads=1, **HOW).games) == 40
+    explanation = cfsim.explain("greedy", "random", games=20, tips=0, threads=1, **HOW)
+    assert len(explanation.by(lambda view, move: move.low))
+    assert set(sizes) == {1}

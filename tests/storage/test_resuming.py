@@ -54,15 +54,16 @@ def f(view, move):
     import neighbour_of_mine
     return neighbour_of_mine.SIGN * move.cost
 """,
-    "a value that no sampled game shows": """
-RARE = [SIGN_HERE]
-def f(view, move): return move.cost + RARE[0] * (view.hand_size > 99)
+    "a series": """
+import pandas as pd
+SIGNS = pd.Series({"cost": SIGN_HERE})
+def f(view, move): return SIGNS["cost"] * move.cost
 """,
     "a line taken off the end": """
 def f(view, move):
-    if view.hand_size < 99:
-        return move.cost
+    value = [move.cost]
 LAST_LINE
+    return value[0]
 """,
 }
 
@@ -72,7 +73,7 @@ def written(folder):
     def write(text, sign):
         (folder / "sign.json").write_text(json.dumps(sign))
         (folder / "neighbour_of_mine.py").write_text(f"SIGN = {sign}")
-        text = text.replace("LAST_LINE", "    return 0" if sign > 0 else "")
+        text = text.replace("LAST_LINE", "    value[0] *= -1" if sign > 0 else "")
         (folder / "mine.py").write_text(text.replace("SIGN_HERE", str(sign)))
         return "mine.py:f"
 
@@ -92,28 +93,81 @@ def test_a_run_resumes_only_if_nothing_changed(way, written):
     assert run(1, 16, out="run", resume=True).games.equals(run(1, 16).games)
 
 
-@pytest.mark.parametrize(("size", "change"), [(2000, 1.0), (2, 1e-12)])
-def test_an_array_parameter_is_known_to_its_last_digit(size, change, folder):
+def test_an_array_parameter_is_known_whole(folder):
     @cfsim.strategy
-    def weighing(view, move, weights=np.ones(size)):  # noqa: B008
-        return move.cost
+    def weighing(view, move, weights=np.ones(2000)):  # noqa: B008
+        return weights[1000] * move.cost
 
     def run(sign, **more):
-        weights = np.ones(size)
-        weights[size // 2] += sign * change
-        return cfsim.simulate(
-            [weighing.with_params(weights=weights), "greedy"],
-            4,
-            python=True,
-            out="run",
-            **HOW,
-            **more,
-        )
+        weights = np.ones(2000)
+        weights[1000] = sign  # which its repr leaves out
+        table = [weighing.with_params(weights=weights), "greedy"]
+        return cfsim.simulate(table, 4, python=True, out="run", **HOW, **more)
 
     run(1)
     with pytest.raises(cfsim.CfsimError, match="Cannot resume"):
         run(-1, resume=True)
     assert run(1, resume=True).game_count == 4
+
+
+@pytest.mark.parametrize("command", ["run --strategies", "tournament"])
+def test_a_card_that_lost_its_last_line_is_refused(command, cli, folder):
+    lines = ["Play a double.", "Do not leave a blank open when 0-0 is unseen."]
+    line = f"{command} mine.toml,greedy --games 20 --set 6 --seed 1 --out duel"
+    (folder / "mine.toml").write_text(f"lines = {lines}")
+    assert cli(line).status == 0
+    (folder / "mine.toml").write_text(f"lines = {lines[:1]}")
+    assert "mine has changed, in its lines" in cli(f"{line} --resume").err
+
+
+RARELY = """
+import os, time
+START = time.time() if USES_THE_TIME else 0
+FOLDER = os.path.dirname(__file__)
+class Bot:
+    _BEHIND = 150
+    turns = 0
+    def choose(self, view):  # the first tile, unless far behind
+        self.turns += bool(START or FOLDER)
+        return view.moves[-1 if view.score_of(0) - view.score_of(1) > self._BEHIND else 0]
+"""
+
+
+@pytest.fixture
+def rarely(folder, monkeypatch):
+    """Store a run. Only its last deal would be played again, were the code thought unchanged."""
+    monkeypatch.setattr(store, "SECONDS_OF_PLAY", 0.0)
+
+    def run(text, place="project", games=200, **more):
+        (folder / place).mkdir(exist_ok=True)
+        (folder / place / "bot.py").write_text(text.replace("USES_THE_TIME", "False"))
+        return cfsim.simulate(f"{place}/bot.py:Bot,greedy", games, **HOW, **more)
+
+    run(RARELY, out="run")
+    return run
+
+
+def test_an_edit_that_changes_few_games_is_refused(rarely):
+    edited = RARELY.replace("150", "135")
+    differ = rarely(edited).games.score != cfsim.load("run").games.score
+    assert 0 < differ.mean() < 0.05
+    with pytest.raises(cfsim.CfsimError, match="Bot has changed"):
+        rarely(edited, games=204, out="run", resume=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        (RARELY.replace("the first tile", "the heaviest tile"), "project"),
+        (RARELY + "def another(view, move): return 0\n", "project"),
+        (RARELY.replace("USES_THE_TIME", "True"), "project"),
+        (RARELY, "moved"),
+    ],
+    ids=["a comment", "another function", "the time", "a moved folder"],
+)
+def test_a_harmless_edit_goes_on(text, place, rarely):
+    resumed = rarely(text, place, 204, out="run", resume=True)
+    assert resumed.games.equals(rarely(RARELY, games=204).games)
 
 
 def test_a_built_in_does_not_go_on_for_a_function_of_the_same_name(folder):
@@ -134,14 +188,14 @@ def test_a_file_that_named_code_and_now_names_a_built_in_is_checked_by_play(fold
         cfsim.simulate("mine.toml,random", 8, python=True, out="run", resume=True, **HOW)
 
 
-def test_a_parameter_that_was_none_and_is_now_a_list_has_changed():
+def test_a_parameter_that_was_none_and_is_now_a_list_may_have_changed():
     @cfsim.strategy
     def liking(view, move, numbers=None):
         return move.shows in (numbers or [])
 
     changed = liking.with_params(numbers=[6])
-    assert changed.changed_since(liking.stored(), ()) == "its parameter numbers"
-    assert changed.changed_since(changed.stored(), ()) is None
+    assert not liking.stored().is_surely(changed.stored())
+    assert changed.stored().is_surely(liking.with_params(numbers=[6]).stored())
 
 
 def test_the_sample_reaches_every_part(written, monkeypatch, folder):
@@ -193,7 +247,7 @@ def test_nothing_stored_names_our_modules_or_quotes_our_text(folder):
     (folder / "file.toml").write_text('strategy = "show-scarce"\n[parameters]\nweight = 3')
     cfsim.simulate("master,file.toml", 2, out="run", **HOW)
     stored = json.loads((folder / "run" / "_manifest.json").read_text())["strategies"]
-    assert [each["source"] for each in stored] == [
-        "built-in = master, revision 1",
-        "built-in = show-scarce, revision 1",
+    assert [(each["built_on"], each["revision"], each["source"]) for each in stored] == [
+        ("master", 1, ""),
+        ("show-scarce", 1, ""),
     ]

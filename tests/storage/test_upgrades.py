@@ -102,15 +102,12 @@ def test_runs_load_replay_and_resume(release, name, samples):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("old", "new", "reason"),
-    [("100 *", "101 *", "the text of featured"), ("9, 2]", "9, 3]", "the value of LIKING")],
-)
-def test_a_source_that_changed_since_is_refused(old, new, reason, samples, folder):
+@pytest.mark.parametrize(("old", "new"), [("100 *", "-100 *"), ("9, 2]", "9, 30]")])
+def test_a_source_that_plays_otherwise_since_is_refused(old, new, samples, folder):
     samples(2)
     file = folder / "players.py"
     file.write_text(file.read_text().replace(old, new))
-    with pytest.raises(cfsim.CfsimError, match=reason):
+    with pytest.raises(cfsim.CfsimError, match="the stored games play otherwise"):
         cfsim.simulate(RUNS[2, "functions"][0], 24, rules=QUICK, out="functions", resume=True)
 
 

@@ -20,7 +20,7 @@ from cfsim.experiments.explain.explanation import (
     Group,
     Share,
 )
-from cfsim.experiments.explain.frames import ChoiceSource
+from cfsim.experiments.explain.frames import ChoiceSource, hash_of_choices
 from cfsim.experiments.explain.parts import example_among, lines_for, part_of
 from cfsim.experiments.explain.suggesting import (
     MOST_TIPS,
@@ -39,6 +39,7 @@ from cfsim.game import chance
 from cfsim.game.game import MOST_GAMES
 from cfsim.runs import scores
 from cfsim.runs.batches import Batch, Detail
+from cfsim.runs.checksums import Checksums
 from cfsim.runs.choosing import require_side_by_side
 from cfsim.runs.match import Match, addresses
 from cfsim.runs.scores import Measure
@@ -86,7 +87,7 @@ def explain(
     contest = Contest(driver, pair, others)
     for table in contest.tables:
         require_side_by_side(table.match)
-    source = ChoiceSource(contest.tables[0].match, pair[1])
+    source = ChoiceSource(contest.tables[0].match, pair[1], threads=options.get("threads"))
     backend = source.backend()
     is_searching = any(each.searches for each in (*pair, *others))
     count = (
@@ -111,8 +112,9 @@ def explain(
             # B's own table advances the progress bar.
             for batch in driver.workers.play(backend, range(deals), Detail.GAMES):
                 account.add(batch)
-        source.deals = contest.deals
+        source.deals = account.checksums.deals
         source.kept = account.kept
+        source.first_played = account.checksums
         groups = account.groups(elsewhere, found_in)
         seconds = time.perf_counter() - started
         if contest.tables[0].store and not driver.interrupted:
@@ -170,6 +172,7 @@ class _Account:
         self._sums = {name: WorthSums(self._setup, size) for name, size in sizes.items()}
         self._left_over = PairedSums.empty(1)
         self.kept: list[tuple[range, Choices]] | None = []
+        self.checksums = Checksums(hash_of_choices)
 
     def add(self, batch: Batch) -> None:
         players = self._setup.players
@@ -191,7 +194,9 @@ class _Account:
         for name, group in groups.items():
             self._sums[name].add(deals, choices.game, np.asarray(group), choices.worth)
         self._left_over += left_over
+        checksums = self.checksums.plus(batch)
         self._contest.add(tables)
+        self.checksums = checksums
         if self.kept is not None:
             is_small = sum(len(each) for _, each in self.kept) < _MOST_KEPT
             self.kept = [*self.kept, (deals, choices)] if is_small else None

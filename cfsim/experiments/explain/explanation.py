@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,7 @@ from cfsim.experiments.fitting.worths import Gain, TestedLine
 from cfsim.results.finding import Experiment, frame_of
 from cfsim.runs.choosing import backend_for
 from cfsim.runs.match import Match
+from cfsim.runs.workers import Workers, played_again
 from cfsim.stats.intervals import Estimate
 from cfsim.storage.resuming import changed_play
 from cfsim.storage.store import Store
@@ -135,17 +136,19 @@ class Explanation(Experiment[ExplanationData]):
             tables = sorted(folder.glob("table-*"))
             if len(tables) != 2:
                 raise CfsimError(f"{folder} lacks a table. Repeat the command with --resume.")
-            with_a, with_b = (_confirmed_match(Store.open(table), strategies) for table in tables)
-            return ChoiceSource(with_a, with_b.entrants[0], self.game_count // with_a.setup.players)
+            stores = list(map(Store.open, tables))
+            with_a, with_b = (store.manifest.match(strategies) for store in stores)
+            _require_same_play(stores[1], with_b)  # A's games are checked as they are used
+            deals = self.game_count // with_a.setup.players
+            return ChoiceSource(with_a, with_b.entrants[0], deals, first_played=stores[0])
 
         self._find_source = source
 
 
-def _confirmed_match(store: Store, strategies: Strategies | None) -> Match:
-    match = store.manifest.match(strategies)
-    if match.users_code and not store.plays_the_same(backend_for(match)):
-        raise CfsimError(f"{changed_play(match.entrants)}. Restore it, or explain it again.")
-    return match
+def _require_same_play(store: Store, match: Match) -> None:
+    with Workers() as workers:
+        if not store.plays_the_same(backend_for(match), partial(played_again, workers)):
+            raise CfsimError(f"{changed_play(match.entrants)}. Restore it, or explain it again.")
 
 
 def _shares_frame(rows: Sequence[Share | Group], index: str) -> pd.DataFrame:

@@ -8,16 +8,30 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from cfsim.arrays import Array
 from cfsim.cards.outlook import outlook_from
 from cfsim.engine.stepping import halves_of_moves
 from cfsim.experiments.explain.worths import Choices, WorthNoter
+from cfsim.runs.batches import Batch, Detail
+from cfsim.runs.checksums import Checksums, hash_of_rows, hash_of_scores
+from cfsim.runs.machine import ThisMachine
 from cfsim.runs.match import Match
 from cfsim.runs.watching import WatchedBackend
 from cfsim.runs.workers import Workers
+from cfsim.storage.store import Store
 from cfsim.strategies.base import BaseStrategy
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+def hash_of_choices(batch: Batch) -> Array:
+    """Hash each deal's scores and its differing choices, which also depend on B."""
+    choices = Choices.joined(batch.notes)
+    by_choice = hash_of_rows([choices.game, choices.a, choices.b, choices.worth.astype(np.int64)])
+    by_deal = hash_of_scores(batch)
+    np.add.at(by_deal, choices.game // len(batch.scores) - batch.deals.start, by_choice)
+    return by_deal
 
 
 @dataclass
@@ -27,6 +41,9 @@ class ChoiceSource:
     b: BaseStrategy
     deals: int = 0
     kept: list[tuple[range, Choices]] | None = None
+    threads: object = None
+    first_played: Checksums | Store | None = None
+    """What the deals are checked against, when they are played again."""
 
     def backend(self, more: Sequence[Any] = ()) -> WatchedBackend:
         return WatchedBackend(self.match, WorthNoter, more, [self.b])
@@ -36,8 +53,11 @@ class ChoiceSource:
         if self.kept is not None and not more:
             yield from ((deals, self._frame(choices, [])) for deals, choices in self.kept)
             return
-        with Workers() as workers:
-            for batch in workers.play(self.backend(list(more.values())), range(self.deals)):
+        assert self.first_played is not None
+        with Workers(ThisMachine(self.threads)) as workers:
+            backend = self.backend(list(more.values()))
+            batches = workers.play(backend, range(self.deals), Detail.GAMES)
+            for batch in self.first_played.checked(batches):
                 yield batch.deals, self._frame(Choices.joined(batch.notes), list(more))
 
     def _frame(self, choices: Choices, more: list[str]) -> pd.DataFrame:

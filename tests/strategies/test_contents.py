@@ -1,4 +1,4 @@
-"""What is read of a strategy. Manifests store this text, so it is pinned here."""
+"""What is read of a strategy, and what is stored of it."""
 
 import pytest
 
@@ -13,23 +13,34 @@ def helper(move):
 def mine(view, move, weight=2.0, pair=(1, 2)):
     return weight * helper(move)
 """
-STORED = """# mine
-def mine(view, move, weight=2.0, pair=(1, 2)):
-    return weight * helper(move)
-# helper
-def helper(move):
-    return LIKING["high"][0] * move.high
-mine defaults = tuple(2.0, tuple(1, 2))
-helper defaults = tuple()
-LIKING = dict(tuple('high', list(3, 1.5)), tuple('low', set(1, 2)))
-parameter pair = tuple(1, 2)"""
 
 
-def test_the_stored_text_has_the_code_and_then_the_values(folder):
-    (folder / "mine.py").write_text(MINE)
-    stored = cfsim.find_strategy("mine.py:mine").stored()
-    assert stored.source == STORED
-    assert stored.parameters == {"weight": 2.0, "pair": "(1, 2)"}
+@pytest.fixture
+def stored(folder):
+    def of(text):
+        (folder / "mine.py").write_text(text)
+        return cfsim.find_strategy("mine.py:mine").stored()
+
+    return of
+
+
+def test_the_code_and_the_parameters_are_stored_for_people(stored):
+    found = stored(MINE)
+    assert "def mine(" in found.source
+    assert "def helper(" in found.source
+    assert found.parameters == {"weight": 2.0, "pair": "(1, 2)"}
+
+
+def test_comments_and_blank_lines_are_no_change(stored):
+    assert stored(MINE).is_surely(stored(f"# Mine.\n\n{MINE}"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("1.5", "1.6"), ("{2, 1}", "{2}"), ("move.high", "move.low"), ("(1, 2)", "(1, 2.0)")],
+)
+def test_any_other_edit_may_be_a_change(old, new, stored):
+    assert not stored(MINE).is_surely(stored(MINE.replace(old, new)))
 
 
 class Settings(dict):

@@ -1,0 +1,78 @@
+"""Watching what users' code does in games that the user did not ask for."""
+
+import builtins
+import io
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, NoReturn
+
+from cfsim.compiler.origins import is_library_file
+
+_ASKS_A_PERSON = {"builtins.input", "builtins.breakpoint", "pdb.Pdb"}  # Python's audit events
+_current = threading.local()
+
+
+class WaitsForAPerson(BaseException):
+    """Code that is being observed wants the keyboard. No `except Exception` of its own stops it."""
+
+
+@dataclass
+class Observation:
+    output: io.StringIO = field(default_factory=io.StringIO)
+    files_read: set[str] = field(default_factory=set)
+
+
+@contextmanager
+def observing(*, hides_output: bool = True) -> Iterator[Observation]:
+    """Note what is printed and which files are read. Raise `WaitsForAPerson` in place of asking."""
+    _start_auditing()
+    seen = Observation()
+    with ExitStack() as stack:
+        stack.enter_context(_replaced(_current, "observation", seen))
+        stack.enter_context(_replaced(sys, "stdin", _NobodyThere()))
+        stack.enter_context(_replaced(builtins, "input", _wait))  # a notebook has its own
+        if hides_output:
+            stack.enter_context(redirect_stdout(seen.output))
+        yield seen
+
+
+@contextmanager
+def _replaced(owner: object, name: str, value: object) -> Iterator[None]:
+    before = getattr(owner, name, None)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, before)
+
+
+def _wait(*_: object) -> NoReturn:
+    raise WaitsForAPerson
+
+
+class _NobodyThere(io.TextIOBase):
+    read = readline = _wait
+    buffer = property(_wait)
+
+
+@cache
+def _start_auditing() -> None:
+    sys.addaudithook(_audit)  # Python offers no way to remove one
+
+
+def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+    seen: Observation | None = getattr(_current, "observation", None)
+    if seen is None:
+        return
+    if event in _ASKS_A_PERSON:
+        raise WaitsForAPerson
+    is_read = event == "open" and not arguments[2] & (os.O_WRONLY | os.O_APPEND | os.O_TRUNC)
+    if (is_read or event == "sqlite3.connect") and not isinstance(arguments[0], int):
+        path = os.path.abspath(os.fsdecode(arguments[0]))  # noqa: PTH100
+        if os.path.isfile(path) and not is_library_file(path):  # noqa: PTH113
+            seen.files_read.add(path)
