@@ -3,6 +3,7 @@ from . import features as features
 from .advice.advise import Advice as Advice
 from .advice.advise import advise as advise
 from .advice.chances import chances as chances
+from .advice.review import Review as Review
 from .advice.review import review as review
 from .advice.rollouts import rollouts as rollouts
 from .errors import CfsimError as CfsimError
@@ -34,12 +35,12 @@ from .notation.tiles import parse_tiles as parse_tiles
 from .reports.writing import report as report
 from .results.result import Result as Result
 from .search.worlds import redeal as redeal
-from .strategies.base import Strategy as Strategy
-from .strategies.decorators import batch_strategy as batch_strategy
-from .strategies.decorators import strategy as strategy
-from .strategies.keeping import keeping as keeping
-from .strategies.lookup import find_strategy as find_strategy
-from .strategies.tipped import card as card
+from .strategies.interface.strategy import Strategy as Strategy
+from .strategies.making import batch_strategy as batch_strategy
+from .strategies.making import card as card
+from .strategies.making import find_strategy as find_strategy
+from .strategies.making import keeping as keeping
+from .strategies.making import strategy as strategy
 from .training.train import Training as Training
 from .training.train import train as train
 from .training.tune import Tuning as Tuning

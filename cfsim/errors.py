@@ -2,21 +2,77 @@
 
 import difflib
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
+from typing import NamedTuple
+
+
+class Argument(NamedTuple):
+    """A parameter that an error names, by its name in Python, and perhaps an example value."""
+
+    name: str
+    example: object = None
+
+    def __str__(self) -> str:
+        return f"{self.name}=..." if self.example is None else f"{self.name}={self.example!r}"
 
 
 class CfsimError(ValueError):
-    """Bad input. The message names the cause and the way out."""
+    """Bad input. The message names the cause and the way out.
+
+    Attributes
+    ----------
+    arguments : list of tuple
+        Each parameter that the message names, as ``(name, example)``. The example may be None.
+
+    Examples
+    --------
+    >>> try:
+    ...     cfsim.position(ends="6 4 4 0")
+    ... except cfsim.CfsimError as error:
+    ...     print(error)
+    ...     print(error.arguments[0].name)
+    A position needs a hand, as in hand='9-4 6-6 3-0'.
+    hand
+    """
+
+    def __init__(self, *parts: "str | Argument | CfsimError") -> None:
+        """The message is the parts, joined. Another error stands for its own parts."""
+        nested = (part.args if isinstance(part, CfsimError) else [part] for part in parts)
+        super().__init__(*(part for inner in nested for part in inner))
+
+    @property
+    def arguments(self) -> list[Argument]:
+        """Each parameter that the message names, as ``(name, example)``."""
+        return [part for part in self.args if isinstance(part, Argument)]
+
+    def __str__(self) -> str:
+        return worded(self, str)
 
 
 class StrategyError(CfsimError):
-    """A strategy failed in play. The message says where, and how to see that game again."""
+    """A strategy failed in play. The message says where, and how to see that game again.
+
+    Examples
+    --------
+    >>> def careless(view, move):
+    ...     return 1 / move.shows
+    >>> try:
+    ...     cfsim.simulate([careless, "greedy"], games=100, seed=1)
+    ... except cfsim.StrategyError as error:
+    ...     print(repr(error.__cause__))
+    ZeroDivisionError('division by zero')
+    """
 
 
 class MultipleError(CfsimError):
     """Several mistakes in one input. The message has a line for each."""
+
+
+def worded(error: CfsimError, spell: Callable[[Argument], str]) -> str:
+    """Give an error's message, with each parameter spelt as its reader would type it."""
+    return "".join(spell(part) if isinstance(part, Argument) else str(part) for part in error.args)
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

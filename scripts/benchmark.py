@@ -30,8 +30,8 @@ import cfsim
 from cfsim.advice.serving import Server
 from cfsim.features import FEATURES
 from cfsim.simd.target import cpu_has
-from cfsim.strategies.builtin.sampled_search import SampledSearch
-from cfsim.strategies.weights import WeightsStrategy
+from cfsim.strategies.builtin.superseded.sampled_search import SampledSearch
+from cfsim.strategies.kinds.weights import WeightsStrategy
 
 Line = tuple[str, str, str]
 

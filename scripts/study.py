@@ -27,8 +27,8 @@ from cfsim.files.settings import read_toml
 from cfsim.game.record import turns
 from cfsim.reports import style
 from cfsim.stats.batches import batch_interval
-from cfsim.strategies.cards import CardStrategy
-from cfsim.strategies.lookup import StrategyLike
+from cfsim.strategies.kinds.cards import CardStrategy
+from cfsim.strategies.lookup.finder import StrategyLike
 
 CHOOSING_SEED = 11
 CARD_GAMES = {2: 80_000, 4: 160_000}  # among four a line gains less, and is harder to find

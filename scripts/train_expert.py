@@ -15,8 +15,9 @@ from cfsim.progress import Progress
 from cfsim.runs.machine import ThisMachine
 from cfsim.runs.workers import Workers
 from cfsim.strategies.builtin.expert import TABLE_SIZES
-from cfsim.strategies.toml_files import strategy_toml
-from cfsim.strategies.weights import WeightsStrategy
+from cfsim.strategies.interface.toml_files import strategy_toml
+from cfsim.strategies.kinds.weights import WeightsStrategy
+from cfsim.strategies.lookup.finder import find_strategy
 from cfsim.training.evolution import Opponents, Trainer
 
 SHIPPED = Path(cfsim.__file__).parent / "strategies" / "builtin" / "expert_weights"
@@ -32,7 +33,7 @@ def train(players: int, generations: int, workers: Workers) -> cfsim.Strategy:
     selves: list[cfsim.Strategy] = []
 
     def table_of(rival: str | cfsim.Strategy, deals: int) -> Opponents:
-        return Opponents([cfsim.find_strategy(rival)] * (players - 1), deals * players)
+        return Opponents([find_strategy(rival)] * (players - 1), deals * players)
 
     with Progress(generations, shown=True, unit=f"generations for {players}") as bar:
         for generation in range(generations):

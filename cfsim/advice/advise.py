@@ -21,7 +21,7 @@ from cfsim.notation.positions import forced_action
 from cfsim.notation.tiles import move_fields
 from cfsim.reporting import Reported, from_reports, report_of
 from cfsim.results.finding import frame_of
-from cfsim.strategies.lookup import Strategies
+from cfsim.strategies.lookup.finder import Strategies
 
 if TYPE_CHECKING:
     import pandas as pd

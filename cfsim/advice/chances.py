@@ -18,7 +18,7 @@ from cfsim.reporting import Reported
 from cfsim.results.finding import frame_of
 from cfsim.stats.batches import BATCHES, as_chance, batch_interval
 from cfsim.stats.intervals import Estimate
-from cfsim.strategies.lookup import Strategies
+from cfsim.strategies.lookup.finder import Strategies
 
 if TYPE_CHECKING:
     import pandas as pd

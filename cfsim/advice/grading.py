@@ -13,7 +13,7 @@ from cfsim.game.tiles import Move
 from cfsim.progress import Progress
 from cfsim.runs.machine import cores
 from cfsim.stats.intervals import Estimate
-from cfsim.strategies.lookup import Strategies
+from cfsim.strategies.lookup.finder import Strategies
 
 GRADES = {"blunder": 10.0, "mistake": 4.0, "slip": 1.5}
 """The least cost of each: in points on the double-nine set, which grow with the set; or in

@@ -24,8 +24,8 @@ from cfsim.search.completions import is_partial
 from cfsim.search.lookahead import move_values
 from cfsim.stats.batches import BATCHES, as_chance, batch_interval
 from cfsim.stats.intervals import Estimate
-from cfsim.strategies.builtin.champion import MOST_SAMPLES
 from cfsim.strategies.builtin.master import master
+from cfsim.strategies.builtin.searching import MOST_SAMPLES
 
 USUAL_SAMPLES = {6: 768, 9: 768, 12: 384, 15: 256, 18: 128}
 """By set. They keep the review of a whole standard game under a minute."""

@@ -11,12 +11,12 @@ from cfsim.engine.state import Policy
 from cfsim.errors import CfsimError
 from cfsim.game.rules import Rules
 from cfsim.game.view import View
-from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.builtin.master import master
-from cfsim.strategies.failures import naming_failures
-from cfsim.strategies.fields import compiled_ways
-from cfsim.strategies.lookup import Strategies, find_strategies
-from cfsim.strategies.ways import Answerer
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.failures import naming_failures
+from cfsim.strategies.interface.fields import compiled_ways
+from cfsim.strategies.interface.ways import Answerer
+from cfsim.strategies.lookup.finder import Strategies, find_strategies
 
 
 @dataclass(frozen=True)

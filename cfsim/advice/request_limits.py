@@ -7,7 +7,7 @@ from cfsim.errors import CfsimError
 from cfsim.game.presets import PRESETS
 from cfsim.game.rules import Rules
 from cfsim.game.view import View
-from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.interface.base import BaseStrategy
 
 MOST_SAMPLES = {6: 10_000, 9: 10_000, 12: 4000, 15: 2000, 18: 1000}
 """By set, for a strategy that searches."""

@@ -27,7 +27,7 @@ from cfsim.notation.tiles import move_fields
 from cfsim.reporting import Reported, from_reports
 from cfsim.stats.batches import BATCHES, batch_interval
 from cfsim.stats.intervals import Estimate
-from cfsim.strategies.lookup import Strategies
+from cfsim.strategies.lookup.finder import Strategies
 
 if TYPE_CHECKING:
     import pandas as pd

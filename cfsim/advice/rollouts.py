@@ -17,8 +17,8 @@ from cfsim.search import racing
 from cfsim.search.evidence import slots_of
 from cfsim.search.worlds import Worlds
 from cfsim.stats.batches import BATCHES, batch_interval
-from cfsim.strategies.builtin.champion import MOST_SAMPLES
-from cfsim.strategies.lookup import Strategies
+from cfsim.strategies.builtin.searching import MOST_SAMPLES
+from cfsim.strategies.lookup.finder import Strategies
 
 if TYPE_CHECKING:
     import pandas as pd

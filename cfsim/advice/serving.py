@@ -15,7 +15,7 @@ from cfsim.advice.outcomes import Outcome
 from cfsim.advice.request_limits import RequestLimits
 from cfsim.advice.sheets import Sheet
 from cfsim.advice.sources import view_of
-from cfsim.errors import CfsimError, StrategyError, suggestion
+from cfsim.errors import Argument, CfsimError, StrategyError, suggestion, worded
 from cfsim.files.formats import POSITION
 from cfsim.files.settings import json_in, read_toml
 from cfsim.files.values import plain_name
@@ -28,20 +28,24 @@ from cfsim.game.view import View, seed_from, with_seed
 from cfsim.notation.positions import forced_action
 from cfsim.notation.rule_files import override
 from cfsim.notation.tiles import move_fields
-from cfsim.reporting import from_reports
-from cfsim.strategies.addresses import address_in
-from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.builtin.catalogue import built_ins
-from cfsim.strategies.failures import move_of
-from cfsim.strategies.lookup import built_in_at, find_strategy
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.failures import move_of
+from cfsim.strategies.lookup.addresses import address_in
+from cfsim.strategies.lookup.finder import built_in_at, find_strategy
 
 
 class _RefusedError(Exception):
     """A request that gets an error. Its code is part of the protocol, and never changes."""
 
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(message)
+    def __init__(self, code: str, error: CfsimError) -> None:
+        super().__init__(" ".join(worded(error, _as_key).split()))
         self.code = code
+
+
+def _as_key(argument: Argument) -> str:
+    key = json.dumps(argument.name)
+    return key if argument.example is None else f"{key}: {json.dumps(argument.example)}"
 
 
 @contextmanager
@@ -52,12 +56,12 @@ def _coded(code: str) -> Iterator[None]:
     except _RefusedError:
         raise
     except StrategyError as error:
-        raise _RefusedError("strategy_failed", str(error)) from error
+        raise _RefusedError("strategy_failed", error) from error
     except CfsimError as error:
-        raise _RefusedError(code, str(error)) from error
+        raise _RefusedError(code, error) from error
     except Exception as error:  # whatever one line holds, the next is still owed an answer
         message = f"The line cannot be used ({error!r:.100}). Check its values."
-        raise _RefusedError(code, message) from error
+        raise _RefusedError(code, CfsimError(message)) from error
 
 
 class Server:
@@ -120,8 +124,7 @@ class Server:
                 doubt = {"reachable": False} if is_unreachable else {}
                 return reply | _action(player, view) | values | doubt
         except _RefusedError as error:
-            in_keys = from_reports("requests", "in_keys")
-            return reply | {"error": in_keys(str(error)), "code": error.code}
+            return reply | {"error": str(error), "code": error.code}
 
     def _strategy_named(self, name: object) -> BaseStrategy:
         if not name:
@@ -191,8 +194,11 @@ def _action(player: BaseStrategy, view: View) -> dict[str, Any]:
         if action is None:
             raise _RefusedError(
                 "needs_yard",
-                "Nothing in the hand can be played, so the answer depends on the yard. "
-                'Add "yard", with how many tiles it holds.',
+                CfsimError(
+                    "Nothing in the hand can be played, so the answer depends on the yard. Add ",
+                    Argument("yard"),
+                    ", with how many tiles it holds.",
+                ),
             )
         return {"action": action}
     move = move_of(player, view, player.choose)

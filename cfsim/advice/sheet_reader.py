@@ -46,7 +46,9 @@ class SheetReader:
         self._has_begun = False  # whether the players and the rules are settled
         self._is_lost = False  # after a wrong line, the rest of its round is read but not played
 
-    def read(self, lines: Iterable[tuple[int, str]], *, checked_round: int | None) -> list[str]:
+    def read(
+        self, lines: Iterable[tuple[int, str]], *, checked_round: int | None
+    ) -> list[CfsimError]:
         """Take in the numbered lines, and list the first few problems.
 
         After every line of `checked_round`, it asks whether some deal allows it, which is slow.
@@ -60,7 +62,7 @@ class SheetReader:
                 if checked_round == len(self.rounds) - 1:
                     self._require_a_deal()
             except CfsimError as error:
-                problems.append(f"line {number} ({line:.40}): {error}")
+                problems.append(CfsimError(f"line {number} ({line:.40}): ", error))
                 self._is_lost = True
                 if not self._has_begun or len(problems) == _MOST_PROBLEMS:
                     break

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cfsim.errors import CfsimError
+from cfsim.errors import Argument, CfsimError
 from cfsim.game import chance
 from cfsim.game.board import Board
 from cfsim.game.events import Action, Event
@@ -52,7 +52,9 @@ class SheetRound:
         if len(hand) != size:
             raise CfsimError(
                 f"The hand has {counted(len(hand), 'tile')}, but {players} players are dealt "
-                f"{size} each. Check it, or give --rule hand_size={len(hand)}."
+                f"{size} each. Check it, or give ",
+                Argument("rules", {"hand_size": len(hand)}),
+                ".",
             )
         self.totals = totals
         self.named_double: Tile | None = None
@@ -299,7 +301,9 @@ class SheetRound:
             raise CfsimError("The yard is empty, so nobody can draw. Write passes.")
         if self._has_drawn and self._rules.draw == "one":
             raise CfsimError(
-                "A turn draws one tile. Check the turns, or give --rule draw=until-fits."
+                "A turn draws one tile. Check the turns, or give ",
+                Argument("rules", {"draw": "until-fits"}),
+                ".",
             )
         if seat == self._me and tile is None:
             raise CfsimError(f"Your own draw needs its tile. Write {self._names[seat]} draws 5-2.")
@@ -325,7 +329,9 @@ class SheetRound:
         if is_mine and must_lay and self._own_moves:
             raise CfsimError(
                 f"The {self._own_moves[0].tile} that you drew fits, so it must be played. Add that "
-                "line, or give --rule drawn_tile=optional."
+                "line, or give ",
+                Argument("rules", {"drawn_tile": "optional"}),
+                ".",
             )
         has_no_fit = not self._own_moves if is_mine else must_lay
         if self._rules.draw == "until-fits" and self._can_draw and has_no_fit:

@@ -61,7 +61,7 @@ class Sheet:
         try:
             return self._rounds[-1].view_at_own_turn()
         except CfsimError as error:
-            raise CfsimError(f"{self._source} does not end at your turn. {error}") from None
+            raise CfsimError(f"{self._source} does not end at your turn. ", error) from None
 
     def points_by_round(self) -> list[tuple[int, ...] | None]:
         """Give each round's points, where the totals before and after it are written down."""
@@ -110,5 +110,6 @@ def _read(
     reader = SheetReader(rules_for, may_have_title=scoresheets.has_players_heading(text))
     problems = reader.read(lines, checked_round=checked_round)
     if problems:
-        raise MultipleError("\n".join(f"{source}, {problem}" for problem in problems))
+        parts = [part for problem in problems for part in ("\n", f"{source}, ", problem)]
+        raise MultipleError(*parts[1:])
     return reader

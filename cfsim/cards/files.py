@@ -24,7 +24,7 @@ def card_from_table(stored: Mapping[str, object], path: FilePath) -> Card:
             raise CfsimError('Write a list of sentences, as in lines = ["Play a double."].')
         return Card.read(lines)
     except CfsimError as error:
-        raise CfsimError(f"{path}: {error}") from None
+        raise CfsimError(f"{path}: ", error) from None
 
 
 def card_toml(card: Card, comments: Sequence[str] = ()) -> str:

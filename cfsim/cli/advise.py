@@ -79,9 +79,10 @@ def advise(
 def _tell_move_of(strategy: str, view: "cfsim.View", as_json: bool) -> None:
     from cfsim.notation.rule_files import house_rules
     from cfsim.notation.tiles import move_fields
-    from cfsim.strategies.failures import move_of
+    from cfsim.strategies.interface.failures import move_of
+    from cfsim.strategies.lookup.finder import find_strategy
 
-    player = cfsim.find_strategy(strategy)
+    player = find_strategy(strategy)
     if not view.moves:
         advice = cfsim.advise(view)
         emit(as_json, {"action": advice.action, "moves": []}, advice.verdict)

@@ -13,6 +13,7 @@ from typer.core import TyperGroup
 from cfsim import __version__
 from cfsim.cli.options import expanded
 from cfsim.cli.output import INTERRUPTED
+from cfsim.cli.wording import in_options
 from cfsim.errors import CfsimError, MultipleError, StrategyError, notice
 
 BAD_INPUT = 2
@@ -71,14 +72,14 @@ def execute(arguments: list[str]) -> int:
             notice(f"Error: Cannot write the output: {error.strerror}. Send it elsewhere.")
         return FAILED
     except StrategyError as error:
-        notice(f"Error: {error}")
+        notice(f"Error: {in_options(error)}")
         return FAILED
     except MultipleError as error:
-        for line in str(error).split("\n"):
+        for line in in_options(error).split("\n"):
             notice(f"Error: {line}")
         return BAD_INPUT
     except CfsimError as error:
-        notice(f"Error: {' '.join(str(error).splitlines())}")
+        notice(f"Error: {' '.join(in_options(error).splitlines())}")
         return BAD_INPUT
     except (KeyboardInterrupt, typer.Abort):
         return INTERRUPTED

@@ -154,7 +154,7 @@ def expanded(command: Callable[..., None]) -> Callable[..., None]:
             with routing:
                 command(**values)
         except KeyboardInterrupt as interrupt:
-            from cfsim.strategies.failures import say_where_stopped
+            from cfsim.strategies.interface.failures import say_where_stopped
 
             say_where_stopped(interrupt)
             raise

@@ -3,43 +3,49 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import cfsim
-from cfsim.cli.options import Json
+from cfsim.cli.options import Json, switch
 from cfsim.cli.output import emit
 from cfsim.errors import CfsimError, notice
 
 if TYPE_CHECKING:
-    from cfsim.strategies.base import BaseStrategy
+    from cfsim.strategies.interface.base import BaseStrategy
 
 
 def strategies(
     name: Annotated[
         str | None, typer.Argument(metavar="[NAME]", help="Describe just this one.")
     ] = None,
+    lists_all: Annotated[
+        bool, switch("--all", "Also list players' tips, and superseded players.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """List the strategies that are known by name.
 
     \b
-    For example: cfsim strategies expert
+    For example: cfsim strategies pocket-card
     """
-    from cfsim.reports.catalogue import strategy_json, strategy_line, strategy_text
+    from cfsim.reports.catalogue import groups_text, strategy_json, strategy_text
+    from cfsim.strategies.builtin.catalogue import GROUPS, Group
+    from cfsim.strategies.lookup.finder import find_strategy
 
     if name:
-        found = [cfsim.find_strategy(name)]
+        found = [find_strategy(name)]
         text = strategy_text(found[0])
     else:
-        found = list(_all_that_load())
-        text = "\n".join(map(strategy_line, found))
+        groups = [*GROUPS, Group("Installed", list(_installed()), is_main=True)]
+        found = [each for group in groups for each in group.strategies]
+        text = groups_text(groups, lists_all=lists_all)
     emit(as_json, {"strategies": list(map(strategy_json, found))}, text)
 
 
-def _all_that_load() -> "Iterator[BaseStrategy]":
+def _installed() -> "Iterator[BaseStrategy]":
     from cfsim.strategies.builtin.catalogue import built_ins
-    from cfsim.strategies.lookup import installed_names
+    from cfsim.strategies.lookup.finder import find_strategy, installed_names
 
-    for name in dict.fromkeys([*built_ins(), *installed_names()]):
+    for name in dict.fromkeys(installed_names()):
         try:
-            yield cfsim.find_strategy(name)
+            if name not in built_ins():
+                yield find_strategy(name)
         except CfsimError as error:
             notice(str(error))

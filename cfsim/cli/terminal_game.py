@@ -21,9 +21,10 @@ from cfsim.notation.rule_files import rules_title
 from cfsim.notation.typed_moves import HELP, moves_meant, which_end
 from cfsim.reports import narration
 from cfsim.reports.advice import warning
-from cfsim.strategies.base import BaseStrategy, Player
-from cfsim.strategies.failures import move_of
-from cfsim.strategies.lookup import built_in_at, find_strategies
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.failures import move_of
+from cfsim.strategies.interface.strategy import Player
+from cfsim.strategies.lookup.finder import built_in_at, find_strategies
 from cfsim.words import spaced
 
 _SERIOUS = "mistake", "blunder"

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from cfsim.envs.policies import LearnersPolicy
     from cfsim.envs.turn_based import TurnBasedEnv
     from cfsim.envs.vectorised import VectorisedEnv
-    from cfsim.strategies.base import Strategy
-    from cfsim.strategies.lookup import Strategies
+    from cfsim.strategies.interface.strategy import Strategy
+    from cfsim.strategies.lookup.finder import Strategies
 
 __all__ = ["as_strategy", "pettingzoo_env", "vector_env"]
 

@@ -24,9 +24,11 @@ from cfsim.errors import CfsimError
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View
-from cfsim.strategies.base import UNNAMED, Player
-from cfsim.strategies.defined import BadAnswerError, DefinedStrategy
-from cfsim.strategies.ways import Way
+from cfsim.strategies.interface.base import UNNAMED
+from cfsim.strategies.interface.failures import BadAnswerError
+from cfsim.strategies.interface.strategy import Player
+from cfsim.strategies.interface.ways import Way
+from cfsim.strategies.kinds.defined import DefinedStrategy
 
 LearnersPolicy = Callable[[Array, Array], ArrayLike]
 """Is given observations and action masks, a row for each position, and gives an action for each."""

@@ -14,8 +14,8 @@ from cfsim.game.game import Game
 from cfsim.game.openings import scheduled_doubles
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.failures import move_of
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.failures import move_of
 
 
 class _Episode(Game):

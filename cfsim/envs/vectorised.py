@@ -17,8 +17,8 @@ from cfsim.envs.spaces import MaskedAction, MaskedActions, observation_space
 from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
 from cfsim.game.rules import Rules
-from cfsim.strategies.failures import naming_failures
-from cfsim.strategies.lookup import Strategies, find_strategies
+from cfsim.strategies.interface.failures import naming_failures
+from cfsim.strategies.lookup.finder import Strategies, find_strategies
 
 MOST_ENVIRONMENTS = 2**17
 

@@ -10,8 +10,8 @@ from cfsim.runs.batches import Detail, play_batch
 from cfsim.runs.choosing import backend_for
 from cfsim.runs.match import Match
 from cfsim.runs.measures import tally_code
-from cfsim.strategies.lookup import StrategyLike, find_strategy
-from cfsim.strategies.ways import Way
+from cfsim.strategies.interface.ways import Way
+from cfsim.strategies.lookup.finder import StrategyLike, find_strategy
 
 _SECONDS_TO_TIME = 0.4
 

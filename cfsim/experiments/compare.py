@@ -9,16 +9,16 @@ import msgspec
 
 from cfsim.experiments.contest import Contest, PairData
 from cfsim.experiments.driver import Driver
-from cfsim.experiments.options import Options, checked
+from cfsim.experiments.options import Options, takes
 from cfsim.files.values import fraction, whole_number
 from cfsim.game.game import MOST_GAMES
 from cfsim.results.finding import Experiment, frame_of
-from cfsim.runs.match import addresses
 from cfsim.runs.scores import Measure
 from cfsim.stats.intervals import Estimate
 from cfsim.stats.stopping import looks
 from cfsim.storage.keepers import ExperimentFolder
-from cfsim.strategies.lookup import Finder, Strategies, StrategyLike
+from cfsim.strategies.lookup.finder import Finder, Strategies, StrategyLike
+from cfsim.strategies.lookup.names import addresses
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,6 +57,7 @@ class Comparison(Experiment[ComparisonData]):
         return frame_of(self.data.strategies, "strategy")
 
 
+@takes(Options)
 def compare(
     a: StrategyLike,
     b: StrategyLike,
@@ -75,14 +76,14 @@ def compare(
     """
     error = fraction(error, "The error rate")
     tolerance = fraction(tolerance, "The tolerance")
-    limit = whole_number(max_games, "max-games", 1, MOST_GAMES)
+    limit = whole_number(max_games, "The limit on games", 1, MOST_GAMES)
     finder = Finder()
     pair = [finder.one(a), finder.one(b)]
     others = finder.many(field or [])
     keeper_at = partial(ExperimentFolder, "compare")
-    driver = Driver(checked(options, Options), keeper_at, keep_order=keep_order)
+    driver = Driver(options, keeper_at, keep_order=keep_order)
     contest = Contest(driver, pair, others, may_stop_early=True)
-    words = ["compare", pair[0].address, pair[1].address]
+    words = ["compare", pair[0].named_address, pair[1].named_address]
     words += ["--error", str(error), "--tolerance", str(tolerance), "--max-games", str(limit)]
     if others:
         words += ["--field", addresses(others)]

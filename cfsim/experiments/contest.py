@@ -10,12 +10,12 @@ from cfsim.experiments.driver import Driver
 from cfsim.results.figures import Standing
 from cfsim.results.finding import ExperimentData
 from cfsim.runs.batches import in_parts
-from cfsim.runs.match import distinct_labels
 from cfsim.runs.scores import Measure
 from cfsim.stats.intervals import ERROR, Estimate, Moments, mean_interval, rate_interval
 from cfsim.stats.paired import PairedSums
 from cfsim.stats.stopping import confidence_sequence
-from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.lookup.names import distinct_labels
 
 _MOST_SUMS_AT_ONCE = 2**19  # deals times candidates
 _SURPRISING_SHARE_OF_SCORE = 1 / 30  # of the largest possible

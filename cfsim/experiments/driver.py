@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.errors import CfsimError
+from cfsim.errors import Argument, CfsimError
 from cfsim.experiments.options import Options
 from cfsim.game.chance import checked_seed
 from cfsim.game.presets import find_rules
@@ -28,8 +28,8 @@ from cfsim.runs.tally import Tally
 from cfsim.runs.workers import Workers, played_again
 from cfsim.storage.keepers import Keeper
 from cfsim.storage.store import Store
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.failures import say_where_stopped
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.failures import say_where_stopped
 
 K = TypeVar("K", bound=Keeper)
 E = TypeVar("E", bound=Experiment[Any])
@@ -54,7 +54,11 @@ class Driver(Generic[K]):
         out = options.get("out")
         resume = options.get("resume", False)
         if resume and out is None:
-            raise CfsimError("There is nothing to resume without --out. Say where the work is.")
+            raise CfsimError(
+                "There is nothing to resume. Pass ",
+                Argument("out"),
+                " with the folder or file to resume.",
+            )
         self.keeper: K | None = None
         if out is not None and keeper_at is not None:
             self.keeper = keeper_at(Path(out).expanduser(), resume)
@@ -83,7 +87,8 @@ class Driver(Generic[K]):
             keep_order=self._keep_order,
             apart=apart,
         )
-        table = Table(match, self)
+        stored_labels = self._keeper.labels_at(len(self._tables))
+        table = Table(match.labelled_as_stored(stored_labels), self)
         self._tables.append(table)
         return table
 

@@ -1,14 +1,14 @@
 """Who enters a tournament."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 from cfsim.errors import CfsimError, notice, suggestion
 from cfsim.files.values import plain_name
-from cfsim.runs.match import distinct_labels
-from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.builtin.catalogue import ALIASES, PLAYS_AS, built_ins
-from cfsim.strategies.functions import FunctionStrategy
-from cfsim.strategies.lookup import Finder, Strategies, separated
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.kinds.networks import NetworkStrategy
+from cfsim.strategies.lookup.finder import Finder, Strategies, separated
+from cfsim.strategies.lookup.names import distinct_labels
 
 MOST_ENTRANTS = 64
 
@@ -16,10 +16,11 @@ MOST_ENTRANTS = 64
 def entrants_in(finder: Finder, strategies: Strategies, stored: set[str]) -> list[BaseStrategy]:
     """Find the different strategies in a list. `stored` labels those of a resumed tournament."""
     found: dict[Hashable, BaseStrategy] = {}
-    for item in separated(strategies):
+    items = [strategies] if isinstance(strategies, Mapping) else separated(strategies)
+    for item in items:
         is_all = isinstance(item, str) and plain_name(item) == "all"
-        for each in _all(stored) if is_all else finder.many([item]):
-            found.setdefault(each.identity, each)
+        for each in _all(stored) if is_all else finder.many(item):
+            found.setdefault(each.entrant_key, each)
     entrants = list(found.values())
     if len(entrants) > 2:
         entrants = _without_twins(entrants, stored)
@@ -33,10 +34,14 @@ def entrants_in(finder: Finder, strategies: Strategies, stored: set[str]) -> lis
 
 def _all(stored: set[str]) -> list[BaseStrategy]:
     """List what "all" stands for. On a resume it is whatever it was at first."""
-    quick = [each for each in built_ins().values() if isinstance(each, FunctionStrategy)]
+    quick = [each for each in built_ins().values() if _is_quick(each)]
     if stored:
         return [each for each in quick if each.label in stored]
     return [each for each in quick if each.name not in PLAYS_AS]
+
+
+def _is_quick(strategy: BaseStrategy) -> bool:
+    return not (strategy.searches or isinstance(strategy, NetworkStrategy))
 
 
 def _without_twins(entrants: Iterable[BaseStrategy], stored: set[str]) -> list[BaseStrategy]:
@@ -48,7 +53,7 @@ def _without_twins(entrants: Iterable[BaseStrategy], stored: set[str]) -> list[B
             other_name = PLAYS_AS[each.name]
             if not {each.label, other_name} <= stored:
                 player = built_ins()[other_name]
-        first = players.setdefault(player.identity, each)
+        first = players.setdefault((player.identity, each.given_name), each)
         if first is not each:
             notice(f"{each.name} plays exactly as {first.name} does, so it enters only once.")
     return list(players.values())
@@ -57,11 +62,15 @@ def _without_twins(entrants: Iterable[BaseStrategy], stored: set[str]) -> list[B
 def place_of_anchor(anchor: str, entrants: Sequence[BaseStrategy]) -> int:
     """Find an entrant by its label, or by the address that it was given as."""
     labels = distinct_labels(entrants)
-    wanted = plain_name(ALIASES.get(plain_name(anchor), anchor))
+    wanted = _usual(anchor)
     for names in labels, [each.address for each in entrants]:
-        plain_names = [plain_name(name) for name in names]
+        plain_names = list(map(_usual, names))
         if wanted in plain_names:
             return plain_names.index(wanted)
     raise CfsimError(
         f"The anchor '{anchor}' is not in this tournament. {suggestion(wanted, labels)}"
     )
+
+
+def _usual(name: str) -> str:
+    return ALIASES.get(plain_name(name), plain_name(name))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from cfsim.errors import CfsimError
+from cfsim.errors import Argument, CfsimError
 from cfsim.experiments.compare import Comparison, ComparisonData
 from cfsim.experiments.explain.explanation import Explanation, ExplanationData
 from cfsim.experiments.ranking import Ranking, RankingData
@@ -24,7 +24,7 @@ from cfsim.results.sources import Source
 from cfsim.storage import upgrades
 from cfsim.storage.keepers import FINDING, read_experiment
 from cfsim.storage.store import Store
-from cfsim.strategies.lookup import Strategies
+from cfsim.strategies.lookup.finder import Strategies
 
 _KINDS: dict[str, tuple[Callable[[Any], Experiment[Any]], type[ExperimentData]]] = {
     "compare": (Comparison, ComparisonData),
@@ -44,7 +44,9 @@ def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLi
     """
     place = Path(path).expanduser()
     if not place.exists():
-        raise CfsimError(f"There is no {place}. Give the path of a result written with --out.")
+        raise CfsimError(
+            f"There is no {place}. Give the path of a result written with ", Argument("out"), "."
+        )
     if place.is_file():
         return _load_game(place, rules)
     if not (place / FINDING).exists():

@@ -1,7 +1,11 @@
 """The keywords that experiments share."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, TypedDict, cast
+import inspect
+import re
+from collections.abc import Callable, Sequence
+from functools import wraps
+from inspect import Parameter
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, cast
 
 from cfsim.errors import suggestion
 from cfsim.files.text import FilePath
@@ -9,6 +13,8 @@ from cfsim.game.presets import RulesLike
 
 if TYPE_CHECKING:
     from distributed import Client
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 class LocalOptions(TypedDict, total=False):
@@ -36,23 +42,74 @@ class TrainOptions(LocalOptions, KeptOptions, total=False):
 
 
 class Options(StoredOptions, total=False):
-    """The keywords that experiments share.
+    """The keywords that experiments share. It can annotate a function that passes them on.
 
-    seed: fixes every game. Without it, one is drawn.
-    rules: a `Rules`, a preset's name or a file.
-    threads: how many to play on; all cores by default. The games are the same on any number.
-    progress: show a progress bar.
-    client: a Dask client, or a scheduler's address, to play on in place of threads.
-    out: where to keep the work as it goes. `resume` goes on with what is there.
-    python: compile nothing, so that a debugger can step through a strategy.
+    Attributes
+    ----------
+    seed : int, optional
+        Fixes every game. Without it, one is drawn, and the result keeps it as ``seed``.
+    rules : Rules, str, dict or path, optional
+        House rules: a `Rules`, a preset's name such as ``"family"``, settings such as
+        ``{"toes": 2}``, or a TOML file. By default, the standard rules.
+    threads : int, optional
+        How many cores to use; all by default. The games are the same on any number.
+    progress : bool, default False
+        Show a progress bar.
+    client : distributed.Client or str, optional
+        A Dask client, or a scheduler's address, to play on in place of this machine.
+    out : path, optional
+        Where to save the work as it goes. Nothing that is there already is overwritten.
+    resume : bool, default False
+        Continue or extend the work in `out`. It is refused if a strategy now plays differently.
+    python : bool, default False
+        Compile nothing, so that a debugger can step through a strategy.
+
+    Examples
+    --------
+    >>> ours: cfsim.Options = {"seed": 1, "rules": "family"}
+    >>> cfsim.simulate(["greedy", "random"], games=1000, **ours).rules.opening_arms
+    6
     """
 
     python: bool
 
 
-def checked(given: Mapping[str, object], kind: type) -> Options:
-    """Refuse a keyword that the kind of options lacks, as Python would for a plain function."""
-    known = kind.__annotations__
-    for name in given.keys() - known.keys():
-        raise TypeError(f"Unexpected keyword argument '{name}'. {suggestion(name, known)}")
-    return cast(Options, given)
+_DEFAULTS = {"progress": False, "resume": False, "python": False}
+
+
+def takes(kind: type) -> Callable[[F], F]:
+    """Make a function's `**options` behave as the keywords of `kind`, in calls and in `help()`."""
+    names = list(kind.__annotations__)
+
+    def decorate(function: F) -> F:
+        *own, _ = inspect.signature(function).parameters.values()
+        known = [*(each.name for each in own), *names]
+
+        @wraps(function)
+        def checked(*arguments: object, **keywords: object) -> object:
+            for name in keywords.keys() - known:
+                raise TypeError(f"Unexpected keyword argument '{name}'. {suggestion(name, known)}")
+            return function(*arguments, **keywords)
+
+        shared = [Parameter(n, Parameter.KEYWORD_ONLY, default=_DEFAULTS.get(n)) for n in names]
+        bare = [each.replace(annotation=Parameter.empty) for each in own]
+        vars(checked)["__signature__"] = inspect.Signature([*bare, *shared])
+        checked.__doc__ = _with_options(function, names)
+        return cast(F, checked)
+
+    return decorate
+
+
+def _with_options(function: Callable[..., object], names: Sequence[str]) -> str:
+    """Give its docstring, with an entry for each option that it does not describe itself."""
+    own = inspect.getdoc(function) or ""
+    shared = inspect.getdoc(Options) or ""
+    missing = [name for name in names if not _entry(f"{name} :", own)]
+    entries = "".join(_entry(f"{name} :", shared) for name in missing)
+    placeholder = _entry("**options", own)
+    return own.replace(placeholder, entries) if placeholder else own
+
+
+def _entry(start: str, docstring: str) -> str:
+    found = re.search(rf"^{re.escape(start)}.*\n(?:    .*\n)+", docstring, re.MULTILINE)
+    return found[0] if found else ""

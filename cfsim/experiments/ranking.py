@@ -12,10 +12,10 @@ from cfsim.experiments.contest import Contest
 from cfsim.experiments.driver import Driver, passes
 from cfsim.results.figures import Standing
 from cfsim.results.finding import Experiment, ExperimentData, frame_of
-from cfsim.runs.match import addresses
 from cfsim.runs.scores import Measure
 from cfsim.stats.intervals import ERROR, Estimate
-from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.lookup.names import addresses
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,7 +5,7 @@ from typing import Unpack
 
 from cfsim.errors import notice
 from cfsim.experiments.driver import Driver, Table
-from cfsim.experiments.options import Options, checked
+from cfsim.experiments.options import Options, takes
 from cfsim.files.values import whole_number
 from cfsim.game.game import MOST_GAMES
 from cfsim.results.result import Result
@@ -16,12 +16,13 @@ from cfsim.runs.tally import Tally
 from cfsim.storage import upgrades
 from cfsim.storage.keepers import RunFolder
 from cfsim.storage.store import Store
-from cfsim.strategies.lookup import Strategies, find_strategies
+from cfsim.strategies.lookup.finder import Strategies, find_strategies
 
 DEFAULT_GAMES = 100_000
 _MOST_ROUNDS_KEPT = 10_000_000  # of a seat's, in a run that would be slow to play again
 
 
+@takes(Options)
 def simulate(
     strategies: Strategies,
     games: int | float | str | None = None,
@@ -29,15 +30,41 @@ def simulate(
     keep_order: bool = False,
     **options: Unpack[Options],
 ) -> Result:
-    """Play `games` games (100,000 by default) with one of `strategies` in each seat.
+    """Play many games, with one strategy in each seat.
 
-    Each deal is played once for each rotation of the table, so `games` is rounded up to whole
-    deals. After Ctrl-C the result holds the games finished so far, and `interrupted` is true.
+    Each deal is played once for each rotation of the table, so that every strategy gets every
+    hand. After Ctrl-C, the result holds the games finished so far.
 
-    keep_order: seat three or more as listed, and not in an order drawn for each deal.
-    options: see `cfsim.Options`.
+    Parameters
+    ----------
+    strategies : list, dict or str
+        Who plays, from 2 to 12 seats. Each is a name such as ``"greedy"``, a function, a
+        `Strategy` or a file; see `find_strategy`. ``"greedy*3"`` fills three seats. A dict, such
+        as ``{"amy": mine, "ben": "greedy"}``, gives them your own names.
+    games : int, default 100,000
+        How many games to play. It is rounded up to whole deals.
+    keep_order : bool, default False
+        Seat three or more as listed. By default the order is drawn afresh for each deal.
+    **options
+        seed, rules, threads, progress, client, out, resume and python; see `Options`.
+
+    Returns
+    -------
+    Result
+        Win rates with intervals, a verdict, frames of games and rounds, and a plot.
+
+    See Also
+    --------
+    compare : Play until it is clear which of two is better.
+    sweep : Repeat a run under several rules or parameters.
+
+    Examples
+    --------
+    >>> result = cfsim.simulate(["greedy", "doubles-first"], games=10_000, seed=1)
+    >>> result.summary()["win_rate"].round(2).to_dict()
+    {'greedy': 0.37, 'doubles-first': 0.63}
     """
-    driver = Driver(checked(options, Options), RunFolder, keep_order=keep_order)
+    driver = Driver(options, RunFolder, keep_order=keep_order)
     if games is None:
         games = (driver.keeper and driver.keeper.stored_games) or DEFAULT_GAMES
     count = whole_number(games, "games", 1, MOST_GAMES)

@@ -19,7 +19,7 @@ from cfsim.experiments.fitting.table_cards import (
     usual_fields,
 )
 from cfsim.experiments.fitting.worths import gain_in
-from cfsim.experiments.options import PlayOptions, checked
+from cfsim.experiments.options import Options, PlayOptions, takes
 from cfsim.experiments.tips import Tip, tips_for
 from cfsim.files.text import FilePath
 from cfsim.files.values import whole_number
@@ -29,13 +29,13 @@ from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
 from cfsim.reporting import from_reports
 from cfsim.results.figures import Standing
 from cfsim.results.finding import Experiment, ExperimentData, frame_of
-from cfsim.runs.match import addresses
 from cfsim.runs.scores import Measure
 from cfsim.stats.intervals import Estimate
 from cfsim.storage.keepers import Keeper
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.cards import CardStrategy
-from cfsim.strategies.lookup import Strategies, find_strategies, find_strategy
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.kinds.cards import CardStrategy
+from cfsim.strategies.lookup.finder import Strategies, find_strategies, find_strategy
+from cfsim.strategies.lookup.names import addresses
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -95,6 +95,7 @@ class Study(Experiment[StudyData]):
         write_whole(writable(path, overwrite=overwrite), from_reports("cards", "card_file")(self))
 
 
+@takes(PlayOptions)
 def study(
     *,
     players: int | str | None = None,
@@ -114,7 +115,7 @@ def study(
     others = _seats_of(field, players)
     size = len(others) + 1
     given = None if games is None else whole_number(games, "games", 1, MOST_GAMES)
-    driver = Driver[Keeper](checked(options, PlayOptions))
+    driver = Driver[Keeper](Options(**options))
     tips = tips_for(driver.rules, size)
     brief = _brief(lines, points, given or _USUAL_GAMES).for_rules(driver.rules)
     fields = usual_fields(size) if field is None else [others]

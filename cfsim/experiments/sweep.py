@@ -11,7 +11,7 @@ import msgspec
 
 from cfsim.experiments.best_values import BestValue, GroupedWins, best_values
 from cfsim.experiments.driver import Driver
-from cfsim.experiments.options import Options, checked
+from cfsim.experiments.options import Options, takes
 from cfsim.experiments.sweep_axes import (
     Setting,
     axes_of,
@@ -25,9 +25,9 @@ from cfsim.files.values import typed_value, whole_number
 from cfsim.game.game import MOST_GAMES
 from cfsim.results.figures import Figures, ScoredStanding
 from cfsim.results.finding import Experiment, ExperimentData, frame_of
-from cfsim.runs.match import addresses, distinct_labels
 from cfsim.storage.keepers import ExperimentFolder
-from cfsim.strategies.lookup import Finder, Strategies
+from cfsim.strategies.lookup.finder import Finder, Strategies
+from cfsim.strategies.lookup.names import addresses, distinct_labels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,6 +62,7 @@ class Sweep(Experiment[SweepData]):
         return frame_of(rows, *self.data.over, "strategy")
 
 
+@takes(Options)
 def sweep(
     strategies: Strategies,
     over: Mapping[str, Iterable[object]],
@@ -83,14 +84,14 @@ def sweep(
     others = finder.many(field or [])
     axes = axes_of(over)
     keeper_at = partial(ExperimentFolder, "sweep")
-    driver = Driver(checked(options, Options), keeper_at, keep_order=keep_order)
+    driver = Driver(options, keeper_at, keep_order=keep_order)
     seated = own + others
     grid = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
     fixed = len(own) if others else 0
     tables = [driver.seat(*table_at(point, seated, fixed, driver.rules)) for point in grid]
-    distinct = {each.identity: each for each in seated}
+    distinct = {each.entrant_key: each for each in seated}
     label_of = dict(zip(distinct, distinct_labels(list(distinct.values())), strict=True))
-    names = [label_of[each.identity] for each in seated]
+    names = [label_of[each.entrant_key] for each in seated]
     wins = [GroupedWins(table.setup) for table in tables]
     found: list[AtSetting] = []
     with driver.working():

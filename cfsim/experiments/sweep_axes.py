@@ -6,11 +6,11 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from cfsim.errors import CfsimError, suggestion
+from cfsim.errors import Argument, CfsimError, suggestion
 from cfsim.files.values import plain_name, typed_value, whole_number
 from cfsim.game.rules import MOST_PLAYERS, SETTINGS, Rules, refuse_other_games
 from cfsim.notation.tiles import refuse_thousands
-from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.interface.base import BaseStrategy
 
 MOST_POINTS = 1000
 
@@ -20,7 +20,7 @@ Setting = Mapping[str, object]
 
 def axes_of(over: Mapping[str, Iterable[object]]) -> dict[str, list[object]]:
     if not isinstance(over, Mapping) or not over:
-        raise CfsimError("Say what to sweep, as in --over toes=2,3 or over={'toes': [2, 3]}.")
+        raise CfsimError("Say what to sweep, as in ", Argument("over", {"toes": [2, 3]}), ".")
     axes = {}
     for key, values in over.items():
         if isinstance(values, str) or not isinstance(values, Iterable):
@@ -65,9 +65,9 @@ def is_parameter(key: str) -> bool:
 
 
 def _with_parameter(seated: list[BaseStrategy], key: str, value: object) -> list[BaseStrategy]:
-    owner = seated[owner_of(seated, key)].identity
+    owner = seated[owner_of(seated, key)].entrant_key
     change = {key.rpartition(":")[2]: value}
-    return [each.with_params(**change) if each.identity == owner else each for each in seated]
+    return [each.with_params(**change) if each.entrant_key == owner else each for each in seated]
 
 
 def owner_of(seated: list[BaseStrategy], key: str) -> int:
@@ -77,14 +77,19 @@ def owner_of(seated: list[BaseStrategy], key: str) -> int:
         each
         for each in seated
         if plain_name(name) in map(plain_name, each.params)
-        and plain_name(owner) in ("", plain_name(each.name))
+        and plain_name(owner) in ("", plain_name(each.name), plain_name(each.given_name))
     ]
     if not owners and plain_name(key) == "rules":
-        raise CfsimError("A sweep cannot vary presets. Vary their settings, as in --over toes=2,3.")
+        raise CfsimError(
+            "A sweep cannot vary presets. Vary their settings, as in ",
+            Argument("over", {"toes": [2, 3]}),
+            ".",
+        )
     if not owners:
         refuse_other_games(name)
         known = ["players", *SETTINGS, *(name for each in seated for name in each.params)]
         raise CfsimError(f"There is no rule or parameter '{key}'. {suggestion(name, known)}")
-    if len({each.name for each in owners}) > 1:
-        raise CfsimError(f"Several strategies have '{name}'. Say which: {owners[0].name}:{name}.")
+    names = [each.given_name or each.name for each in owners]
+    if len(set(names)) > 1:
+        raise CfsimError(f"Several strategies have '{name}'. Say which: {names[0]}:{name}.")
     return seated.index(owners[0])

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from cfsim.errors import CfsimError
+from cfsim.errors import Argument, CfsimError
 from cfsim.experiments.driver import Driver, passes
 from cfsim.experiments.entrants import entrants_in, place_of_anchor
-from cfsim.experiments.options import Options, checked
+from cfsim.experiments.options import Options, takes
 from cfsim.experiments.ranking import Ranking, rank
 from cfsim.experiments.schedules import schedule
 from cfsim.experiments.standings import Meeting, Rated, Standings
@@ -20,11 +20,11 @@ from cfsim.game.game import MOST_GAMES
 from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
 from cfsim.notation.commands import quoted
 from cfsim.results.finding import Experiment, ExperimentData, frame_of
-from cfsim.runs.match import addresses, distinct_labels
 from cfsim.storage.keepers import ExperimentFolder
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.fields import repeated
-from cfsim.strategies.lookup import Finder, Strategies
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.fields import repeated
+from cfsim.strategies.lookup.finder import Finder, Strategies
+from cfsim.strategies.lookup.names import addresses, distinct_labels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,6 +67,7 @@ class Tournament(Experiment[TournamentData]):
             self.command += f" --out {quoted(str(folder))} --resume"
 
 
+@takes(Options)
 def tournament(
     strategies: Strategies = "all",
     games: int | float | str = 100_000,
@@ -87,12 +88,15 @@ def tournament(
     finder = Finder()
     others = finder.many(field or [])
     if others and anchor is not None:
-        raise CfsimError("Against a field there are no ratings to anchor. Leave --anchor out.")
+        raise CfsimError(
+            "Against a field there are no ratings to anchor. Leave ", Argument("anchor"), " out."
+        )
     kind = "ranking" if others else "tournament"
-    driver = Driver(checked(options, Options), partial(ExperimentFolder, kind))
+    driver = Driver(options, partial(ExperimentFolder, kind))
     if others:
         seats = others if size == FEWEST_PLAYERS else repeated(others, size)
-        return rank(driver, entrants_in(finder, strategies, set()), seats, wanted)
+        candidates = driver.keeper.stored_labels(places=1) if driver.keeper else set()
+        return rank(driver, entrants_in(finder, strategies, candidates), seats, wanted)
     stored_labels = driver.keeper.stored_labels() if driver.keeper else set()
     entrants = entrants_in(finder, strategies, stored_labels)
     zero = None if anchor is None else place_of_anchor(anchor, entrants)

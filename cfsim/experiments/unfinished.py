@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from cfsim.errors import CfsimError
+from cfsim.errors import Argument, CfsimError
 from cfsim.files.documents import as_plain
 from cfsim.notation.commands import quoted
 from cfsim.notation.rule_files import rules_title
@@ -54,7 +54,11 @@ class Unfinished(Experiment[UnfinishedData]):
 def unfinished(folder: Path, stored: StoredExperiment, stores: Sequence[Store]) -> Unfinished:
     played = [store for store in stores if not store.gaps(1)]
     if not played:
-        raise CfsimError(f"The {stored.kind} in {folder} holds no games yet. Go on with --resume.")
+        raise CfsimError(
+            f"The {stored.kind} in {folder} holds no games yet. Continue it with ",
+            Argument("resume", True),
+            ".",
+        )
     tables = []
     for store in played:
         setup = store.manifest.setup

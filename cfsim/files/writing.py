@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from cfsim.errors import CfsimError
+from cfsim.errors import Argument, CfsimError
 from cfsim.files.streams import STANDARD_OUTPUT, is_standard_output, is_stream, opened_stream
 from cfsim.files.text import FilePath
 from cfsim.files.unfinished import UnfinishedFile, check_can_create
@@ -24,7 +24,11 @@ def writable(path: FilePath, *, overwrite: bool = False) -> Path:
         if path.is_dir():
             raise CfsimError(f"{path} is a folder. Give a file's name.")
         if _holds_data(path) and not overwrite:
-            raise CfsimError(f"{path} exists already. Choose another name, or use --overwrite.")
+            raise CfsimError(
+                f"{path} exists already. Choose another name, or use ",
+                Argument("overwrite", True),
+                ".",
+            )
         if is_stream(path):
             # Opening a pipe to test it would end its reader's input.
             if not os.access(path, os.W_OK):

@@ -11,7 +11,7 @@ from cfsim.files.text import FilePath
 from cfsim.files.values import plain_keys, plain_name
 from cfsim.game.rules import Rules, refuse_other_games
 
-RulesLike = Rules | FilePath | None
+RulesLike = Rules | Mapping[str, object] | FilePath | None
 
 _LONGEST_FILE_NAME = 200  # the system refuses even to look for a much longer one
 
@@ -35,10 +35,14 @@ def find_rules(rules: RulesLike) -> Rules:
         return PRESETS["standard"]
     if isinstance(rules, Rules):
         return rules
+    if isinstance(rules, Mapping):
+        return rules_from_table(rules)
     if isinstance(rules, str) and (plain_name(rules) in PRESETS or not _is_path(rules)):
         return preset_named(rules)
     if not isinstance(rules, str) and not hasattr(rules, "__fspath__"):
-        raise CfsimError(f"rules must be a cfsim.Rules, a preset's name or a file, not {rules!r}.")
+        raise CfsimError(
+            f"rules must be a cfsim.Rules, a dict, a preset's name or a file, not {rules!r}."
+        )
     settings = read_toml(rules)
     if not settings:
         raise CfsimError(f"{rules} sets no rule. Write one a line, as in toes = 2.")
@@ -46,7 +50,7 @@ def find_rules(rules: RulesLike) -> Rules:
     try:
         return rules_from_table(settings)
     except CfsimError as error:
-        raise CfsimError(f"{rules}: {error}") from None
+        raise CfsimError(f"{rules}: ", error) from None
 
 
 def rules_from_table(settings: Mapping[str, object]) -> Rules:

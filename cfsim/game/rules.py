@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from typing import Any
 
-from cfsim.errors import CfsimError, suggestion
+from cfsim.errors import Argument, CfsimError, suggestion
 from cfsim.files.values import plain_keys, plain_name, whole_number
 from cfsim.game.tiles import DOUBLE_BLANK, Tile, full_set
 
@@ -192,7 +192,9 @@ class Rules:
         if players > most:
             raise CfsimError(
                 f"The standard deal of a double-{self.set} set serves at most {most} players, not "
-                f"{players}. Give a hand size, as in --rule hand_size={len(self.tiles) // 14}."
+                f"{players}. Give a hand size, as in ",
+                Argument("rules", {"hand_size": len(self.tiles) // 14}),
+                ".",
             )
         return shared // players
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from cfsim.errors import CfsimError
+from cfsim.errors import Argument, CfsimError
 from cfsim.files.formats import POSITION
 from cfsim.files.values import plain_keys
 from cfsim.game.presets import RulesLike, find_rules, rules_from_table
@@ -29,7 +29,9 @@ def view_from_facts(
         raise CfsimError(f"A game's own position cannot be amended. Leave out {min(facts)}.")
     if isinstance(source, Record):
         if move is None:
-            raise CfsimError("Say which move of the game to look at, as in --move 12.")
+            raise CfsimError(
+                "Say which move of the game to look at, as in ", Argument("move", 12), "."
+            )
         return source.view(move)
     if move is not None:
         raise CfsimError("A move number belongs to a game record. Give one, or leave it out.")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from cfsim.errors import CfsimError
+from cfsim.errors import Argument, CfsimError
 from cfsim.files.values import whole_number
 from cfsim.game import chance
 from cfsim.game.board import NO_FOOT, Board
@@ -27,7 +27,7 @@ from cfsim.game.table_search import GuessedTable, guess_table
 from cfsim.game.tiles import Tile
 from cfsim.game.view import Dice, seed_from
 from cfsim.notation.position_guesses import likely_opponents, likely_yard, seats_still_lacking
-from cfsim.notation.tiles import parse_numbers, parse_scores, parse_tiles, refuse_repeats
+from cfsim.notation.tiles import parse_numbers, parse_scores, parse_tiles, refuse_repeats, set_with
 from cfsim.words import counted, spaced
 
 _ENDS_LIKE_ARMS = 3  # so many ends that show one number look like the opening's empty arms
@@ -49,7 +49,9 @@ class PositionReader:
         self._hand = parse_tiles(given.get("hand", ""), rules.set)
         self._played = parse_tiles(given.get("played", ""), rules.set)
         if not self._hand:
-            raise CfsimError('A position needs a hand, as in --hand "9-4 6-6 3-0".')
+            raise CfsimError(
+                "A position needs a hand, as in ", Argument("hand", "9-4 6-6 3-0"), "."
+            )
         refuse_repeats(self._hand + self._played)
 
     def position(self, seed: int) -> Position:
@@ -140,7 +142,7 @@ class PositionReader:
         number = self._rules.round_count // 2
         left = self._rules.round_count - number - 1
         self._assumptions.append(
-            f"The game is half over, with {counted(left, 'round')} to come. Give --round."
+            f"The game is half over, with {counted(left, 'round')} to come. If not, give the round."
         )
         return number
 
@@ -161,10 +163,12 @@ class PositionReader:
         if not has_schedule(rules):
             number = min(number, rules.round_count - 1)
         if number >= rules.round_count:
-            raise CfsimError(f"No round opens with {double} under these rules. Check --round.")
+            raise CfsimError(
+                f"No round opens with {double} under these rules. Check ", Argument("round"), "."
+            )
         if rules.rounds == "down-and-up" and double.high > 0:
             self._assumptions.append(
-                f"This is {double} on the way down. On the way up it is --round "
+                f"This is {double} on the way down. On the way up, give the round as "
                 f"{scheduled_round(rules, double, is_on_way_up=True)}."
             )
         return number
@@ -175,7 +179,9 @@ class PositionReader:
         text = str(written).strip()
         if text == str(NO_FOOT):
             if self._numbers("toes") not in ([], [0]):
-                raise CfsimError("Toes belong to a foot. Name its double too, as in --foot 6.")
+                raise CfsimError(
+                    "Toes belong to a foot. Name its double too, as in ", Argument("foot", 6), "."
+                )
             return _Foot(NO_FOOT, 0, is_opening=False)
         double = self._double(f"double {text}" if text.isalnum() else written, "The foot")
         self._lay(double, "the foot")
@@ -205,12 +211,18 @@ class PositionReader:
         rules = self._rules
         listed = self._numbers("ends")
         if not listed and not toes_left:
-            raise CfsimError('A position needs its open ends, as in --ends "6 4 4 0", or a --foot.')
+            raise CfsimError(
+                "A position needs its open ends, as in ",
+                Argument("ends", "6 4 4 0"),
+                ", or a foot, as in ",
+                Argument("foot", 6),
+                ".",
+            )
         for number, count in Counter(listed).items():
             self._check_ends_showing(number, count)
         is_possible = feet_on_table(rules, len(listed) + toes_left) is not None
         if not listed and not is_possible:
-            self._assumptions.append("Only the foot is known of the table. --ends gives the rest.")
+            self._assumptions.append("Only the foot is known. Give the other open ends too.")
         elif missing := missing_ends(rules, len(listed) + toes_left):
             self._assumptions.append(
                 f"No table has just {counted(len(listed), 'open end')} here, so {missing} more "
@@ -228,7 +240,11 @@ class PositionReader:
     def _check_ends_showing(self, number: int, count: int) -> None:
         highest = self._rules.set
         if number > highest:
-            raise CfsimError(f"No end can show {number} in a double-{highest} set. Check --set.")
+            raise CfsimError(
+                f"No end can show {number} in a double-{highest} set. Check the ends, or give ",
+                Argument("rules", {"set": set_with(number)}),
+                ".",
+            )
         free = highest - sum(number in tile and not tile.is_double for tile in self._hand)
         if count > free:
             raise CfsimError(
@@ -251,8 +267,8 @@ class PositionReader:
         others = sorted((end for end in self._numbers("ends") if end != n), reverse=True)
         self._assumptions.append(
             f"Every arm is filled, although this looks like the opening. If {n}-{n} still "
-            f"needs {counted(showing, 'tile')}, give --foot {n} --toes {showing}"
-            + (f' --ends "{spaced(others)}".' if others else " and no ends.")
+            f"needs {counted(showing, 'tile')}, give the foot as {n}, the toes as {showing}, "
+            + (f"and the ends as {spaced(others)}." if others else "and no ends.")
         )
 
     def _opponents(self, board: Board, unnamed: int) -> list[int]:
@@ -261,8 +277,10 @@ class PositionReader:
         sizes = self._numbers("opponents")
         if not 1 <= len(sizes) < MOST_PLAYERS or 0 in sizes:
             raise CfsimError(
-                f"Give the hand sizes of 1 to {MOST_PLAYERS - 1} opponents, each at least 1, as in "
-                "--opponents 3,5."
+                f"Give the hand sizes of 1 to {MOST_PLAYERS - 1} opponents, each at least 1, "
+                "as in ",
+                Argument("opponents", [3, 5]),
+                ".",
             )
         return sizes
 
@@ -332,7 +350,9 @@ class PositionReader:
             numbers = frozenset(parse_numbers(written, "drew"))
             if max(numbers, default=0) > self._rules.set:
                 raise CfsimError(
-                    f"There is no {max(numbers)} to draw on in this set. Check --drew."
+                    f"There is no {max(numbers)} to draw on in this set. Check ",
+                    Argument("drew"),
+                    ".",
                 )
             lacked[seat] = numbers.union(lacked.get(seat, ()))
         return lacked
@@ -350,5 +370,7 @@ def _players_and_numbers(drew: object) -> list[tuple[object, object]]:
         return list(drew.items())
     before, *parts = re.split(r"(\d+)\s*[:=]", str(drew))
     if before.strip(" ['\"]"):
-        raise CfsimError("Say who drew on what as player:numbers, as in --drew 1:6,4.")
+        raise CfsimError(
+            "Say who drew on what as player:numbers, as in ", Argument("drew", "1:6,4"), "."
+        )
     return list(zip(parts[::2], parts[1::2], strict=True))

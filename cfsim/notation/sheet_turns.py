@@ -48,7 +48,7 @@ def turns_in(line: str, names: Sequence[str], highest: int) -> list[tuple[int, D
         return _turns_in(text, names, highest)
     except CfsimError as error:
         if _WORDS_AFTER_A_MOVE.search(text):
-            raise CfsimError(f"{error} Or put # before a remark that names a tile.") from None
+            raise CfsimError(error, " Or put # before a remark that names a tile.") from None
         raise
 
 

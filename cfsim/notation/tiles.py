@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from cfsim.errors import CfsimError
+from cfsim.errors import Argument, CfsimError
 from cfsim.files.values import plain_punctuation
 from cfsim.game.rules import SETS
 from cfsim.game.tiles import KEEP, Move, Tile
@@ -170,9 +170,18 @@ def _tile(written: re.Match[str], highest: int) -> Tile:
     return Tile.of(_number(written["a"]), _number(written["b"]))
 
 
+def set_with(number: int) -> int:
+    """Find the smallest set that has this number, or else the largest."""
+    return next((highest for highest in SETS if highest >= number), SETS[-1])
+
+
 def _in_set(tile: Tile, highest: int) -> Tile:
     if tile.high > highest or tile.low < 0:
-        raise CfsimError(f"There is no {tile} in a double-{highest} set. Check the tile, or --set.")
+        raise CfsimError(
+            f"There is no {tile} in a double-{highest} set. Check the tile, or give ",
+            Argument("rules", {"set": set_with(tile.high)}),
+            ".",
+        )
     return tile
 
 

@@ -35,10 +35,10 @@ _DIFFERENCES = {
     Outcome.OWN_DOUBLE_FINISH: "you end on a double {:.0%} of the time instead of {:.0%}",
 }
 _MISSING = {
-    "yard": "how many tiles the yard holds (--yard)",
-    "double": "whether {0}-{0} is on the table (--played)",
-    "number": "which tiles of the number {0} are on the table (--played)",
-    "table": "more of the tiles on the table (--played)",
+    "yard": "how many tiles the yard holds",
+    "double": "whether {0}-{0} is on the table",
+    "number": "which tiles of the number {0} are on the table",
+    "table": "more of the tiles on the table",
 }
 
 

@@ -41,5 +41,5 @@ class ImprovementReport(ExperimentReport[D]):
         elif self.data.play_command:
             text = f" Play it with: {self.data.play_command}"
         if self.data.interrupted and self.data.file:
-            text += "\nUse --resume to train on."
+            text += "\nResume it to continue."
         return text

@@ -86,7 +86,7 @@ class ReviewReport(Report[Review]):
         parts += [self._mistake(move) for move in sorted(shown, key=lambda move: move.number)]
         smaller = len([move for move in review.choices if move.grade]) - len(shown)
         if smaller:
-            parts.append(f"--json lists {counted(smaller, 'smaller one')} too.")
+            parts.append(f"Not shown: {counted(smaller, 'smaller mistake')}.")
         elif review.choices and not shown:
             parts.append("No move surely cost much.")
         return printable("\n\n".join(parts))

@@ -35,7 +35,7 @@ class TuningReport(ImprovementReport[TuningData]):
         if tuned.label != tuned.name:
             text += f" The result is {tuned.label}."
         is_worse = data.margin_lead.sign < 0 and data.win_rate_lead.value < 0
-        remedy = "tune with more --games and --generations"
+        remedy = "tune with more games and generations"
         return text + self._next_steps(is_worse=is_worse, remedy=remedy)
 
     def figure(self, on: Panels = None) -> Figure:

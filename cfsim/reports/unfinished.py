@@ -40,7 +40,7 @@ class UnfinishedReport(ExperimentReport[UnfinishedData]):
         data = self.data
         return (
             f"This {data.kind} is partial, and has no verdict: {len(data.tables)} of its "
-            f"{counted(data.tables_wanted, 'table')} got games. Repeat its command with --resume."
+            f"{counted(data.tables_wanted, 'table')} got games. Resume it to finish."
         )
 
     def figure(self, on: Panels = None) -> Figure:

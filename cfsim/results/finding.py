@@ -13,7 +13,7 @@ import msgspec
 from cfsim.files.documents import as_json_values, as_plain
 from cfsim.game.rules import Rules
 from cfsim.reporting import Reported, report_of
-from cfsim.strategies.lookup import Strategies
+from cfsim.strategies.lookup.finder import Strategies
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -22,8 +22,8 @@ from cfsim.results.sources import Source
 from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally
 from cfsim.storage.game_rows import game_columns
-from cfsim.strategies.batch import ColumnsLike, column_functions
-from cfsim.strategies.lookup import Strategies
+from cfsim.strategies.kinds.batch import ColumnsLike, column_functions
+from cfsim.strategies.lookup.finder import Strategies
 
 if TYPE_CHECKING:
     import pandas as pd

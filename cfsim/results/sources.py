@@ -22,9 +22,9 @@ from cfsim.runs.tally import Tally
 from cfsim.runs.workers import Workers
 from cfsim.storage.resuming import SECONDS_OF_PLAY, for_a_while
 from cfsim.storage.store import Store
-from cfsim.strategies.contents import contents_of
-from cfsim.strategies.lookup import Strategies
-from cfsim.strategies.observing import observing
+from cfsim.strategies.lookup.finder import Strategies
+from cfsim.strategies.users_code.contents import contents_of
+from cfsim.strategies.users_code.observing import observing
 
 _QUICK_HANDS_FOR_A_MEAN = 100_000  # a game has a hand for each seat
 _SLOW_HANDS_FOR_A_MEAN = 200

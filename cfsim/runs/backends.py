@@ -19,8 +19,8 @@ from cfsim.runs.readable import StoppedError
 from cfsim.runs.rechecks import Recheck
 from cfsim.runs.repeating import Conduct
 from cfsim.simd.memory import LANES
-from cfsim.strategies.failures import what_failed
-from cfsim.strategies.ways import Way
+from cfsim.strategies.interface.failures import what_failed
+from cfsim.strategies.interface.ways import Way
 
 PartPlayer = Callable[[Array, Array], tuple[Array, object]]
 """Plays deals, given their entrants by place. It gives what `Engine.play` does, and any notes."""

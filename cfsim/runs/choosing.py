@@ -10,9 +10,9 @@ from cfsim.runs.backends import Backend, EngineBackend, ReadableBackend, on_engi
 from cfsim.runs.match import Match
 from cfsim.runs.repeating import Conduct, conduct_of
 from cfsim.simd.target import is_jit_disabled
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.failures import rows_depend_on_each_other
-from cfsim.strategies.ways import Way
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.failures import rows_depend_on_each_other
+from cfsim.strategies.interface.ways import Way
 from cfsim.words import listed
 
 Tell = Callable[[str], None]

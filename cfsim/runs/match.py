@@ -2,15 +2,16 @@
 
 import sys
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cfsim.game.rules import Rules
 from cfsim.notation.commands import command_line
 from cfsim.runs.setup import Setup
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.contents import Part, contents_of
-from cfsim.strategies.ways import Way
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.ways import Way
+from cfsim.strategies.lookup.names import addresses, distinct_labels, own_labels
+from cfsim.strategies.users_code.contents import Part, contents_of
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Match:
         """Seat strategies. A repeated one is one entrant, unless it is among the first `apart`."""
         rules.tiles_dealt(len(strategies))
         identities = [
-            place if place < apart else each.identity for place, each in enumerate(strategies)
+            place if place < apart else each.entrant_key for place, each in enumerate(strategies)
         ]
         distinct = list(dict.fromkeys(identities))
         entrants = tuple(strategies[identities.index(each)] for each in distinct)
@@ -41,13 +42,19 @@ class Match:
                 entrant.first_contents()  # before any play can change what it reads
         setup = Setup(
             labels=distinct_labels(entrants),
-            addresses=tuple(entrant.address for entrant in entrants),
+            addresses=tuple(entrant.named_address for entrant in entrants),
             table=tuple(map(distinct.index, identities)),
             rules=rules,
             seed=seed,
             keep_order=keep_order,
         )
         return cls(setup, entrants)
+
+    def labelled_as_stored(self, stored: Sequence[str]) -> "Match":
+        """Take a stored run's labels, if they differ only in using the strategies' own names."""
+        if tuple(stored) != own_labels(self.entrants):
+            return self
+        return Match(replace(self.setup, labels=tuple(stored)), self.entrants)
 
     def ways(self) -> list[Way]:
         return [entrant.way(self.setup.rules, self.setup.players) for entrant in self.entrants]
@@ -78,23 +85,6 @@ class Match:
         }
 
 
-def addresses(strategies: Sequence[BaseStrategy]) -> str:
-    """List strategies as the command line would."""
-    return ",".join(strategy.address for strategy in strategies)
-
-
 def play_command(file: Path, field: Sequence[BaseStrategy], rules: Rules) -> str:
     """Give the command that plays a strategy's file against a field."""
     return command_line(["run", "--strategies", f"{file},{addresses(field)}"], None, rules)
-
-
-def distinct_labels(strategies: Sequence[BaseStrategy]) -> tuple[str, ...]:
-    labels: list[str] = []
-    for strategy in strategies:
-        label = strategy.label
-        copies = 1
-        while label in labels:
-            copies += 1
-            label = f"{strategy.label} #{copies}"
-        labels.append(label)
-    return tuple(labels)

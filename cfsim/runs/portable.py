@@ -10,8 +10,8 @@ from cfsim.arrays import Array
 from cfsim.errors import StrategyError
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail, play_batch
-from cfsim.strategies.observing import WaitsForAPerson, observing
-from cfsim.strategies.packing import packed
+from cfsim.strategies.users_code.observing import WaitsForAPerson, observing
+from cfsim.strategies.users_code.packing import packed
 
 _unpacked: dict[bytes, Backend] = {}  # in a worker: the latest one, with its compiled policies
 _users_code = threading.Lock()  # a cluster's worker has threads, which share its modules

@@ -15,7 +15,7 @@ from cfsim.runs.batches import Batch, Detail
 from cfsim.runs.crews import Pending, Task, waited_for
 from cfsim.runs.portable import play_portable, portable
 from cfsim.runs.second_process import HASH_SEED
-from cfsim.strategies.failures import strategy_on
+from cfsim.strategies.interface.failures import strategy_on
 
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 _SECONDS_BETWEEN_NOTES = 1.0

@@ -14,9 +14,10 @@ from cfsim.game.game import MOST_GAMES, Game, rounds_of
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.record import Record
 from cfsim.runs.match import Match
-from cfsim.strategies.base import BaseStrategy, Player
-from cfsim.strategies.failures import what_failed
-from cfsim.strategies.lookup import Strategies, find_strategies
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.failures import what_failed
+from cfsim.strategies.interface.strategy import Player
+from cfsim.strategies.lookup.finder import Strategies, find_strategies
 
 
 class StoppedError(Exception):

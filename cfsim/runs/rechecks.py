@@ -13,7 +13,7 @@ from cfsim.runs import readable
 from cfsim.runs.match import Match
 from cfsim.runs.repeating import say_it_waits, unrepeatable
 from cfsim.runs.second_process import Totals
-from cfsim.strategies.observing import WaitsForAPerson, observing
+from cfsim.strategies.users_code.observing import WaitsForAPerson, observing
 
 _SHARE_OF_TIME = 0.03
 _FEWEST_DEALS = 8

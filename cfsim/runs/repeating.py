@@ -11,10 +11,10 @@ from cfsim.game.record import Record
 from cfsim.runs import readable
 from cfsim.runs.match import Match
 from cfsim.runs.second_process import Totals, second_process
-from cfsim.strategies.base import BaseStrategy
 from cfsim.strategies.builtin.basic import doubles_first
-from cfsim.strategies.contents import Contents, contents_of
-from cfsim.strategies.observing import WaitsForAPerson, observing
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.users_code.contents import Contents, contents_of
+from cfsim.strategies.users_code.observing import WaitsForAPerson, observing
 from cfsim.words import listed
 
 _ROUNDS_TRIED = 40

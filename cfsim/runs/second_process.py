@@ -15,8 +15,8 @@ from contextlib import contextmanager
 from cfsim.errors import StrategyError, notice_once
 from cfsim.runs import readable
 from cfsim.runs.match import Match
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.packing import packed
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.users_code.packing import packed
 from cfsim.words import listed
 
 HASH_SEED = {"PYTHONHASHSEED": "0"}

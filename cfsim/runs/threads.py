@@ -7,7 +7,7 @@ from functools import partial
 
 from cfsim.runs.batches import Batch
 from cfsim.runs.crews import Pending, Task, waited_for
-from cfsim.strategies.failures import strategy_on
+from cfsim.strategies.interface.failures import strategy_on
 
 
 class Threads:

@@ -16,8 +16,8 @@ from cfsim.runs.choosing import tell_slowness
 from cfsim.runs.match import Match
 from cfsim.runs.setup import Setup
 from cfsim.simd.memory import LANES
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.ways import Obstacle, Way
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.ways import Obstacle, Way
 
 _MOST_TILES_LAID = 300_000  # in a batch, which bounds the memory of its notes
 

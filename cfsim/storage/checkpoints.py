@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from cfsim.errors import CfsimError
+from cfsim.errors import Argument, CfsimError
 from cfsim.files.documents import LARGEST_DOCUMENT, as_plain, as_typed, checksum
 from cfsim.files.formats import TUNING
 from cfsim.files.text import read_text
@@ -15,8 +15,8 @@ from cfsim.files.writing import explaining, write_whole
 from cfsim.storage import upgrades
 from cfsim.storage.outputs import CheckpointedFile
 from cfsim.storage.resuming import are_surely_unchanged, changed_data, changed_setting, refusal
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.stored import StoredStrategy
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.stored import StoredStrategy
 
 
 class TuningQuestion(msgspec.Struct):
@@ -44,7 +44,7 @@ class TuningQuestion(msgspec.Struct):
             "the field": ",".join(each.name for each in self.field),
             "the parameters": self.parameters,
             "the objective": self.objective,
-            "--self-play": self.self_play,
+            "self-play": self.self_play,
             "the seed": self.seed,
             "the rules": self.rules,
             "the games": self.games,
@@ -102,7 +102,9 @@ class Checkpoint(CheckpointedFile):
     def damaged(self, generation: int) -> CfsimError:
         return CfsimError(
             f"{self.path} is damaged: line {generation + 2} is not generation {generation + 1} of "
-            "this tuning. Delete that line and the rest, and --resume will play them again."
+            "this tuning. Delete that line and the rest, and ",
+            Argument("resume", True),
+            " will play them again.",
         )
 
     def ask(self, question: TuningQuestion, players: Sequence[BaseStrategy]) -> bool:
@@ -160,8 +162,11 @@ class Checkpoint(CheckpointedFile):
         now = self._output_now()
         if now and now not in (self._header.written or []):
             raise CfsimError(
-                f"{self.out} was edited after tuning wrote it. Move it away, or give --overwrite "
-                "as well as --resume."
+                f"{self.out} was edited after tuning wrote it. Move it away, or give ",
+                Argument("overwrite", True),
+                " as well as ",
+                Argument("resume", True),
+                ".",
             )
 
     def _write(self) -> None:

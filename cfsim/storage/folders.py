@@ -8,7 +8,7 @@ from pathlib import Path
 
 import filelock
 
-from cfsim.errors import CfsimError
+from cfsim.errors import Argument, CfsimError
 from cfsim.files.streams import is_stream
 from cfsim.files.unfinished import UNFINISHED, can_lock, remove_leftovers
 from cfsim.files.writing import explaining
@@ -20,8 +20,11 @@ _NO_LOCKS = (None, errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.EINVAL)
 def require_empty(folder: Path) -> None:
     if any(_is_content(path) for path in folder.iterdir()):
         raise CfsimError(
-            f"{folder} is not empty, and nothing is overwritten. Choose another --out, or use "
-            "--resume to go on with a result that is there."
+            f"{folder} is not empty, and nothing is overwritten. Choose another ",
+            Argument("out"),
+            ", or use ",
+            Argument("resume", True),
+            " to continue a result that is there.",
         )
 
 
@@ -33,7 +36,9 @@ def _is_content(path: Path) -> bool:
 def claimed(folder: Path, marker: str) -> Iterator[None]:
     """Hold a result's folder against other runs. The lock dies with its process."""
     if folder.is_file() or is_stream(folder):
-        raise CfsimError(f"{folder} is a file, and a result is a folder. Choose another --out.")
+        raise CfsimError(
+            f"{folder} is a file, and a result is a folder. Choose another ", Argument("out"), "."
+        )
     lock = filelock.FileLock(folder / LOCK)
     with explaining(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -50,7 +55,9 @@ def claimed(folder: Path, marker: str) -> Iterator[None]:
                 raise
             raise CfsimError(
                 f"The file system of {folder} cannot lock files, so a second run could not be "
-                "kept out. Choose an --out on another disk, and copy the result there afterwards."
+                "kept out. Choose an ",
+                Argument("out"),
+                " on another disk, and copy the result there afterwards.",
             ) from error
     try:
         remove_leftovers(folder)
@@ -61,7 +68,9 @@ def claimed(folder: Path, marker: str) -> Iterator[None]:
 
 def _in_use(folder: Path) -> CfsimError:
     if can_lock(folder):
-        return CfsimError(f"Another run is writing {folder}. Wait, or use another --out.")
+        return CfsimError(
+            f"Another run is writing {folder}. Wait, or use another ", Argument("out"), "."
+        )
     # filelock then takes the lock file's existence for the lock, and that outlives a killed run.
     return CfsimError(
         f"Another run is writing {folder}, or one was killed: its file system has no locks to tell "

@@ -1,4 +1,4 @@
-"""What `--out` names: a run's folder, or an experiment's folder of runs."""
+"""What `out` names: a run's folder, or an experiment's folder of runs."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from cfsim.errors import CfsimError, notice
+from cfsim.errors import Argument, CfsimError, notice
 from cfsim.files.documents import as_typed
 from cfsim.files.formats import EXPERIMENT
 from cfsim.files.writing import explaining
@@ -32,6 +32,10 @@ class Keeper:
         """Claim the place, and give a store for each table."""
         return nullcontext([None] * len(backends))
 
+    def labels_at(self, table: int) -> Sequence[str]:
+        """Name the entrants of a table that is being resumed."""
+        return ()
+
     def keep(self, finding: dict[str, Any]) -> None:
         pass
 
@@ -48,6 +52,9 @@ class RunFolder(Keeper):
             self.stored_seed = stored.seed
             if stored.deals_wanted:
                 self.stored_games = stored.deals_wanted * len(stored.table)
+
+    def labels_at(self, table: int) -> Sequence[str]:
+        return _labels_in(self._folder) if self._resume else ()
 
     @contextmanager
     def holding(self, backends: Sequence[Backend], play_again: PlayAgain) -> Iterator[list[Store]]:
@@ -75,16 +82,18 @@ class ExperimentFolder(Keeper):
         if resume and (folder / FINDING).exists():
             self.stored = _document_in(folder)
             if self.stored.kind != kind:
-                raise CfsimError(f"{folder} holds a {self.stored.kind}. Use another --out.")
+                raise CfsimError(
+                    f"{folder} holds a {self.stored.kind}. Use another ", Argument("out"), "."
+                )
             self.stored_seed = self.stored.seed
 
-    def stored_labels(self) -> set[str]:
-        """Name the strategies that sit at the tables which are being resumed."""
-        if self.stored is None:
-            return set()
-        paths = self._folder.glob(f"table-*/{MANIFEST}")
-        manifests = [Store.open(path.parent).manifest for path in paths]
-        return {each.label for manifest in manifests for each in manifest.strategies}
+    def labels_at(self, table: int) -> Sequence[str]:
+        return _labels_in(_table_folder(self._folder, table)) if self.stored else ()
+
+    def stored_labels(self, places: int | None = None) -> set[str]:
+        """Name the entrants of all the tables that are being resumed, or the first few of each."""
+        tables = range(len(self.stored.tables) if self.stored else 0)
+        return {label for table in tables for label in self.labels_at(table)[:places]}
 
     @contextmanager
     def holding(self, backends: Sequence[Backend], play_again: PlayAgain) -> Iterator[list[Store]]:
@@ -134,13 +143,14 @@ def read_experiment(folder: Path) -> tuple[StoredExperiment, list[Store]]:
     for table, stamp in zip(_table_folders(folder, len(stored.tables)), stored.tables, strict=True):
         if not (table / MANIFEST).exists():
             if stored.finding is not None:
-                notice(f"{table} is missing. Repeat the command with --resume to play it again.")
+                notice(f"{table} is missing. Resume the experiment to play it again.")
             continue
         store = Store.open(table)
         if store.manifest.stamp != stamp and store.deals_held():
             raise CfsimError(
-                f"{table} holds other games than this {stored.kind}'s. Move it away, and "
-                "--resume will play it again."
+                f"{table} holds other games than this {stored.kind}'s. Move it away, and ",
+                Argument("resume", True),
+                " will play it again.",
             )
         store.check()
         stores.append(store)
@@ -159,6 +169,10 @@ def _document_in(folder: Path) -> StoredExperiment:
     return as_typed(stored, StoredExperiment, folder / FINDING)
 
 
+def _labels_in(run: Path) -> Sequence[str]:
+    return Store.open(run).manifest.setup.labels if (run / MANIFEST).exists() else ()
+
+
 def _table_folder(folder: Path, number: int) -> Path:
     return folder / f"table-{number:04}"
 
@@ -169,7 +183,9 @@ def _table_folders(folder: Path, count: int) -> list[Path]:
     extra = present - set(tables)
     if extra:
         raise CfsimError(
-            f"{min(extra)} is not one of this experiment's {count} tables. Move it away, or use "
-            "another --out."
+            f"{min(extra)} is not one of this experiment's {count} tables. "
+            "Move it away, or use another ",
+            Argument("out"),
+            ".",
         )
     return tables

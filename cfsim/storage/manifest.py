@@ -7,16 +7,16 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict, replace
 
-from cfsim.errors import CfsimError
+from cfsim.errors import Argument, CfsimError
 from cfsim.files.documents import as_plain, checksum
 from cfsim.game.rules import Rules
 from cfsim.notation.rule_files import rules_title
 from cfsim.runs.backends import Backend
 from cfsim.runs.match import Match
 from cfsim.runs.setup import Setup
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.lookup import Strategies, find_strategies, without_code
-from cfsim.strategies.stored import StoredStrategy
+from cfsim.strategies.interface.base import CHEAT, UNNAMED, BaseStrategy
+from cfsim.strategies.interface.stored import StoredStrategy
+from cfsim.strategies.lookup.finder import Strategies, find_strategies, without_code
 
 
 class StoredEntrant(StoredStrategy, kw_only=True):
@@ -41,7 +41,7 @@ class Manifest(msgspec.Struct, dict=True):
     def of(cls, backend: Backend) -> "Manifest":
         setup = backend.setup
         entrants = [
-            StoredEntrant(**asdict(entrant.stored()), label=label, address=entrant.address)
+            StoredEntrant(**asdict(entrant.stored()), label=label, address=entrant.named_address)
             for entrant, label in zip(backend.match.entrants, setup.labels, strict=True)
         ]
         facts = setup.seed, setup.rules.to_dict(), setup.keep_order, list(setup.table)
@@ -58,11 +58,16 @@ class Manifest(msgspec.Struct, dict=True):
 
     def match(self, strategies: Strategies | None) -> Match:
         """Seat the run again. The entrants that are code are taken from `strategies`."""
-        offered = list({each.identity: each for each in find_strategies(strategies or [])}.values())
+        found = find_strategies(strategies or [])
+        offered = list({each.entrant_key: each for each in found}.values())
         entrants: list[BaseStrategy] = []
         for stored in self.strategies:
-            unused = [each for each in offered if each not in entrants]
-            entrants.append(without_code(stored) or self._among(unused, stored))
+            unused_first = sorted(offered, key=lambda each: each in entrants)
+            entrant = without_code(stored) or self._among(unused_first, stored)
+            has_its_label = stored.label.partition(" #")[0] == entrant.label
+            entrants.append(
+                entrant if has_its_label else entrant.named(stored.label.removesuffix(CHEAT))
+            )
         return Match(self.setup, tuple(entrants))
 
     def _among(self, offered: Sequence[BaseStrategy], stored: StoredEntrant) -> BaseStrategy:
@@ -73,6 +78,7 @@ class Manifest(msgspec.Struct, dict=True):
             has_its_name = stored.name == now.name
             return (
                 stored.is_surely(now),
+                strategy.named_address == stored.address != UNNAMED,
                 has_its_name and stored.parameters == now.parameters,
                 has_its_name,
                 bool(now.source) and now.source.partition("\n\n")[0] in stored.source,
@@ -86,8 +92,9 @@ class Manifest(msgspec.Struct, dict=True):
                 raise CfsimError(f"{stored.label} has changed since this run, in {change}.")
             return best
         raise CfsimError(
-            f"{stored.label} is code, and loading a run never runs code. Give it with "
-            f"--strategies {self.setup.table_as_typed}, or in Python as load(..., strategies=...)."
+            f"{stored.label} is code, and loading a run never runs code. Give it with ",
+            Argument("strategies", self.setup.table_as_typed),
+            ".",
         )
 
 
@@ -96,6 +103,6 @@ def settings_of(setup: Setup) -> dict[str, object]:
     return {
         "its rules": rules_title(setup.rules),
         "its seed": setup.seed,
-        "its seating": "--keep-order" if setup.keep_order else "no --keep-order",
+        "its seating": "the listed order" if setup.keep_order else "a new order for each deal",
         "its strategies": ",".join(setup.labels[entrant] for entrant in setup.table),
     }

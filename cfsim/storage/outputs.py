@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import ClassVar
 
-from cfsim.errors import CfsimError, notice
+from cfsim.errors import Argument, CfsimError, notice
 from cfsim.files.streams import is_stream
 from cfsim.files.writing import writable
 from cfsim.storage.keepers import Keeper
 
 
 class CheckpointedFile(Keeper):
-    """Refuses at once an `--out` that would lose earlier work."""
+    """Refuses at once an `out` that would lose earlier work."""
 
     suffix: ClassVar[str]
     # The words for its messages:
@@ -21,7 +21,7 @@ class CheckpointedFile(Keeper):
     def __init__(self, overwrite: bool, out: Path, resume: bool) -> None:
         if is_stream(out):
             raise CfsimError(
-                f"{out} is not a plain file, and {self.doing} rewrites its --out as it goes. "
+                f"{out} is not a plain file, and {self.doing} rewrites its output as it goes. "
                 "Give a file's name."
             )
         if out.suffix.lower() != self.suffix:
@@ -34,7 +34,13 @@ class CheckpointedFile(Keeper):
         was_begun = self.path.exists()
         if was_begun and not (resume or overwrite):
             raise CfsimError(
-                f"{out} was {self.done} before. Use --resume, --overwrite or another --out."
+                f"{out} was {self.done} before. Use ",
+                Argument("resume", True),
+                ", ",
+                Argument("overwrite", True),
+                " or another ",
+                Argument("out"),
+                ".",
             )
         writable(out, overwrite=overwrite or was_begun)
         if resume and not was_begun:

@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.errors import CfsimError
+from cfsim.errors import Argument, CfsimError
 from cfsim.files.documents import LARGEST_DOCUMENT, as_plain, as_typed
 from cfsim.files.text import read_bytes
 from cfsim.files.writing import write_whole
@@ -63,7 +63,9 @@ class Part:
 
         if zlib.crc32(content := read_bytes(self.path, LARGEST_DOCUMENT)) != self.checksum:
             raise CfsimError(
-                f"{self.path} is damaged. Delete it, and --resume will play its deals again."
+                f"{self.path} is damaged. Delete it, and ",
+                Argument("resume", True),
+                " will play its deals again.",
             )
         return parquet.ParquetFile(BufferReader(content))
 

@@ -5,9 +5,9 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
-from cfsim.errors import CfsimError
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.stored import StoredStrategy
+from cfsim.errors import Argument, CfsimError
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.stored import StoredStrategy
 from cfsim.words import listed
 
 SECONDS_OF_PLAY = 1.0
@@ -62,7 +62,9 @@ def changed_play(strategies: Sequence[BaseStrategy]) -> str:
 
 def refusal(place: object, reason: str) -> CfsimError:
     return CfsimError(
-        f"Cannot resume {place}: {reason}. Go on as it was begun, or use another --out."
+        f"Cannot resume {place}: {reason}. Repeat the original settings, or use another ",
+        Argument("out"),
+        ".",
     )
 
 

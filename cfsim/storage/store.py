@@ -11,7 +11,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from cfsim.arrays import Array
-from cfsim.errors import CfsimError
+from cfsim.errors import Argument, CfsimError
 from cfsim.files.documents import as_typed
 from cfsim.files.formats import RUN
 from cfsim.runs.backends import Backend
@@ -33,7 +33,7 @@ from cfsim.storage.resuming import (
     refusal,
     spread,
 )
-from cfsim.strategies.observing import observing
+from cfsim.strategies.users_code.observing import observing
 
 PlayAgain = Callable[[Backend, Sequence[range]], Iterable[Batch]]
 """Plays some ranges of deals, with their scores."""
@@ -62,7 +62,9 @@ class Store:
     def open(cls, folder: Path) -> "Store":
         if not (folder / MANIFEST).is_file():
             state = f"has no {MANIFEST}" if folder.is_dir() else "is not a folder"
-            raise CfsimError(f"{folder} {state}. Give the path of a result written with --out.")
+            raise CfsimError(
+                f"{folder} {state}. Give the path of a result written with ", Argument("out"), "."
+            )
         stored = upgrades.manifest(RUN.read_sealed(folder / MANIFEST))
         return cls(folder, as_typed(stored, Manifest, folder / MANIFEST))
 
@@ -120,8 +122,9 @@ class Store:
             deals = range(footer.first_deal, footer.first_deal + footer.tally["deals"])
             if footer.run != stamp or deals != part.deals:
                 raise CfsimError(
-                    f"{part.path} holds other games than this run's. Move it away, and --resume "
-                    "will play its deals again."
+                    f"{part.path} holds other games than this run's. Move it away, and ",
+                    Argument("resume", True),
+                    " will play its deals again.",
                 )
 
     def holds_games_of(self, match: Match) -> bool:
@@ -190,13 +193,19 @@ class Store:
         if gaps and not allow_gaps:
             raise CfsimError(
                 f"{self.folder} is damaged: deals {gaps[0].start:,} to {gaps[0].stop - 1:,} are "
-                "missing. --resume will play them again."
+                "missing. ",
+                Argument("resume", True),
+                " will play them again.",
             )
         parts = parts_in(self.folder)
         if gaps:
             parts = [part for part in parts if part.deals.start < gaps[0].start]
         if not parts:
-            raise CfsimError(f"{self.folder} holds no games yet. Go on with --resume.")
+            raise CfsimError(
+                f"{self.folder} holds no games yet. Continue it with ",
+                Argument("resume", True),
+                ".",
+            )
         tally, seconds = parts[0].sums()
         for part in parts[1:]:
             its_tally, its_seconds = part.sums()

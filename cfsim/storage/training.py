@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.errors import CfsimError
+from cfsim.errors import Argument, CfsimError
 from cfsim.files.documents import as_plain, as_typed
 from cfsim.files.formats import TRAINING
 from cfsim.files.writing import write_whole
@@ -18,8 +18,8 @@ from cfsim.stats.intervals import Estimate
 from cfsim.storage import upgrades
 from cfsim.storage.outputs import CheckpointedFile
 from cfsim.storage.resuming import changed_data, changed_play, changed_setting, refusal
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.stored import StoredStrategy
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.stored import StoredStrategy
 
 Weights = dict[str, Array]
 
@@ -118,8 +118,11 @@ class TrainingFiles(CheckpointedFile):
         digest = self._output_now()
         if digest and digest not in own_digests and not self._may_overwrite:
             raise CfsimError(
-                f"{self.out} is not the network that this training wrote. Move it away, or give "
-                "--overwrite as well as --resume."
+                f"{self.out} is not the network that this training wrote. Move it away, or give ",
+                Argument("overwrite", True),
+                " as well as ",
+                Argument("resume", True),
+                ".",
             )
         return self._stored
 

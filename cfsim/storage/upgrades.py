@@ -108,7 +108,7 @@ def _table_count(finding: Plain | None, folder: Path) -> int:
 
 
 def tuning_header(stored: Plain) -> Plain:
-    """Add the stamp, which in version 1 was the question. What it wrote to `--out` is unknown."""
+    """Add the stamp, which in version 1 was the question. What it wrote to `out` is unknown."""
     if _is_current(stored):
         return stored
     question = stored["question"]

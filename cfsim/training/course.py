@@ -8,7 +8,7 @@ import numpy as np
 
 from cfsim.game.rules import Rules
 from cfsim.network.weights import Network
-from cfsim.strategies.ways import Way
+from cfsim.strategies.interface.ways import Way
 from cfsim.training.experience import Experience, play_for_experience
 from cfsim.training.learner import Learner
 

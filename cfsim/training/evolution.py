@@ -16,8 +16,8 @@ from cfsim.runs.measures import SCORE, WINS
 from cfsim.runs.setup import Setup
 from cfsim.runs.workers import Workers
 from cfsim.storage.checkpoints import Generation
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.spaces import Space
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.spaces import Space
 
 OBJECTIVES = ("margin", "wins", "score")
 _FIRST_DEAL = 2**40  # far past any run's deals, so that no later run meets the training ones

@@ -17,7 +17,7 @@ from cfsim.network.schemas import EVERY_MOVE, points_per_value, unit_of
 from cfsim.network.seated import SeatedNetwork, take_up_lane, with_positions
 from cfsim.network.weights import OVERALL, PER_NUMBER, Network
 from cfsim.simd.phases import call_at
-from cfsim.strategies.ways import Way
+from cfsim.strategies.interface.ways import Way
 
 _new_position: Any = None  # see `with_positions`
 _TRUST_IN_OUTCOME = 0.7  # the λ of TD(λ)

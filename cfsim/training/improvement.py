@@ -12,8 +12,8 @@ from cfsim.files.values import whole_number
 from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
 from cfsim.results.finding import Experiment, frame_of
 from cfsim.runs.match import play_command
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.fields import repeated
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.fields import repeated
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,9 +14,9 @@ from cfsim.runs.choosing import backend_for, require_side_by_side
 from cfsim.runs.match import Match
 from cfsim.runs.scores import Measure
 from cfsim.storage.training import CurvePoint, TrainingFiles, TrainingQuestion, TrainingState
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.lookup import find_strategy
-from cfsim.strategies.networks import NetworkStrategy
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.kinds.networks import NetworkStrategy
+from cfsim.strategies.lookup.finder import find_strategy
 from cfsim.training.course import RATE_FROM_NOTHING, RATE_FROM_TRAINED, Lesson, course
 from cfsim.training.learner import Learner, random_weights
 

@@ -6,12 +6,12 @@ from typing import Unpack
 
 from cfsim.errors import CfsimError
 from cfsim.experiments.driver import Driver
-from cfsim.experiments.options import TrainOptions, checked
+from cfsim.experiments.options import Options, TrainOptions, takes
 from cfsim.extras import require_extra
-from cfsim.runs.match import addresses
 from cfsim.storage.training import CurvePoint, TrainingFiles
-from cfsim.strategies.lookup import Strategies, StrategyLike, find_strategies, find_strategy
-from cfsim.strategies.networks import NetworkStrategy
+from cfsim.strategies.kinds.networks import NetworkStrategy
+from cfsim.strategies.lookup.finder import Strategies, StrategyLike, find_strategies, find_strategy
+from cfsim.strategies.lookup.names import addresses
 from cfsim.training.improvement import Improvement, ImprovementData, after_and_before, filled
 
 MOST_MINUTES = 100_000
@@ -28,6 +28,7 @@ class Training(Improvement[TrainingData]):
     reported_in = "train"
 
 
+@takes(TrainOptions)
 def train(
     start: StrategyLike | None = None,
     *,
@@ -54,7 +55,7 @@ def train(
     require_extra("train", "Training")
     from cfsim.training.schooling import Schooling
 
-    driver = Driver(checked(options, TrainOptions), partial(TrainingFiles, overwrite))
+    driver = Driver(Options(**options), partial(TrainingFiles, overwrite))
     schooling = Schooling(driver, first, others, self_play=not field)
     file = driver.keeper.out if driver.keeper else None
     with driver.working():

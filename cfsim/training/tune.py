@@ -6,19 +6,20 @@ from functools import partial
 from statistics import fmean
 from typing import Any, Unpack
 
-from cfsim.errors import CfsimError, suggestion
+from cfsim.errors import Argument, CfsimError, suggestion
 from cfsim.experiments.driver import Driver
-from cfsim.experiments.options import StoredOptions, checked
+from cfsim.experiments.options import Options, StoredOptions, takes
 from cfsim.features import FEATURES
 from cfsim.files.values import whole_number
 from cfsim.progress import Progress
 from cfsim.runs.choosing import backend_for
-from cfsim.runs.match import Match, addresses
+from cfsim.runs.match import Match
 from cfsim.storage.checkpoints import Checkpoint, TuningQuestion
 from cfsim.storage.resuming import SECONDS_OF_PLAY, changed_play, for_a_while, refusal, spread
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.lookup import Finder, Strategies, StrategyLike
-from cfsim.strategies.weights import WeightsStrategy
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.kinds.weights import WeightsStrategy
+from cfsim.strategies.lookup.finder import Finder, Strategies, StrategyLike
+from cfsim.strategies.lookup.names import addresses
 from cfsim.training.evolution import OBJECTIVES, Opponents, Trainer
 from cfsim.training.improvement import Improvement, ImprovementData, after_and_before, filled
 
@@ -40,6 +41,7 @@ class Tuning(Improvement[TuningData]):
     reported_in = "tune"
 
 
+@takes(StoredOptions)
 def tune(
     strategy: StrategyLike | None = None,
     *,
@@ -68,7 +70,13 @@ def tune(
             f"There is no objective '{objective}'. {suggestion(objective, OBJECTIVES)}"
         )
     if self_play and field:
-        raise CfsimError("Self-play has no field. Give --field or --self-play, not both.")
+        raise CfsimError(
+            "Self-play has no field. Give ",
+            Argument("field"),
+            " or ",
+            Argument("self_play", True),
+            ", not both.",
+        )
     wanted = whole_number(generations, "generations", 1, MOST_GENERATIONS)
     games = whole_number(games, "games", 1, MOST_GAMES_A_CANDIDATE)
     finder = Finder()
@@ -79,7 +87,7 @@ def tune(
     start.check()
     if self_play:
         others = [start] * len(others)
-    driver = Driver(checked(options, StoredOptions), partial(Checkpoint, overwrite))
+    driver = Driver(Options(**options), partial(Checkpoint, overwrite))
     rules = driver.rules
     checkpoint = driver.keeper
     trainer = Trainer(start, start.space(params, rules, size), rules, driver.seed, objective)

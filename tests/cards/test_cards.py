@@ -8,7 +8,7 @@ from cfsim.cards import standard
 from cfsim.cards.card import MOST_IN_ORDER, Card
 from cfsim.cards.lines import Line, concerns
 from cfsim.cards.vocabulary import FORMS, MOMENTS
-from cfsim.strategies.cards import CardStrategy
+from cfsim.strategies.kinds.cards import CardStrategy
 
 
 @st.composite

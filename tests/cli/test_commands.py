@@ -105,9 +105,11 @@ def test_resume_needs_only_the_folder(cli):
 
 
 def test_lists(cli, folder):
-    assert len(cli("strategies").out.splitlines()) == len(
-        cli("strategies --json").json["strategies"]
-    )
+    names = [each["name"] for each in cli("strategies --json").json["strategies"]]
+    listed, all_listed = (cli(line).out.split() for line in ["strategies", "strategies --all"])
+    assert set(names) <= set(all_listed)
+    assert "pocket-card" in listed
+    assert "champion" not in listed
     assert "keep = None" in cli("strategies block_with_chickie").out
     assert "cost" in cli("features --json").json["features"]
     assert "2 toes must be filled" in " ".join(cli("rules --rule toes=2").out.split())

@@ -206,7 +206,7 @@ def test_without_flock_a_killed_runs_lock_file_is_named(without_flock, tmp_path,
 def test_a_live_runs_lock_file_is_not_offered_for_deletion(tmp_path):
     with (
         claimed(tmp_path, "marker"),
-        pytest.raises(cfsim.CfsimError, match=r"Wait, or use another --out\.$"),
+        pytest.raises(cfsim.CfsimError, match=r"Wait, or use another out=\.+$"),
         claimed(tmp_path, "marker"),
     ):
         pass

@@ -169,7 +169,7 @@ def test_a_tuned_file_that_was_edited_since_is_kept(samples, folder):
     samples(2)
     with (folder / "scarce.toml").open("a") as file:
         file.write("# my notes\n")
-    with pytest.raises(cfsim.CfsimError, match="--overwrite"):
+    with pytest.raises(cfsim.CfsimError, match="overwrite=True"):
         cfsim.tune("show-scarce", games=100, rules=QUICK, out="scarce.toml", resume=True)
 
 

@@ -6,7 +6,7 @@ from helpers import DATA
 
 import cfsim
 from cfsim.simd import functions
-from cfsim.strategies.lookup import find_strategies
+from cfsim.strategies.lookup.finder import find_strategies
 
 MINE = """
 import cfsim

@@ -35,7 +35,7 @@ def test_an_interrupted_tuning_resumes_to_the_same_end(folder, monkeypatch):
     assert cfsim.find_strategy("a.toml").label == "a"
     with (folder / "a.toml.checkpoint").open("a") as file:
         file.write('{"points": [[0.1')  # as kill -9 might leave it
-    with pytest.raises(cfsim.CfsimError, match="--resume"):
+    with pytest.raises(cfsim.CfsimError, match="resume=True"):
         tune("a.toml")
     with pytest.raises(cfsim.CfsimError, match="the field changed"):
         tune("a.toml", resume=True, field="greedy")
@@ -92,7 +92,7 @@ def test_an_output_that_was_edited_is_replaced_only_on_request(folder):
     tune(2)
     edited = (folder / "t.toml").read_text() + "# my notes\n"
     (folder / "t.toml").write_text(edited)
-    with pytest.raises(cfsim.CfsimError, match="was edited.*--overwrite"):
+    with pytest.raises(cfsim.CfsimError, match="was edited.*overwrite=True"):
         tune(3, resume=True)
     assert (folder / "t.toml").read_text() == edited
     assert len(tune(3, resume=True, overwrite=True).to_dict()["history"]) == 3

@@ -31,7 +31,7 @@ from cfsim.experiments.explain.suggesting import (
 )
 from cfsim.experiments.explain.sums import WorthSums
 from cfsim.experiments.explain.worths import Choices
-from cfsim.experiments.options import StoredOptions, checked
+from cfsim.experiments.options import Options, StoredOptions, takes
 from cfsim.files.text import FilePath
 from cfsim.files.values import whole_number
 from cfsim.files.writing import write_whole
@@ -41,12 +41,13 @@ from cfsim.runs import scores
 from cfsim.runs.batches import Batch, Detail
 from cfsim.runs.checksums import Checksums
 from cfsim.runs.choosing import require_side_by_side
-from cfsim.runs.match import Match, addresses
+from cfsim.runs.match import Match
 from cfsim.runs.scores import Measure
 from cfsim.stats.intervals import Estimate, mean_interval
 from cfsim.stats.paired import PairedSums
 from cfsim.storage.keepers import ExperimentFolder
-from cfsim.strategies.lookup import Finder, Strategies, StrategyLike
+from cfsim.strategies.lookup.finder import Finder, Strategies, StrategyLike
+from cfsim.strategies.lookup.names import addresses
 
 _FINDING_SEED = 1
 _MOST_FOUND_IN = 40_000  # choices, in which the parts are looked for
@@ -55,6 +56,7 @@ _MOST_KEPT = 150_000  # choices
 _OTHER_CHOICES = "Any other choice."
 
 
+@takes(StoredOptions)
 def explain(
     a: StrategyLike,
     b: StrategyLike,
@@ -83,7 +85,7 @@ def explain(
     most_tips = whole_number(tips, "tips", 0, MOST_TIPS)
     path = None if suggest is None else suggestion_path(suggest, pair[1], overwrite=overwrite)
     keeper_at = partial(ExperimentFolder, "explain")
-    driver = Driver(checked(options, StoredOptions), keeper_at, keep_order=keep_order)
+    driver = Driver(Options(**options), keeper_at, keep_order=keep_order)
     contest = Contest(driver, pair, others)
     for table in contest.tables:
         require_side_by_side(table.match)
@@ -126,7 +128,7 @@ def explain(
             none = Estimate.exactly(0.0)
             gains = (with_tips.gain, with_tips.win_rate_gain) if with_tips else (none, none)
             suggestion = Suggestion(str(path), card.sentences, *gains)
-        words = ["explain", pair[0].address, pair[1].address, "--games", count]
+        words = ["explain", pair[0].named_address, pair[1].named_address, "--games", count]
         words += [] if most_tips == MOST_TIPS else ["--tips", most_tips]
         data = ExplanationData(
             **driver.facts(contest.deals * players, *words, "--field", addresses(others)),

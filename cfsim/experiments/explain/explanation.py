@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from cfsim.errors import CfsimError
+from cfsim.errors import Argument, CfsimError
 from cfsim.experiments.contest import PairData
 from cfsim.experiments.examples import Example
 from cfsim.experiments.explain.frames import ChoiceSource
@@ -24,8 +24,8 @@ from cfsim.runs.workers import Workers, played_again
 from cfsim.stats.intervals import Estimate
 from cfsim.storage.resuming import changed_play
 from cfsim.storage.store import Store
-from cfsim.strategies.batch import column_functions
-from cfsim.strategies.lookup import Strategies
+from cfsim.strategies.kinds.batch import column_functions
+from cfsim.strategies.lookup.finder import Strategies
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -135,7 +135,9 @@ class Explanation(Experiment[ExplanationData]):
         def source() -> ChoiceSource:
             tables = sorted(folder.glob("table-*"))
             if len(tables) != 2:
-                raise CfsimError(f"{folder} lacks a table. Repeat the command with --resume.")
+                raise CfsimError(
+                    f"{folder} lacks a table. Repeat it with ", Argument("resume", True), "."
+                )
             stores = list(map(Store.open, tables))
             with_a, with_b = (store.manifest.match(strategies) for store in stores)
             _require_same_play(stores[1], with_b)  # A's games are checked as they are used

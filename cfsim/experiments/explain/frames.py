@@ -19,7 +19,7 @@ from cfsim.runs.match import Match
 from cfsim.runs.watching import WatchedBackend
 from cfsim.runs.workers import Workers
 from cfsim.storage.store import Store
-from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.interface.base import BaseStrategy
 
 if TYPE_CHECKING:
     import pandas as pd

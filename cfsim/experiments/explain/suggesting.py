@@ -15,8 +15,8 @@ from cfsim.experiments.fitting.worths import Gain, TestedLine, tested_lines
 from cfsim.files.text import FilePath
 from cfsim.files.writing import writable
 from cfsim.stats.intervals import Estimate
-from cfsim.strategies.base import UNNAMED, BaseStrategy
-from cfsim.strategies.toml_files import seen_from
+from cfsim.strategies.interface.base import UNNAMED, BaseStrategy
+from cfsim.strategies.interface.toml_files import seen_from
 
 MOST_TIPS = 5
 _ENOUGH = 0.95  # of the gap

@@ -17,7 +17,7 @@ from cfsim.cards.outlook import fact_count
 from cfsim.engine.forks import Fork
 from cfsim.engine.stepping import Turn
 from cfsim.runs.watching import Noter
-from cfsim.strategies.ways import Answerer
+from cfsim.strategies.interface.ways import Answerer
 
 
 @dataclass(frozen=True)

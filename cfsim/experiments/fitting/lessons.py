@@ -18,8 +18,8 @@ from cfsim.runs.batches import Detail, in_parts, play_batch
 from cfsim.runs.match import Match
 from cfsim.runs.watching import Noter, WatchedBackend
 from cfsim.simd.memory import LANES
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.networks import NetworkStrategy
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.kinds.networks import NetworkStrategy
 
 MOST_MERIT = 1023
 _MERIT_A_UNIT = 100  # of the rules' units, which are about 27 points

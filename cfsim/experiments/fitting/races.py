@@ -18,8 +18,8 @@ from cfsim.runs.crews import Task
 from cfsim.runs.match import Match
 from cfsim.runs.scores import Measure
 from cfsim.simd.memory import LANES
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.tipped import following
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.kinds.card_first import following
 
 _STAGES = 4
 _SHARE_KEPT = 1 / 3  # of the cards, after each stage

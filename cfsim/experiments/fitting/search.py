@@ -17,7 +17,7 @@ from cfsim.experiments.fitting.screening import Proposal, Screen
 from cfsim.game import chance
 from cfsim.game.rules import Rules
 from cfsim.stats.batches import batch_interval
-from cfsim.strategies.base import BaseStrategy
+from cfsim.strategies.interface.base import BaseStrategy
 
 POINTS = 1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100
 """What a line may be worth: numbers that are easy to add at the table."""

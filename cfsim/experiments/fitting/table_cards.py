@@ -13,9 +13,9 @@ from cfsim.experiments.fitting.search import Brief, Search
 from cfsim.experiments.fitting.showing import examples_for
 from cfsim.experiments.fitting.worths import TestedLine, tested_lines
 from cfsim.results.figures import Standing
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.cards import CardStrategy
-from cfsim.strategies.lookup import find_strategy
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.kinds.cards import CardStrategy
+from cfsim.strategies.lookup.finder import find_strategy
 
 Field = Sequence[BaseStrategy]
 

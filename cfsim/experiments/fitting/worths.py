@@ -12,8 +12,8 @@ from cfsim.experiments.examples import Example
 from cfsim.game import chance
 from cfsim.runs.scores import Measure
 from cfsim.stats.intervals import Estimate
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.tipped import following
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.kinds.card_first import following
 
 _TESTING_SEED = 2
 

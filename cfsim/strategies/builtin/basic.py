@@ -13,13 +13,13 @@ def random(view: View, move: Move) -> float:
 
 @with_lane_form
 def greedy(view: View, move: Move) -> int:
-    """The dearest playable tile."""
+    """The highest-scoring playable tile."""
     return move.cost
 
 
 @with_lane_form
 def doubles_first(view: View, move: Move) -> tuple[bool, int]:
-    """The dearest playable double, else the dearest tile."""
+    """A double if it can, and otherwise as greedy."""
     return move.is_double, move.cost
 
 

@@ -11,8 +11,8 @@ from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.strategies.builtin.marking import marked
-from cfsim.strategies.functions import FunctionStrategy
-from cfsim.strategies.weights import WeightsStrategy
+from cfsim.strategies.kinds.functions import FunctionStrategy
+from cfsim.strategies.kinds.weights import WeightsStrategy
 
 if TYPE_CHECKING:
     from cfsim.engine.state import Policy

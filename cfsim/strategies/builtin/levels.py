@@ -12,9 +12,9 @@ from cfsim.game import chance
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
-from cfsim.strategies.base import Player
 from cfsim.strategies.builtin.marking import marked
 from cfsim.strategies.builtin.master import Master
+from cfsim.strategies.interface.strategy import Player
 
 if TYPE_CHECKING:
     from cfsim.engine.state import Policy

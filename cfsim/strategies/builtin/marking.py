@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from cfsim.files.values import plain_name
 from cfsim.game.rules import Rules
-from cfsim.strategies.base import BaseStrategy
-from cfsim.strategies.functions import FunctionStrategy
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.kinds.functions import FunctionStrategy
 
 if TYPE_CHECKING:
     from cfsim.engine.state import Policy

@@ -6,10 +6,10 @@ from pathlib import Path
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.network.weights import Network, read_network
-from cfsim.strategies.base import Player
-from cfsim.strategies.builtin.champion import Searcher
 from cfsim.strategies.builtin.marking import marked
-from cfsim.strategies.networks import NetworkStrategy
+from cfsim.strategies.builtin.searching import Searcher
+from cfsim.strategies.interface.strategy import Player
+from cfsim.strategies.kinds.networks import NetworkStrategy
 
 
 @cache

@@ -1,0 +1,1 @@
+"""Players that better ones have replaced. Only the catalogue imports them."""

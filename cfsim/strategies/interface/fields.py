@@ -1,0 +1,38 @@
+"""A field: the opponents who fill the other seats of a table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from cfsim.errors import CfsimError
+from cfsim.game.rules import Rules
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.ways import Answerer
+
+if TYPE_CHECKING:
+    from cfsim.engine.state import Policy
+
+
+def repeated(field: Sequence[BaseStrategy], players: int) -> list[BaseStrategy]:
+    """Repeat a field until it fills all seats but one."""
+    if players <= len(field):
+        raise CfsimError(f"A field of {len(field)} needs a table of {len(field) + 1} or more.")
+    return [field[seat % len(field)] for seat in range(players - 1)]
+
+
+def compiled_ways(
+    strategies: Sequence[BaseStrategy], rules: Rules, players: int
+) -> tuple[list[Policy], list[Answerer]]:
+    """Give the strategies' policies and answerers, for work that cannot wait on Python."""
+    policies = []
+    answerers = []
+    for strategy in strategies:
+        way = strategy.way(rules, players)
+        if way.name != "vector" or way.policy is None:
+            raise CfsimError(f"This needs compiled players. See `cfsim check {strategy.address}`.")
+        if way.policy.needs_events:
+            raise CfsimError(f"{strategy.name} reads view.events, which only a whole round has.")
+        policies.append(way.policy)
+        answerers.append(way.answerer())
+    return policies, answerers

@@ -1,0 +1,63 @@
+"""A strategy as runs and checkpoints store it."""
+
+import inspect
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from cfsim.strategies.users_code.contents import Contents
+from cfsim.strategies.users_code.fingerprints import Fingerprint
+
+
+class StoredStrategy(msgspec.Struct, kw_only=True):
+    name: str
+    kind: str
+    """One of "built-in", "card", "weights", "network" and "code"."""
+    parameters: dict[str, Any]
+    """Any value but a number, a text or None is given as its repr."""
+    built_on: str = ""
+    """The name of the built-in that it is, or that it is with other parameters."""
+    revision: int = 0
+    """That built-in's."""
+    lines: list[str] | None = None
+    """A card's."""
+    network: str = ""
+    """The digest of a network's weights."""
+    fingerprint: Fingerprint | None = None
+    """That of its code, if all of that could be read."""
+    source: str = ""
+    """The text of its functions, for people to read. It is never compared."""
+
+    @property
+    def is_data(self) -> bool:
+        """Whether these fields say all about how it plays, with no code."""
+        return bool(self.built_on or self.network) or self.kind in ("card", "weights")
+
+    def change_in_data(self, now: "StoredStrategy") -> str | None:
+        """Name what differs, if both are data."""
+        if not (self.is_data and now.is_data):
+            return None
+        facts = {
+            "the built-in that it is based on": (self.built_on, now.built_on),
+            "its revision": (self.revision, now.revision),
+            "its lines": (self.lines, now.lines),
+            "its weights": (self.network, now.network),
+            "its parameters": (self.parameters, now.parameters),
+        }
+        return next((words for words, (before, after) in facts.items() if before != after), None)
+
+    def is_surely(self, now: "StoredStrategy") -> bool:
+        """Say whether nothing that it is made of has changed. If not, only play can tell."""
+        if self.is_data and now.is_data:
+            is_in_order = list(self.parameters) == list(now.parameters)  # floats add up in order
+            return is_in_order and not self.change_in_data(now)
+        return self.fingerprint is not None and self.fingerprint == now.fingerprint
+
+
+def source_of(contents: Contents) -> str:
+    texts = []
+    for function in contents.functions:
+        with suppress(OSError, SyntaxError):  # it has no source file
+            texts.append(inspect.getsource(function.__code__).rstrip())
+    return "\n\n".join(dict.fromkeys(texts))

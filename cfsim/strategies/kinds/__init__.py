@@ -1,0 +1,1 @@
+"""The kinds of strategy: functions, classes, batch models, cards, weights and networks."""

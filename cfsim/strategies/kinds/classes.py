@@ -1,0 +1,100 @@
+"""A strategy that is a class or an instance with `choose(view)`, and so may remember."""
+
+from __future__ import annotations
+
+import inspect
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cfsim.errors import CfsimError
+from cfsim.game.rules import Rules
+from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.strategy import Player
+from cfsim.strategies.interface.ways import Obstacle, Way
+from cfsim.strategies.kinds.defined import DefinedStrategy, Definition, checked_move
+from cfsim.strategies.users_code.copying import bytes_in_copy, own_copy
+from cfsim.strategies.users_code.observing import WaitsForAPerson, observing
+from cfsim.words import counted
+
+if TYPE_CHECKING:
+    from cfsim.engine.state import Policy
+
+
+class ClassStrategy(DefinedStrategy):
+    """A new instance, or a copy of the one given, plays each seat of each game.
+
+    If `choose` never changes `self`, one instance serves them all, and is compiled.
+    """
+
+    has_memory = True
+
+    def __init__(self, definition: Definition) -> None:
+        parameters: list[inspect.Parameter] = []
+        if inspect.isclass(definition):
+            if not inspect.isfunction(getattr(definition, "choose", None)):
+                raise CfsimError(
+                    f"The class {definition.__name__} needs a method choose(self, view)."
+                )
+            parameters = list(inspect.signature(definition).parameters.values())
+        super().__init__(definition, parameters, "()")
+
+    def __call__(self, *values: object, **changes: object) -> BaseStrategy:
+        """Set its parameters as one would have made an instance, before the class was decorated."""
+        names = list(self._params)[: len(values)]
+        if len(values) > len(names):
+            raise CfsimError(
+                f"{self.name} has {counted(len(names), 'parameter')}, but was given "
+                f"{counted(len(values), 'value')}. Give one for each at most."
+            )
+        return self.with_params(**dict(zip(names, values, strict=True)), **changes)
+
+    def __mro_entries__(self, bases: object) -> tuple[Definition]:
+        """Let a class be derived from one that was decorated."""
+        return (self.definition,)
+
+    def _new_instance(self) -> Any:
+        if inspect.isclass(self.definition):
+            return self.definition(**self._params)
+        return own_copy(self.definition)
+
+    def player(self) -> Player:
+        choose = self._new_instance().choose
+        return lambda view: checked_move(choose(view), view)
+
+    def bytes_a_player(self) -> int:
+        return bytes_in_copy(self.definition)
+
+    def way(self, rules: Rules, players: int) -> Way:
+        from cfsim.compiler.flow import RefusalError
+
+        choose = self._choose_of_any_instance()
+        if choose is None:
+            file, line = self.place()
+            rewrite = "Let __init__ only store its parameters."
+            obstacle = Obstacle("instances that may differ", rewrite, Path(file).name, line)
+            return self._python_way(rules, obstacle)
+        try:
+            return self._way("vector", self._policy(choose, rules, players))
+        except RefusalError as refusal:
+            return self._python_way(rules, Obstacle.of(refusal))
+
+    def _choose_of_any_instance(self) -> object:
+        """Give the method of an instance that stands for all, or None if they may not be alike."""
+        import cloudpickle
+
+        try:
+            with observing() as seen:
+                first = self._new_instance()
+                are_alike = cloudpickle.dumps(first) == cloudpickle.dumps(self._new_instance())
+        except (Exception, SystemExit, WaitsForAPerson):  # the run will meet it too, if it matters
+            return None
+        self.cache.files_read |= seen.files_read
+        return first.choose if are_alike else None
+
+    def _policy(self, choose: object, rules: Rules, players: int) -> Policy:
+        from cfsim.compiler import policies
+
+        request = policies.Request(
+            choose, 1, {}, rules.set, players, rules, self.place(), sees_forced_moves=True
+        )
+        return policies.users_policy(request, self.choose, self.cache.policies_of(self.identity))

@@ -1,0 +1,1 @@
+"""Loading, reading, watching, copying and sending the code that users write."""
