@@ -323,3 +323,6 @@ def dead_foot_lead(view: View, move: Move) -> int:
 def double_lead(view: View, move: Move) -> int:
     """For a double, how much dearer an opponent's hand is likely to be than one's own."""
     return move.is_double * _lead(view)
+
+
+__all__ = list(FEATURES)
