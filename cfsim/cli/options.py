@@ -28,11 +28,11 @@ def switch(flag: str, help: str) -> Any:
 MEANINGS = {
     "--against": ("LIST", "Who plays the other seats of your game."),
     "--field": ("LIST", "The opponents in the other seats."),
-    "--games": ("N", "How many games stand behind each figure."),
-    "--out": ("PATH", "Where to keep the result."),
-    "--players": ("N", "How many sit at the table."),
+    "--games": ("N", "How many games to play for each figure."),
+    "--out": ("PATH", "Where to save the result."),
+    "--players": ("N", "The number of players."),
     "--scores": ("NUMBERS", "The totals so far, yours first."),
-    "--seed": ("N", "Fixes all that is left to chance."),
+    "--seed": ("N", "The random seed, which makes the result reproducible."),
     "--strategies": ("LIST", "Who plays each seat."),
     "--strategy": ("NAME", "The strategy that chooses the move."),
 }
@@ -47,16 +47,16 @@ def shared(flag: str, particulars: str = "", default: str = "") -> Any:
 
 
 _SEATS = 'Such as greedy,random or "mine.py:f,greedy*3" or mine.toml,name:a=1.'
-_RESUME = "Go on with what --out holds, or extend it."
+_RESUME = "Continue or extend the work that is saved in --out."
 Strategies = Annotated[str | None, shared("--strategies", _SEATS)]
-Seed = Annotated[str | None, shared("--seed", "Without it, one is drawn.")]
+Seed = Annotated[str | None, shared("--seed", "By default it is random.")]
 KeepOrder = Annotated[
     bool, switch("--keep-order", "Seat players as listed, and not in a new order for each deal.")
 ]
 Plot = Annotated[str | None, option("--plot", "FILE", "Draw the result: .png, .svg or .pdf.")]
 Overwrite = Annotated[bool, switch("--overwrite", "Replace files that this command writes.")]
 Resume = Annotated[bool, switch("--resume", _RESUME)]
-Why = Annotated[bool, switch("--why", "Also split the result into its parts.")]
+Why = Annotated[bool, switch("--why", "Also show where the result comes from.")]
 Samples = Annotated[
     str | None,
     option("--samples", "N", "How many deals to try each move on.  [default: 768 on double-9]"),

@@ -42,7 +42,7 @@ def as_plain(value: Any) -> Any:
     plain: dict[str, Any] = {}
     for field in _fields(type(value)):
         item = getattr(value, field.name)
-        if hasattr(item, "named"):  # an `Estimate`, which lies in a later package
+        if hasattr(item, "named"):  # an `Estimate`, which this package may not import
             plain |= item.named(field.name)
         elif field.required or item != field.default:
             plain[field.encode_name] = as_plain(item)
@@ -50,7 +50,7 @@ def as_plain(value: Any) -> Any:
 
 
 def as_json_values(plain: object) -> Any:
-    """Make the open end of each interval None, since JSON has no infinity."""
+    """Replace infinite interval bounds with None, since JSON has no infinity."""
     if isinstance(plain, list | tuple):
         return [as_json_values(item) for item in plain]
     if isinstance(plain, dict):

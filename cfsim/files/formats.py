@@ -28,7 +28,7 @@ class Format:
         return {"format": self.name, "version": self.version}
 
     def contents(self, stored: Mapping[str, Any], source: FilePath) -> dict[str, Any]:
-        """Give what a document holds beside its version, which people may leave out."""
+        """Check a document's optional version, and return its other keys."""
         what = f"The format version in {source}"
         version = whole_number(stored.get("version", 1), what, 1, _HIGHEST_VERSION)
         if version > self.version:

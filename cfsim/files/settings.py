@@ -82,14 +82,16 @@ def _toml_mistake(error: tomllib.TOMLDecodeError, text: str, path: FilePath) -> 
 def _mistake(
     path: FilePath, language: str, cause: str, text: str, line: int, column: int
 ) -> CfsimError:
-    """Quote the line, or the part of a long one that is round the mistake."""
+    """Quote the line, or the part of a long one that is around the mistake."""
     quoted = text.split("\n")[line - 1]
     if len(quoted) > _CHARACTERS_QUOTED:
         start = max(column - _CHARACTERS_QUOTED // 2, 0)
         quoted = quoted[start : start + _CHARACTERS_QUOTED]
     quoted = quoted.strip(" \t")
     place = f"line {line}, {quoted!r}" if quoted else f"line {line}"
-    cause = cause.removesuffix(" at").removesuffix(" starting")  # json's lead on to a place
+    cause = cause.removesuffix(" at").removesuffix(
+        " starting"
+    )  # json's messages end with a position
     return CfsimError(f"{path} is not {language} at {place}: {cause}. {_HOW_TO_WRITE[language]}")
 
 

@@ -16,7 +16,7 @@ from typing import BinaryIO, Self
 UNFINISHED = "_unfinished-"
 _PREFIX = f"{UNFINISHED}cfsim-"  # which a user's own file will not have
 _SUFFIX = ".tmp"
-_USUAL_MODE = 0o666  # less the umask
+_USUAL_MODE = 0o666  # before the umask is applied
 _PRIVATE_MODE = 0o600
 _SECONDS_BETWEEN_TRIES = 0.01, 0.03, 0.1, 0.3, 0.6, 1.0
 _SECONDS_TO_RENAME = 60  # far more than those tries take
@@ -124,7 +124,7 @@ def _copy_permissions(model: os.stat_result, file: BinaryIO) -> None:
 
 
 def _rename(old: Path, new: Path) -> None:
-    """Rename patiently: on Windows, a virus scanner may hold a new file for a moment."""
+    """Rename, with retries: on Windows, a virus scanner may hold a new file for a moment."""
     for pause in _SECONDS_BETWEEN_TRIES:
         try:
             old.replace(new)

@@ -14,7 +14,7 @@ from cfsim.errors import CfsimError
 T = TypeVar("T")
 
 Typed = int | float | bool | str | None
-"""What a piece of text can spell."""
+"""A value that was parsed from text."""
 
 _SMALLEST_FRACTION = 1e-9
 _WORDS = {"true": True, "false": False, "yes": True, "no": False, "none": None, "all": None}
@@ -78,7 +78,7 @@ def _as_decimal(value: object) -> Decimal | None:
 
 
 def typed_value(value: T) -> T | Typed:
-    """Turn text into the number or word that it spells. Anything else stays as it is."""
+    """Parse text as a number, a boolean or None, if it is one. Anything else stays as it is."""
     if not isinstance(value, str):
         return value
     for convert in int, float:

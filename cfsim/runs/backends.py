@@ -23,7 +23,7 @@ from cfsim.strategies.interface.failures import what_failed
 from cfsim.strategies.interface.ways import Way
 
 PartPlayer = Callable[[Array, Array], tuple[Array, object]]
-"""Plays deals, given their entrants by place. It gives what `Engine.play` does, and any notes."""
+"""Takes deal numbers and their seating. Returns what `Engine.play` does, and any notes."""
 
 _STATES_FOR_A_MODEL = 16  # side by side, so that each call to a model has thousands of rows
 _COSTLY_DEALS = LANES // 8
@@ -36,7 +36,7 @@ class Backend(ABC):
     is_quick = False
     """Whether playing deals again is cheaper than keeping them."""
     deals_together = 1
-    """It plays multiples of this many deals best."""
+    """Batches are quickest when their size is a multiple of this."""
     most_deals = 2**17
     """The most deals in a batch."""
     batch_seconds = 0.5
@@ -49,14 +49,14 @@ class Backend(ABC):
         self.conduct = Conduct()
         self.recheck = Recheck(match, ways)
         self.packed: bytes | None = None
-        """As it is sent to other processes, once it has been."""
+        """The pickled back end, cached once it has been sent to another process."""
 
     @abstractmethod
     def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
-        """Make a player of deals for one thread. Its arrays last until its next call."""
+        """Make a function that plays deals on one thread. Each call reuses the same arrays."""
 
     def order(self, entrants_at: Array) -> Array | slice:
-        """Give the order in which it plays some deals best."""
+        """Choose the order in which to play some deals, for speed."""
         return slice(None)
 
 
@@ -148,7 +148,7 @@ class EngineBackend(Backend):
         return np.lexsort(entrants_at[:0:-1].astype(np.uint8))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return on_engine, (self.match,)  # machine code does not travel
+        return on_engine, (self.match,)  # machine code cannot be pickled
 
 
 def on_engine(match: Match) -> EngineBackend:

@@ -17,7 +17,7 @@ from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally, tally_deals
 from cfsim.simd.memory import LANES
 
-_MOST_CELLS = 2_000_000  # seats' rounds at once, to bound memory and keep sums in 64 bits
+_MOST_CELLS = 2_000_000  # seat-rounds at once, to bound memory and keep sums in 64 bits
 
 
 class Detail(IntEnum):
@@ -62,7 +62,7 @@ def _play_part(backend: Backend, play: PartPlayer, deals: range, detail: Detail)
     if detail == Detail.SUMS:
         scores = scores[..., :0]
     else:
-        order = order if isinstance(order, slice) else np.argsort(order)  # back as dealt
+        order = order if isinstance(order, slice) else np.argsort(order)  # undo the sorting
         scores = scores[..., order]
     rounds = outcomes[..., order] if detail == Detail.ROUNDS else outcomes[:0, ..., :0]
     return Batch(deals, tally, 0.0, scores.copy(), rounds.copy(), [notes])

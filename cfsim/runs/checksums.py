@@ -29,7 +29,7 @@ class OtherGamesError(CfsimError):
 
 
 def hash_of_rows(rows: Iterable[Array]) -> Array:
-    """Hash arrays of one length, place by place."""
+    """Hash arrays of equal length, element by element."""
     first, *others = (row.astype(np.uint64) for row in rows)
     for row in others:
         first *= _MULTIPLIER

@@ -48,13 +48,14 @@ def require_side_by_side(match: Match) -> None:
     suspects = match.users_code_in(ways, "python", "batch")
     if suspects and conduct_of(match, suspects, _side_by_side).needs_whole_games:
         raise StrategyError(
-            f"{listed([each.label for each in suspects], 'or')} keeps its memory outside itself, "
-            "and this plays many games at once. Keep it in attributes that a class makes."
+            f"{listed([each.label for each in suspects], 'or')} remembers things in a global or "
+            "shared value, which would mix up the games that are played at once here. "
+            "Use a class, and keep its memory in attributes of self."
         )
 
 
 def tell_slowness(entrants: Sequence[BaseStrategy], ways: Sequence[Way], tell: Tell) -> None:
-    """Say what keeps any of the entrants from being compiled."""
+    """Tell the user why any of the entrants is not compiled."""
     for entrant, way in zip(entrants, ways, strict=True):
         if way.obstacle is None:
             continue
@@ -71,7 +72,7 @@ def _quickest(match: Match, tell: Tell) -> Backend:
         return ReadableBackend(match)
     ways = match.ways()
     tell_slowness(match.entrants, ways, tell)
-    if any(way.policy is None for way in ways):  # it searches, and the game is little of its time
+    if any(way.policy is None for way in ways):  # a search dominates the time anyway
         return ReadableBackend(match, may_spread=True)
     return EngineBackend(match, ways)
 
@@ -80,8 +81,8 @@ def _why_one_at_a_time(suspects: Sequence[BaseStrategy], conduct: Conduct) -> st
     who = listed([each.name for each in suspects], "or")
     if conduct.changing or conduct.needs_whole_games:
         return (
-            f"{who} changes a value outside itself, so its games are played one at a time. Keep "
-            "memory in a class, and cached answers in functools.cache."
+            f"{who} changes a global or shared value, so its games are played one at a time, "
+            "which is slower. Keep memory in a class, and cached answers in functools.cache."
         )
     if conduct.prints:
         return f"{who} prints, so its games are played one at a time."

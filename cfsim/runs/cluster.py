@@ -81,7 +81,7 @@ class Cluster(Crew):
             return future.result()
 
     def _leave(self) -> None:
-        with suppress(Exception):  # the scheduler may be gone, and that has been said already
+        with suppress(Exception):  # the scheduler may be gone, which was reported already
             if self._owns_client:
                 self._client.close(timeout=1)
             elif self._client.status == "running":

@@ -1,4 +1,4 @@
-"""A crew is whatever plays batches side by side: this machine, or a cluster."""
+"""An executor plays batches in parallel: on this machine, or on a cluster."""
 
 import threading
 from abc import ABC, abstractmethod
@@ -12,7 +12,7 @@ from cfsim.runs.batches import Batch, Detail, play_batch
 Pending = Callable[[], Batch]
 """Waits for a batch that was submitted, and gives it."""
 
-_SECONDS_A_WAIT = 0.2  # on Windows, only a wait that ends lets Ctrl-C through
+_SECONDS_A_WAIT = 0.2  # on Windows, a wait without a timeout blocks Ctrl-C
 
 
 class Task(NamedTuple):
@@ -37,7 +37,7 @@ class Crew(ABC):
     def submit(self, task: Task) -> Pending: ...
 
     def expect(self, seconds: float) -> None:  # noqa: B027
-        """Take note of about how much work is still to come."""
+        """Receive an estimate of how much work is left."""
 
     @abstractmethod
     def close(self) -> None: ...

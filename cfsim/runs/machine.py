@@ -14,13 +14,13 @@ from cfsim.runs.processes import Processes
 from cfsim.runs.threads import Threads
 
 MOST_THREADS = 1024
-_WORTH_PROCESSES = 5.0  # seconds of Python's work, which repay starting them
+_WORTH_PROCESSES = 5.0  # seconds of Python work, above which starting processes pays off
 _MOST_WORKERS_LOST = 3
 
 
 class ThisMachine(Crew):
     """Compiled matches go to threads. Python stays on the caller's thread, where a debugger works,
-    until there is enough of it to repay starting processes."""
+    until there is enough work to make starting processes worthwhile."""
 
     def __init__(self, threads: object = None) -> None:
         self.size = (
@@ -94,13 +94,15 @@ class ThisMachine(Crew):
         self._workers_lost += 1
         if self._workers_lost >= _MOST_WORKERS_LOST:
             backend.spreads_over = None
-            notice_once("Worker processes keep dying, so the run goes on with one core.")
+            notice_once("Worker processes keep dying, so the run continues on one core.")
 
 
 def _keep_here(backend: Backend, error: NotPortableError) -> None:
     backend.spreads_over = None
     cause = str(error).partition("\n")[0]
-    notice_once(f"Playing on one core, since a strategy cannot go to another process: {cause:.120}")
+    notice_once(
+        f"Playing on one core: a strategy cannot be sent to another process ({cause:.120})."
+    )
 
 
 def cores() -> int:

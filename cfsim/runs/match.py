@@ -60,7 +60,7 @@ class Match:
         return [entrant.way(self.setup.rules, self.setup.players) for entrant in self.entrants]
 
     def users_code_in(self, ways: Sequence[str], *wanted: str) -> list[BaseStrategy]:
-        """Pick out the users' code that plays in one of the wanted ways, given each entrant's."""
+        """List the user-written entrants whose way of playing, given in `ways`, is wanted."""
         pairs = zip(self.entrants, ways, strict=False)
         return [entrant for entrant, way in pairs if entrant.is_users_code and way in wanted]
 
@@ -73,7 +73,7 @@ class Match:
         return {part for entrant in self.users_code for part in contents_of(entrant).parts}
 
     def imported_parts(self, changing: Collection[str]) -> set[Part]:
-        """Give the parts that another process may import for itself, and so get otherwise.
+        """List the parts that another process would import itself, and so might see differently.
 
         `changing` names the values that play itself changes, which are left out.
         """

@@ -36,7 +36,7 @@ def _given(least: int, most: int) -> Field:
 
 
 _MOST_MEASURES = BY_ROUND + _MOST_ROUNDS + MOST_PLAYERS
-_INPUTS = "points", "flags", "entrants_at"  # in whole blocks; a spare deal has no entrant
+_INPUTS = "points", "flags", "entrants_at"  # padded to whole blocks; padding has no entrant
 _OUTPUTS = "scores", "sums", "squares", "products", "histogram", "same_hands"
 WORK = Schema(
     {
@@ -49,7 +49,9 @@ WORK = Schema(
         "blank_cost": _given(0, LARGEST_PENALTY),
         "finish_cost": _given(0, LARGEST_PENALTY),
         "score": _for_a_block((0, _MEASURE[1]), MOST_PLAYERS, MOST_PLAYERS),  # by rotation, seat
-        "margin": _for_a_block(_MEASURE, MOST_PLAYERS, MOST_PLAYERS),  # times the other seats
+        "margin": _for_a_block(
+            _MEASURE, MOST_PLAYERS, MOST_PLAYERS
+        ),  # multiplied by the number of opponents
         "holder": _for_a_block(_ENTRANT, MOST_PLAYERS),  # by place
         "of_place": _for_a_block(_MEASURE, _MOST_MEASURES),
         "of_entrant": _for_a_block(_MEASURE, MOST_PLAYERS, _MOST_MEASURES),
@@ -83,7 +85,7 @@ def _measures(block: Block) -> Iterator[Lanes]:
 
 
 def _turned_back(block: Block, place: Number, steps: Number) -> Number:
-    """Give a place's seat in a rotation; or the rotation in which it has a seat."""
+    """Subtract modulo the table's size, to get a place's seat or the rotation for a seat."""
     return (place - steps + where(place < steps, block.players, 0)).within(0, MOST_PLAYERS - 1)
 
 

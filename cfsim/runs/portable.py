@@ -22,7 +22,7 @@ class NotPortableError(Exception):
 
 
 def portable(backend: Backend) -> bytes:
-    """Pack a back end, with what shows whether its strategies play the same where it arrives."""
+    """Pickle a back end, with the evidence needed to check that it plays the same elsewhere."""
     if backend.conduct.waits_for_a_person:
         raise NotPortableError("it waits for a person")
     if backend.packed is None:
@@ -30,7 +30,7 @@ def portable(backend: Backend) -> bytes:
         first_scores = _first_scores(backend) if match.users_code else None
         parts = match.imported_parts(backend.conduct.changing)
         try:
-            # The token keeps a worker from taking it for the back end of an earlier call.
+            # The token stops a worker from mistaking it for the back end of an earlier call.
             backend.packed = packed((backend, parts, first_scores, secrets.token_bytes()))
         except Exception as error:  # it holds a lock, a file or the like
             raise NotPortableError(str(error)) from None

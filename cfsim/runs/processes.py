@@ -22,7 +22,7 @@ _SECONDS_BETWEEN_NOTES = 1.0
 
 
 class Processes:
-    """A pool of processes, for one call. One that stayed would keep modules that may be edited."""
+    """A process pool for one call. A lasting pool would keep stale copies of edited modules."""
 
     def __init__(self, count: int) -> None:
         import loky
@@ -52,7 +52,7 @@ def _begin() -> None:
 
 
 def _play_observed(sent: bytes, deals: range, detail: Detail, note: Path) -> Batch:
-    """Play a batch. While it is overdue, keep a note of where, for the parent to read at Ctrl-C."""
+    """Play a batch. If it is slow, record the running line, for the parent to report at Ctrl-C."""
     finished = threading.Event()
     player = threading.get_ident()
 

@@ -20,7 +20,7 @@ _FEWEST_DEALS = 8
 
 
 class Recheck:
-    """Checks a match's batches. One that may have used a random generator is played twice."""
+    """Checks that batches are reproducible. Any that may have used randomness is played twice."""
 
     def __init__(self, match: Match, ways: Sequence[str]) -> None:
         self._match = match

@@ -30,7 +30,7 @@ class Conduct:
     changing: frozenset[str] = frozenset()
     """The names of the values that they changed outside themselves."""
     needs_whole_games: bool = False
-    """Whether they play otherwise when games are played side by side."""
+    """Whether they play differently when several games are played at once."""
     prints: bool = False
     waits_for_a_person: bool = False
 
@@ -38,7 +38,7 @@ class Conduct:
 def conduct_of(
     match: Match, suspects: Sequence[BaseStrategy], engine: SideBySide | None
 ) -> Conduct:
-    """Try a match out, and stop if its games depend on anything but the seed."""
+    """Play trial games, and raise if they depend on anything but the seed."""
     try:
         with observing() as seen:
             changing, needs_whole_games = _tried(_without_searchers(match), suspects, engine)
@@ -61,7 +61,7 @@ def _tried(
     with second_process(match, suspects, len(games)) as compare_with_second_process:
         try:
             first = [readable.replay(match, game) for game in games]
-        except StrategyError:  # the run will meet it too, with the strategy's own output
+        except StrategyError:  # the real run will raise it too, with the strategy's output
             return frozenset(), False
         between = list(map(contents_of, suspects))
         second = [readable.replay(match, game) for game in reversed(games)][::-1]
@@ -84,7 +84,7 @@ def _names_changed(earlier: Sequence[Contents], later: Sequence[Contents]) -> fr
 def say_it_waits(suspects: Sequence[BaseStrategy]) -> None:
     who = listed([each.name for each in suspects], "or")
     notice_once(
-        f"{who} waits for you, so its games are played one at a time, and none is played twice as "
+        f"{who} asks for input, so its games are played one at a time, and none is played twice as "
         "a check."
     )
 
@@ -119,7 +119,7 @@ def _by_game(scores: Array) -> list[Totals]:
 
 
 def _first_to_differ(one: Record, other: Record) -> str:
-    """Name the player whose choice set two games of the same deal apart."""
+    """Name the first player to choose differently in two games of the same deal."""
     for mine, theirs in zip(one.rounds, other.rounds, strict=False):
         for event, twin in zip(mine.events, theirs.events, strict=False):
             if event != twin:

@@ -32,7 +32,7 @@ def by_place(by_seat: Array) -> Array:
 
 
 def win_units(setup: Setup, scores: Array) -> Array:
-    """Share each game's win out, in `setup.win_unit`s. The axes are rotation, seat and deal."""
+    """Split each win among tied seats, in `win_unit`s. The axes are rotation, seat and deal."""
     is_lowest = scores == scores.min(axis=1, keepdims=True)
     ties = is_lowest.sum(axis=1, keepdims=True, dtype=np.float32)
     return np.asarray(is_lowest * (setup.win_unit / ties).astype(np.int32))

@@ -1,6 +1,6 @@
 """Playing games in a second process, to find play that depends on how Python hashes text.
 
-Python orders a set of texts differently in each process, which no repeat within one can show.
+Python orders a set of strings differently in each process, so only a new process can reveal it.
 """
 
 import json
@@ -24,7 +24,7 @@ HASH_SEED = {"PYTHONHASHSEED": "0"}
 
 Totals = list[int]
 Comparison = Callable[[list[Totals], frozenset[str]], None]
-"""Is given the games' totals here, and the names of the values that play has changed."""
+"""Takes this process's game totals, and the names of the values that play has changed."""
 
 _MOST_SECONDS = 120
 
@@ -33,7 +33,7 @@ _MOST_SECONDS = 120
 def second_process(
     match: Match, suspects: Sequence[BaseStrategy], games: int
 ) -> Iterator[Comparison]:
-    """Start the match's first games in a fresh process, and give the way to compare them."""
+    """Start the match's first games in a fresh process, and yield a function to compare them."""
     is_needed = not all(suspect.cache.was_tried_elsewhere for suspect in suspects)
     if not (is_needed and _is_hashing_random()):
         yield lambda totals, changing: None
@@ -43,7 +43,7 @@ def second_process(
     who = listed([suspect.label for suspect in suspects], "or")
     try:
         process = _started(match, games)
-    except Exception as error:  # pickling raises all sorts
+    except Exception as error:  # pickling can raise anything
         _say_unchecked(who, str(error))
         yield lambda totals, changing: None
         return
@@ -61,9 +61,9 @@ def second_process(
         if not match.imported_parts(changing) <= set(map(tuple, parts_there)):
             return _say_unchecked(who, "a value that it reads is different there")
         raise StrategyError(
-            f"{who} plays differently in another process, so its games could not be replayed. It "
-            "may depend on hash() or on the order of a set of texts, which Python varies. Use a "
-            "list, or sort the set."
+            f"{who} plays differently in another process, so its games could not be replayed. "
+            "It may depend on hash() or on the order of a set of strings, which Python varies. "
+            "Use a list, or sort the set."
         )
 
     with process:
@@ -79,8 +79,7 @@ def _is_hashing_random() -> bool:
 
 def _say_unchecked(who: str, cause: str) -> None:
     notice_once(
-        f"{who} cannot be tried in a second process ({cause:.120}), so nothing shows whether its "
-        "games depend on the order of a set."
+        f"{who} cannot be tried in a second process ({cause:.120}), so cfsim cannot check whether its games depend on the order of a set."
     )
 
 
@@ -101,7 +100,7 @@ def _started(match: Match, games: int) -> subprocess.Popen[str]:
 
 
 def play_from_input() -> None:
-    """Be the second process."""
+    """Run as the second process: read a match from standard input, and play it."""
     match, games = pickle.load(sys.stdin.buffer)
     totals = [readable.play_game(match, game).totals for game in range(games)]
     print(f"\n{json.dumps([totals, list(match.parts())])}")

@@ -33,7 +33,7 @@ class Setup:
 
     @property
     def win_unit(self) -> int:
-        """What a whole win counts, so that every share of a tie is a whole number."""
+        """The integer that stands for one win, chosen so that every share of a tie is whole."""
         return math.lcm(*range(1, self.players + 1))
 
     @property
@@ -74,7 +74,7 @@ class Setup:
 
     @property
     def table_as_typed(self) -> str:
-        """What follows --strategies."""
+        """The strategies, as they would be typed after --strategies."""
         return ",".join(self.addresses[entrant] for entrant in self.table)
 
     def command(self, verb: str, *options: object) -> str:
@@ -83,7 +83,7 @@ class Setup:
 
 
 def _permutations(keys: Array, size: int) -> Array:
-    """Work `chance.permutation` out for many keys at once, by place and key."""
+    """Compute `chance.permutation` for many keys at once. The axes are place and key."""
     digits = [
         digit for group in range((size + 3) // 4) for digit in chance.four_digits(keys, group)
     ]

@@ -27,7 +27,7 @@ class Tally:
     """By entrant and measure."""
     squares: Array
     products: Array
-    """Of every two of: each entrant's wins, then each entrant's score."""
+    """Sums of cross products, for covariances. The series are the wins, and then the scores."""
     histogram: Array
     """Game scores by entrant, in bins of SCORE_BIN."""
     same_hands: Array
@@ -62,7 +62,7 @@ class Tally:
         return PairedSums(self.deals, self.sums[:, measure], self.products[part, part])
 
     def has_games_of(self, other: "Tally") -> bool:
-        """Say whether both sum the same scores, however they split them by cause."""
+        """Check that two tallies have the same scores, ignoring their breakdown by cause."""
         mine = self.to_dict()
         theirs = other.to_dict()
         return all(mine[key] == theirs[key] for key in mine.keys() - {"sums", "squares"})

@@ -1,4 +1,4 @@
-"""Playing a match on the engine while something takes notes of its turns."""
+"""Playing a match on the engine while an observer records its turns."""
 
 import threading
 from abc import ABC, abstractmethod
@@ -23,7 +23,7 @@ _MOST_TILES_LAID = 300_000  # in a batch, which bounds the memory of its notes
 
 
 class Noter(ABC):
-    """Takes notes of the turns of one part of the deals."""
+    """Records the turns of one part of the deals."""
 
     stops_at = EVERY_PLACE
     only_chosen: ClassVar[bool] = False
@@ -51,9 +51,9 @@ class Noter(ABC):
 
 
 class WatchedBackend(EngineBackend):
-    """The engine, stopping for a noter.
+    """The engine, pausing at each turn for an observer.
 
-    `bystanders` have no seat, but the noter can ask them. Their ways come last.
+    `bystanders` are strategies without a seat, which the observer can ask. Their ways come last.
     """
 
     def __init__(
@@ -68,7 +68,7 @@ class WatchedBackend(EngineBackend):
         setup = match.setup
         everybody = (*match.entrants, *bystanders)
         if len(everybody) > MOST_PLAYERS:
-            raise CfsimError(f"That needs over {MOST_PLAYERS} different strategies. Repeat one.")
+            raise CfsimError(f"The limit is {MOST_PLAYERS} different strategies here. Use fewer.")
         super().__init__(match, [s.way_on_engine(setup.rules, setup.players) for s in everybody])
         self._entrants = everybody
         self._columns = measures_for(functions, setup.rules, setup.players, noter.only_chosen)
@@ -79,7 +79,7 @@ class WatchedBackend(EngineBackend):
         laid = setup.players * setup.rules.round_count * len(setup.rules.tiles)
         self.most_deals = max(min(_MOST_TILES_LAID // laid, LANES, self.most_deals), 1)
         self.deals_together = min(self.deals_together, self.most_deals)
-        if self.spreads_over == "threads":  # noting is Python's work, which threads cannot share
+        if self.spreads_over == "threads":  # recording is done in Python, so threads would not help
             self.spreads_over = "processes"
 
     def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:

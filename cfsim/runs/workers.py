@@ -11,14 +11,14 @@ from cfsim.runs.batches import Batch, Detail, deals_at_once, in_parts
 from cfsim.runs.crews import Crew, Pending, Task
 from cfsim.runs.machine import ThisMachine
 
-_FIRST_BATCH = 4096  # deals, whose time tells how large the next batches can be
+_FIRST_BATCH = 4096  # deals; its duration sets the size of later batches
 _MOST_GROWTH = 16  # from one batch to the next
 _SETTLED_GROWTH = 4  # a batch that should grow by more is mostly fixed costs
 _EVEN_BATCH = 32  # deals, on a back end that is not quick
 
 
 class Workers:
-    """Keeps a crew busy; by default, all of this machine's cores. Use it in a `with`."""
+    """Feeds batches to an executor; by default, this machine's cores. Use it in a `with`."""
 
     def __init__(self, crew: Crew | None = None) -> None:
         self._crew = ThisMachine() if crew is None else crew

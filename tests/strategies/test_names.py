@@ -61,3 +61,10 @@ def test_a_shipped_card_plays_as_its_file(series, players, card):
         return cfsim.simulate([strategy, f"greedy*{players - 1}"], 60, seed=1).games["score"]
 
     assert scores(f"{series}-card").equals(scores(FOLDER / f"{series}-{card}.toml"))
+
+
+@pytest.mark.parametrize(("others", "totals"), [(1, [36482, 33428]), (3, [19165, 54479])])
+def test_the_shipped_cards_keep_their_play(others, totals):
+    """Stored runs replay them, so a better card needs a new name."""
+    games = cfsim.simulate(f"pocket-card,points-card*{others}", 120, seed=1).games
+    assert games.groupby("strategy", observed=True)["score"].sum().tolist() == totals

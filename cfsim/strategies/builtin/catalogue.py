@@ -9,7 +9,10 @@ from cfsim.strategies.builtin.superseded import champion, simple_players
 from cfsim.strategies.interface.base import BaseStrategy
 
 ALIASES = {"dump-doubles-early": "doubles-first"}
-PLAYS_AS = {"medium": "rule-card", "hard": "expert"}  # these keep their own names in results
+PLAYS_AS = {
+    "medium": "rule-card",
+    "hard": "expert",
+}  # these are separate built-ins, with the same play
 
 
 class Group(NamedTuple):

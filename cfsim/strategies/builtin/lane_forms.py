@@ -1,4 +1,4 @@
-"""The basic strategies as operations on sets of tiles, which value no move. Tests hold them equal.
+"""The basic strategies as operations on whole sets of tiles. Tests hold the two forms equal.
 
 `random` needs none: its one-line definition is its own vector form.
 """

@@ -1,4 +1,4 @@
-"""`level`: a ladder of opponents. Each is `master`, making slips."""
+"""`level`: a ladder of opponents. Each is `master`, making random mistakes."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ HALVINGS = {
     9: 0.033,
     10: 0.0,
 }
-"""By level, the loss that halves a move's chance, in the rules' units.
+"""For each level, the loss in value that halves the chance of playing a move.
 
 They are spaced so that each level wins about 72% against the one below.
 """
@@ -72,7 +72,7 @@ level = marked(
         "level",
         """A ladder of opponents, from level:n=1, a beginner, to level:n=10, which is master.
 
-A lower level makes more slips, and small ones more often than large ones.""",
+A lower level makes more mistakes, and small ones more often than large ones.""",
         defaults={"n": 5},
     )
 )

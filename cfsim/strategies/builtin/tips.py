@@ -27,7 +27,7 @@ def cover_high(view: View, move: Move, weight: float = 1.0) -> float:
 def dead_foot(view: View, move: Move, weight: float = 4.0) -> float:
     """Uses up the number of its cheapest double, to end the round with a foot that nobody can fill.
 
-    It sheds dear tiles, and holds that double back until its foot would be dead; but never 0-0.
+    It sheds high tiles, and holds that double back until its foot would be dead; but never 0-0.
     """
     saved = 0
     for n in range(view.highest, 0, -1):
@@ -105,5 +105,5 @@ def endgame_switch(view: View, move: Move, threshold: int = 2, weight: float = 2
 
 @built_in
 def own_score(view: View, move: Move, weight: float = 1.0) -> float:
-    """Minds only its own points: sheds dear tiles, and opens ends for its own doubles."""
+    """Cares only about its own points: sheds high tiles, and opens ends for its own doubles."""
     return _sensible(move) + weight * features.frees_own_double(view, move)

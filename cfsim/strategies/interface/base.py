@@ -39,9 +39,9 @@ if TYPE_CHECKING:
     from cfsim.engine.state import Policy
 
 UNNAMED = "FILE.py:NAME"
-"""In a command, it stands for a strategy that no name in a file would give again."""
+"""The placeholder, in a printed command, for a strategy that cannot be loaded from a file."""
 CHEAT = " (cheat)"
-"""It ends the label of a strategy that sees every hand."""
+"""The suffix on the label of a strategy that sees every hand."""
 
 _MEMORY_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")  # in a repr; it differs in each process
 _ADDRESS_PUNCTUATION = re.compile(r"[,:*]")
@@ -50,15 +50,15 @@ _FILE = re.compile(r"(.+\.(?:py|toml|npz))(?::\w+)?", re.IGNORECASE)
 
 
 class BaseStrategy(Strategy, Parameterised, PackedByValue):
-    """A kind of strategy says here how it plays, and how it is compiled, saved and tuned."""
+    """The methods that each kind of strategy overrides, to play and be compiled, saved or tuned."""
 
     kind: ClassVar[str] = "code"
-    """What a stored run calls it."""
+    """The name of this kind of strategy in stored runs."""
     is_built_in = False
     revision = 1
-    """Stored runs know a built-in by its name and this, so its play cannot change unseen."""
+    """A built-in's version. Runs store it, so that a change in its play would be noticed."""
     built_on = ""
-    """The name of the built-in that it is, or that it is with other parameters."""
+    """The name of the built-in behind this strategy, if only its parameters differ."""
     searches = False
     """Whether it plays rounds out to choose, and so is slow."""
     sees_all = False
@@ -134,7 +134,7 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
 
     @property
     def is_users_code(self) -> bool:
-        """Whether only playing it can show how it plays."""
+        """Whether it is code that a user wrote, rather than a built-in or plain data."""
         return self.kind == "code" and not self.built_on
 
     def __getstate__(self) -> dict[str, Any]:
@@ -198,7 +198,7 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         return text if exact_key(read_back) == exact_key(value) else None
 
     def as_new(self, name: str, home: str) -> Self:
-        """Make a strategy of its own from this one, with the present values as its defaults."""
+        """Make a new, renamed strategy whose defaults are this one's current parameters."""
         made = copy.copy(self)
         made._defaults = dict(self._params)
         made._made_from = self.home
@@ -212,7 +212,7 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
     # Playing
 
     def player_at(self, game: Game) -> Player:
-        """Make a player for a seat in this game, at which only a cheat looks."""
+        """Make a player for a seat in this game. Only a cheating strategy reads `game`."""
         return self.player()
 
     def way(self, rules: Rules, players: int) -> Way:
@@ -222,7 +222,7 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
     def way_on_engine(self, rules: Rules, players: int) -> Way:
         """Say how it plays on the engine, even where the readable game would be quicker."""
         if self.sees_all:
-            raise CfsimError(f"{self.name} sees every hand, so it can only take a seat in a run.")
+            raise CfsimError(f"{self.name} sees every hand, so it can only play in a simulation.")
         way = self.way(rules, players)
         return way if way.policy else self._python_way(rules, None)
 
@@ -247,7 +247,7 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         return 0
 
     def check(self) -> None:
-        """Refuse a definition that is of the wrong shape for a seat."""
+        """Raise if its function or class has a signature that cannot be used to play."""
 
     # Saving
 
@@ -259,7 +259,7 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         return {}
 
     def first_contents(self) -> Contents:
-        """Give what it was made of when it was first asked, which is before it plays."""
+        """Return its code and data as they were before it first played."""
         if self._first_contents is None:
             self._first_contents = contents_of(self)
         return self._first_contents
@@ -309,11 +309,11 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
     # Tuning
 
     def tunable(self, players: int) -> BaseStrategy:
-        """Give what tuning starts from, at a table of this size."""
+        """Return the strategy that tuning starts from, at a table of this size."""
         return self
 
     def space(self, names: Sequence[str] | None, rules: Rules, players: int) -> Space:
-        """Say how an optimiser moves the parameters called `names`, or else all that it can."""
+        """Build the search space for the parameters in `names`; by default, all numeric ones."""
         numeric = [
             name
             for name, value in self._params.items()
@@ -321,7 +321,7 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         ]
         if not numeric:
             raise CfsimError(
-                f"{self.label} has no number to tune. Choose a strategy with parameters."
+                f"{self.label} has no numeric parameter to tune. Add one, as in weight=1.0."
             )
         names = names or numeric
         for name in names:
@@ -330,5 +330,5 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         return Space({name: self._params[name] for name in names}, ints_are_counts=self.is_built_in)
 
     def as_tuned(self, path: Path | None) -> BaseStrategy:
-        """Give it under the name that it has once it is tuned and saved."""
+        """Return it under the name that it will have once it is tuned and saved."""
         return self

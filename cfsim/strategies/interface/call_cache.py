@@ -10,7 +10,7 @@ class CallCache:
     """It is shared by the copies of a strategy that differ in their parameters."""
 
     policies: dict[Hashable, dict[Hashable, Any]] = field(default_factory=dict)
-    """By what was compiled, the compiler's own cache for it."""
+    """The compiler's cache for each function that was compiled."""
     files_read: set[str] = field(default_factory=set)
     was_tried_elsewhere: bool = False
     """Whether a second process has played its games."""
@@ -19,4 +19,4 @@ class CallCache:
         return self.policies.setdefault(key, {})
 
     def __reduce__(self) -> tuple[object, ...]:
-        return CallCache, ()  # machine code does not travel
+        return CallCache, ()  # machine code cannot be pickled

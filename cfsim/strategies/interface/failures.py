@@ -51,8 +51,8 @@ def what_failed(
 def rows_depend_on_each_other(suspects: Sequence[BaseStrategy]) -> StrategyError:
     who = listed([suspect.label for suspect in suspects], "or")
     return StrategyError(
-        f"{who} chose otherwise for a position alone than among many, so its games could not be "
-        "replayed. Make each row's value depend on that row only."
+        f"{who} chose a different move for a position alone than in a batch, so its games could "
+        "not be replayed. Make each row's value depend on that row only."
     )
 
 
@@ -81,7 +81,7 @@ def _line(strategy: BaseStrategy, error: BaseException) -> str:
 
 
 def _deepest_of(places: Sequence[tuple[Path, int | None]]) -> str:
-    """Name the last place that is in the first one's folder, and so not in a library."""
+    """Name the deepest frame in the same folder as the first, which rules out libraries."""
     first_path, _ = places[0]
     in_folder = [(path, line) for path, line in places if path.parent == first_path.parent]
     path, line = in_folder[-1]
@@ -116,4 +116,4 @@ def say_where_stopped(interrupt: KeyboardInterrupt) -> None:
     elsewhere = getattr(interrupt, "__notes__", [None])[0]  # on another thread or process
     place = strategy_in(traceback.walk_tb(interrupt.__traceback__)) or elsewhere
     if place:
-        notice(f"Ctrl-C came while cfsim was waiting for {place}.")
+        notice(f"When you pressed Ctrl-C, cfsim was waiting for {place}.")

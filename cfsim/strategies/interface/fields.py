@@ -30,7 +30,9 @@ def compiled_ways(
     for strategy in strategies:
         way = strategy.way(rules, players)
         if way.name != "vector" or way.policy is None:
-            raise CfsimError(f"This needs compiled players. See `cfsim check {strategy.address}`.")
+            raise CfsimError(
+                f"This works only with compiled strategies. See `cfsim check {strategy.address}`."
+            )
         if way.policy.needs_events:
             raise CfsimError(f"{strategy.name} reads view.events, which only a whole round has.")
         policies.append(way.policy)

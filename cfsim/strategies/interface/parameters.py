@@ -28,7 +28,7 @@ def is_array(value: object) -> TypeGuard[Numbers]:
 
 
 def checked_parameter(value: object, default: object, what: str) -> object:
-    """Fit a value to the kind of its parameter's default, or refuse it."""
+    """Convert a value to the type of its parameter's default, or refuse it."""
     if is_array(default):
         return _array_like(default, value, what)
     if isinstance(default, bool) and value not in (True, False):

@@ -18,7 +18,7 @@ _STARTING_STEPS = 4  # how far a typical weight starts from zero
 
 
 class Space:
-    """Each number moves in steps of half its size. An int stays one, unless it is in an array."""
+    """Each number moves in steps of half its size. Ints stay ints, except in arrays."""
 
     def __init__(
         self, params: Mapping[str, float | Numbers], ints_are_counts: bool = False
@@ -83,7 +83,7 @@ def _spreads(names: Sequence[str], rules: Rules, players: int) -> Array:
                 variances.append(np.var(values, axis=0))
             game.play(max(moves, key=lambda move: move.is_double))
     table = np.array([*variances, np.ones(len(names))])
-    # Between its spread over all turns and over those in which it matters, to suit rare features.
+    # For rare features' sake, blend the spread over all turns with that where it is nonzero.
     turns_that_matter = np.count_nonzero(table > 0, axis=0)
     turns = np.sqrt(len(table) * turns_that_matter)
     return np.asarray(np.sqrt(table.sum(axis=0) / turns))

@@ -17,15 +17,15 @@ class StoredStrategy(msgspec.Struct, kw_only=True):
     parameters: dict[str, Any]
     """Any value but a number, a text or None is given as its repr."""
     built_on: str = ""
-    """The name of the built-in that it is, or that it is with other parameters."""
+    """The name of the built-in behind this strategy, if only its parameters differ."""
     revision: int = 0
-    """That built-in's."""
+    """The revision of that built-in."""
     lines: list[str] | None = None
-    """A card's."""
+    """The lines of a card."""
     network: str = ""
     """The digest of a network's weights."""
     fingerprint: Fingerprint | None = None
-    """That of its code, if all of that could be read."""
+    """The fingerprint of its code, or None if some of the code could not be read."""
     source: str = ""
     """The text of its functions, for people to read. It is never compared."""
 
@@ -48,7 +48,7 @@ class StoredStrategy(msgspec.Struct, kw_only=True):
         return next((words for words, (before, after) in facts.items() if before != after), None)
 
     def is_surely(self, now: "StoredStrategy") -> bool:
-        """Say whether nothing that it is made of has changed. If not, only play can tell."""
+        """Check that it is certainly unchanged. False means unknown, so games must be replayed."""
         if self.is_data and now.is_data:
             is_in_order = list(self.parameters) == list(now.parameters)  # floats add up in order
             return is_in_order and not self.change_in_data(now)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from cfsim.game.view import View
 
 Answerer = Callable[[Sequence[tuple["Turn", "Array"]]], None]
-"""Answers in some lanes of each of some turns. One serves the deals of one call to the engine."""
+"""Chooses moves in the lanes where the engine waits. Each call to the engine gets a new one."""
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from cfsim.engine.stepping import Turn
 
 Model = Callable[..., ArrayLike]
-"""Is given a row for each move, and any parameters, and values each row."""
+"""Takes an array with a row for each move, and any parameters. Returns a value for each row."""
 ColumnFunction = Callable[[View, Move], float]
 ColumnsLike = str | ColumnFunction | Iterable[str | ColumnFunction]
 
@@ -39,14 +39,14 @@ _EARLY_CALLS = 96
 _EARLY_STRIDE = 4
 _LATER_STRIDE = 64
 
-# A matrix product's last digits depend on the rows round it, so values this close count as equal.
+# A matrix product's last digits depend on the other rows, so values this close count as equal.
 _TIE_BY_BYTES = {8: 1e-13, 4: 2e-6}  # as a share of the largest value
 _MOST_SCALE_OVER_BEST = 1024  # so that one huge penalty does not make ties of all the other moves
 _ROUNDING = 1e-5  # a gap this small, as a share of the values, may fall either side of a tie
 
 
 def column_functions(columns: ColumnsLike, taken: Sequence[str] = ()) -> dict[str, ColumnFunction]:
-    """Give each column's function under a name of its own, which is none of those `taken`."""
+    """Map a unique name, not among `taken`, to each column's function."""
     if callable(columns):
         columns = [columns]
     elif isinstance(columns, str):

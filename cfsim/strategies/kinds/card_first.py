@@ -23,12 +23,12 @@ def following(lines: Card, then: BaseStrategy | None, name: str = "card") -> Bas
 class CardFirstStrategy(BaseStrategy):
     """Follows a card, and leaves its ties to another strategy.
 
-    If that one only names a move, it is played if the card allows, and otherwise the dearest.
+    If that one only names a move, it is played if the card allows, and otherwise greedy's.
     """
 
     def __init__(self, card: Card, then: BaseStrategy, name: str = "card") -> None:
         if then.sees_all:
-            raise CfsimError(f"{then.name} sees every hand, so no card can stand before it.")
+            raise CfsimError(f"{then.name} sees every hand, so it cannot be combined with a card.")
         super().__init__(name, "\n".join([*card.sentences, f"Then as {then.label}."]), {})
         self.home = UNNAMED
         self._first = CardStrategy(card)

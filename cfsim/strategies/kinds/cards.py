@@ -22,7 +22,7 @@ from cfsim.strategies.kinds.functions import best_move
 
 
 class CardStrategy(BaseStrategy):
-    """Follows a card, and plays the dearest of the moves that it likes best."""
+    """Follows a card, and breaks its ties in favour of the highest-scoring tile."""
 
     kind = "card"
     skips_forced_moves = True

@@ -39,7 +39,7 @@ class ClassStrategy(DefinedStrategy):
         super().__init__(definition, parameters, "()")
 
     def __call__(self, *values: object, **changes: object) -> BaseStrategy:
-        """Set its parameters as one would have made an instance, before the class was decorated."""
+        """Let a decorated class be called like the original, which sets its parameters."""
         names = list(self._params)[: len(values)]
         if len(values) > len(names):
             raise CfsimError(
@@ -79,14 +79,18 @@ class ClassStrategy(DefinedStrategy):
             return self._python_way(rules, Obstacle.of(refusal))
 
     def _choose_of_any_instance(self) -> object:
-        """Give the method of an instance that stands for all, or None if they may not be alike."""
+        """Return `choose` of one instance that can serve every seat, or None if they may differ."""
         import cloudpickle
 
         try:
             with observing() as seen:
                 first = self._new_instance()
                 are_alike = cloudpickle.dumps(first) == cloudpickle.dumps(self._new_instance())
-        except (Exception, SystemExit, WaitsForAPerson):  # the run will meet it too, if it matters
+        except (
+            Exception,
+            SystemExit,
+            WaitsForAPerson,
+        ):  # the real run will raise it too, if it matters
             return None
         self.cache.files_read |= seen.files_read
         return first.choose if are_alike else None

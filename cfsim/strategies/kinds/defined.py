@@ -28,7 +28,7 @@ class DefinedStrategy(BaseStrategy):
     """A strategy that is made of a definition, whose keyword defaults are its parameters."""
 
     adds_to_definition: ClassVar[bool] = False
-    """Whether its definition alone would make another strategy."""
+    """Whether it is more than its definition, as a batch strategy with its columns is."""
 
     def __init__(
         self, definition: Definition, parameters: Iterable[inspect.Parameter], example: str
@@ -52,7 +52,7 @@ class DefinedStrategy(BaseStrategy):
         for candidate in getattr(named, "choose", None), named, type(named).__call__:
             function = inspect.unwrap(candidate) if callable(candidate) else None
             if hasattr(function, "__code__"):
-                return cast(FunctionType, function)  # or a method, which passes for one
+                return cast(FunctionType, function)  # or a method, which has the same attributes
         return None
 
     def _is_named_in_its_file(self) -> bool:
@@ -61,7 +61,7 @@ class DefinedStrategy(BaseStrategy):
         if not (is_top_level and path.suffix == ".py" and path.is_file()):
             return False
         names = getattr(self._function(), "__globals__", {})
-        if self.name not in names:  # it is being decorated, and the name will stand for the result
+        if self.name not in names:  # it is being decorated, and the name will refer to the result
             return True
         return names[self.name] is self.definition and not self.adds_to_definition
 

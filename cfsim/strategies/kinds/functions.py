@@ -89,7 +89,7 @@ class FunctionStrategy(DefinedStrategy):
         if self._name_for_the_move.endswith(("mask", "masks")):
             raise CfsimError(
                 f"{self.name} would be given a view and a move, and not observations and masks. "
-                f"Seat it as cfsim.envs.as_strategy({self.name})."
+                f"Wrap it as cfsim.envs.as_strategy({self.name})."
             )
         if self._name_for_the_move == "moves":
             raise CfsimError(

@@ -63,7 +63,7 @@ def with_seats(text: str) -> tuple[str, int]:
 
 
 def pieces(text: str, separator: str) -> list[str]:
-    """Split text, and drop the spaces round each piece and any piece that is empty."""
+    """Split text, and drop the spaces around each piece and any piece that is empty."""
     return [piece.strip() for piece in text.split(separator) if piece.strip()]
 
 

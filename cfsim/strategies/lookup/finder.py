@@ -43,7 +43,7 @@ def find_strategies(wanted: Strategies) -> list[BaseStrategy]:
 
 
 class Finder:
-    """Finds the strategies of one question. Each is read afresh, and only once."""
+    """Finds the strategies for one call to cfsim. Each file is loaded afresh, and only once."""
 
     def __init__(self) -> None:
         self._loaded: dict[tuple[Path, str | None], BaseStrategy] = {}
@@ -51,7 +51,7 @@ class Finder:
         self._names: dict[str, BaseStrategy] = {}
 
     def many(self, wanted: Strategies) -> list[BaseStrategy]:
-        """Find those of a list, or of text with commas, in which `name*3` stands for three."""
+        """Find the strategies in a list, a mapping or comma-separated text, such as `greedy*3`."""
         if isinstance(wanted, Mapping):
             return [
                 self._named(each, name)
@@ -95,7 +95,7 @@ class Finder:
 
 
 def separated(wanted: Strategies) -> list[StrategyLike]:
-    """List what is wanted one by one, with text split at its commas. Nothing is looked up yet."""
+    """Flatten a list of strategies, splitting text at commas. Nothing is looked up yet."""
     if isinstance(wanted, str) or not isinstance(wanted, Iterable):
         wanted = [wanted]
     items: list[StrategyLike] = []
@@ -108,7 +108,7 @@ def separated(wanted: Strategies) -> list[StrategyLike]:
 
 
 def built_in_at(text: str) -> BaseStrategy | None:
-    """Find a built-in from text that a stranger may have written. No file is touched."""
+    """Find a built-in from untrusted text. No file is touched."""
     address = address_in(text)
     found = built_ins().get(_usual_name(address.name))
     if found is None:
@@ -121,7 +121,7 @@ def without_code(stored: StoredStrategy) -> BaseStrategy | None:
     if stored.kind == "built-in" and stored.name in built_ins():
         found = built_ins()[stored.name].with_params(**stored.parameters)
         if found.revision != stored.revision:
-            raise CfsimError(f"This run's {stored.name} is another revision. Upgrade cfsim.")
+            raise CfsimError(f"This run used another version of {stored.name}. Upgrade cfsim.")
         return found
     if stored.kind in _KINDS:
         return _KINDS[stored.kind].restored(stored)

@@ -46,7 +46,7 @@ def _name_among(candidates: dict[str, Definition], member: str | None, path: Pat
         if isinstance(value, BaseStrategy) and not value.is_built_in
     }
     if member is None:
-        # One that it loads from another file is its helper.
+        # A strategy that it imports from another file is only a helper.
         own = [name for name, each in marked.items() if _is_defined_in(path, each)]
         likely = own or list(marked) or _unmarked_strategies(candidates, path)
         if len(likely) == 1:

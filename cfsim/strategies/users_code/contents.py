@@ -1,6 +1,6 @@
 """What a strategy is made of: the loaded code that it can reach, and the values that this reads.
 
-Equal, complete contents mean equal play, but for what the code fetches from outside Python.
+Equal, complete contents mean equal play, except for what the code fetches from outside Python.
 Contents that differ prove nothing, since the change may be harmless.
 """
 
@@ -67,7 +67,7 @@ class Contents:
 
 
 def contents_of(strategy: Parameterised) -> Contents:
-    """Read a strategy as it is now. None of its play is run."""
+    """Read a strategy's current code and data, without running it."""
     reader = _Reader()
     with warnings.catch_warnings(action="ignore"):  # some objects warn when they are pickled
         reader.read(strategy)
@@ -104,7 +104,9 @@ class _Reader:
 
     def _fields_of(self, strategy: Parameterised) -> Mapping[str, object]:
         fields = strategy.made_of()
-        if "definition" in fields:  # an installed strategy's own package is no library to it
+        if (
+            "definition" in fields
+        ):  # an installed strategy's own package does not count as a library
             self._own_packages.add(package(fields["definition"]))
         return fields
 
@@ -112,7 +114,7 @@ class _Reader:
         self._reading = described
         try:
             text = self._text_of(value)
-        except Exception:  # pickling raises all sorts, and so does a very long chain of objects
+        except Exception:  # pickling can raise anything, and so does a very long chain of objects
             text = self._unknown()
         self.found.parts.append(Part(module, name, _hashed([text])))
 
@@ -253,7 +255,7 @@ class _Reader:
 
 
 def _parts_of_code(code: CodeType) -> list[object]:
-    """Leave out where it stands, which a comment or a move would change."""
+    """Omit the file name and line numbers, which a comment or a move would change."""
     counts = code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount
     names = code.co_names, code.co_varnames, code.co_freevars
     return [code.co_code, code.co_exceptiontable, counts, names, code.co_consts]

@@ -20,7 +20,7 @@ def own_copy(instance: T) -> T:
     except (TypeError, pickle.PickleError) as error:
         raise CfsimError(
             f"Each seat of each game plays a copy of the {type(instance).__name__}, and it cannot "
-            f"be copied ({error}). Keep that part outside it, in a variable of its file."
+            f"be copied ({error}). Move that part to a global variable of its file."
         ) from error
 
 

@@ -21,17 +21,17 @@ from cfsim.version import __version__
 
 class Fingerprint(msgspec.Struct):
     contents: str
-    """Of the code that it can reach, and the values which that reads."""
+    """The hash of the code that it can reach, and of the values that this code reads."""
     syntax: str
-    """Of the syntax trees of its whole files or cells, and of the neighbours that they import."""
+    """The hash of the syntax trees of its files or cells, and of local modules that they import."""
     data_files: str
-    """Of the files that it was seen to read as it played."""
+    """The hash of the files that it was seen to read as it played."""
     software: str
-    """Of the versions of Python, cfsim and the libraries that it uses."""
+    """The hash of the versions of Python, cfsim and the libraries that it uses."""
 
 
 def fingerprint_of(contents: Contents, data_files: Iterable[str]) -> Fingerprint | None:
-    """Give None if there is some of it that cannot be read."""
+    """Hash a strategy's contents, or return None if some of them cannot be read."""
     if contents.digest is None:
         return None
     versions = {

@@ -143,7 +143,9 @@ class NeighbourLoader(SourceFileLoader):
         linecache.cache[self.path] = len(source), None, source.splitlines(True), self.path
         code = compile(source, self.path, "exec", dont_inherit=True)
         _, *functions = nested_code(code)
-        if any(map(self.neighbours.are_imported_by, functions)):  # Python's own are quicker
+        if any(
+            map(self.neighbours.are_imported_by, functions)
+        ):  # Python's own builtins are quicker
             vars(module)["__builtins__"] = OwnBuiltins(self.neighbours)
         exec(code, vars(module))
 
@@ -205,6 +207,6 @@ def _is_module_in(path: list[str], name: str) -> bool:
 def _is_library(module: object) -> bool:
     if not issubclass(type(module), ModuleType):
         return True
-    names = object.__getattribute__(module, "__dict__")  # which does not wake a lazy module
+    names = object.__getattribute__(module, "__dict__")  # which does not trigger a lazy import
     file = names.get("__file__")
     return is_library_file(file) if file else "__path__" not in names

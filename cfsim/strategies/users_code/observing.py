@@ -1,4 +1,4 @@
-"""Watching what users' code does in games that the user did not ask for."""
+"""Watching what users' code does during trial games: its output, input and files."""
 
 import builtins
 import io
@@ -18,7 +18,7 @@ _current = threading.local()
 
 
 class WaitsForAPerson(BaseException):
-    """Code that is being observed wants the keyboard. No `except Exception` of its own stops it."""
+    """Observed code asked for keyboard input. Its own `except Exception` cannot catch this."""
 
 
 @dataclass

@@ -24,8 +24,8 @@ class Clairvoyant(Champion):
 
     def player(self) -> Player:
         raise CfsimError(
-            "clairvoyant is a cheat that must be shown every hand, so it can only take a seat in "
-            "a run. Ask champion instead."
+            "clairvoyant is a cheat that must be shown every hand, so it can only play in a "
+            "simulation. Ask champion instead."
         )
 
     def player_at(self, game: Game) -> Player:

@@ -1,4 +1,4 @@
-"""How `champion` thinks during one game."""
+"""The search that `champion` runs during one game."""
 
 from collections import Counter
 from collections.abc import Sequence

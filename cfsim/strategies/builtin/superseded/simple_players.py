@@ -11,10 +11,10 @@ from cfsim.strategies.builtin.marking import built_in, marked
 def rule_card(view: View, move: Move) -> tuple[int, int, int, int]:
     """Four rules that a person can follow; a later one only breaks an earlier one's ties.
 
-    1. Play a double whenever you can, the dearest first.
-    2. Get an end open for the dearest double in your hand, and keep it open.
+    1. Play a double whenever you can, the highest first.
+    2. Get an end open for the highest double in your hand, and keep it open.
     3. Never open a blank while 0-0 is unseen. With just two players, keep the number of every
-       unseen double closed, the dearest first.
+       unseen double closed, the highest first.
     4. Play the tile that counts most: its cost, plus 2 for each tile of the number that it leaves
        showing which you can see, on the table or in your hand.
     """
@@ -31,7 +31,7 @@ def table_card(view: View, move: Move) -> tuple[int, ...]:
 
     1. Play a double whenever you can. With two players and over six tiles in your hand, first count
        your tiles of its number, the double too. If fewer are unseen, treat it as a plain tile.
-    2. With two players, keep the number of every unseen double closed, the dearest first.
+    2. With two players, keep the number of every unseen double closed, the highest first.
     3. Get an end open for a double in your hand, and keep it open.
     4. With two players, play on the number of which you hold fewest tiles.
     5. Play the tile that counts most: its cost, less 2 for each unseen tile of the number that it
