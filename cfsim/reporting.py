@@ -1,6 +1,6 @@
-"""The one way up to `reports/`, and the only exception to the package's layers.
+"""How a result reaches `reports/`. This is the only exception to the package's layers.
 
-The import waits until somebody reads a result, so working one out loads nothing to draw with.
+`reports/` is imported only when a result is displayed, so computing one loads no drawing library.
 """
 
 from __future__ import annotations
@@ -13,10 +13,14 @@ if TYPE_CHECKING:
 
 
 class Reported:
-    """A result that is plain data, and prints as its report does."""
+    """A result that holds only data, and leaves its text and HTML to a report.
 
-    reported_in: ClassVar[str]
-    """The name of its file in `reports/`."""
+    What only the report needs has a leading underscore, which keeps it out of tab completion.
+    `reports/` is the one package that may read such names.
+    """
+
+    _reported_in: ClassVar[str]
+    """The name of its module in `reports/`."""
 
     def __repr__(self) -> str:
         return report_of(self).text()
@@ -27,7 +31,7 @@ class Reported:
 
 def report_of(result: Reported) -> Report[Any]:
     """Make the object that puts a result into words and pictures."""
-    report: Report[Any] = from_reports(result.reported_in, "REPORT")(result)
+    report: Report[Any] = from_reports(result._reported_in, "REPORT")(result)
     return report
 
 

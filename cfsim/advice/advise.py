@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 class Advice(Reported):
     """Made by `cfsim.advise`."""
 
-    reported_in = "advice"
+    _reported_in = "advice"
 
     def __init__(self, view: View, judgement: Judgement | None) -> None:
         self.view = view

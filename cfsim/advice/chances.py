@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class Chances(Reported):
-    reported_in = "chances"
+    _reported_in = "chances"
 
     lineup: Lineup
     scores: list[int]

@@ -99,7 +99,7 @@ class ReviewedRound(NamedTuple):
 class Review(Reported):
     """One player's game."""
 
-    reported_in = "review"
+    _reported_in = "review"
 
     game: Record | Sheet
     seat: int

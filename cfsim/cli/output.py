@@ -40,7 +40,7 @@ def show_finding(work: Callable[[], Finding], output: Output, why: bool = False)
     try:
         data = finding.to_dict()
         if why and output.as_json:
-            data |= finding.details_dict()
+            data |= report.details_dict()
         emit(output.as_json, data, report.text(with_details=why))
     finally:  # a closed or full standard output must not cost the plot
         if path is not None:

@@ -41,7 +41,7 @@ class ComparisonData(PairData, kw_only=True):
 class Comparison(Experiment[ComparisonData]):
     """Made by `cfsim.compare`. Leads are the first strategy's over the second."""
 
-    reported_in = "compare"
+    _reported_in = "compare"
 
     def __init__(self, data: ComparisonData) -> None:
         super().__init__(data)
@@ -54,7 +54,7 @@ class Comparison(Experiment[ComparisonData]):
 
     def summary(self) -> pd.DataFrame:
         """Give each strategy's win_rate and margin, with `_low` and `_high`."""
-        return frame_of(self.data.strategies, "strategy")
+        return frame_of(self._data.strategies, "strategy")
 
 
 @takes(Options)

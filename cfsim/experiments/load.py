@@ -1,12 +1,13 @@
 """`load`: anything that cfsim stored."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from cfsim.errors import Argument, CfsimError
 from cfsim.experiments.compare import Comparison, ComparisonData
-from cfsim.experiments.explain.explanation import Explanation, ExplanationData
+from cfsim.experiments.explain.explanation import Explanation, ExplanationData, stored_choices
 from cfsim.experiments.ranking import Ranking, RankingData
 from cfsim.experiments.sweep import Sweep, SweepData
 from cfsim.experiments.tournament import Tournament, TournamentData
@@ -57,8 +58,11 @@ def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLi
     if stored.finding is None:
         return unfinished(place, stored, tables)
     result, schema = _KINDS[stored.kind]
-    finding = result(as_typed(stored.finding, schema, place / FINDING))
-    finding.stored_in(place, strategies)
+    data = as_typed(stored.finding, schema, place / FINDING)
+    if isinstance(data, ExplanationData):
+        return Explanation(data, partial(stored_choices, place, strategies, data.games))
+    finding = result(data)
+    finding.command = upgrades.command(stored.finding, place)
     return finding
 
 

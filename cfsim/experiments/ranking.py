@@ -41,11 +41,11 @@ class RankingData(ExperimentData, kw_only=True):
 class Ranking(Experiment[RankingData]):
     """Made by `cfsim.tournament` when it is given a field."""
 
-    reported_in = "ranking"
+    _reported_in = "ranking"
 
     def summary(self) -> pd.DataFrame:
         """Give a row for each strategy, best first, with its ranks and its gaps to the first."""
-        return frame_of(self.data.strategies, "strategy")
+        return frame_of(self._data.strategies, "strategy")
 
 
 def rank(

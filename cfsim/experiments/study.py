@@ -76,7 +76,7 @@ class StudyData(ExperimentData, kw_only=True):
 class Study(Experiment[StudyData]):
     """Made by `cfsim.study`. `cfsim.report` writes its page."""
 
-    reported_in = "study"
+    _reported_in = "study"
 
     def __init__(self, data: StudyData, card: BaseStrategy | None) -> None:
         super().__init__(data)
@@ -90,7 +90,7 @@ class Study(Experiment[StudyData]):
 
     def save_card(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write the card as a TOML file, which plays wherever a strategy may."""
-        if self.data.card is None:
+        if self._data.card is None:
             raise CfsimError("The study was stopped before it had a card. Run it again.")
         write_whole(writable(path, overwrite=overwrite), from_reports("cards", "card_file")(self))
 

@@ -54,12 +54,12 @@ class SweepData(ExperimentData, kw_only=True):
 class Sweep(Experiment[SweepData]):
     """Made by `cfsim.sweep`."""
 
-    reported_in = "sweep"
+    _reported_in = "sweep"
 
     def summary(self) -> pd.DataFrame:
         """Give win_rate, margin and mean_score for each setting and strategy, with intervals."""
-        rows = [point.at | as_plain(row) for point in self.data.points for row in point.strategies]
-        return frame_of(rows, *self.data.over, "strategy")
+        rows = [point.at | as_plain(row) for point in self._data.points for row in point.strategies]
+        return frame_of(rows, *self._data.over, "strategy")
 
 
 @takes(Options)

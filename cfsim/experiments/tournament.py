@@ -18,8 +18,8 @@ from cfsim.files.values import whole_number
 from cfsim.game import chance
 from cfsim.game.game import MOST_GAMES
 from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
-from cfsim.notation.commands import quoted
 from cfsim.results.finding import Experiment, ExperimentData, frame_of
+from cfsim.storage import upgrades
 from cfsim.storage.keepers import ExperimentFolder
 from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.interface.fields import repeated
@@ -47,7 +47,7 @@ class TournamentData(ExperimentData, kw_only=True):
 class Tournament(Experiment[TournamentData]):
     """Made by `cfsim.tournament`."""
 
-    reported_in = "tournament"
+    _reported_in = "tournament"
 
     def __init__(self, data: TournamentData) -> None:
         super().__init__(data)
@@ -56,15 +56,11 @@ class Tournament(Experiment[TournamentData]):
 
     def summary(self) -> pd.DataFrame:
         """Give a row for each strategy, best first: its ranks, rating, win_rate and margin."""
-        return frame_of(self.data.strategies, "strategy")
+        return frame_of(self._data.strategies, "strategy")
 
     def head_to_head(self) -> pd.DataFrame:
         """Give a row for each pair: one's `share` of their wins, and whether it really `beats`."""
-        return frame_of(self.data.head_to_head, "strategy", "against")
-
-    def stored_in(self, folder: Path, strategies: Strategies | None) -> None:
-        if self.data.same_deals:  # only its folder can say so
-            self.command += f" --out {quoted(str(folder))} --resume"
+        return frame_of(self._data.head_to_head, "strategy", "against")
 
 
 @takes(Options)
@@ -103,7 +99,7 @@ def tournament(
     found = _all_against_all(driver, entrants, size, wanted, zero)
     out = options.get("out")
     if out is not None:
-        found.stored_in(Path(out), None)
+        found.command = upgrades.command(found.to_dict(), Path(out))
     return found
 
 

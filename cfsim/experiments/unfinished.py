@@ -39,13 +39,13 @@ class UnfinishedData(ExperimentData, kw_only=True):
 class Unfinished(Experiment[UnfinishedData]):
     """Made by `cfsim.load`, of an experiment that failed or was killed."""
 
-    reported_in = "unfinished"
+    _reported_in = "unfinished"
 
     def summary(self) -> pd.DataFrame:
         """Give games, win_rate, margin and mean_score for each table and strategy."""
         rows = [
             {"table": table.table, "games": table.games} | as_plain(row)
-            for table in self.data.tables
+            for table in self._data.tables
             for row in table.strategies
         ]
         return frame_of(rows, "table", "strategy")

@@ -71,6 +71,10 @@ class FindingReport(Report[F]):
         """Give what `--why` adds."""
         return []
 
+    def details_dict(self) -> dict[str, Any]:
+        """Return what `--why` adds to `--json`."""
+        return {}
+
     def detailed_figure(self, on: Panels = None) -> Figure:
         """Draw what `--why --plot` does."""
         return self.figure(on)
@@ -107,7 +111,7 @@ class FindingReport(Report[F]):
 class ExperimentReport(FindingReport[Any], Generic[D]):
     def __init__(self, result: Experiment[D]) -> None:
         super().__init__(result)
-        self.data = result.data
+        self.data = result._data
 
     @property
     def caption(self) -> str:

@@ -62,9 +62,9 @@ def glossary(sentences: Sequence[str]) -> list[str]:
 
 
 def card_file(study: Study) -> str:
-    assert study.data.card is not None
-    card = Card.read(study.data.card.rules)
-    table = f"A Chicken Foot card for {study.data.players} players: {rules_title(study.rules)}."
+    assert study._data.card is not None
+    card = Card.read(study._data.card.rules)
+    table = f"A Chicken Foot card for {study._data.players} players: {rules_title(study.rules)}."
     made_by = f"Found by: {' '.join(study.command.split())}"
     return card_toml(card, [table, instructions(card), *glossary(card.sentences), made_by])
 

@@ -18,7 +18,7 @@ def luck_grids(result: Result) -> list[Grid]:
     if shares is None:
         return []
     skill, deal, later = shares.values()
-    rows = result.luck_figures
+    rows = result._luck_figures
     columns = {
         "strategy": [row.name for row in rows],
         "skill's share": [percent(row.skill_share) for row in rows],
@@ -51,14 +51,14 @@ def _when_it_leads(row: Luck) -> str:
 
 def neighbour_grids(result: Result) -> list[Grid]:
     """Make grids of results by neighbours, where those differ from deal to deal."""
-    entrants = len(result.figures.setup.labels)
+    entrants = len(result._figures.setup.labels)
     if entrants == 1:
         return []
-    rows = result.neighbour_figures(SIDES)
+    rows = result._neighbour_figures(SIDES)
     if len(rows) == entrants:
         return []
     if entrants > _MOST_LISTED_BY_BOTH:
-        return [_by_one_neighbour(result.neighbour_figures([side]), side) for side in SIDES]
+        return [_by_one_neighbour(result._neighbour_figures([side]), side) for side in SIDES]
     columns = {
         "strategy": [row.name for row in rows],
         **{f"{side} it": [row.neighbours[side] for row in rows] for side in SIDES},

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from cfsim.arrays import Array
+from cfsim.files.documents import as_json_values, as_plain
 from cfsim.reports import style
 from cfsim.reports.base import FindingReport
 from cfsim.reports.grids import (
@@ -22,6 +23,7 @@ from cfsim.reports.grids import (
 from cfsim.reports.luck import luck_grids, neighbour_grids
 from cfsim.results.figures import ScoredStanding
 from cfsim.results.finding import Panels
+from cfsim.results.neighbours import SIDES
 from cfsim.results.result import Result
 from cfsim.runs.measures import SCORE_BIN
 from cfsim.stats.intervals import Estimate
@@ -40,8 +42,8 @@ class RunReport(FindingReport[Result]):
 
     def __init__(self, result: Result) -> None:
         super().__init__(result)
-        self._figures = result.figures
-        self._setup = result.figures.setup
+        self._figures = result._figures
+        self._setup = result._figures.setup
 
     def conditions(self) -> str:
         deals = counted(self.result.deal_count, "deal")
@@ -111,6 +113,13 @@ class RunReport(FindingReport[Result]):
             *self._play_grids(),
         ]
 
+    def details_dict(self) -> dict[str, Any]:
+        details = {
+            "luck": as_plain(self.result._luck_figures),
+            "by_neighbours": self.result._neighbour_rows(SIDES),
+        }
+        return dict(as_json_values(details))
+
     def _causes(self) -> dict[str, str]:
         words = {
             "pips": "pips and blank halves" if self._setup.rules.blank_half else "pips",
@@ -143,7 +152,7 @@ class RunReport(FindingReport[Result]):
         return Grid([what, *labels], [[str(k), *cells[k::count]] for k in range(count)], title)
 
     def _play_grids(self) -> list[Grid]:
-        counts = self.result.play_counts()
+        counts = self.result._play_counts()
         title = "In the average round"
         headers = ["strategy", "tiles drawn", "passes", "tiles left"]
         if counts is None:

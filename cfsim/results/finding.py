@@ -1,11 +1,10 @@
-"""What every result offers. Its words and pictures come from its file in `reports/`."""
+"""What every result offers. Its text and plots come from its module in `reports/`."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar, cast
 
 import msgspec
@@ -13,7 +12,6 @@ import msgspec
 from cfsim.files.documents import as_json_values, as_plain
 from cfsim.game.rules import Rules
 from cfsim.reporting import Reported, report_of
-from cfsim.strategies.lookup.finder import Strategies
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +21,7 @@ if TYPE_CHECKING:
     from cfsim.reports.base import FindingReport
 
 Panels: TypeAlias = "Axes | Sequence[Axes] | None"
-"""Where to draw: one axes takes a figure's first panel, and several take one each."""
+"""Where to draw: a single Axes gets the first panel, and a sequence gets one panel each."""
 
 
 class Finding(Reported, ABC):
@@ -33,9 +31,9 @@ class Finding(Reported, ABC):
     seed: int
     game_count: int
     interrupted: bool
-    """Whether Ctrl-C cut it short, so that it holds only the first of the games asked for."""
+    """Whether Ctrl-C stopped it before all the games were played."""
     command: str
-    """The command that gives this result again."""
+    """The command that reproduces this result."""
 
     @cached_property
     def verdict(self) -> str:
@@ -44,18 +42,31 @@ class Finding(Reported, ABC):
 
     @abstractmethod
     def summary(self) -> pd.DataFrame:
-        """Give the main figures, each with `_low` and `_high`."""
+        """Return the main statistics, each with the ends of its interval."""
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
-        """Give what `--json` prints."""
-
-    def details_dict(self) -> dict[str, Any]:
-        """Give what `--why` adds to that."""
-        return {}
+        """Return the result as plain values, as the command's ``--json`` option prints it."""
 
     def plot(self, ax: Panels = None) -> Figure:
-        """Draw the main figure; or its panels, on your own axes."""
+        """Draw the main figure, with its intervals.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes or sequence of Axes, optional
+            Where to draw. A single Axes gets the first panel, and a sequence gets one panel each.
+            By default, a new figure is made.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            The figure. Save it with its ``savefig`` method.
+
+        Examples
+        --------
+        >>> result = cfsim.simulate(["greedy", "random"], games=100, seed=1)
+        >>> result.plot().savefig("result.svg")
+        """
         return finding_report(self).figure(ax)
 
 
@@ -80,17 +91,17 @@ class ExperimentData(msgspec.Struct, kw_only=True):
     interrupted: bool
     command: str
     verdict: str = ""
-    """As it was worded when the result was stored."""
+    """The wording at the time when the result was stored."""
 
 
 D = TypeVar("D", bound=ExperimentData)
 
 
 class Experiment(Finding, Generic[D]):
-    """A finding that is all data, and so can be stored and loaded whole."""
+    """A finding that consists only of data, so it can be stored and loaded in full."""
 
     def __init__(self, data: D) -> None:
-        self.data = data
+        self._data = data
         self.rules = Rules(**data.rules)
         self.seed = data.seed
         self.game_count = data.games
@@ -100,11 +111,22 @@ class Experiment(Finding, Generic[D]):
     @cached_property
     def verdict(self) -> str:
         """The answer, in a sentence or two."""
-        return self.data.verdict or report_of(self).verdict()
+        return self._data.verdict or report_of(self).verdict()
 
     def to_dict(self) -> dict[str, Any]:
-        worded = msgspec.structs.replace(self.data, verdict=self.verdict)
-        return dict(as_json_values(as_plain(worded)))
+        """Return the result as plain values, as the command's ``--json`` option prints it.
 
-    def stored_in(self, folder: Path, strategies: Strategies | None) -> None:
-        """Take note of the folder that holds it, and of those of its strategies that are code."""
+        Returns
+        -------
+        dict
+            ``games``, ``seed``, ``rules``, ``interrupted``, ``command`` and ``verdict``, followed
+            by the experiment's own statistics. An estimate ``x`` comes with ``x_low`` and
+            ``x_high``, the ends of its interval.
+
+        Examples
+        --------
+        >>> cfsim.compare("greedy", "random", seed=1).to_dict()["winner"]
+        'greedy'
+        """
+        worded = msgspec.structs.replace(self._data, verdict=self.verdict)
+        return dict(as_json_values(as_plain(worded)))

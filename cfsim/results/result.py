@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from cfsim.arrays import Array
 from cfsim.errors import CfsimError
-from cfsim.files.documents import as_json_values, as_plain
+from cfsim.files.documents import as_plain
 from cfsim.files.values import whole_number
 from cfsim.game.record import Record
 from cfsim.results.figures import Figures
@@ -35,7 +35,7 @@ MOST_ROWS = 100_000_000  # in one frame
 class Result(Finding):
     """Made by `cfsim.simulate` and `cfsim.load`. It holds sums; rows are built on first use."""
 
-    reported_in = "run"
+    _reported_in = "run"
 
     def __init__(
         self, source: Source, tally: Tally, seconds: float, *, interrupted: bool = False
@@ -44,7 +44,7 @@ class Result(Finding):
         self._source = source
         self._setup = setup
         self._tally = tally
-        self.figures = Figures(setup, tally)
+        self._figures = Figures(setup, tally)
         self.seed = setup.seed
         self.rules = setup.rules
         self.deal_count = tally.deals
@@ -133,19 +133,19 @@ class Result(Finding):
 
     def summary(self) -> pd.DataFrame:
         """By strategy: win_rate, margin and mean_score, each with `_low` and `_high`."""
-        return frame_of(self.figures.summary(), "strategy")
+        return frame_of(self._figures.summary(), "strategy")
 
     def breakdown(self) -> pd.DataFrame:
         """By strategy: points a game by cause, and shares of rounds won, gone out and blocked."""
-        return frame_of(self.figures.breakdown(), "strategy")
+        return frame_of(self._figures.breakdown(), "strategy")
 
     def by_round(self) -> pd.DataFrame:
         """Mean points by strategy and round."""
-        return frame_of(self.figures.by_round(), "strategy", "round")
+        return frame_of(self._figures.by_round(), "strategy", "round")
 
     def by_seat(self) -> pd.DataFrame:
         """Win rate by strategy and seat."""
-        return frame_of(self.figures.by_seat(), "strategy", "seat")
+        return frame_of(self._figures.by_seat(), "strategy", "seat")
 
     def by_neighbours(self, side: Side | None = None) -> pd.DataFrame:
         """By strategy, who plays just `before` it and who just `after`: win_rate and margin.
@@ -157,11 +157,11 @@ class Result(Finding):
         sides = SIDES if side is None else [side]
         return frame_of(self._neighbour_rows(sides), "strategy", *sides)
 
-    def neighbour_figures(self, sides: Sequence[Side]) -> list[BesideNeighbours]:
+    def _neighbour_figures(self, sides: Sequence[Side]) -> list[BesideNeighbours]:
         return by_neighbours(self._setup, self._first_scores, sides)
 
     def _neighbour_rows(self, sides: Sequence[Side]) -> list[dict[str, Any]]:
-        rows = as_plain(self.neighbour_figures(sides))
+        rows = as_plain(self._neighbour_figures(sides))
         return [row.pop("neighbours") | row for row in rows]
 
     def luck(self) -> pd.DataFrame:
@@ -171,11 +171,11 @@ class Result(Finding):
         games_to_lead: after so many games it is 95% likely to have the lowest total score. It is
         infinite for any but the best.
         """
-        return frame_of(self.luck_figures, "strategy")
+        return frame_of(self._luck_figures, "strategy")
 
     @cached_property
-    def luck_figures(self) -> list[Luck]:
-        return luck_of(self.figures, self._first_scores)
+    def _luck_figures(self) -> list[Luck]:
+        return luck_of(self._figures, self._first_scores)
 
     @cached_property
     def _first_scores(self) -> Array:
@@ -183,14 +183,14 @@ class Result(Finding):
 
     def variance_shares(self) -> dict[str, float] | None:
         """Divide the variance of a margin into `skill`, `luck_of_the_deal` and `later_luck`."""
-        return self.figures.variance_shares()
+        return self._figures.variance_shares()
 
     def replay(self, game: int | str, strategies: Strategies | None = None) -> Record:
         """The whole record of one game. A loaded run needs any `strategies` that are code."""
         number = whole_number(game, "The game", 0, self.game_count - 1)
         return self._source.replay(self._tally, number, strategies)
 
-    def play_counts(self) -> PlayCounts | None:
+    def _play_counts(self) -> PlayCounts | None:
         """Count the draws, passes and tiles left. None if that needs code that was not given."""
         rounds = self._source.first_rounds(self._tally)
         return None if rounds is None else play_counts(self._setup, rounds)
@@ -200,7 +200,7 @@ class Result(Finding):
         return finding_report(self).detailed_figure(ax)
 
     def to_dict(self) -> dict[str, Any]:
-        strategies = as_plain(self.figures.summary())
+        strategies = as_plain(self._figures.summary())
         for row, way in zip(strategies, self._source.ways, strict=False):
             row["way"] = way
         return {
@@ -212,18 +212,11 @@ class Result(Finding):
             "rules": self.rules.to_dict(),
             "strategies": strategies,
             "verdict": self.verdict,
-            "breakdown": as_plain(self.figures.breakdown()),
-            "by_round": as_plain(self.figures.by_round()),
-            "by_seat": as_plain(self.figures.by_seat()),
+            "breakdown": as_plain(self._figures.breakdown()),
+            "by_round": as_plain(self._figures.by_round()),
+            "by_seat": as_plain(self._figures.by_seat()),
             "variance_shares": self.variance_shares(),
         }
-
-    def details_dict(self) -> dict[str, Any]:
-        details = {
-            "luck": as_plain(self.luck_figures),
-            "by_neighbours": self._neighbour_rows(SIDES),
-        }
-        return dict(as_json_values(details))
 
 
 def _frame(setup: Setup, columns: dict[str, Array]) -> pd.DataFrame:

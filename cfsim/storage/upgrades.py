@@ -16,6 +16,7 @@ import numpy as np
 from cfsim.errors import CfsimError
 from cfsim.files.documents import checksum
 from cfsim.game.rules import Rules, finish_penalty
+from cfsim.notation.commands import quoted
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Detail, play_batch
 from cfsim.runs.measures import FINISH_POINTS, PIPS
@@ -94,6 +95,16 @@ def experiment(stored: Plain, folder: Path, stamp_of: Callable[[int, int], str])
     if finding and stored["kind"] == "tournament":
         upgraded["finding"] = {"same_deals": True} | finding
     return upgraded
+
+
+def command(finding: Plain, folder: Path) -> str:
+    """Return the command that reproduces a stored finding.
+
+    Tournaments once played the same deals at every table. Only resuming one still does that.
+    """
+    if finding.get("same_deals"):
+        return f"{finding['command']} --out {quoted(str(folder))} --resume"
+    return str(finding["command"])
 
 
 def _table_count(finding: Plain | None, folder: Path) -> int:

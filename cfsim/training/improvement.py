@@ -36,7 +36,7 @@ class Improvement(Experiment[D]):
 
     def summary(self) -> pd.DataFrame:
         """Give the win rate and the margin after and before, on fresh deals, with intervals."""
-        return frame_of(self.data.strategies, "strategy")
+        return frame_of(self._data.strategies, "strategy")
 
 
 def filled(field: list[BaseStrategy], players: int | str | None) -> list[BaseStrategy]:

@@ -25,7 +25,7 @@ class TrainingData(ImprovementData, kw_only=True):
 class Training(Improvement[TrainingData]):
     """Made by `cfsim.train`."""
 
-    reported_in = "train"
+    _reported_in = "train"
 
 
 @takes(TrainOptions)

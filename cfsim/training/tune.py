@@ -38,7 +38,7 @@ class TuningData(ImprovementData, kw_only=True):
 class Tuning(Improvement[TuningData]):
     """Made by `cfsim.tune`."""
 
-    reported_in = "tune"
+    _reported_in = "tune"
 
 
 @takes(StoredOptions)

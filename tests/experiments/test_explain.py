@@ -69,7 +69,7 @@ def test_a_tip_gains_what_it_is_said_to(doubles):
     assert str(doubles).index(tips[0]["text"][:30]) < str(doubles).index("The gap, in parts")
     tipped = cfsim.card(doubles.tips.index, then="greedy")
     played = cfsim.simulate([tipped, "greedy"], 20_000, seed=9).summary().margin["card"]
-    assert played == pytest.approx(doubles.data.with_tips.gain.value, abs=3)
+    assert played == pytest.approx(doubles._data.with_tips.gain.value, abs=3)
 
 
 @pytest.mark.slow

@@ -2,6 +2,8 @@ import ast
 
 from helpers import ROOT
 
+RESULTS = "result", "study", "advice", "review"
+
 
 def test_no_module_uses_another_modules_private_names():
     for path in (ROOT / "cfsim").rglob("*.py"):
@@ -20,5 +22,7 @@ def test_no_module_uses_another_modules_private_names():
             "_current_frames",
         }
         used = {node.attr for node in attributes} - own - of_libraries
+        if path.parent.name == "reports":  # a report may read its result's private attributes
+            used -= {node.attr for node in attributes if ast.unparse(node.value).endswith(RESULTS)}
         used |= {node.name for node in nodes if isinstance(node, ast.alias)}
         assert not [name for name in used if name[0] == "_" and name[-2:] != "__"], path

@@ -14,7 +14,7 @@ A, B, C = "greedy", "doubles-first", "random"
     [([], False), ([(A, B), (B, C)], False), ([(A, B), (A, C)], True), ([(A, C), (B, C)], True)],
 )
 def test_a_circle_is_denied_only_where_it_is_ruled_out(decided, is_ruled_out):
-    data = cfsim.tournament([A, B, C], 8, seed=1, rules="quick").data
+    data = cfsim.tournament([A, B, C], 8, seed=1, rules="quick")._data
     meetings = [
         msgspec.structs.replace(each, beats=(each.name, each.against) in decided)
         for each in data.head_to_head

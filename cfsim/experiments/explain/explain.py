@@ -143,7 +143,7 @@ def explain(
             with_tips=with_tips,
             suggestion=suggestion,
         )
-        return driver.kept(Explanation(data, source))
+        return driver.kept(Explanation(data, lambda: source))
 
 
 def _first_choices(driver: Driver[Any], source: ChoiceSource, deals: int) -> tuple[Choices, float]:

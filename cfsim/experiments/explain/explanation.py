@@ -66,24 +66,26 @@ class ExplanationData(PairData, kw_only=True):
 class Explanation(Experiment[ExplanationData]):
     """Made by `cfsim.explain`. A worth is in points a game, of A's margin over B's."""
 
-    reported_in = "explain"
+    _reported_in = "explain"
 
-    def __init__(self, data: ExplanationData, source: ChoiceSource | None = None) -> None:
+    def __init__(
+        self, data: ExplanationData, find_source: Callable[[], ChoiceSource] | None = None
+    ) -> None:
         super().__init__(data)
         self.gap = data.gap
         self.unexplained = data.unexplained
         """The part of the gap that belongs to no one choice."""
         self.seconds = data.seconds
-        self._find_source: Callable[[], ChoiceSource | None] = lambda: source
+        self._find_source = find_source
 
     def summary(self) -> pd.DataFrame:
         """By part of the gap: the `times` that it arises in a game, and its `worth`."""
-        return _shares_frame(self.data.groups, "when")
+        return _shares_frame(self._data.groups, "when")
 
     @property
     def tips(self) -> pd.DataFrame:
         """By tip for B: its `gain` in points a game, and its `win_rate_gain`, with intervals."""
-        return frame_of(self.data.tips, "text").drop(columns="example", errors="ignore")
+        return frame_of(self._data.tips, "text").drop(columns="example", errors="ignore")
 
     @cached_property
     def choices(self) -> pd.DataFrame:
@@ -91,7 +93,7 @@ class Explanation(Experiment[ExplanationData]):
         A's `tile` and `on`, and what could be seen. B's move has columns that start with b_."""
         import pandas as pd
 
-        count = self.game_count * sum(group.times.value for group in self.data.groups)
+        count = self.game_count * sum(group.times.value for group in self._data.groups)
         if count > MOST_CHOICES:
             raise CfsimError(
                 f"That frame would have {count:,.0f} rows, and the limit is {MOST_CHOICES:,}. "
@@ -102,8 +104,8 @@ class Explanation(Experiment[ExplanationData]):
     def by(self, column: Any) -> pd.DataFrame:
         """`times` and `worth` for each value of a column of `choices`; or of a feature, or any
         function `(view, move)`, for A's move."""
-        if isinstance(column, str) and column in self.data.by:
-            return _shares_frame(self.data.by[column], "value").rename_axis(column)
+        if isinstance(column, str) and column in self._data.by:
+            return _shares_frame(self._data.by[column], "value").rename_axis(column)
         own = {}
         name = column
         if not isinstance(column, str) or column not in next(self._source.frames({}))[1]:
@@ -126,25 +128,23 @@ class Explanation(Experiment[ExplanationData]):
 
     @cached_property
     def _source(self) -> ChoiceSource:
-        source = self._find_source()
-        if source is None:
-            raise CfsimError("Its choices were not kept. Explain it again.")
-        return source
+        if self._find_source is None:
+            raise CfsimError("This explanation's choices were not kept. Run explain again.")
+        return self._find_source()
 
-    def stored_in(self, folder: Path, strategies: Strategies | None) -> None:
-        def source() -> ChoiceSource:
-            tables = sorted(folder.glob("table-*"))
-            if len(tables) != 2:
-                raise CfsimError(
-                    f"{folder} lacks a table. Repeat it with ", Argument("resume", True), "."
-                )
-            stores = list(map(Store.open, tables))
-            with_a, with_b = (store.manifest.match(strategies) for store in stores)
-            _require_same_play(stores[1], with_b)  # A's games are checked as they are used
-            deals = self.game_count // with_a.setup.players
-            return ChoiceSource(with_a, with_b.entrants[0], deals, first_played=stores[0])
 
-        self._find_source = source
+def stored_choices(folder: Path, strategies: Strategies | None, games: int) -> ChoiceSource:
+    """Prepare to find a stored explanation's choices by playing its games again."""
+    tables = sorted(folder.glob("table-*"))
+    if len(tables) != 2:
+        raise CfsimError(
+            f"{folder} lacks a table. Run it again with ", Argument("resume", True), "."
+        )
+    stores = list(map(Store.open, tables))
+    with_a, with_b = (store.manifest.match(strategies) for store in stores)
+    _require_same_play(stores[1], with_b)  # A's games are checked as they are used
+    deals = games // with_a.setup.players
+    return ChoiceSource(with_a, with_b.entrants[0], deals, first_played=stores[0])
 
 
 def _require_same_play(store: Store, match: Match) -> None:
