@@ -1,10 +1,11 @@
 """Speed and memory beside the C yardstick, as ratios measured in one run.
 
-    python scripts/benchmark.py [--write | --only SECTION ...]
+    python scripts/benchmark.py [--only SECTION ...] [--write]
 
-It needs a C compiler and a quiet machine, and takes about ten minutes. Our time includes the
-statistics. Each ratio is the median over pairs of timings taken back to back.
---write puts the table into docs/performance.md.
+It needs a C compiler and a quiet machine, and all sections take about ten minutes. Our time
+includes the statistics. Each ratio is the median over pairs of timings taken back to back.
+It prints every figure beside our target for it. --write stores the figures in results/speed.json,
+and rewrites the speeds in the README and docs/performance.md.
 """
 
 import argparse
@@ -22,9 +23,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, mean, median
-from typing import Any
+from typing import Any, NamedTuple
 
-from measuring import OLDER_CPUS, ROOT, as_cpu, fill, machine, markdown_table
+import speed_pages
+from measuring import OLDER_CPUS, ROOT, as_cpu, machine, rounded
 
 import cfsim
 from cfsim.advice.serving import Server
@@ -32,12 +34,11 @@ from cfsim.features import FEATURES
 from cfsim.simd.target import cpu_has
 from cfsim.strategies.builtin.superseded.sampled_search import SampledSearch
 from cfsim.strategies.kinds.weights import WeightsStrategy
-
-Line = tuple[str, str, str]
+from cfsim.strategies.lookup.finder import find_strategy
 
 MAIN_JOB = "greedy,doubles-first"
 PAIRS = 15
-# In the order of `engine_lines`.
+# In the order of `engine_figures`.
 TARGETS = {
     "AVX-512": ["12×", "4×", "3.5×", "0.4×"],
     "AVX2": ["5×", "2×", "1.2×", "0.4×"],
@@ -45,6 +46,16 @@ TARGETS = {
 }
 _SHARE = 1 if cpu_has("avx512bw") else 0.5  # of the targets that go with the number of lanes
 _PEAK = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+
+
+class Figure(NamedTuple):
+    name: str
+    value: float
+    target: str
+    unit: str = "×"
+
+    def __str__(self) -> str:
+        return f"{self.name:<72}{rounded(self.value) + self.unit:<32}{self.target}"
 
 
 def heavy_but_flexible(view: cfsim.View, move: cfsim.Move) -> int:
@@ -93,7 +104,7 @@ def ratio(ours: Callable[[], float], theirs: Callable[[], float], pairs: int = P
     return median(ours() / theirs() for _ in range(pairs))
 
 
-def engine_lines(folder: Path, cpu: str = "native") -> Iterator[tuple[str, float]]:
+def engine_figures(folder: Path, cpu: str = "native") -> Iterator[tuple[str, float]]:
     two = Yardstick(folder, 2, cpu)
     four = Yardstick(folder, 4, cpu)
     table_of_four = f"{MAIN_JOB},{MAIN_JOB}"
@@ -106,11 +117,7 @@ def engine_lines(folder: Path, cpu: str = "native") -> Iterator[tuple[str, float
     yield "a weights file of ten features", ratio(lambda: rate(ten, 20_000), two.rate)
 
 
-def _times(value: float) -> str:
-    return f"{value:.1f}×" if value >= 1 else f"{value:.2g}×"
-
-
-def compiler_lines(folder: Path, cpu: str = "native") -> Iterator[Line]:
+def compiler_figures(folder: Path, cpu: str = "native") -> Iterator[Figure]:
     sys.path.append(str(ROOT / "tests"))
     two = Yardstick(folder, 2, cpu)
     compiling = []
@@ -121,40 +128,37 @@ def compiler_lines(folder: Path, cpu: str = "native") -> Iterator[Line]:
         cfsim.simulate(table, 2)
         compiling.append(time.perf_counter() - started)
         speeds.append(ratio(partial(rate, table, 10_000), two.rate, 3))
-    yield (
-        "18 ordinary functions: geometric mean",
-        _times(geometric_mean(speeds)),
-        f"{0.3 * _SHARE}×",
-    )
-    yield "the slowest of them", _times(min(speeds)), f"{0.02 * _SHARE}×"
-    yield "the longest that one takes to compile", f"{max(compiling):.1f} s", "under 3 s"
+    title = f"{len(speeds)} ordinary functions"
+    yield Figure(f"{title}: geometric mean", geometric_mean(speeds), f"{0.3 * _SHARE}×")
+    yield Figure(f"{title}: the slowest", min(speeds), f"{0.02 * _SHARE}×")
+    yield Figure("the longest that one takes to compile", max(compiling), "under 3 s", " s")
     started = time.perf_counter()
-    cfsim.find_strategy("expert").way(cfsim.Rules(set=18), 12)
+    find_strategy("expert").way(cfsim.Rules(set=18), 12)
     seconds = time.perf_counter() - started
-    yield "compiling `expert` for twelve on double-eighteen", f"{seconds:.1f} s", "under 10 s"
+    yield Figure("compiling `expert` for twelve on double-eighteen", seconds, "under 10 s", " s")
 
 
-def looping_lines(folder: Path, cpu: str = "native") -> Iterator[Line]:
+def looping_figures(folder: Path, cpu: str = "native") -> Iterator[Figure]:
     sys.path.append(str(ROOT / "tests"))
     two = Yardstick(folder, 2, cpu)
     speeds = [
         ratio(partial(rate, [strategy, "doubles-first"], 1024), two.rate, 1)
         for strategy in importlib.import_module("looping_strategies").ALL
     ]
-    title = f"{len(speeds)} with nested loops, events or a class: geometric mean"
-    yield title, _times(geometric_mean(speeds)), f"{0.1 * _SHARE}×"
-    yield "the slowest of them", _times(min(speeds)), f"{0.005 * _SHARE}×"
+    title = f"{len(speeds)} with nested loops, events or a class"
+    yield Figure(f"{title}: geometric mean", geometric_mean(speeds), f"{0.1 * _SHARE}×")
+    yield Figure(f"{title}: the slowest", min(speeds), f"{0.005 * _SHARE}×")
 
 
-def stepping_lines(folder: Path) -> Iterator[Line]:
+def stepping_figures(folder: Path) -> Iterator[Figure]:
     two = Yardstick(folder)
     in_python = [FirstMove, "doubles-first"]
     times = ratio(partial(rate, [four_columns, "doubles-first"], 8192), two.rate, 5)
-    yield "a batch strategy of four columns", _times(times), "0.03×"
+    yield Figure("a batch strategy of four columns", times, "0.03×")
     times = ratio(partial(rate, in_python, 1024), two.rate, 5)
-    yield "a class with memory", _times(times), "0.003×"
+    yield Figure("a class with memory", times, "0.003×")
     times = ratio(partial(rate, in_python, 16_384, 2), partial(rate, in_python, 4096), 3)
-    yield "the same, two processes against one", f"{times:.2f}×", "1.7×"
+    yield Figure("the same, two processes against one", times, "1.7×")
 
 
 def _a_second(count: int, work: Callable[[], object]) -> float:
@@ -163,7 +167,7 @@ def _a_second(count: int, work: Callable[[], object]) -> float:
     return count / (time.perf_counter() - started)
 
 
-def analysis_lines(folder: Path) -> Iterator[Line]:
+def analysis_figures(folder: Path) -> Iterator[Figure]:
     two = Yardstick(folder)
     result = cfsim.simulate(MAIN_JOB, 2048, threads=1)
 
@@ -173,10 +177,10 @@ def analysis_lines(folder: Path) -> Iterator[Line]:
 
     for games, pairs in (50_000, 3), (250_000, 1):
         times = ratio(partial(explained, games), two.rate, pairs)
-        yield f"`explain doubles-first greedy --tips 0`, {games:,} games", _times(times), "0.1×"
+        yield Figure(f"`explain doubles-first greedy --tips 0`, {games:,} games", times, "0.1×")
     frames = partial(result.moves, ["cost", "held", "unseen"])
     times = ratio(partial(_a_second, 2048, frames), two.rate, 3)
-    yield "move frames with three columns", _times(times), "0.02×"
+    yield Figure("move frames with three columns", times, "0.02×")
     view = result.replay(0).view(move=12)
     samples = 16_384
     champions = SampledSearch(samples, learns=False, win_bonus=0)
@@ -187,19 +191,19 @@ def analysis_lines(folder: Path) -> Iterator[Line]:
 
     public = partial(cfsim.rollouts, view, samples=samples)
     times = ratio(partial(_a_second, 1, public), partial(_a_second, 1, as_champion_does), 5)
-    yield "`cfsim.rollouts` against `champion`'s own", f"{times:.2f}×", "1×"
+    yield Figure("`cfsim.rollouts` against `champion`'s own", times, "1×")
 
 
-def master_lines(folder: Path, cpu: str = "native") -> Iterator[Line]:
+def master_figures(folder: Path, cpu: str = "native") -> Iterator[Figure]:
     times = ratio(partial(rate, "master,doubles-first", 1024), Yardstick(folder, 2, cpu).rate, 5)
-    yield "`master`", _times(times), f"{0.025 * _SHARE}×"
+    yield Figure("`master`", times, f"{0.025 * _SHARE}×")
 
 
-def network_lines(folder: Path) -> Iterator[Line]:
+def network_figures(folder: Path) -> Iterator[Figure]:
     two = Yardstick(folder)
-    yield from master_lines(folder)
+    yield from master_figures(folder)
     games = ratio(partial(_seconds_a_choice, "grandmaster", "master"), lambda: 1 / two.rate(), 3)
-    yield "a choice by `grandmaster` against `master`", f"{games:,.0f} games' time", "900"
+    yield Figure("a choice by `grandmaster` against `master`", games, "900", " games' time")
     env = cfsim.envs.vector_env(4096, "greedy")
     env.reset(seed=1)
 
@@ -208,33 +212,30 @@ def network_lines(folder: Path) -> Iterator[Line]:
             env.step(env.action_masks().argmax(axis=1))
 
     times = ratio(partial(_a_second, 100 * env.num_envs, steps), two.rate, 5)
-    yield "steps of the vector environment, against `greedy`", _times(times), "10×"
+    yield Figure("steps of the vector environment, against `greedy`", times, "10×")
     line = json.dumps({"hand": "9-4 6-6 3-0 0-0", "ends": "6 4 4 0", "opponents": [3, 5]})
     for name in "expert", "master", "level:n=5":
         server = Server(name, None, (), ())
         seconds = median(1 / _a_second(1, partial(server.answer, line)) for _ in range(99))
-        yield f"an answer by `cfsim engine`, as `{name}`", f"{1000 * seconds:.1f} ms", "2 ms"
+        yield Figure(f"an answer by `cfsim engine`, as `{name}`", 1000 * seconds, "2 ms", " ms")
 
 
-def speed_lines(folder: Path) -> Iterator[Line]:
+def speed_figures(folder: Path) -> Iterator[Figure]:
     targets = TARGETS["AVX-512" if cpu_has("avx512bw") else "AVX2"]
-    for (name, times), target in zip(engine_lines(folder), targets, strict=True):
-        yield name, _times(times), target
+    for (name, times), target in zip(engine_figures(folder), targets, strict=True):
+        yield Figure(name, times, target)
     two = Yardstick(folder)
-    yield (
-        "`expert`",
-        _times(ratio(partial(rate, "expert,doubles-first", 20_000), two.rate)),
-        "0.56×",
-    )
+    times = ratio(partial(rate, "expert,doubles-first", 20_000), two.rate)
+    yield Figure("`expert`", times, "0.56×")
     tiles = _tiles_a_game(cfsim.Rules(set=12))
     times = ratio(
         lambda: tiles * rate(MAIN_JOB, 40_000, rules=cfsim.Rules(set=12)),
         lambda: 1e9 / two.run()["ns_per_tile"],
     )
-    yield "double-twelve, in tiles a second", f"{times:.1f}×", "6×"
+    yield Figure("double-twelve, in tiles a second", times, "6×")
     for opponent in "doubles-first", "expert":
         games = ratio(partial(_seconds_a_choice, "champion", opponent), lambda: 1 / two.rate(), 3)
-        yield f"a choice by `champion` against `{opponent}`", f"{games:,.0f} games' time", "2,000"
+        yield Figure(f"a choice by `champion` against `{opponent}`", games, "2,000", " games' time")
 
 
 def _tiles_a_game(rules: cfsim.Rules) -> float:
@@ -257,7 +258,7 @@ def _seconds_a_choice(searcher: str, opponent: str) -> float:
     return mean(seconds)
 
 
-def older_cpu_lines(folder: Path) -> Iterator[Line]:
+def older_cpu_figures(folder: Path) -> Iterator[Figure]:
     for title, (cpu, _, lacks) in OLDER_CPUS.items():
         if not cpu_has(lacks):
             continue
@@ -265,21 +266,21 @@ def older_cpu_lines(folder: Path) -> Iterator[Line]:
         printed = subprocess.check_output([sys.executable, __file__, "--as-cpu", cpu], env=settings)
         engine, rest = json.loads(printed)
         for (name, times), target in zip(engine, TARGETS[title], strict=True):
-            yield f"{title}: {name}", _times(times), target
-        for name, measured, target in rest:
-            yield f"{title}: {name}", measured, target
+            yield Figure(f"{title}: {name}", times, target)
+        for name, *measured in rest:
+            yield Figure(f"{title}: {name}", *measured)
 
 
-def scaling_lines(folder: Path) -> Iterator[Line]:
+def scaling_figures(folder: Path) -> Iterator[Figure]:
     times = ratio(lambda: rate(MAIN_JOB, 2_000_000, 2), lambda: rate(MAIN_JOB, 1_000_000))
-    yield "two threads against one", f"{times:.2f}×", "1.8×"
+    yield Figure("two threads against one", times, "1.8×")
 
     def writing() -> float:
         with tempfile.TemporaryDirectory(dir=folder) as out:
             return rate(MAIN_JOB, 3_000_000, 2, out=out)
 
     times = ratio(writing, lambda: rate(MAIN_JOB, 3_000_000, 2), 7)
-    yield "with `--out` against without, two threads", f"{times:.2f}×", "0.67×"
+    yield Figure("with `--out` against without, two threads", times, "0.67×")
     try:
         from distributed import Client, LocalCluster
     except ImportError:
@@ -290,10 +291,10 @@ def scaling_lines(folder: Path) -> Iterator[Line]:
         times = ratio(
             lambda: rate(MAIN_JOB, games, client=client), lambda: rate(MAIN_JOB, games, 2), 7
         )
-    yield "two Dask workers against two threads", f"{times:.2f}×", "0.8×"
+    yield Figure("two Dask workers against two threads", times, "0.8×")
 
 
-def command_lines(folder: Path) -> Iterator[Line]:
+def command_figures(folder: Path) -> Iterator[Figure]:
     settings = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
     compileall.compile_dir(Path(cfsim.__file__).parent, quiet=1)  # as pip does when it installs
 
@@ -306,75 +307,88 @@ def command_lines(folder: Path) -> Iterator[Line]:
 
     job = ("run", "--strategies", MAIN_JOB, "--games")
     two = Yardstick(folder)
-    yield "the whole command, first time", f"{seconds(*job, '1M'):.1f} s", "under 25 s"
+    yield Figure("the whole command, first time", seconds(*job, "1M"), "under 25 s", " s")
     times = ratio(lambda: seconds(*job, "1M"), lambda: 1e6 / two.run(200_000)["games_per_s"], 7)
-    yield "the whole command, later", f"{times:.2f} of the yardstick's time", "0.11"
-    yield "`cfsim --help`", f"{median(seconds('--help') for _ in range(7)):.2f} s", "under 0.3 s"
+    yield Figure("the whole command, later", times, "0.11", " of the yardstick's time")
+    yield Figure("`cfsim --help`", median(seconds("--help") for _ in range(7)), "under 0.3 s", " s")
     advise = "advise", "--hand", "9-4 6-6 3-0 0-0", "--ends", "6 4 4 0", "--opponents", "3,5"
-    yield "`cfsim advise`", f"{median(seconds(*advise) for _ in range(7)):.1f} s", "under 2 s"
+    yield Figure("`cfsim advise`", median(seconds(*advise) for _ in range(7)), "under 2 s", " s")
     if sys.platform == "win32":
         return
 
-    def peak(*words: str) -> str:
+    def peak(*words: str) -> float:
         script = f"from cfsim.cli.main import execute; assert not execute({list(words)}); {_PEAK}"
         done = subprocess.run(
             [sys.executable, "-c", script], env=settings, check=True, capture_output=True
         )
-        return f"{int(done.stdout.split()[-1]) / (1e6 if sys.platform == 'darwin' else 1e3):.0f} MB"
+        return int(done.stdout.split()[-1]) / (1e6 if sys.platform == "darwin" else 1e3)
 
     for games in "1M", "10M", "100M":
-        yield f"peak memory, {games} games", peak(*job, games), "under 200 MB"
+        yield Figure(f"peak memory, {games} games", peak(*job, games), "under 200 MB", " MB")
     stored = str(folder / "stored")
-    yield "writing 100M games", peak(*job, "100M", "--out", stored), ""
-    yield "`cfsim show` on them", peak("show", stored), "under 500 MB"
+    yield Figure("writing 100M games", peak(*job, "100M", "--out", stored), "", " MB")
+    yield Figure("`cfsim show` on them", peak("show", stored), "under 500 MB", " MB")
     explain = "explain", "doubles-first", "greedy", "--threads", "1", "--games"
     peak(*explain, "100")  # compiling takes memory of its own
-    yield "`cfsim explain`, 500,000 games", peak(*explain, "500k"), "under 500 MB"
+    yield Figure("`cfsim explain`, 500,000 games", peak(*explain, "500k"), "under 500 MB", " MB")
 
 
-SECTIONS: dict[str, Callable[[Path], Iterator[Line]]] = {
-    "command": command_lines,
-    "engine": speed_lines,
-    "compiler": compiler_lines,
-    "looping": looping_lines,
-    "stepping": stepping_lines,
-    "analysis": analysis_lines,
-    "network": network_lines,
-    "older": older_cpu_lines,
-    "scaling": scaling_lines,
+SECTIONS: dict[str, Callable[[Path], Iterator[Figure]]] = {
+    "command": command_figures,
+    "engine": speed_figures,
+    "compiler": compiler_figures,
+    "looping": looping_figures,
+    "stepping": stepping_figures,
+    "analysis": analysis_figures,
+    "network": network_figures,
+    "older": older_cpu_figures,
+    "scaling": scaling_figures,
 }
 
 
+def _print_as_cpu(folder: Path, cpu: str) -> None:
+    """Measure for `older_cpu_figures`, which started this process with an older instruction set."""
+    further = (compiler_figures, looping_figures, master_figures) if cpu_has("avx2") else ()
+    rest = [figure for section in further for figure in section(folder, cpu)]
+    print(json.dumps([list(engine_figures(folder, cpu)), rest]))
+
+
+def _measure(folder: Path, sections: list[str]) -> speed_pages.Sections:
+    avx512 = "with" if cpu_has("avx512bw") else "without"
+    about = f"{machine()}, {os.cpu_count()} cores, {avx512} AVX-512"
+    two = Yardstick(folder)
+    yardstick = round(median(two.rate() for _ in range(3)))
+    print(f"{about}. The yardstick plays {yardstick:,} games a second.")
+    print(f"{'':<72}{'measured':<32}target")
+    measured: speed_pages.Sections = {}
+    for section in sections:
+        figures = {}
+        for figure in SECTIONS[section](folder):
+            print(figure, flush=True)
+            figures[figure.name] = float(f"{figure.value:.4g}")
+        measured[section] = {"machine": about, "yardstick": yardstick, "figures": figures}
+    return measured
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    what = parser.add_mutually_exclusive_group()
-    what.add_argument("--write", action="store_true")
-    what.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
+    parser.add_argument("--write", action="store_true")
     parser.add_argument("--as-cpu", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    lines = []
+    if options.write and "command" in options.only and sys.platform == "win32":
+        parser.error("Peak memory is not measured on Windows. Leave `command` out of --only.")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["NUMBA_CACHE_DIR"] = str(folder / "code")  # so that compiling is really timed
         if options.as_cpu:
-            further = (compiler_lines, looping_lines, master_lines) if cpu_has("avx2") else ()
-            rest = [line for section in further for line in section(folder, options.as_cpu)]
-            print(json.dumps([list(engine_lines(folder, options.as_cpu)), rest]))
+            _print_as_cpu(folder, options.as_cpu)
             return
-        two = Yardstick(folder)
-        yardstick = median(two.rate() for _ in range(3))
-        for section in options.only:
-            for line in SECTIONS[section](folder):
-                print("{:<68}{:<32}{}".format(*line), flush=True)
-                lines.append(line)
-    about = (
-        f"{machine()}, {os.cpu_count()} cores, {'with' if cpu_has('avx512bw') else 'no'} AVX-512. "
-    )
-    about += f"The yardstick played {yardstick:,.0f} games a second."
-    print(about)
+        measured = _measure(folder, options.only)
     if options.write:
-        table = markdown_table(["", "measured", "target"], lines)
-        fill(ROOT / "docs" / "performance.md", "benchmark", f"{about}\n\n{table}")
+        speed_pages.store(measured)
 
 
 if __name__ == "__main__":

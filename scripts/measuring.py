@@ -23,7 +23,7 @@ OLDER_CPUS = {
 
 
 def as_cpu(title: str) -> dict[str, str]:
-    """The environment that holds numba, once it is imported, to an older instruction set."""
+    """Give the environment variables that limit numba to an older instruction set."""
     name, features, _ = OLDER_CPUS[title]
     return {"NUMBA_CPU_NAME": name, "NUMBA_CPU_FEATURES": features}
 
@@ -38,7 +38,7 @@ def measure(
     seed: int = FRESH_SEED,
     threads: int | None = None,
 ) -> Row:
-    """One seat's figures, with `field` in all the others."""
+    """Measure `player` in one seat, with `field` in all the other seats."""
     table = [player, *[field] * (players - 1)]
     games += -games % players
     result = cfsim.simulate(table, games, seed=seed, rules=rules, threads=threads)
@@ -57,13 +57,20 @@ def margin(row: Mapping[str, Any]) -> str:
     return points(estimate_in(row, "margin"), "+")
 
 
+def rounded(value: float) -> str:
+    """Write a timing or a ratio with no more digits than a benchmark can support."""
+    if value >= 100:
+        return f"{value:,.0f}"
+    return f"{value:.1f}" if value >= 1 else f"{value:.2g}"
+
+
 def markdown_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [headers, ["---"] * len(headers), *rows]
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
 def fill(page: Path, name: str, text: str) -> None:
-    """Replace what stands between <!-- name --> and <!-- /name -->."""
+    """Replace the text between <!-- name --> and <!-- /name -->."""
     pattern = re.compile(f"(<!-- {name} -->\n).*?(<!-- /{name} -->)", re.DOTALL)
     filled, count = pattern.subn(lambda m: f"{m[1]}{text}\n{m[2]}", page.read_text("utf-8"))
     if count != 1:

@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+import speed_pages
 import study
 import study_tables
 import train_expert
@@ -31,3 +32,24 @@ def test_training_is_reproducible():
     assert first == second
     assert list(first) == list(FEATURES)
     assert any(first.values())
+
+
+def test_measuring_one_section_rewrites_both_pages_and_keeps_the_other_sections(
+    folder, monkeypatch
+):
+    before = speed_pages.stored()
+    (folder / "docs").mkdir()
+    pages = [
+        shutil.copy(ROOT / name, folder / name) for name in ("README.md", "docs/performance.md")
+    ]
+    monkeypatch.setattr(speed_pages, "ROOT", folder)
+    monkeypatch.setattr(
+        speed_pages, "STORED", shutil.copy(speed_pages.STORED, folder / "speed.json")
+    )
+    figures = before["engine"]["figures"] | {"main job, two players": 77.7}
+    engine = {"machine": "a faster machine", "yardstick": 100_000, "figures": figures}
+    speed_pages.store({"engine": engine})
+    assert speed_pages.stored() == before | {"engine": engine}
+    for page in pages:
+        assert "77.7×" in page.read_text("utf-8")
+        assert "7,800,000" in page.read_text("utf-8")
