@@ -1,4 +1,4 @@
-"""Execute every notebook, and fail if a cell does. With --write, store the new outputs."""
+"""Run the notebooks, and fail if a cell does. With --write, store the output for the docs site."""
 
 import argparse
 from pathlib import Path
@@ -12,14 +12,15 @@ NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true")
-    write = parser.parse_args().write
-    for path in sorted(NOTEBOOKS.glob("*.ipynb")):
+    parser.add_argument("notebooks", nargs="*", type=Path, help="by default, all of them")
+    options = parser.parse_args()
+    for path in options.notebooks or sorted(NOTEBOOKS.glob("*.ipynb")):
         notebook = nbformat.read(path, 4)
-        NotebookClient(notebook, timeout=600, record_timing=False).execute(cwd=str(NOTEBOOKS))
+        NotebookClient(notebook, timeout=600, record_timing=False).execute(cwd=str(path.parent))
         for cell in notebook.cells:
             if "outputs" in cell:  # notices about compiling say nothing of the results
                 cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
-        if write:
+        if options.write:
             nbformat.write(notebook, path)
         print(f"{path.name} ran")
 

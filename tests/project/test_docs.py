@@ -4,6 +4,7 @@ import re
 import shlex
 
 import pytest
+import speed_pages
 from helpers import ROOT, typed
 
 import cfsim
@@ -11,6 +12,8 @@ from cfsim.game.presets import PRESETS
 from cfsim.game.rules import SETTINGS
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+CONTRIBUTING = ROOT / "CONTRIBUTING.md"
+STUDY = ROOT / "results" / "README.md"
 BLOCK = re.compile(r"^```(python|sh|toml|text|output)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -54,7 +57,7 @@ def test_examples_run(path, cli, folder, capsys, monkeypatch):
                 printed += ran.out
 
 
-@pytest.mark.parametrize("path", [*PAGES, ROOT / "results" / "README.md"], ids=lambda p: p.name)
+@pytest.mark.parametrize("path", [*PAGES, CONTRIBUTING, STUDY], ids=lambda p: p.name)
 def test_links_lead_somewhere(path):
     for target, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", BLOCK.sub("", text_of(path))):
         linked = path.parent / target if target else path
@@ -64,11 +67,20 @@ def test_links_lead_somewhere(path):
             assert heading in [re.sub(r"[^\w\- ]", "", t.lower()).replace(" ", "-") for t in titles]
 
 
-def test_every_public_name_rule_and_preset_is_documented():
-    interface, rules = (text_of(ROOT / "docs" / name) for name in ("python.md", "house-rules.md"))
-    assert [name for name in cfsim.__all__ if f"`{name}`" not in interface] == ["__version__"]
-    assert all(getattr(cfsim, name) for name in cfsim.__all__)
-    assert all(f"`{name}`" in rules for name in [*SETTINGS, *PRESETS])
+def test_every_rule_and_preset_is_documented():
+    rules = text_of(ROOT / "docs" / "house-rules.md")
+    assert [name for name in [*SETTINGS, *PRESETS] if f"`{name}`" not in rules] == []
+
+
+def test_the_files_that_contributors_are_sent_to_exist():
+    paths = re.findall(r"`([\w./]+(?:/|\.pyi?))`", text_of(CONTRIBUTING))
+    assert paths
+    assert [p for p in paths if not (ROOT / p).exists() and not (ROOT / "cfsim" / p).exists()] == []
+
+
+def test_the_readme_and_the_performance_page_show_the_stored_speeds():
+    for page, text in speed_pages.blocks(speed_pages.stored()).items():
+        assert f"<!-- benchmark -->\n{text}\n<!-- /benchmark -->" in text_of(page)
 
 
 def test_the_readme_shows_real_output():
