@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from cfsim.advice.doubts import doubt_in
+from cfsim.advice.doubts import Doubt, doubt_in
 from cfsim.advice.judge import Judgement, judge, samples_for
 from cfsim.advice.lineups import Lineup
 from cfsim.advice.outcomes import Outcome
 from cfsim.advice.sources import view_of
 from cfsim.errors import CfsimError
 from cfsim.files.text import FilePath
-from cfsim.game.position import Position
+from cfsim.game.position import assumptions_of, known_facts
 from cfsim.game.presets import RulesLike
 from cfsim.game.record import Record
 from cfsim.game.tiles import KEEP, Move
@@ -34,19 +34,15 @@ class Advice(Reported):
 
     def __init__(self, view: View, judgement: Judgement | None) -> None:
         self.view = view
-        self.judgement = judgement
+        self._judgement = judgement
         self.moves: list[Move] = judgement.moves if judgement else []
-        """The legal moves, best first."""
-        self.assumptions = list(view.assumptions) if isinstance(view, Position) else []
-        self.is_reachable = not isinstance(view, Position) or view.is_reachable
-        """False if no table that play can reach was found to fit the facts."""
+        self.assumptions = assumptions_of(view)
+        self.is_reachable = known_facts(view).is_reachable
         if judgement and not judgement.are_tables_reachable:
             self.is_reachable = False
         self.as_good = _as_good_as_best(judgement) if judgement else []
-        """The other moves that may be as good as the best."""
-        self.doubt = doubt_in(judgement) if judgement else None
-        self.is_close = bool(self.as_good or self.doubt)
-        """Whether another move may be as good as the best."""
+        self._doubt = doubt_in(judgement) if judgement else None
+        self.is_close = bool(self.as_good or self._doubt)
 
     @property
     def action(self) -> str:
@@ -60,8 +56,8 @@ class Advice(Reported):
         """The one move that the best is compared with."""
         if self.as_good:
             return self.as_good[0]
-        if self.doubt:
-            return self.doubt.rival
+        if self._doubt:
+            return self._doubt.rival
         return self.moves[1] if len(self.moves) > 1 else None
 
     @property
@@ -73,7 +69,7 @@ class Advice(Reported):
         return frame_of(self._rows(), "tile", "on")
 
     def to_dict(self) -> dict[str, Any]:
-        judged = self.judgement
+        judged = self._judgement
         return {
             "action": self.action,
             "moves": self._rows(),
@@ -92,7 +88,7 @@ class Advice(Reported):
         return [self._row(move) for move in self.moves]
 
     def _row(self, move: Move) -> dict[str, Any]:
-        judged = self.judgement
+        judged = self._judgement
         assert judged is not None
         outcomes = [Outcome.MARGIN, Outcome.OUT_CHANCE]
         if judged.knows_scores:
@@ -132,6 +128,16 @@ def advise(
         return Advice(view, None)
     lineup = Lineup.against(against, view.rules, view.players)
     return Advice(view, judge(view, count, seed, lineup))
+
+
+def judgement_of(advice: Advice) -> Judgement | None:
+    """Return the figures behind some advice, or None if there was no legal move."""
+    return advice._judgement
+
+
+def doubt_of(advice: Advice) -> Doubt | None:
+    """Return how the facts that were left out could change some advice, if they could."""
+    return advice._doubt
 
 
 def _as_good_as_best(judged: Judgement) -> list[Move]:

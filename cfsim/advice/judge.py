@@ -16,7 +16,7 @@ from cfsim.arrays import Array
 from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
 from cfsim.game import chance
-from cfsim.game.position import Position
+from cfsim.game.position import known_facts
 from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View
 from cfsim.search import endgame, racing
@@ -60,11 +60,7 @@ def samples_for(view: View, wanted: int | str | None) -> int:
 
 def is_late(view: View) -> bool:
     """Say whether the game is so near its end that the scores can change the best move."""
-    return _has_scores(view) and view.rounds_left < _LAST_ROUNDS
-
-
-def _has_scores(view: View) -> bool:
-    return view.has_scores if isinstance(view, Position) else any(view.totals)
+    return known_facts(view).has_scores and view.rounds_left < _LAST_ROUNDS
 
 
 class Judgement:
@@ -107,7 +103,7 @@ class Judgement:
 
     @property
     def knows_scores(self) -> bool:
-        return _has_scores(self.view)
+        return known_facts(self.view).has_scores
 
     @property
     def masters_move(self) -> Move:

@@ -5,7 +5,6 @@ The deals come in batches that share nothing, so the spread between batches show
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from cfsim.arrays import Array
 from cfsim.engine.rollouts import Rollouts
 from cfsim.game import chance
 from cfsim.game.tiles import Move
-from cfsim.game.view import Dice, View
+from cfsim.game.view import View, with_random_key
 from cfsim.network.seated import HORIZON
 from cfsim.search import racing
 from cfsim.search.lookahead import points_at_horizon
@@ -39,7 +38,7 @@ class Playouts:
 
     def __init__(self, view: View, lineup: Lineup, samples: int, seed: int) -> None:
         key = chance.split(seed, len(view.played))
-        view = replace(view, dice=Dice(key))  # so that it matters not where the view came from
+        view = with_random_key(view, key)  # the answer must not depend on the view's source
         self._lineup = lineup
         self._pools = math.ceil(samples / (BATCHES * _MOST_DRAWS_FROM_A_POOL))
         self.draws = math.ceil(samples / (BATCHES * self._pools))

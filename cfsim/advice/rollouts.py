@@ -12,7 +12,7 @@ from cfsim.engine.rollouts import Rollouts
 from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
 from cfsim.game import chance
-from cfsim.game.view import View, checked_view
+from cfsim.game.view import View, checked_view, random_stream
 from cfsim.search import racing
 from cfsim.search.evidence import slots_of
 from cfsim.search.worlds import Worlds
@@ -42,7 +42,7 @@ def rollouts(
     count = -(-whole_number(samples, "samples", 1, MOST_SAMPLES) // BATCHES) * BATCHES
     lineup = Lineup.of(players, view.rules, view.players)
     engine = Rollouts(view.rules, view.players, *lineup.ways())
-    key = chance.split(view.dice.key, chance.checked_seed(seed))
+    key = chance.split(random_stream(view).key, chance.checked_seed(seed))
     tables = assumed_tables(view).views or [view]
     each = count // len(tables)
     margins = []

@@ -20,7 +20,7 @@ from cfsim.files.formats import POSITION
 from cfsim.files.settings import json_in, read_toml
 from cfsim.files.values import plain_name
 from cfsim.game.chance import checked_seed
-from cfsim.game.position import Position
+from cfsim.game.position import known_facts
 from cfsim.game.presets import PRESETS, find_rules, rules_from_table
 from cfsim.game.rules import SETTINGS, Rules
 from cfsim.game.tiles import KEEP
@@ -120,9 +120,8 @@ class Server:
                     if wants_values:
                         self._limits.check_values(view)
                 values = _values(view) if wants_values else {}
-                is_unreachable = isinstance(view, Position) and not view.is_reachable
-                doubt = {"reachable": False} if is_unreachable else {}
-                return reply | _action(player, view) | values | doubt
+                warning = {} if known_facts(view).is_reachable else {"reachable": False}
+                return reply | _action(player, view) | values | warning
         except _RefusedError as error:
             return reply | {"error": str(error), "code": error.code}
 

@@ -9,7 +9,7 @@ from cfsim.game.rules import SETS, Rules
 from cfsim.game.tiles import KEEP, Tile
 from cfsim.notation import scoresheets
 from cfsim.notation.sheet_players import names_in, own_seat, scores_in
-from cfsim.notation.sheet_turns import Deed, turns_in
+from cfsim.notation.sheet_turns import SheetAction, turns_in
 from cfsim.notation.tiles import parse_tiles
 
 MOST_ROUNDS = 100
@@ -140,18 +140,18 @@ class SheetReader:
         if self.rounds and self.rounds[-1].opening is None:
             self.rounds[-1].totals = tuple(totals)
 
-    def _take_turns(self, turns: list[tuple[int, Deed]]) -> None:
+    def _take_turns(self, turns: list[tuple[int, SheetAction]]) -> None:
         if self._is_lost:
             return
         round_ = self.rounds[-1]
         place = len([each for each in self.rounds[:-1] if each.opening is not None])
-        for seat, deed in turns:
-            kept_in = round_.view_if_kept(seat, deed)
+        for seat, written in turns:
+            kept_in = round_.view_if_kept(seat, written)
             if kept_in is not None:
                 self.own_moves.append(Decision(self._moves + 1, place, kept_in, KEEP))
-            if deed.action == "play" and round_.opening is not None:
+            if written.action == "play" and round_.opening is not None:
                 self._moves += 1
-            own = round_.do(seat, deed)
+            own = round_.apply(seat, written)
             if own is not None:
                 self.own_moves.append(Decision(self._moves, place, *own))
 

@@ -3,7 +3,7 @@
 from itertools import cycle, islice
 from typing import NamedTuple
 
-from cfsim.game.position import Position
+from cfsim.game.position import known_facts
 from cfsim.game.view import View
 from cfsim.search.completions import guessed_table, is_partial
 from cfsim.search.evidence import slots_of
@@ -21,11 +21,11 @@ class AssumedTables(NamedTuple):
 
 def assumed_tables(view: View) -> AssumedTables:
     """Guess tables that play can reach. Only if none is found are rough ones given."""
-    is_reachable = not isinstance(view, Position) or view.is_reachable
+    is_reachable = known_facts(view).is_reachable
     if not is_partial(view):
         return AssumedTables([], is_reachable)
     slots_of(view, {}).checked_filling()
-    is_yard_known = not isinstance(view, Position) or view.has_yard
+    is_yard_known = known_facts(view).has_yard
     reachable: list[View] = []
     rough: list[View] = []
     attempts = 0

@@ -77,6 +77,7 @@ def advise(
 
 
 def _tell_move_of(strategy: str, view: "cfsim.View", as_json: bool) -> None:
+    from cfsim.game.position import assumptions_of
     from cfsim.notation.rule_files import house_rules
     from cfsim.notation.tiles import move_fields
     from cfsim.strategies.interface.failures import move_of
@@ -92,7 +93,7 @@ def _tell_move_of(strategy: str, view: "cfsim.View", as_json: bool) -> None:
     if chosen == cfsim.KEEP:
         emit(as_json, {"action": "keep", "moves": []}, f"{player.label} keeps the drawn tile.")
         return
-    assumed = list(getattr(view, "assumptions", ()))
+    assumed = assumptions_of(view)
     data = {"action": "play", "moves": [move_fields(chosen)], "assumptions": assumed}
     lines = [f"{player.label} plays {chosen}.", *house_rules(view.rules)]
     lines += [f"Assumed: {text}" for text in assumed]

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import cfsim
-from cfsim.advice.advise import Advice, advise
+from cfsim.advice.advise import Advice, advise, judgement_of
 from cfsim.advice.grading import grade_of
 from cfsim.errors import CfsimError, printable
 from cfsim.game.chance import checked_seed
@@ -221,7 +221,7 @@ def _advice_in(view: View) -> Advice:
 def _warns_of(move: Move, view: View) -> bool:
     if len(view.moves) == 1 and not view.can_keep:
         return False
-    judged = _advice_in(view).judgement
+    judged = judgement_of(_advice_in(view))
     assert judged is not None
     if grade_of(judged, move) not in _SERIOUS:
         return False

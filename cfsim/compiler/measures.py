@@ -35,7 +35,7 @@ from cfsim.errors import StrategyError
 from cfsim.game import chance
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
-from cfsim.game.view import View
+from cfsim.game.view import View, random_stream
 from cfsim.simd.control import Variable, when
 from cfsim.simd.functions import MachineFunction, described, machine_function
 from cfsim.simd.lanes import in_any_lane, lift, where
@@ -58,7 +58,7 @@ def python_rows(view: View, functions: Sequence[Measure]) -> list[list[float]]:
         row: list[float] = []
         rows.append(row)
         for function in functions:
-            view.dice.call = chance.first_call(move.high, move.low, move.covers)
+            random_stream(view).call = chance.first_call(move.high, move.low, move.covers)
             row.append(float(function(view, move)))
     return rows
 

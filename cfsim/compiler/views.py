@@ -54,11 +54,8 @@ _MOST_PACKED = 22  # moves; the rare turn with more is left to Python
 ONLY_IN_PYTHON = frozenset(
     [
         "board",
-        "dice",
         "hand_sizes",
         "mover",
-        "numbers_declined",
-        "numbers_lacked",
         "opening_doubles",
         "totals",
         "unseen_tiles",

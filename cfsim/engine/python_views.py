@@ -18,7 +18,7 @@ from cfsim.game.events import Event
 from cfsim.game.openings import has_schedule, scheduled_doubles
 from cfsim.game.round import next_seat
 from cfsim.game.tiles import Move, Tile
-from cfsim.game.view import Dice, View
+from cfsim.game.view import RandomStream, View
 
 _COPIED = (
     "unplayed",
@@ -188,8 +188,8 @@ class LazyView(View):
         return tuple(Tile(number, number) for number in (*way_down, *earlier, opening))
 
     @cached_property
-    def dice(self) -> Dice:
-        return Dice(self._own("luck"))
+    def _random(self) -> RandomStream:
+        return RandomStream(self._own("luck"))
 
     # The engine keeps what the next three need, so they work without the round's history.
 
@@ -203,7 +203,7 @@ class LazyView(View):
         return frozenset(unplayed).difference(self.hand)
 
     @cached_property
-    def numbers_lacked(self) -> Lacked:
+    def _numbers_lacked(self) -> Lacked:
         still = list(self._by_seat("still_lacked"))
         just_lacked = self._own("just_lacked")
         if just_lacked:
@@ -262,8 +262,8 @@ class _LazyViewAfter(LazyView):
         return tuple(sizes)
 
     @cached_property
-    def dice(self) -> Dice:
-        return self._before.dice
+    def _random(self) -> RandomStream:
+        return self._before._random
 
     @property
     def can_keep(self) -> bool:
@@ -274,7 +274,7 @@ class _LazyViewAfter(LazyView):
         return self._before.unseen_tiles
 
     @cached_property
-    def numbers_lacked(self) -> Lacked:
+    def _numbers_lacked(self) -> Lacked:
         return Lacked(self._by_seat("lacked"), self._by_seat("still_lacked"))
 
 

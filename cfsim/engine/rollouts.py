@@ -14,7 +14,7 @@ from cfsim.engine.state import Policy, bits_of, new_state
 from cfsim.engine.stepping import Answerer, Turn, finish_round
 from cfsim.game.rules import Rules, ranking
 from cfsim.game.tiles import KEEP, Move
-from cfsim.game.view import View
+from cfsim.game.view import View, numbers_declined, numbers_lacked
 from cfsim.simd.control import loop, when
 from cfsim.simd.lanes import where
 from cfsim.simd.memory import BLOCK, LANES, Block, rounded_up
@@ -108,7 +108,7 @@ class Rollouts:
             state["from_ends"][plane] = bits_of(
                 n for n, c in enumerate(view.board.ends) if c >> plane & 1
             )
-        shown = *view.numbers_lacked, view.numbers_declined
+        shown = *numbers_lacked(view), numbers_declined(view)
         for name, by_seat in zip(("lacked", "still_lacked", "declined"), shown, strict=True):
             state[f"from_{name}"][:seats] = [bits_of(numbers) for numbers in by_seat]
         state["round"] = view.round

@@ -8,6 +8,7 @@ from cfsim.errors import CfsimError
 from cfsim.game.board import Board
 from cfsim.game.rules import Rules, deck_size
 from cfsim.game.tiles import Tile
+from cfsim.game.turns import does_pass_end_round
 
 
 def feet_on_table(rules: Rules, places: int) -> int | None:
@@ -71,7 +72,7 @@ def _largest_yard(rules: Rules, hand_sizes: Sequence[int]) -> int:
     at_first = deck_size(rules) - dealt * len(hand_sizes)
     shed = [dealt - size for size in hand_sizes]
     without_passes = at_first - min(_fewest_draws(shed, first) for first in range(len(shed)))
-    if rules.round_ends == "first-pass":
+    if does_pass_end_round(rules):
         return without_passes
     with_passes = at_first - sum(max(-tiles, 0) for tiles in shed)
     return max(without_passes, min(with_passes, rules.yard_reserve))

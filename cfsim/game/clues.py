@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cfsim.game.board import Board
 from cfsim.game.events import Event
 from cfsim.game.rules import Rules
+from cfsim.game.turns import is_drawn_tile_optional, may_play_drawn
 
 NumbersBySeat = tuple[frozenset[int], ...]
 
@@ -28,7 +29,7 @@ def lacked_in(events: Sequence[Event], rules: Rules, players: int, mover: int | 
         if seat is None or not playable:
             continue
         if action == "play":
-            if rules.drawn_tile != "wait" and _lays_its_only_draw(events, index):
+            if may_play_drawn(rules) and _lays_its_only_draw(events, index):
                 still[seat] = before_latest_draw[seat] | playable
             continue
         ever[seat] |= playable
@@ -58,8 +59,8 @@ def _may_have_kept_a_fit(
     events: Sequence[Event], draw: int, rules: Rules, mover: int | None
 ) -> bool:
     """Say whether the draw at that index may have left a tile that fits in the hand."""
-    if rules.drawn_tile != "optional":
-        return rules.drawn_tile == "wait"
+    if not is_drawn_tile_optional(rules):
+        return not may_play_drawn(rules)
     next_to_act = events[draw + 1].seat if draw + 1 < len(events) else mover
     return next_to_act != events[draw].seat
 

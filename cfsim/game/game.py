@@ -13,7 +13,7 @@ from cfsim.game.record import Record
 from cfsim.game.round import Round
 from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS, dearest_first
 from cfsim.game.tiles import Move, Tile
-from cfsim.game.view import Dice, View, svg_of
+from cfsim.game.view import RandomStream, View, svg_of
 
 MOST_GAMES = 10**11
 _LAST_NUMBER = 2**63 - 1  # tuning plays deals far past any run's
@@ -93,7 +93,7 @@ class Game:
             totals=self._totals,
             mover=None if round_.ending else round_.seat,
             opening_doubles=tuple(self._openings),
-            dice=Dice(luck),
+            _random=RandomStream(luck),
         )
 
     def copy(self) -> "Game":

@@ -16,6 +16,11 @@ def is_opening_fixed(rules: Rules) -> bool:
     return rules.opening not in ("highest-held", "next-lower")
 
 
+def is_double_set_aside(rules: Rules) -> bool:
+    """Say whether the opening double is taken out before the shuffle, so that nobody holds it."""
+    return rules.opening == "set-aside"
+
+
 def scheduled_double(rules: Rules, round_number: int) -> Tile:
     """Give a round's double: from the highest down to the blank, and then up again."""
     number = abs(rules.set - round_number)

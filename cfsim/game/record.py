@@ -19,7 +19,8 @@ from cfsim.game.replay import Holdings, replay_with_hands
 from cfsim.game.round import move_of
 from cfsim.game.rules import Rules, dearest_first
 from cfsim.game.tiles import KEEP, Move, Tile
-from cfsim.game.view import Dice, View
+from cfsim.game.turns import is_drawn_tile_optional
+from cfsim.game.view import RandomStream, View
 from cfsim.words import spaced
 
 YOU = "you"  # the name of a person's seat
@@ -156,14 +157,14 @@ def _decisions_in(record: Record, number: int) -> Iterator[tuple[View, Move]]:
             totals=totals,
             mover=seat,
             opening_doubles=openings,
-            dice=Dice(chance.luck_key(chance.deal_key(0, 0), 0, number, len(played))),
+            _random=RandomStream(chance.luck_key(chance.deal_key(0, 0), 0, number, len(played))),
         )
 
     holdings = Holdings(round_.hands, round_.yard)
     previous_seat = None
     for index, (step, after) in enumerate(replay_with_hands(rules, round_)):
         seat, _, tile, on, _ = step.event
-        if previous_seat not in (None, seat) and rules.drawn_tile == "optional":
+        if previous_seat not in (None, seat) and is_drawn_tile_optional(rules):
             assert previous_seat is not None
             view = view_before(index, previous_seat, step.before, holdings)
             if view.can_keep:

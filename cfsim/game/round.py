@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import filterfalse
 
 from cfsim.errors import CfsimError
+from cfsim.game import turns
 from cfsim.game.board import Board
 from cfsim.game.events import Ending, Event, RoundRecord, Score
+from cfsim.game.openings import is_double_set_aside
 from cfsim.game.replay import Holdings, board_after
 from cfsim.game.rules import Rules, can_draw, ranking
 from cfsim.game.tiles import DOUBLE_BLANK, KEEP, Move, Tile
@@ -29,13 +31,6 @@ def legal_moves(rules: Rules, hand: Iterable[Tile], playable: frozenset[int]) ->
         if low in playable and low != high:
             moves.append(move_of(rules, tile, low))
     return tuple(moves)
-
-
-def may_keep_drawn(rules: Rules, events: Sequence[Event], seat: int) -> bool:
-    """Say whether the seat to move has just drawn its tile, and need not lay it."""
-    if rules.drawn_tile != "optional" or not events:
-        return False
-    return events[-1].seat == seat and events[-1].is_draw_in_play
 
 
 def next_seat(seat: int, players: int) -> int:
@@ -62,7 +57,7 @@ class Round:
         cls, rules: Rules, players: int, deck: Sequence[Tile], doubles: Collection[Tile]
     ) -> "Round":
         """Deal a shuffled set. `doubles` are those that may open the round."""
-        if rules.opening == "set-aside":
+        if is_double_set_aside(rules):
             deck = [tile for tile in deck if tile not in doubles]
         size = rules.tiles_dealt(players)
         hands = [deck[seat * size : (seat + 1) * size] for seat in range(players)]
@@ -70,7 +65,7 @@ class Round:
 
     def open(self, doubles: Sequence[Tile], first_seat: int) -> None:
         """Lay the first of `doubles` that anybody holds. Any drawing starts with `first_seat`."""
-        if self.rules.opening == "set-aside":
+        if is_double_set_aside(self.rules):
             self._lay(Event(None, "play", doubles[0]))
             self._give_turn(first_seat)
             return
@@ -123,7 +118,7 @@ class Round:
 
     @property
     def can_keep(self) -> bool:
-        return not self.ending and may_keep_drawn(self.rules, self.events, self.seat)
+        return not self.ending and turns.may_keep_drawn(self.rules, self.events, self.seat)
 
     def move(self, tile: Tile | None, on: int) -> Move:
         for move in self.moves:
@@ -144,35 +139,30 @@ class Round:
     def _give_turn(self, seat: int) -> None:
         self.seat = seat
         self._moves = None
-        if not all(self.hands):
+        if turns.is_anybody_out(map(len, self.hands)):
             self.ending = "out"
         while not self.ending:
-            if self._is_blocked():
+            if turns.is_blocked(self.rules, self.board, self.hands, self.yard, len(self.yard)):
                 self.ending = "blocked"
-            elif self._fits(self.hands[self.seat]) or self._draw_or_pass():
+            elif self._can_play() or self._draw_or_pass():
                 return
             else:
                 self.seat = self._after(self.seat)
 
     def _draw_or_pass(self) -> bool:
-        """Take the turn of a player who cannot play, and say if it brings a tile to lay now."""
+        """Take the turn of a player who cannot play, and say whether they now have a move."""
         if not self.can_draw:
             self.events.append(Event(self.seat, "pass", playable=self.board.playable))
-            if self.rules.round_ends == "first-pass":
+            if turns.does_pass_end_round(self.rules):
                 self.ending = "blocked"
             return False
-        hand = self.hands[self.seat]
         self._draw(self.seat)
-        while self.rules.draw == "until-fits" and self.can_draw and not self._fits(hand):
+        while turns.must_draw_again(self.rules, len(self.yard)) and not self._can_play():
             self._draw(self.seat)
-        return self.rules.drawn_tile != "wait" and self._fits(hand)
+        return turns.may_play_drawn(self.rules) and self._can_play()
 
-    def _is_blocked(self) -> bool:
-        dead_yard = self.rules.round_ends == "dead-table" and not self._fits(self.yard)
-        return (dead_yard or not self.can_draw) and not any(map(self._fits, self.hands))
-
-    def _fits(self, tiles: Iterable[Tile]) -> bool:
-        return not all(map(self.board.playable.isdisjoint, tiles))
+    def _can_play(self) -> bool:
+        return turns.has_playable_tile(self.board, self.hands[self.seat])
 
     def _draw(self, seat: int) -> None:
         tile = self.yard.pop(0)

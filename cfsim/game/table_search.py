@@ -11,9 +11,9 @@ from cfsim.game.board import Board
 from cfsim.game.board_counts import feet_on_table, missing_ends, possible_yards, unexplained_ends
 from cfsim.game.layouts import Layout
 from cfsim.game.openings import is_opening_fixed, scheduled_doubles
-from cfsim.game.position import Position
+from cfsim.game.position import known_facts
 from cfsim.game.tiles import Tile
-from cfsim.game.view import View
+from cfsim.game.view import View, numbers_lacked
 
 T = TypeVar("T")
 
@@ -34,16 +34,16 @@ class GuessedTable(NamedTuple):
 
 
 def guess_table(
-    view: View, likely_yard: int, dice: random.Random, *, is_yard_known: bool
+    view: View, likely_yard: int, rng: random.Random, *, is_yard_known: bool
 ) -> GuessedTable:
     """Name the tiles on the table. A yard that is not known stays as near the likely as it can."""
-    unseen = _shuffled_unseen(view, dice)
+    unseen = _shuffled_unseen(view, rng)
     openings = [each for each in _possible_openings(view) if each not in view.hand]
-    openings.sort(key=lambda _: dice.random())
-    is_hopeless = isinstance(view, Position) and not view.is_reachable
+    openings.sort(key=lambda _: rng.random())
+    is_hopeless = not known_facts(view).is_reachable
     attempts = 0 if is_hopeless else _ATTEMPTS
     for attempt, opening in enumerate(islice(cycle(openings), attempts)):
-        whole = replace(view, board=_whole_board(view, likely_yard, dice))
+        whole = replace(view, board=_whole_board(view, likely_yard, rng))
         yards = _yards_to_try(whole, likely_yard if is_yard_known else None)
         if not yards:
             continue
@@ -51,12 +51,12 @@ def guess_table(
         by_nearness = sorted(yards, key=lambda yard: abs(yard - likely_yard))
         near = by_nearness[: 1 + attempt * len(yards) // _NEAR_ATTEMPTS]
         yards = range(min(near), max(near) + 1)
-        tiles = _tiles_for(whole, opening, unseen, yards, _pick(near, dice), dice)
+        tiles = _tiles_for(whole, opening, unseen, yards, _pick(near, rng), rng)
         if tiles is not None:
             return GuessedTable(
                 _with_played(whole, [t for t in unseen if t in tiles]), True, attempt + 1
             )
-        unseen = _shuffled_unseen(view, dice)
+        unseen = _shuffled_unseen(view, rng)
     return GuessedTable(
         _with_played(view, _rough_guess(view, unseen, likely_yard)), False, attempts
     )
@@ -85,15 +85,15 @@ def _with_played(view: View, more: Sequence[Tile]) -> View:
     return replace(view, played=played, yard_size=_outside_hands(view) - len(played))
 
 
-def _shuffled_unseen(view: View, dice: random.Random) -> list[Tile]:
+def _shuffled_unseen(view: View, rng: random.Random) -> list[Tile]:
     """Shuffle the unseen tiles, so that those that an opponent lacks tend to come first.
 
     Putting those on the table leaves that opponent enough others.
     """
-    lacked = frozenset().union(*view.numbers_lacked.still)
+    lacked = frozenset().union(*numbers_lacked(view).still)
 
     def place(tile: Tile) -> float:
-        return dice.random() if lacked.isdisjoint(tile) else dice.random() - _LEAD_OF_LACKED
+        return rng.random() if lacked.isdisjoint(tile) else rng.random() - _LEAD_OF_LACKED
 
     return sorted(sorted(view.unseen_tiles), key=place)
 
@@ -102,23 +102,23 @@ def _possible_openings(view: View) -> list[Tile]:
     rules = view.rules
     if not is_opening_fixed(rules):
         return [tile for tile in rules.tiles if tile.is_double]
-    if isinstance(view, Position) and not view.has_round:
+    if not known_facts(view).has_round:
         return sorted(set(scheduled_doubles(rules, rules.round_count)))
     return [view.opening_doubles[-1]]
 
 
-def _whole_board(view: View, yard: int, dice: random.Random) -> Board:
+def _whole_board(view: View, yard: int, rng: random.Random) -> Board:
     """Add the ends that a view must have left out: repeats, or all those behind a foot."""
     rules = view.rules
     if not _lacks_its_ends(view):
         listed = sorted(view.board.open_numbers)
-        repeats = [_pick(listed, dice) for _ in range(missing_ends(rules, view.board.places))]
+        repeats = [_pick(listed, rng) for _ in range(missing_ends(rules, view.board.places))]
         return _with_ends(view.board, repeats)
     most_feet = min((_outside_hands(view) - yard) // (rules.toes + 1), rules.set)
-    feet = _pick(range(most_feet + 1), dice)
+    feet = _pick(range(most_feet + 1), rng)
     showing = [n for tile in rules.tiles if tile not in view.hand for n in tile if n != view.foot]
     count = rules.opening_arms + feet * (rules.toes - 1) - view.toes_left
-    return _with_ends(view.board, [_pick(showing, dice) for _ in range(count)])
+    return _with_ends(view.board, [_pick(showing, rng) for _ in range(count)])
 
 
 def _with_ends(board: Board, more: list[int]) -> Board:
@@ -131,7 +131,7 @@ def _tiles_for(
     unseen: Sequence[Tile],
     yards: range,
     first_yard: int,
-    dice: random.Random,
+    rng: random.Random,
 ) -> set[Tile] | None:
     """Make one attempt at the tiles of a table that opened with a given double."""
     rules = view.rules
@@ -141,7 +141,7 @@ def _tiles_for(
     if feet is None:
         return None
     may_be_laid = unseen if sizes[-1] > len(view.played) else []
-    foot = _unfinished_foot(view, opening, may_be_laid, dice)
+    foot = _unfinished_foot(view, opening, may_be_laid, rng)
     if foot is None:
         return None
     known = {*view.played, opening, *foot}
@@ -159,12 +159,12 @@ def _tiles_for(
         ends[tile.other_half(view.foot)] += 1 if tile.is_double else -1
     layout = Layout(rules, opening, ends, [*known.difference(foot), *first_guess])
     sizes = range(sizes.start - len(foot), sizes.stop - len(foot))
-    search = _LocalSearch(layout, free, sizes, dice, keeps_doubles=doubles is not None)
+    search = _LocalSearch(layout, free, sizes, rng, keeps_doubles=doubles is not None)
     return layout.tiles.union(foot) if search.succeeds() else None
 
 
 def _unfinished_foot(
-    view: View, opening: Tile, unseen: Sequence[Tile], dice: random.Random
+    view: View, opening: Tile, unseen: Sequence[Tile], rng: random.Random
 ) -> list[Tile] | None:
     """Choose the tiles of the foot that is being filled: its double, and toes that show ends."""
     if not view.toes_left:
@@ -173,7 +173,7 @@ def _unfinished_foot(
     filled = (view.rules.opening_arms if double == opening else view.toes) - view.toes_left
     fitting = [Tile.of(view.foot, n) for n in sorted(view.board.open_numbers - {view.foot})]
     toes = [tile for tile in fitting if tile in view.played or tile in unseen]
-    toes.sort(key=lambda tile: dice.random() - _LEAD_OF_NAMED * (tile in view.played))
+    toes.sort(key=lambda tile: rng.random() - _LEAD_OF_NAMED * (tile in view.played))
     return [double, *toes[:filled]] if 0 <= filled <= len(toes) else None
 
 
@@ -208,14 +208,14 @@ class _LocalSearch:
         layout: Layout,
         free: Sequence[Tile],
         sizes: range,
-        dice: random.Random,
+        rng: random.Random,
         *,
         keeps_doubles: bool,
     ) -> None:
         self._layout = layout
         self._free = free
         self._sizes = sizes
-        self._dice = dice
+        self._dice = rng
         self._keeps_doubles = keeps_doubles
         self._showing: defaultdict[int, list[Tile]] = defaultdict(list)
         for tile in free:
@@ -231,21 +231,21 @@ class _LocalSearch:
 
     def _step(self, *, may_resize: bool) -> None:
         layout = self._layout
-        dice = self._dice
+        rng = self._dice
         before = layout.mismatch
         numbers = layout.mismatched_numbers() or list(self._showing)
-        tile = _pick(self._showing[_pick(numbers, dice)] or self._free, dice)
-        near = self._showing[_pick([*tile, _pick(numbers, dice)], dice)]
+        tile = _pick(self._showing[_pick(numbers, rng)] or self._free, rng)
+        near = self._showing[_pick([*tile, _pick(numbers, rng)], rng)]
         choices = self._partners(tile, near), self._partners(tile, self._free)
         layout.toggle(tile)
         is_size_allowed = len(layout.tiles) in self._sizes and not self._is_counted(tile)
         if may_resize and is_size_allowed and layout.mismatch < before:
             return
-        partners = [_pick(each, dice) for each in choices if each]
+        partners = [_pick(each, rng) for each in choices if each]
         if partners:
             partner = min(partners, key=self._mismatch_with)
             layout.toggle(partner)
-            if layout.mismatch <= before or not before or dice.random() < _CHANCE_OF_A_WORSE_STEP:
+            if layout.mismatch <= before or not before or rng.random() < _CHANCE_OF_A_WORSE_STEP:
                 return
             layout.toggle(partner)
         layout.toggle(tile)
@@ -266,6 +266,6 @@ class _LocalSearch:
         return self._keeps_doubles and tile.is_double
 
 
-def _pick(items: Sequence[T], dice: random.Random) -> T:
+def _pick(items: Sequence[T], rng: random.Random) -> T:
     """Choose one. Only `random()` gives the same numbers in every version of Python."""
-    return items[int(dice.random() * len(items))]
+    return items[int(rng.random() * len(items))]

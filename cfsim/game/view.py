@@ -4,28 +4,31 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from cfsim.errors import CfsimError
 from cfsim.game import chance
 from cfsim.game.board import Board
 from cfsim.game.clues import Lacked, NumbersBySeat, declined_in, lacked_in
 from cfsim.game.events import Event
-from cfsim.game.round import legal_moves, may_keep_drawn
+from cfsim.game.round import legal_moves
 from cfsim.game.rules import Rules, finish_penalty
 from cfsim.game.tiles import Move, Tile
+from cfsim.game.turns import may_keep_drawn
 from cfsim.reporting import from_reports
 from cfsim.words import spaced
 
+V = TypeVar("V", bound="View")
+
 
 @dataclass
-class Dice:
+class RandomStream:
     """The numbers behind `view.random()` for one turn."""
 
     key: int = field(default=0, repr=False)
     call: int = 0
 
-    def roll(self) -> float:
+    def next(self) -> float:
         number = float(chance.uniform(self.key, self.call))
         self.call += 1
         return number
@@ -59,7 +62,7 @@ class View:
     """The seat to move, or None once the game is over."""
     opening_doubles: tuple[Tile, ...]
     """Those that opened the rounds so far."""
-    dice: Dice = field(compare=False)
+    _random: RandomStream = field(default_factory=RandomStream, compare=False)
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:
@@ -191,22 +194,16 @@ class View:
         return min(self.tiles_of(k) for k in range(1, self.players))
 
     @cached_property
-    def numbers_lacked(self) -> Lacked:
-        """By seat, what `lacks` and `still_lacks` answer from."""
+    def _numbers_lacked(self) -> Lacked:
         return lacked_in(self.events, self.rules, self.players, self.mover)
-
-    @property
-    def numbers_declined(self) -> NumbersBySeat:
-        """By seat, the numbers that were playable when it laid a tile that was no double."""
-        return declined_in(self.events, self.board, self.players)
 
     def lacks(self, k: int, n: int) -> bool:
         """Say whether they drew or passed in this round while n was playable."""
-        return _in_set(n, self.rules.set) in self.numbers_lacked.ever[self._seat_on(k)]
+        return _in_set(n, self.rules.set) in self._numbers_lacked.ever[self._seat_on(k)]
 
     def still_lacks(self, k: int, n: int) -> bool:
         """Say whether they lacked n, and have drawn no tile since that could show it."""
-        return _in_set(n, self.rules.set) in self.numbers_lacked.still[self._seat_on(k)]
+        return _in_set(n, self.rules.set) in self._numbers_lacked.still[self._seat_on(k)]
 
     def replies(self, covers: int, shows: int) -> int:
         """Count the unseen tiles that the next player may hold and could play after a move."""
@@ -218,7 +215,7 @@ class View:
 
     def random(self) -> float:
         """Give a number uniform on [0, 1), the same whenever this game is played again."""
-        return self.dice.roll()
+        return self._random.next()
 
     def _prospect(self, covers: int, shows: int) -> _Prospect:
         """Count replies and follow-ups once, because many features ask for them."""
@@ -239,7 +236,7 @@ class View:
 
     @cached_property
     def _next_may_hold(self) -> list[Tile]:
-        lacked = self.numbers_lacked.still[self._seat_on(1)]
+        lacked = self._numbers_lacked.still[self._seat_on(1)]
         return [tile for tile in self.unseen_tiles if lacked.isdisjoint(tile)]
 
     @cached_property
@@ -276,6 +273,25 @@ class View:
         )
 
 
+def numbers_lacked(view: View) -> Lacked:
+    """Return, by seat, the numbers behind `view.lacks` and `view.still_lacks`."""
+    return view._numbers_lacked
+
+
+def numbers_declined(view: View) -> NumbersBySeat:
+    """Return, by seat, the numbers that were playable when it played a non-double."""
+    return declined_in(view.events, view.board, view.players)
+
+
+def random_stream(view: View) -> RandomStream:
+    return view._random
+
+
+def with_random_key(view: V, key: int) -> V:
+    """Return the same view, with another stream of numbers behind `random()`."""
+    return replace(view, _random=RandomStream(key))
+
+
 def svg_of(view: View) -> str:
     return str(from_reports("dominoes", "position_svg")(view))
 
@@ -309,4 +325,4 @@ def with_seed(view: View, seed: int) -> View:
     """Give the same view with other numbers behind `random()`. Seed 0 leaves them as they are."""
     if not seed:
         return view
-    return replace(view, dice=Dice(chance.split(view.dice.key, seed)))
+    return with_random_key(view, chance.split(view._random.key, seed))

@@ -15,7 +15,7 @@ from cfsim.engine.stepping import Turn
 from cfsim.engine.turns import busy_blocks
 from cfsim.engine.view import random_in
 from cfsim.game.rules import Rules
-from cfsim.game.view import View
+from cfsim.game.view import View, numbers_declined, numbers_lacked
 from cfsim.network.repeats import first_alike, forget, new_memory
 from cfsim.network.schemas import (
     EVERY_MOVE,
@@ -76,7 +76,7 @@ class SeatedNetwork:
         position["toes_left"] = view.toes_left
         seats = [(view.seat + k) % view.players for k in range(view.players)]
         position["sizes"][: len(seats)] = [view.hand_sizes[seat] for seat in seats]
-        shown = *view.numbers_lacked, view.numbers_declined
+        shown = *numbers_lacked(view), numbers_declined(view)
         for name, by_seat in zip(("lacked", "still_lacked", "declined"), shown, strict=True):
             position[name][: len(seats)] = [bits_of(by_seat[seat]) for seat in seats]
         return position

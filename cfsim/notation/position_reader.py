@@ -21,11 +21,11 @@ from cfsim.game.openings import (
     scheduled_doubles,
     scheduled_round,
 )
-from cfsim.game.position import Position
+from cfsim.game.position import KnownFacts, Position, known_facts
 from cfsim.game.rules import MOST_PLAYERS, Rules, can_draw, dearest_first
 from cfsim.game.table_search import GuessedTable, guess_table
 from cfsim.game.tiles import Tile
-from cfsim.game.view import Dice, seed_from
+from cfsim.game.view import seed_from, with_random_key
 from cfsim.notation.position_guesses import likely_opponents, likely_yard, seats_still_lacking
 from cfsim.notation.tiles import parse_numbers, parse_scores, parse_tiles, refuse_repeats, set_with
 from cfsim.words import counted, spaced
@@ -67,6 +67,12 @@ class PositionReader:
         yard = self._yard(board, sizes, unnamed, foot.is_opening)
         largest_yard = len(rules.tiles) - sum(sizes) - len(self._played) - unnamed
         events = self._draws(sizes)
+        known = KnownFacts(
+            has_scores="scores" in self._given,
+            has_yard="yard" in self._given or foot.is_opening,
+            has_round="round" in self._given,
+            may_have_yard="opponents" not in self._given or can_draw(rules, largest_yard),
+        )
         typed = Position(
             rules=rules,
             seat=0,
@@ -80,16 +86,12 @@ class PositionReader:
             totals=totals,
             mover=0,
             opening_doubles=scheduled_doubles(rules, round_number + 1),
-            dice=Dice(),
             assumptions=(),
-            has_scores="scores" in self._given,
-            has_yard="yard" in self._given or foot.is_opening,
-            has_round="round" in self._given,
-            may_have_yard="opponents" not in self._given or can_draw(rules, largest_yard),
+            _known=known,
         )
         fitted = self._fitted(typed)
-        dice = Dice(chance.split(seed or seed_from(fitted), 2))
-        return replace(fitted, assumptions=tuple(self._assumptions), dice=dice)
+        key = chance.split(seed or seed_from(fitted), 2)
+        return with_random_key(replace(fitted, assumptions=tuple(self._assumptions)), key)
 
     def _fitted(self, typed: Position) -> Position:
         """Look for a table that play can reach, and take its yard if none was given."""
@@ -106,7 +108,8 @@ class PositionReader:
             self._assumptions.append(
                 "The facts are right, although no table that play can reach was found to fit them."
             )
-        return replace(typed, yard_size=table.view.yard_size, is_reachable=table.is_reachable)
+        known = known_facts(typed)._replace(is_reachable=table.is_reachable)
+        return replace(typed, yard_size=table.view.yard_size, _known=known)
 
     def _numbers(self, name: str) -> list[int]:
         typed = self._given.get(name, "")

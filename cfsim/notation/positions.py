@@ -2,7 +2,7 @@
 
 from cfsim.errors import CfsimError, suggestion
 from cfsim.game import chance
-from cfsim.game.position import Position
+from cfsim.game.position import known_facts
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.rules import can_draw
 from cfsim.game.view import View
@@ -34,6 +34,7 @@ def position(*, rules: RulesLike = None, seed: int = 0, **facts: object) -> View
 
 def forced_action(view: View) -> str | None:
     """Say whether a player who cannot play must "draw" or "pass". None if the yard is not known."""
-    if isinstance(view, Position) and not view.has_yard and view.may_have_yard:
+    known = known_facts(view)
+    if not known.has_yard and known.may_have_yard:
         return None
     return "draw" if can_draw(view.rules, view.yard_size) else "pass"

@@ -14,7 +14,7 @@ from cfsim.notation.tiles import is_number_word, parse_numbers, parse_tiles
 _BEFORE_REMARK = re.compile(r" [-—]++ |[(,;!]")
 _WORDS_AFTER_A_MOVE = re.compile(r"\d(?: [-—]++ | ?\()[^\W\d]")
 _CRY = re.compile(r"\b(?:chicken ?foot|chickie|(?:goes |went |is )?out)\b!*+")
-_DEEDS = {
+_VERBS = {
     "draw": r"draws?|drew|picks?(?: up)?|picked(?: up)?",
     "pass": r"pass(?:es|ed)?|knock(?:s|ed)?|keeps?|kept",
     "play": r"play(?:s|ed)?|(?:lays?|laid|puts?)(?: down)?"
@@ -26,14 +26,14 @@ _WAS_FORCED = re.compile(
     r"|(?:can'?t|cannot|couldn'?t|could not) (?:go|play)\b[ ,]*+(?:so )?"
     r"|from the (?:bone ?yard|yard|pile)\b)"
 )
-_VERB = re.compile(rf"\b(?:{'|'.join(f'(?P<{k}>{v})' for k, v in _DEEDS.items())})\b")
+_VERB = re.compile(rf"\b(?:{'|'.join(f'(?P<{k}>{v})' for k, v in _VERBS.items())})\b")
 _FILLER = re.compile(r"\b(?:and|then|it|a|the|tiles?|times)\b")
 _PUNCTUATION = " ,;.!:>"
 _OTHER_WORDS = {"on", "onto", "double", "up", "with", "x", "once", "twice", "out", "is"}
 _TIMES = {"once": 1, "twice": 2}
 
 
-class Deed(NamedTuple):
+class SheetAction(NamedTuple):
     """One thing that a player did, as far as the line tells."""
 
     action: Action
@@ -41,7 +41,7 @@ class Deed(NamedTuple):
     on: int | None = None
 
 
-def turns_in(line: str, names: Sequence[str], highest: int) -> list[tuple[int, Deed]]:
+def turns_in(line: str, names: Sequence[str], highest: int) -> list[tuple[int, SheetAction]]:
     """Read who did what. A line may hold several players' turns, and end in a remark."""
     text = _without_remark(_WAS_FORCED.sub("", line.casefold()))
     try:
@@ -52,7 +52,7 @@ def turns_in(line: str, names: Sequence[str], highest: int) -> list[tuple[int, D
         raise
 
 
-def _turns_in(text: str, names: Sequence[str], highest: int) -> list[tuple[int, Deed]]:
+def _turns_in(text: str, names: Sequence[str], highest: int) -> list[tuple[int, SheetAction]]:
     starts = [0]
     for word in WORD.finditer(text):
         _, rest = player_of(text[starts[-1] :], names)
@@ -62,7 +62,10 @@ def _turns_in(text: str, names: Sequence[str], highest: int) -> list[tuple[int, 
     turns = []
     for start, end in pairwise([*starts, len(text)]):
         seat, rest = player_of(text[start:end], names)
-        turns += [(seat, deed) for deed in deeds_in(_without_remark(rest.rstrip(" ,;/|")), highest)]
+        turns += [
+            (seat, written)
+            for written in actions_in(_without_remark(rest.rstrip(" ,;/|")), highest)
+        ]
     return turns
 
 
@@ -70,55 +73,59 @@ def _starts_a_turn(text: str, word: re.Match[str], names: Sequence[str]) -> bool
     is_set_off = text[: word.start()].rstrip().endswith((",", ";"))
     if is_set_off and word[0] in map(str.casefold, names):
         return True
-    is_of_a_move = _FILLER.fullmatch(word[0]) or word[0] in _OTHER_WORDS or _tells_a_deed(word[0])
+    is_of_a_move = (
+        _FILLER.fullmatch(word[0]) or word[0] in _OTHER_WORDS or _describes_an_action(word[0])
+    )
     return not is_of_a_move and bool(seats_named(text[word.start() :], names))
 
 
 def _without_remark(text: str) -> str:
-    """Take off words at the end that name no tile and no deed, such as `- chicken foot!`."""
+    """Take off words at the end that name no tile and no action, such as `- chicken foot!`."""
     after_digits = max(map(text.rfind, "0123456789")) + 1
     start = _BEFORE_REMARK.search(text, after_digits)
-    if start and start.start() and not _tells_a_deed(text[start.end() :]):
+    if start and start.start() and not _describes_an_action(text[start.end() :]):
         return text[: start.start()]
     return text
 
 
-def _tells_a_deed(text: str) -> bool:
+def _describes_an_action(text: str) -> bool:
     return bool(_VERB.search(text)) or any(map(is_number_word, WORD.findall(text)))
 
 
-def deeds_in(text: str, highest: int) -> list[Deed]:
+def actions_in(text: str, highest: int) -> list[SheetAction]:
     """Read one turn, such as "9-4", "plays 5-2 on 5", "draws 2" or "draws 9-0 and plays it"."""
     verbs = list(_VERB.finditer(text))
     actions = [None, *(verb.lastgroup for verb in verbs)]
     starts = [0, *(verb.end() for verb in verbs)]
     ends = [*(verb.start() for verb in verbs), len(text)]
-    deeds: list[Deed] = []
+    found: list[SheetAction] = []
     for action, start, end in zip(actions, starts, ends, strict=True):
         words = _FILLER.sub(" ", _CRY.sub(" ", text[start:end])).strip(_PUNCTUATION)
         if action == "draw":
-            deeds += _draws(words, highest)
+            found += _draws(words, highest)
         elif action == "pass":
-            deeds.append(Deed("pass"))
+            found.append(SheetAction("pass"))
         elif action or words:
-            deeds.append(_play(words, highest, deeds[-1].tile if deeds else None))
-    if not deeds:
+            found.append(_play(words, highest, found[-1].tile if found else None))
+    if not found:
         raise CfsimError("It says nothing of what was done. Add a tile, or draws, or passes.")
-    return deeds
+    return found
 
 
-def _draws(words: str, highest: int) -> list[Deed]:
+def _draws(words: str, highest: int) -> list[SheetAction]:
     if words in _TIMES:
-        return [Deed("draw")] * _TIMES[words]
+        return [SheetAction("draw")] * _TIMES[words]
     if re.fullmatch(r"x? ?\d", words):
-        return [Deed("draw")] * int(words[-1])
-    return [Deed("draw", tile) for tile in parse_tiles(words, highest)] or [Deed("draw")]
+        return [SheetAction("draw")] * int(words[-1])
+    return [SheetAction("draw", tile) for tile in parse_tiles(words, highest)] or [
+        SheetAction("draw")
+    ]
 
 
-def _play(words: str, highest: int, drawn: Tile | None) -> Deed:
+def _play(words: str, highest: int, drawn: Tile | None) -> SheetAction:
     written, *end = re.split(r"\bon(?:to)?\b|@", words, maxsplit=1)
     tiles = parse_tiles(written, highest) or ([] if drawn is None else [drawn])
     numbers = parse_numbers(end, "the end")
     if len(numbers) > 1 or len(tiles) != 1:
         raise CfsimError("A move is one tile, as in 9-4 or 9-4 on 4. Name the player of each.")
-    return Deed("play", tiles[0], numbers[0] if numbers else None)
+    return SheetAction("play", tiles[0], numbers[0] if numbers else None)

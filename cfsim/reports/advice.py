@@ -1,6 +1,6 @@
 """Advice on one position, in words."""
 
-from cfsim.advice.advise import Advice
+from cfsim.advice.advise import Advice, doubt_of, judgement_of
 from cfsim.advice.doubts import MissingFact
 from cfsim.advice.judge import Judgement
 from cfsim.advice.lineups import Lineup
@@ -50,7 +50,7 @@ class AdviceReport(Report[Advice]):
 
     def _recommendation(self) -> str:
         advice = self.result
-        judged = advice.judgement
+        judged = judgement_of(advice)
         rival = advice.rival
         if judged is None:
             unless = "" if forced_action(advice.view) else ", or pass if the yard is empty"
@@ -64,8 +64,8 @@ class AdviceReport(Report[Advice]):
             "Keep the tile that you drew." if best == KEEP else f"Play {best}.",
             self._how_close(judged, rival),
         ]
-        if advice.doubt:
-            sentences.append(f"It would help most to know {_fact(advice.doubt.most_useful)}.")
+        if doubt := doubt_of(advice):
+            sentences.append(f"It would help most to know {_fact(doubt.most_useful)}.")
         if judged.is_settled:
             fate = "won" if judged.figure(best, Outcome.WIN_CHANCE).value > 0.5 else "lost"
             sentences.append(f"The game is all but {fate}, so moves are ranked by points.")
@@ -80,7 +80,7 @@ class AdviceReport(Report[Advice]):
             is_shown = judged.goal is Outcome.MARGIN and most < _CLEARLY_BETTER
             how = "is about" if is_shown else "may be"
             return f"It is close: {move_words(rival)} {how} as good."
-        if self.result.doubt:
+        if doubt_of(self.result):
             return f"It depends on what you left out: {move_words(rival)} may be better."
         if judged.goal is Outcome.WIN_CHANCE:
             if judged.surely_leads(judged.best, rival, judged.goal):
@@ -95,8 +95,8 @@ class AdviceReport(Report[Advice]):
     def text(self) -> str:
         advice = self.result
         parts = [self.verdict(), *house_rules(advice.view.rules)]
-        if advice.judgement is not None:
-            parts.append(str(_grid(advice.judgement)))
+        if judged := judgement_of(advice):
+            parts.append(str(_grid(judged)))
         if advice.assumptions:
             parts.append("\n".join(["Assumed:", *(f"  {text}" for text in advice.assumptions)]))
         return printable("\n\n".join(parts))

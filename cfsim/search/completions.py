@@ -5,9 +5,9 @@ import random
 from cfsim.game import chance
 from cfsim.game.board_counts import fewest_on_table
 from cfsim.game.table_search import GuessedTable, guess_table
-from cfsim.game.view import View
+from cfsim.game.view import View, random_stream
 
-_FIRST_STREAM = 1000  # of the view's dice; the searches use the low ones
+_FIRST_STREAM = 1000  # of the view's random streams; the searches use the low ones
 
 
 def forgotten_count(view: View) -> int:
@@ -27,15 +27,15 @@ def completion(view: View, number: int) -> View:
 
 def guessed_table(view: View, number: int, *, is_yard_known: bool) -> GuessedTable:
     """Guess a whole table. The same view and `number` give the same guess."""
-    dice = random.Random(chance.split(view.dice.key, _FIRST_STREAM + number))
-    yard = view.yard_size if is_yard_known else _another_yard(view, dice)
-    return guess_table(view, yard, dice, is_yard_known=is_yard_known)
+    rng = random.Random(chance.split(random_stream(view).key, _FIRST_STREAM + number))
+    yard = view.yard_size if is_yard_known else _another_yard(view, rng)
+    return guess_table(view, yard, rng, is_yard_known=is_yard_known)
 
 
-def _another_yard(view: View, dice: random.Random) -> int:
+def _another_yard(view: View, rng: random.Random) -> int:
     """Stray from a yard's size that was only guessed, by up to half the tiles that are in doubt."""
     spare = forgotten_count(view) + view.yard_size
     places = view.board.places
     fewest_laid = max(fewest_on_table(view.rules, places), places) - view.toes_left
     largest = min(spare + len(view.played) - fewest_laid, spare, 2 * view.yard_size + 6)
-    return round((view.yard_size + dice.random() * max(largest, 0)) / 2)
+    return round((view.yard_size + rng.random() * max(largest, 0)) / 2)

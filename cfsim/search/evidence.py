@@ -13,8 +13,9 @@ from cfsim.errors import CfsimError
 from cfsim.game.board_counts import unexplained_ends
 from cfsim.game.events import Event
 from cfsim.game.openings import passed_over
-from cfsim.game.rules import Rules, can_draw, ranking
+from cfsim.game.rules import Rules, ranking
 from cfsim.game.tiles import Tile
+from cfsim.game.turns import must_draw_again, must_play_drawn
 from cfsim.game.view import View
 from cfsim.search.completions import forgotten_count
 
@@ -137,9 +138,9 @@ def _drawable(view: View, draw: Event, following: Event | None, yard: int, fitti
         return _ANY_TILE
     if next_to_act == draw.seat:
         return ~fitting if following is not None and following.action == "draw" else fitting
-    if rules.drawn_tile == "play":
+    if must_play_drawn(rules):
         return ~fitting
-    return fitting if rules.draw == "until-fits" and can_draw(rules, yard) else _ANY_TILE
+    return fitting if must_draw_again(rules, yard) else _ANY_TILE
 
 
 def _passed_over(view: View) -> int:

@@ -9,7 +9,7 @@ from cfsim.arrays import Array
 from cfsim.engine.rollouts import Rollouts
 from cfsim.game import chance
 from cfsim.game.tiles import Move
-from cfsim.game.view import View
+from cfsim.game.view import View, random_stream
 from cfsim.network.schemas import points_per_value, unit_of
 from cfsim.network.seated import HORIZON, SeatedNetwork
 from cfsim.search import racing
@@ -87,7 +87,7 @@ def best_by_lookahead(view: View, network: SeatedNetwork, samples: int, win_bonu
     alive = order[values[order] >= values.max() - _MOST_BEHIND * unit_of(view.rules)]
     if len(alive) == 1:
         return view.moves[int(alive[0])]
-    key = chance.split(view.dice.key, 0)
+    key = chance.split(random_stream(view).key, 0)
     explained = 3 + view.players // 2
     deals = WeighedDeals(
         view, network, key, pool_size=_PROPOSALS * samples, moves_explained=explained

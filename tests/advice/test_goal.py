@@ -5,6 +5,7 @@ import json
 import pytest
 
 import cfsim
+from cfsim.advice.advise import judgement_of
 from cfsim.advice.grading import grade_of
 from cfsim.advice.serving import Server
 from cfsim.advice.sheets import Sheet
@@ -37,9 +38,9 @@ def test_the_table_agrees_with_itself(advice):
 
 def test_the_tutor_warns_of_the_move_that_risks_the_game(advice):
     moves = {str(move): move for move in advice.moves}
-    assert grade_of(advice.judgement, moves["3-1 on 3"]) == "blunder"
-    assert grade_of(advice.judgement, moves["6-4 on 6"]) == ""
-    assert "of the chance of winning" in warning(advice.judgement, moves["3-1 on 3"])
+    assert grade_of(judgement_of(advice), moves["3-1 on 3"]) == "blunder"
+    assert grade_of(judgement_of(advice), moves["6-4 on 6"]) == ""
+    assert "of the chance of winning" in warning(judgement_of(advice), moves["3-1 on 3"])
 
 
 @pytest.mark.parametrize(

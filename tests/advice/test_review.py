@@ -122,7 +122,7 @@ def test_a_sheet_reads_as_people_type_it():
         (5, "me draws 9-3", "9-4 fits"),
         (6, "left passes", "yard holds 13"),
         (7, "right 9-2", "on the table already"),
-        (8, "me draws", "needs its tile"),
+        (8, "me draws", "Name the tile that you drew"),
         (9, "left 9-3", "9-0 that you drew fits"),
         (10, "left 5-2", "fits two ends"),
         (10, "left 8-7", "open ends show 0, 2, 4 or 5"),
@@ -252,7 +252,7 @@ def test_a_mistake_is_named_by_its_line_and_a_sheet_is_no_record(cli, folder):
     (folder / "sheet.txt").write_text(f"# Sunday\n\n{SHEET}me 7-0\n")
     printed = cli("review sheet.txt").out
     assert "Move 7 (line 14)" in printed
-    assert re.search(r"You lost [\d.]+ \[0.0, [1-9]", printed)  # one choice claims little
+    assert re.search(r"You lost [\d.]+ \[0.0, [1-9]", printed)  # one choice gives a wide interval
     assert "Use `cfsim review`" in cli("replay sheet.txt").err
 
 

@@ -11,7 +11,7 @@ from cfsim.files.values import whole_number
 from cfsim.game import chance
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
-from cfsim.game.view import View
+from cfsim.game.view import View, random_stream
 from cfsim.strategies.builtin.marking import marked
 from cfsim.strategies.builtin.master import Master
 from cfsim.strategies.interface.strategy import Player
@@ -58,7 +58,7 @@ class Level(Master):
         def choose(view: View) -> Move:
             values = move_values(view, self.seated(view.rules, view.players))
             running = chances_at_level(self.params["n"], values, view.rules).cumsum()
-            roll = chance.uniform(view.dice.key, 0)
+            roll = chance.uniform(random_stream(view).key, 0)
             return view.moves[int(np.searchsorted(running[:-1], roll, side="right"))]
 
         return choose

@@ -14,7 +14,7 @@ from cfsim.errors import CfsimError
 from cfsim.game import chance
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
-from cfsim.game.view import View
+from cfsim.game.view import View, random_stream
 from cfsim.strategies.interface.failures import BadAnswerError
 from cfsim.strategies.interface.strategy import Player
 from cfsim.strategies.interface.ways import Obstacle, Way
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 def best_move(view: View, value_of: Callable[[View, Move], Any]) -> Move:
     if len(view.moves) == 1:
         return view.moves[0]
-    dice = view.dice
+    dice = random_stream(view)
 
     def checked_value(move: Move) -> tuple[Any, ...]:
         dice.call = chance.first_call(move.high, move.low, move.covers)

@@ -9,7 +9,7 @@ from cfsim.engine.rollouts import Rollouts
 from cfsim.game import chance
 from cfsim.game.rules import ranking
 from cfsim.game.tiles import Move, Tile
-from cfsim.game.view import View
+from cfsim.game.view import View, random_stream
 from cfsim.search import racing
 from cfsim.search.evidence import Habit, Slots, slots_of
 from cfsim.search.worlds import Worlds
@@ -67,7 +67,7 @@ class SampledSearch:
         model_of = {seat: 2 + list(_HABITS).index(habit) for seat, habit in habits.items()}
         model_of[view.seat] = 0
         self._rollouts.start_from(view, [model_of.get(seat, 1) for seat in range(view.players)])
-        return Worlds(view, slots, chance.split(view.dice.key, 0)), self._rollouts
+        return Worlds(view, slots, chance.split(random_stream(view).key, 0)), self._rollouts
 
     def _habits(self, view: View, hands: Hands | None) -> dict[int, Habit]:
         """For each opponent, a habit that has explained all of a good many moves."""
