@@ -26,9 +26,43 @@ from cfsim.strategies.lookup.finder import Strategies
 if TYPE_CHECKING:
     import pandas as pd
 
+PositionLike = View | Record | Mapping[str, Any] | FilePath
+
 
 class Advice(Reported):
-    """Made by `cfsim.advise`."""
+    """Which move to make in one position, and why. `advise` returns it.
+
+    Printing it shows the same as ``cfsim advise``.
+
+    Attributes
+    ----------
+    verdict : str
+        The recommended move, how clear the choice is, and the reason.
+    action : {"play", "keep", "draw", "pass"}
+        What to do.
+    moves : list of Move
+        The legal moves, best first. It includes `KEEP` where that is allowed, and is empty if the
+        player must draw or pass.
+    rival : Move or None
+        The alternative that the verdict compares with the best move.
+    as_good : list of Move
+        The other moves that may be as good as the best.
+    is_close : bool
+        Whether another move may be as good, or may be better given facts that were left out.
+    assumptions : list of str
+        How the facts that were left out were filled in.
+    is_reachable : bool
+        False if no legal sequence of moves was found that leads to the position. The figures are
+        then only a rough guide.
+    view : View
+        The position.
+
+    Examples
+    --------
+    >>> advice = cfsim.advise(hand="9-4 6-6 0-0", ends="6 4 4 0", opponents=3, samples=32)
+    >>> advice.action, advice.moves[0]
+    ('play', 0-0 on 0)
+    """
 
     _reported_in = "advice"
 
@@ -46,14 +80,14 @@ class Advice(Reported):
 
     @property
     def action(self) -> str:
-        """One of "play", "keep", "draw" and "pass"."""
+        """What to do: "play", "keep", "draw" or "pass"."""
         if not self.moves:
             return forced_action(self.view) or "draw"
         return "keep" if self.moves[0] == KEEP else "play"
 
     @property
     def rival(self) -> Move | None:
-        """The one move that the best is compared with."""
+        """The alternative that the verdict compares with the best move."""
         if self.as_good:
             return self.as_good[0]
         if self._doubt:
@@ -62,13 +96,56 @@ class Advice(Reported):
 
     @property
     def verdict(self) -> str:
+        """The recommended move, how clear the choice is, and the reason."""
         return report_of(self).verdict()
 
     def summary(self) -> pd.DataFrame:
-        """Give a row for each move, best first."""
+        """Return the figures for each legal move, best first.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Indexed by ``tile`` and ``on``, the number that it covers. Each figure also has ``_low`` and
+            ``_high`` columns, which bound its 95% interval.
+
+            - ``win_chance``: the chance of winning the game. Only if the scores are known.
+            - ``margin``: the opponents' mean points in this round minus the player's.
+            - ``out_chance``: the chance that the player goes out in this round.
+            - ``behind_best``: how far the move is behind the best one, in margin or, if the moves are
+              ranked by it, in ``win_chance``.
+            - ``reasons``: how the round goes differently than after the best move, in words. The best
+              move is compared with `rival`.
+
+        Examples
+        --------
+        >>> advice = cfsim.advise(hand="9-4 6-6 0-0", ends="6 4 4 0", opponents=3, samples=32)
+        >>> advice.summary().margin.idxmax()[0]
+        '0-0'
+        """
         return frame_of(self._rows(), "tile", "on")
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the advice as plain data, as ``cfsim advise --json`` prints it.
+
+        Returns
+        -------
+        dict
+            The keys "action", "assumptions" and "verdict" are the attributes of the same names;
+            "close" is `is_close` and "reachable" is `is_reachable`. The others are:
+
+            - "moves": the rows of `summary`.
+            - "ranked_by": "margin" or "win_chance".
+            - "exact": whether nothing was hidden, so that the position was solved exactly.
+            - "samples": the number of sampled deals.
+            - "against": the opponents' strategies.
+            - "rules": the settings that differ from the standard game.
+
+        Examples
+        --------
+        >>> advice = cfsim.advise(hand="9-4 6-6 0-0", ends="6 4 4 0", opponents=3, samples=32)
+        >>> advice.to_dict()["ranked_by"]
+        'margin'
+        """
         judged = self._judgement
         return {
             "action": self.action,
@@ -103,7 +180,7 @@ class Advice(Reported):
 
 
 def advise(
-    position: View | Record | Mapping[str, Any] | FilePath | None = None,
+    position: PositionLike | None = None,
     *,
     move: int | str | None = None,
     samples: int | str | None = None,
@@ -112,13 +189,49 @@ def advise(
     against: Strategies | None = None,
     **facts: Any,
 ) -> Advice:
-    """Rank the legal moves by the round's margin; or late in a game, by the chance of winning it.
+    """Say which tile to play, where, and why.
 
-    Give a view, a position file, a scoresheet that ends at its writer's turn, a game record and a
-    `move` number, or the keywords of `cfsim.position`. Those also amend a file.
+    Each legal move is played out on many deals of the hidden tiles. Moves are ranked by their margin,
+    which is the opponents' mean points in this round minus the player's. In the last two rounds of an
+    undecided game, they are ranked by the chance of winning the game instead.
 
-    samples: the deals on which the leading moves are tried; 768, or fewer on the larger sets.
-    against: who is taken to play the other seats, one for all or one for each; `master` by default.
+    Parameters
+    ----------
+    position : View, Record, dict or path, optional
+        A view; a game's record, together with `move`; a dict of the keywords of `cfsim.position`;
+        or the path of a position file, a saved game, or a scoresheet that ends at its writer's
+        turn. Leave it out to describe the position with `facts` alone.
+    move : int, optional
+        For a record or a scoresheet, the move to advise on, counted from 1 through the game.
+    samples : int, optional
+        How many deals of the hidden tiles the best moves are tried on. More give narrower
+        intervals. The default is 768 up to double-nine, and fewer on larger sets.
+    seed : int, default 0
+        Fixes the sampled deals.
+    rules : Rules, str, dict or path, optional
+        House rules, in any form that `find_rules` takes. They replace those of a position file or
+        a scoresheet. A view or a record has its own.
+    against : str, Strategy or list, optional
+        The opponents' strategies: one for all of them, or one for each in order of play. They must
+        be strategies that cfsim can compile. The default is ``master``.
+    **facts
+        Keywords of `cfsim.position`: ``hand``, ``ends``, ``opponents``, ``played``, ``foot``,
+        ``toes``, ``yard``, ``drew``, ``scores`` and ``round``. They override those of a file.
+
+    Returns
+    -------
+    Advice
+        The ranked moves, with their figures and a verdict.
+
+    See Also
+    --------
+    review : Judge every choice of a game.
+
+    Examples
+    --------
+    >>> advice = cfsim.advise(hand="9-4 6-6 0-0", ends="6 4 4 0", opponents=3, samples=32)
+    >>> advice.moves[0]
+    0-0 on 0
     """
     view = view_of(position, move, rules, facts)
     count = samples_for(view, samples)
@@ -141,7 +254,7 @@ def doubt_of(advice: Advice) -> Doubt | None:
 
 
 def _as_good_as_best(judged: Judgement) -> list[Move]:
-    """Where the chances of winning are close, points can still tell two moves apart."""
+    """Where the chances of winning are close, points can still distinguish two moves."""
     goals = {judged.goal, Outcome.MARGIN}
     return [
         move

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -51,17 +52,40 @@ class Chances(Reported):
 
 
 def chances(
-    scores: object,
+    scores: Sequence[int] | str,
     rounds_left: int | str,
     rules: RulesLike = None,
     *,
     strategies: Strategies = "master",
 ) -> pd.DataFrame:
-    """Give each seat's `chance` of winning the game, with `chance_low` and `chance_high`.
+    """Estimate each player's chance of winning the game, from the scores so far.
 
-    scores: the totals so far, in the order of play.
-    rounds_left: how many whole rounds are still to be played.
-    strategies: who is taken to play them: one for all seats, or one for each. They must compile.
+    The remaining rounds are taken from simulated games. The first call for some rules and number of
+    players takes a few seconds to play them, and later calls reuse them.
+
+    Parameters
+    ----------
+    scores : list of int or str
+        Each player's total so far, in order of play.
+    rounds_left : int
+        How many whole rounds are still to be played.
+    rules : Rules, str, dict or path, optional
+        House rules, in any form that `find_rules` takes. The default is the standard game.
+    strategies : str, Strategy or list, default "master"
+        Who plays the remaining rounds: one strategy for all seats, or one for each. They must be
+        strategies that cfsim can compile.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Indexed by ``seat``, from 0. ``chance`` is the chance of winning, in which a tie counts as a
+        share of a win. ``chance_low`` and ``chance_high`` bound its 95% interval.
+
+    Examples
+    --------
+    >>> found = cfsim.chances([140, 100], rounds_left=3, rules="quick", strategies="greedy")
+    >>> found.chance.round(1).tolist()
+    [0.2, 0.8]
     """
     return frame_of(chances_from(scores, rounds_left, rules, strategies).rows(), "seat")
 

@@ -8,7 +8,7 @@ from cfsim.advice.judge import Judgement
 from cfsim.advice.outcomes import Outcome
 from cfsim.game.tiles import KEEP, Move, Tile
 
-_TURNS_OVER = 1.0  # points by which another move leads, on a table that overturns the advice
+_OVERTURNING_LEAD = 1.0  # a guessed table overturns the advice if another move leads by more points
 _MOST_TABLES_OVERTURNED = 3  # a table has few deals, so noise alone overturns some
 
 
@@ -33,7 +33,7 @@ def doubt_in(judged: Judgement) -> Doubt | None:
     if not judged.tables or not rivals:
         return None
     leads = np.array([judged.by_batch(move) for move in rivals]) - judged.by_batch(judged.best)
-    overturns = leads > _TURNS_OVER
+    overturns = leads > _OVERTURNING_LEAD
     if overturns.any(axis=0).sum() <= _MOST_TABLES_OVERTURNED:
         return None
     rival = rivals[int(overturns.sum(axis=1).argmax())]
@@ -41,7 +41,7 @@ def doubt_in(judged: Judgement) -> Doubt | None:
 
 
 def _most_useful_fact(judged: Judgement, rival: Move) -> MissingFact:
-    """Find the fact that goes furthest to say which of two moves is better."""
+    """Find the missing fact that best predicts which of two moves is better."""
     tables = judged.tables
     lead = judged.by_batch(judged.best) - judged.by_batch(rival)
     facts = {MissingFact("yard"): [table.yard_size for table in tables]}

@@ -1,7 +1,7 @@
-"""The chance of winning a game, from rounds that were really played.
+"""The chance of winning a game, estimated from simulated rounds.
 
-Rounds are independent. So some whole games are played at a table, once, and their last rounds
-are added to the scores in question.
+Rounds are independent. So whole games are simulated once for each line-up, and the points of their
+last rounds are added to the current scores.
 """
 
 import hashlib
@@ -28,7 +28,7 @@ GAMES = {6: 4096, 9: 2048, 12: 1024, 15: 512, 18: 256}
 """By set. A larger set's games take longer, and have more rounds to mix."""
 _SEED = 20_261_229
 _GAMES_AT_ONCE = 128
-_FUTURES_A_BATCH = 512
+_FUTURES_PER_BATCH = 512
 _MOST_CELLS = 2**21  # compared at once
 _lock = threading.Lock()
 
@@ -64,9 +64,9 @@ def _futures(lineup: Lineup, rounds_left: int) -> Array:
     rounds = lineup.cache["games"][-rounds_left:]
     by_batch = rounds.reshape(rounds_left, players, BATCHES, -1).transpose(0, 2, 1, 3)
     games = by_batch.shape[-1]
-    # Among equals, each future could as well have come to the next seat.
+    # If all seats play alike, each outcome is equally likely with the seats rotated.
     turns = range(players if lineup.is_uniform else 1)
-    mixes = max(_FUTURES_A_BATCH // (games * len(turns)), 1)
+    mixes = max(_FUTURES_PER_BATCH // (games * len(turns)), 1)
     mixed = [
         sum(np.roll(points, mix * number, axis=-1) for number, points in enumerate(by_batch))
         for mix in range(mixes)
@@ -76,7 +76,7 @@ def _futures(lineup: Lineup, rounds_left: int) -> Array:
 
 
 def _played(lineup: Lineup) -> Array:
-    """Give the points of whole games, by round, seat and game. Built-ins' are kept on disk."""
+    """Give the points of whole games, by round, seat and game. Those of built-ins are cached."""
     path = _path_of(lineup)
     if path:
         with suppress(CfsimError, KeyError):

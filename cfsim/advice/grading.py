@@ -1,4 +1,4 @@
-"""A move that was made, beside the best that could have been."""
+"""Grading a move that was made, by comparing it with the best move."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,8 +16,8 @@ from cfsim.stats.intervals import Estimate
 from cfsim.strategies.lookup.finder import Strategies
 
 GRADES = {"blunder": 10.0, "mistake": 4.0, "slip": 1.5}
-"""The least cost of each: in points on the double-nine set, which grow with the set; or in
-percentage points of the chance of winning, where that is the goal."""
+"""The lowest cost that earns each grade. It is in points on double-nine, scaled for other sets, or
+in percentage points of the chance of winning when moves are ranked by that."""
 _USUAL_SET = 9
 
 
@@ -61,7 +61,7 @@ class GradedMove:
 
 
 def severity_of(judged: Judgement, move: Move) -> float:
-    """Give a move's cost by the judge's goal, as that is printed, on the scale of `GRADES`."""
+    """Give a move's cost in the judge's measure, rounded as it is printed, on the scale of `GRADES`."""
     cost = judged.cost(move, judged.goal).value
     if judged.goal is Outcome.WIN_CHANCE:
         return round(100 * cost, 1)
@@ -69,7 +69,7 @@ def severity_of(judged: Judgement, move: Move) -> float:
 
 
 def grade_of(judged: Judgement, move: Move) -> str:
-    """Name a move's fault. It has none unless it surely cost something by the judge's goal."""
+    """Return a move's grade. It is empty unless the move's cost is statistically significant."""
     if judged.cost(move, judged.goal).sign <= 0:
         return ""
     severity = severity_of(judged, move)
@@ -111,6 +111,6 @@ def graded(
 
 
 def costliest(moves: Sequence[GradedMove], most: int = 10) -> list[GradedMove]:
-    """List the few that cost most, of those that surely cost something."""
+    """List the moves that have a grade, costliest first, up to `most` of them."""
     faults = [move for move in moves if move.grade]
     return sorted(faults, key=lambda move: -move.severity)[:most]

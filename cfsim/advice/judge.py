@@ -1,6 +1,6 @@
 """The judge: what every move of a position is worth.
 
-All that values a move for a person asks it, with the same defaults, so no two answers disagree.
+Advice, hints, the tutor and reviews all use it with the same defaults, so they never disagree.
 """
 
 import math
@@ -30,13 +30,13 @@ from cfsim.strategies.builtin.searching import MOST_SAMPLES
 USUAL_SAMPLES = {6: 768, 9: 768, 12: 384, 15: 256, 18: 128}
 """By set. They keep the review of a whole standard game under a minute."""
 SMALLEST_LEAD = {Outcome.MARGIN: 0.5, Outcome.WIN_CHANCE: 0.003}
-"""A lead below this is too small to matter, however sure."""
+"""A lead below this is too small to matter, even if it is statistically significant."""
 
 _CONTENDERS = 4  # moves that get all the samples
-_FIRST_LOOK = 1 / 4  # of the samples, which every move gets
+_FIRST_STAGE = 1 / 4  # of the samples, which every move gets
 _PLAYED_TO_THE_END = 1 / 2  # of the samples
 _LAST_ROUNDS = 2  # before them, the move that gains most points is the one that wins most games
-_SETTLED = 0.001  # with this little chance of the other result, the game is all but decided
+_SETTLED = 0.001  # with this little chance of the other result, the game counts as decided
 
 
 def judge(
@@ -45,7 +45,7 @@ def judge(
     seed: int | str = 0,
     lineup: Lineup | None = None,
 ) -> "Judgement":
-    """Value every move of the seat to move. By default `master` plays on in every seat."""
+    """Value every move of the seat to move. By default `master` then plays every seat."""
     if not view.moves:
         raise CfsimError("There is no legal move here: the player must draw or pass.")
     lineup = lineup or Lineup.against(None, view.rules, view.players)
@@ -74,7 +74,7 @@ class Judgement:
         self.lineup = lineup
         self._options = [*view.moves, KEEP] if view.can_keep else list(view.moves)
         self.network_values = move_values(view, master.seated(view.rules, view.players))
-        """For each of `view.moves`, what `master` makes of it without a search."""
+        """For each of `view.moves`, the value that `master` gives it without a search."""
         self._playouts = Playouts(view, lineup, samples, seed)
         self._solved = None
         if lineup.is_all_master and not is_partial(view):
@@ -98,7 +98,7 @@ class Judgement:
 
     @property
     def are_tables_reachable(self) -> bool:
-        """False if no table that play can reach was found to fit a typed position."""
+        """False if no legal sequence of moves was found that leads to a typed position."""
         return self._playouts.are_tables_reachable
 
     @property
@@ -107,12 +107,12 @@ class Judgement:
 
     @property
     def masters_move(self) -> Move:
-        """The move that the figures of an earlier position took the player to make here."""
+        """The move that `master` makes here, which the figures of earlier positions assumed."""
         return self.view.moves[int(self.network_values.argmax())]
 
     @cached_property
     def is_settled(self) -> bool:
-        """Whether the game is all but won or lost, whatever the move."""
+        """Whether the game is almost certainly won or lost, whatever the move."""
         if not self.knows_scores:
             return False
         chances = self._outcomes[Outcome.WIN_CHANCE].mean(axis=1)
@@ -125,11 +125,11 @@ class Judgement:
 
     @cached_property
     def moves(self) -> list[Move]:
-        """The moves, best first. Points decide among those whose chances cannot be told apart."""
-        liking = dict(zip(self.view.moves, self.network_values.tolist(), strict=True))
+        """The moves, best first. Points decide among moves with about the same chance of winning."""
+        network_value = dict(zip(self.view.moves, self.network_values.tolist(), strict=True))
 
         def by_margin(move: Move) -> tuple[float, float]:
-            return round(self.figure(move).value, 9), liking.get(move, -math.inf)
+            return round(self.figure(move).value, 9), network_value.get(move, -math.inf)
 
         ranked = sorted(self._options, key=by_margin, reverse=True)
         if self.goal is Outcome.MARGIN:
@@ -171,19 +171,19 @@ class Judgement:
 
     def _sampled_margins(self) -> Array:
         draws = self._playouts.draws
-        first = self._playouts.margins(self._options, _first_look_at(draws))
+        first = self._playouts.margins(self._options, _first_stage_of(draws))
         self._contenders = _leaders(first)
-        return self._with_second_look(first, self._contenders, draws, self._playouts.margins)
+        return self._with_second_stage(first, self._contenders, draws, self._playouts.margins)
 
-    def _with_second_look(
+    def _with_second_stage(
         self,
         first: Array,
         contenders: list[int],
         draws: int,
         means_of: Callable[[Sequence[Move], int], Array],
     ) -> Array:
-        """Give the contenders the rest of the draws. The others shift by their mean change."""
-        more = draws - _first_look_at(draws)
+        """Give the leaders the remaining draws. Eliminated moves shift by their mean change."""
+        more = draws - _first_stage_of(draws)
         if not more:
             return first
         second = means_of([self._options[k] for k in contenders], more)
@@ -199,7 +199,7 @@ class Judgement:
             ended = self._measured(self._solved[..., None, :].repeat(BATCHES, axis=-2))
             return {outcome: values.mean(axis=-1) for outcome, values in ended.items()}
         draws = math.ceil(self._playouts.draws * _PLAYED_TO_THE_END)
-        ended = self._measured(self._playouts.endings(self._options, _first_look_at(draws)))
+        ended = self._measured(self._playouts.endings(self._options, _first_stage_of(draws)))
 
         def means_of(moves: Sequence[Move], count: int) -> Array:
             return _stacked_means(self._measured(self._playouts.endings(moves, count)))
@@ -208,17 +208,17 @@ class Judgement:
         if is_late(self.view):
             likeliest = _leaders(ended[Outcome.WIN_CHANCE].mean(axis=-1))
             contenders = sorted({*contenders, *likeliest})
-        stacked = self._with_second_look(_stacked_means(ended), contenders, draws, means_of)
+        stacked = self._with_second_stage(_stacked_means(ended), contenders, draws, means_of)
         means = dict(zip(ended, stacked.transpose(1, 0, 2), strict=True))
-        # Other moves' luck says nothing of a chance that is all but certain either way.
+        # A chance that is almost exactly 0 or 1 must not shift with the leaders' sampling noise.
         for outcome in ended.keys() - IN_POINTS:
             is_certain = ended[outcome].std(axis=(1, 2)) < _SETTLED
             is_certain[contenders] = False
             means[outcome][is_certain] = ended[outcome][is_certain].mean(axis=-1)
         if self.knows_scores:
-            # The margins are known better than these rounds show them, so take their luck out.
+            # Use the margins, which are known more precisely, as a control variate.
             luck = means[Outcome.MARGIN] - self._margins
-            means[Outcome.WIN_CHANCE] -= luck * _chance_a_point(ended)[:, None]
+            means[Outcome.WIN_CHANCE] -= luck * _chance_per_point(ended)[:, None]
         return {each: m if each in IN_POINTS else _within_chances(m) for each, m in means.items()}
 
     def _measured(self, endings: Array) -> dict[Outcome, Array]:
@@ -229,8 +229,8 @@ class Judgement:
         return measured
 
 
-def _first_look_at(draws: int) -> int:
-    return math.ceil(draws * _FIRST_LOOK)
+def _first_stage_of(draws: int) -> int:
+    return math.ceil(draws * _FIRST_STAGE)
 
 
 def _stacked_means(measured: dict[Outcome, Array]) -> Array:
@@ -242,7 +242,7 @@ def _leaders(by_batch: Array) -> list[int]:
     return [int(k) for k in np.argsort(-by_batch.mean(axis=1), kind="stable")[:_CONTENDERS]]
 
 
-def _chance_a_point(measured: dict[Outcome, Array]) -> Array:
+def _chance_per_point(measured: dict[Outcome, Array]) -> Array:
     """Find for each move the slope of the chance of winning against the round's margin.
 
     The moves share one slope, scaled by how much each one's result varies. A sure win has none.

@@ -1,4 +1,4 @@
-"""Who is taken to play each seat, when rounds are played out for advice."""
+"""Who is assumed to play each seat, when rounds are played out for advice."""
 
 from collections.abc import Hashable, Sequence
 from contextlib import AbstractContextManager
@@ -51,7 +51,7 @@ class Lineup:
 
     @cached_property
     def cache(self) -> dict[Hashable, Array]:
-        """For the games that it has played. Users' code may change, so it shares none."""
+        """The games simulated for this line-up. Never shared for users' code, which may change."""
         if any(each.is_users_code for each in self.strategies):
             return {}
         return _shared_cache(self.rules, tuple(each.identity for each in self.strategies))

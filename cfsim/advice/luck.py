@@ -1,8 +1,8 @@
 """Was it luck? A round's margin, split into the deal, one's own choices and all the rest.
 
-The judge values a position as if the player went on as `master` does. So the deal is its first
+The judge values a position as if the player continued like `master`. So the deal is its first
 value, a choice counts for what it gains or loses against `master`'s move, and what is left over
-averages to nothing.
+averages to zero.
 """
 
 from collections.abc import Sequence

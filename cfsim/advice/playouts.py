@@ -22,18 +22,18 @@ from cfsim.search.weighed_deals import WeighedDeals
 from cfsim.stats.batches import BATCHES
 from cfsim.strategies.builtin.master import master
 
-# More samples mean more pools, and never larger ones, so that the answer only sharpens.
+# More samples mean more pools, and never larger ones, so that they add precision but no bias.
 _POOL_SIZE = 64
 _MOST_DRAWS_FROM_A_POOL = 24
 _MOVES_EXPLAINED = 6
-_OWN_TURNS = 5  # that are played before the network values the table
-_SLIPS = 0.005  # in the rules' units. With none, one freak line could pass for a certainty.
+_OWN_TURNS = 5  # the player's turns that are simulated before the network values the position
+_SLIPS = 0.005  # a little randomness, in the rules' units, so that one fluke cannot look certain
 
 
 class Playouts:
     """The sampled deals of one position.
 
-    Where the view leaves some of the table out, each batch fills it in afresh, in `tables`.
+    Where the view leaves some of the table out, each batch fills it in separately, in `tables`.
     """
 
     def __init__(self, view: View, lineup: Lineup, samples: int, seed: int) -> None:
@@ -67,7 +67,7 @@ class Playouts:
     def margins(self, moves: Sequence[Move], draws: int) -> Array:
         """Give the round's mean margin, by move and batch.
 
-        Among `master`s the network can finish the round's sum, which is quicker and far less noisy.
+        If all seats are `master`, its network estimates the rest of the round, with far less noise.
         """
         horizon = self._no_horizon
         if self._lineup.is_all_master:

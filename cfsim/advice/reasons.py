@@ -44,7 +44,7 @@ def _is_void(line: Line, rules: Rules, good: Outlook, bad: Outlook) -> bool:
 
 
 def habits_in(choices: Sequence[GradedMove]) -> list[Habit]:
-    """List the lines that were broken by moves that surely cost something, the costliest first."""
+    """List the lines that were broken by moves with a grade, the costliest first."""
     broken: dict[Line, list[GradedMove]] = {}
     for choice in choices:
         judged = choice.judgement

@@ -12,11 +12,11 @@ from cfsim.strategies.interface.base import BaseStrategy
 MOST_SAMPLES = {6: 10_000, 9: 10_000, 12: 4000, 15: 2000, 18: 1000}
 """By set, for a strategy that searches."""
 MOST_BREADTH = 1500
-"""Legal moves times the largest hand, with which the cost of a search grows."""
+"""The limit on legal moves times the largest hand. The cost of a search grows with that product."""
 MOST_OTHER_TABLES = 8
-"""Those with a request's own rules, for which whole games are played."""
+"""For how many combinations of custom rules and table size whole games may be simulated."""
 LARGEST_DEAL = 30
-"""Tiles in a hand, at such a table."""
+"""The largest dealt hand for which they may be simulated."""
 
 
 class RequestLimits:
@@ -51,9 +51,10 @@ class RequestLimits:
         tables = self._other_tables | {(rules, players)}
         if len(tables) > MOST_OTHER_TABLES or rules.tiles_dealt(players) > LARGEST_DEAL:
             raise CfsimError(
-                "Values in the last round but one need whole games under these rules. Requests may "
-                f"ask that for {MOST_OTHER_TABLES} tables, with up to {LARGEST_DEAL} tiles in a "
-                "dealt hand. Leave out the scores, or start the engine with --allow RULES.toml."
+                "Values in the second-to-last round need whole games to be simulated. Requests may "
+                f"ask for that under {MOST_OTHER_TABLES} combinations of custom rules and table "
+                f"size, with hands of up to {LARGEST_DEAL} tiles. Leave out the scores, or start "
+                "the engine with --allow RULES.toml."
             )
         self._other_tables = tables
 
@@ -62,6 +63,6 @@ def _check_breadth(view: View, way_out: str) -> None:
     largest = max(view.hand_sizes)
     if len(view.moves) * largest > MOST_BREADTH:
         raise CfsimError(
-            f"{len(view.moves)} moves, with a hand of {largest} tiles at the table, are too many "
-            f"for one request: their product may be {MOST_BREADTH:,}. {way_out}"
+            f"The search is too large for one request: {len(view.moves)} moves times a hand of "
+            f"{largest} tiles is over the limit of {MOST_BREADTH:,}. {way_out}"
         )

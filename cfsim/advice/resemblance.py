@@ -1,4 +1,4 @@
-"""Which rungs of the ladder of levels would have lost about as much as a player did."""
+"""Which difficulty levels would have lost about as much as a player did."""
 
 import math
 from collections.abc import Sequence
@@ -9,20 +9,20 @@ from cfsim.advice.grading import GRADES, GradedMove, severity_of
 from cfsim.strategies.builtin.levels import HALVINGS, chances_at_level
 
 _STANDARD_ERRORS = 1.96
-_LEAST_SPREAD = GRADES["slip"]  # of one choice's cost, since even the top level is not a person
+_LEAST_SPREAD = GRADES["slip"]  # of one choice's cost, since no level models a person exactly
 
 
 def levels_like(choices: Sequence[GradedMove]) -> tuple[int, int]:
     """Give the lowest and the highest level that the cost of the choices does not rule out."""
     lost = sum(choice.severity for choice in choices)
-    surprises = {n: _surprise(choices, n, lost) for n in HALVINGS}
-    likely = [n for n, surprise in surprises.items() if surprise <= _STANDARD_ERRORS]
-    likely = likely or [min(surprises, key=surprises.__getitem__)]
+    z_scores = {n: _z_score(choices, n, lost) for n in HALVINGS}
+    likely = [n for n, z_score in z_scores.items() if z_score <= _STANDARD_ERRORS]
+    likely = likely or [min(z_scores, key=z_scores.__getitem__)]
     return min(likely), max(likely)
 
 
-def _surprise(choices: Sequence[GradedMove], n: int, lost: float) -> float:
-    """Say how many standard errors a loss is from what a level would lose in the same places."""
+def _z_score(choices: Sequence[GradedMove], n: int, lost: float) -> float:
+    """Say how many standard errors a loss is from what a level would lose in the same positions."""
     expected = 0.0
     variance = 0.0
     for choice in choices:

@@ -2,31 +2,20 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import groupby
-from typing import TYPE_CHECKING, Any, NamedTuple
+from os import PathLike
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from cfsim.advice.grading import GRADES, GradedMove, graded, is_choice
-from cfsim.advice.luck import Split, split_of_game, split_of_round
-from cfsim.advice.reasons import Habit, habits_in
-from cfsim.advice.resemblance import levels_like
-from cfsim.advice.sheets import Sheet
+from cfsim.advice.grading import GradedMove, costliest, graded
+from cfsim.advice.seat_review import SeatReview, choices_in
 from cfsim.advice.sources import game_in
 from cfsim.errors import CfsimError
 from cfsim.files.text import FilePath
-from cfsim.files.values import whole_number
 from cfsim.game.presets import RulesLike
-from cfsim.game.record import YOU, Decision, Record, decisions
-from cfsim.game.tiles import Tile
+from cfsim.game.record import Record
 from cfsim.notation.tiles import move_fields
-from cfsim.reporting import Reported, from_reports
-from cfsim.stats.batches import BATCHES, batch_interval
-from cfsim.stats.intervals import Estimate
+from cfsim.reporting import Reported, from_reports, report_of
+from cfsim.results.finding import frame_of
 from cfsim.strategies.lookup.finder import Strategies
 
 if TYPE_CHECKING:
@@ -37,38 +26,257 @@ _COLUMNS = [
     *["move", "round", "seat", "played", "best", "cost", "cost_low", "cost_high"],
     *["grade", "reason", "graded_by", *_CHANCE_COLUMNS],
 ]
+_HABIT_COLUMNS = ["habit", "times", "points_lost", "win_chance_lost"]
+
+
+class Review(Reported):
+    """How well one player played a game, and how much of the result was luck. `review` returns it.
+
+    Printing it shows the same as ``cfsim review``. A *margin* is the opponents' mean points minus the
+    player's. Columns that end in ``_low`` and ``_high`` bound a 95% interval.
+
+    Attributes
+    ----------
+    player : str
+        The name of the player who is reviewed.
+    seat : int
+        That player's seat.
+    verdict : str
+        What the player's choices cost, and which levels of play that resembles.
+    choices : pandas.DataFrame
+        A row for each turn that offered more than one move, indexed by the ``move`` number. If a
+        record was reviewed without a ``seat``, it has the rows of every seat.
+
+        - ``round``, ``seat``: when the choice was made and by whom, both counted from 0.
+        - ``played``, ``best``: the move that was made, and the best move.
+        - ``cost``, ``cost_low``, ``cost_high``: the margin that the move gave up, in points.
+        - ``grade``: "slip", "mistake" or "blunder" if the move was clearly worse, or else empty.
+        - ``reason``: for a move with a grade, the rule of thumb that it broke.
+        - ``graded_by``: "margin", or "win_chance" in the last two rounds of an undecided game.
+        - ``win_chance_cost``, ``win_chance_cost_low``, ``win_chance_cost_high``: the chance of
+          winning that the move gave up. It is NaN where the move is graded by margin.
+    mistakes : pandas.DataFrame
+        The player's rows of `choices` that have a grade, costliest first.
+    rounds : pandas.DataFrame
+        The player's margin in each ``round`` of the record or scoresheet, split into three parts.
+
+        - ``opening``: the double that opened the round.
+        - ``margin``: the sum of the next three columns.
+        - ``from_deal``: what the hand was worth at the player's first move.
+        - ``from_choices``: what the player's moves gained or lost, compared with ``master``'s.
+        - ``from_luck``: the rest, which comes from draws, hidden tiles and the opponents' play.
+        - ``is_scored``: False if the round has no scores. ``margin`` is then the margin to expect
+          after the player's last move.
+    habits : pandas.DataFrame
+        The rules of thumb that the player's mistakes broke, costliest first, indexed by ``habit``.
+
+        - ``times``: how many mistakes broke the rule.
+        - ``points_lost``: their total cost.
+        - ``win_chance_lost``: the total chance of winning lost by those that are graded by it.
+
+    Examples
+    --------
+    >>> game = cfsim.Game(seed=1)
+    >>> for _ in range(6):
+    ...     game.play(game.moves[-1])
+    >>> review = cfsim.review(game.record(["Ann", "Ben"]), seat="Ann", samples=32)
+    >>> review.player
+    'Ann'
+    >>> list(review.rounds.columns)
+    ['opening', 'margin', 'from_deal', 'from_choices', 'from_luck', 'is_scored']
+    """
+
+    _reported_in = "review"
+
+    def __init__(self, found: SeatReview, others: Sequence[GradedMove] = ()) -> None:
+        self._found = found
+        self._others = others
+        self.player = found.name
+        self.seat = found.seat
+
+    @property
+    def verdict(self) -> str:
+        """What the player's choices cost, and which levels of play that resembles."""
+        return report_of(self).verdict()
+
+    @property
+    def choices(self) -> pd.DataFrame:
+        """A row for each turn that offered more than one move."""
+        moves = [*self._found.choices, *self._others]
+        return _frame_of_moves(sorted(moves, key=_order_of_play))
+
+    @property
+    def mistakes(self) -> pd.DataFrame:
+        """The player's rows of `choices` that have a grade, costliest first."""
+        choices = self._found.choices
+        return _frame_of_moves(costliest(choices, most=len(choices)))
+
+    @property
+    def rounds(self) -> pd.DataFrame:
+        """The player's margin in each round, split into the deal, choices and luck."""
+        rows = [{"round": number} | row for number, row in enumerate(self._round_rows())]
+        return frame_of(rows, "round")
+
+    @property
+    def habits(self) -> pd.DataFrame:
+        """The rules of thumb that the player's mistakes broke, costliest first."""
+        import pandas as pd
+
+        return pd.DataFrame(self._habit_rows(), columns=_HABIT_COLUMNS).set_index("habit")
+
+    def summary(self) -> pd.DataFrame:
+        """Return the player's figures for the whole game.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row, indexed by ``player``.
+
+            - ``margin``, ``from_deal``, ``from_choices``, ``from_luck``: the totals of `rounds`.
+            - ``is_scored``: whether every round has scores.
+            - ``choices``: how many turns offered more than one move.
+            - ``points_lost``: their total cost, compared with the best moves.
+            - ``points_lost_a_choice``, with ``_low`` and ``_high``: their mean cost.
+            - ``win_chance_lost``, with ``_low`` and ``_high``: the total chance of winning lost by the
+              choices that are graded by it.
+            - ``level_low``, ``level_high``: the range of ``level:n=1`` to ``level:n=10`` that would lose
+              about as much in the same positions. They are None if there was no choice.
+
+        Examples
+        --------
+        >>> game = cfsim.Game(seed=1)
+        >>> for _ in range(6):
+        ...     game.play(game.moves[-1])
+        >>> review = cfsim.review(game.record(["Ann", "Ben"]), seat="Ann", samples=32)
+        >>> int(review.summary().choices["Ann"]) == len(review.choices)
+        True
+        """
+        return frame_of([self._totals()], "player")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the review as plain data, as ``cfsim review --json`` prints it.
+
+        Returns
+        -------
+        dict
+            "player" and the columns of `summary`; the rows of `rounds` and `habits`; "rules", the
+            settings that differ from the standard game; and "moves", the player's rows of `choices`. In
+            those, "played" and "best" are tiles, and each also has ``_on`` and ``_margin`` keys.
+
+        Examples
+        --------
+        >>> game = cfsim.Game(seed=1)
+        >>> for _ in range(6):
+        ...     game.play(game.moves[-1])
+        >>> review = cfsim.review(game.record(["Ann", "Ben"]), seat="Ann", samples=32)
+        >>> review.to_dict()["rounds"][0]["opening"]
+        '9-9'
+        """
+        return self._totals() | {
+            "rules": self._found.game.rules.changes(),
+            "rounds": self._round_rows(),
+            "habits": self._habit_rows(),
+            "moves": list(map(_json_of, self._found.choices)),
+        }
+
+    def _totals(self) -> dict[str, Any]:
+        found = self._found
+        lowest, highest = found.levels or (None, None)
+        return {
+            "player": self.player,
+            **found.split._asdict(),
+            "choices": len(found.choices),
+            "points_lost": found.points_lost,
+            **found.points_lost_per_choice.named("points_lost_a_choice"),
+            **found.win_chance_lost.named("win_chance_lost"),
+            "level_low": lowest,
+            "level_high": highest,
+        }
+
+    def _round_rows(self) -> list[dict[str, Any]]:
+        rounds = self._found.rounds
+        return [{"opening": str(each.opening)} | each.split._asdict() for each in rounds]
+
+    def _habit_rows(self) -> list[dict[str, Any]]:
+        return [
+            dict(zip(_HABIT_COLUMNS, (str(line), *figures), strict=True))
+            for line, *figures in self._found.habits
+        ]
 
 
 def review(
     record: Record | FilePath,
     *,
-    seat: int | None = None,
+    seat: int | str | None = None,
     samples: int | None = None,
     rules: RulesLike = None,
     against: Strategies | None = None,
-) -> pd.DataFrame:
-    """Give a row for each real choice, by move number, with its `cost` in points of margin.
+) -> Review:
+    """Find out what a player's choices in a game cost, and how much of the result was luck.
 
-    A mistake also has a `grade` and a `reason`. Late in a game, a choice is `graded_by` the chance
-    of winning, as `advise` ranks it, and has a `win_chance_cost`.
+    Each choice is judged as `advise` would judge it, on what its player could see at the time. A whole
+    standard game takes up to a minute for each seat.
 
-    Give a record, or the file of a record or a scoresheet. Each choice is judged on what its player
-    could see at the time. `seat` limits a record to one player. `samples` and `against` are as in
-    `advise`.
+    Parameters
+    ----------
+    record : Record or path
+        A game's record, or the path of a saved game or a scoresheet. It may be unfinished.
+    seat : int or str, optional
+        The player to review, by seat or by name. The default is the writer of a scoresheet, the
+        human player of a ``cfsim play`` game, or else seat 0. Without it, the other seats of a
+        record are judged too, and ``choices`` has their rows as well.
+    samples : int, optional
+        How many deals of the hidden tiles the best moves are tried on. More give narrower
+        intervals. The default is 768 up to double-nine, and fewer on larger sets.
+    rules : Rules, str, dict or path, optional
+        House rules, in any form that `find_rules` takes. They replace those of a scoresheet. A
+        record has its own.
+    against : str, Strategy or list, optional
+        The opponents' strategies: one for all of them, or one for each in order of play. They must
+        be strategies that cfsim can compile. The default is ``master``.
+
+    Returns
+    -------
+    Review
+        The cost of each choice, the split into skill and luck, and a verdict.
+
+    See Also
+    --------
+    report : Write a review as a web page.
+
+    Examples
+    --------
+    >>> game = cfsim.Game(seed=1)
+    >>> for _ in range(6):
+    ...     game.play(game.moves[-1])
+    >>> review = cfsim.review(game.record(["Ann", "Ben"]), seat="Ann", samples=32)
+    >>> review.choices[["played", "best"]].shape
+    (0, 2)
     """
+    if not isinstance(record, Record | str | PathLike):
+        raise CfsimError(
+            f"A review needs one game, not a {type(record).__name__}. Give result.replay(0), "
+            "game.record(), or the path of a scoresheet or a saved game."
+        )
+    game = record if isinstance(record, Record) else game_in(record, rules)
+    found = SeatReview.of(game, seat, samples, against)
+    others = [each for each in choices_in(game, seat) if each.view.seat != found.seat]
+    return Review(found, graded(others, samples, against))
+
+
+def seat_review_of(result: Review) -> SeatReview:
+    return result._found
+
+
+def _order_of_play(move: GradedMove) -> tuple[int, int]:
+    return move.round, len(move.judgement.view.events)
+
+
+def _frame_of_moves(moves: Sequence[GradedMove]) -> pd.DataFrame:
     import pandas as pd
 
-    game = record if isinstance(record, Record) else game_in(record, rules)
-    moves = graded(choices_in(game, seat), samples, against)
     frame = pd.DataFrame(list(map(row_of, moves)), columns=_COLUMNS).set_index("move")
     return frame.astype(dict.fromkeys(_CHANCE_COLUMNS, float))
-
-
-def choices_in(game: Record | Sheet, seat: object) -> list[Decision]:
-    """List the real choices of one seat, or of all."""
-    if seat is None and isinstance(game, Record):
-        return list(filter(is_choice, decisions(game)))
-    return list(filter(is_choice, _moves_of(game, _seat_in(game, seat))))
 
 
 def row_of(move: GradedMove) -> dict[str, Any]:
@@ -88,120 +296,6 @@ def row_of(move: GradedMove) -> dict[str, Any]:
     }
 
 
-class ReviewedRound(NamedTuple):
-    opening: Tile
-    moves: list[GradedMove]
-    """The player's first and last, and every choice."""
-    split: Split
-
-
-@dataclass(frozen=True, repr=False)
-class Review(Reported):
-    """One player's game."""
-
-    _reported_in = "review"
-
-    game: Record | Sheet
-    seat: int
-    rounds: list[ReviewedRound]
-
-    @classmethod
-    def of(
-        cls,
-        game: Record | Sheet,
-        seat: object = None,
-        samples: int | str | None = None,
-        against: Strategies | None = None,
-        *,
-        progress: bool = False,
-    ) -> Review:
-        own = _seat_in(game, seat)
-        wanted: list[Decision] = []
-        for _, group in groupby(_moves_of(game, own), lambda each: each.round):
-            its = list(group)
-            wanted += [each for each in its if is_choice(each) or each in (its[0], its[-1])]
-        moves = graded(wanted, samples, against, progress=progress)
-        rounds = []
-        for place, points in enumerate(game.points_by_round()):
-            its_moves = [move for move in moves if move.round == place]
-            split = split_of_round(its_moves, _margin(points, own))
-            rounds.append(ReviewedRound(game.openings[place], its_moves, split))
-        return cls(game, own, rounds)
-
-    @property
-    def name(self) -> str:
-        return self.game.names[self.seat]
-
-    @cached_property
-    def choices(self) -> list[GradedMove]:
-        return [move for each in self.rounds for move in each.moves if move.was_a_choice]
-
-    @property
-    def split(self) -> Split:
-        return split_of_game([each.split for each in self.rounds])
-
-    @property
-    def points_lost(self) -> float:
-        """Against the best moves."""
-        return sum(choice.cost.value for choice in self.choices)
-
-    @property
-    def points_lost_a_choice(self) -> Estimate:
-        """Two pseudo-observations, a best move and a blunder, widen a small sample's interval."""
-        costs = [choice.cost.value for choice in self.choices]
-        mean = self.points_lost / max(len(costs), 1)
-        wary = batch_interval(np.array([*costs, 0.0, GRADES["blunder"]]))
-        reach = (wary.high - wary.value) * math.sqrt((len(costs) + 2) / max(len(costs), 1))
-        return Estimate(mean, max(mean - reach, 0.0), mean + reach)
-
-    @property
-    def choices_for_the_game(self) -> list[GradedMove]:
-        """Those that are graded by the chance of winning."""
-        return [choice for choice in self.choices if choice.is_for_the_game]
-
-    @property
-    def win_chance_lost(self) -> Estimate:
-        """The sum over `choices_for_the_game`, each against its best move."""
-        total = np.zeros(BATCHES)
-        for choice in self.choices_for_the_game:
-            judged = choice.judgement
-            lead = judged.by_batch(judged.best, judged.goal)
-            lead = lead - judged.by_batch(choice.played, judged.goal)
-            if lead.mean() > 0:
-                total += lead
-        lost = batch_interval(total)
-        return lost._replace(low=max(lost.low, 0.0))
-
-    @cached_property
-    def levels(self) -> tuple[int, int] | None:
-        """The lowest and the highest level that the choices resemble."""
-        return levels_like(self.choices) if self.choices else None
-
-    @cached_property
-    def habits(self) -> list[Habit]:
-        return habits_in(self.choices)
-
-    def to_dict(self) -> dict[str, Any]:
-        lowest, highest = self.levels or (None, None)
-        return {
-            "player": self.name,
-            "rules": self.game.rules.changes(),
-            **self.split._asdict(),
-            "rounds": [{"opening": str(r.opening)} | r.split._asdict() for r in self.rounds],
-            "choices": len(self.choices),
-            "points_lost": self.points_lost,
-            **self.points_lost_a_choice.named("points_lost_a_choice"),
-            **self.win_chance_lost.named("win_chance_lost"),
-            "level_low": lowest,
-            "level_high": highest,
-            "habits": [
-                {"habit": str(line), "times": times, "points_lost": lost, "win_chance_lost": chance}
-                for line, times, lost, chance in self.habits
-            ],
-            "moves": list(map(_json_of, self.choices)),
-        }
-
-
 def _json_of(move: GradedMove) -> dict[str, Any]:
     row = row_of(move)
     for name, each in ("played", move.played), ("best", move.judgement.best):
@@ -210,28 +304,3 @@ def _json_of(move: GradedMove) -> dict[str, Any]:
         row[f"{name}_on"] = fields["on"]
         row |= move.judgement.figure(each).named(f"{name}_margin")
     return row
-
-
-def _seat_in(game: Record | Sheet, seat: object) -> int:
-    """Find a seat by its number or its name. By default it is the person's, or else the first."""
-    if isinstance(game, Sheet):
-        if seat not in (None, game.me, str(game.me), game.names[game.me]):
-            raise CfsimError("A scoresheet knows only its writer's hand. Leave the seat out.")
-        return game.me
-    if seat is None:
-        return game.seats.index(YOU) if YOU in game.seats else 0
-    if game.seats.count(str(seat)) == 1 and not str(seat).isdigit():
-        return game.seats.index(str(seat))
-    return whole_number(seat, "The seat", 0, len(game.seats) - 1)
-
-
-def _moves_of(game: Record | Sheet, seat: int) -> Sequence[Decision]:
-    if isinstance(game, Sheet):
-        return game.choices
-    return [each for each in decisions(game) if each.view.seat == seat]
-
-
-def _margin(points: Sequence[int] | None, seat: int) -> float | None:
-    if points is None:
-        return None
-    return (sum(points) - points[seat]) / (len(points) - 1) - points[seat]

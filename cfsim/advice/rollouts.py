@@ -29,11 +29,38 @@ _DECKS_AT_ONCE = 4096
 def rollouts(
     view: View, players: Strategies = "expert", *, samples: int | str = 4096, seed: int = 0
 ) -> pd.DataFrame:
-    """By tile and the number that it goes `on`: the round's `margin` after each of `view.moves`.
+    """Play each legal move out to the end of the round, on many deals of the hidden tiles.
 
-    Every move is played out on the same deals of the hidden tiles, which agree with every draw and
-    pass. `players` must compile: one for all seats, or one for each, starting with the view's own.
-    `samples` is rounded up to a multiple of 32.
+    Every move is tried on the same deals, which are consistent with every draw and pass so far.
+
+    Parameters
+    ----------
+    view : View
+        The position, from the seat to move.
+    players : str, Strategy or list, default "expert"
+        Who plays the rest of the round: one strategy for all seats, or one for each, starting with
+        the view's own. They must be strategies that cfsim can compile.
+    samples : int, default 4096
+        The number of deals. It is rounded up to a multiple of 32.
+    seed : int, default 0
+        Fixes the deals.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each of ``view.moves``, indexed by ``tile`` and ``on``, the number that it covers.
+        ``margin`` is the opponents' mean points in this round minus the player's. ``margin_low``
+        and ``margin_high`` bound its 95% interval.
+
+    See Also
+    --------
+    advise : Rank the moves with the strongest player, and give reasons.
+
+    Examples
+    --------
+    >>> view = cfsim.position(hand="9-4 6-6 0-0", ends="6 4 4 0", opponents=3)
+    >>> cfsim.rollouts(view, "greedy", samples=256).margin.idxmax()[0]
+    '0-0'
     """
     import pandas as pd
 

@@ -50,7 +50,7 @@ def _as_key(argument: Argument) -> str:
 
 @contextmanager
 def _coded(code: str) -> Iterator[None]:
-    """Give this code to whatever goes wrong, unless it has one."""
+    """Attach this code to any error that does not have one yet."""
     try:
         yield
     except _RefusedError:
@@ -59,13 +59,13 @@ def _coded(code: str) -> Iterator[None]:
         raise _RefusedError("strategy_failed", error) from error
     except CfsimError as error:
         raise _RefusedError(code, error) from error
-    except Exception as error:  # whatever one line holds, the next is still owed an answer
+    except Exception as error:  # whatever one line holds, the next must still be answered
         message = f"The line cannot be used ({error!r:.100}). Check its values."
         raise _RefusedError(code, CfsimError(message)) from error
 
 
 class Server:
-    """`strategy`, `rules` and `changes` serve a request that names none.
+    """Answers requests. `strategy`, `rules` and `changes` apply to a request that names none.
 
     `allowed` are further strategies and rules files that a request may name.
     """
@@ -75,9 +75,7 @@ class Server:
     ) -> None:
         self._rules = None if rules is None else find_rules(rules)
         self._changes = changes
-        self._usual_rules = override(
-            find_rules(self._rules), changes
-        )  # a wrong one is better refused now
+        self._usual_rules = override(find_rules(self._rules), changes)  # fails early if invalid
         self._strategies: dict[tuple[Path, str | None], BaseStrategy] = {}
         self._rule_files = {} if rules is None else {Path(rules): find_rules(self._rules)}
         self._offered: set[Hashable] = set()
@@ -138,7 +136,7 @@ class Server:
             return offered.with_params(**address.settings)
         if found := built_in_at(str(name)):
             return found
-        hint = "Start the engine with --allow for any other."
+        hint = "To use a strategy of your own, start the engine with --allow."
         if not address.is_file:
             hint = suggestion(plain_name(address.name), built_ins())
         raise CfsimError(
@@ -178,8 +176,10 @@ class Server:
         changes = [f"set={request.pop('set')}"] if "set" in request else []
         seed = checked_seed(request.pop("seed", None) or 0)
         if request:
-            raise CfsimError(f"A history tells the whole position. Leave out {min(request)}.")
-        # The request's rules replace the history's, but the command line's only stand in for them.
+            raise CfsimError(
+                f"A history already gives the whole position. Leave out {min(request)}."
+            )
+        # The request's rules replace the history's, but the command line's are only a default.
         replacing = None if own is None else rules
         text = "\n".join(lines)
         sheet = Sheet(text, "The history", replacing, changes, self._rules_named, self._usual_rules)

@@ -1,4 +1,4 @@
-"""Going through a scoresheet's lines, and naming those that are wrong."""
+"""Reading a scoresheet line by line, and reporting the lines that are wrong."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -34,22 +34,22 @@ class SheetReader:
         self.own_moves: list[Decision] = []
         self.line_of_move: dict[int, int] = {}
         self.totals_before: dict[int, tuple[int, ...]] = {}
-        """Those that the sheet gives, by the place of the round that follows."""
+        """The totals that the sheet gives, by the index of the round that follows them."""
         self._rules_for = rules_for
         self._rules_name = ""
         self._rule_changes: list[str] = []
         self._totals: list[int] = []
         self._moves = 0
-        self._named_double: Tile | None = None  # that of the next round to open, from a heading
+        self._named_double: Tile | None = None  # the next round's double, if a heading named it
         self._may_have_title = may_have_title
         self._titles_left = _MOST_TITLES if may_have_title else 0
         self._has_begun = False  # whether the players and the rules are settled
-        self._is_lost = False  # after a wrong line, the rest of its round is read but not played
+        self._has_error = False  # after a wrong line, the rest of its round is read but not played
 
     def read(
         self, lines: Iterable[tuple[int, str]], *, checked_round: int | None
     ) -> list[CfsimError]:
-        """Take in the numbered lines, and list the first few problems.
+        """Read the numbered lines, and list the first few problems.
 
         After every line of `checked_round`, it asks whether some deal allows it, which is slow.
         """
@@ -57,25 +57,25 @@ class SheetReader:
         for number, line in lines:
             try:
                 moves_before = self._moves
-                self._take_in(scoresheets.without_comment(line, self.names))
+                self._read_line(scoresheets.without_comment(line, self.names))
                 self.line_of_move |= dict.fromkeys(range(moves_before + 1, self._moves + 1), number)
                 if checked_round == len(self.rounds) - 1:
                     self._require_a_deal()
             except CfsimError as error:
                 problems.append(CfsimError(f"line {number} ({line:.40}): ", error))
-                self._is_lost = True
+                self._has_error = True
                 if not self._has_begun or len(problems) == _MOST_PROBLEMS:
                     break
         return problems
 
     def _require_a_deal(self) -> None:
-        if self.rounds and not self._is_lost and not self.rounds[-1].could_be_dealt():
+        if self.rounds and not self._has_error and not self.rounds[-1].could_be_dealt():
             raise CfsimError(
-                "No deal allows it, given the numbers on which players drew or passed before, and "
+                "No deal allows this, given the numbers on which players drew or passed before, and "
                 "the tiles that they were seen to draw. Check the draws and passes up to here."
             )
 
-    def _take_in(self, line: str) -> None:
+    def _read_line(self, line: str) -> None:
         named = scoresheets.double_in_round_heading(line, self.names)
         if named and self.rounds and self.rounds[-1].opening is None:
             self.rounds[-1].named_double = named
@@ -87,32 +87,34 @@ class SheetReader:
         may_be_title = self._may_have_title and not self.names
         kind, rest = scoresheets.heading_of(line, may_be_title=may_be_title) or ("move", line)
         if kind == "move" and not self._has_begun and self._titles_left:
-            self._take_title(line)
+            self._read_title(line)
         elif kind in ("players", "rule") and self._has_begun:
             if kind == "rule" or names_in(rest) != self.names:
-                raise CfsimError("That cannot change within a game. Put it before the first hand.")
+                raise CfsimError(
+                    "Players and rules cannot change in a game. Put this above the first hand."
+                )
         elif kind == "players":
             self.names = names_in(rest)
         elif kind == "rule":
-            self._take_rules(rest)
+            self._read_rules(rest)
         elif not self.names:
             raise CfsimError(
                 "The players come first, in order of play, as in players: me, left, right."
             )
         elif kind == "scores":
-            self._take_scores(rest)
+            self._read_scores(rest)
         elif kind == "hand":
             self._deal(rest)
         elif not self._has_begun:
             raise CfsimError(_HAND_FIRST)
         elif kind == "opening":
             double = next(iter(parse_tiles(rest, self.rules.set)), None)
-            if not self._is_lost:
+            if not self._has_error:
                 self.rounds[-1].open(None, double)
         else:
-            self._take_turns(turns_in(line, self.names, self.rules.set))
+            self._read_turns(turns_in(line, self.names, self.rules.set))
 
-    def _take_title(self, line: str) -> None:
+    def _read_title(self, line: str) -> None:
         """Skip a line above the first hand, unless it reads as a setting or as a move."""
         self._titles_left -= 1
         scoresheets.check_title(line)
@@ -122,14 +124,16 @@ class SheetReader:
             return
         raise CfsimError(_HAND_FIRST)
 
-    def _take_rules(self, text: str) -> None:
+    def _read_rules(self, text: str) -> None:
         name, changes = scoresheets.rules_in(text)
         if not name and not changes:
-            raise CfsimError("Put the rules on this line, as in rules: family or rule: toes=2.")
+            raise CfsimError(
+                "The line names no rule. Write them after the colon, as in rules: family or rule: toes=2."
+            )
         self._rules_name = name or self._rules_name
         self._rule_changes += changes
 
-    def _take_scores(self, text: str) -> None:
+    def _read_scores(self, text: str) -> None:
         totals = scores_in(text, self.names)
         if len(totals) != len(self.names):
             raise CfsimError(f"Give {len(self.names)} totals, in the order of the players.")
@@ -140,8 +144,8 @@ class SheetReader:
         if self.rounds and self.rounds[-1].opening is None:
             self.rounds[-1].totals = tuple(totals)
 
-    def _take_turns(self, turns: list[tuple[int, SheetAction]]) -> None:
-        if self._is_lost:
+    def _read_turns(self, turns: list[tuple[int, SheetAction]]) -> None:
+        if self._has_error:
             return
         round_ = self.rounds[-1]
         place = len([each for each in self.rounds[:-1] if each.opening is not None])
@@ -157,7 +161,7 @@ class SheetReader:
 
     def _deal(self, hand: str) -> None:
         if len(self.rounds) == MOST_ROUNDS:
-            raise CfsimError(f"A sheet holds at most {MOST_ROUNDS} rounds. Give each game its own.")
+            raise CfsimError(f"A sheet holds at most {MOST_ROUNDS} rounds. Use one for each game.")
         if not self.rounds:
             self.rules = self._rules_for(self._rules_name, self._rule_changes)
             self.me = own_seat(self.names)
@@ -171,7 +175,7 @@ class SheetReader:
         round_.named_double = self._named_double
         self._named_double = None
         self.rounds.append(round_)
-        self._is_lost = False
+        self._has_error = False
 
     def _next_number(self) -> int | None:
         """Give the number of the round after the last, if the sheet has a last."""

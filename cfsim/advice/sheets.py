@@ -1,4 +1,4 @@
-"""A game as one player wrote it down: her own hand, and the public moves."""
+"""A game as one player wrote it down: their own hand, and the public moves."""
 
 from collections.abc import Callable, Sequence
 
@@ -20,7 +20,7 @@ class Sheet:
     """A scoresheet that has been read and checked.
 
     `rules` and `changes` replace and amend the sheet's own, which `rules_named` looks up.
-    `usual_rules` stand in where the sheet names none.
+    `usual_rules` apply if the sheet names none.
     """
 
     def __init__(

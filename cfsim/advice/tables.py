@@ -20,7 +20,7 @@ class AssumedTables(NamedTuple):
 
 
 def assumed_tables(view: View) -> AssumedTables:
-    """Guess tables that play can reach. Only if none is found are rough ones given."""
+    """Guess tables that legal moves can produce. Fall back on rough ones if none is found."""
     is_reachable = known_facts(view).is_reachable
     if not is_partial(view):
         return AssumedTables([], is_reachable)

@@ -14,34 +14,48 @@ def advise(
     file: Annotated[
         str | None,
         typer.Argument(
-            metavar="FILE", help="A position, a scoresheet or a record. - is the input."
+            metavar="FILE",
+            help="A position file, a scoresheet or a saved game. - is standard input.",
         ),
     ] = None,
     hand: Annotated[
         list[str] | None, option("--hand", "TILES", 'Your tiles: "9-4 6-6 3-0".')
     ] = None,
     ends: Annotated[
-        list[str] | None, option("--ends", "NUMBERS", "Each open end, repeats too.")
+        list[str] | None,
+        option("--ends", "NUMBERS", "The number on each open end, repeats included."),
     ] = None,
     opponents: Annotated[
-        list[str] | None, option("--opponents", "SIZES", "Their hand sizes, the next player first.")
+        list[str] | None,
+        option("--opponents", "SIZES", "Each opponent's hand size, starting with the next player."),
     ] = None,
     played: Annotated[
         list[str] | None, option("--played", "TILES", "Any tiles on the table that you remember.")
     ] = None,
-    foot: Annotated[str | None, option("--foot", "N", "The double that is being filled.")] = None,
-    toes: Annotated[str | None, option("--toes", "N", "How many toes it still lacks.")] = None,
-    yard: Annotated[str | None, option("--yard", "N", "Tiles left to draw.")] = None,
+    foot: Annotated[
+        str | None, option("--foot", "N", "The double whose toes are being filled.")
+    ] = None,
+    toes: Annotated[
+        str | None, option("--toes", "N", "How many tiles that double still needs.")
+    ] = None,
+    yard: Annotated[str | None, option("--yard", "N", "How many tiles are left to draw.")] = None,
     drew: Annotated[
         list[str] | None,
-        option("--drew", "WHO:NUMBERS", "1:6,4 if the next player drew on 6 and 4."),
+        option(
+            "--drew", "WHO:NUMBERS", "1:6,4 means that the next player could not play on 6 or 4."
+        ),
     ] = None,
     scores: Annotated[list[str] | None, shared("--scores")] = None,
     round_: Annotated[
-        str | None, option("--round", "N", "Its double, as 7-7; last; or its number from 0.")
+        str | None,
+        option("--round", "N", "The round: its double (7-7), last, or its number from 0."),
     ] = None,
-    move: Annotated[str | None, option("--move", "N", "Which move of a game's record.")] = None,
-    strategy: Annotated[str | None, shared("--strategy", "With it, no move is valued.")] = None,
+    move: Annotated[
+        str | None, option("--move", "N", "Which move of a saved game or scoresheet, from 1.")
+    ] = None,
+    strategy: Annotated[
+        str | None, shared("--strategy", "Prints only its move, without figures.")
+    ] = None,
     against: Against = None,
     samples: Samples = None,
     seed: Annotated[str, shared("--seed")] = "0",
@@ -71,12 +85,12 @@ def advise(
             data = advice.to_dict()
         emit(as_json, data, repr(advice))
         return
-    if not isinstance(view, Position):  # which has had the seed already
+    if not isinstance(view, Position):  # a typed position has been given the seed already
         view = with_seed(view, checked_seed(seed))
-    _tell_move_of(strategy, view, as_json)
+    _print_move_of(strategy, view, as_json)
 
 
-def _tell_move_of(strategy: str, view: "cfsim.View", as_json: bool) -> None:
+def _print_move_of(strategy: str, view: "cfsim.View", as_json: bool) -> None:
     from cfsim.game.position import assumptions_of
     from cfsim.notation.rule_files import house_rules
     from cfsim.notation.tiles import move_fields

@@ -15,12 +15,14 @@ def chances(
     ] = None,
     scores: Annotated[list[str] | None, shared("--scores")] = None,
     rounds_left: Annotated[
-        str | None, option("--rounds-left", "N", "Whole rounds still to play.")
+        str | None, option("--rounds-left", "N", "How many whole rounds are still to be played.")
     ] = None,
-    strategies: Annotated[str, shared("--strategies", "One name serves for all.")] = "master",
+    strategies: Annotated[
+        str, shared("--strategies", "A single name fills every seat.")
+    ] = "master",
     as_json: Json = False,
 ) -> None:
-    """Say who will win, from the scores so far.
+    """Estimate who will win, from the scores so far.
 
     \b
     For example: cfsim chances 240,160,200 --rounds-left 3

@@ -11,10 +11,10 @@ def engine(
     strategy: Annotated[str, shared("--strategy", "A request may name another.")] = "master",
     allow: Annotated[
         list[str] | None,
-        option("--allow", "FILE", "A strategy or rules that lines may name. Repeatable."),
+        option("--allow", "FILE", "A strategy or rules file that requests may name. Repeatable."),
     ] = None,
 ) -> None:
-    """Serve another program: answer each JSON line with one JSON line.
+    """Choose moves for another program, one line of JSON at a time.
 
     \b
     For example: cfsim engine --strategy level:n=5
@@ -28,7 +28,7 @@ def engine(
         if len(line) == LARGEST_FILE:
             while line and not line.endswith(b"\n"):
                 line = sys.stdin.buffer.readline(LARGEST_FILE)
-            error = f"The line is over {LARGEST_FILE:,} bytes. Send less."
+            error = f"The line is over {LARGEST_FILE:,} bytes. Send a shorter request."
             reply = {"id": None, "error": error, "code": "bad_line"}
         else:
             with quietly(True):

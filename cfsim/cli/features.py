@@ -3,7 +3,7 @@ from cfsim.cli.output import emit
 
 
 def features(as_json: Json = False) -> None:
-    """List what a weights file can give weight to.
+    """List the features of a move that a weights file can use.
 
     \b
     For example: cfsim features

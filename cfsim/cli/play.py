@@ -13,12 +13,14 @@ from cfsim.errors import CfsimError
 def play(
     house: RuleFlags,
     saved: Annotated[
-        str | None, typer.Argument(metavar="[FILE]", help="Go on with this game.")
+        str | None, typer.Argument(metavar="[FILE]", help="A saved game to continue.")
     ] = None,
     against: Annotated[str | None, shared("--against", 'Such as "easy*3".', "medium")] = None,
-    tutor: Annotated[bool, switch("--tutor", "Speak up before a serious mistake.")] = False,
+    tutor: Annotated[bool, switch("--tutor", "Warn you before a serious mistake.")] = False,
     seed: Seed = None,
-    out: Annotated[str | None, shared("--out", "It is the game's record.", "game-N.json")] = None,
+    out: Annotated[
+        str | None, shared("--out", "The game is saved there after every move.", "game-N.json")
+    ] = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
@@ -48,5 +50,5 @@ def play(
         terminal.play()
     text = f"Saved as {path}. To see what each move cost: cfsim review {path}"
     if not terminal.record().rounds[-1].ending:
-        text += f"\nTo go on: cfsim play {path}"
+        text += f"\nTo continue: cfsim play {path}"
     emit(as_json, terminal.record().to_dict() | {"record": str(path)}, text)

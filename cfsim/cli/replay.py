@@ -24,27 +24,30 @@ from cfsim.errors import CfsimError, StrategyError
 def replay(
     house: RuleFlags,
     source: Annotated[
-        str | None, typer.Argument(metavar="PATH", help="A stored run, or a game's record.")
+        str | None, typer.Argument(metavar="PATH", help="A stored run, or a saved game.")
     ] = None,
     game: GameNumber = None,
     strategies: Strategies = None,
-    seed: Annotated[str | None, shared("--seed", "Give the run's, if there is no PATH.")] = None,
+    seed: Annotated[
+        str | None, shared("--seed", "Without a PATH, give the seed of the run.")
+    ] = None,
     keep_order: KeepOrder = False,
     review: Annotated[bool, switch("--review", "Mark the moves that cost most.")] = False,
     seat: Seat = None,
     html: Html = None,
-    save: Annotated[str | None, option("--save", "FILE", "Write the record, as JSON.")] = None,
+    save: Annotated[str | None, option("--save", "FILE", "Save the game as a JSON file.")] = None,
     numerals: Numerals = False,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Show one game move by move, here or as a web page.
+    """Show one game move by move, as text or as a web page.
 
     \b
     For example: cfsim replay --strategies greedy,expert --seed 1 --game 0
     """
     from cfsim.advice.grading import costliest, graded
-    from cfsim.advice.review import choices_in, row_of
+    from cfsim.advice.review import row_of
+    from cfsim.advice.seat_review import choices_in
     from cfsim.files.writing import writable, write_whole
     from cfsim.game.record import YOU
     from cfsim.reports.narration import story
@@ -99,10 +102,12 @@ def stored_game(
     found = cfsim.load(source, rules=rules)
     if isinstance(found, cfsim.Result):
         if seed not in (None, str(found.seed)) or rules not in (None, found.rules):
-            raise CfsimError(f"{source} has its own seed and rules. Leave yours out.")
+            raise CfsimError(
+                f"{source} has its own seed and rules. Leave out --seed and the rule options."
+            )
         return found.replay(game or 0, strategies)
     if not isinstance(found, cfsim.Record):
         raise CfsimError(f"{source} holds several runs. Give one, such as {source}/table-0000.")
     if game or strategies or seed:
-        raise CfsimError(f"{source} is one whole game. Leave out --game, --strategies and --seed.")
+        raise CfsimError(f"{source} is a single game. Leave out --game, --strategies and --seed.")
     return found

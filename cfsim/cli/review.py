@@ -21,7 +21,7 @@ from cfsim.cli.output import emit, quietly
 from cfsim.cli.replay import stored_game
 from cfsim.errors import notice
 
-_SOURCE = "A scoresheet, a game's record, or a stored run. - is standard input."
+_SOURCE = "A scoresheet, a saved game, or a stored run. - is standard input."
 
 
 def review(
@@ -33,7 +33,9 @@ def review(
     against: Against = None,
     samples: Samples = None,
     html: Html = None,
-    all_hands: Annotated[bool, switch("--all-hands", "Show every hand of a record.")] = False,
+    all_hands: Annotated[
+        bool, switch("--all-hands", "Show every player's hand on the web page.")
+    ] = False,
     numerals: Numerals = False,
     overwrite: Overwrite = False,
     as_json: Json = False,
@@ -44,6 +46,7 @@ def review(
     For example: cfsim review sheet.txt --html review.html
     """
     from cfsim.advice.review import Review
+    from cfsim.advice.seat_review import SeatReview
     from cfsim.advice.sheets import Sheet
     from cfsim.advice.sources import game_in
     from cfsim.files.writing import writable, write_whole
@@ -57,9 +60,9 @@ def review(
         else:
             played = game_in(source, house.base, house.changes)
     if all_hands and isinstance(played, Sheet):
-        raise cfsim.CfsimError("A scoresheet knows only your own hand. Leave out --all-hands.")
+        raise cfsim.CfsimError("A scoresheet has only your own hand. Leave out --all-hands.")
     with quietly(as_json):
-        found = Review.of(played, seat, samples, against, progress=True)
+        found = Review(SeatReview.of(played, seat, samples, against, progress=True))
     if page:
         write_whole(page, review_page(found, all_hands=all_hands, numerals=numerals))
         notice(f"Wrote {page}")

@@ -13,10 +13,10 @@ def rules(
     name: Annotated[
         str | None, typer.Argument(metavar="[PRESET|FILE]", help="The same as --rules.")
     ] = None,
-    toml: Annotated[bool, switch("--toml", "Print them as a file to edit.")] = False,
+    toml: Annotated[bool, switch("--toml", "Print the rules as a file to edit.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Print the rules in force, in words or as a file.
+    """Print the rules, in words or as a file to edit.
 
     \b
     For example: cfsim rules family --toml

@@ -40,7 +40,7 @@ def new_game(against: str, seed: str | None, rules: RulesLike) -> tuple[Record, 
 def saved_game(
     record: Record, against: str | None, seed: str | None
 ) -> tuple[Record, list[BaseStrategy]]:
-    """A record never names code to run, so only built-ins come back by themselves."""
+    """A saved game must not be able to run code, so only built-in opponents are restored."""
     if record.rounds[-1].ending:
         raise CfsimError("That game is over. See it with `cfsim review`, or start another.")
     labels = [label.removesuffix(" (cheat)") for label in record.seats[1:]]
@@ -48,7 +48,9 @@ def saved_game(
         find_strategies(against) if against else list(filter(None, map(built_in_at, labels)))
     )
     if len(opponents) != len(labels):
-        raise CfsimError(f"Name its opponents with --against. They were {', '.join(labels)}.")
+        raise CfsimError(
+            f"Name the game's opponents with --against. They were {', '.join(labels)}."
+        )
     return replace(record, seed=checked_seed(record.seed if seed is None else seed)), opponents
 
 
@@ -67,20 +69,20 @@ class TerminalGame:
         self._path = path
         self._has_tutor = has_tutor
         self._seed = record.seed
-        self._take_up(record)
-        self._events_told = 0
+        self._resume(record)
+        self._events_printed = 0
         self._names = self.record().names
 
-    def _take_up(self, record: Record) -> None:
-        """Play the game through again, so that opponents remember just what they did then."""
+    def _resume(self, record: Record) -> None:
+        """Replay the game so far, which restores the memory of the opponents that have one."""
         self._before_choices: list[Record] = []
         self._players: dict[int, Player] = {}
-        self._game = game_so_far(record, self._seed, self._relive)
-        self._round_told = self._game.round
-        self._events_told = len(self._game.view().events)
+        self._game = game_so_far(record, self._seed, self._before_replayed_move)
+        self._round_printed = self._game.round
+        self._events_printed = len(self._game.view().events)
         self._save()
 
-    def _relive(self, game: Game) -> None:
+    def _before_replayed_move(self, game: Game) -> None:
         if game.seat == 0:
             self._keep_for_undo(game)
         elif self._opponents[game.seat - 1].has_memory:
@@ -100,16 +102,16 @@ class TerminalGame:
     def play(self) -> None:
         _say(f"Chicken Foot: {rules_title(self._game.rules)}.\n{HELP}")
         if not any(event.on is not None for each in self.record().rounds for event in each.events):
-            self._round_told = 0
+            self._round_printed = 0
         with suppress(EOFError, KeyboardInterrupt):
             while not self._game.is_over:
-                self._tell_news()
+                self._print_new_events()
                 if self._game.seat:
                     self._game.play(self._opponents_move(self._game))
                 else:
                     self._take_turn()
                 self._save()
-            self._tell_news()
+            self._print_new_events()
             _say(narration.outcome(self.record()))
 
     def _take_turn(self) -> None:
@@ -117,7 +119,7 @@ class TerminalGame:
         try:
             move = self._ask(view)
         except _UndoError:
-            self._take_up(self._before_choices.pop())
+            self._resume(self._before_choices.pop())
             _say("Taken back to your last choice.")
             return
         self._keep_for_undo(self._game)
@@ -133,26 +135,28 @@ class TerminalGame:
 
         return move_of(opponent, game.view(), choose)
 
-    def _tell_news(self) -> None:
+    def _print_new_events(self) -> None:
         record = self.record()
         rounds = record.rounds
-        while self._round_told < len(rounds):
-            round_ = rounds[self._round_told]
-            if not self._events_told:
-                double = record.round_doubles[self._round_told]
+        while self._round_printed < len(rounds):
+            round_ = rounds[self._round_printed]
+            if not self._events_printed:
+                double = record.round_doubles[self._round_printed]
                 _say(f"\n== {narration.round_title(double)} ==")
-            for event in round_.events[self._events_told :]:
+            for event in round_.events[self._events_printed :]:
                 is_hidden = event.action == "draw" and event.seat != 0
-                line = narration.told(
+                line = narration.event_text(
                     event._replace(tile=None) if is_hidden else event, self._names
                 )
                 _say(f"  {line}")
-            self._events_told = len(round_.events)
+            self._events_printed = len(round_.events)
             if round_.ending is None:
                 return
-            self._round_told += 1
-            self._events_told = 0
-            totals = Record(tuple(self._names), self._game.rules, rounds[: self._round_told]).totals
+            self._round_printed += 1
+            self._events_printed = 0
+            totals = Record(
+                tuple(self._names), self._game.rules, rounds[: self._round_printed]
+            ).totals
             _say(narration.ending(round_, self._names))
             _say(f"Totals: {narration.by_name(self._names, totals)}.")
 
@@ -166,7 +170,7 @@ class TerminalGame:
         _say(f"Hand:  {spaced(sorted(view.hand, reverse=True))}")
         _say("Moves: " + "   ".join(f"{n}) {move}" for n, move in enumerate(view.moves, 1)))
         if view.can_keep:
-            _say("You have just drawn it, so you may also type keep.")
+            _say("You have just drawn this tile, so you may also type keep.")
 
     def _ask(self, view: View) -> Move:
         self._show(view)
@@ -178,7 +182,7 @@ class TerminalGame:
             prompt = "Enter to play it> " if len(view.moves) == 1 else "Your move> "
             answer = input("On which end> " if ends_offered else prompt).strip().lower()
             try:
-                if self._obeys(answer, view):
+                if self._run_command(answer, view):
                     continue
                 if warned_of and answer in ("", "y", "yes"):
                     return warned_of
@@ -196,7 +200,8 @@ class TerminalGame:
                 return move
             warned_of = move
 
-    def _obeys(self, answer: str, view: View) -> bool:
+    def _run_command(self, answer: str, view: View) -> bool:
+        """Carry out an answer such as "hint", and say whether it was such a command."""
         if answer in ("q", "quit", "exit"):
             raise EOFError
         if answer in ("u", "undo"):

@@ -31,7 +31,7 @@ from cfsim.strategies.interface.ways import Way
 from cfsim.strategies.kinds.defined import DefinedStrategy
 
 LearnersPolicy = Callable[[Array, Array], ArrayLike]
-"""Is given observations and action masks, a row for each position, and gives an action for each."""
+"""Takes observations and action masks, with a row for each position, and returns their actions."""
 
 # A network's last digits depend on the size of its batch, and a seed must keep its games.
 ROWS_A_CALL = 384
@@ -103,18 +103,18 @@ class PolicyStrategy(DefinedStrategy):
         except (ValueError, RuntimeError) as error:  # as numpy and torch say that shapes differ
             raise BadAnswerError(
                 f"{type(error).__name__}: {error}. An observation has {seen.shape[1]} numbers "
-                "here. If it expects another size, seat it with the set and the number of players "
-                "that it learnt on"
+                "here. If it expects another size, use the set and the number of players "
+                "that it was trained on"
             ).with_traceback(error.__traceback__) from error
 
 
 def _checked(answer: ArrayLike, masks: Array) -> Array:
     if isinstance(answer, tuple):
-        raise BadAnswerError("it gave a tuple: return only the actions, as in predict(...)[0]")
+        raise BadAnswerError("it returned a tuple: return only the actions, as in predict(...)[0]")
     actions = np.asarray(answer)
     if actions.shape not in ((len(masks),), (len(masks), 1)) or actions.dtype.kind not in "iu":
         raise BadAnswerError(
-            f"it gave {actions.dtype} of shape {actions.shape} for {len(masks)} rows: "
+            f"it returned {actions.dtype} of shape {actions.shape} for {len(masks)} rows: "
             "return one whole number for each row"
         )
     actions = actions.ravel().astype(np.int64)

@@ -79,7 +79,7 @@ class _Saved(NamedTuple):
 
 
 class ReadableEpisodes:
-    """It offers what the engine's `Episodes` does, one round at a time."""
+    """The same interface as the engine's `Episodes`, playing one round at a time."""
 
     def __init__(
         self, rules: Rules, opponents: Sequence[BaseStrategy], count: int, observation_size: int

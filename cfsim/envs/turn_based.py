@@ -53,11 +53,11 @@ class TurnBasedEnv(AECEnv):
         number = self._games_since_seed * last.players  # the first rotation of the next deal
         self.game = Game(last.players, seed=seed, rules=last.rules, number=number)
         self.agents = list(self.possible_agents)
-        self._paid = np.zeros(last.players)
+        self._rewarded = np.zeros(last.players)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, object]] = {agent: {} for agent in self.agents}
-        self._hand_on()
+        self._start_next_turn()
 
     def observe(self, agent: str) -> dict[str, Array]:
         view = self.game.view(self.possible_agents.index(agent))
@@ -72,13 +72,13 @@ class TurnBasedEnv(AECEnv):
             raise CfsimError(f"Action {action} is not legal here. Choose from {sorted(moves)}.")
         self._cumulative_rewards[self.agent_selection] = 0.0
         self.game.play(moves[int(action)])
-        self._hand_on()
+        self._start_next_turn()
 
-    def _hand_on(self) -> None:
+    def _start_next_turn(self) -> None:
         totals = np.array(self.game.totals)
         margins = (totals.sum() - len(totals) * totals) / (len(totals) - 1)
-        self.rewards = dict(zip(self.agents, (margins - self._paid).tolist(), strict=True))
-        self._paid = margins
+        self.rewards = dict(zip(self.agents, (margins - self._rewarded).tolist(), strict=True))
+        self._rewarded = margins
         self.agent_selection = self.agents[self.game.seat]
         self.terminations = dict.fromkeys(self.agents, self.game.is_over)
         self._accumulate_rewards()

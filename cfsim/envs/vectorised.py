@@ -26,7 +26,7 @@ MOST_ENVIRONMENTS = 2**17
 class VectorisedEnv(VectorEnv):
     """Many episodes at once. Each is a round, whose end rewards the learner's margin.
 
-    The engine deals a round afresh as soon as it ends. Under the modes that reset later, that lane
+    The engine deals a new round as soon as one ends. Under the modes that reset later, that lane
     then waits, and shows the old round's last observation.
     """
 
@@ -71,7 +71,7 @@ class VectorisedEnv(VectorEnv):
     def reset(
         self, *, seed: int | None = None, options: Mapping[str, ArrayLike] | None = None
     ) -> tuple[Array, dict[str, Array]]:
-        """Deal all the rounds afresh, or only those in `options["reset_mask"]`."""
+        """Deal new rounds in all environments, or only in `options["reset_mask"]`."""
         chosen = self._reset_mask(options)
         if seed is not None:
             # `VectorEnv.reset` does the same, but refuses numpy's ints.
@@ -89,7 +89,7 @@ class VectorisedEnv(VectorEnv):
     def _reset_mask(self, options: Mapping[str, ArrayLike] | None) -> Array:
         chosen = np.asarray((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
         if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
-            raise CfsimError(f"reset_mask must be an array of {self.num_envs} truth values.")
+            raise CfsimError(f"reset_mask must be an array of {self.num_envs} booleans.")
         return chosen
 
     def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, dict[str, Any]]:

@@ -1,1 +1,1 @@
-"""Chicken Foot in plain Python: the statement of the rules that the engine is held to."""
+"""Chicken Foot in plain Python: the reference rules, which the fast engine is tested against."""

@@ -1,4 +1,4 @@
-"""What the ends and the sizes of the hands tell of the tiles that have been laid and drawn."""
+"""What the open ends and the hand sizes imply about how many tiles were played and drawn."""
 
 import math
 from collections import Counter
@@ -23,7 +23,7 @@ def feet_on_table(rules: Rules, places: int) -> int | None:
 
 
 def missing_ends(rules: Rules, places: int) -> int:
-    """Count the fewest further ends that make a number which a table can have, if any do."""
+    """Count how many ends must be added to reach a number of ends that the rules allow."""
     if places < rules.opening_arms:
         return rules.opening_arms - places
     return 0 if rules.toes == 1 else (rules.opening_arms - places) % (rules.toes - 1)
@@ -55,7 +55,7 @@ def possible_yards(rules: Rules, board: Board, hand_sizes: Sequence[int]) -> ran
 
 def _most_on_table(rules: Rules, board: Board) -> int:
     feet = feet_on_table(rules, board.places)
-    if feet is None or rules.toes == 1:  # the ends do not tell how many doubles are down
+    if feet is None or rules.toes == 1:  # the ends do not show how many doubles were played
         return len(rules.tiles)
     if board.toes_left and not feet:  # the opening double is still being filled
         return 1 + sum(board.ends)
@@ -64,7 +64,7 @@ def _most_on_table(rules: Rules, board: Board) -> int:
 
 
 def _largest_yard(rules: Rules, hand_sizes: Sequence[int]) -> int:
-    """Take from the dealt yard the fewest draws that can have led to these hands."""
+    """Return the dealt yard's size, minus the fewest draws that can have led to these hands."""
     try:
         dealt = rules.tiles_dealt(len(hand_sizes))
     except CfsimError:  # the rules do not say what such a table is dealt
@@ -79,7 +79,7 @@ def _largest_yard(rules: Rules, hand_sizes: Sequence[int]) -> int:
 
 
 def _fewest_draws(shed: Sequence[int], first: int) -> int:
-    """Count the draws by which hands shrink so unevenly, if the seat `first` had the first turn.
+    """Count the draws needed to explain how unevenly the hands shrank, if `first` moved first.
 
     A turn that draws leaves a hand at most two tiles larger than one that only plays.
     """

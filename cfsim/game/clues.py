@@ -15,9 +15,9 @@ class Lacked(NamedTuple):
     """The numbers that each seat has shown that it lacks."""
 
     ever: NumbersBySeat
-    """Those that were playable when it drew or passed."""
+    """The numbers that were playable when it drew or passed."""
     still: NumbersBySeat
-    """Those of them that no tile drawn since could show."""
+    """The numbers among those that no tile drawn since could show."""
 
 
 def lacked_in(events: Sequence[Event], rules: Rules, players: int, mover: int | None) -> Lacked:
@@ -66,9 +66,9 @@ def _may_have_kept_a_fit(
 
 
 def declined_in(events: Sequence[Event], board: Board, players: int) -> NumbersBySeat:
-    """Work out which numbers were playable when each seat laid a tile that was no double.
+    """Work out which numbers were playable when each seat laid a non-double.
 
-    Where no play is known, as in a typed position, everybody is taken to have seen these ends.
+    Where no play is known, as in a typed position, everybody is assumed to have seen these ends.
     """
     if not any(event.action == "play" for event in events):
         return (board.open_numbers,) * players

@@ -51,7 +51,7 @@ class Event(NamedTuple):
         return entry
 
     @property
-    def deed(self) -> str:
+    def description(self) -> str:
         """What was done, in words."""
         if self.action == "pass":
             return "passes"
@@ -61,7 +61,7 @@ class Event(NamedTuple):
 
     def __repr__(self) -> str:
         who = "the table" if self.seat is None else f"seat {self.seat}"
-        return f"{who} {self.deed}"
+        return f"{who} {self.description}"
 
 
 def events_seen_by(events: Iterable[Event], seat: int) -> tuple[Event, ...]:

@@ -1,5 +1,7 @@
 """A whole game: its rounds in order, and what each seat may see of them."""
 
+from __future__ import annotations
+
 import copy
 from collections.abc import Sequence
 
@@ -11,22 +13,52 @@ from cfsim.game.openings import opening_doubles
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.record import Record
 from cfsim.game.round import Round
-from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS, dearest_first
+from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS, sorted_by_cost
 from cfsim.game.tiles import Move, Tile
 from cfsim.game.view import RandomStream, View, svg_of
 
 MOST_GAMES = 10**11
-_LAST_NUMBER = 2**63 - 1  # tuning plays deals far past any run's
+_LAST_NUMBER = 2**63 - 1  # tuning uses game numbers far beyond those of any run
 
 
 class Game:
-    """A game to step through. Draws, passes and new deals happen by themselves.
+    """One game, to play move by move.
 
-    It has the tiles of game `number` in a run with the same seed, rules and table size.
+    Draws, passes and new deals are forced, so the game makes them itself. It stops only when a
+    player has a tile to play. In a notebook it draws itself.
 
-    >>> game = Game(2, seed=1)
+    Parameters
+    ----------
+    players : int, default 2
+        The number of players.
+    seed : int, optional
+        Fixes every shuffle. By default a new one is chosen.
+    rules : Rules, str, dict or path, optional
+        House rules, in any form that `find_rules` takes. The default is the standard game.
+    number : int, default 0
+        The game has the same tiles as this game of a run with the same seed, rules and number of
+        players.
+
+    Attributes
+    ----------
+    is_over : bool
+        Whether the last round has ended.
+    seat : int
+        The seat to move, counted from 0.
+    round : int
+        The current round, counted from 0.
+    moves : tuple of Move
+        The legal moves, highest-scoring tile first. It is empty only when the game is over.
+    totals : tuple of int
+        Each seat's points from the finished rounds. The lowest total wins.
+
+    Examples
+    --------
+    >>> game = cfsim.Game(players=2, seed=1, rules="quick")
     >>> while not game.is_over:
     ...     game.play(game.moves[0])
+    >>> game.totals
+    (0, 0)
     """
 
     def __init__(
@@ -46,6 +78,7 @@ class Game:
 
     @property
     def is_over(self) -> bool:
+        """Whether the last round has ended."""
         return self._round.ending is not None
 
     @property
@@ -60,7 +93,7 @@ class Game:
 
     @property
     def moves(self) -> tuple[Move, ...]:
-        """The legal moves, in the order that `greedy` prefers. Empty only once the game is over."""
+        """The legal moves, highest-scoring tile first. Empty only when the game is over."""
         return self._round.moves
 
     @property
@@ -69,14 +102,44 @@ class Game:
         return self._totals
 
     def play(self, move: Move) -> None:
-        """Make one of `moves`; or `cfsim.KEEP`, if the view `can_keep`."""
+        """Make a move for the seat to move, and any draws and passes that follow.
+
+        Parameters
+        ----------
+        move : Move
+            One of `moves`, or `KEEP` if ``view().can_keep`` is true.
+
+        Examples
+        --------
+        >>> game = cfsim.Game(seed=1)
+        >>> game.play(game.moves[0])
+        >>> len(game.view().played)  # the opening double, and that tile
+        2
+        """
         if self.is_over:
             raise CfsimError("The game is over. Start another with cfsim.Game().")
         self._round.play(move)
         self._settle_round()
 
     def view(self, seat: int | None = None) -> View:
-        """Give what a seat knows; by default the seat to move."""
+        """Return what one player knows.
+
+        Parameters
+        ----------
+        seat : int, optional
+            The player's seat. By default it is the seat to move.
+
+        Returns
+        -------
+        View
+            A copy, which does not change as the game continues.
+
+        Examples
+        --------
+        >>> game = cfsim.Game(seed=1)
+        >>> game.view().moves == game.moves
+        True
+        """
         seat = self.seat if seat is None else whole_number(seat, "seat", 0, self.players - 1)
         round_ = self._round
         luck = chance.luck_key(self._deal_key, self._rotation, self.round, len(round_.played))
@@ -84,7 +147,7 @@ class Game:
             rules=self.rules,
             seat=seat,
             round=self.round,
-            hand=dearest_first(self.rules, round_.hands[seat]),
+            hand=sorted_by_cost(self.rules, round_.hands[seat]),
             played=tuple(round_.played),
             board=round_.board,
             yard_size=len(round_.yard),
@@ -96,21 +159,55 @@ class Game:
             _random=RandomStream(luck),
         )
 
-    def copy(self) -> "Game":
-        """Make a game that goes on from here without touching this one."""
-        twin = copy.copy(self)
-        twin._rounds = [*self._rounds[:-1], self._round.copy()]
-        twin._openings = list(self._openings)
-        return twin
+    def copy(self) -> Game:
+        """Copy the game, hidden tiles included, to try moves without changing it.
+
+        Returns
+        -------
+        Game
+            An independent game in the same position.
+
+        See Also
+        --------
+        redeal : Make a copy with other hidden tiles.
+
+        Examples
+        --------
+        >>> game = cfsim.Game(seed=1)
+        >>> trial = game.copy()
+        >>> trial.play(trial.moves[0])
+        >>> len(game.view().played), len(trial.view().played)
+        (1, 2)
+        """
+        duplicate = copy.copy(self)
+        duplicate._rounds = [*self._rounds[:-1], self._round.copy()]
+        duplicate._openings = list(self._openings)
+        return duplicate
 
     def record(self, names: Sequence[str] | None = None) -> Record:
-        """Record everything so far, hidden tiles included. `names` label the seats."""
+        """Return everything that has happened so far, hidden tiles included.
+
+        Parameters
+        ----------
+        names : list of str, optional
+            A name for each seat. The default names are "seat 0", "seat 1" and so on.
+
+        Returns
+        -------
+        Record
+            The game so far, which can be printed, saved or reviewed.
+
+        Examples
+        --------
+        >>> cfsim.Game(seed=1).record(["Ann", "Ben"]).seats
+        ('Ann', 'Ben')
+        """
         seats = names or [f"seat {seat}" for seat in range(self.players)]
         if len(seats) != self.players:
             raise CfsimError(f"Give {self.players} names, one for each seat, not {len(seats)}.")
         if not self._is_whole:
             raise CfsimError(
-                "This game was dealt afresh without its start, so it has no record. "
+                "This game was redealt from a view that lacks its start, so it has no record. "
                 "Read its totals and views instead."
             )
         return Record(tuple(seats), self.rules, tuple(round_.record() for round_ in self._rounds))

@@ -13,7 +13,7 @@ from cfsim.game.events import Action, Ending, Event
 from cfsim.game.openings import is_double_set_aside
 from cfsim.game.replay import board_after
 from cfsim.game.round import legal_moves, next_seat
-from cfsim.game.rules import Rules, can_draw, dearest_first, deck_size
+from cfsim.game.rules import Rules, can_draw, deck_size, sorted_by_cost
 from cfsim.game.tiles import Move, Tile
 from cfsim.game.view import RandomStream, View
 from cfsim.words import counted, listed
@@ -84,7 +84,7 @@ class HiddenRound:
             rules=self.rules,
             seat=self.me,
             round=min(number, self.rules.round_count - 1),
-            hand=dearest_first(self.rules, self.hand),
+            hand=sorted_by_cost(self.rules, self.hand),
             played=tuple(self.played),
             board=self._board,
             yard_size=self._yard_size,

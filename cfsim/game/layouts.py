@@ -1,8 +1,9 @@
 """Whether some tiles can be laid, one after another, so as to leave some open ends.
 
-Take the numbers as nodes, and each tile that is no double as an edge from the number that it covers
+Take the numbers as nodes, and each non-double tile as an edge from the number that it covers
 to the number that it shows. The ends and the doubles fix how many edges leave each node. The tiles
-can be laid just if the edges can be directed so, and all can then be reached from the opening.
+can be laid if and only if the edges can be directed in that way, with all of them reachable from
+the opening double.
 """
 
 from collections.abc import Iterable, Sequence
@@ -60,7 +61,7 @@ class Layout:
         return all(high in reached and low in reached for high, low in self.tiles)
 
     def _times_covered(self, number: int) -> int:
-        """Count the tiles that are no double, and are laid on a number."""
+        """Count the non-double tiles that are laid on a number."""
         double = Tile(number, number)
         on_double = self._rules.opening_arms if double == self._opening else self._rules.toes
         return self._spare_halves[number] // 2 + (on_double if double in self.tiles else 0)

@@ -33,7 +33,7 @@ def round_double(rules: Rules, round_number: int, opening: Tile) -> Tile:
 
 
 def scheduled_doubles(rules: Rules, rounds: int) -> tuple[Tile, ...]:
-    """Give the doubles of the first so many rounds."""
+    """Give the doubles of the first `rounds` rounds."""
     return tuple(scheduled_double(rules, number) for number in range(rounds))
 
 

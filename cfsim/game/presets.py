@@ -1,5 +1,7 @@
 """Rules by name, or from a file."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -30,7 +32,35 @@ PRESETS = {
 
 
 def find_rules(rules: RulesLike) -> Rules:
-    """Find the rules meant by a `Rules`, a preset's name or a TOML file. None means standard."""
+    """Get house rules from a preset's name, a dict of settings or a file.
+
+    Every ``rules=`` parameter in cfsim takes the same forms.
+
+    Parameters
+    ----------
+    rules : Rules, str, dict, path or None
+        One of these:
+
+        - The name of a preset: "standard"; "quick" (double-six); "family" (six arms, hands for up
+          to eight players, no penalty for finishing on a double); "costly-blanks" (25 points for a
+          blank half); "big-table" (double-fifteen, for up to 12 players); or "marathon"
+          (double-twelve, down and up, drawing until a tile fits).
+        - A dict of the parameters of `Rules`. With the key "preset", they change that preset.
+        - The path of a TOML file that has the same keys.
+        - A `Rules`, which is returned as it is, or None for the standard game.
+
+    Returns
+    -------
+    Rules
+        The rules.
+
+    Examples
+    --------
+    >>> cfsim.find_rules("quick")
+    Rules(set=6)
+    >>> cfsim.find_rules({"preset": "quick", "toes": 2})
+    Rules(set=6, toes=2)
+    """
     if rules is None:
         return PRESETS["standard"]
     if isinstance(rules, Rules):
@@ -45,7 +75,7 @@ def find_rules(rules: RulesLike) -> Rules:
         )
     settings = read_toml(rules)
     if not settings:
-        raise CfsimError(f"{rules} sets no rule. Write one a line, as in toes = 2.")
+        raise CfsimError(f"{rules} sets no rule. Write one on each line, as in toes = 2.")
     settings = RULES.contents(settings, rules)
     try:
         return rules_from_table(settings)
@@ -54,12 +84,12 @@ def find_rules(rules: RulesLike) -> Rules:
 
 
 def rules_from_table(settings: Mapping[str, object]) -> Rules:
-    """Make rules of a file's keys: an optional `preset`, and settings, bare or under `[rules]`."""
+    """Make rules from a file's keys: an optional `preset`, and settings, bare or under `[rules]`."""
     bare = [(name, value) for name, value in settings.items() if name != "rules"]
     nested = settings.get("rules", {})
     if not isinstance(nested, Mapping):
         raise CfsimError('To start from named rules, write preset = "name".')
-    changes = plain_keys([*bare, *nested.items()], "It")
+    changes = plain_keys([*bare, *nested.items()], "The list of rules")
     return preset_named(changes.pop("preset", "standard")).replace(**changes)
 
 

@@ -1,5 +1,7 @@
 """What happened in a game, in full."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,27 +19,63 @@ from cfsim.game.events import RoundRecord, events_seen_by
 from cfsim.game.openings import round_double
 from cfsim.game.replay import Holdings, replay_with_hands
 from cfsim.game.round import move_of
-from cfsim.game.rules import Rules, dearest_first
+from cfsim.game.rules import Rules, sorted_by_cost
 from cfsim.game.tiles import KEEP, Move, Tile
 from cfsim.game.turns import is_drawn_tile_optional
 from cfsim.game.view import RandomStream, View
 from cfsim.words import spaced
 
-YOU = "you"  # the name of a person's seat
+YOU = "you"  # the name of the human player's seat
 
 
 @dataclass(frozen=True, repr=False)
 class Record:
-    """A whole game. Printing it gives every move."""
+    """Everything that happened in one game, hidden tiles included. Printing it lists every move.
+
+    Get one from `Game.record`, `Result.replay` or `load`.
+
+    Attributes
+    ----------
+    seats : tuple of str
+        The name of the player in each seat.
+    names : list of str
+        The same names, with the seat's number added where two are equal.
+    totals : tuple of int
+        Each seat's points from the finished rounds. The lowest total wins.
+    rules : Rules
+        The rules of the game.
+    rounds : tuple
+        The rounds so far. Each has the ``hands`` and the ``yard`` as they were dealt; ``events``,
+        as in `View`; the ``opening`` double; the ``scores`` by seat; and an ``ending``, which is
+        "out", "blocked", or None if the round is unfinished.
+    openings : list of Tile
+        The double that opened each round.
+    round_doubles : list of Tile
+        The double that each round is named after. Under ``opening="next-lower"`` another double
+        may have opened it.
+    seed : int or None
+        For a game saved by ``cfsim play``, the seed that deals the remaining rounds.
+
+    See Also
+    --------
+    review : Find out what each choice cost.
+    report : Write the game as a web page.
+
+    Examples
+    --------
+    >>> record = cfsim.simulate("greedy,random", games=2, seed=1, rules="quick").replay(0)
+    >>> len(record.rounds), record.rounds[0].opening
+    (7, 6-6)
+    """
 
     seats: tuple[str, ...]
     rules: Rules
     rounds: tuple[RoundRecord, ...]
     seed: int | None = field(default=None, compare=False)
-    """Deals the rounds that are still to come, in a game that `cfsim play` saved."""
 
     @property
     def totals(self) -> tuple[int, ...]:
+        """Each seat's points from the finished rounds."""
         return totals_of(self.rounds, len(self.seats))
 
     @property
@@ -57,10 +95,36 @@ class Record:
         return [round_double(self.rules, *numbered) for numbered in enumerate(self.openings)]
 
     def points_by_round(self) -> list[tuple[int, ...] | None]:
-        """Give each round's points, or None while it is unfinished."""
+        """Return the points scored in each round.
+
+        Returns
+        -------
+        list
+            For each round, a tuple of points by seat, or None if the round is unfinished.
+
+        Examples
+        --------
+        >>> record = cfsim.simulate("greedy,random", games=2, seed=1, rules="quick").replay(0)
+        >>> record.points_by_round()[0]
+        (0, 0)
+        """
         return [round_.scores if round_.ending else None for round_ in self.rounds]
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the game as plain data, as ``cfsim replay --json`` prints it.
+
+        Returns
+        -------
+        dict
+            The "seats", the "totals" and the "rounds". Each round has "hands", "yard", "scores" and
+            "events". It leaves out the rules, which `save` includes.
+
+        Examples
+        --------
+        >>> record = cfsim.simulate("greedy,random", games=2, seed=1, rules="quick").replay(0)
+        >>> record.to_dict()["rounds"][0]["events"][-1]
+        {}
+        """
         return {
             "seats": list(self.seats),
             "totals": list(self.totals),
@@ -68,19 +132,49 @@ class Record:
         }
 
     def view(self, move: int | str) -> View:
-        """Give what the player knew before a move.
+        """Return what a player knew just before a move.
 
-        Moves are the tiles laid after the opening doubles, counted from 1 through the whole game.
+        Parameters
+        ----------
+        move : int
+            The move's number, counted from 1 through the whole game. Opening doubles, draws and
+            passes are not counted.
+
+        Returns
+        -------
+        View
+            The view of the player who made that move.
+
+        Examples
+        --------
+        >>> record = cfsim.simulate("greedy,random", games=2, seed=1, rules="quick").replay(0)
+        >>> record.view(1).played
+        (6-6,)
         """
         count = sum(event.on is not None for round_ in self.rounds for event in round_.events)
         if not count:
-            raise CfsimError("No move was made in this game. Give another.")
+            raise CfsimError("No move was made in this game. Choose another game.")
         earlier = whole_number(move, "The move", 1, count) - 1
         view, _ = next(islice(turns(self), earlier, None))
         return view
 
     def save(self, path: FilePath, *, overwrite: bool = False) -> None:
-        """Write it as JSON, with its rules, for `cfsim.load`."""
+        """Write the game and its rules to a JSON file, which `load` opens.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+        overwrite : bool, default False
+            Whether to replace an existing file.
+
+        Examples
+        --------
+        >>> record = cfsim.simulate("greedy,random", games=2, seed=1, rules="quick").replay(0)
+        >>> record.save("game.json")
+        >>> cfsim.load("game.json") == record
+        True
+        """
         stored = GAME.header | {"rules": self.rules.to_dict()} | self.to_dict()
         if self.seed is not None:
             stored["seed"] = self.seed
@@ -113,9 +207,9 @@ class Decision(NamedTuple):
     """A move, with what its player knew."""
 
     number: int
-    """Its number in the game. To keep a drawn tile lays none, so it has that of the next move."""
+    """Its number in the game. Keeping a drawn tile has the number of the next move."""
     round: int
-    """Its round's place in the record or the scoresheet."""
+    """The index of its round in the record or the scoresheet."""
     view: View
     move: Move
 
@@ -148,7 +242,7 @@ def _decisions_in(record: Record, number: int) -> Iterator[tuple[View, Move]]:
             rules=rules,
             seat=seat,
             round=number,
-            hand=dearest_first(rules, holdings.hands[seat]),
+            hand=sorted_by_cost(rules, holdings.hands[seat]),
             played=played,
             board=board,
             yard_size=len(holdings.yard),

@@ -1,4 +1,4 @@
-"""A round's events gone through again, to see how things stood at each."""
+"""Replaying a round's events, to find the board and the hands after each."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -18,7 +18,7 @@ class Step(NamedTuple):
 
 
 def replay(rules: Rules, events: Iterable[Event]) -> Iterator[Step]:
-    """Go through a round's events from its start. They are taken to be legal."""
+    """Go through a round's events from its start. They are assumed to be legal."""
     board = Board.empty(rules)
     for event in events:
         step = Step(event, board, board_after(rules, board, event))

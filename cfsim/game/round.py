@@ -22,7 +22,7 @@ def move_of(rules: Rules, tile: Tile, covers: int) -> Move:
 
 
 def legal_moves(rules: Rules, hand: Iterable[Tile], playable: frozenset[int]) -> tuple[Move, ...]:
-    """List each tile on each number that it fits: dearest tile first, higher number first."""
+    """List each tile on each number that it fits: highest-scoring tile first, then higher number."""
     moves = []
     for tile in sorted(filterfalse(playable.isdisjoint, hand), key=ranking(rules)):
         high, low = tile
@@ -80,10 +80,10 @@ class Round:
         self._lay(Event(holder, "play", double))
         self._give_turn(self._after(holder))
 
-    def take_up(
+    def resume(
         self, board: Board, events: Iterable[Event], played: Iterable[Tile], seat: int
     ) -> None:
-        """Make the present hands and yard those of a round that has had these events."""
+        """Continue a round in which these events led to the present hands and yard."""
         self.board = board
         self.events = list(events)
         self.played = list(played)
@@ -92,7 +92,7 @@ class Round:
             self.dealt = self.dealt.before(event)
 
     def _holders(self, tiles: Sequence[Tile]) -> list[tuple[Tile, int]]:
-        """List those of the tiles that are in a hand, each with its seat."""
+        """List which of the tiles are in a hand, each with its seat."""
         return [
             (tile, seat) for tile in tiles for seat, hand in enumerate(self.hands) if tile in hand
         ]
@@ -127,7 +127,7 @@ class Round:
         raise CfsimError(f"{tile} on {on} is not legal where it is played")
 
     def play(self, move: Move) -> None:
-        """Lay a tile for the seat to move, and go on to the next seat that has one to lay."""
+        """Lay a tile for the seat to move, and advance to the next seat that can play."""
         if move == KEEP and self.can_keep:
             self._give_turn(self._after(self.seat))
             return
@@ -199,12 +199,12 @@ class Round:
         )
 
     def copy(self) -> "Round":
-        twin = copy.copy(self)
-        twin.hands = [list(hand) for hand in self.hands]
-        twin.yard = list(self.yard)
-        twin.played = list(self.played)
-        twin.events = list(self.events)
-        return twin
+        duplicate = copy.copy(self)
+        duplicate.hands = [list(hand) for hand in self.hands]
+        duplicate.yard = list(self.yard)
+        duplicate.played = list(self.played)
+        duplicate.events = list(self.events)
+        return duplicate
 
     def __repr__(self) -> str:
         hands = " | ".join(spaced(hand) for hand in self.hands)

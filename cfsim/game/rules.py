@@ -1,4 +1,6 @@
-"""The settings that tell one table's game from another's."""
+"""House rules: the settings in which one table's game differs from another's."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
@@ -31,7 +33,7 @@ def _penalty_limits(highest: int) -> tuple[int, int]:
 
 @dataclass(frozen=True)
 class Setting:
-    """All that is said of one rule, beside how it is played."""
+    """One rule's hint for a rules file, and the values that it allows."""
 
     hint: str
     choices: tuple[str, ...] = ()
@@ -75,7 +77,81 @@ class HandSizes(Mapping[int, int]):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Rules:
-    """House rules. The defaults are the standard game; docs/house-rules.md explains each."""
+    """A set of house rules. The defaults are the standard game.
+
+    Rules cannot be changed once made: `replace` returns a changed copy. The number of players is
+    not a rule, since it follows from the list of strategies. Below, N is the value of `set`.
+
+    Parameters
+    ----------
+    set : {6, 9, 12, 15, 18}, default 9
+        The highest number in the set of dominoes: 9 means double-nine, which has 55 tiles.
+    hand_size : int or dict, optional
+        How many tiles each player is dealt. A dict maps the number of players to the hand size,
+        as in ``{2: 21, 3: 14}``. By default it is ``42 // players`` for up to six players, or
+        ``21 // players`` for up to three on double-six. With a hand size, up to 12 can play.
+    opening_arms : int, default 4
+        How many tiles must be played on the opening double before any other move: 1 to N.
+    toes : int, default 3
+        How many tiles must be played on any other double before any other move: 1 to N - 1.
+    opening : str, default "draw-in-turn"
+        How a round starts.
+
+        - "draw-in-turn": whoever was dealt the round's double plays it. If nobody was, players
+          draw in turn until one of them finds it.
+        - "draw-together": the same, but the others also draw before the double is played, so
+          that everybody has drawn equally often.
+        - "set-aside": the double is taken out before the shuffle. The first turn moves on by one
+          seat in each round.
+        - "highest-held": the highest double in any hand opens, unless it has opened a round
+          before. If there is none, players draw in turn until one turns up.
+        - "next-lower": if nobody was dealt the round's double, the next lower one in any hand
+          opens, or else the highest. If no hand has a double, players draw until one turns up.
+    rounds : {"down", "down-and-up", "one"}, default "down"
+        Which rounds make a game: one for each double from N-N down to 0-0; those and then back up
+        to N-N; or only the first.
+    draw : {"one", "until-fits"}, default "one"
+        Whether a player who cannot play draws one tile, or draws until a tile fits or the yard
+        (the pile to draw from) is empty.
+    drawn_tile : {"play", "wait", "optional"}, default "play"
+        What happens to a drawn tile that fits: it must be played at once; it must wait for the
+        next turn; or its player chooses between playing and keeping it.
+    yard_reserve : int, default 0
+        How many tiles stay in the yard. They are drawn only to find the opening double.
+    round_ends : {"blocked", "first-pass", "dead-table"}, default "blocked"
+        When a round ends without anybody going out: when the yard is empty and nobody can play;
+        at the first pass; or as "blocked", but also as soon as no unplayed tile fits.
+    double_blank : int, default 50
+        The points for being left with 0-0: 0 to 1,000.
+    blank_half : int, default 0
+        The extra points for being left with a tile that has one blank half: 0 to 1,000.
+    double_finish : int, default 50
+        The penalty for finishing on a double: 0 to 1,000.
+    double_finish_on : {"going-out", "last-tile-played", "none"}, default "going-out"
+        Who pays `double_finish`: a player who goes out on a double; that player, and also one
+        whose double is the last tile of a blocked round; or nobody.
+
+    Attributes
+    ----------
+    tiles : tuple of Tile
+        The whole set, with the highest-scoring tile first.
+    round_count : int
+        The number of rounds in a game.
+
+    See Also
+    --------
+    find_rules : Get rules from a preset's name, a dict or a file.
+
+    Examples
+    --------
+    >>> ours = cfsim.Rules(toes=2, double_blank=25)
+    >>> ours
+    Rules(toes=2, double_blank=25)
+    >>> len(ours.tiles), ours.round_count
+    (55, 10)
+    >>> cfsim.simulate("greedy,random", games=100, seed=1, rules=ours).rules.toes
+    2
+    """
 
     set: int = _number(9, " | ".join(map(str, SETS)))
     hand_size: int | Mapping[int, int] | None = _number(
@@ -91,7 +167,9 @@ class Rules:
     rounds: str = _choice("down", "down-and-up", "one")
     draw: str = _choice("one", "until-fits")
     drawn_tile: str = _choice("play", "wait", "optional")
-    yard_reserve: int = _number(0, "tiles never drawn", limits=lambda n: (0, len(full_set(n))))
+    yard_reserve: int = _number(
+        0, "tiles that stay in the yard", limits=lambda n: (0, len(full_set(n)))
+    )
     round_ends: str = _choice("blocked", "first-pass", "dead-table")
     double_blank: int = _number(50, "what 0-0 costs")
     blank_half: int = _number(0, "added to a tile with one blank half")
@@ -121,8 +199,24 @@ class Rules:
         what = name if most == LARGEST_PENALTY else f"With a double-{self.set} set, {name}"
         return whole_number(value, what, least, most)
 
-    def replace(self, /, **changes: Any) -> "Rules":
-        """Give these rules with some settings changed."""
+    def replace(self, /, **changes: Any) -> Rules:
+        """Return a copy with some settings changed.
+
+        Parameters
+        ----------
+        **changes
+            New values for any of the parameters of `Rules`.
+
+        Returns
+        -------
+        Rules
+            The changed rules.
+
+        Examples
+        --------
+        >>> cfsim.Rules(toes=2).replace(draw="until-fits")
+        Rules(toes=2, draw='until-fits')
+        """
         changes = plain_keys(changes.items(), "The list of rules")
         for name in changes:
             if name not in SETTINGS:
@@ -131,27 +225,65 @@ class Rules:
         return Rules(**self.to_dict() | changes)
 
     def to_dict(self) -> dict[str, Any]:
-        """Give every setting, as plain values."""
+        """Return every setting as a plain value.
+
+        Returns
+        -------
+        dict
+            The value of each parameter of `Rules`, by name.
+
+        Examples
+        --------
+        >>> cfsim.Rules().to_dict()["toes"]
+        3
+        """
         settings = {name: getattr(self, name) for name in SETTINGS}
         if isinstance(self.hand_size, Mapping):
             settings["hand_size"] = dict(self.hand_size)
         return settings
 
     def changes(self) -> dict[str, Any]:
-        """Give the settings that differ from the standard game's."""
+        """Return the settings that differ from the standard game.
+
+        Returns
+        -------
+        dict
+            Their values, by name.
+
+        Examples
+        --------
+        >>> cfsim.find_rules("quick").changes()
+        {'set': 6}
+        """
         return {
             name: value for name, value in self.to_dict().items() if value != getattr(Rules, name)
         }
 
     def cost(self, tile: Tile) -> int:
-        """Say what a tile scores when it is left in the hand."""
+        """Return the points that a tile scores if it is left in the hand.
+
+        Parameters
+        ----------
+        tile : Tile
+            Any tile of the set.
+
+        Returns
+        -------
+        int
+            Its pips plus any `blank_half`, or `double_blank` for 0-0.
+
+        Examples
+        --------
+        >>> cfsim.Rules(blank_half=25).cost(cfsim.Tile(6, 0))
+        31
+        """
         if tile == DOUBLE_BLANK:
             return self.double_blank
         return tile.high + tile.low + (self.blank_half if tile.low == 0 else 0)
 
     @cached_property
     def tiles(self) -> tuple[Tile, ...]:
-        """The whole set, dearest first."""
+        """The whole set, with the highest-scoring tile first."""
         return tuple(sorted(full_set(self.set), key=lambda t: (self.cost(t), t), reverse=True))
 
     @cached_property
@@ -160,10 +292,27 @@ class Rules:
 
     @property
     def round_count(self) -> int:
+        """The number of rounds in a game."""
         return {"down": self.set + 1, "down-and-up": 2 * self.set + 1, "one": 1}[self.rounds]
 
     def tiles_dealt(self, players: int) -> int:
-        """Give the size of each hand at a table of `players`, or raise if they cannot be dealt."""
+        """Return how many tiles each player is dealt.
+
+        Parameters
+        ----------
+        players : int
+            The number of players. It is an error if these rules cannot deal to so many.
+
+        Returns
+        -------
+        int
+            The size of each hand.
+
+        Examples
+        --------
+        >>> cfsim.Rules().tiles_dealt(4)
+        10
+        """
         if not FEWEST_PLAYERS <= players <= MOST_PLAYERS:
             raise CfsimError(
                 f"A table seats {FEWEST_PLAYERS} to {MOST_PLAYERS} players, not {players}. "
@@ -187,11 +336,11 @@ class Rules:
                     f"hand_size {self.hand_size} has no entry for {players} players. Add one."
                 )
             return self.hand_size[players]
-        shared = 21 if self.set == 6 else 42  # tiles, which the hands divide among them
+        shared = 21 if self.set == 6 else 42  # the tiles that are divided among the hands
         most = shared // _SMALLEST_STANDARD_HAND
         if players > most:
             raise CfsimError(
-                f"The standard deal of a double-{self.set} set serves at most {most} players, not "
+                f"The standard deal of a double-{self.set} set is for at most {most} players, not "
                 f"{players}. Give a hand size, as in ",
                 Argument("rules", {"hand_size": len(self.tiles) // 14}),
                 ".",
@@ -207,7 +356,7 @@ SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in 
 
 
 def refuse_other_games(name: str) -> None:
-    """Say so if a rule or a preset is named for a way of playing that cfsim does not have."""
+    """Raise a clear error if a name refers to a variant that cfsim does not support."""
     for start, words in _NOT_PLAYED.items():
         if any(word.startswith(start) for word in plain_name(name).split("-")):
             raise CfsimError(
@@ -216,11 +365,11 @@ def refuse_other_games(name: str) -> None:
 
 
 def ranking(rules: Rules) -> Callable[[Tile], int]:
-    """Give the function from a tile to its place in `rules.tiles`: 0 for the dearest."""
+    """Return the function from a tile to its index in `rules.tiles`: 0 for the highest-scoring."""
     return rules._rank
 
 
-def dearest_first(rules: Rules, tiles: Iterable[Tile]) -> tuple[Tile, ...]:
+def sorted_by_cost(rules: Rules, tiles: Iterable[Tile]) -> tuple[Tile, ...]:
     return tuple(sorted(tiles, key=ranking(rules)))
 
 

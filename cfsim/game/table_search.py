@@ -1,4 +1,4 @@
-"""Searching for a whole table that play can reach, and that fits what a view says of it."""
+"""Searching for the played tiles that a view leaves out, such that legal moves can produce them."""
 
 import random
 from collections import defaultdict
@@ -20,28 +20,28 @@ T = TypeVar("T")
 _ATTEMPTS = 100
 _NEAR_ATTEMPTS = 10  # after which any possible yard may be tried
 _STEPS = 250  # of one attempt
-_CHANCE_OF_A_WORSE_STEP = 0.02  # which leads out of a dead end
-_LEAD_OF_LACKED = 0.3  # how much sooner a tile is taken, in a sort by numbers from 0 to 1
-_LEAD_OF_NAMED = 0.7  # the same, for a toe that the view names
+_CHANCE_OF_A_WORSE_STEP = 0.02  # lets the search escape a local minimum
+_PRIORITY_OF_LACKED = 0.3  # subtracted from a tile's random sort key, which is from 0 to 1
+_PRIORITY_OF_NAMED = 0.7  # the same, for a toe that the view names
 
 
 class GuessedTable(NamedTuple):
     view: View
     """With every tile on the table named."""
     is_reachable: bool
-    """If not, no table that play can reach was found, and this one has only the right size."""
+    """False if the search failed. The table then has the right number of tiles, and no more."""
     attempts: int
 
 
 def guess_table(
     view: View, likely_yard: int, rng: random.Random, *, is_yard_known: bool
 ) -> GuessedTable:
-    """Name the tiles on the table. A yard that is not known stays as near the likely as it can."""
+    """Guess the tiles on the table. An unknown yard stays as close to `likely_yard` as it can."""
     unseen = _shuffled_unseen(view, rng)
     openings = [each for each in _possible_openings(view) if each not in view.hand]
     openings.sort(key=lambda _: rng.random())
-    is_hopeless = not known_facts(view).is_reachable
-    attempts = 0 if is_hopeless else _ATTEMPTS
+    has_failed_before = not known_facts(view).is_reachable
+    attempts = 0 if has_failed_before else _ATTEMPTS
     for attempt, opening in enumerate(islice(cycle(openings), attempts)):
         whole = replace(view, board=_whole_board(view, likely_yard, rng))
         yards = _yards_to_try(whole, likely_yard if is_yard_known else None)
@@ -72,7 +72,7 @@ def _yards_to_try(view: View, known: int | None) -> range:
     if known is not None:
         return range(known, known + 1) if known in yards else range(0)
     largest = min(yards.stop - 1, _outside_hands(view) - len(view.played))
-    reserve = min(view.rules.yard_reserve, largest)  # which is hardly ever drawn
+    reserve = min(view.rules.yard_reserve, largest)  # the reserve is hardly ever drawn
     return range(max(yards.start, reserve), largest + 1)
 
 
@@ -93,7 +93,7 @@ def _shuffled_unseen(view: View, rng: random.Random) -> list[Tile]:
     lacked = frozenset().union(*numbers_lacked(view).still)
 
     def place(tile: Tile) -> float:
-        return rng.random() if lacked.isdisjoint(tile) else rng.random() - _LEAD_OF_LACKED
+        return rng.random() if lacked.isdisjoint(tile) else rng.random() - _PRIORITY_OF_LACKED
 
     return sorted(sorted(view.unseen_tiles), key=place)
 
@@ -173,12 +173,12 @@ def _unfinished_foot(
     filled = (view.rules.opening_arms if double == opening else view.toes) - view.toes_left
     fitting = [Tile.of(view.foot, n) for n in sorted(view.board.open_numbers - {view.foot})]
     toes = [tile for tile in fitting if tile in view.played or tile in unseen]
-    toes.sort(key=lambda tile: rng.random() - _LEAD_OF_NAMED * (tile in view.played))
+    toes.sort(key=lambda tile: rng.random() - _PRIORITY_OF_NAMED * (tile in view.played))
     return [double, *toes[:filled]] if 0 <= filled <= len(toes) else None
 
 
 def _first_guess(free: Sequence[Tile], count: int, doubles: int | None) -> list[Tile] | None:
-    """Take about `count` tiles, and just so many doubles if that is known."""
+    """Take about `count` tiles, with exactly `doubles` doubles if that number is known."""
     if doubles is None:
         return list(free[: max(count, 0)])
     taken = [tile for tile in free if tile.is_double][:doubles]
@@ -215,7 +215,7 @@ class _LocalSearch:
         self._layout = layout
         self._free = free
         self._sizes = sizes
-        self._dice = rng
+        self._rng = rng
         self._keeps_doubles = keeps_doubles
         self._showing: defaultdict[int, list[Tile]] = defaultdict(list)
         for tile in free:
@@ -231,7 +231,7 @@ class _LocalSearch:
 
     def _step(self, *, may_resize: bool) -> None:
         layout = self._layout
-        rng = self._dice
+        rng = self._rng
         before = layout.mismatch
         numbers = layout.mismatched_numbers() or list(self._showing)
         tile = _pick(self._showing[_pick(numbers, rng)] or self._free, rng)

@@ -1,1 +1,1 @@
-"""The game as people write it: tiles, rules, positions, records and narration."""
+"""The game as people write it: tiles, rules, positions, records and scoresheets."""

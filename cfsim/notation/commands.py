@@ -1,4 +1,4 @@
-"""The command line that gives a result again."""
+"""The command line that reproduces a result."""
 
 import re
 from collections.abc import Sequence

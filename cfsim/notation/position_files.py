@@ -8,7 +8,7 @@ from cfsim.files.values import plain_keys
 from cfsim.game.presets import RulesLike, find_rules, rules_from_table
 from cfsim.game.record import Record
 from cfsim.game.view import View, checked_view
-from cfsim.notation.positions import position
+from cfsim.notation.positions import position_from
 from cfsim.notation.rule_files import override
 
 
@@ -26,7 +26,7 @@ def view_from_facts(
     """
     facts = {name: value for name, value in facts.items() if value is not None}
     if isinstance(source, View | Record) and facts:
-        raise CfsimError(f"A game's own position cannot be amended. Leave out {min(facts)}.")
+        raise CfsimError(f"A position from a game cannot be changed. Leave out {min(facts)}.")
     if isinstance(source, Record):
         if move is None:
             raise CfsimError(
@@ -34,7 +34,7 @@ def view_from_facts(
             )
         return source.view(move)
     if move is not None:
-        raise CfsimError("A move number belongs to a game record. Give one, or leave it out.")
+        raise CfsimError("A move number needs a saved game. Give one, or leave the number out.")
     if not isinstance(source, Mapping | None):
         return checked_view(source)
     stored = plain_keys(dict(source or {}).items(), "The position")
@@ -45,4 +45,4 @@ def view_from_facts(
         rules = rules_from_table(own_rules) if isinstance(own_rules, Mapping) else own_rules
     own_set = [f"set={stored.pop('set')}"] if "set" in stored else []
     chosen = override(find_rules(rules), [*own_set, *overrides])
-    return position(rules=chosen, seed=own_seed, **stored | facts)
+    return position_from(stored | facts, chosen, own_seed)

@@ -13,7 +13,7 @@ from cfsim.game.tiles import Tile
 def likely_opponents(
     rules: Rules, board: Board, hand_size: int, laid: int, count: int | None, yard: int | None
 ) -> list[int]:
-    """Guess the other hands: as like one's own, and then as few, as the other counts allow.
+    """Guess the opponents' hand sizes. Prefer sizes near the player's own, then few opponents.
 
     At least `laid` tiles are on the table. `count` and `yard` are None if they are not known.
     """
@@ -39,7 +39,7 @@ def _counts_that_can_be_dealt(rules: Rules) -> list[int]:
 
 
 def likely_yard(rules: Rules, hand_sizes: Sequence[int], spare: int) -> int:
-    """Guess the yard: all the spare tiles if they could be, or else as shrunk as the hands are."""
+    """Guess the yard: all the spare tiles if possible, or else shrunk in step with the hands."""
     players = len(hand_sizes)
     try:
         dealt = rules.tiles_dealt(players) * players
@@ -56,7 +56,7 @@ def seats_still_lacking(
 ) -> list[int]:
     """List the seats that can still lack the numbers that they drew on, earlier ones first.
 
-    Every group of them needs as many tiles that they may hold as they do hold.
+    For every group of those seats, enough unseen tiles must remain to fill their hands.
     """
     seats = []
     groups: list[tuple[set[Tile], int]] = [(set(), 0)]

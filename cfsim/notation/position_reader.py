@@ -22,7 +22,7 @@ from cfsim.game.openings import (
     scheduled_round,
 )
 from cfsim.game.position import KnownFacts, Position, known_facts
-from cfsim.game.rules import MOST_PLAYERS, Rules, can_draw, dearest_first
+from cfsim.game.rules import MOST_PLAYERS, Rules, can_draw, sorted_by_cost
 from cfsim.game.table_search import GuessedTable, guess_table
 from cfsim.game.tiles import Tile
 from cfsim.game.view import seed_from, with_random_key
@@ -30,7 +30,7 @@ from cfsim.notation.position_guesses import likely_opponents, likely_yard, seats
 from cfsim.notation.tiles import parse_numbers, parse_scores, parse_tiles, refuse_repeats, set_with
 from cfsim.words import counted, spaced
 
-_ENDS_LIKE_ARMS = 3  # so many ends that show one number look like the opening's empty arms
+_ENDS_LIKE_ARMS = 3  # this many ends with one number may be the opening's empty arms
 
 
 class _Foot(NamedTuple):
@@ -60,7 +60,7 @@ class PositionReader:
         foot = self._foot(round_number)
         board = Board(self._ends(foot.toes_left), foot.number, foot.toes_left, rules.toes)
         self._note_if_opening(board, round_number)
-        # So many tiles must be on the table, to make the ends that the played ones cannot.
+        # At least this many more tiles are on the table, to show the ends that no named tile can.
         unnamed = len(unexplained_ends(board, self._played))
         sizes = (len(self._hand), *self._opponents(board, unnamed))
         totals = self._scores(len(sizes))
@@ -77,7 +77,7 @@ class PositionReader:
             rules=rules,
             seat=0,
             round=round_number,
-            hand=dearest_first(rules, self._hand),
+            hand=sorted_by_cost(rules, self._hand),
             played=tuple(self._played),
             board=board,
             yard_size=yard,
@@ -94,19 +94,19 @@ class PositionReader:
         return with_random_key(replace(fitted, assumptions=tuple(self._assumptions)), key)
 
     def _fitted(self, typed: Position) -> Position:
-        """Look for a table that play can reach, and take its yard if none was given."""
+        """Look for a reachable table that fits the facts, and use its yard if none was given."""
         is_yard_known = "yard" in self._given
         table = _first_table(typed, is_yard_known)
         if not is_yard_known:
             self._assumptions.append(f"The yard holds {counted(table.view.yard_size, 'tile')}.")
         if forgotten := len(table.view.played) - len(typed.played):
             self._assumptions.append(
-                f"{counted(forgotten, 'more tile')} had been played: any unseen ones that "
-                "leave these ends."
+                f"{counted(forgotten, 'more tile')} had been played. They could be any "
+                "unseen tiles that leave these ends."
             )
         if not table.is_reachable:
             self._assumptions.append(
-                "The facts are right, although no table that play can reach was found to fit them."
+                "Your facts are right, although no legal sequence of moves was found that fits them."
             )
         known = known_facts(typed)._replace(is_reachable=table.is_reachable)
         return replace(typed, yard_size=table.view.yard_size, _known=known)
@@ -154,7 +154,7 @@ class PositionReader:
         number = whole_number(written, "The round, counted from 0,", 0, rules.round_count - 1)
         if has_schedule(rules):
             self._assumptions.append(
-                f"Round {number}, counted from 0, is that of {scheduled_double(rules, number)}. "
+                f"Round {number}, counted from 0, is the {scheduled_double(rules, number)} round. "
                 "To name a round by its double, write it as 5-5."
             )
         return number
@@ -192,7 +192,7 @@ class PositionReader:
         is_opening = double == self._known_opening(round_number) and empty_arms > 0
         if "toes" in self._given:
             most = max(rules.toes, empty_arms)
-            toes_left = whole_number(self._given["toes"], "The toes missing", 1, most)
+            toes_left = whole_number(self._given["toes"], "The number of empty toes", 1, most)
         else:
             toes_left = empty_arms if is_opening else rules.toes
             self._assumptions.append(f"{double} still needs {counted(toes_left, 'tile')}.")
@@ -228,13 +228,13 @@ class PositionReader:
             self._assumptions.append("Only the foot is known. Give the other open ends too.")
         elif missing := missing_ends(rules, len(listed) + toes_left):
             self._assumptions.append(
-                f"No table has just {counted(len(listed), 'open end')} here, so {missing} more "
-                "must repeat numbers that you listed. List every end, repeats too."
+                f"These rules cannot leave exactly {counted(len(listed), 'open end')}, so {missing} "
+                "more must repeat numbers that you listed. List every end, including repeats."
             )
         elif not is_possible:
             self._assumptions.append(
                 "Only the ends listed are open, although a real table would not have "
-                f"{counted(len(listed), 'open end')}. List any that you left out, repeats too."
+                f"{counted(len(listed), 'open end')}. List any that you left out."
             )
         elif len(set(listed)) == len(listed) > 0:
             self._assumptions.append("Each number listed is open once. List repeats, if any.")
@@ -322,7 +322,7 @@ class PositionReader:
         most = spare - max(unnamed, fewest - len(self._played))
         if most < yard:
             self._assumptions.append(
-                f"The counts are right, although so many ends need {fewest} tiles on the table, "
+                f"The counts are right, although these ends need {fewest} tiles on the table, "
                 f"and the hands and the yard leave {count - sum(sizes) - yard}. Check them."
             )
         if "yard" not in self._given:
@@ -332,18 +332,18 @@ class PositionReader:
         return yard
 
     def _draws(self, sizes: Sequence[int]) -> tuple[Event, ...]:
-        """Give a pass for each player who drew, since a pass says just what they lack."""
+        """Record each draw as a pass, which says exactly which numbers the player lacks."""
         lacked = self._numbers_drawn_on(len(sizes))
         unseen = set(self._rules.tiles).difference(self._hand, self._played)
         lacking = seats_still_lacking(lacked, unseen, sizes)
         for seat in lacked:
             if seat not in lacking:
                 self._assumptions.append(
-                    f"Player {seat} has since drawn some of the numbers that they drew on, for too "
-                    "few unseen tiles lack them. So their draws are left out."
+                    f"Player {seat} must since have drawn some of the numbers that they could not "
+                    "play on, as too few other tiles are unseen. So their draws are left out."
                 )
         if lacking:
-            self._assumptions.append("Those who drew still lack the numbers that they drew on.")
+            self._assumptions.append("Players who drew still lack the numbers that were open then.")
         return tuple(Event(seat, "pass", playable=lacked[seat]) for seat in lacking)
 
     def _numbers_drawn_on(self, players: int) -> dict[int, frozenset[int]]:
@@ -353,7 +353,7 @@ class PositionReader:
             numbers = frozenset(parse_numbers(written, "drew"))
             if max(numbers, default=0) > self._rules.set:
                 raise CfsimError(
-                    f"There is no {max(numbers)} to draw on in this set. Check ",
+                    f"This set has no number {max(numbers)}. Check ",
                     Argument("drew"),
                     ".",
                 )
@@ -363,7 +363,7 @@ class PositionReader:
 
 @lru_cache(maxsize=16)
 def _first_table(typed: Position, is_yard_known: bool) -> GuessedTable:
-    """Search once for a position that is asked about again, as with many seeds."""
+    """Cache the search, since the same position is often asked about with several seeds."""
     return guess_table(typed, typed.yard_size, random.Random(0), is_yard_known=is_yard_known)
 
 
@@ -373,7 +373,5 @@ def _players_and_numbers(drew: object) -> list[tuple[object, object]]:
         return list(drew.items())
     before, *parts = re.split(r"(\d+)\s*[:=]", str(drew))
     if before.strip(" ['\"]"):
-        raise CfsimError(
-            "Say who drew on what as player:numbers, as in ", Argument("drew", "1:6,4"), "."
-        )
+        raise CfsimError("Write draws as player:numbers, as in ", Argument("drew", "1:6,4"), ".")
     return list(zip(parts[::2], parts[1::2], strict=True))

@@ -68,12 +68,14 @@ def record_from(plain: Mapping[str, object], rules: Rules | None, source: FilePa
             f"{source} is damaged, or not a game under these rules: {cause}. Check the file."
         ) from None
     if rules not in (None, own):
-        raise CfsimError(f"{source} was played by other rules, and carries them. Leave yours out.")
+        raise CfsimError(
+            f"{source} was played under other rules, which it stores. Leave yours out."
+        )
     return record
 
 
 def game_so_far(record: Record, seed: int | None, before_move: Callable[[Game], None]) -> Game:
-    """Take a game up again. `seed` deals the rounds that are to come."""
+    """Resume a recorded game. `seed` deals the rounds that are to come."""
     stored = as_typed(record.to_dict(), _StoredGame, "The record")
     return _replayed(stored, record.rules, seed, before_move)
 
@@ -113,7 +115,7 @@ def _was_kept(round_: Round, events: Sequence[_StoredEvent]) -> bool:
 def _played_again(stored: _StoredGame, rules: Rules) -> Record:
     record = _replayed(stored, rules, 0).record([str(name) for name in stored.seats])
     if stored.totals not in (None, list(record.totals)):
-        raise CfsimError("its totals are not those of its moves")
+        raise CfsimError("its totals do not match its moves")
     return record if stored.seed is None else replace(record, seed=checked_seed(stored.seed))
 
 

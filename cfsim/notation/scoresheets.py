@@ -59,7 +59,7 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def without_comment(line: str, names: Sequence[str]) -> str:
-    """Take off a line's numbering and its comment. The # in a name such as Player #1 stays."""
+    """Remove a line's numbering and its comment. The # in a name such as Player #1 stays."""
     line = _NUMBERING.sub("", line.partition("//")[0].strip())
     kept = [re.escape(name) for name in names if "#" in name]
     if _IS_SHEET.match(line):
@@ -67,7 +67,7 @@ def without_comment(line: str, names: Sequence[str]) -> str:
     found = re.match(rf"(?:{'|'.join([*kept, '[^#]'])})*+", line, re.IGNORECASE)
     plain = found[0].strip() if found else ""
     if len(plain) > LONGEST_LINE:
-        raise CfsimError(f"It is over the limit of {LONGEST_LINE:,} characters. Break it up.")
+        raise CfsimError(f"The line is over the limit of {LONGEST_LINE:,} characters. Split it.")
     return plain
 
 
@@ -104,11 +104,11 @@ def rules_in(text: str) -> tuple[str, list[str]]:
 
 
 def _refuse_rules_in(skipped: str) -> None:
-    """Refuse a title or a heading that tells a rule, which would otherwise go unheeded."""
+    """Refuse a title or a heading that states a rule, which would otherwise be ignored."""
     if _SPEAKS_OF_RULES.search(skipped):
         raise CfsimError(
-            "This seems to tell a rule. Write it before the first hand, as in rule: toes=2 or "
-            "rules: family, or put # before a mere remark."
+            "This looks like a house rule. Write it before the first hand, as in rule: toes=2 or "
+            "rules: family. If it is only a remark, put # before it."
         )
 
 
@@ -117,7 +117,7 @@ def check_title(line: str) -> None:
     found = _SETTING.match(line)
     key = plain_name(found[1], "_") if found else ""
     if key in SETTINGS:
-        raise CfsimError(f"A rule has a line of its own kind. Write rule: {key}=...")
+        raise CfsimError(f"A house rule must start with 'rule:'. Write rule: {key}=...")
     nearest = difflib.get_close_matches(key, _HEADINGS, n=1, cutoff=0.75)
     if nearest:
         raise CfsimError(f"There is no heading '{key}'. Did you mean '{nearest[0]}'?")
@@ -125,7 +125,7 @@ def check_title(line: str) -> None:
 
 
 def without_round_heading(line: str, names: Sequence[str]) -> str:
-    """Take off a heading such as `Round 1` or `== The 9-9 round ==`, or a ruled line."""
+    """Remove a heading such as `Round 1` or `== The 9-9 round ==`, or a ruled line."""
     if seats_named(line.casefold(), names) or heading_of(line):
         return line
     prefix = _ROUND_PREFIX.match(line)
@@ -137,7 +137,7 @@ def without_round_heading(line: str, names: Sequence[str]) -> str:
     _refuse_rules_in(line)
     if _SPEAKS_OF_SCORES.search(line):
         raise CfsimError(
-            "This seems to give scores. Write the totals as scores: 10, 25, or put # before it."
+            "This looks like scores. Write the totals as scores: 10, 25, or put # before it."
         )
     return ""
 

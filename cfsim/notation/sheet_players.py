@@ -1,4 +1,4 @@
-"""The players of a scoresheet: their names, and whom a line speaks of."""
+"""The players of a scoresheet: their names, and which of them a line is about."""
 
 import re
 from collections.abc import Sequence
@@ -21,19 +21,19 @@ def names_in(text: str) -> list[str]:
     names = [name for name in parts if name]
     if len({name.casefold() for name in names}) < len(names):
         raise CfsimError(
-            "Two players have the same name. Tell them apart, and mind that # starts a comment."
+            "Two players have the same name. Give them different names. Note that # starts a comment."
         )
     if not FEWEST_PLAYERS <= len(names) <= MOST_PLAYERS:
         raise CfsimError(
-            f"A table seats {FEWEST_PLAYERS} to {MOST_PLAYERS}, and this names {len(names)}. "
-            "Part them with commas, and mind that # starts a comment."
+            f"A table seats {FEWEST_PLAYERS} to {MOST_PLAYERS} players, not {len(names)}. "
+            "Separate the names with commas. Note that # starts a comment."
         )
     return names
 
 
 def _tidy_name(text: str) -> str:
     name = text.strip(" \"'")
-    return name if "." in name.rstrip(".") else name.rstrip(".")  # J.R. keeps its last point
+    return name if "." in name.rstrip(".") else name.rstrip(".")  # J.R. keeps its last full stop
 
 
 def own_seat(names: Sequence[str]) -> int:
@@ -64,7 +64,7 @@ def player_of(text: str, names: Sequence[str]) -> tuple[int, str]:
     """Say who a text is about, by name or by a name's first letters, and give the rest of it."""
     fitting = seats_named(text, names)
     if len(fitting) != 1:
-        problem = "It starts with no player's name"
+        problem = "The turn does not start with a player's name"
         if fitting:
             problem = f"'{text[: fitting[0][1]]}' could be several players"
         raise CfsimError(f"{problem}. Start it with one of {', '.join(names)}.")

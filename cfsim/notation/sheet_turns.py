@@ -13,7 +13,7 @@ from cfsim.notation.tiles import is_number_word, parse_numbers, parse_tiles
 
 _BEFORE_REMARK = re.compile(r" [-—]++ |[(,;!]")
 _WORDS_AFTER_A_MOVE = re.compile(r"\d(?: [-—]++ | ?\()[^\W\d]")
-_CRY = re.compile(r"\b(?:chicken ?foot|chickie|(?:goes |went |is )?out)\b!*+")
+_EXCLAMATION = re.compile(r"\b(?:chicken ?foot|chickie|(?:goes |went |is )?out)\b!*+")
 _VERBS = {
     "draw": r"draws?|drew|picks?(?: up)?|picked(?: up)?",
     "pass": r"pass(?:es|ed)?|knock(?:s|ed)?|keeps?|kept",
@@ -34,7 +34,7 @@ _TIMES = {"once": 1, "twice": 2}
 
 
 class SheetAction(NamedTuple):
-    """One thing that a player did, as far as the line tells."""
+    """One thing that a player did, with the details that the line gives."""
 
     action: Action
     tile: Tile | None = None
@@ -70,17 +70,17 @@ def _turns_in(text: str, names: Sequence[str], highest: int) -> list[tuple[int, 
 
 
 def _starts_a_turn(text: str, word: re.Match[str], names: Sequence[str]) -> bool:
-    is_set_off = text[: word.start()].rstrip().endswith((",", ";"))
-    if is_set_off and word[0] in map(str.casefold, names):
+    follows_separator = text[: word.start()].rstrip().endswith((",", ";"))
+    if follows_separator and word[0] in map(str.casefold, names):
         return True
-    is_of_a_move = (
+    is_part_of_a_move = (
         _FILLER.fullmatch(word[0]) or word[0] in _OTHER_WORDS or _describes_an_action(word[0])
     )
-    return not is_of_a_move and bool(seats_named(text[word.start() :], names))
+    return not is_part_of_a_move and bool(seats_named(text[word.start() :], names))
 
 
 def _without_remark(text: str) -> str:
-    """Take off words at the end that name no tile and no action, such as `- chicken foot!`."""
+    """Remove words at the end that name no tile and no action, such as `- chicken foot!`."""
     after_digits = max(map(text.rfind, "0123456789")) + 1
     start = _BEFORE_REMARK.search(text, after_digits)
     if start and start.start() and not _describes_an_action(text[start.end() :]):
@@ -100,7 +100,7 @@ def actions_in(text: str, highest: int) -> list[SheetAction]:
     ends = [*(verb.start() for verb in verbs), len(text)]
     found: list[SheetAction] = []
     for action, start, end in zip(actions, starts, ends, strict=True):
-        words = _FILLER.sub(" ", _CRY.sub(" ", text[start:end])).strip(_PUNCTUATION)
+        words = _FILLER.sub(" ", _EXCLAMATION.sub(" ", text[start:end])).strip(_PUNCTUATION)
         if action == "draw":
             found += _draws(words, highest)
         elif action == "pass":
@@ -108,7 +108,7 @@ def actions_in(text: str, highest: int) -> list[SheetAction]:
         elif action or words:
             found.append(_play(words, highest, found[-1].tile if found else None))
     if not found:
-        raise CfsimError("It says nothing of what was done. Add a tile, or draws, or passes.")
+        raise CfsimError("The turn has no action. Add a tile, 'draws' or 'passes'.")
     return found
 
 

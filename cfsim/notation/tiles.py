@@ -1,5 +1,7 @@
 """Tiles and numbers, however people write them."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from collections import Counter
@@ -35,7 +37,7 @@ _CHARACTERS = {
     for b in range(7)
 } | {0xFE0E: "", 0xFE0F: ""}
 _PADDED_GROUP = re.compile(r"(?<![\d.])([1-9]\d{0,2})[, '](0\d\d)(?![\d.])")
-# Such as 1,140, where the list's other numbers are parted by more than a comma.
+# Such as 1,140, where the list's other numbers are separated by more than a comma.
 _LONE_GROUP = re.compile(r"(?<![\d.])(?<!\d,)([1-9]\d?),(\d{3})(?!,?\d|\.)")
 _OTHER_SEPARATOR = re.compile(r"\d,?[\s;]+\d")
 LONGEST_TEXT = 20_000
@@ -43,9 +45,28 @@ _HIGHEST_HALF = max(SETS)
 
 
 def parse_tiles(tiles: object, highest: int = 9) -> list[Tile]:
-    """Read tiles from text such as "9-4 [6|6], double blank", or from a list of texts or pairs.
+    """Read tiles, in any of the ways that people write them.
 
-    `highest` is the set's top number.
+    Parameters
+    ----------
+    tiles : str or list
+        Text, or a list of texts or pairs of numbers. A tile may be written as ``9-4``, ``[9|4]``,
+        ``9/4``, ``9:4``, ``(9, 4)``, ``94`` (up to double-nine), ``nine-four``, ``double blank``
+        or a Unicode domino, with either half first.
+    highest : int, default 9
+        The highest number in the set. A tile with a higher number is an error.
+
+    Returns
+    -------
+    list of Tile
+        The tiles, in the order given.
+
+    Examples
+    --------
+    >>> cfsim.parse_tiles("4-9 [6|6], double blank")
+    [9-4, 6-6, 0-0]
+    >>> cfsim.parse_tiles([(3, 12), "10-0"], highest=12)
+    [12-3, 10-0]
     """
     if isinstance(tiles, str):
         return _tiles_in_text(tiles, highest)
@@ -161,7 +182,7 @@ def _tile(written: re.Match[str], highest: int) -> Tile:
         if highest > 9:
             raise CfsimError(
                 f"'{run}' is ambiguous in a double-{highest} set. "
-                f"Part the halves, as in {run[0]}-{run[1]}."
+                f"Separate the halves, as in {run[0]}-{run[1]}."
             )
         return Tile.of(int(run[0]), int(run[1]))
     if written["double"]:
@@ -186,7 +207,7 @@ def _in_set(tile: Tile, highest: int) -> Tile:
 
 
 def move_fields(move: Move) -> dict[str, str | int | None]:
-    """Write a move for JSON or a frame. To keep a drawn tile is the tile "keep"."""
+    """Write a move for JSON or a frame. Keeping a drawn tile is written as the tile "keep"."""
     if move == KEEP:
         return {"tile": "keep", "on": None}
     return {"tile": str(move.tile), "on": move.covers}

@@ -17,7 +17,7 @@ HELP = (
 def moves_meant(answer: str, view: View, ends_offered: Sequence[Move] = ()) -> list[Move]:
     """Give the move that an answer means, or both moves of a tile that fits two ends.
 
-    After `which_end` has offered two moves, a bare number is an end and no place in the list.
+    After `which_end` has offered two moves, a bare number means an end, not an item in the list.
     """
     moves = view.moves
     if ends_offered:

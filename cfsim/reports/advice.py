@@ -2,7 +2,7 @@
 
 from cfsim.advice.advise import Advice, doubt_of, judgement_of
 from cfsim.advice.doubts import MissingFact
-from cfsim.advice.judge import Judgement
+from cfsim.advice.judge import SMALLEST_LEAD, Judgement
 from cfsim.advice.lineups import Lineup
 from cfsim.advice.outcomes import Outcome
 from cfsim.errors import printable
@@ -13,16 +13,18 @@ from cfsim.notation.rule_files import house_rules
 from cfsim.reports.base import Report
 from cfsim.reports.grids import Grid, odds, percent, points
 from cfsim.reports.reasons import reason
+from cfsim.stats.intervals import Estimate
 from cfsim.words import listed
 
 _NO_TABLE_FITS = (
-    "No table that play can reach was found to fit these facts, so this is only a rough guide. "
-    "Check the ends, repeats too, and the counts."
+    "No legal sequence of moves was found that leads to this position, so this is only a rough "
+    "guide. Check the open ends, including repeats, and the numbers of tiles."
 )
 _NOT_CLOSE = 6.0  # points
 _CLEARLY_BETTER = 2.0
-_SMALLEST_DIFFERENCE = 0.25  # that is worth a mention, in points
-_DIFFERENCES_TOLD = 3
+_NARROWEST_INTERVAL = 0.2
+_SMALLEST_DIFFERENCE = 0.25  # in points; smaller differences are not mentioned
+_DIFFERENCES_SHOWN = 3
 _MORE_IS_BETTER = {Outcome.THEIR_POINTS, Outcome.OUT_CHANCE, Outcome.THEIR_DOUBLE_BLANK}
 _DIFFERENCES = {
     Outcome.OWN_POINTS: "you take {:.1f} points instead of {:.1f}",
@@ -37,7 +39,7 @@ _DIFFERENCES = {
 _MISSING = {
     "yard": "how many tiles the yard holds",
     "double": "whether {0}-{0} is on the table",
-    "number": "which tiles of the number {0} are on the table",
+    "number": "which tiles with a {0} are on the table",
     "table": "more of the tiles on the table",
 }
 
@@ -68,7 +70,7 @@ class AdviceReport(Report[Advice]):
             sentences.append(f"It would help most to know {_fact(doubt.most_useful)}.")
         if judged.is_settled:
             fate = "won" if judged.figure(best, Outcome.WIN_CHANCE).value > 0.5 else "lost"
-            sentences.append(f"The game is all but {fate}, so moves are ranked by points.")
+            sentences.append(f"The game is almost certainly {fate}, so moves are ranked by points.")
         lines = [" ".join(sentences)]
         if not advice.as_good:
             lines.append(reason(judged, rival))
@@ -85,7 +87,7 @@ class AdviceReport(Report[Advice]):
         if judged.goal is Outcome.WIN_CHANCE:
             if judged.surely_leads(judged.best, rival, judged.goal):
                 return f"It wins the game more often than {move_words(rival)}."
-            return f"It is better on points than {move_words(rival)}, which may win as often."
+            return f"It is better on points than {move_words(rival)}, which may win just as often."
         lead = judged.lead(judged.best, rival).value
         if lead >= _NOT_CLOSE:
             return f"It is far better than {move_words(rival)}."
@@ -107,7 +109,7 @@ def move_words(move: Move) -> str:
 
 
 def cost_words(judged: Judgement, move: Move) -> str:
-    """Say what a move gives up, by the goal that it is graded by."""
+    """Say what a move gives up, in the measure that it is graded by."""
     cost = judged.cost(move, judged.goal)
     if judged.goal is Outcome.WIN_CHANCE:
         return f"{percent(cost, unit='')} percentage points of the chance of winning"
@@ -126,9 +128,9 @@ def whose_play(lineup: Lineup) -> str:
     """Say whose play the figures assume."""
     own, *others = (each.label for each in lineup.strategies)
     if lineup.is_uniform:
-        return f"The figures take everybody to play on as {own} does."
+        return f"The figures assume that everybody then plays like {own}."
     names = listed(others[:1] if len(set(others)) == 1 else others)
-    return f"The figures take you to play on as {own} does, against {names}."
+    return f"The figures assume that you then play like {own}, against {names}."
 
 
 def comparison(judged: Judgement, move: Move, rival: Move) -> str:
@@ -138,7 +140,7 @@ def comparison(judged: Judgement, move: Move, rival: Move) -> str:
     sizes = {each: abs(lead.value) * worths[each] for each, lead in leads.items() if lead.sign}
     gains = []
     drawbacks = []
-    for outcome in sorted(sizes, key=sizes.__getitem__, reverse=True)[:_DIFFERENCES_TOLD]:
+    for outcome in sorted(sizes, key=sizes.__getitem__, reverse=True)[:_DIFFERENCES_SHOWN]:
         if sizes[outcome] < _SMALLEST_DIFFERENCE:
             continue
         figures = (judged.figure(each, outcome).value for each in (move, rival))
@@ -150,12 +152,12 @@ def comparison(judged: Judgement, move: Move, rival: Move) -> str:
             drawbacks.append(words)
     start = f"Compared with {move_words(rival)}"
     if gains and drawbacks:
-        return f"{start}: {'; '.join(gains)}. Against it: {'; '.join(drawbacks)}."
+        return f"{start}: {'; '.join(gains)}. On the other hand: {'; '.join(drawbacks)}."
     return f"{start}: {'; '.join(gains or drawbacks) or 'no clear difference was found'}."
 
 
 def _worths(rules: Rules) -> dict[Outcome, int]:
-    """Say about how many points a whole one of each outcome is worth."""
+    """Say roughly how many points a change of 1 in each outcome is worth."""
     return {
         Outcome.OWN_POINTS: 1,
         Outcome.THEIR_POINTS: 1,
@@ -172,15 +174,32 @@ def _fact(fact: MissingFact) -> str:
     return _MISSING[fact.about].format(fact.number)
 
 
+def gap_text(gap: Estimate, goal: Outcome) -> str:
+    """Say how far a move is behind the best, in words if that is certainly too little to matter."""
+    if max(map(abs, gap)) < SMALLEST_LEAD[goal]:
+        return "about the same"
+    return odds(gap) if goal is Outcome.WIN_CHANCE else _points_text(gap)
+
+
+def _points_text(estimate: Estimate, sign: str = "") -> str:
+    """Leave out an interval that is too narrow to show with one decimal."""
+    width = estimate.high - estimate.low
+    if width >= _NARROWEST_INTERVAL:
+        return points(estimate, sign)
+    about = "about " if round(width, 6) else ""
+    return f"{about}{estimate.value:{sign}z.1f}"
+
+
 def _grid(judged: Judgement) -> Grid:
     moves = judged.moves
     columns = {"move": ["keep" if move == KEEP else str(move) for move in moves]}
     if judged.knows_scores:
         columns["win the game"] = [odds(judged.figure(move, Outcome.WIN_CHANCE)) for move in moves]
-    columns["margin"] = [points(judged.figure(move), "+") for move in moves]
+    columns["margin"] = [_points_text(judged.figure(move), "+") for move in moves]
     columns["go out"] = [f"{judged.figure(move, Outcome.OUT_CHANCE).value:.0%}" for move in moves]
-    style = odds if judged.goal is Outcome.WIN_CHANCE else points
-    gaps = [style(judged.lead(judged.best, move, judged.goal)) for move in moves[1:]]
+    gaps = [
+        gap_text(judged.lead(judged.best, move, judged.goal), judged.goal) for move in moves[1:]
+    ]
     columns["behind the best"] = ["", *gaps]
     notes = ["Margin is the others' mean points in this round minus yours."]
     if judged.goal is Outcome.WIN_CHANCE:
@@ -188,7 +207,7 @@ def _grid(judged: Judgement) -> Grid:
             "Moves are ranked by the chance of winning, and where that is close, by margin."
         )
     if judged.is_exact:
-        notes.append("Nothing is hidden, so the points are exact, with best play by both.")
+        notes.append("Nothing is hidden, so the points are exact, if both sides play perfectly.")
     else:
         notes.append(f"Brackets hold 95% intervals, from {judged.samples:,} sampled deals.")
     if not judged.is_exact or judged.knows_scores:

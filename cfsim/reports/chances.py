@@ -19,7 +19,7 @@ class ChancesReport(Report[Chances]):
     def text(self) -> str:
         found = self.result
         labels = [each.label for each in found.lineup.strategies]
-        who = f"everybody plays as {labels[0]} does"
+        who = f"everybody plays like {labels[0]}"
         if not found.lineup.is_uniform:
             who = f"the players are {listed(labels)}"
         columns = {

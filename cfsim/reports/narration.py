@@ -1,4 +1,4 @@
-"""A game told move by move."""
+"""A game event_text move by move."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from cfsim.words import spaced
 
 @dataclass(frozen=True)
 class Moment:
-    """An event, and how things stood after it."""
+    """An event, and the position after it."""
 
     event: Event
     move: int | None
@@ -46,9 +46,9 @@ def round_title(double: Tile) -> str:
     return f"The {double} round"
 
 
-def told(event: Event, names: Sequence[str]) -> str:
+def event_text(event: Event, names: Sequence[str]) -> str:
     who = "the table" if event.seat is None else names[event.seat]
-    verb, space, rest = event.deed.partition(" ")
+    verb, space, rest = event.description.partition(" ")
     verb = {"passes": "pass"}.get(verb, verb[:-1]) if who == YOU else verb
     return f"{who} {verb}{space}{rest}"
 
@@ -91,12 +91,12 @@ def story(record: Record, remarks: Sequence[tuple[int, str]] | None = None) -> s
         for step in steps:
             table = step.table if step.event.action == "play" else ""
             lines.append(
-                f"{step.move or '':>5}  {told(step.event, names):<{width}}{table}".rstrip()
+                f"{step.move or '':>5}  {event_text(step.event, names):<{width}}{table}".rstrip()
             )
             lines += [f"       ^ {words}" for move, words in remarks or () if move == step.move]
         lines.append(ending(round_, names))
     lines += ["", f"Totals: {by_name(names, record.totals)}. {outcome(record)}".rstrip()]
     if remarks is not None:
-        lines += ["", "Costliest moves:" if remarks else "No move surely cost much."]
+        lines += ["", "Costliest moves:" if remarks else "No move was a clear mistake."]
         lines += [f"{move:>5}  {words}" for move, words in remarks]
     return "\n".join(lines)

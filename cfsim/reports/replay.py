@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from cfsim.advice.grading import GradedMove
 from cfsim.advice.outcomes import Outcome
-from cfsim.advice.review import Review
+from cfsim.advice.review import Review, seat_review_of
+from cfsim.advice.seat_review import SeatReview
 from cfsim.advice.sheets import Sheet
 from cfsim.game.record import Record
 from cfsim.notation.rule_files import rules_title
@@ -24,8 +25,9 @@ def replay_page(
     return _page(record, marked, None, None, numerals=numerals)
 
 
-def review_page(review: Review, *, all_hands: bool, numerals: bool) -> str:
+def review_page(result: Review, *, all_hands: bool = False, numerals: bool = False) -> str:
     """Make the page of a reviewed game, with its value at each choice."""
+    review = seat_review_of(result)
     game = review.game
     record = game.as_record() if isinstance(game, Sheet) else game
     moves = [move for each in review.rounds for move in each.moves]
@@ -36,7 +38,7 @@ def _page(
     record: Record,
     moves: Sequence[GradedMove],
     seat: int | None,
-    review: Review | None,
+    review: SeatReview | None,
     *,
     numerals: bool,
 ) -> str:
@@ -72,7 +74,7 @@ def _page(
         definitions=dominoes.definitions(record.rules.set),
         tables=tables,
         game=game,
-        review=review and ReviewReport(review),
+        review=review and ReviewReport(Review(review)),
         numerals=numerals,
     )
 
@@ -108,7 +110,7 @@ def _step(step: narration.Moment, names: list[str], seat: int | None) -> dict[st
     holdings = enumerate([*step.hands, step.yard])
     return {
         "seat": event.seat,
-        "text": number + narration.told(event, names),
+        "text": number + narration.event_text(event, names),
         "table": step.table if step.board.playable else "",
         "holdings": [
             list(map(str, tiles)) if seat in (None, k) else len(tiles) for k, tiles in holdings

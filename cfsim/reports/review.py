@@ -2,7 +2,7 @@
 
 from cfsim.advice.grading import GradedMove, costliest
 from cfsim.advice.luck import Split
-from cfsim.advice.review import Review
+from cfsim.advice.review import Review, seat_review_of
 from cfsim.advice.sheets import Sheet
 from cfsim.errors import printable
 from cfsim.game.record import YOU
@@ -19,31 +19,35 @@ from cfsim.words import counted, spaced
 
 _HABITS_SHOWN = 3
 _PARTS = """Margin is the others' mean points minus yours. The deal is what your hand was worth at
-your first move. Your choices are set against master's moves. Luck is the rest: the draws, what
-was hidden, and the others' play."""
+your first move. Choices is what your moves gained or lost compared with master's. Luck is the rest:
+the draws, the hidden tiles, and the others' play."""
 
 
 class ReviewReport(Report[Review]):
+    def __init__(self, result: Review) -> None:
+        super().__init__(result)
+        self._review = seat_review_of(result)
+
     def verdict(self) -> str:
-        review = self.result
+        review = self._review
         who = "You" if review.name.lower() in (YOU, "me", "i") else review.name
         if review.levels is None:
             return f"{who} never had more than one move to choose from."
         in_all = f"{review.points_lost:.1f} in {counted(len(review.choices), 'choice')}"
         sentences = [
-            f"{who} lost {points(review.points_lost_a_choice)} points a choice against the best "
-            f"moves: {in_all}."
+            f"{who} lost {points(review.points_lost_per_choice)} points per choice, compared with "
+            f"the best moves: {in_all}."
         ]
-        if review.choices_for_the_game:
+        if review.late_choices:
             sentences.append(
                 "Late in the game, moves are graded by the chance of winning it: "
-                f"{counted(len(review.choices_for_the_game), 'choice')} gave up "
+                f"{counted(len(review.late_choices), 'choice')} gave up "
                 f"{percent(review.win_chance_lost, unit='')} percentage points in all."
             )
         return " ".join([*sentences, _resemblance(*review.levels)])
 
     def grids(self) -> list[Grid]:
-        review = self.result
+        review = self._review
         rounds = zip(review.game.round_doubles, review.rounds, strict=True)
         rows = [
             _split_row(f"the {double} round", each.split)
@@ -57,7 +61,7 @@ class ReviewReport(Report[Review]):
         notes = [_PARTS]
         if not review.split.is_scored:
             notes.append(
-                "* It has no scores, so this is the margin to expect after your last move."
+                "* No scores are known, so this is the expected margin after your last move."
             )
         if review.choices:
             notes.append(whose_play(review.choices[0].judgement.lineup))
@@ -65,7 +69,7 @@ class ReviewReport(Report[Review]):
         return [Grid(headers, rows, "Was it luck?", "\n".join(notes)), *self._habits()]
 
     def _habits(self) -> list[Grid]:
-        habits = self.result.habits[:_HABITS_SHOWN]
+        habits = self._review.habits[:_HABITS_SHOWN]
         if not habits:
             return []
         columns = {
@@ -76,11 +80,11 @@ class ReviewReport(Report[Review]):
         if any(each.win_chance_lost for each in habits):
             columns["chance of winning"] = [f"{each.win_chance_lost:.1%}" for each in habits]
         meanings = as_note([" ".join(glossary(columns["rule"]))])
-        title = "The rules of thumb that it cost most to break"
+        title = "The rules of thumb that were most costly to break"
         return [Grid.of(columns, title, meanings)]
 
     def text(self) -> str:
-        review = self.result
+        review = self._review
         parts = [self.verdict(), *house_rules(review.game.rules), *map(str, self.grids())]
         shown = costliest(review.choices)
         parts += [self._mistake(move) for move in sorted(shown, key=lambda move: move.number)]
@@ -88,11 +92,11 @@ class ReviewReport(Report[Review]):
         if smaller:
             parts.append(f"Not shown: {counted(smaller, 'smaller mistake')}.")
         elif review.choices and not shown:
-            parts.append("No move surely cost much.")
+            parts.append("No move was a clear mistake.")
         return printable("\n\n".join(parts))
 
     def _mistake(self, move: GradedMove) -> str:
-        game = self.result.game
+        game = self._review.game
         judged = move.judgement
         view = judged.view
         place = move_title(move)
@@ -128,9 +132,9 @@ def table_words(view: View) -> str:
 
 def _resemblance(lowest: int, highest: int) -> str:
     if (lowest, highest) == (min(HALVINGS), max(HALVINGS)):
-        return "That is too little to tell one level of play from another."
+        return "That is too few choices to estimate a level of play."
     levels = f"level {lowest}" if lowest == highest else f"levels {lowest} to {highest}"
-    return f"That is like {levels}, of {max(HALVINGS)}."
+    return f"That matches {levels} out of {max(HALVINGS)}."
 
 
 def _split_row(name: str, split: Split) -> list[str]:

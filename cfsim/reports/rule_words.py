@@ -12,9 +12,9 @@ _OPENINGS = {
     "draw-in-turn": "Whoever holds the round's double lays it. If nobody does, players draw in "
     "turn until it is found.",
     "draw-together": "Whoever holds the round's double lays it. If nobody does, players draw in "
-    "turn until it is found, and finish the circuit of draws before it is laid.",
+    "turn until it is found, and everybody draws equally often before it is laid.",
     "set-aside": "The round's double is set aside before the shuffle and laid by nobody. The "
-    "first move passes one seat on each round.",
+    "first turn moves on by one seat in each round.",
     "highest-held": "The highest double in any hand that has not yet opened a round is laid. If "
     "there is none, players draw in turn until one turns up.",
     "next-lower": "Whoever was dealt the round's double lays it. If nobody was, the next double "
@@ -45,8 +45,8 @@ def in_words(rules: Rules) -> dict[str, str]:
         "Tiles": f"A double-{rules.set} set of {len(rules.tiles)} tiles. {_hands(rules)}",
         "Rounds": f"{_rounds(rules)} The lowest total wins; a tie shares the win.",
         "Opening": f"{_OPENINGS[rules.opening]} The opening double takes "
-        f"{counted(rules.opening_arms, 'tile')} before play goes on.",
-        "Turn": f"Whoever can play must. A double makes a chicken foot, and its "
+        f"{counted(rules.opening_arms, 'tile')} before any other move.",
+        "Turn": f"A player who can play must do so. A double makes a chicken foot, and its "
         f"{counted(rules.toes, 'toe')} must be filled first.",
         "Drawing": _drawing(rules),
         "Ending": f"A round ends when a player is out, or {_ENDINGS[rules.round_ends]}.",

@@ -33,7 +33,7 @@ def guessed_table(view: View, number: int, *, is_yard_known: bool) -> GuessedTab
 
 
 def _another_yard(view: View, rng: random.Random) -> int:
-    """Stray from a yard's size that was only guessed, by up to half the tiles that are in doubt."""
+    """Vary a yard size that was only a guess, by up to half of the uncertain tiles."""
     spare = forgotten_count(view) + view.yard_size
     places = view.board.places
     fewest_laid = max(fewest_on_table(view.rules, places), places) - view.toes_left

@@ -22,7 +22,7 @@ from cfsim.search.completions import forgotten_count
 _ANY_TILE = -1  # every bit set
 
 Habit = Callable[[Tile], float]
-"""A sort key, for a player who always lays the dearest of the playable tiles with the best key."""
+"""A sort key, for a player who always plays the tile with the best key. Cost breaks ties."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,9 @@ class Slots:
         filling = self.filling()
         if filling is None:
             raise CfsimError(
-                "No deal fits this position: too few tiles are unseen to make its ends and to "
-                "lack the numbers drawn on. Check the ends, and list only numbers still lacked."
+                "No deal fits this position: too few tiles are unseen to show its ends and also "
+                "fill the hands. Check the ends, and list only draws on numbers that the player "
+                "still lacks."
             )
         return filling
 
@@ -68,7 +69,7 @@ class Slots:
 
 
 def slots_of(view: View, habits: Mapping[int, Habit]) -> Slots:
-    """Work out a view's slots. `habits` are those that some seats are taken to follow."""
+    """Work out a view's slots. `habits` are those that some seats are assumed to follow."""
     unseen = _bits(view.rules, view.unseen_tiles)
     admits = _forgotten_slots(view, unseen)
     of_seat = {}

@@ -1,6 +1,6 @@
 """Weighing sampled deals by how well they explain the opponents' latest moves.
 
-An opponent is taken to prefer what the network prefers, though not always to find it.
+An opponent is assumed to prefer what the network prefers, though not always to find it.
 """
 
 from collections.abc import Callable, Iterator
@@ -30,12 +30,12 @@ from cfsim.simd.scalars import struct_at, unchecked
 
 _position_at: Any = None  # given when `_weigh` is compiled
 _HALVING = 0.025 * VALUES_A_UNIT  # the loss that halves a move's chance: about 0.7 points
-_AT_RANDOM = 0.15  # the share of an opponent's moves that need no explaining
+_AT_RANDOM = 0.15  # the share of an opponent's moves that are assumed to be random
 
 
 class _OpponentsMove(NamedTuple):
     before: View
-    """What its player knew, but for the hand."""
+    """What its player knew, except for the hand."""
     move: Move
     draws_since: int
     """How many tiles that player has drawn since."""
@@ -44,7 +44,7 @@ class _OpponentsMove(NamedTuple):
 def likelihoods(
     view: View, network: SeatedNetwork, slots: Slots, fillings: Array, moves: int
 ) -> Array:
-    """Give each filling of the slots the chance of the last so many moves by opponents."""
+    """Give each filling of the slots the chance of the opponents' last `moves` moves."""
     chances = np.ones(len(fillings))
     of_move = np.empty(len(fillings))
     for before, move, draws_since in islice(_opponents_moves(view), moves):

@@ -1,4 +1,4 @@
-"""Search on a network: moves are played on for a few turns of sampled deals, and valued there."""
+"""Search on a network: moves are simulated for a few turns of sampled deals, and valued there."""
 
 import threading
 from collections.abc import Sequence
@@ -16,8 +16,8 @@ from cfsim.search import racing
 from cfsim.search.completions import completion, is_partial
 from cfsim.search.weighed_deals import WeighedDeals
 
-_MOST_MOVES = 4  # that are searched
-_MOST_BEHIND = 0.2  # the best, for a move that is searched; in the rules' units, about five points
+_MOST_MOVES = 4  # only this many are searched
+_MOST_BEHIND = 0.2  # moves further behind the best are skipped; in the rules' units, about 5 points
 _SAMPLES_IN_OWN_VALUE = 12  # the network's own value of a move counts as this many samples
 _COMPLETIONS = 2  # of a position with forgotten tiles
 _PROPOSALS = 2  # for each sample
@@ -58,7 +58,7 @@ def _rollouts_for(view: View, network: SeatedNetwork) -> Rollouts:
 
 
 def _win_chances(view: View, points: Array, is_cut: Array) -> Array:
-    """Guess the chance of winning the game. It only steers `grandmaster`, whose play is fixed."""
+    """Guess the chance of winning the game. Only `grandmaster` uses it; its play is frozen."""
     rounds_left = view.rounds_left + np.where(is_cut, _REST_OF_CUT_ROUND, 0.0)
     spread = _GAME_SPREAD * unit_of(view.rules) * np.sqrt(rounds_left) + 1e-6
     shares = 1 / (1 + racing.LOGISTIC_SLOPE / 8 * racing.points_behind(view, points) / spread)

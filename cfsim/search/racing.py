@@ -29,7 +29,7 @@ def points_behind(view: View, points: Array) -> Array:
 
 
 def win_chances(view: View, points: Array) -> Array:
-    """Guess the chance of winning the game. It only steers `champion`, whose play is fixed."""
+    """Guess the chance of winning the game. Only `champion` uses it; its play is frozen."""
     behind = points_behind(view, points)
     if view.rounds_left:
         mean_cost = total_cost(view.rules) / len(view.rules.tiles)

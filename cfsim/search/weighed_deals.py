@@ -34,7 +34,7 @@ class WeighedDeals:
         self._running_weights = weights.reshape(pools, pool_size).cumsum(axis=1)
 
     def decks(self, count: int) -> Array:
-        """Draw so many decks from each pool in turn. Each has a new order for its yard."""
+        """Draw `count` decks from each pool in turn. Each has a new order for its yard."""
         self._key = chance.split(self._key, 0)
         pools = range(len(self._fillings))
         fillings = np.concatenate([self._drawn_from(pool, count) for pool in pools])
@@ -46,7 +46,7 @@ class WeighedDeals:
         return self._worlds.decks_of(fillings)
 
     def _drawn_from(self, pool: int, count: int) -> Array:
-        """Draw by weight, at even steps."""
+        """Draw by weight, with systematic resampling."""
         weights = self._running_weights[pool]
         start = chance.uniform(self._key, pool << 32)  # far from the numbers that order the yards
         steps = (np.arange(count) + start) * (weights[-1] / count)

@@ -1,5 +1,7 @@
 """Drawing whole deals that agree with a view, each as likely as any other."""
 
+from __future__ import annotations
+
 import numba
 import numpy as np
 from numba.extending import register_jitable
@@ -14,7 +16,7 @@ from cfsim.game.view import View, checked_view
 from cfsim.search.evidence import Slots, slots_of
 from cfsim.simd.kernels import compiled
 
-_BURN_IN = 30  # draws thrown away while the chain forgets where it started
+_BURN_IN = 30  # draws that are discarded, so that the chain's start does not matter
 _SWAPS_PER_SLOT = 4
 _RANKS = 256  # the length of a slot's row in `admits`: room for any set
 
@@ -37,13 +39,13 @@ class Worlds:
         self.fillings(_BURN_IN)
 
     def fillings(self, count: int) -> Array:
-        """Draw so many fillings, as ranks by draw and slot."""
+        """Draw `count` fillings, as ranks by draw and slot."""
         found = np.empty((count, len(self._filling)), np.uint8)
         self._walk(self._admits, self._filling, self._state, found)
         return found
 
     def decks(self, count: int) -> Array:
-        """Draw so many decks, as columns of ranks for `Rollouts.play`."""
+        """Draw `count` decks, as columns of ranks for `Rollouts.play`."""
         return self.decks_of(self.fillings(count))
 
     def decks_of(self, fillings: Array) -> Array:
@@ -80,17 +82,42 @@ class Worlds:
                 events[index] = event._replace(tile=received[event.seat].pop())
         round_ = Round(view.rules, hands, filling[len(filling) - view.yard_size :])
         mover = view.seat if view.mover is None else view.mover
-        round_.take_up(view.board, events, view.played, mover)
+        round_.resume(view.board, events, view.played, mover)
         return round_
 
 
 def redeal(view: View, seed: int | None = None) -> Game:
-    """Make a game that looks the same from this view, with the hidden tiles dealt afresh.
+    """Make a game that looks the same to one player, with the hidden tiles dealt again at random.
 
-    The deal agrees with every draw and pass. Later rounds come from the seed as well.
+    The new deal is consistent with every draw and pass that the player saw, and each such deal is
+    equally likely. Use it to write a search of your own.
+
+    Parameters
+    ----------
+    view : View
+        What the player knows.
+    seed : int, optional
+        Fixes the hidden tiles and the later rounds. By default a new one is chosen.
+
+    Returns
+    -------
+    Game
+        A game in that position. It has a `Game.record` only if the view is from the first round of
+        a real game.
+
+    See Also
+    --------
+    rollouts : Play every move out on many such deals, far faster.
+
+    Examples
+    --------
+    >>> view = cfsim.Game(seed=1).view()
+    >>> other = cfsim.redeal(view, seed=2)
+    >>> other.view() == view
+    True
     """
     if checked_view(view).mover is None:
-        raise CfsimError("The game is over, so there is nothing to deal afresh.")
+        raise CfsimError("The game is over, so there is nothing to deal again.")
     if view.mover == view.seat and not view.moves:
         raise CfsimError("Nothing in the hand can be played. Give the position after the draw.")
     seed = chance.checked_seed(seed)

@@ -6,7 +6,10 @@ import pytest
 from helpers import DATA, views
 
 import cfsim
+from cfsim.advice.outcomes import Outcome
+from cfsim.reports.advice import gap_text
 from cfsim.search.completions import guessed_table
+from cfsim.stats.intervals import Estimate
 
 FACTS = {"hand": "9-4 6-6 3-0 0-0", "ends": "6 4 4 0", "opponents": [3, 5]}
 
@@ -69,7 +72,7 @@ def test_short_endings_are_valued_by_best_play_and_longer_ones_keep_an_interval(
 @pytest.mark.slow
 def test_a_game_that_is_all_but_settled_is_played_for_points():
     advice = cfsim.advise(hand="9-4 6-6", ends="6 4 4 0", opponents=3, scores="300 20", round="1-1")
-    assert "all but lost" in advice.verdict
+    assert "almost certainly lost" in advice.verdict
     assert (advice.is_close, advice.to_dict()["ranked_by"]) == (False, "margin")
 
 
@@ -183,7 +186,7 @@ def test_a_record_gives_its_positions_and_a_review():
     assert record == cfsim.simulate("random,doubles-first", 2, seed=1, rules="quick").replay(0)
     view = record.view(12)
     assert set(cfsim.advise(DATA / "game-1.json", move=12).moves) == set(view.moves)
-    costs = cfsim.review(record, samples=256)
+    costs = cfsim.review(record, samples=256).choices
     assert (costs.cost >= 0).all()
     by_seat = costs.groupby("seat").cost.mean()
     assert by_seat[0] > by_seat[1]
@@ -218,7 +221,7 @@ def test_points_decide_a_tie_in_the_chance_of_winning():
 def test_empty_arms_that_were_listed_as_ends_are_pointed_out():
     hand = "9-1 9-8 9-0 0-0 8-8 5-4 7-2 3-1 6-5 4-2"
     view = cfsim.position(hand=hand, ends="9 9 9 3", opponents="9,9,10", round="9-9")
-    assert '--foot 9 --toes 3 --ends "3"' in " ".join(view.assumptions)
+    assert "the foot as 9, the toes as 3, and the ends as 3" in " ".join(view.assumptions)
     late = cfsim.position(hand="9-4 6-6 3-0", ends="6 4 4 0", opponents="3,5", round="0-0")
     assert "the opening" not in " ".join(late.assumptions)
 
@@ -268,8 +271,21 @@ def test_a_foot_needs_no_ends(cli):
     assert "open ends" not in ran.out
 
 
+@pytest.mark.parametrize(
+    ("gap", "text"),
+    [
+        ((0.0, -0.002, 0.002), "about the same"),
+        ((6.0, 5.998, 6.002), "about 6.0"),
+        ((6.0, 6.0, 6.0), "6.0"),
+        ((0.1, -1.9, 2.1), "0.1 [-1.9, 2.1]"),
+    ],
+)
+def test_a_hint_shows_no_needless_decimals(gap, text):
+    assert gap_text(Estimate(*gap), Outcome.MARGIN) == text
+
+
 def test_advice_says_when_no_table_fits():
     advice = cfsim.advise(**FACTS | {"yard": 30}, samples=32)
-    assert "No table that play can reach" in advice.verdict
+    assert "No legal sequence of moves" in advice.verdict
     assert advice.to_dict()["reachable"] is False
     assert "Rules:" not in str(advice)

@@ -22,7 +22,7 @@ def test_with_no_round_left_the_lowest_scores_share_the_win():
 
 def test_the_command_says_whose_play_it_assumes(cli):
     printed = cli("chances 240,160 --rounds-left 3 --rules quick --strategies expert").out
-    assert "everybody plays as expert does" in printed
+    assert "everybody plays like expert" in printed
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ def test_the_tutor_warns_of_the_move_that_risks_the_game(advice):
 )
 def test_a_review_grades_by_the_chance_of_winning(move, grade, chance, cli, folder):
     (folder / "sheet.txt").write_text(f"{LAST_ROUND}me {move}")
-    last = cfsim.review("sheet.txt", samples=256).iloc[-1]
+    last = cfsim.review("sheet.txt", samples=256).choices.iloc[-1]
     assert (last.grade, last.graded_by) == (grade, "win_chance")
     assert last.win_chance_cost == pytest.approx(chance, abs=0.06)
     printed = cli("review sheet.txt --samples 256").out

@@ -93,4 +93,4 @@ def test_keeping_a_drawn_tile_is_a_move_like_any_other():
     game.play(cfsim.KEEP)
     game.play(game.moves[0])
     reviewed = cfsim.review(game.record(), seat=view.seat, samples=32)
-    assert str(cfsim.KEEP) in list(reviewed.played)
+    assert str(cfsim.KEEP) in list(reviewed.choices.played)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import cfsim
-from cfsim.advice.review import Review
+from cfsim.advice.seat_review import SeatReview
 from cfsim.stats.batches import batch_interval
 
 QUICK = cfsim.Rules(set=6)
@@ -26,7 +26,7 @@ def test_the_parts_add_up_to_the_margin_of_each_round_and_of_the_game(cli):
 @pytest.mark.slow
 def test_over_many_rounds_the_luck_averages_to_nothing_and_the_choices_explain_the_loss():
     result = cfsim.simulate("random,master", 300, seed=1, rules=QUICK.replace(rounds="one"))
-    splits = [Review.of(result.replay(game), "random", 32).split for game in range(300)]
+    splits = [SeatReview.of(result.replay(game), "random", 32).split for game in range(300)]
     luck = batch_interval(np.array([each.from_luck for each in splits]))
     choices = batch_interval(np.array([each.from_choices for each in splits]))
     assert luck.low < 0 < luck.high

@@ -116,7 +116,7 @@ def test_a_sheet_reads_as_people_type_it():
         (3, "left 9-8", "opens with a double"),
         (4, "right 8-3", "9-9 still needs 4"),
         (4, "right 9-4", "in your own hand"),
-        (4, "middle 9-2", "no player's name"),
+        (4, "middle 9-2", "not start with a player's name"),
         (5, "left 9-3", "next to play is me"),
         (5, "me 9-3", "not in your hand"),
         (5, "me draws 9-3", "9-4 fits"),
@@ -225,9 +225,43 @@ def test_a_review_places_the_player_and_grades_mistakes(record, cli, folder):
     assert habit["times"] == len(broke_it)
     assert habit["points_lost"] == pytest.approx(sum(broke_it))
     assert "rules of thumb" in cli("review sheet.txt --samples 64").out
-    assert list(cfsim.review("sheet.txt", samples=32).index) == [
+    assert list(cfsim.review("sheet.txt", samples=32).choices.index) == [
         move["move"] for move in found["moves"]
     ]
+
+
+@pytest.fixture(scope="module")
+def short_record():
+    game = cfsim.Game(seed=1)
+    for _ in range(10):
+        game.play(game.moves[-1])
+    return game.record(["Ann", "you"])
+
+
+def test_python_gets_all_that_the_command_shows(short_record, cli, folder):
+    short_record.save("game.json")
+    review = cfsim.review("game.json", samples=32)
+    found = cli("review game.json --samples 32 --json").json
+    assert review.to_dict() == found
+    assert str(review) == cli("review game.json --samples 32").out.rstrip("\n")
+    assert (review.player, review.seat) == ("you", 1) and str(review).startswith(review.verdict)
+    assert review.rounds.to_dict("records") == found["rounds"]
+    assert review.habits.reset_index().to_dict("records") == found["habits"]
+    assert review.summary().points_lost["you"] == found["points_lost"]
+    graded = [move["cost"] for move in found["moves"] if move["grade"]]
+    assert graded and list(review.mistakes.cost) == sorted(graded, reverse=True)
+    cfsim.report(review, "review.html")
+    assert review.verdict in (folder / "review.html").read_text(encoding="utf-8")
+
+
+def test_without_a_seat_the_choices_are_those_of_every_seat_in_order(short_record):
+    whole = cfsim.review(short_record, samples=32).choices
+    real = [k for k, (view, _) in enumerate(turns(short_record), 1) if len(view.moves) > 1]
+    assert list(whole.index) == real and set(whole.seat) == {0, 1}
+    own = cfsim.review(short_record, seat="Ann", samples=32).choices
+    assert own.equals(whole[whole.seat == 0])
+    with pytest.raises(cfsim.CfsimError, match=r"game\.record\(\)"):
+        cfsim.review(cfsim.Game())
 
 
 @pytest.mark.slow

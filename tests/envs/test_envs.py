@@ -328,7 +328,7 @@ def test_a_policy_at_a_table_of_another_size_is_told_so():
     def linear(observations, action_masks):
         return (action_masks + (observations @ heads_up)[:, None]).argmax(axis=1)
 
-    with pytest.raises(cfsim.CfsimError, match="the number of players that it learnt on"):
+    with pytest.raises(cfsim.CfsimError, match="the number of players that it was trained on"):
         cfsim.simulate([cfsim.envs.as_strategy(linear), "greedy", "greedy"], 3)
 
 

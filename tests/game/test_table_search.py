@@ -12,6 +12,7 @@ import cfsim
 from cfsim.advice.tables import assumed_tables
 from cfsim.game.board import Board
 from cfsim.game.layouts import Layout
+from cfsim.game.position import known_facts
 from cfsim.game.round import legal_moves
 from cfsim.search.completions import guessed_table
 
@@ -78,8 +79,8 @@ def test_a_position_from_a_real_game_always_gets_a_table(table, seed):
             typed(view, played=view.played[::3], has_yard=True),
             typed(view, played=view.played, has_yard=True),
         ):
-            assert position.is_reachable, view
-            guess = guessed_table(position, 0, is_yard_known=position.has_yard)
+            assert known_facts(position).is_reachable, view
+            guess = guessed_table(position, 0, is_yard_known=known_facts(position).has_yard)
             if guess.is_reachable:
                 assert_counts_hold(guess.view)
 
@@ -129,7 +130,7 @@ def test_a_layout_can_be_laid_just_if_brute_force_lays_it():
 def test_what_is_left_out_is_filled_in_as_play_could_have(facts):
     position = cfsim.position(**facts)
     found = assumed_tables(position)
-    assert position.is_reachable and found.are_reachable
+    assert known_facts(position).is_reachable and found.are_reachable
     for table in found.views:
         assert_counts_hold(table)
         assert table.moves == position.moves

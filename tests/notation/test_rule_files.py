@@ -1,11 +1,15 @@
+import inspect
+import json
 import pickle
 
 import pytest
 from helpers import DATA, tables
 from hypothesis import given
+from numpydoc.docscrape import NumpyDocString
 
 import cfsim
 from cfsim.game.presets import PRESETS
+from cfsim.game.rules import SETTINGS
 from cfsim.notation.rule_files import as_overrides, as_toml, override
 from cfsim.reports.rule_words import in_words
 
@@ -111,3 +115,14 @@ def test_a_game_that_we_do_not_play_is_said_to_be_so(words, cli):
 def test_deep_nesting_is_refused(name, text, cli, folder):
     (folder / name).write_text(text)
     assert "nested past the limit" in cli(f"advise {name}").err
+
+
+@pytest.mark.parametrize("name", SETTINGS)
+def test_help_gives_the_choices_and_the_default_of_each_rule(name):
+    entries = NumpyDocString(inspect.getdoc(cfsim.Rules))["Parameters"]
+    (entry,) = [each for each in entries if each.name == name]
+    default = getattr(cfsim.Rules(), name)
+    assert entry.type.endswith("optional" if default is None else f"default {json.dumps(default)}")
+    assert all(
+        f'"{each}"' in " ".join([entry.type, *entry.desc]) for each in SETTINGS[name].choices
+    )
