@@ -105,16 +105,16 @@ class Advice(Reported):
         Returns
         -------
         pandas.DataFrame
-            Indexed by ``tile`` and ``on``, the number that it covers. Each figure also has ``_low`` and
-            ``_high`` columns, which bound its 95% interval.
+            Indexed by ``tile`` and ``on``, the number that it covers. Each figure also has ``_low``
+            and ``_high`` columns, which bound its 95% interval.
 
             - ``win_chance``: the chance of winning the game. Only if the scores are known.
             - ``margin``: the opponents' mean points in this round minus the player's.
             - ``out_chance``: the chance that the player goes out in this round.
-            - ``behind_best``: how far the move is behind the best one, in margin or, if the moves are
-              ranked by it, in ``win_chance``.
-            - ``reasons``: how the round goes differently than after the best move, in words. The best
-              move is compared with `rival`.
+            - ``behind_best``: how far the move is behind the best one, in margin or, if the moves
+              are ranked by it, in ``win_chance``.
+            - ``reasons``: how the round goes differently than after the best move, in words. The
+              best move is compared with `rival`.
 
         Examples
         --------
@@ -191,9 +191,9 @@ def advise(
 ) -> Advice:
     """Say which tile to play, where, and why.
 
-    Each legal move is played out on many deals of the hidden tiles. Moves are ranked by their margin,
-    which is the opponents' mean points in this round minus the player's. In the last two rounds of an
-    undecided game, they are ranked by the chance of winning the game instead.
+    Each legal move is played out on many deals of the hidden tiles. Moves are ranked by their
+    margin, which is the opponents' mean points in this round minus the player's. In the last two
+    rounds of an undecided game, they are ranked by the chance of winning the game instead.
 
     Parameters
     ----------

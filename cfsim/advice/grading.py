@@ -61,7 +61,7 @@ class GradedMove:
 
 
 def severity_of(judged: Judgement, move: Move) -> float:
-    """Give a move's cost in the judge's measure, rounded as it is printed, on the scale of `GRADES`."""
+    """Return a move's cost, rounded as it is printed, on the scale of `GRADES`."""
     cost = judged.cost(move, judged.goal).value
     if judged.goal is Outcome.WIN_CHANCE:
         return round(100 * cost, 1)

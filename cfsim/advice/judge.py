@@ -125,7 +125,7 @@ class Judgement:
 
     @cached_property
     def moves(self) -> list[Move]:
-        """The moves, best first. Points decide among moves with about the same chance of winning."""
+        """The moves, best first. Points decide among moves that win about equally often."""
         network_value = dict(zip(self.view.moves, self.network_values.tolist(), strict=True))
 
         def by_margin(move: Move) -> tuple[float, float]:

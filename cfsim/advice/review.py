@@ -32,8 +32,8 @@ _HABIT_COLUMNS = ["habit", "times", "points_lost", "win_chance_lost"]
 class Review(Reported):
     """How well one player played a game, and how much of the result was luck. `review` returns it.
 
-    Printing it shows the same as ``cfsim review``. A *margin* is the opponents' mean points minus the
-    player's. Columns that end in ``_low`` and ``_high`` bound a 95% interval.
+    Printing it shows the same as ``cfsim review``. A *margin* is the opponents' mean points minus
+    the player's. Columns that end in ``_low`` and ``_high`` bound a 95% interval.
 
     Attributes
     ----------
@@ -137,10 +137,10 @@ class Review(Reported):
             - ``choices``: how many turns offered more than one move.
             - ``points_lost``: their total cost, compared with the best moves.
             - ``points_lost_a_choice``, with ``_low`` and ``_high``: their mean cost.
-            - ``win_chance_lost``, with ``_low`` and ``_high``: the total chance of winning lost by the
-              choices that are graded by it.
-            - ``level_low``, ``level_high``: the range of ``level:n=1`` to ``level:n=10`` that would lose
-              about as much in the same positions. They are None if there was no choice.
+            - ``win_chance_lost``, with ``_low`` and ``_high``: the total chance of winning lost by
+              the choices that are graded by it.
+            - ``level_low``, ``level_high``: the range of ``level:n=1`` to ``level:n=10`` that would
+              lose about as much in the same positions. They are None if there was no choice.
 
         Examples
         --------
@@ -160,8 +160,9 @@ class Review(Reported):
         -------
         dict
             "player" and the columns of `summary`; the rows of `rounds` and `habits`; "rules", the
-            settings that differ from the standard game; and "moves", the player's rows of `choices`. In
-            those, "played" and "best" are tiles, and each also has ``_on`` and ``_margin`` keys.
+            settings that differ from the standard game; and "moves", the player's rows of
+            `choices`. In those, "played" and "best" are tiles, and each also has ``_on`` and
+            ``_margin`` keys.
 
         Examples
         --------
@@ -214,8 +215,8 @@ def review(
 ) -> Review:
     """Find out what a player's choices in a game cost, and how much of the result was luck.
 
-    Each choice is judged as `advise` would judge it, on what its player could see at the time. A whole
-    standard game takes up to a minute for each seat.
+    Each choice is judged as `advise` would judge it, on what its player could see at the time. A
+    whole standard game takes up to a minute for each seat.
 
     Parameters
     ----------

@@ -129,10 +129,10 @@ def choices_in(game: Record | Sheet, seat: object) -> list[Decision]:
 
 
 def _seat_in(game: Record | Sheet, seat: object) -> int:
-    """Find a seat by in_round number or in_round name. By default it is the person's, or else the first."""
+    """Find a seat by its number or name. The default is the human player's, or else the first."""
     if isinstance(game, Sheet):
         if seat not in (None, game.me, str(game.me), game.names[game.me]):
-            raise CfsimError("A scoresheet knows only in_round writer's hand. Leave the seat out.")
+            raise CfsimError("A scoresheet has only its writer's hand. Leave the seat out.")
         return game.me
     if seat is None:
         return game.seats.index(YOU) if YOU in game.seats else 0

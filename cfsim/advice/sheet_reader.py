@@ -71,7 +71,7 @@ class SheetReader:
     def _require_a_deal(self) -> None:
         if self.rounds and not self._has_error and not self.rounds[-1].could_be_dealt():
             raise CfsimError(
-                "No deal allows this, given the numbers on which players drew or passed before, and "
+                "No deal allows this, given the numbers on which players drew or passed, and "
                 "the tiles that they were seen to draw. Check the draws and passes up to here."
             )
 
@@ -90,9 +90,7 @@ class SheetReader:
             self._read_title(line)
         elif kind in ("players", "rule") and self._has_begun:
             if kind == "rule" or names_in(rest) != self.names:
-                raise CfsimError(
-                    "Players and rules cannot change in a game. Put this above the first hand."
-                )
+                raise CfsimError("Players and rules are fixed. Put this above the first hand.")
         elif kind == "players":
             self.names = names_in(rest)
         elif kind == "rule":

@@ -95,11 +95,12 @@ def vector_env(
     With K numbers in the set (ten for double-nine), an action is ``covers * K + shows``: the number
     that the tile is played on, and the number that it leaves open.
 
-    An observation is a float32 array. In order, it holds a flag for each tile in the hand; a flag for
-    each tile on the table; the open ends that show each number; a flag for each playable number; the
-    toes left and the yard's size; the size of each hand; `View.lacks` and `View.still_lacks` for each
-    opponent and number; the rounds left; and each score. Tiles run 0-0, 1-0, 1-1, 2-0 and so on, and
-    seats start with the learner's. Here the rounds left and the scores are always 0.
+    An observation is a float32 array. In order, it holds a flag for each tile in the hand; a flag
+    for each tile on the table; the open ends that show each number; a flag for each playable
+    number; the toes left and the yard's size; the size of each hand; `View.lacks` and
+    `View.still_lacks` for each opponent and number; the rounds left; and each score. Tiles run 0-0,
+    1-0, 1-1, 2-0 and so on, and seats start with the learner's. Here the rounds left and the scores
+    are always 0.
 
     Examples
     --------

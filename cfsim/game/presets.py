@@ -84,7 +84,7 @@ def find_rules(rules: RulesLike) -> Rules:
 
 
 def rules_from_table(settings: Mapping[str, object]) -> Rules:
-    """Make rules from a file's keys: an optional `preset`, and settings, bare or under `[rules]`."""
+    """Make rules from a file's keys: an optional `preset`, and settings, perhaps in `[rules]`."""
     bare = [(name, value) for name, value in settings.items() if name != "rules"]
     nested = settings.get("rules", {})
     if not isinstance(nested, Mapping):

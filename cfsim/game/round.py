@@ -22,7 +22,7 @@ def move_of(rules: Rules, tile: Tile, covers: int) -> Move:
 
 
 def legal_moves(rules: Rules, hand: Iterable[Tile], playable: frozenset[int]) -> tuple[Move, ...]:
-    """List each tile on each number that it fits: highest-scoring tile first, then higher number."""
+    """List the legal moves: highest-scoring tile first, and then on the higher number."""
     moves = []
     for tile in sorted(filterfalse(playable.isdisjoint, hand), key=ranking(rules)):
         high, low = tile

@@ -106,7 +106,7 @@ class PositionReader:
             )
         if not table.is_reachable:
             self._assumptions.append(
-                "Your facts are right, although no legal sequence of moves was found that fits them."
+                "Your facts are right, although no legal sequence of moves was found to fit them."
             )
         known = known_facts(typed)._replace(is_reachable=table.is_reachable)
         return replace(typed, yard_size=table.view.yard_size, _known=known)
@@ -228,8 +228,8 @@ class PositionReader:
             self._assumptions.append("Only the foot is known. Give the other open ends too.")
         elif missing := missing_ends(rules, len(listed) + toes_left):
             self._assumptions.append(
-                f"These rules cannot leave exactly {counted(len(listed), 'open end')}, so {missing} "
-                "more must repeat numbers that you listed. List every end, including repeats."
+                f"These rules cannot leave exactly {counted(len(listed), 'open end')}, so "
+                f"{missing} more must repeat numbers that you listed. List every end and repeat."
             )
         elif not is_possible:
             self._assumptions.append(

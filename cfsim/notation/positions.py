@@ -36,8 +36,8 @@ def position(
 ) -> View:
     """Describe a position from the seat of the player to move.
 
-    Only `hand` and `ends` (or `foot`) are needed. Anything else that is left out is filled in with a
-    plausible value, and listed in the view's ``assumptions``.
+    Only `hand` and `ends` (or `foot`) are needed. Anything else that is left out is filled in with
+    a plausible value, and listed in the view's ``assumptions``.
 
     Parameters
     ----------

@@ -21,7 +21,7 @@ def names_in(text: str) -> list[str]:
     names = [name for name in parts if name]
     if len({name.casefold() for name in names}) < len(names):
         raise CfsimError(
-            "Two players have the same name. Give them different names. Note that # starts a comment."
+            "Two players have the same name. Rename one, and note that # starts a comment."
         )
     if not FEWEST_PLAYERS <= len(names) <= MOST_PLAYERS:
         raise CfsimError(

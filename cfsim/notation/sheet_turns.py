@@ -98,18 +98,20 @@ def actions_in(text: str, highest: int) -> list[SheetAction]:
     actions = [None, *(verb.lastgroup for verb in verbs)]
     starts = [0, *(verb.end() for verb in verbs)]
     ends = [*(verb.start() for verb in verbs), len(text)]
-    found: list[SheetAction] = []
+    written_actions: list[SheetAction] = []
     for action, start, end in zip(actions, starts, ends, strict=True):
         words = _FILLER.sub(" ", _EXCLAMATION.sub(" ", text[start:end])).strip(_PUNCTUATION)
         if action == "draw":
-            found += _draws(words, highest)
+            written_actions += _draws(words, highest)
         elif action == "pass":
-            found.append(SheetAction("pass"))
+            written_actions.append(SheetAction("pass"))
         elif action or words:
-            found.append(_play(words, highest, found[-1].tile if found else None))
-    if not found:
+            written_actions.append(
+                _play(words, highest, written_actions[-1].tile if written_actions else None)
+            )
+    if not written_actions:
         raise CfsimError("The turn has no action. Add a tile, 'draws' or 'passes'.")
-    return found
+    return written_actions
 
 
 def _draws(words: str, highest: int) -> list[SheetAction]:

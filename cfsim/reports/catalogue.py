@@ -54,8 +54,8 @@ def _aliases(strategy: BaseStrategy) -> list[str]:
     return [alias for alias, target in ALIASES.items() if target == strategy.name]
 
 
-def feature_meanings() -> dict[str, str | None]:
-    return {name: feature.__doc__ for name, feature in FEATURES.items()}
+def feature_meanings() -> dict[str, str]:
+    return {name: (each.__doc__ or "").partition("\n")[0] for name, each in FEATURES.items()}
 
 
 def features_text() -> str:
