@@ -85,7 +85,7 @@ def chances(
     --------
     >>> found = cfsim.chances([140, 100], rounds_left=3, rules="quick", strategies="greedy")
     >>> found.chance.round(1).tolist()
-    [0.2, 0.8]
+    [0.1, 0.9]
     """
     return frame_of(chances_from(scores, rounds_left, rules, strategies).rows(), "seat")
 

@@ -251,8 +251,8 @@ def review(
     >>> for _ in range(6):
     ...     game.play(game.moves[-1])
     >>> review = cfsim.review(game.record(["Ann", "Ben"]), seat="Ann", samples=32)
-    >>> review.choices[["played", "best"]].shape
-    (0, 2)
+    >>> review.player, len(review.choices)
+    ('Ann', 3)
     """
     if not isinstance(record, Record | str | PathLike):
         raise CfsimError(

@@ -90,7 +90,7 @@ class SheetReader:
             self._read_title(line)
         elif kind in ("players", "rule") and self._has_begun:
             if kind == "rule" or names_in(rest) != self.names:
-                raise CfsimError("Players and rules are fixed. Put this above the first hand.")
+                raise CfsimError("This cannot change during a game. Put it above the first hand.")
         elif kind == "players":
             self.names = names_in(rest)
         elif kind == "rule":
@@ -125,9 +125,7 @@ class SheetReader:
     def _read_rules(self, text: str) -> None:
         name, changes = scoresheets.rules_in(text)
         if not name and not changes:
-            raise CfsimError(
-                "The line names no rule. Write them after the colon, as in rules: family or rule: toes=2."
-            )
+            raise CfsimError("Put the rules after the colon, as in rules: family or rule: toes=2.")
         self._rules_name = name or self._rules_name
         self._rule_changes += changes
 

@@ -58,7 +58,7 @@ class Game:
     >>> while not game.is_over:
     ...     game.play(game.moves[0])
     >>> game.totals
-    (0, 0)
+    (127, 82)
     """
 
     def __init__(

@@ -106,7 +106,7 @@ class Record:
         --------
         >>> record = cfsim.simulate("greedy,random", games=2, seed=1, rules="quick").replay(0)
         >>> record.points_by_round()[0]
-        (0, 0)
+        (0, 27)
         """
         return [round_.scores if round_.ending else None for round_ in self.rounds]
 
@@ -123,7 +123,7 @@ class Record:
         --------
         >>> record = cfsim.simulate("greedy,random", games=2, seed=1, rules="quick").replay(0)
         >>> record.to_dict()["rounds"][0]["events"][-1]
-        {}
+        {'seat': 0, 'play': '1-0', 'on': 1}
         """
         return {
             "seats": list(self.seats),

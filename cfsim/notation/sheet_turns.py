@@ -62,10 +62,8 @@ def _turns_in(text: str, names: Sequence[str], highest: int) -> list[tuple[int, 
     turns = []
     for start, end in pairwise([*starts, len(text)]):
         seat, rest = player_of(text[start:end], names)
-        turns += [
-            (seat, written)
-            for written in actions_in(_without_remark(rest.rstrip(" ,;/|")), highest)
-        ]
+        actions = actions_in(_without_remark(rest.rstrip(" ,;/|")), highest)
+        turns += [(seat, action) for action in actions]
     return turns
 
 

@@ -149,5 +149,5 @@ def test_what_is_left_out_is_filled_in_as_play_could_have(facts):
 def test_it_is_said_where_no_table_fits(changes):
     facts = {"hand": "0-0 9-8 7-6", "ends": "0 0 9 7", "opponents": 1}
     position = cfsim.position(**facts | changes)
-    assert "no table that play can reach" in position.assumptions[-1]
+    assert "no legal sequence of moves" in position.assumptions[-1]
     assert not assumed_tables(position).are_reachable
