@@ -1,6 +1,6 @@
 """What one player knows. It is a copy: nothing in it leads back to the hidden tiles."""
 
-from __future__ import annotations
+# The compiler reads the methods' return types, so annotations are not postponed here.
 
 import zlib
 from collections.abc import Iterable
@@ -173,7 +173,7 @@ class View:
         """How many tiles the double that is being filled still needs, or 0."""
         return self.board.toes_left
 
-    def after(self, move: Move) -> View:
+    def after(self, move: Move) -> "View":
         """Return this player's view just after a move, before anybody else acts.
 
         Parameters
@@ -198,7 +198,7 @@ class View:
             )
         return self._after_legal(move)
 
-    def _after_legal(self, move: Move) -> View:
+    def _after_legal(self, move: Move) -> "View":
         laid = move.tile
         sizes = list(self.hand_sizes)
         sizes[self.seat] -= 1

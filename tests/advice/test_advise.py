@@ -261,14 +261,14 @@ def test_rollouts_agree_with_the_readable_game_for_any_compiled_players():
             trial.play(cfsim.find_strategy(players[trial.seat != view.seat]).choose(trial.view()))
         margin = trial.totals[1 - view.seat] - trial.totals[view.seat]
         assert found.margin[str(move.tile), move.covers] == margin
-    with pytest.raises(cfsim.CfsimError, match="compiled players"):
+    with pytest.raises(cfsim.CfsimError, match="only with compiled strategies"):
         cfsim.rollouts(view, "champion")
 
 
 def test_a_foot_needs_no_ends(cli):
     ran = cli("advise --foot 6 --toes 2 --samples 32 --hand", "6-1 6-2")
     assert ran.out.startswith("Play 6-")
-    assert "open ends" not in ran.out
+    assert "Only the foot is known" in ran.out and "0 open ends" not in ran.out
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def _public(holder):
 
 
 def _is_ours(value):
-    return getattr(value, "__module__", "").startswith("cfsim")
+    return (getattr(value, "__module__", None) or "").startswith("cfsim")
 
 
 def _names():
