@@ -4,6 +4,14 @@ import pytest
 
 import cfsim
 
+SLOW_EXAMPLES = ("cfsim.experiments.study.",)
+
+
+def pytest_itemcollected(item):
+    """Examples that take seconds run with the slow tests."""
+    if isinstance(item, pytest.DoctestItem) and item.name.startswith(SLOW_EXAMPLES):
+        item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(autouse=True)
 def _example_setting(request, doctest_namespace):

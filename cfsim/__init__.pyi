@@ -16,8 +16,12 @@ from .experiments.load import load as load
 from .experiments.options import Options as Options
 from .experiments.ranking import Ranking as Ranking
 from .experiments.simulate import simulate as simulate
-from .experiments.study import Study as Study
-from .experiments.study import study as study
+from .experiments.study.find_card import FoundCard as FoundCard
+from .experiments.study.find_card import find_card as find_card
+from .experiments.study.measure_tips import MeasuredTips as MeasuredTips
+from .experiments.study.measure_tips import measure_tips as measure_tips
+from .experiments.study.study import Study as Study
+from .experiments.study.study import study as study
 from .experiments.sweep import Sweep as Sweep
 from .experiments.sweep import sweep as sweep
 from .experiments.tournament import Tournament as Tournament

@@ -7,6 +7,7 @@ again, unless with --afresh. All of them take about three hours of one core.
 """
 
 import argparse
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -18,10 +19,11 @@ from cfsim.game.presets import PRESETS
 TABLE = ROOT / "results" / "strength.csv"
 PAGE = ROOT / "docs" / "players.md"
 EXPLOITER = "results/exploiter.npz"
-QUICK_PLAYERS = "random", "easy", "doubles-first", "rule-card", "table-card", "expert", "master"
+CURRENT = "random", "doubles-first", "pocket-card", "points-card", "expert", "master", "grandmaster"
+SUPERSEDED = "easy", "rule-card", "table-card", "champion", "clairvoyant"
+AGAINST_MASTER = "table-card", "pocket-card", "points-card", "expert"
 OPPONENTS = (
     ("doubles-first", 2),
-    ("rule-card", 2),
     ("expert", 2),
     ("master", 2),
     ("doubles-first", 4),
@@ -31,7 +33,6 @@ OPPONENTS = (
 SEARCHERS = {  # games, by opponent and table size
     "champion": {
         ("doubles-first", 2): 1500,
-        ("rule-card", 2): 100,
         ("expert", 2): 200,
         ("master", 2): 200,
         ("doubles-first", 4): 1200,
@@ -70,9 +71,9 @@ class Trial:
 def common_trials() -> list[Trial]:
     found = [
         Trial(player, field, players, 6000 if "master" in (player, field) else 100_000)
-        for player in QUICK_PLAYERS
+        for player in (*CURRENT, *SUPERSEDED)
         for field, players in OPPONENTS
-        if player != field and (field != "master" or player in ("table-card", "expert"))
+        if player not in (field, *SEARCHERS) and (field != "master" or player in AGAINST_MASTER)
     ]
     return found + [
         Trial(player, *against, games)
@@ -97,16 +98,24 @@ def exploiter_trials() -> list[Trial]:
     return [Trial(EXPLOITER, "master", 2, 6000), Trial(EXPLOITER, "grandmaster", 2, 60)]
 
 
+def win_table(
+    rows: dict[str, Row], players: Sequence[str], columns: dict[str, tuple[str, int]]
+) -> str:
+    """Tabulate win rates. Each column is a title, with its opponent and table size."""
+    cells = {(t.player, t.field, t.players): wins(rows[t.key]) for t in common_trials()}
+    lines = [
+        [f"`{player}`", *(cells.get((player, *column), "") for column in columns.values())]
+        for player in players
+    ]
+    return markdown_table(["wins against", *columns], lines)
+
+
 def write_up(rows: dict[str, Row]) -> None:
-    by_seating = {(t.player, t.field, t.players): rows[t.key] for t in common_trials()}
     for players, name in (2, "heads-up"), (4, "one-of-four"):
-        fields = [field for field, size in OPPONENTS if size == players]
-        lines = [
-            [f"`{player}`"]
-            + [wins(row) if (row := by_seating.get((player, f, players))) else "" for f in fields]
-            for player in (*QUICK_PLAYERS, *SEARCHERS)
-        ]
-        fill(PAGE, name, markdown_table(["wins against", *(f"`{f}`" for f in fields)], lines))
+        columns = {f"`{field}`": (field, size) for field, size in OPPONENTS if size == players}
+        fill(PAGE, name, win_table(rows, CURRENT, columns))
+    columns = {f"`{field}`, {size} players": (field, size) for field, size in OPPONENTS}
+    fill(PAGE, "superseded", win_table(rows, SUPERSEDED, columns))
     duels = [t for t in common_trials() if t.field == "champion"] + exploiter_trials()
     lines = [
         [

@@ -31,7 +31,7 @@ from cfsim.strategies.kinds.cards import CardStrategy
 from cfsim.strategies.lookup.finder import StrategyLike
 
 CHOOSING_SEED = 11
-CARD_GAMES = {2: 80_000, 4: 160_000}  # among four a line gains less, and is harder to find
+CARD_GAMES = {2: 80_000, 4: 160_000}  # with four players, a line's gain is harder to detect
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def card_at(effort: Effort, kind: str, players: int) -> Card:
 def lines(effort: Effort) -> Iterator[Row]:
     """Find the four cards, write their files and pages, and give what each line is worth."""
     for kind, players in effort.cards():
-        found = cfsim.study(
+        found = cfsim.find_card(
             players=players,
             points=kind == "points",
             lines=1 if effort.is_quick else None,
@@ -104,7 +104,7 @@ def lengths(effort: Effort) -> Iterator[Row]:
 
 
 def judged(effort: Effort) -> Iterator[Row]:
-    """What the judge makes of each pocket line, where it decides in games among `expert`s."""
+    """The judge's rating of each pocket line, in positions where that line decides the move."""
     wanted = 2 if effort.is_quick else 200
     for players in effort.some(2, 4):
         card = card_at(effort, "pocket", players)
@@ -131,7 +131,7 @@ def choices_among_experts(card: Card, players: int) -> Iterator[tuple[cfsim.View
 
 
 def hurrying(effort: Effort) -> Iterator[Row]:
-    """What laying each double at once is worth."""
+    """What it is worth to play each double as soon as it fits."""
     for rules in effort.some("standard", "family"):
         games = effort.games(100_000)
         found = cfsim.explain(
@@ -142,10 +142,13 @@ def hurrying(effort: Effort) -> Iterator[Row]:
 
 
 def tips(effort: Effort) -> Iterator[Row]:
+    """Measure the players' tips, and write their pages for the standard rules."""
     for rules, players in effort.tables():
-        found = cfsim.study(
-            players=players, rules=rules, lines=1, games=effort.games(80_000), seed=CHOOSING_SEED
+        found = cfsim.measure_tips(
+            players=players, rules=rules, games=effort.games(80_000), seed=CHOOSING_SEED
         )
+        if rules == "standard":
+            cfsim.report(found, effort.out / f"tips-{players}.html", overwrite=True)
         for row in found.to_dict()["tips"]:
             yield {"rules": rules, "players": players} | row
 

@@ -61,7 +61,7 @@ def tables(folder: Path) -> dict[str, str]:
         **_card_tables(lines, judged),
         "words": _words(lines),
         "cards": pivot(
-            "wins among",
+            "wins against",
             cards,
             lambda r: f"[{r['kind']}-{r['players']}.toml]({r['kind']}-{r['players']}.toml)",
             lambda r: f"`{r['field']}`",

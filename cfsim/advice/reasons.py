@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cfsim.advice.grading import GradedMove
 from cfsim.cards.lines import Line
-from cfsim.cards.outlook import DEAR, Outlook, outlook_of
+from cfsim.cards.outlook import HIGH_SCORING, Outlook, outlook_of
 from cfsim.cards.standard import rules_of_thumb
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import KEEP, Move
@@ -35,12 +35,12 @@ def line_between(view: View, better: Move, worse: Move) -> Line | None:
 
 def _is_void(line: Line, rules: Rules, good: Outlook, bad: Outlook) -> bool:
     """Say whether house rules take away the point that a line has in the standard game."""
-    concern = line.concern
-    if concern.form == "double":  # counting a number's tiles is about who can fill the foot
+    feature = line.feature
+    if feature.form == "double":  # counting a number's tiles is about who can fill the foot
         return rules.toes == 1
-    is_only_the_blank = concern.numbers(good) ^ concern.numbers(bad) == _BLANK
-    strands_a_double = concern.form == "blank" or "unseen" in concern.double
-    return strands_a_double and is_only_the_blank and rules.double_blank < DEAR
+    is_only_the_blank = feature.numbers(good) ^ feature.numbers(bad) == _BLANK
+    strands_a_double = feature.form == "blank" or "unseen" in feature.double
+    return strands_a_double and is_only_the_blank and rules.double_blank < HIGH_SCORING
 
 
 def habits_in(choices: Sequence[GradedMove]) -> list[Habit]:

@@ -1,1 +1,1 @@
-"""What to say about a move: lines that are both sentences and code, and cards made of them."""
+"""Cards of advice. Each line of a card is both an English sentence and code that rates moves."""

@@ -13,8 +13,8 @@ from cfsim.errors import CfsimError
 MOST_IN_ORDER = 9
 MOST_WITH_POINTS = 20
 SUMS = 3
-"""Any card comes down to this many weighted sums, of which the first counts first."""
-_LINES_TO_A_SUM = MOST_IN_ORDER // SUMS
+"""Every card reduces to this many weighted sums, which are compared in order."""
+_LINES_PER_SUM = MOST_IN_ORDER // SUMS
 _PLACE_VALUE = 1100  # more than any tile costs, or any line counts; three places fit 32 bits
 
 
@@ -26,14 +26,16 @@ class Card:
     def read(cls, sentences: Iterable[str]) -> Self:
         sentences = sentences_in(sentences)
         if len(sentences) > MOST_WITH_POINTS:
-            raise CfsimError(f"A card has at most {MOST_WITH_POINTS} lines. Take some out.")
+            raise CfsimError(f"A card has at most {MOST_WITH_POINTS} lines. Remove some.")
         lines = tuple(map(line_from, sentences))
         if len({line.has_points for line in lines}) > 1:
-            raise CfsimError("Some lines have points and some have none. Use one kind on a card.")
+            raise CfsimError(
+                "Some lines have points and some have none. Use one kind throughout the card."
+            )
         card = cls(lines)
         if len(lines) > MOST_IN_ORDER and not card.has_points:
             raise CfsimError(
-                f"A card without points has at most {MOST_IN_ORDER} lines. Take some out."
+                f"A card without points has at most {MOST_IN_ORDER} lines. Remove some."
             )
         return card
 
@@ -46,20 +48,20 @@ class Card:
         return list(map(str, self.lines))
 
     @property
-    def trouble(self) -> int:
-        """How much it asks of a person."""
-        return sum(1 + line.trouble for line in self.lines)
+    def complexity(self) -> int:
+        """How hard the card is for a person to follow."""
+        return sum(1 + line.complexity for line in self.lines)
 
     @cached_property
     def sums(self) -> list[list[tuple[Line, int]]]:
-        """The lines of each sum, each with what its value is multiplied by."""
+        """The lines of each sum, each with the factor that multiplies its value."""
         sums: list[list[tuple[Line, int]]] = [[] for _ in range(SUMS)]
         for place, line in enumerate(self.lines):
             if line.has_points:
                 sums[0].append((line, abs(line.weight)))
             else:
-                which, within = divmod(place, _LINES_TO_A_SUM)
-                sums[which].append((line, _PLACE_VALUE ** (_LINES_TO_A_SUM - 1 - within)))
+                which, within = divmod(place, _LINES_PER_SUM)
+                sums[which].append((line, _PLACE_VALUE ** (_LINES_PER_SUM - 1 - within)))
         return sums
 
     def key(self, outlook: Outlook) -> tuple[Amount, ...]:

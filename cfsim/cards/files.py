@@ -17,7 +17,7 @@ def card_from_table(stored: Mapping[str, object], path: FilePath) -> Card:
     lines = table["lines"]
     try:
         for key in table.keys() - _KEYS:
-            raise CfsimError(f"A card has no '{key}'. {suggestion(key, _KEYS)}")
+            raise CfsimError(f"A card has no setting called '{key}'. {suggestion(key, _KEYS)}")
         if isinstance(lines, str):
             lines = list(filter(str.strip, lines.splitlines()))
         if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):

@@ -8,7 +8,7 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.cards.card import MOST_WITH_POINTS, SUMS, Card
 from cfsim.cards.outlook import Outlook, fact_count, outlook_in
-from cfsim.cards.vocabulary import DOUBLE_TESTS, FORMS, HAND_TESTS, MOMENTS, SUPPLY_TESTS, Sum
+from cfsim.cards.vocabulary import CONDITIONS, DOUBLE_TESTS, FORMS, HAND_TESTS, SUPPLY_TESTS, Sum
 from cfsim.engine.layout import layout
 from cfsim.engine.stepping import Turn
 from cfsim.engine.tileset import Rank
@@ -21,16 +21,16 @@ from cfsim.simd.lanes import Lanes, Number, count_bits, lift, where
 from cfsim.simd.memory import BLOCK, Block, Field, Schema, Struct
 
 _TESTS = DOUBLE_TESTS, HAND_TESTS, SUPPLY_TESTS
-_TABLES: list[Collection[str]] = [FORMS, *_TESTS, MOMENTS]
+_TABLES: list[Collection[str]] = [FORMS, *_TESTS, CONDITIONS]
 _MOST_PARTS = max(map(len, _TABLES))
 _LARGEST_AMOUNT = 2**15 - 1
-_A_SUM = -(2**31), 2**31 - 1
+_SUM_RANGE = -(2**31), 2**31 - 1
 _CARD = Schema(
     {
         "sizes": Field((0, MOST_WITH_POINTS), (SUMS,), shared=True),
         "parts": Field((0, _MOST_PARTS - 1), (SUMS, MOST_WITH_POINTS, len(_TABLES)), shared=True),
         "adds_up": Field((0, len(Sum) - 1), (SUMS, MOST_WITH_POINTS), shared=True),
-        "factors": Field(_A_SUM, (SUMS, MOST_WITH_POINTS), shared=True),
+        "factors": Field(_SUM_RANGE, (SUMS, MOST_WITH_POINTS), shared=True),
     }
 )
 
@@ -40,9 +40,9 @@ def struct_of(card: Card) -> Struct:
     for which, lines in enumerate(card.sums):
         struct["sizes"][which] = len(lines)
         for k, (line, factor) in enumerate(lines):
-            parts = zip(_TABLES, (*line.concern, line.moment), strict=True)
+            parts = zip(_TABLES, (*line.feature, line.condition), strict=True)
             struct["parts"][which, k] = [list(table).index(part) for table, part in parts]
-            struct["adds_up"][which, k] = FORMS[line.concern.form].sum.value
+            struct["adds_up"][which, k] = FORMS[line.feature.form].sum.value
             struct["factors"][which, k] = factor if line.weight > 0 else -factor
     return struct
 
@@ -55,14 +55,14 @@ def lane_outlook(view: LaneView, tile: Rank, covers: Number) -> Outlook:
 
 
 def lane_key(address: Lanes, outlook: Outlook) -> list[Lanes]:
-    """Work out `Card.key`, for the card whose struct lies at an address, given as a float."""
+    """Work out `Card.key`, for the card whose struct is at `address`, passed as a float."""
     whole = builder().fptoui(address.value, lift(2**63).value.type)
     card = Block(_CARD, builder().inttoptr(whole, POINTER))
     passing = _numbers_by_part(outlook)
     amount = Variable(lift(0).within(0, _LARGEST_AMOUNT), BLOCK)
     key = []
     for which in range(SUMS):
-        total = Variable.holding(lift(0).within(*_A_SUM), BLOCK)
+        total = Variable.holding(lift(0).within(*_SUM_RANGE), BLOCK)
         for k in loop(0, card.sizes[which]):
             numbers = outlook.every_number
             for table, part in enumerate(card.parts[which][k]):
@@ -83,7 +83,7 @@ def _numbers_by_part(outlook: Outlook) -> Block:
     by_table = [
         [form.numbers(outlook) for form in FORMS.values()],
         *([test(outlook) for test in tests.values()] for tests in _TESTS),
-        [where(holds(outlook), every, 0) for holds in MOMENTS.values()],
+        [where(holds(outlook), every, 0) for holds in CONDITIONS.values()],
     ]
     for table, by_part in enumerate(by_table):
         for part, numbers in enumerate(by_part):
@@ -92,14 +92,14 @@ def _numbers_by_part(outlook: Outlook) -> Block:
 
 
 class OutlookReader:
-    """Reads the outlooks of moves at a turn, for `outlook_from`. It serves one thread."""
+    """Reads the outlooks of moves at a turn, for `outlook_from`. It is not thread-safe."""
 
     def __init__(self, highest: int, players: int) -> None:
         self._code = _reading_code(highest, players)
         self._struct = _reading_schema(highest).new_struct()
 
     def facts(self, turn: Turn, lanes: Array, moves: Array) -> Array:
-        """Give the facts by fact and lane, for a numbered move in each of the lanes."""
+        """Return an array indexed by fact and lane, for one numbered move in each lane."""
         self._struct["move"][lanes] = moves
         self._code(turn.state.address, self._struct.address)
         return np.asarray(self._struct["facts"].take(lanes, axis=1))

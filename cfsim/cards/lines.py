@@ -8,18 +8,19 @@ from itertools import product
 from typing import NamedTuple
 
 from cfsim.cards.outlook import Amount, Numbers, Outlook
-from cfsim.cards.vocabulary import DOUBLE_TESTS, FORMS, HAND_TESTS, MOMENTS, SUPPLY_TESTS
+from cfsim.cards.rewording import in_current_words
+from cfsim.cards.vocabulary import CONDITIONS, DOUBLE_TESTS, FORMS, HAND_TESTS, SUPPLY_TESTS
 from cfsim.errors import CfsimError
 from cfsim.files.values import plain_punctuation
 
 MOST_WORDS = 20
 MOST_POINTS = 999
 _LONGEST_SENTENCE = 300  # characters
-_NEAREST_COMPARED = 200  # of the sentences that share most words with one that is not known
+_NEAREST_COMPARED = 200  # known sentences to compare closely with an unknown one
 _POINTS = re.compile(r"(add|take off) (\d{1,3}) (.*)")
 
 
-class Concern(NamedTuple):
+class Feature(NamedTuple):
     """What a line counts. Each field is a key in the vocabulary."""
 
     form: str
@@ -43,61 +44,62 @@ class Concern(NamedTuple):
     def test_count(self) -> int:
         return sum(map(bool, (self.double, self.hand, self.supply)))
 
-    def in_frame(self, frame: str) -> str:
+    def in_template(self, template: str) -> str:
         counts = [f"of which {each}" for each in (self.hand, self.supply) if each]
         tests = " and ".join([self.double, *counts] if self.double else counts)
         if self.form == "double":
             tests = f"of a number {tests}"
-        return frame.format(tests and f" {tests}")
+        return template.format(tests and f" {tests}")
 
 
 class Line(NamedTuple):
-    concern: Concern
+    feature: Feature
     weight: int
     """Its points. On a card that is read in order, 1 asks for more and -1 for less."""
-    moment: str = ""
+    condition: str = ""
     has_points: bool = False
 
     def value(self, outlook: Outlook) -> Amount:
-        """Say how well a move follows it, before its points are counted. More is better."""
-        amount = self.concern.amount(outlook) * MOMENTS[self.moment](outlook)
+        """Rate how well a move follows the line, ignoring its points. Higher is better."""
+        amount = self.feature.amount(outlook) * CONDITIONS[self.condition](outlook)
         return amount if self.weight > 0 else -amount
 
     @property
-    def trouble(self) -> int:
-        """How much it asks of a person."""
-        concern = self.concern
-        return FORMS[concern.form].trouble + concern.test_count + bool(self.moment)
+    def complexity(self) -> int:
+        """How hard the line is for a person to follow."""
+        feature = self.feature
+        return FORMS[feature.form].complexity + feature.test_count + bool(self.condition)
 
     @property
-    def is_sayable(self) -> bool:
-        has_words = self.has_points or bool(FORMS[self.concern.form].more)
+    def has_sentence(self) -> bool:
+        """Whether the line can be written as a sentence of at most `MOST_WORDS` words."""
+        has_words = self.has_points or bool(FORMS[self.feature.form].more)
         return has_words and len(str(self).split()) <= MOST_WORDS
 
     def __str__(self) -> str:
-        form = FORMS[self.concern.form]
-        frame = form.more if self.weight > 0 else form.less
+        form = FORMS[self.feature.form]
+        template = form.more if self.weight > 0 else form.less
         if self.has_points:
-            frame = f"{'add' if self.weight > 0 else 'take off'} {abs(self.weight)} {form.each}"
-        words = self.concern.in_frame(frame)
-        return _as_sentence(f"{self.moment}, {words}" if self.moment else words)
+            template = f"{'add' if self.weight > 0 else 'take off'} {abs(self.weight)} {form.each}"
+        words = self.feature.in_template(template)
+        return _as_sentence(f"{self.condition}, {words}" if self.condition else words)
 
 
 @cache
-def concerns() -> tuple[Concern, ...]:
-    """List all that a line can count, the plainest first."""
+def all_features() -> tuple[Feature, ...]:
+    """List every feature that a line can count, the simplest first."""
     found = [
-        concern
-        for concern in map(Concern._make, product(FORMS, DOUBLE_TESTS, HAND_TESTS, SUPPLY_TESTS))
-        if concern.test_count in FORMS[concern.form].tests
-        and (FORMS[concern.form].asks_about_doubles or not concern.double)
-        and (FORMS[concern.form].asks_about_the_hand or not concern.hand)
+        feature
+        for feature in map(Feature._make, product(FORMS, DOUBLE_TESTS, HAND_TESTS, SUPPLY_TESTS))
+        if feature.test_count in FORMS[feature.form].tests
+        and (FORMS[feature.form].asks_about_doubles or not feature.double)
+        and (FORMS[feature.form].asks_about_the_hand or not feature.hand)
     ]
-    return tuple(sorted(found, key=lambda concern: Line(concern, 1).trouble))
+    return tuple(sorted(found, key=lambda feature: Line(feature, 1).complexity))
 
 
 def line_from(sentence: str) -> Line:
-    """Read a line. Case, spacing and punctuation do not matter."""
+    """Read a line. Case, spacing and punctuation do not matter, and older wordings are accepted."""
     if len(sentence) > _LONGEST_SENTENCE:
         raise CfsimError(f"A line has at most {MOST_WORDS} words. Shorten '{sentence:.40}...'.")
     line = known_line(sentence)
@@ -109,30 +111,35 @@ def line_from(sentence: str) -> Line:
 
 def known_line(sentence: str) -> Line | None:
     words = _plain(sentence)
-    moment = next((each for each in MOMENTS if each and words.startswith(f"{each} ")), "")
-    line = _line_without_moment(words.removeprefix(moment).strip())
-    return line._replace(moment=moment) if line and line.weight else None
+    condition = next((each for each in CONDITIONS if each and words.startswith(f"{each} ")), "")
+    line = _line_without_condition(words.removeprefix(condition).strip())
+    return line._replace(condition=condition) if line and line.weight else None
 
 
-def _line_without_moment(words: str) -> Line | None:
+def reworded(sentence: str) -> str:
+    """Write a stored line as this release words it. An unknown sentence is returned unchanged."""
+    return str(known_line(sentence) or sentence)
+
+
+def _line_without_condition(words: str) -> Line | None:
     scored = _POINTS.fullmatch(words)
     if scored is None:
         return _lines_in_order().get(words)
     verb, points, each = scored.groups()
-    concern = _concerns_with_points().get(each)
+    feature = _features_with_points().get(each)
     weight = int(points) if verb == "add" else -int(points)
-    return concern and Line(concern, weight, has_points=True)
+    return feature and Line(feature, weight, has_points=True)
 
 
 @cache
 def _lines_in_order() -> dict[str, Line]:
-    lines = (Line(concern, weight) for concern in concerns() for weight in (1, -1))
-    return {str(line).lower().rstrip("."): line for line in lines if FORMS[line.concern.form].more}
+    lines = (Line(feature, weight) for feature in all_features() for weight in (1, -1))
+    return {str(line).lower().rstrip("."): line for line in lines if FORMS[line.feature.form].more}
 
 
 @cache
-def _concerns_with_points() -> dict[str, Concern]:
-    return {concern.in_frame(FORMS[concern.form].each): concern for concern in concerns()}
+def _features_with_points() -> dict[str, Feature]:
+    return {feature.in_template(FORMS[feature.form].each): feature for feature in all_features()}
 
 
 def _nearest(words: str) -> str:
@@ -144,16 +151,16 @@ def _nearest(words: str) -> str:
 
 
 def _lines_like(words: str) -> Iterator[Line]:
-    """Yield the lines of the same kind, with and without the moment that is most like its start."""
-    [moment] = difflib.get_close_matches(" ".join(words.split()[:4]), MOMENTS, n=1, cutoff=0)
+    """Yield lines of the same kind as `words`, with and without the closest condition."""
+    [condition] = difflib.get_close_matches(" ".join(words.split()[:4]), CONDITIONS, n=1, cutoff=0)
     points = re.search(r"(?<![\d-])[1-9]\d*(?![\d-])", words)
     lines = list(_lines_in_order().values())
     if points:
         size = min(int(points[0]), MOST_POINTS)
-        lines += [Line(c, w, has_points=True) for c in concerns() for w in (size, -size)]
+        lines += [Line(c, w, has_points=True) for c in all_features() for w in (size, -size)]
     for line in lines:
         yield line
-        yield line._replace(moment=moment)
+        yield line._replace(condition=condition)
 
 
 def _words_of(line: Line) -> list[str]:
@@ -162,7 +169,8 @@ def _words_of(line: Line) -> list[str]:
 
 def _plain(sentence: str) -> str:
     words = plain_punctuation(sentence).lower().replace("’", "'").replace("don't", "do not")
-    return " ".join(re.sub(r"[.,;:!]", " ", words).split())
+    words = re.sub(r"\b(high|low)(est)?[\s-]+scoring", r"\1\2-scoring", words)
+    return in_current_words(" ".join(re.sub(r"[.,;:!]", " ", words).split()))
 
 
 def _as_sentence(words: str) -> str:

@@ -22,8 +22,8 @@ Numbers = Amount
 Counts = Sequence[Numbers]
 """A count for each number, in binary: the numbers whose count has bit 0, then bit 1, and so on."""
 
-DEAR = 10
-"""A double that costs this much is called dear."""
+HIGH_SCORING = 10
+"""A double that costs this much or more is called high-scoring."""
 _SINGLE_FACTS = [
     "shown",
     "covered",
@@ -75,13 +75,13 @@ class Outlook:
 
     @property
     def doubled(self) -> Numbers:
-        """The number of the move's tile, if that is a double."""
+        """The number on the move's tile if it is a double, and otherwise the empty set."""
         return self.shown & self.covered
 
     @cached_property
-    def dear(self) -> Numbers:
-        """The numbers whose doubles are dear."""
-        return _numbers_where([cost >= DEAR for cost in self.double_costs])
+    def high_scoring(self) -> Numbers:
+        """The numbers whose doubles are high-scoring."""
+        return _numbers_where([cost >= HIGH_SCORING for cost in self.double_costs])
 
     @cached_property
     def unplayed(self) -> Counts:
@@ -94,7 +94,7 @@ class Outlook:
 
     @cached_property
     def mostly_kept(self) -> Numbers:
-        """The numbers of which more tiles are kept than are unseen."""
+        """The numbers that have more tiles left in the hand than unseen."""
         more = 0
         for kept, unseen in zip(self.kept, self.unseen, strict=True):
             differ = kept ^ unseen
@@ -119,7 +119,7 @@ class Outlook:
         return sum((numbers >> n & 1) * cost for n, cost in enumerate(self.double_costs))
 
     def facts(self) -> list[Amount]:
-        """List what differs from one move to another, for `outlook_from`."""
+        """List the fields that vary between moves, for `outlook_from`."""
         singles = [getattr(self, name) for name in _SINGLE_FACTS]
         return [*singles, *self.ends, *self.kept, *self.unseen]
 

@@ -1,18 +1,19 @@
 """The parts that lines are made of. Each is some words, and the code that means the same.
 
-Cards are stored as their sentences. So a part's words and meaning never change, once released.
+Cards are stored as their sentences. So a released part's meaning never changes, and a change to its
+words needs an entry in `rewording.py`.
 """
 
 from collections.abc import Callable
 from enum import Enum
 from typing import NamedTuple
 
-from cfsim.cards.outlook import DEAR, Amount, Numbers, Outlook
+from cfsim.cards.outlook import HIGH_SCORING, Amount, Numbers, Outlook
 
 Test = Callable[[Outlook], Numbers]
-"""Gives the numbers of which some words are true."""
+"""Returns the set of numbers that pass the test."""
 
-MOMENTS: dict[str, Callable[[Outlook], Amount]] = {
+CONDITIONS: dict[str, Callable[[Outlook], Amount]] = {
     "": lambda o: o.hand_size > 0,
     "holding over twelve tiles": lambda o: o.hand_size > 12,
     "holding over six tiles": lambda o: o.hand_size > 6,
@@ -33,8 +34,8 @@ DOUBLE_TESTS: dict[str, Test] = {
     "whose double you keep": lambda o: o.own_doubles,
     "whose double is played": lambda o: o.others(o.unseen_doubles | o.own_doubles),
     "whose double is unplayed": lambda o: o.unseen_doubles | o.own_doubles,
-    "whose double is dear and unseen": lambda o: o.unseen_doubles & o.dear,
-    "whose dear double you keep": lambda o: o.own_doubles & o.dear,
+    "whose double is high-scoring and unseen": lambda o: o.unseen_doubles & o.high_scoring,
+    "whose high-scoring double you keep": lambda o: o.own_doubles & o.high_scoring,
 }
 HAND_TESTS: dict[str, Test] = {
     "": lambda o: o.every_number,
@@ -59,7 +60,7 @@ SUPPLY_TESTS: dict[str, Test] = {
     "under four are unplayed": lambda o: o.at_most(3, o.unplayed),
     "you keep more than are unseen": lambda o: o.mostly_kept,
 }
-"""These and the `HAND_TESTS` follow "of which"."""
+"""In a sentence, these and the `HAND_TESTS` come after "of which"."""
 
 
 class Sum(Enum):
@@ -92,54 +93,54 @@ class Sum(Enum):
 
 
 class Form(NamedTuple):
-    """What a line looks at, and the frames of its sentences. {} stands for its tests."""
+    """What a line looks at, and the templates of its sentences. {} stands for its tests."""
 
     numbers: Test
     more: str
-    """How to ask for more of it, on a card that is read in order."""
+    """The sentence that asks for more of it, on a card without points."""
     less: str
     each: str
-    """What points are given for."""
+    """The words after "add 5" or "take off 5", on a card with points."""
     sum: Sum = Sum.NUMBERS
     tests: range = range(3)
     """How many tests it takes."""
     asks_about_doubles: bool = True
     asks_about_the_hand: bool = True
-    trouble: int = 0
-    """How much longer it takes a person than a glance at the tile."""
+    complexity: int = 0
+    """The effort that it takes a person, where 0 is a glance at the tile."""
 
 
-def _deed(numbers: Test, verb: str, doing: str, what: str, tests: range = range(1, 3)) -> Form:
+def _action(numbers: Test, verb: str, doing: str, what: str, tests: range = range(1, 3)) -> Form:
     """Make the form of something that a move either does or does not."""
-    frames = f"{verb} {what}", f"do not {verb} {what}", f"for {doing} {what}"
-    return Form(numbers, *frames, Sum.ANY, tests)
+    templates = f"{verb} {what}", f"do not {verb} {what}", f"for {doing} {what}"
+    return Form(numbers, *templates, Sum.ANY, tests)
 
 
 def _costing(least: int) -> Form:
     what = f"a tile that costs {least} or more"
-    return _deed(lambda o: (o.cost >= least) * o.shown, "play", "playing", what, range(1))
+    return _action(lambda o: (o.cost >= least) * o.shown, "play", "playing", what, range(1))
 
 
 def _double(numbers: Test, what: str, tests: range) -> Form:
-    return _deed(numbers, "play", "playing", what, tests)._replace(asks_about_doubles=False)
+    return _action(numbers, "play", "playing", what, tests)._replace(asks_about_doubles=False)
 
 
 def _last(count: int, tiles: str, only_if_cheap: str = "") -> Form:
-    """Make the form of playing one of so few tiles of a number."""
+    """Make the form of playing one of the hand's last `count` tiles of a number."""
 
     def numbers(outlook: Outlook) -> Numbers:
         found = (outlook.shown | outlook.covered) & outlook.at_most(count - 1, outlook.kept)
-        return (outlook.cost < DEAR) * found if only_if_cheap else found
+        return (outlook.cost < HIGH_SCORING) * found if only_if_cheap else found
 
     what = f"{tiles} of a number{{}} {only_if_cheap}".strip()
-    form = _deed(numbers, "play", "playing", what, range(1 if only_if_cheap else 3))
-    return form._replace(asks_about_the_hand=False, trouble=1)
+    form = _action(numbers, "play", "playing", what, range(1 if only_if_cheap else 3))
+    return form._replace(asks_about_the_hand=False, complexity=1)
 
 
 def _tally(numbers: Test, many: str, one: str, sum_: Sum = Sum.NUMBERS) -> Form:
     """Make the form of something that is counted over the whole table."""
-    frames = f"leave the most {many}", f"leave the fewest {many}", f"for each {one}"
-    return Form(numbers, *frames, sum_, range(1, 3), trouble=1)
+    templates = f"leave the most {many}", f"leave the fewest {many}", f"for each {one}"
+    return Form(numbers, *templates, sum_, range(1, 3), complexity=1)
 
 
 def _supply(numbers: Test, verb: str, which: str, sum_: Sum) -> Form:
@@ -152,14 +153,14 @@ def _supply(numbers: Test, verb: str, which: str, sum_: Sum) -> Form:
 
 def _prices(numbers: Test, double: str, place: str) -> Form:
     each = f"for each point on {double} of {place} number{{}}"
-    return Form(numbers, "", "", each, Sum.PRICE, range(2), asks_about_doubles=False, trouble=2)
+    return Form(numbers, "", "", each, Sum.PRICE, range(2), asks_about_doubles=False, complexity=2)
 
 
 COST_FORMS: dict[str, Form] = {
     "cost": Form(
         lambda o: o.shown,
-        "play the dearest tile",
-        "play the cheapest tile",
+        "play the highest-scoring tile",
+        "play the lowest-scoring tile",
         "for each point on the tile",
         Sum.COST,
         range(1),
@@ -169,27 +170,29 @@ COST_FORMS: dict[str, Form] = {
 FORMS: dict[str, Form] = {
     **COST_FORMS,
     "any double": _double(lambda o: o.doubled, "a double", range(1)),
-    "dear double": _double(lambda o: o.doubled & o.dear, "a dear double", range(1)),
-    "cheap double": _double(lambda o: o.doubled & o.others(o.dear), "a cheap double", range(1)),
+    "high double": _double(lambda o: o.doubled & o.high_scoring, "a high-scoring double", range(1)),
+    "low double": _double(
+        lambda o: o.doubled & o.others(o.high_scoring), "a low-scoring double", range(1)
+    ),
     "double": _double(lambda o: o.doubled, "a double{}", range(1, 3)),
     "last": _last(1, "your last tile"),
     "last cheap": _last(1, "your last tile", "if it costs under 10"),
     "last two": _last(2, "one of your last two tiles"),
     "last three": _last(3, "one of your last three tiles"),
-    "tile": _deed(lambda o: o.shown | o.covered, "play", "playing", "a tile with a number{}"),
-    "show": _deed(lambda o: o.shown, "show", "showing", "a number{}"),
-    "cover": _deed(lambda o: o.covered, "play on", "playing on", "a number{}"),
-    "open": _deed(
+    "tile": _action(lambda o: o.shown | o.covered, "play", "playing", "a tile with a number{}"),
+    "show": _action(lambda o: o.shown, "show", "showing", "a number{}"),
+    "cover": _action(lambda o: o.covered, "play on", "playing on", "a number{}"),
+    "open": _action(
         lambda o: o.open & o.others(o.was_open), "open", "opening", "a new number{}", range(3)
     ),
-    "close": _deed(
+    "close": _action(
         lambda o: o.was_open & o.others(o.open), "close", "closing", "a number{}", range(3)
     ),
     "kept of shown": _supply(lambda o: o.shown, "show", "shown", Sum.KEPT),
     "unseen of shown": _supply(lambda o: o.shown, "show", "shown", Sum.UNSEEN),
     "kept of covered": _supply(lambda o: o.covered, "play on", "played on", Sum.KEPT),
     "unseen of covered": _supply(lambda o: o.covered, "play on", "played on", Sum.UNSEEN),
-    "blank": _deed(
+    "blank": _action(
         lambda o: o.open & o.unseen_doubles & 1,
         "leave",
         "leaving",
@@ -202,13 +205,13 @@ FORMS: dict[str, Form] = {
         "",
         "for each number on the tile{}",
         tests=range(1, 3),
-        trouble=1,
+        complexity=1,
     ),
     "open numbers": _tally(lambda o: o.open, "open numbers{}", "open number{}"),
     "open ends": _tally(lambda o: o.open, "ends of numbers{}", "end of a number{}", Sum.ENDS),
     "closed numbers": _tally(lambda o: o.others(o.open), "closed numbers{}", "closed number{}"),
     "numbers": Form(
-        lambda o: o.every_number, "", "", "for each number{}", tests=range(1, 3), trouble=2
+        lambda o: o.every_number, "", "", "for each number{}", tests=range(1, 3), complexity=2
     ),
     "their open": _prices(lambda o: o.unseen_doubles & o.open, "an unseen double", "an open"),
     "their closed": _prices(
@@ -216,4 +219,4 @@ FORMS: dict[str, Form] = {
     ),
     "own open": _prices(lambda o: o.own_doubles & o.open, "a kept double", "an open"),
 }
-"""The plainest come first."""
+"""The simplest come first."""

@@ -79,6 +79,10 @@ class FindingReport(Report[F]):
         """Draw what `--why --plot` does."""
         return self.figure(on)
 
+    def for_page(self) -> FindingReport[Any]:
+        """Return the report that `cfsim.report` writes as a page."""
+        return self
+
     def listing(self) -> Listing:
         return Listing("", [])
 

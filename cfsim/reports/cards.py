@@ -8,13 +8,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from cfsim.cards.card import Card
-from cfsim.cards.files import card_toml
-from cfsim.notation.rule_files import rules_title
+from cfsim.cards.lines import reworded
 from cfsim.reports.grids import Grid, percent, points
 
 if TYPE_CHECKING:
-    from cfsim.experiments.fitting.worths import TestedLine
-    from cfsim.experiments.study import Study
+    from cfsim.experiments.fitting.ablation import MeasuredLine
 
 _NOTE_WIDTH = 100
 _IN_ORDER = (
@@ -45,9 +43,9 @@ _MEANINGS = {
     ),
     r"\bunseen": "Unseen is neither on the table nor in your hand.",
     r"\bunplayed": "Unplayed is not on the table after your move: a double that you lay is played.",
-    r"\b(dear|cheap) (double|and)": "A dear double costs 10 or more.",
+    r"\b(high|low)-scoring": "A high-scoring double costs 10 or more.",
     r"\bholding": '"Holding" counts your tiles before you move.',
-    r"\bholds fewer": '"Fewer" is than you hold before you move.',
+    r"\bholds fewer": '"Holds fewer" means fewer tiles than you hold before you move.',
 }
 
 
@@ -56,25 +54,18 @@ def instructions(card: Card) -> str:
 
 
 def glossary(sentences: Sequence[str]) -> list[str]:
-    """Explain those of the vocabulary's words that some sentences use."""
-    text = " ".join(sentences).lower()
+    """Explain the special words that appear in these sentences."""
+    text = " ".join(map(reworded, sentences)).lower()
     return [meaning for words, meaning in _MEANINGS.items() if re.search(words, text)]
 
 
-def card_file(study: Study) -> str:
-    assert study._data.card is not None
-    card = Card.read(study._data.card.rules)
-    table = f"A Chicken Foot card for {study._data.players} players: {rules_title(study.rules)}."
-    made_by = f"Found by: {' '.join(study.command.split())}"
-    return card_toml(card, [table, instructions(card), *glossary(card.sentences), made_by])
-
-
-def lines_grid(lines: Sequence[TestedLine], title: str, notes: Sequence[str]) -> Grid:
-    rows = [
-        [f"{number}. {line.text}", points(line.gain, "+"), percent(line.win_rate_gain, "+", "")]
-        for number, line in enumerate(lines, 1)
-    ]
-    return Grid(["line", "points a game", "wins in 100"], rows, title, as_note(notes))
+def lines_grid(lines: Sequence[MeasuredLine], title: str, notes: Sequence[str]) -> Grid:
+    columns = {
+        "line": [f"{number}. {reworded(line.text)}" for number, line in enumerate(lines, 1)],
+        "points a game": [points(line.gain, "+") for line in lines],
+        "wins in 100": [percent(line.win_rate_gain, "+", "") for line in lines],
+    }
+    return Grid.of(columns, title, as_note(notes))
 
 
 def as_note(paragraphs: Sequence[str]) -> str:

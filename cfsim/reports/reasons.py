@@ -19,15 +19,15 @@ def reason(judged: Judgement, worse: Move) -> str:
 
 def contrast(line: Line, view: View, better: Move, worse: Move) -> str:
     """Say how a line tells two moves apart in this position."""
-    concern = line.concern
+    feature = line.feature
     good = outlook_of(view, better)
     bad = outlook_of(view, worse)
-    counts = concern.amount(good), concern.amount(bad)
-    differing = concern.numbers(good) ^ concern.numbers(bad)
+    counts = feature.amount(good), feature.amount(bad)
+    differing = feature.numbers(good) ^ feature.numbers(bad)
     numbers = [str(n) if n else "blank" for n in range(view.highest + 1) if differing >> n & 1]
-    is_about_numbers = concern.form not in COST_FORMS and not concern.form.endswith("double")
+    is_about_numbers = feature.form not in COST_FORMS and not feature.form.endswith("double")
     cause = f" (the {listed(numbers)})" if numbers and is_about_numbers else ""
-    match FORMS[concern.form].sum:
+    match FORMS[feature.form].sum:
         case Sum.COST:
             return f"{better.tile} costs {counts[0]}, and {worse.tile} costs {counts[1]}."
         case Sum.ANY if line.weight > 0:

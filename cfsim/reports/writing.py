@@ -25,7 +25,7 @@ def _any_page(result: Finding | Record | Review) -> str:
 
 
 def _page(finding: Finding) -> str:
-    shown = finding_report(finding)
+    shown = finding_report(finding).for_page()
     return page(
         shown.template,
         report=shown,

@@ -113,7 +113,7 @@ def card(lines: Iterable[str], then: StrategyLike | None = None, *, name: str = 
 
     See Also
     --------
-    study : Find the best card for a table.
+    find_card : Find the best card for a table.
 
     Examples
     --------

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 import cfsim
 from cfsim.cards import standard
 from cfsim.cards.card import MOST_IN_ORDER, Card
-from cfsim.cards.lines import Line, concerns
-from cfsim.cards.vocabulary import FORMS, MOMENTS
+from cfsim.cards.lines import Line, all_features
+from cfsim.cards.vocabulary import CONDITIONS, FORMS
 from cfsim.strategies.kinds.cards import CardStrategy
 
 
@@ -17,10 +17,10 @@ def cards(draw):
     weights = st.sampled_from([-999, -7, 2, 40] if has_points else [1, -1])
     lines = []
     for form in draw(st.lists(st.sampled_from(list(FORMS)), min_size=4, max_size=MOST_IN_ORDER)):
-        concern = draw(st.sampled_from([each for each in concerns() if each.form == form]))
-        moment = draw(st.sampled_from(["", "", *MOMENTS]))
-        lines.append(Line(concern, draw(weights), moment, has_points))
-    return Card(tuple(line for line in lines if has_points or FORMS[line.concern.form].more))
+        feature = draw(st.sampled_from([each for each in all_features() if each.form == form]))
+        condition = draw(st.sampled_from(["", "", *CONDITIONS]))
+        lines.append(Line(feature, draw(weights), condition, has_points))
+    return Card(tuple(line for line in lines if has_points or FORMS[line.feature.form].more))
 
 
 @pytest.mark.parametrize("highest", [6, 9, pytest.param(18, marks=pytest.mark.slow)])
@@ -34,12 +34,13 @@ def test_any_card_plays_on_the_engine_as_in_python(highest, data, card, seed):
     assert fast.to_dict()["strategies"][0]["way"] == "vector"
 
 
-def test_a_later_line_only_breaks_ties_and_the_dearest_tile_comes_last():
+def test_a_later_line_only_breaks_ties_and_the_highest_scoring_tile_comes_last():
     def scores(player):
         return cfsim.simulate([player, "random"], 200, seed=1).games.score
 
     assert scores(cfsim.card(["Play a double."])).equals(scores("doubles-first"))
-    idle = ["Play a double.", "Do not play a double.", "Play the dearest tile.", "Close a number."]
+    idle = ["Play a double.", "Do not play a double.", "Play the highest-scoring tile."]
+    idle.append("Close a number.")
     assert not scores(cfsim.card(idle)).equals(scores("doubles-first"))
     assert scores(cfsim.card(idle[:3])).equals(scores("doubles-first"))
 

@@ -2,9 +2,9 @@ import pytest
 from helpers import views
 
 import cfsim
-from cfsim.cards.lines import MOST_WORDS, Concern, Line, concerns, line_from
+from cfsim.cards.lines import MOST_WORDS, Feature, Line, all_features, line_from
 from cfsim.cards.outlook import outlook_of
-from cfsim.cards.vocabulary import DOUBLE_TESTS, HAND_TESTS, MOMENTS, SUPPLY_TESTS
+from cfsim.cards.vocabulary import CONDITIONS, DOUBLE_TESTS, HAND_TESTS, SUPPLY_TESTS
 
 # 5-5 and 0-0 are unseen, 3-3 and 9-9 are played, and 6-6 is in the hand.
 VIEW = cfsim.position(
@@ -30,8 +30,8 @@ def all_but(*moves):
     ("sentence", "moves"),
     [
         ("Play a double.", {"6-6 on 6"}),
-        ("Play a cheap double.", all_but()),
-        ("Play the cheapest tile.", {"2-1 on 1"}),
+        ("Play a low-scoring double.", all_but()),
+        ("Play the lowest-scoring tile.", {"2-1 on 1"}),
         ("Play a tile that costs 12 or more.", {"6-6 on 6", "8-4 on 4"}),
         ("Open a new number.", {"6-2 on 6", "4-0 on 4", "8-4 on 4", "2-1 on 1"}),
         ("Close a number whose double is unseen.", {"6-5 on 5", "5-3 on 5", "2-1 on 1"}),
@@ -68,7 +68,7 @@ def passes(words, after, n):
     if "double" in words:
         places = {"unseen": after.is_unseen(n, n), "keep": after.holds(n, n)}
         places |= {"unplayed": any(places.values()), "played": not any(places.values())}
-        return places[words.split()[-1]] and ("dear" not in words or after.cost_of(n, n) >= 10)
+        return places[words.split()[-1]] and ("high" not in words or after.cost_of(n, n) >= 10)
     if "more than" in words:
         return kept > unseen
     count = kept if "keep" in words else unseen if "unseen" in words else kept + unseen
@@ -85,25 +85,43 @@ def test_every_test_picks_the_numbers_that_its_words_name():
             after = view.after(move)
             for part, tests in tables.items():
                 for words in filter(None, tests):
-                    found = Concern("numbers", **{part: words}).numbers(outlook_of(view, move))
+                    found = Feature("numbers", **{part: words}).numbers(outlook_of(view, move))
                     named = [n for n in range(view.highest + 1) if passes(words, after, n)]
                     assert found == sum(1 << n for n in named), words
 
 
 def test_every_sentence_is_short_and_reads_back_as_its_own_line():
-    moments = list(MOMENTS)
+    conditions = list(CONDITIONS)
     lines = [
-        Line(concern, weight, moments[number % len(moments)], has_points=abs(weight) > 1)
-        for number, concern in enumerate(concerns())
+        Line(feature, weight, conditions[number % len(conditions)], has_points=abs(weight) > 1)
+        for number, feature in enumerate(all_features())
         for weight in (1, -1, 30, -5)
     ]
-    sayable = [line for line in lines if line.is_sayable]
-    assert len(sayable) > 2000
-    assert max(len(str(line).split()) for line in sayable) == MOST_WORDS
-    assert all(line_from(str(line)) == line for line in sayable)
+    with_sentences = [line for line in lines if line.has_sentence]
+    assert len(with_sentences) > 2000
+    assert max(len(str(line).split()) for line in with_sentences) == MOST_WORDS
+    assert all(line_from(str(line)) == line for line in with_sentences)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "current"),
+    [
+        ("Play the dearest tile.", "Play the highest-scoring tile."),
+        ("PLAY THE CHEAPEST TILE", "Play the lowest-scoring tile."),
+        ("Do not play a cheap double.", "Do not play a low-scoring double."),
+        ("Add 5 for playing a dear double.", "Add 5 for playing a high-scoring double."),
+        (
+            "Close a number whose double is dear and unseen.",
+            "Close a number whose double is high-scoring and unseen.",
+        ),
+    ],
+)
+def test_an_earlier_wording_reads_as_the_current_one(earlier, current):
+    assert str(line_from(earlier)) == current
 
 
 def test_a_line_reads_as_people_type_it():
+    assert line_from("play the highest scoring tile") == line_from("Play the highest-scoring tile.")
     clean = line_from("Holding over six tiles, do not play a double.")
     assert line_from("  holding over SIX tiles don’t  play a double") == clean
 
@@ -113,7 +131,10 @@ def test_a_line_reads_as_people_type_it():
     [
         ("play doubles", "Play a double."),
         ("Take off 5 for each open number whose double is hidden", "double is unseen."),
-        ("With over 6 tiles, play a dear double", "Holding over six tiles, play a dear double."),
+        (
+            "With over 6 tiles, play a high-scoring double",
+            "Holding over six tiles, play a high-scoring double.",
+        ),
     ],
 )
 def test_an_unknown_line_gets_the_nearest_known_one(typed, nearest):

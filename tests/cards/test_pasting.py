@@ -4,7 +4,7 @@ import pytest
 
 import cfsim
 from cfsim.cards.card import Card
-from cfsim.cards.lines import Line, concerns
+from cfsim.cards.lines import Line, all_features
 from cfsim.cards.standard import rules_of_thumb
 
 PRINTED = """The card
@@ -43,8 +43,8 @@ def test_no_clean_line_is_changed_or_joined_to_the_next():
     lines = [*rules_of_thumb(2), *rules_of_thumb(4)]
     for pair in pairwise(lines):
         assert Card.read(str(line).rstrip(".") for line in pair).lines == pair
-    for concern in concerns():
-        line = Line(concern, -12, has_points=True)
+    for feature in all_features():
+        line = Line(feature, -12, has_points=True)
         assert Card.read([str(line)]).lines == (line,)
 
 

@@ -4,6 +4,7 @@ import pytest
 from helpers import ROOT
 
 import cfsim
+from cfsim.experiments.fitting.search import CardSearch
 
 FIELD = "doubles-first*2"
 
@@ -46,13 +47,43 @@ def test_a_study_follows_the_rules_and_writes_a_card_and_a_page(cli, folder, pag
     card = found["card"]
     assert wins("ours.toml") == pytest.approx(card["win_rate"])
     assert 1 <= len(card["rules"]) == len(set(card["rules"])) <= 3 and card["margin_low"] > 0
-    assert cli(f"{line} --threads 1").json["card"] == card
+    assert cli(f"{line} --threads 1 --only card").json["card"] == card
 
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto((folder / "study.html").as_uri())
     assert card["rules"][0] in page.inner_text("#card")
     assert page.locator("#card svg").count() == len(card["rules"])
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert "What helps" not in page.inner_text("body")
+    page.goto((folder / "study-tips.html").as_uri())
+    assert tips["shed-heavy"]["words"] in page.inner_text("ul >> nth=0")
+
+
+@pytest.mark.slow
+def test_each_experiment_alone_gives_its_part_of_the_study(cli, folder):
+    both = cfsim.study(players=2, lines=2, games=400, rules="quick", seed=1)
+    for part, page in (both.measured_tips, "study-tips.html"), (both.found_card, "study.html"):
+        assert not (folder / page).exists()
+        assert cli(f"{part.command.removeprefix('cfsim')} --json").json == part.to_dict()
+        assert (folder / page).exists()
+
+
+@pytest.mark.slow
+def test_a_study_that_is_stopped_during_the_search_keeps_its_tips(cli, folder, monkeypatch):
+    def stop(search):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(CardSearch, "run", stop)
+    ran = cli("study --players 2 --games 400 --rules quick --seed 1 --card ours.toml")
+    assert ran.status == 130
+    assert "Shed your heaviest tile first" in ran.out
+    assert [path.name for path in folder.iterdir()] == ["study-tips.html"]
+
+
+def test_an_existing_page_of_tips_is_not_overwritten(cli, folder):
+    (folder / "ours-tips.html").write_text("mine")
+    assert "ours-tips.html" in cli("study --out ours.html").err
+    assert (folder / "ours-tips.html").read_text() == "mine"
 
 
 @pytest.mark.slow
@@ -79,6 +110,8 @@ def test_a_published_card_prints_on_one_sheet(name, page):
         ("--players 4 --field easy,hard", "3 other seats"),
         ("--lines 10", "from 1 to 9"),
         ("--card ours.txt", "end in .toml"),
+        ("--only both", "card or tips"),
+        ("--only tips --points", "finds no card"),
     ],
 )
 def test_a_study_that_cannot_be_is_refused_at_once(options, message, cli):

@@ -97,6 +97,16 @@ def test_completion_offers_only_what_is_documented(kind):
     assert undocumented(INSTANCES[kind]()) == []
 
 
+@pytest.mark.slow
+def test_completion_on_a_study_offers_only_what_is_documented():
+    study = cfsim.study(players=2, lines=1, games=400, rules="quick", seed=1)
+    for result in study, study.found_card, study.measured_tips:
+        assert undocumented(result) == []
+        for column in result.summary().columns:
+            name = column.removesuffix("_low").removesuffix("_high")
+            assert f"``{name}``" in result.summary.__doc__
+
+
 def test_shared_options_show_in_help_and_are_checked():
     assert "seed=None, rules=None" in str(inspect.signature(cfsim.simulate))
     assert "rules : Rules, str, dict or path" in cfsim.simulate.__doc__

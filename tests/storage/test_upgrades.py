@@ -13,6 +13,7 @@ import pytest
 from helpers import DATA, typed
 
 import cfsim
+from cfsim.storage.store import Store
 
 QUICK = cfsim.Rules(set=6)
 RUNS = {
@@ -26,6 +27,7 @@ RUNS = {
     (2, "keeping"): ("players.py:keeper,hard", QUICK.replace(drawn_tile="optional")),
     (2, "network-run"): ("network.npz,greedy", QUICK),
     (3, "cards"): ("pocket.toml,points.toml,level:n=3", QUICK),
+    (3, "dearest-run"): ("dearest.toml,greedy", QUICK),
     (3, "files"): ("block-with-chickie:keep=1,scarce.toml,weights.toml", QUICK),
     (3, "functions"): ("players.py:featured,players.py:by_number,players.py:model", QUICK),
     (3, "objects"): ("players.py:Alternating,players.py:tipped", QUICK),
@@ -45,6 +47,7 @@ EXPERIMENTS = {
     (2, "explain"): "explain doubles-first greedy --games 40 --set 6",
     (3, "compare"): "compare players.py:featured greedy --field random --max-games 128 --set 6",
     (3, "tournament"): "tournament greedy,pocket.toml,players.py:featured --games 40 --set 6",
+    (3, "dearest-tournament"): "tournament greedy,dearest.toml,random --games 20 --set 6",
     (3, "sweep"): "sweep block-with-chickie,greedy --over keep=1,all --games 40 --set 6",
     (3, "field-sweep"): "sweep greedy,doubles-first --field random --over players=3,4 --games 48",
     (3, "ranking"): "tournament greedy,rule-card --field doubles-first --games 200 --set 6",
@@ -61,6 +64,10 @@ TUNINGS = {
     ),
     (3, "scarce.toml"): ("show-scarce", {"games": 100, "rules": QUICK}),
     (3, "weights.toml"): ("start.toml", {"games": 100, "rules": QUICK}),
+    (3, "against-dearest.toml"): (
+        "show-scarce",
+        {"games": 100, "rules": QUICK, "field": "dearest.toml"},
+    ),
     (3, "against-card.toml"): (
         "show-scarce",
         {"games": 100, "rules": QUICK, "field": "pocket.toml"},
@@ -138,6 +145,16 @@ def test_the_command_of_a_tournament_on_shared_deals_gives_its_games(samples, cl
     assert "all on the same 10 deals" in str(stored)
     again = cli(stored.command.removeprefix("cfsim") + " --json").json["strategies"]
     assert [row["margin"] for row in again] == pytest.approx(list(stored.summary().margin))
+
+
+def test_a_card_in_earlier_words_equals_the_same_card_in_todays(samples, folder):
+    samples(3)
+    stored = Store.open(folder / "dearest-run").manifest.strategies[0]
+    assert "Play the dearest tile." in stored.lines
+    lines = cfsim.find_strategy("dearest.toml").description.splitlines()
+    assert "Play the highest-scoring tile." in lines
+    assert stored.is_surely(cfsim.card(lines).stored())
+    assert stored.change_in_data(cfsim.card(lines[1:]).stored()) == "its lines"
 
 
 def test_an_unfinished_experiment_opens(samples):

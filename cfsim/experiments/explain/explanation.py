@@ -16,7 +16,7 @@ from cfsim.experiments.examples import Example
 from cfsim.experiments.explain.frames import ChoiceSource
 from cfsim.experiments.explain.suggesting import Suggestion
 from cfsim.experiments.explain.sums import WorthSums
-from cfsim.experiments.fitting.worths import Gain, TestedLine
+from cfsim.experiments.fitting.ablation import Gain, MeasuredLine
 from cfsim.results.finding import Experiment, frame_of
 from cfsim.runs.choosing import backend_for
 from cfsim.runs.match import Match
@@ -58,7 +58,7 @@ class ExplanationData(PairData, kw_only=True):
     by: dict[str, list[Share]]
     seconds: float
     """That it took to split the gap."""
-    tips: list[TestedLine] = msgspec.field(default_factory=list)
+    tips: list[MeasuredLine] = msgspec.field(default_factory=list)
     with_tips: Gain | None = None
     suggestion: Suggestion | None = None
 

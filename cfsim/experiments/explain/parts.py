@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.cards.lines import Line, concerns
+from cfsim.cards.lines import Line, all_features
 from cfsim.cards.outlook import outlook_from
 from cfsim.cards.vocabulary import COST_FORMS
 from cfsim.engine.stepping import numbered_moves
@@ -16,8 +16,8 @@ from cfsim.game.rules import Rules
 from cfsim.runs.match import Match
 
 _MOST_LINES = 6
-_MOST_TROUBLE = 2
-_CHARGE = 0.9  # what is left of a line's merit, after each bit of trouble that it gives
+_MOST_COMPLEXITY = 2
+_COMPLEXITY_DISCOUNT = 0.9  # a line's merit is multiplied by this for each unit of complexity
 _LEAST_SHARE = 0.01  # of the choices
 _SURE = 4.0  # standard errors, since hundreds of lines are tried
 _FEWEST_TILES = 3  # in the hand of an example, if there is such a one
@@ -36,7 +36,7 @@ def lines_for(choices: Choices, tips: Sequence[Line], rules: Rules) -> list[Line
     """Follow the tips with the plain lines that account for most of what they leave."""
     rest = choices.taking(part_of(choices, tips, rules) == len(tips))
     a, b = (outlook_from(facts, rules) for facts in (rest.a_facts, rest.b_facts))
-    lines = (Line(concern, weight) for concern in concerns() for weight in (1, -1))
+    lines = (Line(feature, weight) for feature in all_features() for weight in (1, -1))
     plain = list(filter(_can_name_a_part, lines))
     members = {
         line: np.flatnonzero(line.value(a) > line.value(b)).astype(np.int32) for line in plain
@@ -48,7 +48,7 @@ def lines_for(choices: Choices, tips: Sequence[Line], rules: Rules) -> list[Line
         total = worths.sum()
         if len(worths) < _LEAST_SHARE * len(choices) or total**2 <= _SURE**2 * (worths**2).sum():
             return 0.0
-        return float(total**2 / len(worths) * _CHARGE**line.trouble)
+        return float(total**2 / len(worths) * _COMPLEXITY_DISCOUNT**line.complexity)
 
     found = list(tips)
     while len(found) < _MOST_LINES and merit(best := max(plain, key=merit)):
@@ -59,8 +59,8 @@ def lines_for(choices: Choices, tips: Sequence[Line], rules: Rules) -> list[Line
 
 def _can_name_a_part(line: Line) -> bool:
     """A cheaper tile is the price of nearly any better idea, and so explains nothing."""
-    asks_for_less_cost = line.concern.form in COST_FORMS and line.weight < 0
-    return line.trouble <= _MOST_TROUBLE and line.is_sayable and not asks_for_less_cost
+    asks_for_less_cost = line.feature.form in COST_FORMS and line.weight < 0
+    return line.complexity <= _MOST_COMPLEXITY and line.has_sentence and not asks_for_less_cost
 
 
 def example_among(match: Match, choices: Choices) -> Example | None:

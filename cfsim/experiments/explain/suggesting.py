@@ -9,9 +9,9 @@ import msgspec
 from cfsim.cards.card import Card
 from cfsim.errors import CfsimError
 from cfsim.experiments.driver import Driver
-from cfsim.experiments.fitting.races import Pace, Track
-from cfsim.experiments.fitting.search import Brief, Search
-from cfsim.experiments.fitting.worths import Gain, TestedLine, tested_lines
+from cfsim.experiments.fitting.ablation import Gain, MeasuredLine, measured_lines
+from cfsim.experiments.fitting.racing import Evaluator, Speed
+from cfsim.experiments.fitting.search import CardSearch, SearchBudget
 from cfsim.files.text import FilePath
 from cfsim.files.writing import writable
 from cfsim.stats.intervals import Estimate
@@ -20,10 +20,10 @@ from cfsim.strategies.interface.toml_files import seen_from
 
 MOST_TIPS = 5
 _ENOUGH = 0.95  # of the gap
-# By pace: the most games for a search, and for each game that is explained.
-_GAMES = {Pace.QUICK: (400_000, 200), Pace.NETWORK: (16_000, 8), Pace.PYTHON: (600, 4)}
+# By speed: the most games for a search, and for each game that is explained.
+_GAMES = {Speed.FAST: (400_000, 200), Speed.NETWORK: (16_000, 8), Speed.PYTHON: (600, 4)}
 _LONGER_FOR_A_FILE = 10
-_MOST_TESTING_GAMES = {Pace.QUICK: 20_000, Pace.NETWORK: 2000, Pace.PYTHON: 200}
+_MOST_TESTING_GAMES = {Speed.FAST: 20_000, Speed.NETWORK: 2000, Speed.PYTHON: 200}
 _TESTING_GAMES_A_GAME = 4
 
 
@@ -49,25 +49,27 @@ class Tipster:
         self._a, self._b = pair
         self._field = field
         self._games = games
-        self._track = Track(driver, [field], self._b)
+        self._evaluator = Evaluator(driver, [field], self._b)
 
     def search(self, tips: int, gap: float, *, is_thorough: bool) -> Card:
         if not tips or gap <= 0:
             return Card()
-        most, for_each = _GAMES[self._track.pace]
-        brief = Brief(tips, False, min(most, for_each * self._games), enough=_ENOUGH * gap)
+        most, for_each = _GAMES[self._evaluator.speed]
+        games = min(most, for_each * self._games)
+        budget = SearchBudget(tips, False, games, target_gain=_ENOUGH * gap)
         if is_thorough:
-            brief = brief._replace(games=brief.games * _LONGER_FOR_A_FILE).with_passes()
-        brief = brief.for_rules(self._driver.rules)
-        with self._driver.until_stopped(brief.races, lambda: False, "steps"):
-            return Search(self._track, brief, self._a, self._b, self._driver.bar.advance).run()
+            budget = budget._replace(games=games * _LONGER_FOR_A_FILE).with_affordable_passes()
+        budget = budget.for_rules(self._driver.rules)
+        with self._driver.until_stopped(budget.races, lambda: False, "steps"):
+            advance = self._driver.bar.advance
+            return CardSearch(self._evaluator, budget, self._a, self._b, advance).run()
 
-    def tested(self, card: Card) -> tuple[list[TestedLine], Gain | None]:
+    def tested(self, card: Card) -> tuple[list[MeasuredLine], Gain | None]:
         if not card.lines:
             return [], None
-        games = min(_MOST_TESTING_GAMES[self._track.pace], _TESTING_GAMES_A_GAME * self._games)
+        games = min(_MOST_TESTING_GAMES[self._evaluator.speed], _TESTING_GAMES_A_GAME * self._games)
         deals = games // (len(self._field) + 1) + 1
-        return tested_lines(self._driver, card, self._field, deals, self._b)
+        return measured_lines(self._driver, card, self._field, deals, self._b)
 
 
 def suggestion_path(file: FilePath, b: BaseStrategy, *, overwrite: bool) -> Path:

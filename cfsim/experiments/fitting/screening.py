@@ -1,4 +1,4 @@
-"""Screening every line at once, by how much better a teacher would like the card with it."""
+"""Screening: how much each possible line would raise the teacher's rating of a card's moves."""
 
 import zlib
 from collections.abc import Iterator
@@ -10,20 +10,20 @@ import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.cards.card import Card
-from cfsim.cards.lines import Concern, Line, concerns
-from cfsim.cards.vocabulary import MOMENTS
-from cfsim.experiments.fitting.lessons import MOST_MERIT, Lessons
+from cfsim.cards.lines import Feature, Line, all_features
+from cfsim.cards.vocabulary import CONDITIONS
+from cfsim.experiments.fitting.labelled_choices import TOP_RATING, LabelledChoices
 from cfsim.simd.kernels import Kernel, compiled
 
-_FIRST_POINTS = 20, 10, 40, 5, 2, 80, 1  # of equally good ones, the earliest is taken
-_CHARGE = 0.03  # of a line's gain, for each bit of trouble that it gives
-_FEWEST_MOVES = 20  # that a concern must tell from their neighbours
+_POINTS_TO_TRY = 20, 10, 40, 5, 2, 80, 1  # a tie goes to the earlier one
+_COMPLEXITY_PENALTY = 0.03  # the share of a line's gain that each unit of complexity costs
+_FEWEST_MOVES = 20  # a feature must distinguish at least this many moves from the previous move
 _LARGEST_AMOUNT = 127
-_COLUMNS_AT_ONCE = 64  # which turn round within the CPU's cache
-# A move's key is its points, then its rank among equals, and then its merit.
-_A_RANK = MOST_MERIT + 1
+_COLUMNS_AT_ONCE = 64  # few enough to transpose within the CPU's cache
+# A move's key packs three numbers, most significant first: points, tie-break rank and rating.
+_RANK_UNIT = TOP_RATING + 1
 _RANKS = 64
-_A_POINT = _RANKS * _A_RANK
+_POINT_UNIT = _RANKS * _RANK_UNIT
 _MOST_BEHIND = 16_000  # points
 _RULED_OUT = -(2**31)
 
@@ -31,99 +31,105 @@ _RULED_OUT = -(2**31)
 class Proposal(NamedTuple):
     line: Line
     place: int
+    """The index at which to insert it into the card."""
 
 
-class Screen:
-    def __init__(self, lessons: Lessons) -> None:
-        self._lessons = lessons
-        self._concerns = _distinct_concerns(lessons)
-        self._amounts = _amounts_by_move(self._concerns, lessons)
-        holds = np.array([holds(lessons.outlook)[lessons.starts] for holds in MOMENTS.values()])
-        self._moments, self._moment_of = np.unique(holds, axis=1, return_inverse=True)
-        self._trouble = np.array(
-            [[Line(each, 1, moment).trouble for each in self._concerns] for moment in MOMENTS]
+class Screener:
+    def __init__(self, choices: LabelledChoices) -> None:
+        self._choices = choices
+        self._features = _distinct_features(choices)
+        self._amounts = _amounts_by_move(self._features, choices)
+        holds = np.array([holds(choices.outlook)[choices.starts] for holds in CONDITIONS.values()])
+        self._conditions, self._condition_of = np.unique(holds, axis=1, return_inverse=True)
+        self._complexity = np.array(
+            [
+                [Line(each, 1, condition).complexity for each in self._features]
+                for condition in CONDITIONS
+            ]
         )
 
     def proposals(self, card: Card, *, has_points: bool) -> Iterator[Proposal]:
         """Yield the lines that would improve a card, the most promising first."""
         places = [len(card.lines)] if has_points else range(len(card.lines) + 1)
-        sizes = _FIRST_POINTS if has_points else [1]
-        ways = [(place, size * sign) for place in places for size in sizes for sign in (1, -1)]
+        sizes = _POINTS_TO_TRY if has_points else [1]
+        variants = [(place, size * sign) for place in places for size in sizes for sign in (1, -1)]
         keys = {place: self._keys(card, place) for place in places}
-        gains = np.array([self._gains(keys[place], weight) for place, weight in ways])
-        best_way = gains.argmax(axis=0)
-        promise = gains.max(axis=0) * (1 - _CHARGE * self._trouble)
-        moments = list(MOMENTS)
-        present = {(line.concern, line.moment) for line in card.lines}
-        for cell in np.argsort(-promise, axis=None, kind="stable")[: (promise > 0).sum()]:
-            moment, concern = divmod(int(cell), len(self._concerns))
-            place, weight = ways[best_way[moment, concern]]
-            line = Line(self._concerns[concern], weight, moments[moment], has_points)
-            if line.is_sayable and (line.concern, line.moment) not in present:
+        gains = np.array([self._gains(keys[place], weight) for place, weight in variants])
+        best_variant = gains.argmax(axis=0)
+        penalised = gains.max(axis=0) * (1 - _COMPLEXITY_PENALTY * self._complexity)
+        conditions = list(CONDITIONS)
+        present = {(line.feature, line.condition) for line in card.lines}
+        for cell in np.argsort(-penalised, axis=None, kind="stable")[: (penalised > 0).sum()]:
+            condition, feature = divmod(int(cell), len(self._features))
+            place, weight = variants[best_variant[condition, feature]]
+            line = Line(self._features[feature], weight, conditions[condition], has_points)
+            if line.has_sentence and (line.feature, line.condition) not in present:
                 yield Proposal(line, place)
 
     def _keys(self, card: Card, place: int) -> Array:
         """Give each move a key that ranks it as the card does, with room for a line at a place."""
-        lessons = self._lessons
-        outlook = lessons.outlook
-        moves = np.arange(len(lessons.choice))
+        choices = self._choices
+        outlook = choices.outlook
+        moves = np.arange(len(choices.choice))
         points = np.zeros_like(moves)
         is_left = np.ones(len(moves), bool)
         later = []
         if card.has_points:
             points = card.key(outlook)[0]
-            points = (points - lessons.best_of_its_choice(points)).clip(-_MOST_BEHIND)
+            points = (points - choices.best_in_choice(points)).clip(-_MOST_BEHIND)
         else:
             for line in card.lines[:place]:
                 values = np.where(is_left, line.value(outlook), _RULED_OUT)
-                is_left = values == lessons.best_of_its_choice(values)
+                is_left = values == choices.best_in_choice(values)
             later = [line.value(outlook) for line in card.lines[place:]]
-        order = np.lexsort([-moves, lessons.is_usual, *reversed(later), lessons.choice])
-        ranks = (order.argsort() - lessons.starts[lessons.choice]).clip(max=_RANKS - 1)
-        keys = points * _A_POINT + ranks * _A_RANK + lessons.merit
+        order = np.lexsort([-moves, choices.is_default, *reversed(later), choices.choice])
+        ranks = (order.argsort() - choices.starts[choices.choice]).clip(max=_RANKS - 1)
+        keys = points * _POINT_UNIT + ranks * _RANK_UNIT + choices.rating
         return np.where(is_left, keys, _RULED_OUT).astype(np.int32)
 
     def _gains(self, keys: Array, weight: int) -> Array:
-        """Give the merit that a line with this weight gains, by moment and concern."""
-        lessons = self._lessons
-        gains = np.zeros((self._moments.shape[1], len(self._concerns)), np.int32)
-        ends = lessons.starts + lessons.counts
-        _kernel()(self._amounts, keys, weight * _A_POINT, ends, self._moment_of.ravel(), gains)
-        return np.asarray(self._moments.astype(np.int64) @ gains)
+        """Return the total rating gained by a line of this weight, by condition and feature."""
+        choices = self._choices
+        gains = np.zeros((self._conditions.shape[1], len(self._features)), np.int32)
+        ends = choices.starts + choices.counts
+        _kernel()(
+            self._amounts, keys, weight * _POINT_UNIT, ends, self._condition_of.ravel(), gains
+        )
+        return np.asarray(self._conditions.astype(np.int64) @ gains)
 
 
-def _distinct_concerns(lessons: Lessons) -> list[Concern]:
-    """List those that tell moves apart. Of concerns that choose alike, the plainest is kept."""
+def _distinct_features(choices: LabelledChoices) -> list[Feature]:
+    """List the features that distinguish moves. Of equivalent ones, only the simplest is kept."""
     seen = set()
     distinct = []
-    for concern in concerns():
-        amounts = _amounts_of(concern, lessons)
+    for feature in all_features():
+        amounts = _amounts_of(feature, choices)
         steps = np.diff(amounts, prepend=amounts[:1])
-        steps[lessons.starts] = 0
-        likeness = zlib.crc32(steps.data)
-        if np.count_nonzero(steps) >= _FEWEST_MOVES and likeness not in seen:
-            seen |= {likeness, zlib.crc32((-steps).data)}
-            distinct.append(concern)
+        steps[choices.starts] = 0
+        signature = zlib.crc32(steps.data)
+        if np.count_nonzero(steps) >= _FEWEST_MOVES and signature not in seen:
+            seen |= {signature, zlib.crc32((-steps).data)}
+            distinct.append(feature)
     return distinct
 
 
-def _amounts_by_move(chosen: list[Concern], lessons: Lessons) -> Array:
-    """Work the amounts out again, since keeping them by concern too would double the memory."""
-    by_move = np.empty((len(lessons.merit), len(chosen)), np.int8)
+def _amounts_by_move(chosen: list[Feature], choices: LabelledChoices) -> Array:
+    """Recompute the amounts, since keeping a second copy by feature would double the memory."""
+    by_move = np.empty((len(choices.rating), len(chosen)), np.int8)
     for first in range(0, len(chosen), _COLUMNS_AT_ONCE):
         part = slice(first, first + _COLUMNS_AT_ONCE)
-        by_move[:, part] = np.transpose([_amounts_of(each, lessons) for each in chosen[part]])
+        by_move[:, part] = np.transpose([_amounts_of(each, choices) for each in chosen[part]])
     return by_move
 
 
-def _amounts_of(concern: Concern, lessons: Lessons) -> Array:
-    return np.asarray(np.minimum(concern.amount(lessons.outlook), _LARGEST_AMOUNT), np.int8)
+def _amounts_of(feature: Feature, choices: LabelledChoices) -> Array:
+    return np.asarray(np.minimum(feature.amount(choices.outlook), _LARGEST_AMOUNT), np.int8)
 
 
 def _add_gains(
-    amounts: Array, keys: Array, weight: int, ends: Array, moment_of: Array, gains: Array
+    amounts: Array, keys: Array, weight: int, ends: Array, condition_of: Array, gains: Array
 ) -> None:
-    """For each choice and concern, find the move that wins, and add up what its merit gains."""
+    """For each choice and feature, find the move that is played, and add up the gain in rating."""
     best = np.empty(amounts.shape[1], np.int32)
     for choice in range(len(ends)):
         start = ends[choice - 1] if choice else 0
@@ -135,12 +141,12 @@ def _add_gains(
             key = keys[move]
             row = amounts[move]
             if key != _RULED_OUT:
-                for concern in range(len(best)):
-                    best[concern] = max(best[concern], np.int32(key + weight * row[concern]))
-        merit = own.max() & MOST_MERIT
-        totals = gains[moment_of[choice]]
-        for concern in range(len(best)):
-            totals[concern] += (best[concern] & MOST_MERIT) - merit
+                for feature in range(len(best)):
+                    best[feature] = max(best[feature], np.int32(key + weight * row[feature]))
+        rating = own.max() & TOP_RATING
+        totals = gains[condition_of[choice]]
+        for feature in range(len(best)):
+            totals[feature] += (best[feature] & TOP_RATING) - rating
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from cfsim.cards.lines import reworded
 from cfsim.strategies.users_code.contents import Contents
 from cfsim.strategies.users_code.fingerprints import Fingerprint
 
@@ -34,6 +35,11 @@ class StoredStrategy(msgspec.Struct, kw_only=True):
         """Whether these fields say all about how it plays, with no code."""
         return bool(self.built_on or self.network) or self.kind in ("card", "weights")
 
+    @property
+    def _current_lines(self) -> list[str] | None:
+        """A card's lines in this release's words, since rewording a line does not change it."""
+        return self.lines and list(map(reworded, self.lines))
+
     def change_in_data(self, now: "StoredStrategy") -> str | None:
         """Name what differs, if both are data."""
         if not (self.is_data and now.is_data):
@@ -41,7 +47,7 @@ class StoredStrategy(msgspec.Struct, kw_only=True):
         facts = {
             "the built-in that it is based on": (self.built_on, now.built_on),
             "its revision": (self.revision, now.revision),
-            "its lines": (self.lines, now.lines),
+            "its lines": (self._current_lines, now._current_lines),
             "its weights": (self.network, now.network),
             "its parameters": (self.parameters, now.parameters),
         }

@@ -12,7 +12,7 @@ _WEIGHTS = 0.5, 1, 2, 4, 8, 20
 
 @dataclass(frozen=True)
 class Tip:
-    """One seat takes the advice, as the best of `candidates`. Without it, it plays `baseline`."""
+    """A player with the tip is the best of `candidates`, and one without it is `baseline`."""
 
     name: str
     words: str
@@ -32,7 +32,7 @@ def _weighted(name: str, words: str, setting: str, weights: Iterable[float] = _W
 
 
 def tips_for(rules: Rules, players: int) -> list[Tip]:
-    """Without those that speak of a rule which is not in force."""
+    """List the tips, leaving out those that depend on a rule which is not in force."""
     dealt = rules.tiles_dealt(players)
     keeps = (1, 2, "all")
     moments = sorted({max(dealt * sevenths // 7, 2) for sevenths in (1, 3, 5)})

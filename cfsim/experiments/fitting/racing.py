@@ -1,4 +1,4 @@
-"""Cards played against a field on the same deals, to see which is best."""
+"""Racing: cards play the same deals, and the worst are eliminated in stages."""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -23,31 +23,31 @@ from cfsim.strategies.kinds.card_first import following
 
 _STAGES = 4
 _SHARE_KEPT = 1 / 3  # of the cards, after each stage
-_MOST_DEALS_A_TASK = 4 * LANES
-_ROUND_DEALS = LANES // 2  # the engine plays multiples of this well
-_CHARGE = 0.5
-"""Points a game that each bit of trouble must earn, heads-up. At a larger table gains are less."""
+_MOST_DEALS_PER_TASK = 4 * LANES
+_DEALS_MULTIPLE = LANES // 2  # the engine is most efficient on multiples of this
+_COMPLEXITY_PENALTY = 0.5
+"""Points a game per unit of complexity. It is divided by the number of opponents, as gains are."""
 _FIRST_SEED = 1000
 
 
-class Pace(IntEnum):
-    """How fast a table plays. Work is planned by this, and not by the clock, so a seed fixes it."""
+class Speed(IntEnum):
+    """How fast a table plays. Budgets use this and not the clock, so that a seed fixes them."""
 
     PYTHON = 0
     NETWORK = 1
-    QUICK = 2
+    FAST = 2
 
 
-def pace_of(backend: Backend) -> Pace:
+def speed_of(backend: Backend) -> Speed:
     if backend.is_quick:
-        return Pace.QUICK
-    return Pace.PYTHON if "python" in backend.ways else Pace.NETWORK
+        return Speed.FAST
+    return Speed.PYTHON if "python" in backend.ways else Speed.NETWORK
 
 
-class Track:
-    """Where cards race. Each race has deals of its own, on which nothing is ever reported.
+class Evaluator:
+    """Evaluates cards by playing them, each time on new deals that no reported figure uses.
 
-    A card plays each deal against each of the `fields`. `then` settles its ties.
+    A card plays each deal against each of the `fields`. `then` breaks its ties.
     """
 
     def __init__(
@@ -61,7 +61,7 @@ class Track:
         self._then = then
         self._seeds_used = 0
         self._players = len(fields[0]) + 1
-        self._charge = _CHARGE / (self._players - 1)
+        self._penalty = _COMPLEXITY_PENALTY / (self._players - 1)
 
     def new_seed(self) -> int:
         self._seeds_used += 1
@@ -76,22 +76,23 @@ class Track:
         return [backend_for(match, tell=lambda _: None) for match in self.matches(card, seed)]
 
     @property
-    def pace(self) -> Pace:
-        return min(map(pace_of, self.backends(Card(), 0)))
+    def speed(self) -> Speed:
+        return min(map(speed_of, self.backends(Card(), 0)))
 
     def margins(self, cards: Sequence[Card], games: int) -> Array:
-        """Share some games out among the cards, and give their margins by card and deal."""
+        """Divide the games among the cards, and return their margins, indexed by card and deal."""
         seed = self.new_seed()
         running = [self.backends(card, seed) for card in cards]
         return self._played(running, range(self._deals_each(games, len(cards))))
 
-    def race(self, holder: Card, rivals: Sequence[Card], games: int) -> tuple[Card, Array]:
-        """Find the best card, and its lead over the holder in each deal.
+    def race(self, incumbent: Card, challengers: Sequence[Card], games: int) -> tuple[Card, Array]:
+        """Find the best card, and its lead over the incumbent in each deal.
 
-        The worst drop out after each stage, except for the holder.
+        Cards are ranked by mean margin, less a penalty for complexity. The worst are eliminated
+        after each stage, but the incumbent always stays in.
         """
         seed = self.new_seed()
-        cards = list(dict.fromkeys([holder, *rivals]))
+        cards = list(dict.fromkeys([incumbent, *challengers]))
         backends = {card: self.backends(card, seed) for card in cards}
         margins = np.empty((len(cards), 0))
         for _ in range(_STAGES):
@@ -99,7 +100,7 @@ class Track:
             done = margins.shape[1]
             deals = range(done, done + self._deals_each(games // _STAGES, len(cards)))
             margins = np.hstack([margins, self._played(running, deals)])
-            net = margins.mean(axis=1) - self._charge * np.array([c.trouble for c in cards])
+            net = margins.mean(axis=1) - self._penalty * np.array([c.complexity for c in cards])
             ranked = np.argsort(-net, kind="stable").tolist()
             winner = cards[ranked[0]]
             lead = margins[ranked[0]] - margins[0]
@@ -110,11 +111,13 @@ class Track:
 
     def _deals_each(self, games: int, cards: int) -> int:
         deals = max(games // (cards * len(self._fields) * self._players), 2)
-        return deals if deals < _ROUND_DEALS else round(deals / _ROUND_DEALS) * _ROUND_DEALS
+        return (
+            deals if deals < _DEALS_MULTIPLE else round(deals / _DEALS_MULTIPLE) * _DEALS_MULTIPLE
+        )
 
     def _played(self, by_card: Sequence[Sequence[Backend]], deals: range) -> Array:
         backends = [backend for its_backends in by_card for backend in its_backends]
-        parts = list(in_parts(deals, _MOST_DEALS_A_TASK))
+        parts = list(in_parts(deals, _MOST_DEALS_PER_TASK))
         tasks = [Task(backend, part, Detail.GAMES) for backend in backends for part in parts]
         batches = self._driver.workers.play_each(tasks)
         sums = [

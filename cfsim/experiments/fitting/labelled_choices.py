@@ -1,4 +1,4 @@
-"""Lessons: choices from a card's own games, with what a teacher thinks of each move."""
+"""Training data: choices from a card's own games, with a teacher's rating of each move."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,26 +21,26 @@ from cfsim.simd.memory import LANES
 from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.kinds.networks import NetworkStrategy
 
-MOST_MERIT = 1023
-_MERIT_A_UNIT = 100  # of the rules' units, which are about 27 points
-_MERIT_OF_AGREEING = 10  # with a teacher that only names its move
+TOP_RATING = 1023
+_RATING_PER_UNIT = 100  # the network's unit is about 27 points in the standard game
+_RATING_LOST_BY_DISAGREEING = 10  # for a teacher that picks a move without valuing the others
 _CHOICES = 12_000
 _MOST_DEALS = 16 * LANES
 _MOST_SLOW_DEALS = 32
-_TURNS_APART = 3  # neighbouring choices teach much the same
+_TURNS_APART = 3  # consecutive choices are strongly correlated
 
 
 @dataclass(frozen=True)
-class Lessons:
-    """Each array but `counts` is by move. A choice's moves are together, in greedy's order."""
+class LabelledChoices:
+    """Each array but `counts` has an entry per move, grouped by choice and in greedy's order."""
 
     rules: Rules
     counts: Array
-    """By choice, how many moves it has."""
+    """The number of legal moves in each choice."""
     facts: Array
-    merit: Array
-    """The teacher's opinion, from 0 to `MOST_MERIT`, which its own move has."""
-    is_usual: Array
+    rating: Array
+    """The teacher's rating, from 0 up to `TOP_RATING` for the move that it would play."""
+    is_default: Array
     """Whether the move would be played if there were no card."""
 
     @cached_property
@@ -49,24 +49,24 @@ class Lessons:
 
     @cached_property
     def starts(self) -> Array:
-        """By choice, the place of its first move."""
+        """The index of each choice's first move."""
         return np.asarray(self.counts.cumsum() - self.counts)
 
     @cached_property
     def choice(self) -> Array:
-        """By move, the number of its choice."""
+        """The index of the choice that each move belongs to."""
         return np.arange(len(self.counts)).repeat(self.counts)
 
-    def best_of_its_choice(self, values: Array) -> Array:
-        """Give, by move, the highest value among the moves of its choice."""
+    def best_in_choice(self, values: Array) -> Array:
+        """For each move, return the highest value among the moves of the same choice."""
         return np.asarray(np.maximum.reduceat(values, self.starts)[self.choice])
 
 
-def lessons_from(
-    match: Match, teacher: BaseStrategy, usual: BaseStrategy, most_games: int
-) -> Lessons | None:
-    """Take lessons from the games of the first place, or None if it never has a choice."""
-    backend = WatchedBackend(match, _LessonNoter, [], [teacher, usual])
+def labelled_choices(
+    match: Match, teacher: BaseStrategy, tie_breaker: BaseStrategy, most_games: int
+) -> LabelledChoices | None:
+    """Sample and label the first player's choices. Return None if it never has a choice."""
+    backend = WatchedBackend(match, _ChoiceLabeller, [], [teacher, tie_breaker])
     most_deals = _MOST_SLOW_DEALS if "python" in backend.ways else _MOST_DEALS
     deals = range(min(match.setup.deals_for(most_games), most_deals))
     turns: list[Sequence[Array]] = []
@@ -80,11 +80,11 @@ def lessons_from(
     stride = max(sum(len(counts) for counts, *_ in turns) / _CHOICES, 1)
     chosen = [turns[int(place)] for place in np.arange(0, len(turns), stride)]
     arrays = (np.concatenate(each, axis=-1) for each in zip(*chosen, strict=True))
-    return Lessons(match.setup.rules, *arrays)
+    return LabelledChoices(match.setup.rules, *arrays)
 
 
-class _LessonNoter(Noter):
-    """The last two strategies are the teacher, and the one that plays if there is no card."""
+class _ChoiceLabeller(Noter):
+    """Labels choices during play. Its last two strategies are the teacher and the tie-breaker."""
 
     stops_at = 1
 
@@ -109,9 +109,9 @@ class _LessonNoter(Noter):
             return
         choice, moves = np.nonzero(legal)
         counts = legal.sum(axis=1)
-        merit = self._merits(turn, lanes, legal)[choice, moves]
-        is_usual = moves == self._moves_of(len(self.ways) - 1, turn, lanes)[choice]
-        self._notes.append((counts, self._facts(turn, lanes, counts, moves), merit, is_usual))
+        rating = self._ratings(turn, lanes, legal)[choice, moves]
+        is_default = moves == self._moves_of(len(self.ways) - 1, turn, lanes)[choice]
+        self._notes.append((counts, self._facts(turn, lanes, counts, moves), rating, is_default))
 
     def _facts(self, turn: Turn, lanes: Array, counts: Array, moves: Array) -> Array:
         """Read the first move of every lane, then the second, and so on."""
@@ -122,17 +122,17 @@ class _LessonNoter(Noter):
         ]
         return np.concatenate(parts, axis=1)[:, np.concatenate(rows).argsort()]
 
-    def _merits(self, turn: Turn, lanes: Array, legal: Array) -> Array:
+    def _ratings(self, turn: Turn, lanes: Array, legal: Array) -> Array:
         rules = self.setup.rules
         teacher = self.strategies[-2]
         if isinstance(teacher, NetworkStrategy) and not teacher.searches:
             values = teacher.seated(rules, self.setup.players).values_at(turn, lanes)
             best = np.where(legal, values, -np.inf).max(axis=1, keepdims=True)
-            loss = np.rint((best - values) * (_MERIT_A_UNIT / unit_of(rules)))
+            loss = np.rint((best - values) * (_RATING_PER_UNIT / unit_of(rules)))
         else:
             own = self._moves_of(len(self.ways) - 2, turn, lanes)
-            loss = _MERIT_OF_AGREEING * (np.arange(legal.shape[1]) != own[:, None])
-        return np.asarray(MOST_MERIT - loss.clip(0, MOST_MERIT), np.int32)
+            loss = _RATING_LOST_BY_DISAGREEING * (np.arange(legal.shape[1]) != own[:, None])
+        return np.asarray(TOP_RATING - loss.clip(0, TOP_RATING), np.int32)
 
     def _moves_of(self, policy: int, turn: Turn, lanes: Array) -> Array:
         if policy not in self._forks:

@@ -1,4 +1,4 @@
-"""For each line of a card, a position in which it decides."""
+"""For each line of a card, a position in which that line decides the move."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,13 +14,13 @@ from cfsim.strategies.builtin.master import master
 
 _FEWEST_CHOICES = 1500
 _MOST_CHOICES = 12_000
-_ENOUGH_POINTS = 6.0  # a position that is worth more shows no more
-_POINTS_A_MOVE = 1.0  # since a position with fewer moves is easier to take in
-_POINTS_A_TILE = 0.15  # in the hand or on the table
+_LARGEST_LEAD = 6.0  # points; a larger lead makes the example no clearer
+_PENALTY_PER_MOVE = 1.0  # a position with fewer moves is easier to understand
+_PENALTY_PER_TILE = 0.15  # in the hand or on the table
 
 
-class _Showing(NamedTuple):
-    merit: float
+class _RatedExample(NamedTuple):
+    rating: float
     example: Example
 
 
@@ -28,7 +28,7 @@ def examples_for(card: Card, rules: Rules, players: int, seed: int) -> list[Exam
     """Find simple positions in which `master` agrees that the card is better with each line."""
     fewer = [card.without(place) for place in range(len(card.lines))]
     network = master.seated(rules, players)
-    best: dict[int, _Showing] = {}
+    best: dict[int, _RatedExample] = {}
     for seen, view in enumerate(_choices(card, rules, players, seed)):
         if seen >= _FEWEST_CHOICES and len(best) == len(fewer):
             break
@@ -39,15 +39,17 @@ def examples_for(card: Card, rules: Rules, players: int, seed: int) -> list[Exam
             values = move_values(view, network)
             lead = float(values[own] - values[other])
             tiles = view.hand_size + len(view.played)
-            clutter = _POINTS_A_MOVE * len(view.moves) + _POINTS_A_TILE * tiles
-            merit = min(lead, _ENOUGH_POINTS) - clutter
-            if lead > 0 and (line not in best or merit > best[line].merit):
-                best[line] = _Showing(merit, example_from(view, view.moves[own], view.moves[other]))
+            clutter = _PENALTY_PER_MOVE * len(view.moves) + _PENALTY_PER_TILE * tiles
+            rating = min(lead, _LARGEST_LEAD) - clutter
+            if lead > 0 and (line not in best or rating > best[line].rating):
+                best[line] = _RatedExample(
+                    rating, example_from(view, view.moves[own], view.moves[other])
+                )
     return [best[line].example if line in best else None for line in range(len(fewer))]
 
 
 def _choices(card: Card, rules: Rules, players: int, seed: int) -> Iterator[View]:
-    """Yield the real choices of games in which everybody follows the card."""
+    """Yield the turns with several legal moves, in games in which everybody follows the card."""
     turns = 0
     number = 0
     while turns < _MOST_CHOICES:

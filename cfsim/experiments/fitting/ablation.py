@@ -1,4 +1,4 @@
-"""What each line of a card is worth, on deals that did not choose it."""
+"""Ablation: what a card loses without each of its lines, on deals that the search never saw."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -24,28 +24,31 @@ class Gain(msgspec.Struct):
     win_rate_gain: Estimate
 
 
-class TestedLine(Gain):
-    """Its gain is that of the whole card over the card without it."""
+class MeasuredLine(Gain):
+    """A line's gain is what the card loses when that line is left out."""
 
     text: str
     example: Example | None = None
 
 
 def gain_in(contest: Contest, better: int, worse: int) -> tuple[Estimate, Estimate]:
+    """Return one candidate's lead over another, in margin and in win rate."""
     return contest.lead(Measure.MARGIN, better, worse), contest.lead(Measure.WINS, better, worse)
 
 
-def tested_lines(
+def measured_lines(
     driver: Driver[Any],
     card: Card,
     field: Sequence[BaseStrategy],
     deals: int,
     then: BaseStrategy | None = None,
-) -> tuple[list[TestedLine], Gain]:
+) -> tuple[list[MeasuredLine], Gain]:
     """Measure each line, and all of them together."""
     cards = [card, *map(card.without, range(len(card.lines))), Card()]
     players = [following(each, then) for each in cards]
     contest = Contest(driver, players, field, seed=chance.sub_seed(driver.seed, _TESTING_SEED))
     contest.play_to(deals)
-    lines = [TestedLine(*gain_in(contest, 0, k), text) for k, text in enumerate(card.sentences, 1)]
+    lines = [
+        MeasuredLine(*gain_in(contest, 0, k), text) for k, text in enumerate(card.sentences, 1)
+    ]
     return lines, Gain(*gain_in(contest, 0, len(cards) - 1))
