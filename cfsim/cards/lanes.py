@@ -55,7 +55,7 @@ def lane_outlook(view: LaneView, tile: Rank, covers: Number) -> Outlook:
 
 
 def lane_key(address: Lanes, outlook: Outlook) -> list[Lanes]:
-    """Work out `Card.key`, for the card whose struct is at `address`, passed as a float."""
+    """Compute `Card.key`, for the card whose struct is at `address`, passed as a float."""
     whole = builder().fptoui(address.value, lift(2**63).value.type)
     card = Block(_CARD, builder().inttoptr(whole, POINTER))
     passing = _numbers_by_part(outlook)
@@ -76,7 +76,7 @@ def lane_key(address: Lanes, outlook: Outlook) -> list[Lanes]:
 
 
 def _numbers_by_part(outlook: Outlook) -> Block:
-    """Work out the numbers that pass each part, so that a line need only look its parts up."""
+    """Compute the numbers that pass each part, so that a line need only look its parts up."""
     every = outlook.every_number
     field = Field((0, every), (len(_TABLES), _MOST_PARTS), lanes=BLOCK)
     passing = Block.on_stack(Schema({"numbers": field})).at(0, BLOCK)

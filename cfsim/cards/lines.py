@@ -29,7 +29,7 @@ class Feature(NamedTuple):
     supply: str = ""
 
     def numbers(self, outlook: Outlook) -> Numbers:
-        """Give the numbers that it looks at, and that pass its tests."""
+        """Return the numbers that it looks at, and that pass its tests."""
         return (
             outlook.passing(FORMS[self.form].numbers)
             & outlook.passing(DOUBLE_TESTS[self.double])

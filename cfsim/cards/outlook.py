@@ -61,7 +61,7 @@ class Outlook:
         return (1 << len(self.double_costs)) - 1
 
     def passing(self, test: Callable[["Outlook"], Numbers]) -> Numbers:
-        """Give the numbers that pass a test, which is worked out once for all the lines."""
+        """Return the numbers that pass a test, which is computed once for all the lines."""
         if test not in self._passing:
             self._passing[test] = test(self)
         return self._passing[test]

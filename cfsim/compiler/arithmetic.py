@@ -1,7 +1,7 @@
 """Operations on machine numbers, where those give exactly what Python's do.
 
-Python itself says what type a result has. Each rule gives lanes, and those in which Python would
-raise; or None, if it is not exact for these operands.
+Python itself says what type a result has. Each rule returns the result and a mask of the lanes in
+which Python would raise. It returns None if it is not exact for these operands.
 """
 
 import math
@@ -43,13 +43,13 @@ _ROUNDS_TO: dict[Operation, str] = {
     int: "trunc",
     round: "rint",
 }
-_ASSUMED = 2**31 - 1  # the size within which a number is taken to lie, when no more is known
-_LARGEST_EXPONENT = 8  # of an int, whose power is written out as products
-_MOST_DIGITS = 15  # that `round` may be asked for
+_ASSUMED = 2**31 - 1  # the bound that is assumed for a number of unknown range
+_LARGEST_EXPONENT = 8  # a power of an int up to this is compiled as products
+_MOST_DIGITS = 15  # the most that `round` may be asked for
 
 
 def on_machine(operation: Operation, *values: Value) -> Value:
-    """Do an operation in machine instructions. Give NOTHING if that would not be exact."""
+    """Do an operation in machine instructions. Return NOTHING if that would not be exact."""
     rule = _RULES.get((operation, len(values)))
     if rule is None:
         return NOTHING
@@ -72,7 +72,7 @@ def assumed_small(value: Value) -> Value:
 
 
 def _result(operation: Operation, rule: Rule, values: tuple[Value, ...]) -> tuple[Value, Mask]:
-    """Apply a rule. Give the result, or NOTHING, and the lanes that fault."""
+    """Apply a rule. Return the result, or NOTHING, and the lanes that fault."""
     not_exact = (NOTHING, False)
     operands = _operands(values)
     if operands is None:
@@ -109,13 +109,13 @@ def _result(operation: Operation, rule: Rule, values: tuple[Value, ...]) -> tupl
 
 
 def _operands(values: Sequence[Value]) -> list[Num] | None:
-    """Give the values as machine numbers, or None if one of them is not such a number."""
+    """Return the values as machine numbers, or None if one of them is not such a number."""
     operands = [each for each in map(as_num, values) if each is not None]
     return operands if len(operands) == len(values) else None
 
 
 def _result_tag(operands: list[Num], by_kinds: dict[Kinds, type]) -> Number:
-    """Work out the type of each lane's result, as a place in TYPES."""
+    """Compute the type of each lane's result, as a place in TYPES."""
     results = list(by_kinds.values())
     tag: Number = TYPES.index(results[0])
     if len(set(results)) == 1:
@@ -132,9 +132,9 @@ def _result_tag(operands: list[Num], by_kinds: dict[Kinds, type]) -> Number:
 def _result_types(
     operation: Operation, types: tuple[frozenset[type], ...]
 ) -> dict[Kinds, type] | None:
-    """Ask Python for the result's type, for each mix of the operands' types.
+    """Ask Python for the result's type, for each combination of the operands' types.
 
-    Give None if some mix raises, warns, or gives anything but a machine number.
+    Return None if some mix raises, warns, or gives anything but a machine number.
     """
     found: dict[Kinds, type] = {}
     for kinds in product(*(sorted(each, key=TYPES.index) for each in types)):
@@ -147,7 +147,7 @@ def _result_types(
 
 
 def _whole_range(operation: Callable[..., Number], operands: list[Num]) -> Range | None:
-    """Bound the results that are ints, where other lanes hold floats. Give None if unknown."""
+    """Bound the results that are ints, where other lanes hold floats. Return None if unknown."""
     ranges = [each.whole or (0, 0) for each in operands]
     if operation in (op.add, op.sub, op.mul):
         corners = [operation(a, b) for a, b in product(*ranges)]
@@ -214,7 +214,7 @@ def _absolute(a: Num) -> Outcome:
 def _to_digits(a: Num, digits: Num) -> Outcome:
     if not _is_constant_up_to(digits, _MOST_DIGITS):
         return None
-    if not a.types <= {bool, int, float}:  # numpy rounds its own floats in another way
+    if not a.types <= {bool, int, float}:  # numpy rounds its own floats differently
         return None
     if _is_real(a):
         return floats.rounded(a.lanes, digits.lanes.least)
@@ -226,7 +226,7 @@ def _square_root(a: Num) -> Outcome:
 
 
 def from_c_library(operation: Operation, *values: Value) -> Value:
-    """Call the C function that Python calls, a lane at a time. Give NOTHING if there is none."""
+    """Call the C function that Python calls, a lane at a time. Return NOTHING if there is none."""
     operands = _operands(values)
     if operands is None or not all(each.within(EXACT_IN_A_FLOAT) for each in operands):
         return NOTHING

@@ -39,7 +39,7 @@ class Native(Symbolic):
 
 
 class HasAttributes(Symbolic):
-    """A symbolic value that answers for its own attributes, as the view does."""
+    """A symbolic value that defines its own attributes, as the view does."""
 
     def attribute(self, name: str) -> Value:
         raise NotImplementedError
@@ -48,7 +48,7 @@ class HasAttributes(Symbolic):
 def attribute_of(owner: Value, name: str) -> Value:
     """Compile `owner.name`."""
     if name.startswith("__"):
-        raise RefusalError(f"the name {name}", "Give it a name with at most one leading _.")
+        raise RefusalError(f"the name {name}", "Start the name with at most one underscore.")
     if isinstance(owner, Listed) and name in PURE_METHODS:
         return _pure_method(owner, name)
     return plainly(lambda each: _attribute(each, name), owner)
@@ -89,7 +89,7 @@ def _of_data(owner: Value, name: str) -> Value:
 
 
 def _of_object(owner: Value, name: str) -> Value:
-    """Find an attribute as Python would, but compile any property or method and do not run it."""
+    """Find an attribute as Python would, but compile a property or method without running it."""
     kind = type(owner)
     is_standard = isinstance(owner, type) and owner.__module__ in ("builtins", "itertools")
     is_code = isinstance(inspect.getattr_static(kind, name, None), FunctionType | property)
@@ -152,7 +152,7 @@ def _method_of(owner: Collection, name: str) -> Native:
 
 
 def _method_of_constant(owner: Value, name: str) -> Native:
-    """Give a method of a real list, set or dict, which the function may read but not change."""
+    """Return a method of a real list, set or dict, which the function may read but not change."""
     if name not in (*_READING_METHODS, "total", "most_common"):
         if not hasattr(owner, name):
             flow().throw()
@@ -187,13 +187,13 @@ def _pure_method(owner: Value, name: str) -> Native:
 
 def changes_outside() -> RefusalError:
     return RefusalError(
-        "a change that outlasts the turn",
-        "A strategy with memory always plays as Python. If this needs none, change a copy.",
+        "a change to an object that lives outside the function",
+        "A strategy that remembers things always runs as Python. If yours need not, change a copy.",
     )
 
 
 def _unknown(kind: type, name: str) -> RefusalError:
     return RefusalError(
         f"{kind.__name__}.{name}",
-        "Work it out beforehand, outside the function; or, for a model, use a batch strategy.",
+        "Compute it beforehand, outside the function. To call a model, use a batch strategy.",
     )

@@ -1,4 +1,4 @@
-"""Reading a function's code: what it takes from outside, and where it stands."""
+"""Reading a function's code: the outside names that it uses, and its place in the source."""
 
 import builtins
 import dis
@@ -47,7 +47,7 @@ def imported_names(code: CodeType) -> Iterator[str]:
 
 
 def place(code: CodeType, step: dis.Instruction | None = None) -> str:
-    """Say where an instruction stands, or else where its code starts, as "file, line 3"."""
+    """Locate an instruction, or else the start of its code, as "file, line 3"."""
     line = step.positions.lineno if step and step.positions else None
     return f"{Path(code.co_filename).name}, line {line or code.co_firstlineno}"
 

@@ -28,7 +28,7 @@ from cfsim.compiler.values import Collection, Num, Operation, Symbolic, Value, i
 Arguments = tuple[Value, ...]
 Keywords = dict[str, Value]
 
-_DEEPEST = 24  # calls, one within another
+_DEEPEST = 24  # levels of nested calls
 _CACHED: type = type(cache(len))
 _OURS = str(Path(__file__).parent.parent)
 
@@ -56,7 +56,7 @@ def _call_real(function: Operation, arguments: Arguments, keywords: Keywords) ->
         return call(function.func, *function.args, *arguments, **function.keywords | keywords)
     if isinstance(function, Parameterised) and function.arity:
         return _call_strategy(function, arguments, keywords)
-    # A cache takes 1, 1.0 and True for the same argument, so only ints can do without it.
+    # A cache takes 1, 1.0 and True for the same argument, so only ints can bypass it.
     if type(function) is _CACHED and all(map(_is_plain_int, (*arguments, *keywords.values()))):
         result = call(vars(function)["__wrapped__"], *arguments, **keywords)
         if not isinstance(result, Collection):  # a list would be shared between the calls
@@ -74,10 +74,10 @@ def _call_real(function: Operation, arguments: Arguments, keywords: Keywords) ->
     ):
         return _call(own_call, (function, *arguments), keywords)
     if function is print:
-        raise RefusalError("print()", "Take it out once you have seen what you wanted.")
+        raise RefusalError("print()", "Remove it when you have finished debugging.")
     raise RefusalError(
         f"the call to {getattr(function, '__name__', type(function).__name__)}",
-        "Use tuples, lists and math instead; or, for a model, a batch strategy.",
+        "Use tuples, lists and the math module instead. To call a model, use a batch strategy.",
     )
 
 
@@ -89,7 +89,7 @@ def _call_strategy(strategy: Parameterised, arguments: Arguments, keywords: Keyw
 
 
 def _call_library(function: Operation, arguments: Arguments, keywords: Keywords) -> Value:
-    """Call a function of Python's or numpy's. Give NOTHING if the compiler does not know it."""
+    """Call a function of Python's or numpy's. Return NOTHING if the compiler does not know it."""
     if not isinstance(function, Hashable):
         return NOTHING
     if function in BUILTINS:
@@ -114,7 +114,7 @@ def _is_pure(function: Operation, argument_count: int) -> bool:
         return True
     if not isinstance(function, np.ufunc) or function is np.matmul:
         return False
-    return argument_count == function.nin  # one more would be an array to write to
+    return argument_count == function.nin  # a further argument would be an output array
 
 
 def _call_pure(function: Operation, arguments: Arguments, keywords: Keywords) -> Value:
@@ -130,7 +130,7 @@ def _call_pure(function: Operation, arguments: Arguments, keywords: Keywords) ->
 
 def _call_getter(getter: Operation, owner: Value) -> Value:
     """Apply an `itemgetter` or an `attrgetter`."""
-    keys = getter.__reduce__()[1]  # nothing else tells what it gets
+    keys = getter.__reduce__()[1]  # the only way to find out what it gets
     if isinstance(getter, op.itemgetter):
         parts = tuple(item_of(owner, key) for key in keys)
     else:
@@ -147,13 +147,14 @@ def _natively(function: Callable[..., Value], arguments: Arguments, keywords: Ke
             _signature_of(function).bind(*arguments, **keywords)
     except TypeError:
         raise RefusalError(
-            "a call with those arguments", "Check them, or use a simpler form."
+            "a call with arguments that the compiler does not support",
+            "Check the arguments, or use a simpler form of the call.",
         ) from None
     return function(*arguments, **keywords)
 
 
 def _signature_of(function: Callable[..., Value]) -> inspect.Signature:
-    """Keep it for this attempt only, since a closure may hold all the code that was emitted."""
+    """Cache it for this attempt only, since a closure may hold all the code that was emitted."""
     key = ("signature", function)
     if key not in flow().memo:
         flow().memo[key] = inspect.signature(function)

@@ -1,4 +1,4 @@
-"""Going through the legal moves: each pass takes one more move in every lane."""
+"""Looping over the legal moves: each pass handles the next move in every lane."""
 
 import operator as op
 from collections.abc import Callable, Iterator
@@ -40,7 +40,7 @@ class _KnownMove(NamedTuple):
     """A symbolic move that came from the engine, and so needs no check."""
 
     move: Move
-    """Kept so that its id is not used again."""
+    """Kept alive so that its id is not reused."""
     among: LaneMoves
     tile: Rank
     covers: Number
@@ -91,7 +91,7 @@ def _field_of(rules: Rules, place: int, rank: int, on_high: bool) -> int:
 
 
 def legal_choice(moves: LaneMoves | None, move: Value) -> tuple[Rank, Number]:
-    """Give a move's tile, and the number that it covers. Lanes in which it is not legal fault."""
+    """Return a move's tile, and the number that it covers. Lanes in which it is not legal fault."""
     known: _KnownMove | None = flow().memo.get(("move", id(move)))
     if known and known.among is moves:
         return known.tile, known.covers
@@ -145,7 +145,7 @@ def best_move_in(
     The first of equals is kept, which breaks ties as `greedy` does. With `wraps_numbers`, a
     number compares as a tuple of one.
     """
-    # The half is kept as an int, since a mask is slow to carry round a loop.
+    # The half is kept as an int, since a mask is slow to carry between passes.
     nothing = lift(moves.no_tile).within(0, moves.no_tile), lift(0).within(0, 1)
     chosen = Variable.holding(nothing, BLOCK)
     for tile, on_high, is_move in each_move(moves):
@@ -218,7 +218,7 @@ def _flattened(value: Value) -> Iterator[Lanes]:
 
 
 def _place_in_order(value: Value) -> Lanes:
-    """Rank a number that no machine holds, such as a fraction, among all that it can be."""
+    """Rank a number with no machine form, such as a fraction, among its possible values."""
     try:
         lookup = lookup_of(value)
     except TooLargeError:
@@ -230,13 +230,13 @@ def _place_in_order(value: Value) -> Lanes:
         raise UnorderedError
     usable = [_is_within_floats(each) for each in lookup.values]
     flow().fail(lookup.look_up(usable) == 0)
-    numbers: set[Any] = set(compress(lookup.values, usable))  # of kinds that compare exactly
+    numbers: set[Any] = set(compress(lookup.values, usable))  # these types compare exactly
     places = {each: place for place, each in enumerate(sorted(numbers))}
     return lift(lookup.look_up([places.get(each, 0) for each in lookup.values]))
 
 
 def _is_within_floats(value: Value) -> bool:
-    """Say whether Python would accept a move's value: not NaN, nor too large for a float."""
+    """Return whether Python would accept a move's value: not NaN, nor too large for a float."""
     if isinstance(value, int | Fraction):
         return -_LARGEST_VALUE < value < _LARGEST_VALUE
     return isinstance(value, SupportsFloat) and abs(float(value)) < _LARGEST_VALUE

@@ -85,7 +85,7 @@ class Expressions:
     def __init__(self, scope: Scope, file: str | None) -> None:
         self.scope = scope
         self.file = file
-        """None for cfsim's own code, whose lines mean nothing to a user."""
+        """It is None for cfsim's own code, whose lines mean nothing to a user."""
         self.statement_lanes: Mask | None = None
         """The lanes that began the statement. None in a comprehension or a lambda."""
 
@@ -95,7 +95,9 @@ class Expressions:
         method = getattr(self, f"visit_{type(node).__name__}", None)
         if method is None:
             words = ast.unparse(node).partition("\n")[0]
-            raise RefusalError(f"`{words:.40}`", "Write it with assignments, if, for and return.")
+            raise RefusalError(
+                f"`{words:.40}`", "Rewrite it using only assignments, if, for and return."
+            )
         return method(node)
 
     def _test(self, node: ast.expr) -> Mask:
@@ -121,13 +123,13 @@ class Expressions:
 
     def visit_Name(self, node: ast.Name) -> Value:
         if node.id.startswith("__"):
-            raise RefusalError(f"the name {node.id}", "Give it a name with at most one leading _.")
+            raise RefusalError(f"the name {node.id}", "Start the name with at most one underscore.")
         return self.scope.read(node.id)
 
     def visit_NamedExpr(self, node: ast.NamedExpr) -> Value:
         if self.statement_lanes is None:
             raise RefusalError(
-                ":= inside a comprehension or a lambda", "Use a for loop, or a helper."
+                ":= inside a comprehension or a lambda", "Use a for loop or a helper function."
             )
         value = self.visit(node.value)
         variables = self.scope.variables
@@ -166,7 +168,7 @@ class Expressions:
         cuts = [part for part in key if isinstance(part, slice)] if isinstance(key, tuple) else []
         if any(map(is_symbolic_cut, cuts)):
             raise RefusalError(
-                "slicing an array at a place that depends on the position", "Slice a list."
+                "slicing an array at a place that depends on the position", "Slice a list instead."
             )
         if type(whole) is dict and isinstance(key, Num):
             try:
@@ -179,8 +181,8 @@ class Expressions:
     def visit_BinOp(self, node: ast.BinOp) -> Value:
         if isinstance(node.op, ast.MatMult):
             raise RefusalError(
-                "a matrix product, whose sums have no fixed order",
-                "Write the terms out, or use a batch strategy.",
+                "a matrix product, whose rounding the compiler cannot reproduce",
+                "Write the sum term by term, or use a batch strategy.",
             )
         left = self.visit(node.left)
         right = self.visit(node.right)
@@ -240,7 +242,7 @@ class Expressions:
     def visit_Call(self, node: ast.Call) -> Value:
         function = self.visit(node.func)
         arguments = self._values(node.args)
-        varies = any(entry.guard is not True or entry.disorder for entry in arguments)
+        varies = any(entry.guard is not True or entry.unknown_order for entry in arguments)
         keywords: dict[Any, Value] = {}  # a `**` can bring keys of any type
         for keyword in node.keywords:
             given = self.visit(keyword.value)
@@ -253,7 +255,7 @@ class Expressions:
                     varies = True
         if varies:
             raise RefusalError(
-                "a * or ** whose length depends on the position", "Pass the list itself."
+                "a * or ** argument whose length depends on the position", "Pass the list itself."
             )
         self._mark(node)
         return flow().call(function, *(entry.value for entry in arguments), **keywords)
@@ -272,7 +274,7 @@ class Expressions:
         return cells_from(dict, list(self._comprehension(node.generators, pair).entries()))
 
     def _comprehension(self, loops: Sequence[ast.comprehension], element: ast.expr) -> Stream:
-        """Work out the first iterable now, as Python does, and the rest when it is asked for."""
+        """Compute the first iterable now, as Python does, and the rest when it is asked for."""
         names = [name for loop in loops for name in names_in(loop.target)]
         inner = Expressions(Scope(names, self.scope), self.file)
         iterable = self.visit(loops[0].iter)
@@ -289,11 +291,11 @@ class Expressions:
             inner._close()
             return state
 
-        def written_out() -> Iterator[Entry]:
+        def unrolled() -> Iterator[Entry]:
             return inner._produce_and_close(loops, element, entries_of(iterable))
 
         capacity = None if is_nested else capacity_of(iterable)
-        return Looped(run, written_out, capacity, runs_users_code=True)
+        return Looped(run, unrolled, capacity, runs_users_code=True)
 
     def _fold(
         self,
@@ -312,13 +314,13 @@ class Expressions:
             if value is NOTHING:
                 return state
             if not inner_loops:
-                return step(state, Entry(guard, value, entry.disorder))
+                return step(state, Entry(guard, value, entry.unknown_order))
 
             def inner_step(state: State, each: Entry) -> State:
-                disorder = entry.disorder or each.disorder
-                return step(state, Entry(both(guard, each.guard), each.value, disorder))
+                unknown_order = entry.unknown_order or each.unknown_order
+                return step(state, Entry(both(guard, each.guard), each.value, unknown_order))
 
-            with flow().without_effects(entry.disorder):
+            with flow().without_effects(entry.unknown_order):
                 arguments = inner_loops, element, value, state, inner_step
                 after = flow().under(guard, self._fold, *arguments)
             return state if after is NOTHING else after
@@ -333,7 +335,9 @@ class Expressions:
 
     def _close(self) -> None:
         # A lambda that outlives the loop would see each lane's last element.
-        refusal = RefusalError("a function that outlives its comprehension", "Use a for loop.")
+        refusal = RefusalError(
+            "a function that is made in a comprehension and used after it", "Use a for loop."
+        )
         self.scope.variables = dict.fromkeys(self.scope.names, Unusable(refusal))
 
     def _produce(
@@ -347,20 +351,24 @@ class Expressions:
                 guard, inners = self._for_entry(loop, entry, self._drained, inner_loops[0].iter)
                 if inners is not NOTHING:
                     within = [
-                        Entry(both(guard, each.guard), each.value, entry.disorder or each.disorder)
+                        Entry(
+                            both(guard, each.guard),
+                            each.value,
+                            entry.unknown_order or each.unknown_order,
+                        )
                         for each in inners
                     ]
                     yield from self._produce(inner_loops, element, within)
             else:
                 guard, value = self._for_entry(loop, entry, self.visit, element)
                 if value is not NOTHING:
-                    yield Entry(guard, value, entry.disorder)
+                    yield Entry(guard, value, entry.unknown_order)
 
     def _for_entry(
         self, loop: ast.comprehension, entry: Entry, work: Callable[[ast.expr], T], node: ast.expr
     ) -> tuple[Mask, T | Nothing]:
         """Bind a loop's target, and work on a node in the lanes that pass the loop's tests."""
-        with flow().without_effects(entry.disorder):
+        with flow().without_effects(entry.unknown_order):
             guard = entry.guard
             if flow().under(guard, self.assign, loop.target, entry.value) is NOTHING:
                 return False, NOTHING
@@ -404,7 +412,7 @@ def set_item(whole: Value, key: Value, value: Value) -> None:
 
 
 def _short_circuit(value: Value, goes_on: Mask, rest: Value, *, is_and: bool) -> Value:
-    """Finish an `and` or an `or`: it is `rest` in the lanes that go on, and else `value`."""
+    """Finish an `and` or an `or`: it is `rest` where it is evaluated, and `value` elsewhere."""
     if rest is NOTHING and goes_on is True:
         raise RaisedError
     if not (_is_bool(value) and _is_bool(rest)):

@@ -1,4 +1,4 @@
-"""Which lanes are running, which have faulted, and giving up.
+"""The state of a compilation: which lanes are running, which have faulted, and refusals.
 
 A fault marks a lane whose choice is left to Python. It is always safe, and so stands for every
 exception, and for every guess about a number's size that turns out wrong.
@@ -14,7 +14,7 @@ from typing import Any, Final, Literal, NamedTuple, NoReturn, TypedDict, TypeVar
 from cfsim.simd.lanes import Lanes, Number, where
 
 Mask = bool | Lanes
-"""In which lanes something is so: all of them, none, or as worked out at run time."""
+"""The lanes in which a condition holds: all of them, none, or as computed at run time."""
 Place = tuple[str, int]
 """A file, and a line in it."""
 Note = Literal["rules", "played", "moves", "events"]
@@ -22,13 +22,13 @@ Loops = Literal["short", "real", "long"]
 
 T = TypeVar("T")
 
-# Sizes are in about instructions, as estimated alike for every CPU.
+# Sizes are rough counts of instructions, estimated in the same way for every CPU.
 MOST_SIZE: dict[Loops, int] = {"short": 9_000, "real": 40_000, "long": 40_000}
-SIMPLIFY = "Nest fewer loops, use min or max in place of sorting, or ask the view, as in held(n)."
+SIMPLIFY = "Use fewer nested loops, min or max instead of sorting, or methods like view.held(n)."
 
 
 def both(a: Mask, b: Mask) -> Mask:
-    """Give the lanes that are in both masks, with no instruction if the answer is known."""
+    """Return the lanes that are in both masks, with no instruction if the answer is known."""
     if a is True or b is False or a is b:
         return b
     if b is True or a is False:
@@ -39,7 +39,7 @@ def both(a: Mask, b: Mask) -> Mask:
 
 
 def either(a: Mask, b: Mask) -> Mask:
-    """Give the lanes that are in either mask, with no instruction if the answer is known."""
+    """Return the lanes that are in either mask, with no instruction if the answer is known."""
     if a is False or b is True or a is b:
         return b
     if b is False or a is True:
@@ -50,7 +50,7 @@ def either(a: Mask, b: Mask) -> Mask:
 
 
 def unless(mask: Mask) -> Mask:
-    """Give the lanes that are not in the mask."""
+    """Return the lanes that are not in the mask."""
     if not isinstance(mask, Lanes):
         return not mask
     lanes: Lanes = mask ^ True
@@ -76,26 +76,26 @@ class Plan:
     """How to compile. It starts with what runs fastest, and a refusal may ask for another."""
 
     loops: Loops = "short"
-    """Loops are written out while the code is short. Next they are real, and last written out."""
-    written_out: frozenset[Place] = frozenset()
-    """Where a loop cannot be real."""
+    """The order of attempts: unrolled while the code is short, then real, then all unrolled."""
+    unrolled: frozenset[Place] = frozenset()
+    """The places of the loops that must be unrolled."""
     fixes_parameters: bool = False
     """Compile the parameters' values in, in place of reading them at run time."""
     orders_played: bool = False
     """List `view.played` in the order of play, which the engine must then keep."""
     lists_moves: bool = False
-    """Write `max(view.moves, ...)` out, in place of looping over the moves at run time."""
+    """Unroll `max(view.moves, ...)`, instead of looping over the moves at run time."""
     packs_moves: bool = False
     """List each lane's own first moves, in place of every move that the set allows."""
     while_turns: int = 8
-    """How many turns of a `while` to write out. A lane that needs more faults."""
+    """How many iterations of a `while` to unroll. A lane that needs more faults."""
 
 
 class PlanChanges(TypedDict, total=False):
     """The fields of a `Plan` that a refusal may ask to change."""
 
     loops: Loops
-    written_out: frozenset[Place]
+    unrolled: frozenset[Place]
     orders_played: bool
     lists_moves: bool
     packs_moves: bool
@@ -103,7 +103,7 @@ class PlanChanges(TypedDict, total=False):
 
 
 class RefusalError(Exception):
-    """Something is not known to mean the same when compiled."""
+    """The function uses something that might behave differently when compiled."""
 
     def __init__(self, construct: str, rewrite: str, **retry: Unpack[PlanChanges]) -> None:
         super().__init__(construct)
@@ -152,7 +152,7 @@ class Pass:
 
     since: int
     refusal: RefusalError
-    """It asks for the loop to be written out."""
+    """The refusal that asks for this loop to be unrolled."""
     changed: list[Any] = field(default_factory=list)
     """The collections that were made before the pass, and that it has changed."""
 
@@ -169,17 +169,17 @@ class Flow:
     live: Mask = True
     """The lanes that are running."""
     faults: list[tuple[Mask, Number]] = field(default_factory=list)
-    """Each with its reason: 1 for the first of `sites`, and so on."""
+    """Each fault's lanes and reason, which is 1 for the first of `sites`, and so on."""
     sites: dict[Site, int] = field(default_factory=dict)
     """The reason that stands for each site."""
     notes: set[Note] = field(default_factory=set)
-    """Which of `view.rules`, `view.played` and `view.moves` were gone through."""
+    """Which of `view.rules`, `view.played` and `view.moves` were looped over."""
     memo: dict[tuple[object, ...], Any] = field(default_factory=dict)
-    """What has been worked out already. The first part of a key says what sort of thing it is."""
+    """Results that are already computed. The first part of a key names the kind of result."""
     depth: int = 0
     """How many calls are under way."""
     clock: int = 0
-    """Counts up, so that a collection can be told to be older than a ban on effects."""
+    """A counter that shows whether a collection was made before a ban on side effects."""
     size: float = 0
     """How much code and work there has been."""
     masks: int = 0
@@ -187,11 +187,11 @@ class Flow:
     is_bounded: bool = True
     """Whether it is refused if it grows too large."""
     passes: list[Pass] = field(default_factory=list)
-    """Those of the real loops that are under way, outermost first."""
+    """The passes of the real loops being compiled, outermost first."""
     _bans: list[_Ban] = field(default_factory=list)
 
     def fail(self, lanes: Mask, *, is_long_loop: bool = False) -> None:
-        """Make those of the lanes that are running fault. Raise `RaisedError` if that is all."""
+        """Make these lanes fault if they are running. Raise `RaisedError` if none is left."""
         failed = both(self.live, lanes)
         if failed is not False:
             reason = self.sites.setdefault(Site(self.place, is_long_loop), len(self.sites) + 1)
@@ -222,12 +222,12 @@ class Flow:
 
     @property
     def may_loop_here(self) -> bool:
-        return self.has_real_loops and self.place not in self.plan.written_out
+        return self.has_real_loops and self.place not in self.plan.unrolled
 
     def no_real_loop(self) -> RefusalError:
-        """Make the refusal that has the loop at this place written out."""
-        places = self.plan.written_out | {self.place}
-        return RefusalError("a loop that cannot be a real one", SIMPLIFY, written_out=places)
+        """Make the refusal that has the loop at this place unrolled."""
+        places = self.plan.unrolled | {self.place}
+        return RefusalError("a loop that is too complex to compile", SIMPLIFY, unrolled=places)
 
     def throw(self) -> NoReturn:
         """Make every running lane fault, as Python would raise here."""
@@ -250,7 +250,7 @@ class Flow:
             self.live = before
 
     def test_under(self, mask: Mask, test: Callable[..., Mask], *arguments: object) -> Mask:
-        """Work out a mask as `under` does. It is False if no lane finishes."""
+        """Compute a mask as `under` does. It is False if no lane finishes."""
         passes = self.under(mask, test, *arguments)
         return False if passes is NOTHING else passes
 
@@ -299,23 +299,23 @@ class Flow:
         if not self.is_bounded or size <= most // 3:
             return
         if "moves" in self.notes and plan.loops == "long" and not plan.packs_moves:
-            raise RefusalError("its size", SIMPLIFY, packs_moves=True)
+            raise RefusalError("code that is too large", SIMPLIFY, packs_moves=True)
         if size > most:
             following: Loops = "real" if plan.loops == "short" else "long"
-            raise RefusalError("its size", SIMPLIFY, loops=following)
+            raise RefusalError("code that is too large", SIMPLIFY, loops=following)
 
 
 _current: ContextVar[Flow] = ContextVar("flow")
 
 
 def flow() -> Flow:
-    """Give the attempt that is under way."""
+    """Return the current attempt."""
     return _current.get()
 
 
 @contextmanager
 def flowing(new: Flow) -> Iterator[Flow]:
-    """Make this the attempt that is under way, and tell any refusal where it arose."""
+    """Make this the current attempt, and add the source line to any refusal."""
     token = _current.set(new)
     try:
         yield new

@@ -1,4 +1,4 @@
-"""Which real objects may be worked on while compiling: those that run no code of a user's."""
+"""Which objects are safe to use while compiling: those that run none of the user's code."""
 
 import dataclasses
 import enum
@@ -80,12 +80,12 @@ def _parts_of(value: object) -> list[object]:
 
 
 def is_plain_mapping(value: object) -> TypeGuard[Mapping[object, object]]:
-    """Say whether a value is one of Python's own mappings, and not of a subclass."""
+    """Return whether a value is one of Python's own mappings, and not of a subclass."""
     return type(value) in _MAPPINGS
 
 
 def _has_no_operators(kind: type) -> bool:
-    """Say whether a class is free of special methods that a user wrote."""
+    """Return whether a class is free of special methods that a user wrote."""
     for base in set(kind.__mro__) - _PLAIN_BASES:
         if base.__module__.startswith(("cfsim.", "abc", "typing")):
             continue

@@ -15,7 +15,7 @@ def exact_key(value: object) -> Hashable:
 
 
 def exact_text(value: object, depth: int = 0) -> str | None:
-    """Give a value that is only data as exact text, and anything else as None."""
+    """Return a value that is only data as exact text, and anything else as None."""
     if value is None or type(value) in (bool, float, complex, str, bytes, range):
         return repr(value)
     if type(value) is int:

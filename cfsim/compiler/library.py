@@ -45,12 +45,12 @@ from cfsim.compiler.values import (
     Operation,
     Symbolic,
     Value,
-    disorder_among,
     for_each_case,
     is_symbolic,
     merge,
     merge_all,
     number,
+    unknown_order_among,
     whole_number_in,
 )
 from cfsim.simd.lanes import lift
@@ -62,7 +62,7 @@ T = TypeVar("T")
 
 
 def _any(iterable: Value, wanted: bool = True) -> Mask:
-    """Give the lanes in which some element's truth is as wanted."""
+    """Return the lanes in which some element has the wanted truth value."""
     if can_loop(iterable):
         return first_where(iterable, lambda entry: _has_truth(entry, wanted))[0]
     found: Mask = False
@@ -71,8 +71,8 @@ def _any(iterable: Value, wanted: bool = True) -> Mask:
         entry = _next_entry(entries, unless(found))
         if entry is None:
             break
-        if entry.disorder:
-            with flow().without_effects(entry.disorder):
+        if entry.unknown_order:
+            with flow().without_effects(entry.unknown_order):
                 rest = [entry, *entries]
             for each in rest:
                 found = either(found, _has_truth(each, wanted))
@@ -96,9 +96,7 @@ def _has_truth(entry: Entry, wanted: bool) -> Mask:
 
 def _next(stream: Value, default: Value = NOTHING, /) -> Value:
     if not isinstance(stream, Stream):
-        raise RefusalError(
-            "next() on something other than a new generator", "Index a list instead."
-        )
+        raise RefusalError("next() on anything but an unused generator", "Index a list instead.")
     if can_loop(stream):
         found = [first_where(stream, lambda entry: entry.guard)]
     else:
@@ -109,7 +107,7 @@ def _next(stream: Value, default: Value = NOTHING, /) -> Value:
 
 
 def _up_to_a_first(stream: Stream) -> list[Case]:
-    """List elements until every lane has had one."""
+    """List elements until every lane has at least one."""
     found = []
     seen: Mask = False
     entries = in_order(stream)
@@ -160,13 +158,13 @@ def _together(entries: Sequence[Entry]) -> Entry:
     """Make a tuple of some elements, in the lanes that have them all."""
     guard = in_all(entry.guard for entry in entries)
     values = tuple(entry.value for entry in entries)
-    return Entry(guard, values, disorder_among(entries))
+    return Entry(guard, values, unknown_order_among(entries))
 
 
 def _each(function: Callable[[Value], T], entries: Iterator[Entry]) -> Iterator[tuple[Entry, T]]:
     """Call a function on each element, in the lanes that have it."""
     for entry in entries:
-        with flow().without_effects(entry.disorder):
+        with flow().without_effects(entry.unknown_order):
             result = flow().under(entry.guard, function, entry.value)
         if result is not NOTHING:
             yield entry, result
@@ -197,7 +195,7 @@ def _filter(test: Value, iterable: Value) -> Stream:
 
 def _reversed(sequence: Value) -> Stream:
     if not isinstance(sequence, Items | KeyedCells | tuple | list | range):
-        raise RefusalError("reversed() on that", "Make it a list first.")
+        raise RefusalError("reversed() on this kind of value", "Make it a list first.")
     if isinstance(sequence, Rows) and sequence.can_loop:
         return stream_of(sequence.backwards())
     return Stream(reversed(list(entries_of(sequence))))
@@ -229,7 +227,7 @@ def pairs_in(source: Value) -> list[Entry]:
 
 
 def unpacked(value: Value, count: int) -> list[Value]:
-    """Give a value's elements, as `a, b = value` does. Lanes with another count fault."""
+    """Return a value's elements, as `a, b = value` does. Lanes with another count fault."""
     if isinstance(value, tuple) and len(value) == count:
         return list(value)
     whole = Items(list, drained(value))
@@ -275,7 +273,9 @@ def _chain(*parts: Value) -> Stream:
 
 def _chain_from(parts: Value) -> Stream:
     return Stream(
-        Entry(both(outer.guard, inner.guard), inner.value, outer.disorder or inner.disorder)
+        Entry(
+            both(outer.guard, inner.guard), inner.value, outer.unknown_order or inner.unknown_order
+        )
         for outer, inners in _each(drained, entries_of(parts))
         for inner in inners
     )
@@ -306,7 +306,7 @@ def _isinstance(value: Value, kinds: Value) -> Value:
             )
             return number(in_any(masks), bool)
         if isinstance(value, Symbolic) and not isinstance(value, Local):
-            raise RefusalError("isinstance() on that", "Leave the test out.")
+            raise RefusalError("isinstance() on this kind of value", "Remove the type check.")
         return pure(issubclass, kind_of(value), kinds)
 
     return plainly(on_one_case, value)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cfsim.compiler.flow import Mask, RefusalError, both, either, flow, in_any, unless
-from cfsim.compiler.lookups import Listed, TooLargeError, parted, pure
+from cfsim.compiler.lookups import Listed, TooLargeError, pure, split_into_cases
 from cfsim.compiler.loops import Contents
 from cfsim.compiler.operators import (
     MOST_ELEMENTS,
@@ -43,10 +43,10 @@ FAR = 2**15 - 1  # an index past the end of any list
 
 
 class _Placed(NamedTuple):
-    """An entry of a list, with where it stands."""
+    """An entry of a list, with its position."""
 
     place: int
-    """Among the entries."""
+    """Its index among the entries."""
     entry: Entry
     before: Number
     """How many elements lie before it, in each lane."""
@@ -63,7 +63,7 @@ class Local(Collection):
         self.edits = 0
 
     def contents(self) -> Contents:
-        """Give what a real loop that changes it must carry, or raise `NoShapeError`."""
+        """Return what a real loop that changes it must carry, or raise `NoShapeError`."""
         raise NoShapeError
 
     def take_up(self, contents: Contents) -> None:
@@ -125,7 +125,7 @@ class Items(Local):
     def as_it_stands(self) -> Recipe | None:
         if self.kind not in (list, tuple):
             return None
-        if any(entry.guard is not True or entry.disorder for entry in self._entries):
+        if any(entry.guard is not True or entry.unknown_order for entry in self._entries):
             return None
         return Recipe(lambda *values: self.kind(values), [entry.value for entry in self._entries])
 
@@ -143,7 +143,7 @@ class Items(Local):
             self._entries[place] = old._replace(value=merge(both(lanes, mask), value, old.value))
 
     def _placed(self, *, from_end: bool = False) -> Iterator[_Placed]:
-        """List the entries with where they stand, counted from the start or from the end."""
+        """List the entries with their positions, counted from the start or from the end."""
         numbered = list(enumerate(in_order(self)))
         flow().size += 3 * len(numbered)
         before: Number = 0
@@ -185,7 +185,7 @@ class Items(Local):
         ]
 
     def bounds_of(self, cut: slice) -> tuple[Number, Number]:
-        """Give where a slice starts and stops, counted from the start."""
+        """Return where a slice starts and stops, counted from the start."""
         size = whole_number_in(self.length(), 0, FAR)
 
         def from_start(end: Value, default: int) -> Number:
@@ -245,7 +245,7 @@ class Items(Local):
         return merge_all([(mask, number(places[place], int)) for place, mask in self._first(value)])
 
     def _first(self, value: Value) -> list[tuple[int, Mask]]:
-        """List each place, with the lanes that have the value first there. Any other faults."""
+        """List each index, with the lanes whose first match is there. Lanes with none fault."""
         found = []
         seen: Mask = False
         for place, entry in enumerate(in_order(self)):
@@ -352,10 +352,10 @@ class Stream(Collection):
 
 
 def drained(iterable: Value) -> list[Entry]:
-    """List every element, although Python might stop sooner. Making them may have no effects."""
+    """List every element, although Python might stop sooner. That must have no side effects."""
     entries = entries_of(iterable)
     with flow().without_effects(
-        RefusalError("a generator that draws on chance or changes a list", "Use a for loop.")
+        RefusalError("a generator that calls view.random() or changes a list", "Use a for loop.")
     ):
         return list(entries)
 
@@ -376,9 +376,9 @@ def _item_of(whole: Value, key: Value) -> Value:
     if not is_varying_cut and not is_varying_tuple:
         return _looked_up(whole, key)
     if isinstance(whole, Listed):
-        return item_of(parted(whole), key)
+        return item_of(split_into_cases(whole), key)
     if not isinstance(whole, tuple | list):
-        raise RefusalError("that kind of index", "Index a list with an int.")
+        raise RefusalError("an index of this type", "Index a list with an int.")
     kind = list if isinstance(whole, list) else tuple
     return plainly(Items(kind, entries_of(whole)).item, key)
 
@@ -393,7 +393,7 @@ def _item_of_tuple(whole: tuple[Value, ...], key: Value) -> Value:
 
 
 def _places_in(cut: slice, length: int) -> range:
-    """Give the places that a slice takes. Every lane faults if Python would not accept it."""
+    """Return the places that a slice takes. Every lane faults if Python would not accept it."""
     places = pure(op.getitem, range(length), cut)
     assert isinstance(places, range)
     return places
@@ -405,7 +405,7 @@ def _looked_up(whole: Value, key: Value) -> Value:
         return pure(op.getitem, whole, key)
     except TooLargeError:
         if isinstance(whole, Listed):
-            return item_of(parted(whole), key)
+            return item_of(split_into_cases(whole), key)
         is_wide_int = isinstance(key, Num) and key.types <= {int, np.int64}
         if not (is_wide_int and isinstance(whole, list | tuple | np.ndarray) and len(whole)):
             raise
@@ -418,5 +418,5 @@ def is_symbolic_cut(cut: slice) -> bool:
 
 
 def kind_of(value: Value) -> type:
-    """Give the type that Python would see, for a real object or a collection."""
+    """Return the type that Python would see, for a real object or a collection."""
     return value.kind if isinstance(value, Collection) else type(value)

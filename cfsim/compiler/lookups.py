@@ -39,8 +39,8 @@ from cfsim.simd.lanes import Lanes, Number, lift
 SMALL_LOOKUP = 4096  # values
 LARGE_LOOKUP = 150_000
 
-_MOST_BITS = 20_000  # in a result; a sequence may be repeated as many times
-_LARGEST_COUNT = 2000  # to shift by, or to take a factorial of
+_MOST_BITS = 20_000  # the limit on a result's size, and on repeating a sequence
+_LARGEST_COUNT = 2000  # the largest shift, or argument of a factorial
 _MOST_CASES = 24
 
 
@@ -66,7 +66,7 @@ class TooLargeError(RefusalError):
 
 @dataclass(frozen=True)
 class Lookup:
-    """A value for each mix of some small ints, which are its axes."""
+    """A value for each combination of some small ints, which are its axes."""
 
     axes: Sequence[Lanes]
     values: list[Value]
@@ -76,7 +76,7 @@ class Lookup:
         return [value for value in self.values if value is not FAULT]
 
     def look_up(self, numbers: Sequence[Value], dtype: type = np.int64) -> Number:
-        """Give each lane its own of these numbers, of which there is one for each value."""
+        """Select each lane's entry from these numbers, which are in the order of `values`."""
         flow().size += 15 + len(numbers) / 40
         index: Number = 0
         for axis in self.axes:
@@ -84,7 +84,7 @@ class Lookup:
         return constant_at(np.array(numbers, dtype), index)
 
     def spread_over(self, axes: Sequence[Lanes]) -> list[Value]:
-        """List the values for each mix of more axes, which include its own."""
+        """List the values for each combination of a larger set of axes."""
         # By id, since `==` on lanes would emit a comparison.
         ids = [id(axis) for axis in axes]
         if ids == [id(axis) for axis in self.axes]:
@@ -152,8 +152,8 @@ def simplest(listed: Listed) -> Value:
     return Num(lanes, types, tag, whole).made_by(_itself, listed)
 
 
-def parted(listed: Listed) -> Cases:
-    """Part listed values into cases: machine numbers, tuples by shape, and each other object."""
+def split_into_cases(listed: Listed) -> Cases:
+    """Split listed values into cases: machine numbers, tuples by shape, and each other object."""
     cases = []
     for guard, group in groups_in(listed.lookup, _shape, _MOST_CASES):
         value = group.real_values()[0]
@@ -164,7 +164,7 @@ def parted(listed: Listed) -> Cases:
 
 
 def _shape(value: Value) -> Hashable:
-    """Give something that is equal for the values that can share a case."""
+    """Return a key that is equal for the values that can share a case."""
     kind: type = type(value)
     if isinstance(value, tuple):
         return kind, len(value)
@@ -180,7 +180,7 @@ def _shape(value: Value) -> Hashable:
 def groups_in(
     lookup: Lookup, group_of: Callable[[Value], Hashable], most: int
 ) -> list[tuple[Mask, Lookup]]:
-    """Part a lookup into groups: each one's lanes, and a lookup in which the others are faults."""
+    """Split a lookup into groups: each one's lanes, and a lookup in which the others are faults."""
     numbers: dict[Hashable, int] = {}
     groups = [
         -1 if value is FAULT else numbers.setdefault(group_of(value), len(numbers))
@@ -231,7 +231,7 @@ def _fixed(value: Value) -> Value:
 
 
 def _own_axes(value: Symbolic, is_deep: bool) -> Sequence[Lanes] | None:
-    """Give the axes that a value has itself, or None if it is to be made from its recipe."""
+    """Return the axes that a value has itself, or None if it is to be made from its recipe."""
     if is_deep and value.recipe:
         return None
     if isinstance(value, Listed):
@@ -244,7 +244,7 @@ def _own_axes(value: Symbolic, is_deep: bool) -> Sequence[Lanes] | None:
 
 
 def _axes(value: Value, is_deep: bool) -> Sequence[Lanes] | None:
-    """Give the ints that decide a value, or None if ints alone do not."""
+    """Return the ints that decide a value, or None if ints alone do not."""
     if not isinstance(value, Symbolic):
         return []
     key = ("axes", value, is_deep)
@@ -299,7 +299,7 @@ def _new_lookup(value: Symbolic, is_deep: bool) -> Lookup:
 
 
 def _results(function: Operation, rows: Sequence[Sequence[Value]]) -> list[Value]:
-    """Call a function on each row of arguments. Give FAULT where it raises or warns."""
+    """Call a function on each row of arguments. Return FAULT where it raises or warns."""
 
     def result(row: Sequence[Value]) -> Value:
         needed = row[:1] if function is pick else row  # `pick` may pass over a fault
@@ -328,9 +328,9 @@ _CAN_EXPLODE = (
 
 
 def _is_huge(function: Operation, row: Sequence[Any]) -> bool:
-    """Say whether a result would take long to work out. It may raise, as the function would.
+    """Return whether a result would take long to work out. It may raise, as the function would.
 
-    Most values of a lookup are never used, so such a one is not worth waiting for.
+    Most values of a lookup are never used, so a slow one is not worth waiting for.
     """
     if function is operator.mul:
         return any(

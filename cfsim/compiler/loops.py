@@ -2,13 +2,14 @@
 
 What one pass hands to the next must have one shape, which only compiling the body can show. So a
 pass is emitted, and if what it leaves fits the shapes that it started from, it becomes the loop.
-Otherwise it stands as a first pass, written out, and another follows with wider shapes.
+Otherwise it stands as an unrolled first pass, and another follows with wider shapes.
 """
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple, Protocol
 
 from cfsim.compiler.flow import Pass, RefusalError, flow
+from cfsim.compiler.row_buffers import RowBuffer
 from cfsim.compiler.shapes import (
     NoShapeError,
     Shape,
@@ -18,7 +19,6 @@ from cfsim.compiler.shapes import (
     plain,
     widened,
 )
-from cfsim.compiler.shelves import Shelf
 from cfsim.compiler.values import Entry, Unusable, Value
 from cfsim.engine.layout import MOST_FAULTS
 from cfsim.simd.control import Variable, loop_start, repeat_from
@@ -42,7 +42,7 @@ class Contents(NamedTuple):
 
 class Changeable(Protocol):
     def contents(self) -> Contents:
-        """Give what it holds, or raise `NoShapeError`."""
+        """Return what it holds, or raise `NoShapeError`."""
 
     def take_up(self, contents: Contents) -> None: ...
 
@@ -56,7 +56,7 @@ class Sequenced(NamedTuple):
 
 
 class _Carried:
-    """One value that passes hand on. While it has no shape, no pass has changed it."""
+    """A value that is carried from pass to pass. While it has no shape, no pass has changed it."""
 
     def __init__(self, value: Value) -> None:
         self.value = value
@@ -71,14 +71,14 @@ class _Carried:
     def enter(self) -> None:
         """Put it into memory, before a pass."""
         if self._shape is not None:
-            self._shelf = Shelf(self._shape, 1)
-            self._shelf.put(0, self.value)
+            self._buffer = RowBuffer(self._shape, 1)
+            self._buffer.put(0, self.value)
 
     def read(self) -> Value:
-        return self.value if self._shape is None else self._shelf.get(0)
+        return self.value if self._shape is None else self._buffer.get(0)
 
     def fits(self, left: Value, passes_left: int, lost: Unusable) -> bool:
-        """Say whether what a pass left can go round again. If not, get ready for another pass."""
+        """Return whether a pass's result fits the shape. If not, prepare for another pass."""
         shape = self._shape
         if shape is None and (left is self.value or self._is_lost):
             return True
@@ -110,11 +110,11 @@ class _Carried:
 
     def leave(self) -> None:
         if self._shape is not None:
-            self._shelf.put(0, self.value)
+            self._buffer.put(0, self.value)
 
 
 class _CarriedCollection:
-    """A collection that passes change."""
+    """A collection that the loop's body changes."""
 
     def __init__(self, collection: Changeable) -> None:
         self.collection = collection
@@ -142,7 +142,7 @@ class _CarriedCollection:
 
 
 def real_loop(rows: Sequenced, state: State, step: Step) -> State:
-    """Give the state after a step for each row. Its body always runs once, if for no lane."""
+    """Return the state after a step for each row. The body runs at least once."""
     refusal = flow().no_real_loop()
     try:
         return _Loop(rows, step, refusal).run(state)

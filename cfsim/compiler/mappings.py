@@ -44,12 +44,12 @@ from cfsim.compiler.values import (
 from cfsim.simd.lanes import Lanes
 
 _MOST_KEYS = 400
-_FEW_INTS = 64  # so few are each tested for, with no lookup
+_FEW_INTS = 64  # up to this many keys are tested one by one, without a lookup
 
 
 def _set_order() -> RefusalError:
     return RefusalError(
-        "a result that depends on the order of a set", "Put sorted(...) round the set."
+        "a result that depends on the order of a set", "Wrap the set in sorted(...)."
     )
 
 
@@ -109,7 +109,7 @@ class _Keyed(Local):
     def __init__(self, kind: type) -> None:
         super().__init__(kind)
         self._has: dict[Value, Mask] = {}
-        self._spelling: dict[Value, str] = {}  # tells 1 from 1.0 and True
+        self._spelling: dict[Value, str] = {}  # distinguishes 1 from 1.0 and True
 
     def length(self) -> Value:
         return count_of(self._has.values())
@@ -155,9 +155,9 @@ class Members(_Keyed):
         self._add_all(list(entries), True)
 
     def entries(self) -> Iterator[Entry]:
-        disorder = _set_order() if len(self._has) > 1 else None
+        unknown_order = _set_order() if len(self._has) > 1 else None
         return self._watched(
-            [Entry(has, key, disorder) for key, has in self._has.items() if has is not False]
+            [Entry(has, key, unknown_order) for key, has in self._has.items() if has is not False]
         )
 
     def contents(self) -> Contents:
@@ -252,7 +252,7 @@ class Members(_Keyed):
         return number(answers[operation], bool)
 
     def become(self, other: "Members") -> None:
-        """Give the running lanes another set's members, as `|=` and its like do."""
+        """Give the running lanes another set's members, as `|=` and similar operators do."""
         lanes = self.changing()
         self._has = {key: both(has, unless(lanes)) for key, has in self._has.items()}
         self._add_all(list(other.entries()), lanes)
@@ -305,12 +305,12 @@ class KeyedCells(_Keyed):
         return Contents((tuple(self._has), tuple(self._values)), (*has, *self._values.values()))
 
     def take_up(self, contents: Contents) -> None:
-        """Take up a real loop's contents. The loop does not carry the order in which keys came."""
+        """Load the contents that a real loop carried. The order of the keys is lost."""
         has = contents.values[: len(self._has)]
         self._has = dict(zip(self._has, map(truth, has), strict=True))
         self._values = dict(zip(self._values, contents.values[len(has) :], strict=True))
-        disorder = RefusalError("the order of a dict that a loop fills", SIMPLIFY)
-        self._arrivals = [Entry(mask, key, disorder) for key, mask in self._has.items()]
+        unknown_order = RefusalError("relying on the order of a dict that a loop fills", SIMPLIFY)
+        self._arrivals = [Entry(mask, key, unknown_order) for key, mask in self._has.items()]
 
     def item(self, key: Value) -> Value:
         if self.kind is Counter:
@@ -334,14 +334,14 @@ class KeyedCells(_Keyed):
         ]
         return merge_all([*found, (True, default)])
 
-    def set_item(self, key: Value, value: Value, disorder: RefusalError | None = None) -> None:
+    def set_item(self, key: Value, value: Value, unknown_order: RefusalError | None = None) -> None:
         lanes = self.changing(resizes=False)
         for mask, each in _possible_keys(key):
             self._values[each] = merge(both(lanes, mask), value, self._unset(each))
-            self._arrive(each, both(lanes, mask), disorder)
+            self._arrive(each, both(lanes, mask), unknown_order)
 
     def _unset(self, key: Value) -> Value:
-        """Give what a key holds in the lanes that are not being set."""
+        """Return what a key holds in the lanes that are not being set."""
         if key not in self._values and self._factory is not None:
             if self._factory in (list, set):
                 raise RefusalError(
@@ -350,23 +350,23 @@ class KeyedCells(_Keyed):
             return self._factory()
         return self._values.get(key, NOTHING)
 
-    def _arrive(self, key: Value, lanes: Mask, disorder: RefusalError | None) -> None:
+    def _arrive(self, key: Value, lanes: Mask, unknown_order: RefusalError | None) -> None:
         is_new = self._admit(key, lanes)
         if is_new is not False:
-            self._arrivals.append(Entry(is_new, key, disorder))
+            self._arrivals.append(Entry(is_new, key, unknown_order))
 
     def setdefault(self, key: Value, default: Value = None) -> Value:
         flow().under(unless(self.contains(key)), self.set_item, key, default)
         return self.get(key, NOTHING)
 
     def keys(self) -> Collection:
-        return _Window(self, lambda key: key)
+        return _DictView(self, lambda key: key)
 
     def values(self) -> Collection:
-        return _Window(self, lambda key: self._values[key])
+        return _DictView(self, lambda key: self._values[key])
 
     def items(self) -> Collection:
-        return _Window(self, lambda key: (key, self._values[key]))
+        return _DictView(self, lambda key: (key, self._values[key]))
 
     def copy(self) -> "KeyedCells":
         twin = KeyedCells(self.kind, self._factory)
@@ -397,7 +397,7 @@ class KeyedCells(_Keyed):
         if found is None or found.types != {int}:
             raise RefusalError("a Counter of anything but ints", "Use a dict.")
         count = apply(operation, self.get(entry.value, 0), amount)
-        self.set_item(entry.value, count, entry.disorder)
+        self.set_item(entry.value, count, entry.unknown_order)
 
     def subtract(self, counted: Value = ()) -> None:
         self.update(counted, op.sub)
@@ -406,7 +406,7 @@ class KeyedCells(_Keyed):
         return flow().call(sum, self.values())
 
 
-class _Window(Collection):
+class _DictView(Collection):
     """A dict's keys, values or items, which follow the dict as it changes."""
 
     kind: type = type({}.values())
@@ -430,9 +430,9 @@ def cells_from(kind: type, pairs: Iterable[Entry]) -> KeyedCells:
     cells = KeyedCells(kind)
     for entry in pairs:
         key, value = key_and_value(entry)
-        if entry.disorder and (is_symbolic(key) or cells.contains(key) is not False):
-            raise entry.disorder  # it would decide which of two values is kept
-        flow().under(entry.guard, cells.set_item, key, value, entry.disorder)
+        if entry.unknown_order and (is_symbolic(key) or cells.contains(key) is not False):
+            raise entry.unknown_order  # it would decide which of two values is kept
+        flow().under(entry.guard, cells.set_item, key, value, entry.unknown_order)
     return cells
 
 

@@ -52,7 +52,7 @@ _trusted: WeakSet[MachineFunction] = WeakSet()
 
 
 def python_rows(view: View, functions: Sequence[Measure]) -> list[list[float]]:
-    """Work out a row for each legal move. Each function draws on chance as it would alone."""
+    """Compute a row for each legal move. `view.random()` restarts for each function."""
     rows: list[list[float]] = []
     for move in view.moves:
         row: list[float] = []
@@ -68,9 +68,9 @@ class Rows(NamedTuple):
 
     lanes: Array
     counts: Array
-    """Of each lane's moves."""
+    """The number of moves in each lane."""
     chosen: Array
-    """The move that stands to be made in each lane."""
+    """The move that has been chosen in each lane."""
     moves: Array
     values: Array
     """By move and column."""
@@ -80,7 +80,7 @@ class MoveMeasures:
     """Some functions, ready to be worked out for the moves of a turn: a column for each.
 
     Those that compile run on the engine, and the rest in Python. With `only_chosen` a position
-    has one row, for the move that stands to be made.
+    has one row, for the chosen move.
     """
 
     def __init__(
@@ -99,7 +99,7 @@ class MoveMeasures:
         self._only_chosen = only_chosen
         self._pack = _packer()
         self.refusals: dict[int, RefusalError] = {}
-        """By column, why it is left to Python."""
+        """For each column that runs in Python, the reason."""
         self._scratch = threading.local()
         self.needs_order = False
         self._needs_events = False
@@ -137,13 +137,16 @@ class MoveMeasures:
         )
 
     def _passes(self) -> bool:
-        """Say whether the compiled columns agree with Python throughout a trial."""
+        """Return whether the compiled columns agree with Python throughout a trial."""
         policy = self.served_by(Policy(asking_code(self._rules.set, sees_forced_moves=False)))
         for turn, _, sample in trial_turns(policy, self._rules, self._players):
             for view in views_in(turn, sample):
                 try:
                     expected = python_rows(view, self._functions)
-                except (Exception, SystemExit):  # the run will meet it too, and say where
+                except (
+                    Exception,
+                    SystemExit,
+                ):  # the run itself will raise this too, and report where
                     continue
                 rows = self.of(turn, sample)
                 expected = _of_moves(expected, view, rows.moves)
@@ -152,11 +155,11 @@ class MoveMeasures:
         return True
 
     def of(self, turn: Turn, lanes: Array | None = None) -> Rows:
-        """Work out the rows for those of the lanes that have a real choice; by default, all."""
+        """Compute the rows for those of the lanes that have a real choice; by default, all."""
         return self._packed(turn, self._worked_out(turn, lanes))
 
     def of_chosen(self, turn: Turn, lanes: Array) -> tuple[Array, Array]:
-        """Give the chosen moves, and their values by column and lane, with no packing.
+        """Return the chosen moves, and their values by column and lane, with no packing.
 
         It needs `only_chosen`, and lanes that all have a real choice.
         """
@@ -260,7 +263,7 @@ def _as_column(turn: Turn, lane: int) -> Iterator[None]:
         yield
     except (Exception, SystemExit) as error:
         raise StrategyError(
-            f"A column's function failed ({type(error).__name__}: {error}). "
+            f"The function for a column failed ({type(error).__name__}: {error}). "
             "Make it return a number for every move."
         ) from error
 

@@ -21,7 +21,7 @@ from cfsim.compiler.flow import (
     unless,
 )
 from cfsim.compiler.inert import require_inert
-from cfsim.compiler.lookups import SMALL_LOOKUP, Listed, TooLargeError, parted, pure
+from cfsim.compiler.lookups import SMALL_LOOKUP, Listed, TooLargeError, pure, split_into_cases
 from cfsim.compiler.values import (
     TYPES,
     Cases,
@@ -39,8 +39,8 @@ from cfsim.compiler.values import (
 from cfsim.simd.lanes import Number
 
 MOST_ELEMENTS = 4000
-_QUICK_LOOKUP = 64  # values; a lookup among so few is quicker than a division
-_FEW_ELEMENTS = 3  # comparing with so few is quicker than a lookup
+_QUICK_LOOKUP = 64  # a lookup among this many values is quicker than a division
+_FEW_ELEMENTS = 3  # comparing with this many values is quicker than a lookup
 
 
 def apply(operation: Operation, *values: Value) -> Value:
@@ -85,30 +85,35 @@ def _by_quickest_way(operation: Operation, values: tuple[Value, ...]) -> Value:
         return result
     with suppress(TooLargeError):
         return pure(operation, *values)
-    simpler = [parted(each) if isinstance(each, Listed) else assumed_small(each) for each in values]
+    simpler = [
+        split_into_cases(each) if isinstance(each, Listed) else assumed_small(each)
+        for each in values
+    ]
     if all(new is old for new, old in zip(simpler, values, strict=True)):
         raise TooLargeError(operation)
     return apply(operation, *simpler)
 
 
 def holds(comparison: Operation, left: Value, right: Value) -> Mask:
-    """Give the lanes in which a comparison is true."""
+    """Return the lanes in which a comparison is true."""
     return truth(apply(comparison, left, right))
 
 
 def plainly(work: Callable[..., Value], *values: Value) -> Value:
-    """Call `work` as `for_each_case` does, with `Listed` values parted into cases too."""
+    """Call `work` as `for_each_case` does, with `Listed` values split into cases too."""
 
     def on_one_case(*each: Value) -> Value:
         if any(isinstance(value, Listed) for value in each):
-            return plainly(work, *(parted(v) if isinstance(v, Listed) else v for v in each))
+            return plainly(
+                work, *(split_into_cases(v) if isinstance(v, Listed) else v for v in each)
+            )
         return work(*each)
 
     return for_each_case(on_one_case, *values)
 
 
 def truth(value: Value) -> Mask:
-    """Give the lanes in which `if value:` would hold."""
+    """Return the lanes in which `if value:` would hold."""
     if isinstance(value, Cases):
         return truth(for_each_case(lambda each: number(truth(each), bool), value))
     if isinstance(value, Num):
@@ -175,7 +180,7 @@ def entries_of(value: Value) -> Iterator[Entry]:
     if isinstance(value, Collection):
         return value.entries()
     if isinstance(value, Listed):
-        return entries_of(parted(value))
+        return entries_of(split_into_cases(value))
     if isinstance(value, Cases):
         return _entries_of_cases(value)
     if isinstance(value, Unusable):
@@ -187,7 +192,7 @@ def entries_of(value: Value) -> Iterator[Entry]:
     elements = list(islice(value, MOST_ELEMENTS + 1))
     if len(elements) > MOST_ELEMENTS:
         raise RefusalError(
-            f"a loop over more than {MOST_ELEMENTS:,} things",
+            f"a loop over more than {MOST_ELEMENTS:,} items",
             "Look the answer up in a list or a dict.",
         )
     return (Entry(True, element) for element in elements)
@@ -205,8 +210,8 @@ def _entries_of_cases(value: Cases) -> Iterator[Entry]:
 def in_order(value: Value) -> Iterator[Entry]:
     """List the elements, and refuse any whose place is not known."""
     for entry in entries_of(value):
-        if entry.disorder:
-            raise entry.disorder
+        if entry.unknown_order:
+            raise entry.unknown_order
         yield entry
 
 
@@ -238,7 +243,7 @@ def _contains(whole: Value, value: Value) -> Mask:
             return truth(pure(op.contains, whole, value, most=SMALL_LOOKUP))
         except TooLargeError:
             if isinstance(whole, Listed):
-                return truth(contains(parted(whole), value))
+                return truth(contains(split_into_cases(whole), value))
             if isinstance(whole, str | np.ndarray | Symbolic) or isinstance(value, Collection):
                 raise
     return found_among(entries_of(whole), value)

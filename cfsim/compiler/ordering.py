@@ -16,11 +16,11 @@ from cfsim.compiler.values import (
     Num,
     Value,
     as_num,
-    disorder_among,
     is_symbolic,
     merge,
     merge_all,
     number,
+    unknown_order_among,
 )
 from cfsim.simd.lanes import Number, where
 
@@ -72,7 +72,7 @@ def _best_by_loop(iterable: Value, key: Value, beats: Comparison) -> Entry:
     refusal = flow().no_real_loop()
 
     def step(state: State, entry: Entry) -> State:
-        if entry.disorder:
+        if entry.unknown_order:
             raise refusal
         seen, best, best_key = state
         its_key = entry.value
@@ -134,7 +134,7 @@ class _Ranked(Deferred):
 
 
 def _prefix_for(key: Value) -> int | None:
-    """Say how many first elements an index or a slice needs, or None if it may need all."""
+    """Return how many first elements an index or a slice needs, or None if it may need all."""
     if type(key) is int:
         return key + 1
     is_from_start = isinstance(key, slice) and key.start is None and key.step is None
@@ -148,7 +148,7 @@ def _keyed(iterable: Value, key: Value) -> list[Keyed]:
     for entry in entries_of(iterable):
         value = entry.value
         if key is not None:
-            with flow().without_effects(entry.disorder):
+            with flow().without_effects(entry.unknown_order):
                 value = flow().under(entry.guard, flow().call, key, entry.value)
         if value is not NOTHING:
             found.append(Keyed(entry, value))
@@ -156,7 +156,7 @@ def _keyed(iterable: Value, key: Value) -> list[Keyed]:
 
 
 def _shape(key: Value) -> Hashable:
-    """Give something that is equal for keys that can be compared.
+    """Return a key that is equal for keys that can be compared.
 
     A key that has no total order is refused, and a lane that holds NaN faults.
     """
@@ -178,36 +178,36 @@ def _differ_in_shape(keyed: list[Keyed]) -> bool:
 
 
 def _in_fixed_order(keyed: list[Keyed], *, reverse: bool) -> list[Entry] | None:
-    """Sort while compiling. Give None if the order depends on the lane."""
+    """Sort while compiling. Return None if the order depends on the lane."""
     if any(is_symbolic(key) for _, key in keyed) or _differ_in_shape(keyed):
         return None
     ranked = sorted(keyed, key=op.itemgetter(1), reverse=reverse)
     for (a, a_key), (b, b_key) in pairwise(ranked):
         is_same = not is_symbolic((a.value, b.value)) and repr(a.value) == repr(b.value)
-        disorder = a.disorder or b.disorder
-        if disorder and a_key == b_key and not is_same:
-            raise disorder
+        unknown_order = a.unknown_order or b.unknown_order
+        if unknown_order and a_key == b_key and not is_same:
+            raise unknown_order
     return [Entry(entry.guard, entry.value) for entry, _ in ranked]
 
 
 def _require_no_ties_of_unknown_order(keyed: list[Keyed], *, has_key: bool) -> None:
     """Refuse elements of unknown order, unless it cannot matter which of two equals comes first.
 
-    It cannot among plain numbers of one type.
+    The order of ties does not matter among plain numbers of one type.
     """
-    disorder = disorder_among(entry for entry, _ in keyed)
-    if disorder is None:
+    unknown_order = unknown_order_among(entry for entry, _ in keyed)
+    if unknown_order is None:
         return
     types: set[type] = set()
     for _, key in keyed:
         found = as_num(key)
         if has_key or found is None:
-            raise disorder
+            raise unknown_order
         types |= found.types
     if len(types) > 1:
-        raise disorder
+        raise unknown_order
     for _, key in keyed:
-        _shape(key)  # for its faults on NaN
+        _shape(key)  # called only so that lanes with NaN fault
 
 
 def _best(keyed: Sequence[Keyed], beats: Comparison) -> tuple[Entry, Number]:

@@ -1,4 +1,4 @@
-"""Whose a value is: the user's, Python's, a library's, or a source of chance."""
+"""Where a value comes from: the user, Python or a library; and whether it is random."""
 
 import os
 import random
@@ -15,7 +15,7 @@ _RANDOM_MODULES = ("random", "_random", "secrets", "numpy.random")
 
 
 def is_library(value: object) -> bool:
-    """Say whether a function or class is Python's or a numeric library's, and not to be read."""
+    """Return whether a function or class is Python's or a numeric library's, and not to be read."""
     top = str(getattr(value, "__module__", "")).partition(".")[0]
     if top in {*_NUMERIC_MODULES, "builtins", "scipy", "pandas", "sklearn", "torch"}:
         return True
@@ -28,7 +28,7 @@ def is_library(value: object) -> bool:
 
 @lru_cache(maxsize=2**14)
 def is_library_file(file: str) -> bool:
-    """Say whether a file is Python's, cfsim's or an installed package's."""
+    """Return whether a file is Python's, cfsim's or an installed package's."""
     if file.startswith(("<frozen", "<built-in", "<cfsim ", _OURS, _standard_folder() + os.sep)):
         return True
     return not _PACKAGE_FOLDERS.isdisjoint(Path(file).parts)
@@ -40,7 +40,7 @@ def _standard_folder() -> str:
 
 
 def home(value: object) -> str:
-    """Name the module that a value comes from. A method comes from its object's class's."""
+    """Name the module that a value comes from. For a method, that of its object's class."""
     if isinstance(value, ModuleType):
         return value.__name__
     owner = getattr(value, "__self__", None)
@@ -54,12 +54,12 @@ def package(value: object) -> str:
 
 
 def is_installed(value: object) -> bool:
-    """Say whether a value comes from an installed package, and not from the user's files."""
+    """Return whether a value comes from an installed package, and not from the user's files."""
     file = getattr(sys.modules.get(package(value)), "__file__", None) or ""
     return not _PACKAGE_FOLDERS.isdisjoint(Path(file).parts)
 
 
 def is_random(value: object) -> bool:
-    """Say whether a value is a source of chance other than the view."""
+    """Return whether a value is a source of randomness other than the view."""
     in_module = f"{home(value)}.".startswith(tuple(f"{name}." for name in _RANDOM_MODULES))
     return in_module or isinstance(value, random.Random)

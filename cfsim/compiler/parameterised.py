@@ -1,4 +1,4 @@
-"""A strategy, as far as code that builds on it is concerned."""
+"""The interface through which compiled code calls another strategy."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +9,7 @@ class Parameterised:
 
     name: str
     arity = 0
-    """How many of a view and a move its definition takes, if it can be called with them."""
+    """1 if its definition takes a view, or 2 if it takes a view and a move."""
     definition: Any = None
     """The function or class that it was made of, if any."""
 

@@ -1,4 +1,4 @@
-"""From a strategy's function to machine code. What is refused is tried by another plan, if any."""
+"""Compiling a strategy's function to machine code, retrying with another plan if refused."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -52,7 +52,7 @@ from cfsim.simd.functions import MachineFunction, kept_on_disk, machine_function
 from cfsim.simd.lanes import Number, sum_of_products, where
 from cfsim.simd.memory import Block
 
-DIFFERING = "a trial in which its compiled code chose otherwise"
+DIFFERING = "a check in which the compiled code chose a different move from Python"
 _MOST_WHILE_TURNS = 128
 _MOST_CACHED = 256  # for one function, whose whole-number parameters may be tuned
 _passed_trial: WeakSet[MachineFunction] = WeakSet()
@@ -62,7 +62,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Request:
-    """What is to be compiled. `rules` is None for a built-in, whose code serves any."""
+    """What is to be compiled. `rules` is None for a built-in, whose code suits any rules."""
 
     function: Value
     arity: int
@@ -75,7 +75,7 @@ class Request:
     sees_forced_moves: bool = False
 
     def free_floats(self, plan: Plan) -> dict[str, list[float]]:
-        """Give the parameters that are read at run time, so that tuning them compiles nothing."""
+        """Return the parameters that are read at run time, so that tuning them compiles nothing."""
         by_name = {name: _floats_in(value) for name, value in self.params.items()}
         if plan.fixes_parameters or sum(map(len, by_name.values())) > MOST_PARAMETERS:
             return {}
@@ -99,7 +99,7 @@ class _Compiled:
     policy: Policy
     plan: Plan
     rules: Rules | None
-    """None if it serves any."""
+    """None if the code works under any rules."""
 
 
 Cache = dict[Hashable, tuple[Request, _Compiled | RefusalError]]
@@ -182,8 +182,8 @@ def _tried(request: Request, choose: Callable[[View], Move], current: Flow) -> _
 
 
 def differing(place: Place) -> RefusalError:
-    """Make the refusal for code that chose otherwise than Python in its trial."""
-    refusal = RefusalError(DIFFERING, "That is a fault in cfsim, and worth reporting.")
+    """Make the refusal for code that chose differently from Python in its trial."""
+    refusal = RefusalError(DIFFERING, "This is a bug in cfsim. Please report it.")
     refusal.place = place
     return refusal
 
@@ -194,14 +194,14 @@ def _refusal_for(reason: int, current: Flow) -> RefusalError:
         return differing(current.place)
     place, is_long_loop = list(current.sites)[reason - 1]
     refusal = RefusalError(
-        "an exception, a warning, a very large number or a very long list that it often meets",
-        "Test with `if` first, use floats, or use `max` in place of a list.",
+        "frequent exceptions, warnings, very large numbers or very long lists",
+        "Check with `if` first, use floats, or call `max` without building a list.",
     )
     if is_long_loop:
         turns = min(4 * current.plan.while_turns, _MOST_WHILE_TURNS)
         refusal = RefusalError(
-            f"a while loop of over {turns} turns",
-            "Work its result out directly.",
+            f"a while loop of over {turns} iterations",
+            "Compute its result without the loop.",
             while_turns=turns,
         )
     refusal.place = place
@@ -237,7 +237,7 @@ def _policy_text(request: Request, current: Flow) -> str:
 
 
 def _checked_choice(moves: LaneMoves, chosen: Value) -> tuple[Rank, Number]:
-    """Give the tile and the covered number of whatever a function returned as its move."""
+    """Return the tile and the covered number of whatever a function returned as its move."""
 
     def as_numbers(move: Value) -> Value:
         tile, covers = legal_choice(moves, move)
@@ -282,7 +282,7 @@ def _values_of(request: Request, plan: Plan) -> tuple[float, ...]:
 
 
 def _parameters(request: Request, block: Block, plan: Plan) -> dict[str, Value]:
-    """Give the parameters as the function sees them: the free ones are read from the block."""
+    """Return the parameters as the function sees them: the free ones are read from the block."""
     params = dict(request.params)
     stored = iter(block.parameters[block.policy])
     for name, floats in request.free_floats(plan).items():
@@ -300,7 +300,7 @@ def _parameters(request: Request, block: Block, plan: Plan) -> dict[str, Value]:
 
 
 class _Floats(Collection):
-    """A list or an array of parameters. For any other use than these, its values are fixed."""
+    """A list or an array of parameters. Any other use makes its values compile-time constants."""
 
     def __init__(self, kind: type, numbers: list[Value]) -> None:
         self.kind = kind
@@ -325,4 +325,4 @@ class _Floats(Collection):
         self._refuse()
 
     def _refuse(self) -> NoReturn:
-        raise RefusalError("that use of an array", "Index it with an int.")
+        raise RefusalError("this use of an array", "Index it with an int.")

@@ -8,33 +8,33 @@ from cfsim.compiler.flow import NOTHING, Mask, both, either, flow, unless
 from cfsim.compiler.lists import FAR, Deferred, Items, Stream, is_symbolic_cut
 from cfsim.compiler.loops import Contents, Sequenced, State, Step, real_loop
 from cfsim.compiler.operators import MOST_ELEMENTS, apply, entries_of, equal, in_order, truth
+from cfsim.compiler.row_buffers import RowBuffer
 from cfsim.compiler.shapes import NoShapeError, Shape, made_objects, plain, widened
-from cfsim.compiler.shelves import Shelf
 from cfsim.compiler.values import Entry, Value, is_symbolic, merge, number, whole_number_in
 from cfsim.simd.control import Variable
 from cfsim.simd.lanes import Number, in_any_lane, lift, smaller, where
 from cfsim.simd.memory import BLOCK
 
-_FEW = 24  # elements, over which a loop is better written out
+_FEW = 24  # a loop over this many elements is better unrolled
 _MOST_ROWS = 512  # of a list that inner loops make; a longer one is left to Python
 
 
 class Table:
-    """Rows in memory, each with the lanes that have it. A row that none has is not kept."""
+    """Rows in memory, each with the lanes that have it. A row that no lane has is dropped."""
 
     def __init__(self, capacity: int, shape: Shape = ()) -> None:
         self.capacity = capacity
         self._count = Variable.holding(lift(0).within(0, capacity), 1)
         self._length = Variable.holding(lift(0).within(0, capacity), BLOCK)
         self._shape = shape
-        self._guards = Shelf(widened(widened((), False), True), capacity + 1)
-        self._values: Shelf | None = None
+        self._guards = RowBuffer(widened(widened((), False), True), capacity + 1)
+        self._values: RowBuffer | None = None
 
     def add(self, guard: Mask, value: Value) -> None:
         """Add a row. Lanes for which there is no room fault."""
         value = plain(value)
         if self._values is None:
-            self._values = Shelf(widened(self._shape, value), self.capacity + 1)
+            self._values = RowBuffer(widened(self._shape, value), self.capacity + 1)
         self._values.make_room(value)
         if any(True for _ in made_objects(self._values.shape)):
             raise NoShapeError
@@ -62,7 +62,7 @@ class Table:
 
 
 class Rows(Deferred):
-    """A list in memory. Whatever a real loop cannot do for it is done on its rows, written out."""
+    """A list in memory. Whatever a real loop cannot do for it is unrolled over its rows."""
 
     def __init__(
         self,
@@ -179,7 +179,7 @@ class Looped(Stream):
 
 
 def can_loop(iterable: Value) -> bool:
-    """Say whether `fold` would make a real loop."""
+    """Return whether `fold` would make a real loop."""
     if isinstance(iterable, Rows):
         return iterable.can_loop
     if isinstance(iterable, Looped):
@@ -200,12 +200,12 @@ def _long_list(iterable: Value) -> list[Entry] | None:
     if isinstance(iterable, list | tuple | range) and len(iterable) > MOST_ELEMENTS:
         return None
     entries = list(entries_of(iterable))
-    is_ordered = not any(entry.disorder for entry in entries)
+    is_ordered = not any(entry.unknown_order for entry in entries)
     return entries if is_ordered and len(entries) > _FEW else None
 
 
 def fold(iterable: Value, state: State, step: Step) -> State:
-    """Take a step for each element: in a real loop if the plan allows, and else written out."""
+    """Take a step for each element: in a real loop if the plan allows, and else unrolled."""
     if not can_loop(iterable):
         for entry in entries_of(iterable):
             flow().check_size()
@@ -216,7 +216,9 @@ def fold(iterable: Value, state: State, step: Step) -> State:
     refusal = flow().no_real_loop()
     edits = getattr(iterable, "edits", 0)
     try:
-        rows = iterable.rows if isinstance(iterable, Rows) else _shelved(_long_list(iterable) or [])
+        rows = (
+            iterable.rows if isinstance(iterable, Rows) else _buffered(_long_list(iterable) or [])
+        )
     except NoShapeError:
         raise refusal from None
     state = real_loop(rows, state, step)
@@ -225,7 +227,7 @@ def fold(iterable: Value, state: State, step: Step) -> State:
     return state
 
 
-def _shelved(entries: list[Entry]) -> Sequenced:
+def _buffered(entries: list[Entry]) -> Sequenced:
     values = [plain(entry.value) for entry in entries]
     shape: Shape = ()
     for value in values:
@@ -247,7 +249,7 @@ def rows_of(kind: type, iterable: Value) -> Items:
     table = Table(iterable.capacity or _MOST_ROWS)
 
     def step(state: State, entry: Entry) -> State:
-        if entry.disorder:
+        if entry.unknown_order:
             raise refusal
         if iterable.capacity is None:
             flow().fail(both(entry.guard, table.is_full))
@@ -301,15 +303,15 @@ def _index_and_value(entry: Entry) -> tuple[Number, Value]:
 
 
 def first_where(iterable: Value, test: Callable[[Entry], Mask]) -> tuple[Mask, Value]:
-    """Give the lanes in which some element passes a test, and the first that does.
+    """Return the lanes in which some element passes a test, and the first that does.
 
-    Later elements are still made, so making them may have no effects.
+    Later elements are still made, so making them must have no side effects.
     """
     refusal = flow().no_real_loop()
 
     def step(state: State, entry: Entry) -> State:
         seen, first = state
-        if entry.disorder:
+        if entry.unknown_order:
             raise refusal
         passes = test(entry)
         is_first = both(passes, unless(truth(seen)))

@@ -20,7 +20,7 @@ _MISSING = (LookupError, AttributeError, ValueError)  # an empty closure cell ra
 
 
 class Branch(NamedTuple):
-    """Some lanes that took the same way through a function, with their variables."""
+    """Some lanes that took the same path through a function, with their variables."""
 
     lanes: Mask
     variables: Variables
@@ -29,7 +29,7 @@ class Branch(NamedTuple):
 def outside(owner: object, name: str, read: Callable[[], Value]) -> Value:
     """Read a value from outside the function, once for each attempt.
 
-    `owner` and `name` tell one such value from another. A missing one is UNBOUND.
+    `owner` and `name` identify the value. A missing one is UNBOUND.
     """
     key = ("read", id(owner), name)
     if key not in flow().memo:
@@ -54,7 +54,7 @@ class Scope:
         self.variables: Variables = {}
 
     def read(self, name: str) -> Value:
-        """Give a name's value. Lanes in which it has none fault."""
+        """Return a name's value. Lanes in which it has none fault."""
         if name in self.names:
             value = self.variables.get(name, UNBOUND)
         elif isinstance(self.parent, Scope):
@@ -95,7 +95,7 @@ def joined_variables(branches: Sequence[Branch]) -> Variables:
 
 
 def _merged(mask: Mask, yes: Value, no: Value) -> Value:
-    """Merge two values, and put off any refusal until the variable is read."""
+    """Merge two values, and defer any refusal until the variable is read."""
     try:
         return merge(mask, yes, no)
     except RefusalError as refusal:

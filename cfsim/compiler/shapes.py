@@ -1,6 +1,6 @@
 """The shape of a value: all that must be known to keep it in memory, and to read it back.
 
-A real loop keeps its variables so, and a list that is made in one keeps its elements so.
+A real loop stores its variables in this way, as does a list that is built in one.
 """
 
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from cfsim.compiler.flow import Mask, both, either, flow, in_any
-from cfsim.compiler.lookups import Listed, TooLargeError, parted
+from cfsim.compiler.lookups import Listed, TooLargeError, split_into_cases
 from cfsim.compiler.values import (
     EXACT_IN_A_FLOAT,
     FLOATS,
@@ -38,7 +38,7 @@ class Packable(Symbolic):
     packed: Lanes
 
     def unpacked(self, packed: Lanes) -> "Packable":
-        """Make the like of this value from another such int."""
+        """Make a value of the same kind from another packed int."""
         raise NotImplementedError
 
 
@@ -77,7 +77,7 @@ def plain(value: Value) -> Value:
     """Turn whatever is listed within a value into cases, as the other functions here need it."""
     if isinstance(value, Listed):
         try:
-            return plain(parted(value))
+            return plain(split_into_cases(value))
         except TooLargeError:
             return value
     if isinstance(value, Cases):
@@ -102,7 +102,7 @@ def _is_plain_tuple(value: Value) -> bool:
 
 
 def widened(shape: Shape, value: Value) -> Shape:
-    """Give the least shape that holds a value too. New forms come after the old."""
+    """Return the least shape that holds a value too. New forms come after the old."""
     forms = list(shape)
     for _, case in _cases_in(value):
         place = _place_of(forms, case)
@@ -162,7 +162,7 @@ def made_objects(shape: Shape) -> Iterator[Value]:
 
 
 def extended(before: Shape, after: Shape, times: int) -> Shape:
-    """Guess the shape after so many more steps like the one from `before` to `after`."""
+    """Guess the shape after some more steps like the one from `before` to `after`."""
     forms = list(after)
     for place, (old, new) in enumerate(zip(before, after, strict=False)):
         if isinstance(old, _AsTuple) and isinstance(new, _AsTuple):
@@ -202,8 +202,8 @@ def leaves_of(shape: Shape) -> list[Leaf]:
     return leaves
 
 
-def taken_apart(shape: Shape, value: Value, lanes: Mask = True) -> list[Number]:
-    """Give a value's leaves. Those of the `lanes` in which an int is out of its range fault."""
+def flattened(shape: Shape, value: Value, lanes: Mask = True) -> list[Number]:
+    """Return a value's leaves. Any of `lanes` faults if an int is out of its range."""
     leaves: list[Number] = [0.0 if leaf is None else leaf[0] for leaf in leaves_of(shape)]
     first = 1 if len(shape) > 1 else 0
     cases = _cases_in(value)
@@ -228,7 +228,7 @@ def _form_apart(form: _Form, case: Value, lanes: Mask) -> list[Number]:
         case _AsTuple(_, parts):
             assert isinstance(case, tuple)
             pairs = zip(parts, case, strict=True)
-            return [leaf for part, each in pairs for leaf in taken_apart(part, each, lanes)]
+            return [leaf for part, each in pairs for leaf in flattened(part, each, lanes)]
         case _AsPacked():
             assert isinstance(case, Packable)
             return [case.packed]
@@ -249,7 +249,7 @@ def _held_to(form: _AsNumber, found: Num, lanes: Mask) -> Number:
     return where(is_outside, least, value)
 
 
-def put_together(shape: Shape, leaves: Iterator[Lanes]) -> Value:
+def unflattened(shape: Shape, leaves: Iterator[Lanes]) -> Value:
     """Make the value whose leaves come next."""
     if len(shape) == 1:
         return _form_together(shape[0], leaves)
@@ -265,7 +265,7 @@ def _form_together(form: _Form, leaves: Iterator[Lanes]) -> Value:
                 return number(lanes, *types)
             return Num(lift(lanes), types, next(leaves), whole)
         case _AsTuple(kind, parts):
-            return tuple.__new__(kind, [put_together(part, leaves) for part in parts])
+            return tuple.__new__(kind, [unflattened(part, leaves) for part in parts])
         case _AsPacked(_, _, model):
             return model.unpacked(next(leaves))
         case _AsItself(value):

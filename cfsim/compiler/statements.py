@@ -1,7 +1,7 @@
 """Statements. Both sides of an `if` run, each in its own lanes, and their variables then join.
 
-A loop is either real (`loops.py`), or written out: over a hand, once for each tile of the set, in
-the lanes that hold it.
+A loop is either real (`loops.py`), or unrolled. A loop over a hand is unrolled once for each tile
+of the set, and runs in the lanes that hold that tile.
 """
 
 import ast
@@ -51,7 +51,7 @@ from cfsim.compiler.values import (
     number,
 )
 
-_MOST_CERTAIN_TURNS = 2000  # of a `while` that every lane goes through alike
+_MOST_CERTAIN_TURNS = 2000  # iterations of a `while` that is the same in every lane
 
 
 class _Return(NamedTuple):
@@ -92,14 +92,17 @@ class Body(Expressions):
         return merge_all([(branch.lanes, value) for branch, value in self._returns])
 
     def _final_value(self, name: str) -> Value:
-        """Give a variable as an inner function would see it after this one has returned."""
+        """Return a variable as an inner function would see it after this one has returned."""
         ends = [each.branch.variables for each in self._returns]
         if not ends:
             return UNBOUND
         if all(end.get(name) is ends[0].get(name) for end in ends):
             return ends[0].get(name, UNBOUND)
         return Unusable(
-            RefusalError("a function that outlives one with several returns", "Return once.")
+            RefusalError(
+                "an inner function that is used after one of several return statements",
+                "Use a single return statement.",
+            )
         )
 
     def _run(self, statements: Sequence[ast.stmt]) -> None:
@@ -116,7 +119,7 @@ class Body(Expressions):
         return Branch(flow().live, self.scope.variables)
 
     def _leave(self, exits: list[Branch]) -> None:
-        """Stop the running lanes, which go on when `exits` are joined."""
+        """Stop the running lanes, which continue when `exits` are joined."""
         if flow().live is not False:
             exits.append(self._here())
         flow().live = False
@@ -130,7 +133,7 @@ class Body(Expressions):
         return _Escapes(len(self._returns), len(self._breaks), len(self._continues))
 
     def _join(self, branches: Sequence[Branch], lanes: Mask | None = None) -> None:
-        """Go on along all the branches. `lanes` are theirs together, if that is known already."""
+        """Merge the branches. `lanes` is the union of their lanes, if that is already known."""
         branches = [branch for branch in branches if branch.lanes is not False]
         if not branches:
             flow().live = False
@@ -155,7 +158,7 @@ class Body(Expressions):
             self._join([yes, no])
         elif yes.lanes is False or no.lanes is False:
             self._join([yes, no], start.lanes)
-        else:  # the test alone tells the sides apart
+        else:  # the test alone distinguishes the two sides
             self._join([Branch(test, yes.variables), no], start.lanes)
 
     def _side(self, start: Branch, mask: Mask, run: Callable[[], None]) -> Branch:
@@ -217,26 +220,26 @@ class Body(Expressions):
 
     def _written_out_for(self, node: ast.For, entries: Iterator[Entry]) -> None:
         counters = _counters_in(node)
-        disorder = None
+        unknown_order = None
         with self._loop(node.orelse):
             while flow().live is not False:
                 entry = self._next(entries)
                 if entry is None:
                     break
-                if entry.disorder and counters is None:
-                    raise entry.disorder
-                disorder = disorder or entry.disorder
-                with flow().without_effects(entry.disorder):
+                if entry.unknown_order and counters is None:
+                    raise entry.unknown_order
+                unknown_order = unknown_order or entry.unknown_order
+                with flow().without_effects(entry.unknown_order):
                     turn = partial(self._turn, node.body, node.target, entry.value)
                     self._branch(entry.guard, turn, lambda: None)
-        if disorder and flow().live is not False:
+        if unknown_order and flow().live is not False:
             # Only ints add up the same in any order, and which element came last is not known.
             for name in counters or ():
                 total = as_num(self.scope.variables.get(name))
                 if total is None or total.lanes.is_real:
-                    raise disorder
+                    raise unknown_order
             for name in names_in(node.target):
-                self.scope.variables[name] = Unusable(disorder)
+                self.scope.variables[name] = Unusable(unknown_order)
 
     def _next(self, entries: Iterator[Entry]) -> Entry | None:
         try:
@@ -268,7 +271,9 @@ class Body(Expressions):
                 self._turn(node.body)
             self._mark(node.test)
             if flow().live is True:
-                raise RefusalError(f"a while loop of over {_MOST_CERTAIN_TURNS:,} turns", SIMPLIFY)
+                raise RefusalError(
+                    f"a while loop of over {_MOST_CERTAIN_TURNS:,} iterations", SIMPLIFY
+                )
             flow().fail(flow().live, is_long_loop=True)
             flow().live = False
 
@@ -282,9 +287,9 @@ class Body(Expressions):
     def _loop(
         self, otherwise: Sequence[ast.stmt], finished: Sequence[Branch] = ()
     ) -> Iterator[None]:
-        """Surround a loop's turns: afterwards run its `else`, and take back the lanes that broke.
+        """Wrap a loop: afterwards run its `else`, and resume the lanes that met `break`.
 
-        The turns may add to `finished` the branches for which the loop has ended.
+        The iterations may add to `finished` the branches for which the loop has ended.
         """
         began = flow().live
         before = self._escapes()
@@ -303,7 +308,7 @@ class Body(Expressions):
     def _turn(
         self, body: Sequence[ast.stmt], target: ast.expr | None = None, element: Value = None
     ) -> None:
-        """Run a loop's body once, and take back the lanes that met `continue`."""
+        """Run a loop's body once, and resume the lanes that met `continue`."""
         flow().check_size()
         began = flow().live
         before = self._escapes()
@@ -357,7 +362,9 @@ class Body(Expressions):
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> None:
         if node.decorator_list:
-            raise RefusalError("a decorator on an inner function", "Define it outside.")
+            raise RefusalError(
+                "a decorator on an inner function", "Define it at the top level of the file."
+            )
         self.scope.variables[node.name] = self.visit_Lambda(node)
 
     def visit_Import(self, node: ast.Import | ast.ImportFrom) -> None:
@@ -418,14 +425,14 @@ class Body(Expressions):
                 ]
                 if not any(isinstance(each, ast.MatchStar) for each in patterns):
                     return len(patterns) == len(subject) and in_all(fits)
-        raise RefusalError("a pattern that binds a name", "Use if and elif.")
+        raise RefusalError("a match pattern that binds a name", "Use if and elif.")
 
 
 _LOADED = "math", "collections", "itertools", "operator", "functools", "heapq", "numpy", "cfsim"
 
 
 def _in_place(operation: Operation, left: Value, right: Value) -> Value:
-    """Compile `+=` and its like, which change a list or a set and rebind anything else."""
+    """Compile `+=` and similar operators, which change a list or a set and rebind anything else."""
     if isinstance(left, Items) and (left.kind, operation) == (list, op.add):
         left.extend(right)
         return left
@@ -440,7 +447,7 @@ def _in_place(operation: Operation, left: Value, right: Value) -> Value:
 
 
 def _counters_in(loop: ast.For) -> set[str] | None:
-    """Give the names that a loop adds to, if it does nothing else; or else None.
+    """Return the names that a loop adds to, if it does nothing else; or else None.
 
     The order of such a loop does not matter.
     """

@@ -1,4 +1,4 @@
-"""`sum`, which from Python 3.12 on makes up for what adding floats rounds away."""
+"""`sum`, which from Python 3.12 on compensates for rounding errors in floats."""
 
 import operator as op
 
@@ -24,8 +24,8 @@ def total_of(iterable: Value, /, start: Value = 0) -> Value:
     def add(state: State, entry: Entry) -> State:
         total, lost = state
         types.update(_types(entry.value))
-        if entry.disorder and not types <= {bool, int, np.int64, np.bool_}:
-            raise entry.disorder  # only ints add up the same in any order
+        if entry.unknown_order and not types <= {bool, int, np.int64, np.bool_}:
+            raise entry.unknown_order  # only ints add up the same in any order
         added = flow().under(entry.guard, apply, op.add, total, entry.value)
         if added is NOTHING:
             return state
@@ -47,7 +47,7 @@ def total_of(iterable: Value, /, start: Value = 0) -> Value:
 
 
 def _types(value: Value) -> set[type]:
-    """Give every type that a value has in some lane."""
+    """Return every type that a value has in some lane."""
     if isinstance(value, Cases):
         return {kind for _, each in value.cases for kind in _types(each)}
     if isinstance(value, Listed):
@@ -56,7 +56,7 @@ def _types(value: Value) -> set[type]:
 
 
 def _rounded_away(total: Value, term: Value, added: Value) -> Number:
-    """Work out Neumaier's correction, in the lanes where the total is a float already."""
+    """Compute Neumaier's correction, in the lanes where the total is a float already."""
     before, x, after = map(as_num, (total, term, added))
     if not (before and x and after):
         raise _mixed_sum()
@@ -69,5 +69,5 @@ def _rounded_away(total: Value, term: Value, added: Value) -> Number:
 
 def _mixed_sum() -> RefusalError:
     return RefusalError(
-        "a sum of floats together with other kinds of number", "Put float(...) round each term."
+        "a sum that mixes floats with other kinds of number", "Wrap each term in float(...)."
     )

@@ -37,13 +37,13 @@ def syntax_of(code: CodeType) -> Function:
     if found is None:
         raise RefusalError(
             f"{code.co_name}, whose source cannot be found or has changed since it was loaded",
-            "Define it in a file or a notebook cell, and load that afresh.",
+            "Define it in a file or a notebook cell, then reload the file or run the cell again.",
         )
     return found
 
 
 def _command_line_source() -> str:
-    """Give the program that was run with `python -c`, if there was one."""
+    """Return the program that was run with `python -c`, if there was one."""
     if "-c" not in sys.orig_argv[:-1]:
         return ""
     return sys.orig_argv[sys.orig_argv.index("-c") + 1]
@@ -127,7 +127,7 @@ def names_in(target: ast.expr) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def local_names(function: Function) -> frozenset[str]:
-    """Give the names that a function binds. Refuse one that yields or binds outer names."""
+    """Return the names that a function binds. Refuse one that yields or binds outer names."""
     names = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
     for node in own_nodes(function):
         match node:
@@ -137,7 +137,8 @@ def local_names(function: Function) -> frozenset[str]:
                 )
             case ast.Global() | ast.Nonlocal():
                 raise RefusalError(
-                    "`global` or `nonlocal`", "Return the value instead. For memory, write a class."
+                    "`global` or `nonlocal`",
+                    "Return the value instead. To remember things between turns, write a class.",
                 )
             case (
                 ast.Name(name, ast.Store() | ast.Del()) | ast.FunctionDef(name) | ast.ClassDef(name)
@@ -151,7 +152,7 @@ def local_names(function: Function) -> frozenset[str]:
 
 
 def assigned_in(loop: ast.For) -> set[str]:
-    """Give at least the names that a loop may bind."""
+    """Return at least the names that a loop may bind."""
     names = set()
     for node in ast.walk(loop):
         match node:

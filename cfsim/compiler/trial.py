@@ -20,16 +20,16 @@ from cfsim.simd.memory import LANES
 
 PASSES = 0
 DIFFERS = -1
-_POSITIONS = 160  # about so many are checked against Python
+_POSITIONS = 160  # roughly how many are checked against Python
 _MOST_SECONDS = 2.0  # so that slow code does not hold up the first game
-_MOST_LEFT_TO_PYTHON = 0.02  # of its choices; past that, the code is of little use
-_MOST_LONG = 0.0005  # of its choices, for a `while` that could be written out further
+_MOST_LEFT_TO_PYTHON = 0.02  # if more of its choices fault, the code is of little use
+_MOST_LONG = 0.0005  # the same limit, for a `while` that could be unrolled further
 
 
 def trial_turns(policy: Policy, rules: Rules, players: int) -> Iterator[tuple[Turn, Array, Array]]:
     """Play a game in each lane with this policy in every seat, and stop at each turn.
 
-    Give the turn, the lanes that have a choice, and those of them to check. Whatever the policy
+    Return the turn, the lanes that have a choice, and those of them to check. Whatever the policy
     asks of Python is answered afterwards. Slow code is stopped early, and checked more often.
     """
     lanes = np.arange(LANES)
@@ -52,7 +52,7 @@ def trial_turns(policy: Policy, rules: Rules, players: int) -> Iterator[tuple[Tu
         sample = np.roll(choosing, count)[: 1 if is_due else 0]
         checked += len(sample)
         yield turn, choosing, sample
-        # In two lanes of three, one side always lays its cheapest tile, and falls far behind.
+        # In two lanes of three, one side always plays its lowest-scoring tile and falls far behind.
         is_poor = lanes % 3 == np.where(turn.seat == 0, 1, 0)
         overruled = np.flatnonzero((is_poor | (turn.state["asked"] != 0)) & legal.any(axis=1))
         last_legal = legal.shape[1] - 1 - legal[overruled, ::-1].argmax(axis=1)
@@ -64,7 +64,7 @@ def try_out(
 ) -> int:
     """Compare a policy's moves with those of `choose`.
 
-    Give PASSES, DIFFERS, or the reason of a fault for which it asks Python too often.
+    Return PASSES, DIFFERS, or the reason of a fault for which it asks Python too often.
     """
     reasons: Counter[int] = Counter()
     choices = 0

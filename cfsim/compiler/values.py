@@ -70,7 +70,7 @@ class Num(Symbolic):
         """The range of those lanes that are not floats."""
 
     def within(self, limit: int) -> bool:
-        """Say whether every int that it can be is at most this far from 0."""
+        """Return whether all its possible int values are at most this far from 0."""
         return self.whole is None or max(map(abs, self.whole)) <= limit
 
 
@@ -93,15 +93,15 @@ class Entry(NamedTuple):
 
     guard: Mask
     value: Value
-    disorder: RefusalError | None = None
-    """Why its place among the others is not known, if it is not."""
+    unknown_order: RefusalError | None = None
+    """If its position among the others is unknown, the refusal that says why."""
 
     def within(self, lanes: Mask) -> "Entry":
-        """Give this element, for those of the lanes that have it."""
+        """Return this element, for those of the lanes that have it."""
         return self._replace(guard=both(lanes, self.guard))
 
     def only_if(self, condition: Mask) -> "Entry":
-        """Give this element, taken out of the lanes in which the condition fails."""
+        """Return this element, taken out of the lanes in which the condition fails."""
         return self._replace(guard=both(self.guard, condition))
 
 
@@ -128,20 +128,20 @@ class Collection(Symbolic):
 
     def operate(self, operation: Operation, left: Value, right: Value) -> Value:
         """Apply a binary operator, of which this collection is one operand."""
-        raise RefusalError(f"that operator on a {self.kind.__name__}", "Use a comprehension.")
+        raise RefusalError(f"this operator on a {self.kind.__name__}", "Use a comprehension.")
 
     def as_it_stands(self) -> Recipe | None:
-        """Give a recipe for the real collection, if it is as long in every lane."""
+        """Return a recipe for the real collection, if it is as long in every lane."""
         return None
 
 
-def disorder_among(entries: Iterable[Entry]) -> RefusalError | None:
-    """Give the first reason for which an entry's place is not known, if there is one."""
-    return next((entry.disorder for entry in entries if entry.disorder), None)
+def unknown_order_among(entries: Iterable[Entry]) -> RefusalError | None:
+    """Return the first reason for which an entry's place is not known, if there is one."""
+    return next((entry.unknown_order for entry in entries if entry.unknown_order), None)
 
 
 def is_symbolic(value: Value) -> bool:
-    """Say whether a value, or any part of a tuple, is `Symbolic`."""
+    """Return whether a value, or any part of a tuple, is `Symbolic`."""
     if isinstance(value, tuple):
         return any(map(is_symbolic, value))
     return isinstance(value, Symbolic)
@@ -162,7 +162,7 @@ def _of_one_type(lanes: Lanes, kind: type) -> Num:
 
 
 def as_num(value: Value) -> Num | None:
-    """Give a value as a machine number, or None if no machine number is exactly it."""
+    """Return a value as a machine number, or None if no machine number is exactly it."""
     if isinstance(value, Num):
         return value
     kind = type(value)
@@ -178,7 +178,7 @@ def as_num(value: Value) -> Num | None:
 
 
 def lanes_of(value: Value) -> Lanes:
-    """Give the lanes of a value that is known to be a machine number."""
+    """Return the lanes of a value that is known to be a machine number."""
     found = as_num(value)
     assert found is not None
     return found.lanes
@@ -211,7 +211,8 @@ def merge(mask: Mask, yes: Value, no: Value) -> Value:
     merged = _merged_cases(mask, cases_of(yes), cases_of(no))
     if len(merged) > _MOST_CASES:
         raise RefusalError(
-            "a value that can be too many different objects", "Keep a number or a tuple instead."
+            "a variable that can hold too many different objects",
+            "Store a number or a tuple in it instead.",
         )
     return from_cases(merged)
 
@@ -241,7 +242,7 @@ def _merged_cases(mask: Mask, yes: list[Case], no: list[Case]) -> list[Case]:
 
 
 def _merged_alike(mask: Mask, yes: Value, no: Value) -> Value:
-    """Merge two values of one shape. Give NOTHING if their shapes differ."""
+    """Merge two values of one shape. Return NOTHING if their shapes differ."""
     if yes is no:
         return yes
     if type(yes) is type(no):
@@ -278,7 +279,7 @@ def merge_all(results: Sequence[Case]) -> Value:
 
 
 def for_each_case(work: Callable[..., Value], *arguments: Value) -> Value:
-    """Call `work` on each mix of the arguments' cases, in its own lanes, and merge the results."""
+    """Call `work` on each combination of the arguments' cases, in its lanes. Merge the results."""
     for index, argument in enumerate(arguments):
         if isinstance(argument, Cases):
             results = []
@@ -302,7 +303,7 @@ def whole_number_in(value: Value, least: int, most: int) -> Number:
         value = merge_all(parts)
     found = as_num(value)
     if found is None or found.types - {bool, int, np.int64}:
-        raise RefusalError("an index or a count that may not be an int", "Put int(...) round it.")
+        raise RefusalError("an index or a count that may not be an int", "Wrap it in int(...).")
     outside = (found.lanes < least) | (found.lanes > most)
     flow().fail(outside)
     if not isinstance(value, Num):

@@ -48,7 +48,7 @@ from cfsim.simd.lanes import Number
 _LISTS = "hand", "played", "moves", "events"
 _SIZE_OF_A_GATHER = 40
 _SIZE_OF_A_DRAW = 150  # by `view.random()`
-_FURTHEST_SEAT = 2**31  # from the player; Python takes any int, round the table
+_FURTHEST_SEAT = 2**31  # seats from the player; Python accepts any int, and wraps round
 _LARGEST_HALF = 31  # that `chance.first_call` has room for
 _MOST_PACKED = 22  # moves; the rare turn with more is left to Python
 ONLY_IN_PYTHON = frozenset(
@@ -61,11 +61,11 @@ ONLY_IN_PYTHON = frozenset(
         "unseen_tiles",
     ]
 )
-"""What a view holds for the rest of cfsim, and lanes do not offer."""
+"""Attributes that a view has for cfsim's own use, and that compiled code cannot read."""
 
 
 class Chance:
-    """Counts off the calls to `view.random()`."""
+    """Counts the calls to `view.random()`."""
 
     def __init__(self) -> None:
         self.calls: Number = 0
@@ -113,7 +113,9 @@ class SymbolicView(HasAttributes):
         if name in ("after", "random"):
             return Native(getattr(self, f"_{name}"))
         if name in ONLY_IN_PYTHON or name.startswith("_"):
-            raise RefusalError(f"view.{name}", "Use the names in docs/write-a-strategy.md.")
+            raise RefusalError(
+                f"view.{name}", "Use only the attributes that help(cfsim.View) lists."
+            )
         if not hasattr(LaneView, name):
             flow().throw()
         if inspect.isfunction(getattr(LaneView, name)):
@@ -132,7 +134,7 @@ class SymbolicView(HasAttributes):
             flow().throw()
         del given["self"]
         if name == "cost_of" and any(map(_may_be_numpy_int, given.values())):
-            raise RefusalError("cost_of() on numpy's ints", "Put int(...) round them.")
+            raise RefusalError("cost_of() on numpy integers", "Wrap them in int(...).")
         checked = self._checked(given)
         key = (name, *(id(value) if is_symbolic(value) else (value,) for value in given.values()))
         if key not in self._answers:
@@ -143,8 +145,8 @@ class SymbolicView(HasAttributes):
         return answer
 
     def _checked(self, given: dict[str, Value]) -> list[Number]:
-        """Give a method's arguments as ints. Lanes fault if a number is not in the set."""
-        # The same lanes for the same value, so that the view can tell a double when it sees one.
+        """Return a method's arguments as ints. Lanes fault if a number is not in the set."""
+        # The same lanes for the same value, so that the view can recognise a double.
         by_id = {}
         if "k" in given:
             by_id[id(given["k"])] = whole_number_in(given["k"], -_FURTHEST_SEAT, _FURTHEST_SEAT)
@@ -161,21 +163,23 @@ class SymbolicView(HasAttributes):
         assert self._known is not None, "a built-in must not list tiles"
         return self._known
 
-    def _every_tile(self, tiles: TileSet, disorder: RefusalError | None = None) -> Iterator[Entry]:
+    def _every_tile(
+        self, tiles: TileSet, unknown_order: RefusalError | None = None
+    ) -> Iterator[Entry]:
         for rank, tile in enumerate(self._known_rules().tiles):
-            yield Entry(tiles.has(rank), tile, disorder)
+            yield Entry(tiles.has(rank), tile, unknown_order)
 
     def _tiles(
         self,
         name: str,
         tiles: TileSet,
         rows: Callable[[], Iterator[LaneRow]],
-        written_out: Callable[[], Iterator[Entry]],
+        unrolled: Callable[[], Iterator[Entry]],
     ) -> Rows:
         def in_memory() -> Sequenced:
             return self._tables[name].rows(rows, len(self._known_rules().tiles), _tile_of)
 
-        return Rows(tuple, in_memory, number(tiles.size, int), written_out)
+        return Rows(tuple, in_memory, number(tiles.size, int), unrolled)
 
     def _hand(self) -> Rows:
         hand = self.lanes.hand
@@ -186,21 +190,23 @@ class SymbolicView(HasAttributes):
         flow().notes.add("played")
         played = self.lanes.played
 
-        def written_out() -> Iterator[Entry]:
+        def unrolled() -> Iterator[Entry]:
             if not flow().plan.orders_played:
-                disorder = RefusalError("the order of view.played", SIMPLIFY, orders_played=True)
-                yield from self._every_tile(played, disorder)
+                unknown_order = RefusalError(
+                    "the order of view.played", SIMPLIFY, orders_played=True
+                )
+                yield from self._every_tile(played, unknown_order)
                 return
             for back, halves in reversed(list(enumerate(latest_first(self.lanes)))):
                 flow().size += _SIZE_OF_A_GATHER
                 yield Entry(played.size > back, _tile_of(*halves))
 
-        return self._tiles("played", played, partial(each_played, self.lanes), written_out)
+        return self._tiles("played", played, partial(each_played, self.lanes), unrolled)
 
     def _events(self) -> Rows:
         lanes = self.lanes
         if lanes.moves is None:
-            raise RefusalError("the events of a view after a move", "Read view.events itself.")
+            raise RefusalError("the events of view.after(move)", "Read view.events instead.")
         if flow().plan.loops == "short":
             raise RefusalError("view.events", SIMPLIFY, loops="real")
         flow().notes.add("events")
@@ -281,7 +287,7 @@ class _Moves(Searchable):
 
         def value_of(move: Move) -> Value:
             with flow().without_effects(
-                RefusalError("a key with effects", SIMPLIFY, lists_moves=True)
+                RefusalError("a key function with side effects", SIMPLIFY, lists_moves=True)
             ):
                 return flow().call(key, move)
 

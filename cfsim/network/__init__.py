@@ -1,1 +1,1 @@
-"""A value network in whole numbers: what it is told, its weights, and its play on the engine."""
+"""A value network in integer arithmetic: its inputs, its weights, and its play on the engine."""

@@ -40,7 +40,7 @@ _MOST_WAITING = 16  # moves
 
 
 def describe_value(shape: Shape, highest: int, position: Block) -> None:
-    """Take in the inputs of the move at `place`. After `last_place`, the `values` are all there."""
+    """Add the inputs of the move at `place`. After `last_place`, all the `values` are ready."""
     model = Block(model_schema(shape), builder().inttoptr(position.model.value, POINTER))
     kept = Block.on_stack(_kept_schema(shape, highest, position.lanes))
     place = position.place
@@ -57,7 +57,7 @@ def describe_value(shape: Shape, highest: int, position: Block) -> None:
 
 
 def _finish(kept: Block, model: Block, position: Block, first: Number, stop: Number) -> None:
-    """Put the moves that wait through the later layers."""
+    """Run the waiting moves through the later layers."""
     for place in loop(first, stop):
         slot = place % _MOST_WAITING
         pooled = kept.waiting_pooled[slot].__getitem__
@@ -92,7 +92,7 @@ def _kept_schema(shape: Shape, highest: int, lanes: int) -> Schema:
 
 
 def _start_afresh(kept: Block, model: Block, lanes: int) -> None:
-    """Make the sums those of inputs that are all zero."""
+    """Reset the sums, as if all the inputs were zero."""
     kept.at(0, lanes).rows = [0] * (PER_NUMBER // 2)
     kept.at(0, OVERALL_LANES).overall = 0
     biases = registers_of(model.context_bias)

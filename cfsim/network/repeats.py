@@ -1,7 +1,7 @@
 """Spotting a position that has just been valued.
 
 Sampled deals of one view lead to the same positions again and again, above all once the yard is
-empty. A position is known by a 64-bit fingerprint of all that the network is told.
+empty. A position is known by a 64-bit fingerprint of all the network's inputs.
 """
 
 import numpy as np
@@ -16,7 +16,7 @@ _MULTIPLIER = 0x9E3779B97F4A7C15
 _WORDS = Field((-(2**63), 2**63 - 1), (_SLOTS,), shared=True)
 
 new_memory = struct_on_stack(Schema({"fingerprints": _WORDS, "firsts": _WORDS}).numba_type)
-"""Gives a kernel room for some positions. It must `forget` what lies there before it uses it."""
+"""Allocates a kernel's table of positions. The kernel must clear it with `forget` before use."""
 
 
 @unchecked
@@ -27,7 +27,7 @@ def forget(memory: KernelStruct) -> None:
 
 @unchecked
 def first_alike(memory: KernelStruct, position: KernelStruct, players: int, number: int) -> int:
-    """Give the number of an earlier position that equals this one, or else its own `number`."""
+    """Return the number of an earlier position that equals this one, or else its own `number`."""
     fingerprint = _fingerprint(position, players)
     slot = fingerprint >> np.uint64(64 - _SLOT_BITS)
     if memory.firsts[slot] < 0 or memory.fingerprints[slot] != np.int64(fingerprint):
@@ -54,7 +54,7 @@ def _fingerprint(position: KernelStruct, players: int) -> Word:
 
 @unchecked
 def _mix(mixed: Word, high: int, low: int) -> Word:
-    """Stir two 32-bit words into a fingerprint."""
+    """Hash two 32-bit words into a fingerprint."""
     both = np.uint64(np.uint32(high)) << np.uint64(32) | np.uint64(np.uint32(low))
     product = (mixed ^ both) * np.uint64(_MULTIPLIER)
     return product ^ product >> np.uint64(32)

@@ -17,10 +17,10 @@ MINE, UNSEEN = range(2)
 LOW_HALF = 0xFFFF  # of a word that holds two inputs
 INPUT_PAIR = 0, 2**32 - 1
 OVERALL_LANES = 32  # room for the pairs of inputs about the whole table
-_DEAREST = 20 * ONE
+_HIGHEST_PRICE = 20 * ONE
 EVERY_MOVE = -1
 REAL_CHOICES = -2
-"""What `wanted` can be, beside the place of one move."""
+"""The special values of `wanted`, which is otherwise the index of one move."""
 
 
 def _ints(*shape: int, bits: int = 32) -> Field:
@@ -29,12 +29,12 @@ def _ints(*shape: int, bits: int = 32) -> Field:
 
 @cache
 def position_schema(highest: int) -> Schema:
-    """What the mover knows, the values of its moves, and the working between them."""
+    """What the mover knows, the values of its moves, and the intermediate results."""
     lanes = 16 if highest < 16 else 32
     count = len(full_set(highest))
     bits = (0, 2 ** (highest + 1) - 1)
     small = (0, 31)
-    prices = (0, _DEAREST)
+    prices = (0, _HIGHEST_PRICE)
 
     def shared(limits: Range, *shape: int) -> Field:
         return Field(limits, shape, shared=True)
@@ -58,7 +58,7 @@ def position_schema(highest: int) -> Schema:
     for_every_move = {
         "bit": by_number(bits),
         "links": by_number(bits, 2),
-        "prices": by_number((-_DEAREST, highest * _DEAREST), 2),
+        "prices": by_number((-_HIGHEST_PRICE, highest * _HIGHEST_PRICE), 2),
         "double_price": by_number(prices),
         **dict.fromkeys(["height", "share_declining", "share_lacking"], by_number((0, ONE))),
         "doubles": shared(bits, 2),
@@ -93,7 +93,7 @@ def _table(rules: Rules, players: int) -> dict[str, int | list[int]]:
     """What the network needs of the rules and the table's size, by the model's fields."""
 
     def price(points: int) -> int:
-        return min(round(ONE * points / unit_of(rules)), _DEAREST)
+        return min(round(ONE * points / unit_of(rules)), _HIGHEST_PRICE)
 
     flags = rule_flags(rules)
     numbers = range(rules.set + 1)

@@ -57,7 +57,7 @@ class SeatedNetwork:
         """The address of the C function that values a position."""
 
     def policy(self, halving: float = 0.0) -> Policy:
-        """Make a policy. It makes slips if `halving` is above 0, in the rules' units."""
+        """Make a policy. It makes mistakes if `halving`, in the rules' units, is above 0."""
         addresses = float(self.model), float(self.valuer)  # a float holds any address exactly
         parameters = *addresses, _NEVER, halving * VALUES_A_UNIT
         return Policy(_chooser(self.rules.set), parameters, keeps_alive=self)
@@ -88,7 +88,7 @@ class SeatedNetwork:
         return np.asarray(position["values"][: len(view.moves)] * points_per_value(self.rules))
 
     def values_at(self, turn: Turn, lanes: Array) -> Array:
-        """Give `values` by lane and by the move's number. An illegal move has 0."""
+        """Return `values` by lane and by the move's number. An illegal move has 0."""
         values = np.zeros((len(lanes), 2 * len(self.rules.tiles)))
         _lane_valuer(self.rules.set)(turn.state.address, self.model, self.valuer, lanes, values)
         return values * points_per_value(self.rules)

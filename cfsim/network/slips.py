@@ -1,4 +1,4 @@
-"""A player who prefers what the network prefers, but does not always find it.
+"""Deliberate mistakes: choosing at random, with more chance for moves that the network prefers.
 
 The less a move loses against the best, the likelier it is. `halving` is about the loss that halves
 a move's chance.
@@ -20,7 +20,7 @@ Loss = TypeVar("Loss", float, Array)
 
 
 def odds_of(loss: Loss, halving: float) -> Loss:
-    """Come close to 2 ** -(loss / halving), in arithmetic that every CPU rounds alike."""
+    """Approximate 2 ** -(loss / halving), in arithmetic that every CPU rounds identically."""
     grown = 1 + loss / (11 * halving)
     grown = grown * grown
     grown = grown * grown
@@ -28,7 +28,7 @@ def odds_of(loss: Loss, halving: float) -> Loss:
 
 
 def chances_of(values: Array, halving: float) -> Array:
-    """Give each move's chance of being played. With no halving, the first of the best is."""
+    """Give each move's chance of being played. With no halving, the best move has it all."""
     if not halving:
         return np.asarray(np.arange(len(values)) == values.argmax(), float)
     odds = odds_of(values.max() - values, halving)
@@ -40,7 +40,7 @@ _odds_of = unchecked(odds_of)
 
 @unchecked
 def odds_at(position: KernelStruct, place: int, halving: float) -> float:
-    """Give the odds of a move of a valued position, beside 1 for its best."""
+    """Return the odds of a move of a valued position, relative to 1 for its best move."""
     return float(_odds_of(position.values[position.best] - position.values[place], halving))
 
 

@@ -52,7 +52,7 @@ def _list_moves(position: KernelStruct, model: KernelStruct) -> int:
 def _value_moves(position: KernelStruct) -> None:
     """Value the moves that are `wanted`.
 
-    `best` is the first of the highest. The inputs of the last move valued stay in place.
+    `best` is the first move with the highest value. The last move's inputs stay in place.
     """
     model = _model_at(position.model)
     count = _list_moves(position, model)

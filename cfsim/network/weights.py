@@ -16,8 +16,8 @@ from cfsim.arrays import Array
 from cfsim.errors import CfsimError
 from cfsim.files.formats import NETWORK
 
-ONE = 256  # inputs and hidden values count in 1/ONE
-WEIGHT_BITS = 11  # weights count in 1/2**WEIGHT_BITS
+ONE = 256  # inputs and hidden values are in units of 1/ONE
+WEIGHT_BITS = 11  # weights are in units of 1/2**WEIGHT_BITS
 PER_NUMBER = 44  # inputs about each number
 OVERALL = 44  # inputs about the whole position
 POOL_BITS = 2  # the numbers' rows are summed, and divided by two this many times

@@ -49,7 +49,7 @@ def in_a_helper(view, move):
     ("function", "construct"),
     [
         (order_of_a_set, "a result that depends on the order of a set"),
-        (outside_change, "a change that outlasts the turn"),
+        (outside_change, "a change to an object that lives outside the function"),
         (used_twice, "using a generator twice"),
         (grown_in_its_loop, "changing a collection while looping over it"),
         (in_a_helper, "view.unseen_tiles"),

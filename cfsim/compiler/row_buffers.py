@@ -5,9 +5,9 @@ from cfsim.compiler.shapes import (
     Leaf,
     NoShapeError,
     Shape,
+    flattened,
     leaves_of,
-    put_together,
-    taken_apart,
+    unflattened,
     widened,
 )
 from cfsim.compiler.values import Value
@@ -19,7 +19,7 @@ _WIDEST_BLOCK = 32  # so that the limit is the same on every CPU
 _MOST_BYTES = 3 * 2**20
 
 
-class Shelf:
+class RowBuffer:
     """Row 0 can always be read. Any other must have been written."""
 
     def __init__(self, shape: Shape, rows: int) -> None:
@@ -43,17 +43,17 @@ class Shelf:
     def put(self, row: Number, value: Value) -> None:
         """Write a row. Running lanes fault if an int is out of the shape's range."""
         flow().size += 2 * len(self._cells)
-        for cells, leaf in zip(self._cells, taken_apart(self.shape, value), strict=True):
+        for cells, leaf in zip(self._cells, flattened(self.shape, value), strict=True):
             cells[row] = leaf
 
     def get(self, row: Number) -> Value:
         flow().size += 2 * len(self._cells)
         pairs = zip(self._cells, leaves_of(self.shape), strict=True)
-        return put_together(self.shape, (_within(cells[row], leaf) for cells, leaf in pairs))
+        return unflattened(self.shape, (_within(cells[row], leaf) for cells, leaf in pairs))
 
 
 def _room_for(leaf: Leaf) -> Leaf:
-    """Give the whole range of the narrowest signed int that holds a leaf."""
+    """Return the whole range of the narrowest signed int that holds a leaf."""
     if leaf is None:
         return None
     bits = bits_for(min(leaf[0], -(2**15)), leaf[1])
@@ -69,4 +69,4 @@ def _within(lanes: Lanes, leaf: Leaf) -> Lanes:
 def _use_stack(size: int) -> None:
     used = flow().memo["stack",] = flow().memo.get(("stack",), 0) + size
     if used > _MOST_BYTES:
-        raise RefusalError("the size of its lists", SIMPLIFY)
+        raise RefusalError("lists that are too large", SIMPLIFY)
