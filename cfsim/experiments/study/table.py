@@ -1,7 +1,7 @@
 """The table that is studied: its opponents, and how many games stand behind each figure."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from cfsim.errors import CfsimError
 from cfsim.experiments.driver import Driver
@@ -43,7 +43,7 @@ class StudiedTable:
         self.has_own_field = field is not None
         self.players = len(self.opponents) + 1
         self.games_given = None if games is None else whole_number(games, "games", 1, _MOST_GAMES)
-        self.driver = Driver[Keeper](Options(**options))
+        self.driver = Driver[Keeper](cast(Options, options))
         self.deals = -(-(self.games_given or self._default_games()) // self.players)
 
     def _default_games(self) -> int:
