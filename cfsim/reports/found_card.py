@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from cfsim.cards.card import Card
 from cfsim.cards.files import card_toml
 from cfsim.experiments.examples import Example
-from cfsim.experiments.study.find_card import CardData, FoundCard
+from cfsim.experiments.study.find_card import CardData
 from cfsim.game.rules import Rules
 from cfsim.notation.rule_files import rules_title
 from cfsim.reports import style
@@ -48,7 +48,8 @@ class CardReport(ExperimentReport[CardData]):
     @property
     def worth_note(self) -> str:
         opponents = self.data.card.against[0].name
-        return f"A line's worth is what the card loses without that line, against {opponents}."
+        games = f"over half as many games against {opponents}"
+        return f"A line's worth is what the card loses without that line, {games}."
 
     def grids(self) -> list[Grid]:
         lines = self.data.card.lines
@@ -96,11 +97,11 @@ class CardReport(ExperimentReport[CardData]):
         return figure
 
 
-def card_file(found: FoundCard) -> str:
+def card_file(data: CardData) -> str:
     """Write the card as TOML, with comments that say how to use it and how it was found."""
-    card = Card.read(found._data.card.rules)
-    table = f"A Chicken Foot card for {found._data.players} players: {rules_title(found.rules)}."
-    made_by = f"Found by: {' '.join(found.command.split())}"
+    card = Card.read(data.card.rules)
+    table = f"A Chicken Foot card for {data.players} players: {rules_title(Rules(**data.rules))}."
+    made_by = f"Found by: {' '.join(data.command.split())}"
     return card_toml(card, [table, instructions(card), *glossary(card.sentences), made_by])
 
 

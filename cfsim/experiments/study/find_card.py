@@ -129,7 +129,7 @@ class FoundCard(Experiment[CardData]):
         >>> cfsim.find_strategy("ours.toml").description == found.card.description
         True
         """
-        text = from_reports("found_card", "card_file")(self)
+        text = from_reports("found_card", "card_file")(self._data)
         write_whole(writable(path, overwrite=overwrite), text)
 
 
@@ -187,7 +187,7 @@ def find_card(
     table = StudiedTable(players, field, games, options)
     budget = budget_for(table, lines, has_points=points)
     with table.driver.working(), table.driver.until_stopped(budget.races, lambda: False, "steps"):
-        return card_for(table, budget)
+        return FoundCard(card_for(table, budget))
 
 
 def budget_for(table: StudiedTable, lines: int | str | None, *, has_points: bool) -> SearchBudget:
@@ -204,11 +204,11 @@ def budget_options(budget: SearchBudget) -> list[object]:
     return ["--lines", budget.lines, *(["--points"] if budget.has_points else [])]
 
 
-def card_for(table: StudiedTable, budget: SearchBudget) -> FoundCard:
+def card_for(table: StudiedTable, budget: SearchBudget) -> CardData:
     """Run the experiment, at a table whose driver is already working."""
     fields = [table.opponents] if table.has_own_field else _default_fields(table.players)
     card = _measured(table, _fitted(table, fields, budget), fields)
-    return FoundCard(CardData(**table.facts("--only", "card", *budget_options(budget)), card=card))
+    return CardData(**table.facts("--only", "card", *budget_options(budget)), card=card)
 
 
 def _default_fields(players: int) -> list[Field]:

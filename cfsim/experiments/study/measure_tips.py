@@ -145,10 +145,10 @@ def measure_tips(
     """
     table = StudiedTable(players, field, games, options)
     with table.driver.working():
-        return tips_at(table)
+        return MeasuredTips(tips_at(table))
 
 
-def tips_at(table: StudiedTable) -> MeasuredTips:
+def tips_at(table: StudiedTable) -> TipsData:
     """Run the experiment, at a table whose driver is already working."""
     driver = table.driver
     tips = tips_for(driver.rules, table.players)
@@ -158,7 +158,7 @@ def tips_at(table: StudiedTable) -> MeasuredTips:
             measured.append(_measured(table, tip))
             driver.bar.advance(1)
     measured.sort(key=lambda tip: -tip.win_rate_gain.value)
-    return MeasuredTips(TipsData(**table.facts("--only", "tips"), tips=measured))
+    return TipsData(**table.facts("--only", "tips"), tips=measured)
 
 
 def _measured(table: StudiedTable, tip: Tip) -> MeasuredTip:

@@ -182,5 +182,5 @@ def study(
             with driver.until_stopped(budget.races, lambda: True, "steps"):
                 found = card_for(table, budget)
     facts = table.facts(*budget_options(budget))
-    data = StudyData(**facts, tips=tips._data.tips, card=found._data.card if found else None)
-    return Study(data, tips, found)
+    data = StudyData(**facts, tips=tips.tips, card=found.card if found else None)
+    return Study(data, MeasuredTips(tips), FoundCard(found) if found else None)
