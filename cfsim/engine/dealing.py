@@ -11,7 +11,7 @@ _ROWS_AT_ONCE = 4
 
 
 def shuffle(state: Block) -> None:
-    """`chance.shuffled_set` in every lane, but for the first hand, which is what is left over."""
+    """`chance.shuffled_set` in every lane. The first hand is not shuffled: it is what is left."""
     count = state.tile_count
     first_group = where(state.set_aside, 0, state.hand_sizes[0] // 4)
     for block in state.blocks():
@@ -77,7 +77,7 @@ def tiles_in_deck(block: Block, start: Number, end: Number) -> TileSet:
 
 
 def deal_hands(block: Block, first_seat: int, first_tile: Number) -> Number:
-    """Deal from this seat and this place in the deck on, and return where the yard starts."""
+    """Deal, starting at this seat and this place in the deck. Return where the yard starts."""
     taken = Variable.holding(first_tile, 1)
     for seat in loop(first_seat, block.players):
         end = taken.get() + block.hand_sizes[seat]
@@ -96,7 +96,7 @@ def _scheduled_double(block: Block) -> Number:
 
 
 def _set_double_aside(block: Block) -> None:
-    double = double_of(block, _scheduled_double(block)).dearest(block)
+    double = double_of(block, _scheduled_double(block)).highest_scoring(block)
     passed = Variable.holding(False, block.width)
     for k in loop(0, block.deck_size):
         passed.set(passed.get() | (block.deck[k] == double))

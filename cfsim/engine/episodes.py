@@ -1,4 +1,4 @@
-"""Rounds that each go on to one seat's next real choice, and are dealt afresh when they end.
+"""Rounds that each advance to one seat's next real choice, and are redealt when they end.
 
 The learner has seat 0. A lane whose choice has come is held, by making its round look finished,
 while the others go round the table again.
@@ -45,10 +45,12 @@ _OF_A_ROUND = (
     "latest",
 )
 WAIT = -1
-"""In place of an action, it leaves a round as it stands."""
+"""An action that leaves a round unchanged."""
 MOST_CIRCUITS = 100_000
 NO_CHOICE = "These rules never leave the learner a choice. Deal more tiles."
-_KEY_STEP = 0xD1342543DE82EF95  # between deals' keys: any will do, since the shuffle mixes them
+_KEY_STEP = (
+    0xD1342543DE82EF95  # the step between deals' keys; any will do, since the shuffle mixes them
+)
 _CURSOR, _DEALS, _SEED = range(3)
 """The places in `_Supply.progress`: the next lane to hand out, the deals so far, and the seed."""
 
@@ -76,7 +78,7 @@ class _Rows(NamedTuple):
 
 
 class Episodes:
-    """Many rounds in play, which each step takes on to the learner's next choice.
+    """Many rounds in play, which each step advances to the learner's next choice.
 
     Its arrays have a row for each round, and are overwritten by each step.
     """
@@ -141,7 +143,7 @@ class Episodes:
         return [array.copy() for array in self._changing()]
 
     def restore(self, saved: Sequence[Array]) -> None:
-        """Take up what other episodes of the same kind `saved`, perhaps in another process."""
+        """Load what other episodes of the same kind `saved`, perhaps in another process."""
         states = self._spare, *self._states
         addresses = [(state["policies"].copy(), state["parameters"].copy()) for state in states]
         for array, contents in zip(self._changing(), saved, strict=True):
@@ -196,7 +198,7 @@ class Episodes:
 
 
 def _cells_of_a_lane(highest: int, players: int) -> Array:
-    """For each byte of lane 0 that a round needs: its offset, and how far on the next lane's is."""
+    """For each byte of lane 0 that a round needs: its offset, and the stride between lanes."""
     schema = layout(highest)
     cells = []
     for name in _OF_A_ROUND:
@@ -239,7 +241,7 @@ _score_round = phase(score_round)
 
 @unchecked
 def _deal_spare(spare: KernelStruct, progress: Array) -> None:
-    """Deal the spare state afresh. Its rounds follow each other as a game's do."""
+    """Redeal the spare state. Its rounds follow each other as a game's do."""
     dealt = np.int64(progress[_DEALS])
     for lane in range(LANES):
         number = np.uint64(dealt * LANES + lane)

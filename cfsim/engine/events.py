@@ -44,9 +44,9 @@ class LaneEvent(NamedTuple):
 
 
 def log_opening(block: Block) -> None:
-    """Start the log with the draws that looked for the opening double, and then its laying."""
+    """Start the log with the draws that looked for the opening double, and then its play."""
     block.event_count = 0
-    double = double_of(block, block.opening).dearest(block)
+    double = double_of(block, block.opening).highest_scoring(block)
     for lane in _each_lane(block, block.first_draw > block.yard_start):
         for place in loop(lane.yard_start, lane.first_draw):
             seat = (lane.lead_seat + (place - lane.yard_start).within(0, 255)) % lane.players

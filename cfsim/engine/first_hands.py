@@ -13,7 +13,7 @@ from cfsim.simd.memory import LANES, Block
 
 
 def first_hands(rules: Rules, players: int, keys: Array) -> Array:
-    """Give the ranks of the tiles dealt, by deal, round, seat and place in the hand."""
+    """Return the ranks of the tiles dealt, by deal, round, seat and place in the hand."""
     highest = rules.set
     code = kept_on_disk(f"hands, double-{highest}", lambda: described(_deal, layout(highest)))
     size = rules.tiles_dealt(players)

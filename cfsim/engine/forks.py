@@ -20,7 +20,7 @@ _call_policies = phase(call_policies)
 
 
 class Fork:
-    """A second state, which takes up the turns of one state with another policy to move."""
+    """A second state, which copies another state's turns and lets a different policy move."""
 
     def __init__(self, turn: Turn, policy: int) -> None:
         schema = layout(turn.rules.set)
@@ -65,7 +65,7 @@ class Fork:
         self._kernels.follow(*self._addresses, lanes)
 
     def margins(self, twin: Turn, answerers: Sequence[Answerer]) -> Array:
-        """By lane, the seat's margin once the round is played out, times the other seats."""
+        """Each lane's margin for the seat at the end of the round, times its opponents' count."""
         finish_round(twin, answerers)
         return np.asarray(self._kernels.margins(self._state.address, twin.seat))
 

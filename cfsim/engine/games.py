@@ -1,6 +1,6 @@
-"""Whole games, from the deal to the last score. They can stop at a turn, and go on.
+"""Whole games, from the deal to the last score. They can stop at a turn, and continue later.
 
-Code that has stopped leaves `is_waiting` set, and takes up that turn when it is called again.
+Code that has stopped leaves `is_waiting` set, and resumes that turn when it is called again.
 """
 
 from functools import cache

@@ -18,7 +18,7 @@ _UNSEEN = 255
 
 
 class _TurnStart(NamedTuple):
-    """How each lane stood once the seat to move had drawn."""
+    """The state of each lane after the seat to move had drawn."""
 
     playable: Array
     drawn: Array
@@ -29,7 +29,7 @@ class _Choice(NamedTuple):
     """What the seat to move laid in each lane."""
 
     rank: Array
-    """Past the set's last if it laid nothing."""
+    """Beyond the set's last rank if it played nothing."""
     may_cover: Array
     """Numbers, as bits. The tile went on its higher one if that is among them and playable."""
 

@@ -135,7 +135,7 @@ def layout(highest: int) -> Schema:
         "opened_before": Field(numbers),  # doubles that `highest-held` passes over
         "first_draw": Field(tiles),
     }
-    for_views = {  # kept up only while `keeps_views`
+    for_views = {  # updated only while `keeps_views`
         "lacked": Field(numbers, by_seat),
         "still_lacked": Field(numbers, by_seat),
         "declined": Field(numbers, by_seat),
@@ -145,7 +145,7 @@ def layout(highest: int) -> Schema:
         "latest": Field(halves, (count,)),  # the tiles laid, only while `keeps_order`
         "roll": Field(None),  # `view.random()`, for a policy that goes lane by lane
     }
-    log = {  # kept up only while `keeps_events`. `events.py` describes it.
+    log = {  # updated only while `keeps_events`. `events.py` describes it.
         "events": Field(word, (most_events + 1,)),
         "playable_at_events": Field(numbers, (most_events + 1,)),
     }
@@ -173,14 +173,14 @@ def layout(highest: int) -> Schema:
         "round": shared(round_number),
         "lead_seat": shared(seat),  # the round number modulo the players
         "rotation": shared(seat),
-        "rotations": shared(size),  # that are played of each deal
+        "rotations": shared(size),  # how many of each deal's are played
         "place": shared(seat),  # of the seat to move, in the cycle of players
         "busy": shared((0, EVERY_BLOCK)),  # a bit for each block that has a round in play
         "turns_in_sight": shared(size),  # until `in_sight` must be filled again
         "policy": shared(seat),  # the one being called
         "any_asked": shared(flag),
         "is_waiting": shared(flag),  # in mid-turn, for answers
-        "first_deal": shared((0, 2**62)),  # that of lane 0
+        "first_deal": shared((0, 2**62)),  # the deal in lane 0
         "end_deal": shared((0, 2**62)),
         **dict.fromkeys(["all_keys", "all_policy_at", "all_outcomes"], ARRAY_PLACE),  # by deal
     }
@@ -190,9 +190,9 @@ def layout(highest: int) -> Schema:
         "keeps_order": shared(flag),
         "keeps_events": shared(flag),
         "keeps_counts": shared(flag),
-        "keepers": shared(word),  # a bit for each policy that Python may have keep a drawn tile
+        "keepers": shared(word),  # a bit for each policy that asks Python about keeping tiles
         "keeps_history": shared(flag),
-        "stops_at": shared(word),  # a bit for each place at whose every turn it waits
+        "stops_at": shared(word),  # a bit for each place at which the engine always waits
         "policies": shared(key, MOST_PLAYERS),  # addresses
         "policies_at": shared(word, MOST_PLAYERS),  # by place, a bit for each that any lane has
         "parameters": shared(None, MOST_PLAYERS, MOST_PARAMETERS),

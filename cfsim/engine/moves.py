@@ -34,7 +34,7 @@ class LaneMoves:
         return self._block.high[tile], self._block.low[tile], self._block.cost[tile]
 
     def rank_of(self, high: Number, low: Number) -> Rank:
-        return tile_showing(self._block, high, low).dearest(self._block)
+        return tile_showing(self._block, high, low).highest_scoring(self._block)
 
     def is_legal(self, tile: Rank, covers: Number) -> Number:
         rank = Lanes(spread(tile.sized(16), self._block.width), tile.range)
@@ -56,7 +56,7 @@ class LaneMoves:
             yield tile, on_high, tile != block.no_tile
 
     def first_moves(self, count: int) -> list[tuple[Rank, Number, Number]]:
-        """The first passes of `each_move`, written out."""
+        """The first passes of `each_move`, unrolled."""
         to_come = self._start()
         found = []
         for _ in range(count):
@@ -77,14 +77,14 @@ class LaneMoves:
     def _next(self, to_come: _ToCome) -> tuple[Rank, Number, _ToCome]:
         block = self._block
         remaining, fit_twice, previous = to_come
-        tile = remaining.dearest(block)
+        tile = remaining.highest_scoring(block)
         on_high = (block.open & (1 << block.high[tile]) != 0) & (tile != previous)
         # Done on the sets, and not through `tile`, so that the next pass need not wait.
-        taken = remaining.only_dearest()
+        taken = remaining.only_highest_scoring()
         return tile, on_high, _ToCome(remaining - (taken - fit_twice), fit_twice - taken, tile)
 
 
 def has_choice(block: Block, legal: TileSet) -> Number:
     """Whether there is more than one legal move."""
-    fitting = numbers_on(block, legal.dearest(block)) & block.open
+    fitting = numbers_on(block, legal.highest_scoring(block)) & block.open
     return (legal.size > 1) | (fitting != higher_of(fitting))

@@ -13,10 +13,10 @@ from cfsim.simd.memory import Block
 from cfsim.simd.sorting import MOST_WORK, sorted_lanes
 
 Choice = Callable[[Block, TileSet], tuple[Rank, Numbers]]
-"""Given the legal tiles: the one to lay, and numbers of which it covers the highest that fits."""
+"""From the legal tiles, picks a tile and some numbers. It covers the highest of those that fits."""
 
 CostlyChoice = Callable[[Block, TileSet], tuple[Rank, Numbers, Number]]
-"""A `Choice` that also gives, for each lane, why Python must be asked instead; or 0."""
+"""A `Choice` that also gives, for each lane, the reason to ask Python instead, or 0."""
 
 
 def cheap_policy(choice: Choice, highest: int) -> str:
@@ -37,7 +37,7 @@ def cheap_policy(choice: Choice, highest: int) -> str:
 def costly_policy(choice: CostlyChoice, highest: int, *, sees_forced_moves: bool = False) -> str:
     """Write, as LLVM's text, a policy that looks at each move.
 
-    A block takes as long as its lane with most moves, so lanes with as many go together.
+    A block takes as long as its lane with most moves, so lanes are grouped by move count.
     """
 
     def choose(state: Block) -> None:
@@ -76,7 +76,7 @@ def asking_code(highest: int, *, sees_forced_moves: bool) -> MachineFunction:
 
 
 def _make_forced_moves(block: Block, owned: Number, legal: TileSet) -> None:
-    _choose_in(block, owned, (legal.dearest(block), block.all_numbers))
+    _choose_in(block, owned, (legal.highest_scoring(block), block.all_numbers))
 
 
 def _choose_in(block: Block, lanes: Number, move: tuple[Rank, Numbers]) -> None:

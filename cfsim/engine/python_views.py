@@ -35,7 +35,7 @@ _TILE_SETS = ("hand", "unplayed")
 
 
 class MissingHistoryError(BaseException):
-    """Compiled code had no need of the round's history, and Python has. Users must not catch it."""
+    """Python needs a history that the compiled code did not record. Users must not catch it."""
 
 
 def views_in(turn: Turn, lanes: Array) -> list[View]:
@@ -63,7 +63,7 @@ class _Seen:
         self._lists: dict[str, list[Any]] = {}
 
     def __getitem__(self, name: str) -> list[Any]:
-        """Give one of the copied arrays as a list by lane, of ints or of lists of them."""
+        """Return one of the copied arrays as a list by lane, of ints or of lists of them."""
         if name not in self._lists:
             if name not in self._arrays:
                 raise MissingHistoryError

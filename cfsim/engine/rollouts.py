@@ -148,11 +148,11 @@ class Rollouts:
                 plane[:, part] = state[name][: len(plane), :used]
             worths[part] = state["worth"][:used]
         self.worths = worths[:count].reshape(len(moves), samples)
-        """Where a policy cut the round short, what it expected; and elsewhere NaN."""
+        """The result that a policy expected where it ended the round early, or else NaN."""
         return results[..., :count].reshape(2, -1, len(moves), samples)
 
     def _as_answer(self, move: Move) -> tuple[int, int]:
-        """Give a move as the state's `tile` and `covers`."""
+        """Return a move as the state's `tile` and `covers`."""
         if move == KEEP:
             return len(self._rules.tiles), 0
         return ranking(self._rules)(move.tile), 1 << move.covers

@@ -43,7 +43,7 @@ class Policy:
     asks_to_keep: bool = False
     """Whether Python is asked too, whenever its seat has drawn a tile that it could keep."""
     keeps_alive: object = None
-    """Whatever its parameters point to."""
+    """The objects that its parameters point to, which must not be freed."""
 
     @property
     def needs_whole_rounds(self) -> bool:

@@ -1,4 +1,4 @@
-"""Playing deals on the engine, which hands out the turns at which somebody outside must choose."""
+"""Playing deals on the engine, which yields each turn at which Python must choose."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -140,7 +140,7 @@ class Engine:
 
 
 def plays_to_a_wait(code: MachineFunction, state: Struct) -> bool:
-    """Play on. False if the code came to its end instead."""
+    """Play until a turn waits. Return False if the deals ended first."""
     code(state.address)
     return bool(state["is_waiting"])
 
@@ -159,7 +159,7 @@ class Turn:
         self.rotation: int = state["rotation"]
         self.round: int = state["round"]
         self.first_deal: int = state["first_deal"]
-        """Lane k plays the deal that is this far on in the keys, plus k."""
+        """Lane k plays the deal whose index in the keys is this plus k."""
 
     def asked(self, policy: int) -> Array:
         """The lanes in which a policy needs an answer."""
@@ -182,7 +182,7 @@ class Turn:
         return np.asarray(totals if self.round > 0 else np.zeros_like(totals))
 
     def chosen(self, lanes: Array) -> Array:
-        """The moves that stand to be made."""
+        """The moves that have been chosen."""
         state = self.state
         tile = state["tile"].take(lanes)
         allowed = (state["covers"] & state["open"]).take(lanes)
@@ -233,7 +233,7 @@ def finish_round(turn: Turn, answerers: Sequence[Answerer | None]) -> None:
 
 
 def answer_all(turns: Sequence[Turn], answerers: Sequence[Answerer | None]) -> None:
-    """Put each policy's questions to its answerer, which is None if the caller answers them."""
+    """Pass each policy's questions to its answerer, which is None if the caller answers them."""
     asking = [turn for turn in turns if turn.state["any_asked"]]
     if not asking:
         return

@@ -1,8 +1,8 @@
 """Sets of tiles and of numbers, as bits.
 
-The engine names a tile by its rank: its place in `Rules.tiles`, dearest first. A `TileSet` has
-bit `rank % 16` of word `rank // 16` for it, so the dearest tile is the lowest bit. A set of
-numbers is one int with bit n for the number n.
+The engine names a tile by its rank: its place in `Rules.tiles`, highest-scoring first. A
+`TileSet` has bit `rank % 16` of word `rank // 16` for it, so the highest-scoring tile is the lowest
+bit. A set of numbers is one int with bit n for the number n.
 """
 
 import operator
@@ -63,15 +63,15 @@ class TileSet(tuple[Number, ...]):
     def size(self) -> Lanes:
         return count_bits(*self)
 
-    def dearest(self, block: Block) -> Rank:
-        """The rank of the dearest tile, or `block.no_tile`."""
+    def highest_scoring(self, block: Block) -> Rank:
+        """The rank of the highest-scoring tile, or `block.no_tile`."""
         start = WORD * (len(self) - 1)
         word = self[-1] | (1 << (block.no_tile - start))
         for index in reversed(range(len(self) - 1)):
             word, start = where(self[index] != 0, (self[index], WORD * index), (word, start))
         return (lowest_bit(word) + start).within(0, block.no_tile)
 
-    def only_dearest(self) -> "TileSet":
+    def only_highest_scoring(self) -> "TileSet":
         words = []
         none_yet = True
         for word in self:

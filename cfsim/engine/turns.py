@@ -50,7 +50,7 @@ def busy_blocks(state: Block) -> Iterator[Block]:
 
 
 def start_round(state: Block) -> None:
-    """Take up the dealt hands, with the opening double on the table."""
+    """Start with the dealt hands, with the opening double on the table."""
     for block in state.blocks():
         block.passes_left = where(block.is_used, block.passes_to_block, 0)
         for seat in loop(0, block.players):
@@ -207,7 +207,7 @@ def ask_keepers(state: Block) -> None:
 
 
 def finish_turn(state: Block) -> None:
-    """Lay the chosen tiles, and hand the turn on."""
+    """Lay the chosen tiles, and pass the turn to the next seat."""
     seat = state.seat
     with when(state.keeps_events):
         for block in busy_blocks(state):

@@ -97,7 +97,7 @@ class LaneView:
     def cost_of(self, a: Number, b: Number) -> Number:
         if a is b:
             return self._block.double_cost[a]
-        return self._block.cost[tile_showing(self._block, a, b).dearest(self._block)]
+        return self._block.cost[tile_showing(self._block, a, b).highest_scoring(self._block)]
 
     @property
     def hand_size(self) -> Number:
@@ -174,7 +174,7 @@ class LaneView:
         return board_after(self._block, self._now.board, covered, where(shown == covered, 0, shown))
 
     def random(self, call: Number) -> Number:
-        """What `View.random` gives when it has been called so many times before."""
+        """What `View.random` gives after this many earlier calls."""
         return random_in(self._block, call)
 
     def _showing(self, tiles: TileSet, n: Number) -> Number:
@@ -212,7 +212,7 @@ def ends_of(view: LaneView) -> list[Numbers]:
 
 
 def latest_first(view: LaneView) -> list[tuple[Number, Number]]:
-    """The halves of the tiles played. Past a lane's last one they mean nothing."""
+    """The halves of the tiles played. Entries after a lane's last one are undefined."""
     packed = [*view._now.laid, *view._block.latest][: view._block.tile_count]
     return [_halves_of(view, each) for each in packed]
 
@@ -222,12 +222,12 @@ def _halves_of(view: LaneView, packed: Number) -> tuple[Number, Number]:
 
 
 def each_tile_in(view: LaneView, tiles: TileSet) -> Iterator[tuple[Number, Number, Number]]:
-    """Loop over each lane's own tiles, dearest first. It yields the lanes, and the halves."""
+    """Loop over each lane's tiles, highest-scoring first. Yield the lanes and the halves."""
     block = view._block
     left = Variable.holding(tiles, block.width)
     with repeat_while(lambda: in_any_lane(left.get().has_any)):
-        rank = left.get().dearest(block)
-        left.set(left.get() - left.get().only_dearest())
+        rank = left.get().highest_scoring(block)
+        left.set(left.get() - left.get().only_highest_scoring())
         yield rank != block.no_tile, block.high[rank], block.low[rank]
 
 
@@ -254,7 +254,7 @@ def each_event(view: LaneView) -> Iterator[tuple[Number, Number, Numbers]]:
 
 
 def event_count(view: LaneView) -> Number:
-    """It is past `most_events` if the log lacks some."""
+    """The number of events. It exceeds `most_events` if the log has overflowed."""
     return view._block.event_count
 
 

@@ -23,7 +23,7 @@ def works_in_bytes() -> bool:
 
 
 def pick(rows: Sequence[ir.Value], addresses: ir.Value) -> ir.Value:
-    """Each byte of `addresses` becomes that byte of the rows. Past them, it becomes anything."""
+    """Each byte of `addresses` becomes that byte of the rows. Beyond them, it is undefined."""
     if len(rows) == 1:
         return _shuffle(rows[0], addresses)
     assert len(rows) <= 16
@@ -88,7 +88,7 @@ def dot(terms: Sequence[tuple[ir.Value, ir.Value]]) -> ir.Value:
     width = terms[0][0].type.count
     sums = []
     size, name = (16, "avx2.pmadd.wd") if cpu_has("avx2") else (8, "sse2.pmadd.wd")
-    # Interleaving is cheap only within groups of eight lanes, so the order is mended at the end.
+    # Interleaving is cheap only within groups of eight lanes, so the order is restored at the end.
     lanes = [
         k for half in (0, 4) for first in range(half, width, 8) for k in range(first, first + 4)
     ]

@@ -18,7 +18,7 @@ _MOST_SHUFFLES = 12  # beyond which a gather is quicker
 
 
 def constant_at(values: Array, index: Number) -> Number:
-    """`values[index]`, for 64-bit ints or floats. An index out of range gives some value."""
+    """`values[index]`, for 64-bit ints or floats. An index out of range gives any value."""
     bits = values.view(np.uint64)
     if not isinstance(index, Lanes):
         return values[index].item()

@@ -61,7 +61,7 @@ def repeat_while(condition: Callable[[], Number]) -> Iterator[None]:
 
 @contextmanager
 def once_and_while(condition: Callable[[], Number]) -> Iterator[None]:
-    """A loop whose body runs at least once, so what it works out can be used after it."""
+    """A loop whose body runs at least once, so what it computes can be used after it."""
     start = loop_start()
     yield
     repeat_from(start, condition())

@@ -60,14 +60,14 @@ def add_in_place(products: list[Product], pairs: Lanes) -> None:
 
 
 def products_at_once(outputs: int) -> int:
-    """Say how many products of so many outputs the registers hold."""
+    """Return how many products of so many outputs the registers hold."""
     return max(_REGISTERS * OUTPUTS // outputs, 1)
 
 
 def _side_by_side(
     products: list[Product], pairs: Callable[[], Iterator[Lanes]]
 ) -> list[list[Lanes]]:
-    """Work out products in as few loops over the pairs as the registers allow."""
+    """Compute products in as few loops over the pairs as the registers allow."""
     starts = [registers_of(product.start) for product in products]
     totals = [[Variable.holding(each, OUTPUTS) for each in start] for start in starts]
     columns = [
@@ -83,7 +83,7 @@ def _side_by_side(
 
 
 def _terms(product: Product, pair: Lanes, place: int) -> ir.Value:
-    """Give what a pair of inputs adds to one register of outputs."""
+    """Return what a pair of inputs adds to one register of outputs."""
     narrow = ir.VectorType(I16, 2 * OUTPUTS)
     both = builder().bitcast(spread(product.inputs(pair).sized(32), OUTPUTS), narrow)
     address = past(product.weights[pair].address, I64(4 * OUTPUTS * place))

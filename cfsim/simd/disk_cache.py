@@ -98,7 +98,7 @@ def write_code(path: Path | None, code: bytes) -> None:
 
 
 def _check_of(path: Path, code: bytes) -> bytes:
-    """The name is included, so that whole code in the wrong file is not run either."""
+    """The name is included, so that intact code in the wrong file is rejected too."""
     return zlib.crc32(code, zlib.crc32(path.name.encode())).to_bytes(_CHECK_BYTES)
 
 

@@ -49,5 +49,5 @@ def on_stack(kind: ir.Type, count: int | None = None) -> ir.Value:
 
 @lru_cache(maxsize=1024)
 def constant_ints(bits: int, numbers: tuple[int, ...]) -> ir.Value:
-    """A vector of known ints. It is kept, since making and spelling one out is slow."""
+    """A vector of known ints. It is cached, since building and formatting one is slow."""
     return ir.VectorType(ir.IntType(bits), len(numbers))(list(numbers))

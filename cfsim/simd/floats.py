@@ -52,7 +52,7 @@ def divmod_of(a: Lanes, b: Lanes) -> tuple[Lanes, Lanes]:
 def rounded(number: Lanes, digits: int) -> tuple[Lanes, Number]:
     """`round(number, digits)`, and the lanes in which it is too large for this method.
 
-    Scaling can only mislead by landing on a half. What it rounded away then says which way to go.
+    Scaling can only cause an error if it lands on a half. Its rounding error then breaks the tie.
     """
     scale = lift(10.0**digits)
     scaled = number * scale

@@ -45,7 +45,7 @@ def c_function(address: int, pointers: int) -> Callable[..., None]:
 
 @contextmanager
 def _without_collecting() -> Iterator[None]:
-    """Hold Python's collector off. It would go through the instructions again and again."""
+    """Pause the garbage collector, which would scan the instructions again and again."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -73,7 +73,7 @@ def described(describe: Callable[..., None], *schemas: Schema) -> str:
 
 
 def machine_function(text: str) -> MachineFunction:
-    """Compile LLVM's text, or load its code. That is known by the text, so it is never stale."""
+    """Compile LLVM's text, or load its code. The text is the cache key, so it is never stale."""
     digest = hashlib.sha256(text.encode()).hexdigest()  # the text may be megabytes long
     with _lock:
         function = _users_functions.pop(digest, None) or _users_function(digest, text)
@@ -91,7 +91,7 @@ def _users_function(digest: str, text: str) -> MachineFunction:
 
 
 def kept_on_disk(variant: str, text_of: Callable[[], str]) -> MachineFunction:
-    """Load some of cfsim's own code, or compile and keep it. `variant` tells it from any other."""
+    """Load some of cfsim's own code, or compile and keep it. `variant` is its cache key."""
     if variant in _loaded:
         return _loaded[variant]
 

@@ -28,7 +28,7 @@ def bits_for(least: int, most: int) -> int:
 
 
 def _binary(rule: Callable[["Lanes", "Lanes"], Number]) -> tuple[_Operator, _Operator]:
-    """An operator and its mirror image."""
+    """An operator and its reflected form."""
     return lambda a, b: rule(a, lift(b)), lambda a, b: rule(lift(b), a)
 
 
@@ -134,7 +134,7 @@ def _comparison(symbol: str, apply: Callable[[int, int], bool]) -> _Operator:
 
 
 def _common(a: "Lanes", b: "Lanes") -> tuple[int, Range]:
-    """A width and range that hold both. Bytes stay bytes only in the company of bytes."""
+    """A width and range that hold both. The result is a byte only if both are bytes."""
     both = min(a.least, b.least), max(a.most, b.most)
     bits = bits_for(*both)
     if not bits:
@@ -227,16 +227,16 @@ class Lanes:
         return self
 
     def within(self, least: int, most: int) -> "Lanes":
-        """This value, on the caller's word that it lies in the range wherever it matters."""
+        """This value, which the caller guarantees to lie in the range wherever it matters."""
         return Lanes(self.sized(max(bits_for(least, most), 16)), (least, most))
 
     def whole(self, least: int, most: int) -> "Lanes":
-        """A float as an int, on the caller's word that it is one, in a range within 32 bits."""
+        """A float as an int. The caller guarantees that it is whole, and fits 32 bits."""
         converted = builder().fptosi(self.value, vector_of(I32, self.width))
         return Lanes(converted, (-(2**31), 2**31 - 1)).within(least, most)
 
     def sized(self, bits: int) -> ir.Value:
-        """This int as LLVM's, extended or cut to so many bits."""
+        """This int as LLVM's, extended or truncated to this many bits."""
         extend = builder().sext if self.least < 0 else builder().zext
         resize = builder().trunc if bits < self.bits else extend
         return resize(self.value, vector_of(ir.IntType(bits), self.width))
@@ -397,6 +397,6 @@ def in_any_lane(condition: Number) -> Number:
 
 
 def lanes_where(condition: Lanes) -> Lanes:
-    """Give a bit for each lane in which the condition holds."""
+    """Return a bit for each lane in which the condition holds."""
     packed = builder().bitcast(condition.sized(1), ir.IntType(condition.width))
     return Lanes(builder().zext(packed, ir.IntType(64)), (0, 2**condition.width - 1))

@@ -1,4 +1,4 @@
-"""What numba lacks for code that works on one struct at a time."""
+"""Intrinsics that numba lacks, for code that works on one struct at a time."""
 
 from collections.abc import Callable, Sequence
 

@@ -36,7 +36,7 @@ class SortedLanes(ABC):
             self.give(block, 0)
 
     def give(self, block: Block, work: Number) -> None:
-        """Say how much work each lane has, up to MOST_WORK. A lane with 0 is left out."""
+        """Set how much work each lane has, up to MOST_WORK. A lane with 0 is left out."""
         idle = MOST_WORK + (lane_numbers(BLOCK) & (_IDLE_GROUPS - 1))
         self._own.at(block.first, BLOCK).group = where(work == 0, idle, work - 1)
 

@@ -25,7 +25,7 @@ def _numba_has_settings() -> bool:
 
 
 def _is_beyond_doubt(host: Cpu) -> bool:
-    """Whether numba would take a CPU as LLVM reports it. If there is any doubt, numba is asked.
+    """Whether numba would accept the CPU as LLVM reports it. If there is any doubt, numba is asked.
 
     numba turns AVX off on CPUs from before AVX2, and wherever Linux does not list it.
     """

@@ -18,7 +18,7 @@ def policy_of(name: str, highest: int) -> Policy:
 
 
 def greedy(block: Block, legal: TileSet) -> tuple[Rank, Numbers]:
-    return legal.dearest(block), block.all_numbers
+    return legal.highest_scoring(block), block.all_numbers
 
 
 def doubles_first(block: Block, legal: TileSet) -> tuple[Rank, Numbers]:
