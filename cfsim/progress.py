@@ -1,4 +1,4 @@
-"""Progress on standard error: a bar in a terminal, and otherwise a line now and then."""
+"""Progress on standard error: a bar in a terminal, and otherwise an occasional line."""
 
 from __future__ import annotations
 

@@ -18,7 +18,7 @@ from cfsim.strategies.builtin.expert import TABLE_SIZES
 from cfsim.strategies.interface.toml_files import strategy_toml
 from cfsim.strategies.kinds.weights import WeightsStrategy
 from cfsim.strategies.lookup.finder import find_strategy
-from cfsim.training.evolution import Opponents, Trainer
+from cfsim.training.evolution import Opponents, Tuner
 
 SHIPPED = Path(cfsim.__file__).parent / "strategies" / "builtin" / "expert_weights"
 # Each generation meets the next of these, beside doubles-first and a past self.
@@ -29,7 +29,7 @@ GENERATIONS_PER_SELF = 10
 def train(players: int, generations: int, workers: Workers) -> cfsim.Strategy:
     rules = cfsim.Rules()
     blank = WeightsStrategy("expert", dict.fromkeys(FEATURES, 0))
-    trainer = Trainer(blank, blank.space(None, rules, players), rules, seed=1000 + players)
+    tuner = Tuner(blank, blank.space(None, rules, players), rules, seed=1000 + players)
     selves: list[cfsim.Strategy] = []
 
     def table_of(rival: str | cfsim.Strategy, deals: int) -> Opponents:
@@ -38,7 +38,7 @@ def train(players: int, generations: int, workers: Workers) -> cfsim.Strategy:
     with Progress(generations, shown=True, unit=f"generations for {players}") as bar:
         for generation in range(generations):
             if generation % GENERATIONS_PER_SELF == 0:
-                selves.append(trainer.best)
+                selves.append(tuner.best)
             recent = selves[-4:]
             scale = 1 if generation < 0.75 * generations else 2  # less noise, to settle
             league = [
@@ -46,9 +46,9 @@ def train(players: int, generations: int, workers: Workers) -> cfsim.Strategy:
                 table_of(GUESTS[generation % len(GUESTS)], scale * 256),
                 table_of(recent[generation % len(recent)], scale * (512 if players == 2 else 256)),
             ]
-            trainer.step(league, workers)
+            tuner.step(league, workers)
             bar.advance(1)
-    return trainer.best
+    return tuner.best
 
 
 def main() -> None:

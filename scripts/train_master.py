@@ -20,13 +20,13 @@ from cfsim.files.writing import write_whole
 from cfsim.game.presets import PRESETS
 from cfsim.game.rules import SETTINGS
 from cfsim.network.weights import Network, Shape, npz_bytes, read_npz
-from cfsim.training.course import RATE_FROM_NOTHING, Lesson, course
 from cfsim.training.learner import Learner, random_weights
+from cfsim.training.loop import RATE_FROM_SCRATCH, TrainingTable, training_steps
 
 _SECONDS_BETWEEN_SAVES = 60
 
 
-def any_table(generator: np.random.Generator, is_heads_up: bool) -> Lesson:
+def any_table(generator: np.random.Generator, is_heads_up: bool) -> TrainingTable:
     def one_of(*choices: int) -> int:
         return int(generator.choice(choices))
 
@@ -56,7 +56,7 @@ def any_table(generator: np.random.Generator, is_heads_up: bool) -> Lesson:
         rules.tiles_dealt(players)
     except cfsim.CfsimError:
         rules = rules.replace(hand_size=unusual["hand_size"])
-    return Lesson(rules, players, 3000)
+    return TrainingTable(rules, players, 3000)
 
 
 def main() -> None:
@@ -75,19 +75,21 @@ def main() -> None:
         weights = read_npz(checkpoint, "a checkpoint")
         done = int(weights.pop("done"))
 
-    def lessons(generator: np.random.Generator) -> list[Lesson]:
+    def tables(generator: np.random.Generator) -> list[TrainingTable]:
         sizes = (
             {2: 24_000} if is_heads_up else {4: 17_000, int(generator.choice([3, 3, 5, 6])): 7000}
         )
-        standard = [Lesson(cfsim.Rules(), players, count) for players, count in sizes.items()]
+        standard = [
+            TrainingTable(cfsim.Rules(), players, count) for players, count in sizes.items()
+        ]
         return standard + [any_table(generator, is_heads_up) for _ in range(4)]
 
     def rate() -> float:
-        return RATE_FROM_NOTHING / 2 * max(1 - done / wanted, 0) ** 2
+        return RATE_FROM_SCRATCH / 2 * max(1 - done / wanted, 0) ** 2
 
     learner = Learner(weights)
     saved = time.monotonic()
-    for positions in course(learner, lessons, rate, [done]):
+    for positions in training_steps(learner, tables, rate, [done]):
         done += positions
         if done >= wanted or time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
             write_whole(checkpoint, npz_bytes(learner.weights | {"done": np.array(done)}))

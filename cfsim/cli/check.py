@@ -8,11 +8,13 @@ from cfsim.cli.output import emit, quietly
 
 def check(
     house: RuleFlags,
-    strategy: Annotated[str, typer.Argument(metavar="STRATEGY", help="Such as mine.py:f.")],
+    strategy: Annotated[
+        str, typer.Argument(metavar="STRATEGY", help="A strategy's name or file, such as mine.py.")
+    ],
     players: Annotated[str, shared("--players")] = "2",
     as_json: Json = False,
 ) -> None:
-    """Say whether a strategy compiles, why not, and how fast it plays.
+    """Say how fast a strategy plays, and what stops it compiling.
 
     \b
     For example: cfsim check mine.py:heavy_but_flexible

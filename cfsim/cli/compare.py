@@ -10,12 +10,16 @@ from cfsim.cli.output import present
 def compare(
     how: GameFlags,
     output: Output,
-    a: Annotated[str, typer.Argument(metavar="A", help="A strategy.")],
-    b: Annotated[str, typer.Argument(metavar="B", help="Another.")],
+    a: Annotated[str, typer.Argument(metavar="A", help="The first strategy.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="The second strategy.")],
     field: Annotated[str | None, shared("--field", "Without it, A and B play each other.")] = None,
-    error: Annotated[str, option("--error", "P", "The chance of a wrong verdict.")] = "0.05",
-    tolerance: Annotated[str, option("--tolerance", "P", "A gap in win rate to ignore.")] = "0.01",
-    max_games: Annotated[str, option("--max-games", "N", "Give up as undecided here.")] = "10M",
+    error: Annotated[str, option("--error", "P", "The accepted risk of a wrong verdict.")] = "0.05",
+    tolerance: Annotated[
+        str, option("--tolerance", "P", "A difference in win rate that is too small to matter.")
+    ] = "0.01",
+    max_games: Annotated[
+        str, option("--max-games", "N", "Stop after this many games, even if undecided.")
+    ] = "10M",
     keep_order: KeepOrder = False,
 ) -> None:
     """Play until it is clear whether A or B is better.

@@ -6,19 +6,19 @@ import cfsim
 from cfsim.cli.options import KeepOrder, Output, StoredFlags, Why, option, shared
 from cfsim.cli.output import present
 
-_SUGGEST = "Look longer for tips, and write B with them, as Python."
+_SUGGEST = "Search longer for tips, and write B plus the tips to this .py file."
 
 
 def explain(
     how: StoredFlags,
     output: Output,
-    a: Annotated[str, typer.Argument(metavar="A", help="A strategy.")],
-    b: Annotated[str, typer.Argument(metavar="B", help="Another.")],
+    a: Annotated[str, typer.Argument(metavar="A", help="The stronger strategy.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="The strategy to find tips for.")],
     field: Annotated[str | None, shared("--field", default="B")] = None,
     games: Annotated[
         str | None, shared("--games", default="50,000; fewer for slow strategies")
     ] = None,
-    tips: Annotated[str, option("--tips", "N", "The most tips for B; 0 is quickest.")] = "5",
+    tips: Annotated[str, option("--tips", "N", "The most tips to look for. 0 is quickest.")] = "5",
     suggest: Annotated[str | None, option("--suggest", "FILE", _SUGGEST)] = None,
     why: Why = False,
     keep_order: KeepOrder = False,

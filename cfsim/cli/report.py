@@ -9,7 +9,7 @@ from cfsim.cli.show import stored_finding
 
 def report(
     path: Stored,
-    out: Annotated[str | None, shared("--out", "It is a web page.", "PATH.html")] = None,
+    out: Annotated[str | None, shared("--out", "It is an HTML file.", "PATH.html")] = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:

@@ -6,7 +6,7 @@ from cfsim.cli.options import GameFlags, KeepOrder, Output, Strategies, Why, sha
 from cfsim.cli.output import present
 from cfsim.errors import CfsimError
 
-NAME_THEM = "Name a strategy for each seat, as in --strategies greedy,doubles-first."
+NO_STRATEGIES = "Name a strategy for each seat, as in --strategies greedy,doubles-first."
 
 
 def run(
@@ -19,6 +19,8 @@ def run(
 ) -> None:
     """Play many games, and say which strategy wins most.
 
+    The margin is the other seats' mean score minus the strategy's own, so higher is better.
+
     \b
     For example: cfsim run --strategies greedy,doubles-first --games 1M
     """
@@ -26,7 +28,7 @@ def run(
     options: dict[str, Any] = how.keywords() | {"keep_order": keep_order}
     if strategies is None:
         if not (how.resume and how.out):
-            raise CfsimError(NAME_THEM)
+            raise CfsimError(NO_STRATEGIES)
         from cfsim.storage.store import Store
 
         match = Store.open(Path(how.out).expanduser()).manifest.match(None)

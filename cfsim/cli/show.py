@@ -5,7 +5,7 @@ from cfsim.cli.options import Output, Stored, Why, option
 from cfsim.cli.output import show_finding
 from cfsim.errors import CfsimError, notice
 
-_CSV = "Write its rows to a CSV file. - is standard output."
+_CSV = "Write a run's games or an experiment's summary as CSV. Use - for standard output."
 
 
 def show(
@@ -27,7 +27,9 @@ def show(
     def loaded() -> Any:
         finding = stored_finding(path)
         if why and not isinstance(finding, cfsim.Result | cfsim.Explanation):
-            raise CfsimError(f"--why explains one table. Give its run, such as {path}/table-0000.")
+            raise CfsimError(
+                f"--why needs a single table. Give its folder, such as {path}/table-0000."
+            )
         if csv_path is not None:
             write_csv(finding, csv_path)
             notice(f"Wrote {csv_path}")
@@ -39,5 +41,5 @@ def show(
 def stored_finding(path: str) -> Any:
     found = cfsim.load(path)
     if isinstance(found, cfsim.Record):
-        raise CfsimError(f"{path} is one game. See it with `cfsim replay`.")
+        raise CfsimError(f"{path} is a single game. View it with `cfsim replay`.")
     return found

@@ -11,14 +11,20 @@ def tournament(
     how: GameFlags,
     output: Output,
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[STRATEGIES]", help="Their names, or all.")
+        list[str] | None,
+        typer.Argument(
+            metavar="[STRATEGIES]",
+            help="The strategies to rate. By default, all the quick built-ins.",
+        ),
     ] = None,
     players: Annotated[str, shared("--players")] = "2",
     field: Annotated[
-        str | None, shared("--field", "With it, each strategy plays these alone.")
+        str | None, shared("--field", "Each strategy then plays only against them.")
     ] = None,
-    games: Annotated[str, shared("--games", "That is, for each strategy.")] = "100,000",
-    anchor: Annotated[str | None, option("--anchor", "NAME", "Rate this strategy as 0.")] = None,
+    games: Annotated[str, shared("--games", "Each strategy plays this many.")] = "100,000",
+    anchor: Annotated[
+        str | None, option("--anchor", "NAME", "Fix this strategy's rating at 0.")
+    ] = None,
 ) -> None:
     """Rate many strategies, all against all.
 

@@ -6,7 +6,7 @@ import cfsim
 from cfsim.cli.options import Output, Resume, RuleFlags, option, shared
 from cfsim.cli.output import present
 
-_START = "master, or a network's file. By default it starts from nothing."
+_START = "The network to start from: master or a .npz file. By default, random weights."
 
 
 def train(
@@ -16,11 +16,11 @@ def train(
     minutes: Annotated[str, option("--minutes", "N", "How long to train, in all.")] = "5",
     field: Annotated[str | None, shared("--field", "Without it, the network plays itself.")] = None,
     players: Annotated[str | None, shared("--players")] = None,
-    out: Annotated[str, shared("--out", "It is the network's file.")] = "trained.npz",
+    out: Annotated[str, shared("--out", "It is a .npz network file.")] = "trained.npz",
     resume: Resume = False,
     seed: Annotated[str | None, shared("--seed", "Training is timed, so it still varies.")] = None,
 ) -> None:
-    """Teach a network to play your table's game.
+    """Train a network for your rules and table size.
 
     \b
     For example: cfsim train master --rules family --players 5 --out ours.npz

@@ -6,7 +6,7 @@ import cfsim
 from cfsim.cli.options import Output, WorkFlags, option, shared, switch
 from cfsim.cli.output import present
 
-_START = "Where to start. By default, every feature at weight 0."
+_START = "The strategy to tune. By default, a weighted sum of all features, starting at 0."
 
 
 def tune(
@@ -14,19 +14,23 @@ def tune(
     output: Output,
     strategy: Annotated[str | None, typer.Argument(metavar="[STRATEGY]", help=_START)] = None,
     field: Annotated[str | None, shared("--field", default="doubles-first")] = None,
-    self_play: Annotated[bool, switch("--self-play", "Train against its own latest self.")] = False,
-    players: Annotated[str | None, shared("--players", "The field repeats to fill it.")] = None,
+    self_play: Annotated[
+        bool, switch("--self-play", "Play against its own latest version.")
+    ] = False,
+    players: Annotated[
+        str | None, shared("--players", "The field is repeated to fill the seats.")
+    ] = None,
     params: Annotated[str | None, option("--params", "LIST", "Fit only these parameters.")] = None,
     objective: Annotated[
-        str, option("--objective", "NAME", "The aim: margin, wins or score.")
+        str, option("--objective", "NAME", "What to optimise: margin, wins or score.")
     ] = "margin",
     generations: Annotated[
-        str, option("--generations", "N", "How many times to improve it.")
+        str, option("--generations", "N", "How many rounds of optimisation to run.")
     ] = "100",
-    games: Annotated[str, shared("--games", "That is, for each candidate.")] = "4000",
-    out: Annotated[str, shared("--out", "It is a strategy's file.")] = "tuned.toml",
+    games: Annotated[str, shared("--games", "Each candidate plays this many.")] = "4000",
+    out: Annotated[str, shared("--out", "It is a .toml strategy file.")] = "tuned.toml",
 ) -> None:
-    """Find the best values for a strategy's numbers.
+    """Find the best values for a strategy's parameters.
 
     \b
     For example: cfsim tune show-scarce --out scarce.toml

@@ -13,7 +13,7 @@ from cfsim.runs.setup import Setup
 from cfsim.stats.intervals import ERROR, mean_interval
 from cfsim.stats.paired import PairedSums, in_groups
 
-_GROUPS = 200  # of deals, which keeps the memory flat
+_GROUPS = 200  # deals are summed into this many groups, so that memory does not grow
 
 
 class BestValue(msgspec.Struct):
@@ -39,7 +39,7 @@ class GroupedWins:
         self._deals = deals.stop
 
     def at(self, place: int) -> Array:
-        """Give one seat's wins for the entrant at a place, in a unit that makes them whole."""
+        """Return one seat's wins for the entrant at a place, in a unit that makes them integers."""
         entrant = self._setup.table[place]
         per_seat = self._setup.win_unit // self._setup.seats_of(entrant)
         return np.asarray(self._wins[entrant, : self._deals] * per_seat)
@@ -51,7 +51,7 @@ def best_values(
     place_of: Mapping[str, int],
     names: Sequence[str],
 ) -> list[BestValue]:
-    """Find the best values. `place_of` says whose each of the swept parameters is."""
+    """Find the best values. `place_of` maps each swept parameter to its strategy's place."""
     found = []
     for place in dict.fromkeys(place_of.values()):
         rivals: dict[str, dict[str, Array]] = defaultdict(dict)
@@ -69,7 +69,7 @@ def best_values(
 
 def _best_of(name: str, at: str, candidates: Mapping[str, Array]) -> BestValue:
     best, *others = sorted(candidates, key=lambda value: -candidates[value].sum())
-    error = ERROR / len(others)  # the best of many has had many chances to look good
+    error = ERROR / len(others)  # Bonferroni's correction, since the best was picked from many
     found = BestValue(name, at, best, as_good=[], worse=[])
     for other in others:
         gap = PairedSums.of(np.array([candidates[best], candidates[other]])).difference(0, 1)

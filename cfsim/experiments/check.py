@@ -21,11 +21,11 @@ class Checked:
     strategy: str
     way: Way
     games_per_second: float
-    """On one core, against `doubles-first`."""
+    """Measured on one core, against `doubles-first`."""
 
 
 def check(wanted: StrategyLike, players: object, rules: RulesLike) -> Checked:
-    """Find how a strategy plays, and time it. One that soon fails does so here."""
+    """Find how a strategy plays, and time it. A strategy that fails early raises here."""
     strategy = find_strategy(wanted)
     rules = find_rules(rules)
     size = whole_number(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)

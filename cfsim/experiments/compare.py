@@ -1,4 +1,4 @@
-"""`compare`: play until it is clear which of two strategies is better, or that neither is."""
+"""`compare`: play until it is clear which of two strategies is better, or that they are equal."""
 
 from __future__ import annotations
 
@@ -39,21 +39,72 @@ class ComparisonData(PairData, kw_only=True):
 
 
 class Comparison(Experiment[ComparisonData]):
-    """Made by `cfsim.compare`. Leads are the first strategy's over the second."""
+    """Which of two strategies is better, as `compare` returns it.
+
+    Its intervals have confidence ``1 - error``, and allow for having stopped as soon as the answer
+    was clear. That makes them wide, so use `simulate` to measure the size of a gap. `plot` shows
+    how the interval narrowed as the games were played.
+
+    Attributes
+    ----------
+    outcome : {"a", "b", "equal", "undecided"}
+        Which strategy wins more often. ``"equal"`` means that their win rates differ by less than
+        the tolerance, and ``"undecided"`` that play stopped before there was an answer.
+    winner : str or None
+        The better strategy's name, if there is one.
+    win_rate_lead : tuple of float
+        The first strategy's win rate minus the second's, as a named tuple ``(value, low, high)``.
+    margin_lead : tuple of float
+        The same for the margin, in points per game. Without a field, it is simply the first
+        strategy's margin.
+    verdict : str
+        The answer, in a sentence or two.
+    rules : Rules
+        The rules that the games were played under.
+    seed : int
+        The seed that was given or drawn. The same seed gives the same games.
+    game_count : int
+        How many games the statistics are based on.
+    interrupted : bool
+        Whether Ctrl-C stopped the work early. The result then covers what had finished.
+    command : str
+        The shell command that repeats the work.
+
+    Examples
+    --------
+    >>> comparison = cfsim.compare("greedy", "doubles-first", seed=1)
+    >>> comparison.outcome, round(comparison.win_rate_lead.value, 2)
+    ('b', -0.51)
+    """
 
     _reported_in = "compare"
 
     def __init__(self, data: ComparisonData) -> None:
         super().__init__(data)
         self.outcome = data.outcome
-        """One of "a", "b", "equal" (within the tolerance) and "undecided"."""
         self.winner = data.winner
         self.win_rate_lead = data.win_rate_lead
         self.margin_lead = data.margin_lead
-        """In points a game. With no field it is simply the first strategy's margin."""
 
     def summary(self) -> pd.DataFrame:
-        """Give each strategy's win_rate and margin, with `_low` and `_high`."""
+        """Return the two strategies' win rates and margins.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row for each ``strategy``. The ``_low`` and ``_high`` columns are the ends of
+            intervals with confidence ``1 - error``.
+
+            - ``win_rate``, ``win_rate_low``, ``win_rate_high``: the share of games won, per seat.
+              Players who tie share the win.
+            - ``margin``, ``margin_low``, ``margin_high``: the other seats' mean score minus the
+              strategy's own, in points per game. Higher is better.
+
+        Examples
+        --------
+        >>> cfsim.compare("greedy", "doubles-first", seed=1).summary()["margin"].round().to_dict()
+        {'greedy': -41.0, 'doubles-first': 41.0}
+        """
         return frame_of(self._data.strategies, "strategy")
 
 
@@ -69,10 +120,44 @@ def compare(
     keep_order: bool = False,
     **options: Unpack[Options],
 ) -> Comparison:
-    """Play until one wins more often, or their win rates are known to differ by under `tolerance`.
+    """Play until it is clear which of two strategies wins more often.
 
-    The chance of a wrong verdict is at most `error`. With a `field`, each takes the same seat and
-    deals against it; without, they play each other. The other keywords are `simulate`'s.
+    Play also stops once their win rates are known to differ by less than `tolerance`.
+
+    Parameters
+    ----------
+    a, b : str, Strategy or callable
+        The two strategies. Each is a name such as ``"greedy"``, a function, a `Strategy` or a file;
+        see `find_strategy`.
+    field : list or str, optional
+        The opponents in the other seats, such as ``"greedy*3"``. Then `a` and `b` never meet: each
+        plays the same seat and the same deals against the field. By default they play each other.
+    error : float, default 0.05
+        The largest acceptable probability of a wrong verdict.
+    tolerance : float, default 0.01
+        A difference in win rate that is too small to matter. 0.01 is one percentage point.
+    max_games : int, default 10,000,000
+        Stop after this many games, even if the outcome is undecided.
+    keep_order : bool, default False
+        Seat three or more players in the order listed. By default each deal gets a random order.
+    **options
+        seed, rules, threads, progress, client, out, resume and python; see `Options`.
+
+    Returns
+    -------
+    Comparison
+        The winner, its lead, and the number of games that it took.
+
+    See Also
+    --------
+    simulate : Measure the gap with a fixed number of games.
+    explain : Find out which choices cause the gap.
+
+    Examples
+    --------
+    >>> comparison = cfsim.compare("greedy", "doubles-first", seed=1)
+    >>> comparison.winner, comparison.game_count
+    ('doubles-first', 96)
     """
     error = fraction(error, "The error rate")
     tolerance = fraction(tolerance, "The tolerance")

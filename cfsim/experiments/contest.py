@@ -18,11 +18,11 @@ from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.lookup.names import distinct_labels
 
 _MOST_SUMS_AT_ONCE = 2**19  # deals times candidates
-_SURPRISING_SHARE_OF_SCORE = 1 / 30  # of the largest possible
+_PSEUDO_DEVIATION = 1 / 30  # as a share of the largest possible score; see `confidence_sequence`
 
 
 class PairData(ExperimentData, kw_only=True):
-    """What an experiment on two candidates reports. Leads are the first's over the second."""
+    """What an experiment on two candidates reports. A lead is the first minus the second."""
 
     field: list[str]
     strategies: list[Standing]
@@ -33,10 +33,10 @@ class PairData(ExperimentData, kw_only=True):
 
 
 class Contest:
-    """Plays candidates, and estimates their figures and the gaps between them.
+    """Plays candidates, and estimates their results and the differences between them.
 
-    Without a field, the two candidates play each other. If it `may_stop_early`, its intervals hold
-    however often they are looked at.
+    Without a field, the two candidates play each other. If it `may_stop_early`, its intervals stay
+    valid however often they are checked.
     """
 
     def __init__(
@@ -67,7 +67,7 @@ class Contest:
         return self.setup.players * len(self.tables)
 
     def play_to(self, deals: int) -> None:
-        """Play on until there are this many deals. After Ctrl-C, none of the new ones count."""
+        """Continue until there are this many deals. After Ctrl-C, none of the new ones count."""
         sums = self._sums
         for part in in_parts(range(self.deals, deals), _MOST_SUMS_AT_ONCE // len(self.labels)):
             sums += self._sums_of([table.by_deal(part) for table in self.tables])
@@ -87,7 +87,7 @@ class Contest:
         moments = self._sums[measure].moments(candidate, measure.scale(self.setup))
         is_mirror = self._has_field and self.tables[candidate].is_mirror
         if is_mirror and not moments.scatter and not self._may_stop_early:
-            # It meets only itself, so no deal could move it from an even share.
+            # It plays only copies of itself, so it wins exactly an even share.
             return Estimate.exactly(1 / self.setup.players if measure is Measure.WINS else 0.0)
         return self._interval(measure, moments, error, least_rate=0.0)
 
@@ -96,7 +96,7 @@ class Contest:
         return self._interval(measure, self._gap(measure, a, b), error, least_rate=-1.0)
 
     def differed(self, a: int = 0, b: int = 1) -> bool:
-        """Say whether two candidates' margins differed on any deal."""
+        """Return whether two candidates' margins differed on any deal."""
         return not self._gap(Measure.MARGIN, a, b).is_all_zero
 
     def ranked(self, measure: Measure) -> list[int]:
@@ -110,7 +110,7 @@ class Contest:
         return Standing(self.labels[candidate], win_rate, margin)
 
     def pair_figures(self, error: float = ERROR) -> dict[str, Any]:
-        """Give the figures of a `PairData`."""
+        """Return the fields of a `PairData`."""
         return {
             "strategies": [self.standing(0, error), self.standing(1, error)],
             "win_rate_lead": self.lead(Measure.WINS, error=error),
@@ -136,6 +136,6 @@ class Contest:
             return rate_interval(moments, least_rate, 1.0, error, events=setup.players)
         most = 2.0 * setup.largest_score
         if self._may_stop_early:
-            surprise = setup.largest_score * _SURPRISING_SHARE_OF_SCORE
-            return confidence_sequence(moments, -most, most, error, surprise)
+            deviation = setup.largest_score * _PSEUDO_DEVIATION
+            return confidence_sequence(moments, -most, most, error, deviation)
         return mean_interval(moments, -most, most, error, step=setup.small_difference)

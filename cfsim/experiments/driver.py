@@ -40,7 +40,7 @@ _MOST_DEALS_A_PASS = 2**16
 class Driver(Generic[K]):
     """Runs one experiment. Seat its tables, and then play them `with driver.working()`.
 
-    `keeper_at(out, resume)` makes whatever keeps its work, if `out` is given.
+    `keeper_at(out, resume)` makes the `Keeper` that stores its work, if `out` is given.
     """
 
     def __init__(
@@ -131,7 +131,7 @@ class Driver(Generic[K]):
         self.bar = Progress(None, shown=False)
 
     def facts(self, games: int, *words: object) -> dict[str, Any]:
-        """Give the fields of `ExperimentData`. `words` are its command, less the shared options."""
+        """Return the fields of `ExperimentData`. `words` are its command without shared options."""
         return {
             "games": games,
             "seed": self.seed,
@@ -172,7 +172,7 @@ class Table:
                 self._driver.bar.advance(len(batch.deals) * self.setup.players)
 
     def by_deal(self, deals: range) -> Array:
-        """Give each entrant's wins and margins, as `scores.by_deal` does."""
+        """Return each entrant's wins and margins, as `scores.by_deal` does."""
         if self.store:
             self.store.fill(deals.stop, self.play)
             parts = self.store.scores(deals)
@@ -187,12 +187,12 @@ class Table:
         if held > deals:
             games = held * self.setup.players
             raise CfsimError(
-                f"{self.store.folder} holds {games:,} games already. Ask for no fewer."
+                f"{self.store.folder} holds {games:,} games already. Ask for at least that many."
             )
         self.store.fill(deals, self.play)
 
     def tally(self, deals: int, watch: Callable[[range, Array], None]) -> Tally:
-        """Sum the first deals, and show `watch` the scores of each."""
+        """Sum the first deals, and pass each batch's scores to `watch`."""
         if self.store:
             self.fill_store(deals)
             for part in self.store.scores(range(deals)):
@@ -207,7 +207,7 @@ class Table:
 
 
 def passes(deals: int, tables: Sequence[Table]) -> Iterator[range]:
-    """Cut deals into growing passes over all the tables, so that Ctrl-C leaves them level."""
+    """Split deals into growing passes, so that all tables have equally many after Ctrl-C."""
     left = range(deals)
     size = 2 * min(table.backend.deals_together for table in tables)
     while left:

@@ -14,7 +14,7 @@ MOST_ENTRANTS = 64
 
 
 def entrants_in(finder: Finder, strategies: Strategies, stored: set[str]) -> list[BaseStrategy]:
-    """Find the different strategies in a list. `stored` labels those of a resumed tournament."""
+    """Find the different strategies in a list. `stored` has a resumed tournament's labels."""
     found: dict[Hashable, BaseStrategy] = {}
     items = [strategies] if isinstance(strategies, Mapping) else separated(strategies)
     for item in items:
@@ -23,17 +23,17 @@ def entrants_in(finder: Finder, strategies: Strategies, stored: set[str]) -> lis
             found.setdefault(each.entrant_key, each)
     entrants = list(found.values())
     if len(entrants) > 2:
-        entrants = _without_twins(entrants, stored)
+        entrants = _without_duplicates(entrants, stored)
     if not 2 <= len(entrants) <= MOST_ENTRANTS:
         raise CfsimError(
             f"A tournament takes 2 to {MOST_ENTRANTS} different strategies, not {len(entrants)}. "
-            "List them with commas, or say all."
+            "Separate them with commas, or use 'all'."
         )
     return entrants
 
 
 def _all(stored: set[str]) -> list[BaseStrategy]:
-    """List what "all" stands for. On a resume it is whatever it was at first."""
+    """List what "all" stands for. A resumed tournament keeps its original list."""
     quick = [each for each in built_ins().values() if _is_quick(each)]
     if stored:
         return [each for each in quick if each.label in stored]
@@ -44,7 +44,7 @@ def _is_quick(strategy: BaseStrategy) -> bool:
     return not (strategy.searches or isinstance(strategy, NetworkStrategy))
 
 
-def _without_twins(entrants: Iterable[BaseStrategy], stored: set[str]) -> list[BaseStrategy]:
+def _without_duplicates(entrants: Iterable[BaseStrategy], stored: set[str]) -> list[BaseStrategy]:
     """Enter a built-in that has two names only once, unless both were stored."""
     players: dict[Hashable, BaseStrategy] = {}
     for each in entrants:
@@ -62,9 +62,9 @@ def _without_twins(entrants: Iterable[BaseStrategy], stored: set[str]) -> list[B
 def place_of_anchor(anchor: str, entrants: Sequence[BaseStrategy]) -> int:
     """Find an entrant by its label, or by the address that it was given as."""
     labels = distinct_labels(entrants)
-    wanted = _usual(anchor)
+    wanted = _canonical(anchor)
     for names in labels, [each.address for each in entrants]:
-        plain_names = list(map(_usual, names))
+        plain_names = list(map(_canonical, names))
         if wanted in plain_names:
             return plain_names.index(wanted)
     raise CfsimError(
@@ -72,5 +72,5 @@ def place_of_anchor(anchor: str, entrants: Sequence[BaseStrategy]) -> int:
     )
 
 
-def _usual(name: str) -> str:
+def _canonical(name: str) -> str:
     return ALIASES.get(plain_name(name), plain_name(name))

@@ -1,5 +1,7 @@
 """`load`: anything that cfsim stored."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -34,19 +36,43 @@ _KINDS: dict[str, tuple[Callable[[Any], Experiment[Any]], type[ExperimentData]]]
     "sweep": (Sweep, SweepData),
     "tournament": (Tournament, TournamentData),
 }
-"""By the name that is stored, an experiment's result and its data."""
+"""The result class and data class of each kind of experiment, by its stored name."""
 
 
 def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLike = None) -> Any:
-    """Open what `out=` or `Record.save` wrote: a run's or an experiment's result, or a Record.
+    """Open a stored result or a saved game. Loading never runs stored code.
 
-    Loading never runs code. To replay a run's games or see its rounds, give those of its
-    `strategies` that are code. `rules` serves a game record that does not carry its own.
+    Parameters
+    ----------
+    path : path
+        A folder that was written with ``out=``, or a game's file from `Record.save`.
+    strategies : list, dict or str, optional
+        Your own Python strategies, if the stored games used any. They are needed only for what
+        requires playing the games again, such as `Result.rounds` and `Result.replay`.
+    rules : Rules, str, dict or path, optional
+        The rules for a game's file that does not state its own.
+
+    Returns
+    -------
+    Result, Comparison, Tournament, Ranking, Sweep, Explanation or Record
+        The same kind of object that was stored. An experiment that failed or was killed gives a
+        partial result, whose ``summary()`` has the games of each table so far.
+
+    Raises
+    ------
+    CfsimError
+        If the path does not exist, or what it holds is damaged or comes from a newer cfsim.
+
+    Examples
+    --------
+    >>> played = cfsim.simulate(["greedy", "random"], games=100, seed=1, out="duel")
+    >>> cfsim.load("duel").summary().equals(played.summary())
+    True
     """
     place = Path(path).expanduser()
     if not place.exists():
         raise CfsimError(
-            f"There is no {place}. Give the path of a result written with ", Argument("out"), "."
+            f"{place} does not exist. Give the path of a result written with ", Argument("out"), "."
         )
     if place.is_file():
         return _load_game(place, rules)
@@ -68,7 +94,9 @@ def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLi
 
 def _load_game(file: Path, rules: RulesLike) -> Record:
     if file.suffix == ".parquet" or file.name.startswith("_"):
-        raise CfsimError(f"{file} is one part of a result. Give its folder, {file.parent}.")
+        raise CfsimError(
+            f"{file} is only one part of a stored result. Give its folder, {file.parent}."
+        )
     text = read_text(file)
     if is_scoresheet(text):
         raise CfsimError(f"{file} is a scoresheet, not a whole game. Use `cfsim review`.")
@@ -79,7 +107,7 @@ def _load_run(store: Store, strategies: Strategies | None) -> Result:
     source = Source(store.manifest.setup, None, store)
     if strategies is not None:
         source.match = store.manifest.match(strategies)
-    store.check(source.backend_at_hand)
+    store.check(source.available_backend)
     tally, seconds = store.totals()
-    tally = upgrades.tally(tally, source.setup, source.backend_at_hand)
+    tally = upgrades.tally(tally, source.setup, source.available_backend)
     return Result(source, tally, seconds, interrupted=tally.deals < store.manifest.deals_wanted)

@@ -28,16 +28,16 @@ class PlayOptions(LocalOptions, total=False):
     client: "Client | str | None"
 
 
-class KeptOptions(TypedDict, total=False):
+class OutOptions(TypedDict, total=False):
     out: FilePath | None
     resume: bool
 
 
-class StoredOptions(PlayOptions, KeptOptions, total=False):
+class StoredOptions(PlayOptions, OutOptions, total=False):
     pass
 
 
-class TrainOptions(LocalOptions, KeptOptions, total=False):
+class TrainOptions(LocalOptions, OutOptions, total=False):
     pass
 
 
@@ -58,7 +58,7 @@ class Options(StoredOptions, total=False):
     client : distributed.Client or str, optional
         A Dask client, or a scheduler's address, to play on in place of this machine.
     out : path, optional
-        Where to save the work as it goes. Nothing that is there already is overwritten.
+        A folder in which to save every game, for `load` and `resume`. Nothing is overwritten.
     resume : bool, default False
         Continue or extend the work in `out`. It is refused if a strategy now plays differently.
     python : bool, default False
@@ -101,7 +101,7 @@ def takes(kind: type) -> Callable[[F], F]:
 
 
 def _with_options(function: Callable[..., object], names: Sequence[str]) -> str:
-    """Give its docstring, with an entry for each option that it does not describe itself."""
+    """Return a function's docstring, with `**options` expanded to the options it omits."""
     own = inspect.getdoc(function) or ""
     shared = inspect.getdoc(Options) or ""
     missing = [name for name in names if not _entry(f"{name} :", own)]

@@ -26,7 +26,7 @@ class Ranked(Standing):
     worst_rank: int
     win_rate_behind: Estimate
     margin_behind: Estimate
-    """The first candidate's figure less this one's."""
+    """The best candidate's value minus this one's."""
 
 
 class RankingData(ExperimentData, kw_only=True):
@@ -35,16 +35,65 @@ class RankingData(ExperimentData, kw_only=True):
     field: list[str]
     strategies: list[Ranked]
     same_as_first: tuple[str, ...] = ()
-    """Those whose margin was the first's on every deal."""
+    """The candidates that had the same margin as the best one on every deal."""
 
 
 class Ranking(Experiment[RankingData]):
-    """Made by `cfsim.tournament` when it is given a field."""
+    """Strategies ranked against one field, as `tournament` returns them when given `field`.
+
+    Every strategy played the same seat and the same deals, so their differences are measured more
+    precisely than their win rates. `plot` draws both.
+
+    Attributes
+    ----------
+    verdict : str
+        The answer, in a sentence or two.
+    rules : Rules
+        The rules that the games were played under.
+    seed : int
+        The seed that was given or drawn. The same seed gives the same games.
+    game_count : int
+        How many games the statistics are based on.
+    interrupted : bool
+        Whether Ctrl-C stopped the work early. The result then covers what had finished.
+    command : str
+        The shell command that repeats the work.
+
+    Examples
+    --------
+    >>> found = cfsim.tournament("random,doubles-first", games=500, field="greedy", seed=1)
+    >>> found.verdict
+    'doubles-first is best against this field.'
+    """
 
     _reported_in = "ranking"
 
     def summary(self) -> pd.DataFrame:
-        """Give a row for each strategy, best first, with its ranks and its gaps to the first."""
+        """Return the ranking, with the best strategy first.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row for each ``strategy``. The ``_low`` and ``_high`` columns are the ends of 95%
+            confidence intervals.
+
+            - ``win_rate``, ``win_rate_low``, ``win_rate_high``: the share of games won, per seat.
+              Players who tie share the win.
+            - ``margin``, ``margin_low``, ``margin_high``: the other seats' mean score minus the
+              strategy's own, in points per game. Higher is better.
+            - ``best_rank``, ``worst_rank``: the range of ranks that the games leave possible,
+              allowing for the many comparisons. 1 is the best.
+            - ``win_rate_behind``, ``win_rate_behind_low``, ``win_rate_behind_high``: the best
+              strategy's win rate minus this one's. The interval allows for the many comparisons.
+            - ``margin_behind``, ``margin_behind_low``, ``margin_behind_high``: the same for the
+              margin.
+
+        Examples
+        --------
+        >>> found = cfsim.tournament("random,doubles-first", games=500, field="greedy", seed=1)
+        >>> found.summary()["win_rate_behind"].round(2).to_dict()
+        {'doubles-first': 0.0, 'random': 0.64}
+        """
         return frame_of(self._data.strategies, "strategy")
 
 
@@ -75,7 +124,7 @@ def rank(
 
 
 def _ranked(contest: Contest, order: Sequence[int], own: int) -> Ranked:
-    error = ERROR / math.comb(len(order), 2)  # any pair could have come out on top
+    error = ERROR / math.comb(len(order), 2)  # Bonferroni's correction over all pairs
     signs = [contest.lead(Measure.WINS, own, other, error).sign for other in order if other != own]
 
     def behind(measure: Measure) -> Estimate:

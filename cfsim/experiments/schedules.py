@@ -10,7 +10,7 @@ MOST_TABLES = 500
 
 
 def schedule(entrants: int, players: int) -> list[tuple[int, ...]]:
-    """Every possible table, if there are not too many. All entrants get as many seats."""
+    """List every possible table, or a balanced sample. All entrants get equally many seats."""
     whole, extra = divmod(players, entrants)
     everyone = tuple(range(entrants)) * whole
     if extra <= 2 or math.comb(entrants, extra) <= MOST_TABLES:
@@ -19,7 +19,7 @@ def schedule(entrants: int, players: int) -> list[tuple[int, ...]]:
 
 
 def _cyclic_design(entrants: int, size: int) -> list[tuple[int, ...]]:
-    """Tables in full rotations, each picked to even out how often every two entrants meet."""
+    """Pick tables and all their rotations, so that every pair meets about equally often."""
     generator = np.random.RandomState(0)  # the legacy stream never changes
     meetings = Counter(dict.fromkeys(range(1, entrants), 0))  # by distance round the circle
     tables = []

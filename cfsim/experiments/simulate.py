@@ -1,4 +1,4 @@
-"""`simulate`: play many games, and keep them in sums or on disk."""
+"""`simulate`: play many games, and keep their sums in memory or every game on disk."""
 
 import time
 from typing import Unpack
@@ -19,7 +19,7 @@ from cfsim.storage.store import Store
 from cfsim.strategies.lookup.finder import Strategies, find_strategies
 
 DEFAULT_GAMES = 100_000
-_MOST_ROUNDS_KEPT = 10_000_000  # of a seat's, in a run that would be slow to play again
+_MOST_ROUNDS_KEPT = 10_000_000  # the most seat-rounds that are cached for a slow run
 
 
 @takes(Options)
@@ -44,7 +44,7 @@ def simulate(
     games : int, default 100,000
         How many games to play. It is rounded up to whole deals.
     keep_order : bool, default False
-        Seat three or more as listed. By default the order is drawn afresh for each deal.
+        Seat three or more as listed. By default the order is random for each deal.
     **options
         seed, rules, threads, progress, client, out, resume and python; see `Options`.
 
@@ -72,7 +72,7 @@ def simulate(
     deals = table.setup.deals_for(count)
     players = table.setup.players
     if deals * players != count:
-        notice(f"Playing {deals * players:,} games, so that each deal goes once round the table.")
+        notice(f"Playing {deals * players:,} games, so that every player gets every hand.")
     with driver.working():
         source = Source(table.setup, table.backend, table.store, options.get("threads"))
         started = time.perf_counter()
@@ -101,7 +101,7 @@ def _play_in_memory(driver: Driver[RunFolder], table: Table, deals: int, source:
         for batch in table.play(range(deals), detail):
             if keeps:
                 source.kept.append(batch)
-            # In one step, so that Ctrl-C leaves them level.
+            # One assignment, so that Ctrl-C cannot update one without the other.
             total, checksums = batch.tally + total, checksums and checksums.plus(batch)
     assert total is not None
     source.kept = [batch for batch in source.kept if batch.deals.stop <= total.deals]

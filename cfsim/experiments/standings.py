@@ -1,4 +1,4 @@
-"""A tournament's figures, from the wins at each of its tables."""
+"""A tournament's statistics, from the wins at each of its tables."""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
@@ -22,7 +22,7 @@ from cfsim.stats.intervals import (
 )
 from cfsim.stats.paired import PairedSums, in_groups
 
-GROUPS = 50  # of deals, for the jackknife
+GROUPS = 50  # the jackknife leaves out one of this many groups of deals at a time
 
 
 class Rated(msgspec.Struct):
@@ -42,21 +42,26 @@ class Meeting(msgspec.Struct):
 
 
 class Standings:
-    """Sums a tournament's tables up.
+    """Accumulates the results of a tournament's tables.
 
-    A block is some tables that share their deals: all the tables, or else each alone.
+    Tables with the same seed play the same deals, so their results are not independent. They form
+    one block, and must be listed together.
     """
 
     def __init__(
-        self, labels: Sequence[str], tables: Sequence[Sequence[int]], setup: Setup, same_deals: bool
+        self, labels: Sequence[str], tables: Sequence[Sequence[int]], setups: Sequence[Setup]
     ) -> None:
         self._labels = labels
-        self._setup = setup
-        self._same_deals = same_deals
+        self._setup = setups[0]
         count = len(labels)
         self._entrants = [list(dict.fromkeys(table)) for table in tables]
         self._seats = np.array([np.bincount(table, minlength=count) for table in tables])
-        self._block_of = [0 if same_deals else table for table in range(len(tables))]
+        block_of_seed: dict[int, int] = {}
+        self._block_of = [block_of_seed.setdefault(s.seed, len(block_of_seed)) for s in setups]
+        self._members: dict[int, list[int]] = {}
+        """The entrants who play in each block."""
+        for block, entrants in zip(self._block_of, self._entrants, strict=True):
+            self._members[block] = sorted({*self._members.get(block, []), *entrants})
         self._won = np.zeros((GROUPS, len(tables), count))
         self._played = np.zeros((GROUPS, len(tables), 1))
         self._sums: dict[int, PairedSums] = {}
@@ -70,9 +75,9 @@ class Standings:
         sums = dict(self._sums)
         blocks = groupby(enumerate(by_table), lambda numbered: self._block_of[numbered[0]])
         for block, its_tables in blocks:
-            # Blocks start in different groups, so that few deals at many tables fill them all.
+            # Blocks start in different groups, so that no group is empty in a short run.
             shifted = range(deals.start + block, deals.stop + block)
-            members = self._members_of(block)
+            members = self._members[block]
             in_block = np.zeros((len(Measure), len(members), len(deals)), np.int64)
             for table, values in its_tables:
                 entrants = self._entrants[table]
@@ -86,12 +91,8 @@ class Standings:
         self._sums = sums
         self.deals = deals.stop
 
-    def _members_of(self, block: int) -> list[int]:
-        """List the entrants who play in a block."""
-        return list(range(len(self._labels))) if self._same_deals else self._entrants[block]
-
     def figures(self, anchor: int | None) -> dict[str, Any]:
-        """Give the fields of a tournament's data. `anchor` is the entrant to rate as zero."""
+        """Return the fields of a tournament's data. `anchor` is the entrant to rate as zero."""
         won = self._won / self._setup.win_unit
         total = won.sum(axis=0)
         luck = won - total * self._played / self.deals
@@ -124,9 +125,9 @@ class Standings:
         setup = self._setup
         seats = self._seats[:, entrant]
         places = {
-            block: self._members_of(block).index(entrant)
+            block: self._members[block].index(entrant)
             for block in self._sums
-            if entrant in self._members_of(block)
+            if entrant in self._members[block]
         }
 
         def by_block(measure: Measure) -> list[Moments]:
@@ -145,14 +146,14 @@ class Standings:
         return self._freedom(int(self._blocks_shared().diagonal().min()))
 
     def _ranks(self, strengths: Array, total: Array, left_out: Array) -> list[tuple[int, int]]:
-        """Give the best and the worst rank that each entrant may hold."""
+        """Return the best and the worst rank that each entrant may hold."""
         again = np.array([ratings.luce_ratings(self._seats, wins) for wins in left_out])
-        unseen = _unseen_error(self._seats, total)
+        rare = _rare_event_error(self._seats, total)
         gap_errors = np.hypot(
-            self._errors(again[:, :, None] - again[:, None]), np.hypot(unseen[:, None], unseen)
+            self._errors(again[:, :, None] - again[:, None]), np.hypot(rare[:, None], rare)
         )
         gaps = strengths[:, None] - strengths
-        above = ratings.real_leads(gaps, gap_errors, self._rating_freedom(), ERROR)
+        above = ratings.significant_leads(gaps, gap_errors, self._rating_freedom(), ERROR)
         best = 1 + above.sum(axis=0)
         worst = len(strengths) - above.sum(axis=1)
         return list(zip(best.tolist(), worst.tolist(), strict=True))
@@ -162,12 +163,12 @@ class Standings:
         group = ratings.comparable_group(seats, total, anchor)
         values = ratings.group_ratings(seats, total, group, anchor)
         again = np.array([ratings.group_ratings(seats, wins, group, anchor) for wins in left_out])
-        unseen = _unseen_error(seats[:, group], total[:, group])
+        rare = _rare_event_error(seats[:, group], total[:, group])
         if anchor is not None:
-            unseen = np.hypot(unseen, unseen[group[:anchor].sum()])
-        reaches = t_quantile(self._rating_freedom()) * np.hypot(self._errors(again), unseen)
+            rare = np.hypot(rare, rare[group[:anchor].sum()])
+        half_widths = t_quantile(self._rating_freedom()) * np.hypot(self._errors(again), rare)
         members = np.flatnonzero(group).tolist()
-        found = dict(zip(members, map(_around, values, reaches), strict=True))
+        found = dict(zip(members, map(_around, values, half_widths), strict=True))
         if anchor is not None or len(members) == 1:  # zero by definition
             found[members[0] if anchor is None else anchor] = Estimate.exactly(0.0)
         by_deal = total / self._setup.players  # the games of a deal are not independent
@@ -183,9 +184,9 @@ class Standings:
         blocks = self._blocks_shared()
         errors = np.hypot(spread, 1 / (self.deals * blocks))
         freedom = self._freedom(blocks.min())
-        beats = ratings.real_leads(share - 0.5, errors, freedom, ERROR)
-        reach = t_quantile(freedom)
-        ends = np.clip([share, share - reach * errors, share + reach * errors], 0, 1)
+        beats = ratings.significant_leads(share - 0.5, errors, freedom, ERROR)
+        quantile = t_quantile(freedom)
+        ends = np.clip([share, share - quantile * errors, share + quantile * errors], 0, 1)
         cells = [
             Meeting(
                 self._labels[a],
@@ -201,21 +202,21 @@ class Standings:
         return {"head_to_head": cells, "cycles": cycles}
 
     def _shares(self, wins: Array) -> Array:
-        """Give the row's part, per seat, of the games that either of two won when they met."""
+        """Return, for each pair, the row's share per seat of the games that either one won."""
         when_met = (wins / np.maximum(self._seats, 1)).T @ (self._seats > 0)
         either = when_met + when_met.T
         return np.asarray(np.divide(when_met, either, np.full(either.shape, 0.5), where=either > 0))
 
 
-def _unseen_error(seats: Array, wins: Array) -> Array:
-    """Allow for results that never happened, such as a hopeless player's win.
+def _rare_event_error(seats: Array, wins: Array) -> Array:
+    """Return extra error for results too rare to have occurred, such as a hopeless player's win.
 
-    The jackknife cannot see those.
+    The jackknife cannot account for those.
     """
     won = wins.sum(axis=0)
     played = wins.sum(axis=1) @ (seats > 0)
     return np.asarray(ratings.ELO_PER_LOG / (np.minimum(won, played - won) + 0.5))
 
 
-def _around(value: float, reach: float) -> Estimate:
-    return Estimate(float(value), float(value - reach), float(value + reach))
+def _around(value: float, half_width: float) -> Estimate:
+    return Estimate(float(value), float(value - half_width), float(value + half_width))

@@ -40,7 +40,7 @@ class AtSetting(msgspec.Struct):
     strategies: list[ScoredStanding]
     best: str | None
     seats: dict[str, int] | None = None
-    """How many each strategy has, if that is known."""
+    """How many seats each strategy has, if that is known."""
     differed: bool = True
     """Whether the strategies' points differed on any deal."""
 
@@ -52,12 +52,59 @@ class SweepData(ExperimentData, kw_only=True):
 
 
 class Sweep(Experiment[SweepData]):
-    """Made by `cfsim.sweep`."""
+    """The results at each setting of a rule, a parameter or the table size, as `sweep` returns
+    them.
+
+    `summary` returns them as a frame, and `plot` draws the win rates and margins across the
+    settings. ``rules`` holds the rules before the swept settings are applied, and ``game_count`` is
+    the total over all settings.
+
+    Attributes
+    ----------
+    verdict : str
+        The answer, in a sentence or two.
+    rules : Rules
+        The rules that the games were played under.
+    seed : int
+        The seed that was given or drawn. The same seed gives the same games.
+    game_count : int
+        How many games the statistics are based on.
+    interrupted : bool
+        Whether Ctrl-C stopped the work early. The result then covers what had finished.
+    command : str
+        The shell command that repeats the work.
+
+    Examples
+    --------
+    >>> swept = cfsim.sweep("greedy,doubles-first", {"double_finish": [0, 50]}, 1000, seed=1)
+    >>> swept.summary()["win_rate"].unstack().idxmax(axis=1).to_dict()
+    {0: 'greedy', 50: 'doubles-first'}
+    """
 
     _reported_in = "sweep"
 
     def summary(self) -> pd.DataFrame:
-        """Give win_rate, margin and mean_score for each setting and strategy, with intervals."""
+        """Return each strategy's results at each setting.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The index has one level for each key of `over`, and then ``strategy``. The ``_low`` and
+            ``_high`` columns are the ends of 95% confidence intervals.
+
+            - ``win_rate``, ``win_rate_low``, ``win_rate_high``: the share of games won, per seat.
+              Players who tie share the win.
+            - ``margin``, ``margin_low``, ``margin_high``: the other seats' mean score minus the
+              strategy's own, in points per game. Higher is better.
+            - ``mean_score``, ``mean_score_low``, ``mean_score_high``: its own points per game.
+              Lower is better.
+
+        Examples
+        --------
+        >>> swept = cfsim.sweep("greedy,doubles-first", {"double_finish": [0, 50]}, 1000, seed=1)
+        >>> swept.summary().xs("greedy", level="strategy")["margin"].round().to_dict()
+        {0: 28.0, 50: -28.0}
+        """
         rows = [point.at | as_plain(row) for point in self._data.points for row in point.strategies]
         return frame_of(rows, *self._data.over, "strategy")
 
@@ -72,11 +119,56 @@ def sweep(
     keep_order: bool = False,
     **options: Unpack[Options],
 ) -> Sweep:
-    """Play `games` games at every combination of the values in `over`.
+    """Repeat a run for several values of a rule, a strategy's parameter or the table size.
 
-    A key is a rule, "players" or a strategy's parameter: "keep", or "block-with-chickie:keep"
-    where several have one of that name. To fill a table of "players" the `field` repeats, or
-    without one the `strategies` do. `keep_order` and `options` are as in `simulate`.
+    Every setting is played on the same deals, which makes the settings easier to compare.
+
+    Parameters
+    ----------
+    strategies : list, dict or str
+        Who plays, with one strategy for each seat, such as ``["greedy", "doubles-first"]``. They
+        are given as for `simulate`.
+    over : dict
+        What to vary, with a list of values for each key. With several keys, every combination is
+        played, up to 1,000 in all. A key is one of these:
+
+        - A field of `Rules`, as in ``{"toes": [2, 3]}``. The other rules come from `rules`.
+        - ``"players"``, as in ``{"players": range(2, 7)}``. The `field` is repeated to fill the
+          table. Without a field, the `strategies` are.
+        - A strategy's parameter, as in ``{"keep": [1, 2]}``. If several strategies have a parameter
+          of that name, write ``"block-with-chickie:keep"``.
+    games : int, default 100,000
+        How many games to play at each setting.
+    field : list or str, optional
+        The opponents in the other seats.
+    keep_order : bool, default False
+        Seat three or more players in the order listed. By default each deal gets a random order.
+    **options
+        seed, rules, threads, progress, client, out, resume and python; see `Options`.
+
+    Returns
+    -------
+    Sweep
+        Win rates and margins at each setting, a verdict, and a plot.
+
+    See Also
+    --------
+    Rules : The rules that can be varied.
+
+    Examples
+    --------
+    Does the penalty for ending on a double change who wins, where a foot has two toes?
+
+    >>> swept = cfsim.sweep(
+    ...     ["greedy", "doubles-first"],
+    ...     over={"double_finish": [0, 25, 50]},
+    ...     rules={"toes": 2},
+    ...     games=1000,
+    ...     seed=1,
+    ... )
+    >>> swept.summary().xs("greedy", level="strategy")["win_rate"].round(2).to_dict()
+    {0: 0.62, 25: 0.34, 50: 0.23}
+    >>> figure = swept.plot()  # a notebook shows it, and figure.savefig("sweep.png") saves it
     """
     count = whole_number(games, "games", 1, MOST_GAMES)
     finder = Finder()
@@ -133,6 +225,6 @@ def _at_setting(setting: Setting, figures: Figures, names: list[str], settings: 
 
 
 def _for_frames(given: object) -> object:
-    """Give a number as a number, and a word such as `all` as it was typed."""
+    """Return a number as a number, and a word such as `all` as it was typed."""
     value = typed_value(given)
     return value if isinstance(value, int | float) else str(given)

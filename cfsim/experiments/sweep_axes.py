@@ -28,7 +28,9 @@ def axes_of(over: Mapping[str, Iterable[object]]) -> dict[str, list[object]]:
             values = [value for value in str(values).split(",") if value.strip()]
         axes[key.strip()] = [_plain(value) for value in islice(values, MOST_POINTS + 1)]
     if not 1 <= math.prod(map(len, axes.values())) <= MOST_POINTS:
-        raise CfsimError(f"A sweep has 1 to {MOST_POINTS:,} points. Change the lists of values.")
+        raise CfsimError(
+            f"A sweep needs from 1 to {MOST_POINTS:,} combinations of values. Change the lists."
+        )
     return axes
 
 
@@ -71,7 +73,7 @@ def _with_parameter(seated: list[BaseStrategy], key: str, value: object) -> list
 
 
 def owner_of(seated: list[BaseStrategy], key: str) -> int:
-    """Find the first strategy with a parameter. Another with other values stays as it is."""
+    """Find the first strategy with a parameter. A copy with different values is not swept."""
     owner, _, name = key.rpartition(":")
     owners = [
         each
@@ -91,5 +93,7 @@ def owner_of(seated: list[BaseStrategy], key: str) -> int:
         raise CfsimError(f"There is no rule or parameter '{key}'. {suggestion(name, known)}")
     names = [each.given_name or each.name for each in owners]
     if len(set(names)) > 1:
-        raise CfsimError(f"Several strategies have '{name}'. Say which: {names[0]}:{name}.")
+        raise CfsimError(
+            f"Several strategies have the parameter '{name}'. Say which, as in {names[0]}:{name}."
+        )
     return seated.index(owners[0])

@@ -29,12 +29,12 @@ from cfsim.strategies.lookup.names import addresses, distinct_labels
 if TYPE_CHECKING:
     import pandas as pd
 
-_FEWEST_DEALS = 2  # for a spread
+_FEWEST_DEALS = 2  # a variance needs two
 
 
 class TournamentData(ExperimentData, kw_only=True):
     deals: int
-    """At each table."""
+    """The number of deals at each table."""
     players: int
     tables: int
     strategies: list[Rated]
@@ -45,21 +45,88 @@ class TournamentData(ExperimentData, kw_only=True):
 
 
 class Tournament(Experiment[TournamentData]):
-    """Made by `cfsim.tournament`."""
+    """Ratings from playing all against all, as `tournament` returns them.
+
+    `plot` draws the ratings and the head-to-head results.
+
+    Attributes
+    ----------
+    cycles : list of list of str
+        Groups of three strategies that beat each other like rock, paper and scissors: the first
+        beats the second, the second the third, and the third the first. Only statistically
+        significant results count.
+    verdict : str
+        The answer, in a sentence or two.
+    rules : Rules
+        The rules that the games were played under.
+    seed : int
+        The seed that was given or drawn. The same seed gives the same games.
+    game_count : int
+        How many games the statistics are based on.
+    interrupted : bool
+        Whether Ctrl-C stopped the work early. The result then covers what had finished.
+    command : str
+        The shell command that repeats the work.
+
+    Examples
+    --------
+    >>> found = cfsim.tournament("random,greedy,doubles-first", games=500, seed=1)
+    >>> found.summary().index[0], found.cycles
+    ('doubles-first', [])
+    """
 
     _reported_in = "tournament"
 
     def __init__(self, data: TournamentData) -> None:
         super().__init__(data)
         self.cycles = data.cycles
-        """Threes in which each really beats the next, and the last the first."""
 
     def summary(self) -> pd.DataFrame:
-        """Give a row for each strategy, best first: its ranks, rating, win_rate and margin."""
+        """Return the standings, with the best strategy first.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row for each ``strategy``. The ``_low`` and ``_high`` columns are the ends of 95%
+            confidence intervals.
+
+            - ``best_rank``, ``worst_rank``: the range of ranks that the games leave possible,
+              allowing for the many comparisons. 1 is the best.
+            - ``rating``, ``rating_low``, ``rating_high``: its Elo rating. The anchor, or else the
+              average, is 0. A strategy that never lost or never won has only a bound, so one end of
+              its interval is infinite.
+            - ``win_rate``, ``win_rate_low``, ``win_rate_high``: the share of games won, per seat.
+              Players who tie share the win.
+            - ``margin``, ``margin_low``, ``margin_high``: the other seats' mean score minus the
+              strategy's own, in points per game. Higher is better.
+
+        Examples
+        --------
+        >>> found = cfsim.tournament("random,greedy,doubles-first", games=500, seed=1)
+        >>> found.summary()["best_rank"].to_dict()
+        {'doubles-first': 1, 'greedy': 2, 'random': 3}
+        """
         return frame_of(self._data.strategies, "strategy")
 
     def head_to_head(self) -> pd.DataFrame:
-        """Give a row for each pair: one's `share` of their wins, and whether it really `beats`."""
+        """Return how each strategy did against each other one, at the tables that they shared.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row for each ``strategy`` and each opponent that it played ``against``.
+
+            - ``beats``: whether the strategy is significantly ahead of that opponent, allowing for
+              the many comparisons.
+            - ``share``, ``share_low``, ``share_high``: its share of the games that either of the
+              two won, per seat, and the ends of the 95% confidence interval.
+
+        Examples
+        --------
+        >>> found = cfsim.tournament("random,greedy,doubles-first", games=500, seed=1)
+        >>> found.head_to_head().loc["greedy", "beats"].to_dict()
+        {'doubles-first': False, 'random': True}
+        """
         return frame_of(self._data.head_to_head, "strategy", "against")
 
 
@@ -73,11 +140,40 @@ def tournament(
     anchor: str | None = None,
     **options: Unpack[Options],
 ) -> Tournament | Ranking:
-    """Rate strategies at tables of `players`. Each plays about `games` games.
+    """Rate many strategies, by playing all against all or each against one field.
 
-    "all" stands for every built-in that neither searches nor is a network. With a `field`, each
-    takes the same seat and deals against that, and a larger `players` repeats it. `anchor` names
-    the strategy whose rating is 0; by default that is the average. See `cfsim.Options` too.
+    Parameters
+    ----------
+    strategies : list, dict or str, default "all"
+        From 2 to 64 strategies, given as for `simulate`. ``"all"`` stands for every built-in
+        strategy except the slow ones, which search or use a network.
+    games : int, default 100,000
+        About how many games each strategy plays.
+    players : int, default 2
+        The number of seats at each table. If it is above 2, a `field` is repeated to fill them.
+    field : list or str, optional
+        The opponents in the other seats. Then the strategies never meet: each plays the same seat
+        and the same deals against the field, and the result is a `Ranking`.
+    anchor : str, optional
+        The strategy whose rating is 0. By default the ratings average 0. It cannot be combined with
+        `field`.
+    **options
+        seed, rules, threads, progress, client, out, resume and python; see `Options`.
+
+    Returns
+    -------
+    Tournament or Ranking
+        Ranks, win rates and margins. A `Tournament` also has ratings and head-to-head results.
+
+    See Also
+    --------
+    compare : Decide between two strategies with as few games as possible.
+
+    Examples
+    --------
+    >>> found = cfsim.tournament("random,greedy,doubles-first", games=500, seed=1)
+    >>> list(found.summary().index)
+    ['doubles-first', 'greedy', 'random']
     """
     wanted = whole_number(games, "games", 1, MOST_GAMES)
     size = whole_number(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)
@@ -85,7 +181,9 @@ def tournament(
     others = finder.many(field or [])
     if others and anchor is not None:
         raise CfsimError(
-            "Against a field there are no ratings to anchor. Leave ", Argument("anchor"), " out."
+            "A tournament against a field has no ratings to anchor. Leave ",
+            Argument("anchor"),
+            " out.",
         )
     kind = "ranking" if others else "tournament"
     driver = Driver(options, partial(ExperimentFolder, kind))
@@ -110,18 +208,20 @@ def _all_against_all(
     games: int,
     anchor: int | None,
 ) -> Tournament:
-    same_deals = bool(driver.keeper and driver.keeper.stored and driver.keeper.stored.same_deals)
     labels = distinct_labels(entrants)
     seatings = schedule(len(entrants), players)
-    tables = []
-    for number, seating in enumerate(seatings):
-        # Tables that shared their deals would share their luck, and say much less for their games.
-        seed = None if same_deals or number == 0 else chance.sub_seed(driver.seed, number)
-        tables.append(driver.seat([entrants[entrant] for entrant in seating], seed=seed))
+    # Each table gets its own deals. Shared deals would mean shared luck, and wider intervals.
+    seeds = [driver.seed, *(chance.sub_seed(driver.seed, n) for n in range(1, len(seatings)))]
+    if driver.keeper and driver.keeper.stored:
+        seeds = upgrades.tournament_seeds(seeds, driver.keeper.stored.same_deals)
+    tables = [
+        driver.seat([entrants[entrant] for entrant in seating], seed=seed)
+        for seating, seed in zip(seatings, seeds, strict=True)
+    ]
     tables_each = len([seating for seating in seatings if 0 in seating])
     deals = max(math.ceil(games / (players * tables_each)), _FEWEST_DEALS)
     games_a_deal = players * len(tables)
-    standings = Standings(labels, seatings, tables[0].setup, same_deals)
+    standings = Standings(labels, seatings, [table.setup for table in tables])
     words = ["tournament", addresses(entrants), "--players", players, "--games", games]
     if anchor is not None:
         words += ["--anchor", labels[anchor]]
@@ -135,7 +235,7 @@ def _all_against_all(
             deals=standings.deals,
             players=players,
             tables=len(tables),
-            same_deals=same_deals,
+            same_deals=len(set(seeds)) < len(seeds),
             anchor=None if anchor is None else labels[anchor],
         )
         return driver.kept(Tournament(data))

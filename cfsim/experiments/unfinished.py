@@ -37,12 +37,43 @@ class UnfinishedData(ExperimentData, kw_only=True):
 
 
 class Unfinished(Experiment[UnfinishedData]):
-    """Made by `cfsim.load`, of an experiment that failed or was killed."""
+    """The games so far of an experiment that failed or was killed, as `load` returns them.
+
+    Attributes
+    ----------
+    verdict : str
+        The answer, in a sentence or two.
+    rules : Rules
+        The rules that the games were played under.
+    seed : int
+        The seed that was given or drawn. The same seed gives the same games.
+    game_count : int
+        How many games the statistics are based on.
+    interrupted : bool
+        Whether Ctrl-C stopped the work early. The result then covers what had finished.
+    command : str
+        The shell command that repeats the work.
+    """
 
     _reported_in = "unfinished"
 
     def summary(self) -> pd.DataFrame:
-        """Give games, win_rate, margin and mean_score for each table and strategy."""
+        """Return the results so far at each table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row for each ``table`` and ``strategy``. The ``_low`` and ``_high`` columns are the
+            ends of 95% confidence intervals.
+
+            - ``games``: how many games the table has.
+            - ``win_rate``, ``win_rate_low``, ``win_rate_high``: the share of games won, per seat.
+              Players who tie share the win.
+            - ``margin``, ``margin_low``, ``margin_high``: the other seats' mean score minus the
+              strategy's own, in points per game. Higher is better.
+            - ``mean_score``, ``mean_score_low``, ``mean_score_high``: its own points per game.
+              Lower is better.
+        """
         rows = [
             {"table": table.table, "games": table.games} | as_plain(row)
             for table in self._data.tables

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from cfsim.errors import CfsimError
 from cfsim.files.formats import RULES
 from cfsim.files.values import plain_name
+from cfsim.game.presets import PRESETS
 from cfsim.game.rules import SETTINGS, Rules, refuse_other_games
 
 
@@ -63,9 +64,21 @@ def as_toml(rules: Rules) -> str:
 
 
 def rules_title(rules: Rules) -> str:
-    """Name some rules in a few words: the set, and whatever is not standard."""
-    others = [text for text in as_overrides(rules) if not text.startswith("set=")]
-    return f"double-{rules.set}, {', '.join(others) or 'standard rules'}"
+    """Name some rules in a few words. A preset's name replaces its settings, if it has several."""
+    for name, preset in PRESETS.items():
+        if len(_settings(preset)) > 1 and set(as_overrides(preset)) <= set(as_overrides(rules)):
+            others = ", ".join(text for text in _settings(rules) if text not in _settings(preset))
+            return f"double-{rules.set}, {name} rules" + (f" with {others}" if others else "")
+    return settings_title(rules)
+
+
+def settings_title(rules: Rules) -> str:
+    """Name the set, and list every setting that is not standard."""
+    return f"double-{rules.set}, {', '.join(_settings(rules)) or 'standard rules'}"
+
+
+def _settings(rules: Rules) -> list[str]:
+    return [text for text in as_overrides(rules) if not text.startswith("set=")]
 
 
 def house_rules(rules: Rules) -> list[str]:

@@ -21,21 +21,21 @@ D = TypeVar("D", bound=ExperimentData)
 
 
 class Report(ABC, Generic[R]):
-    """Puts one result into words. A file of `reports/` names its own as `REPORT`."""
+    """Puts one result into words. Each module of `reports/` exports its class as `REPORT`."""
 
     def __init__(self, result: R) -> None:
         self.result = result
 
     @abstractmethod
     def verdict(self) -> str:
-        """Give the answer, in a sentence or two."""
+        """Return the answer, in a sentence or two."""
 
     @abstractmethod
     def text(self) -> str:
-        """Give all that a terminal shows."""
+        """Return all that a terminal shows."""
 
     def html(self) -> str:
-        """Give what a notebook shows."""
+        """Return what a notebook shows."""
         return page("text.html", text=self.text())
 
 
@@ -68,7 +68,7 @@ class FindingReport(Report[F]):
     def figure(self, on: Panels = None) -> Figure: ...
 
     def details(self) -> list[Grid]:
-        """Give what `--why` adds."""
+        """Return what `--why` adds."""
         return []
 
     def details_dict(self) -> dict[str, Any]:
@@ -119,5 +119,5 @@ class ExperimentReport(FindingReport[Any], Generic[D]):
 
     @property
     def caption(self) -> str:
-        """What stands under its figure."""
+        """The line under its plot."""
         return f"{self.data.games:,} games, {rules_title(self.result.rules)}, seed {self.data.seed}"

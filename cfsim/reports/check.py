@@ -5,8 +5,8 @@ from cfsim.experiments.check import Checked
 _WAYS = {"vector": "vector code", "batch": "a batch strategy", "python": "Python"}
 _REASONS = {
     "vector": "It compiles, so the engine makes its choices in many games at once.",
-    "batch": "The engine works out its columns, and its model values many positions in each call.",
-    "python": "It searches, and each of its choices plays thousands of rounds out on the engine.",
+    "batch": "The engine computes its columns, and its model values many positions in each call.",
+    "python": "It searches, and each of its choices simulates thousands of rounds on the engine.",
 }
 
 
@@ -33,5 +33,5 @@ def _reason(checked: Checked) -> str:
     way = checked.way
     if way.obstacle is None:
         return _REASONS[way.name]
-    what = "A column is worked out in Python" if way.name == "batch" else "It is not compiled"
+    what = "A column is computed in Python" if way.name == "batch" else "It is not compiled"
     return f"{what} because of {way.obstacle}"

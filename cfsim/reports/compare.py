@@ -8,7 +8,7 @@ from cfsim.experiments.compare import ComparisonData
 from cfsim.reports import style
 from cfsim.reports.base import ExperimentReport
 from cfsim.reports.grids import (
-    MARGIN,
+    TERMS,
     Grid,
     percent,
     points,
@@ -33,11 +33,13 @@ class ComparisonReport(ExperimentReport[ComparisonData]):
     def grids(self) -> list[Grid]:
         data = self.data
         columns = standing_columns(data.strategies)
-        columns["strategy"].append("the first's lead")
+        columns["strategy"].append("first minus second")
         columns["win rate"].append(percent(data.win_rate_lead, "+"))
         columns["margin"].append(points(data.margin_lead, "+"))
-        sure = f"Brackets hold {100 * (1 - data.error):g}% intervals"
-        return [Grid.of(columns, note=f"{sure}, which allow for having stopped early.\n{MARGIN}")]
+        intervals = f"Brackets hold {100 * (1 - data.error):g}% intervals"
+        return [
+            Grid.of(columns, note=f"{intervals}, which allow for having stopped early. {TERMS}")
+        ]
 
     def verdict(self) -> str:
         data = self.data
@@ -48,12 +50,13 @@ class ComparisonReport(ExperimentReport[ComparisonData]):
             return self._win(b, a, -data.win_rate_lead, -data.margin_lead)
         if data.outcome == "equal":
             text = (
-                f"{a} and {b} differ by less than the tolerance of {100 * data.tolerance:g} in 100 "
-                f"games won. That took {data.games:,} games."
+                f"{a} and {b} differ by less than the tolerance of {100 * data.tolerance:g}% in "
+                f"win rate. That took {data.games:,} games."
             )
         else:
             text = (
-                f"Undecided after {data.games:,} games: either may be better. More games will tell."
+                f"Undecided after {data.games:,} games: either may be better. "
+                "Allow more games to decide."
             )
         if not data.differed:
             text += " No deal differed."
@@ -69,7 +72,7 @@ class ComparisonReport(ExperimentReport[ComparisonData]):
         )
 
     def figure(self, on: Panels = None) -> Figure:
-        """Draw the lead in win rate, with its interval narrowing as the games go on."""
+        """Draw the lead in win rate, with its interval narrowing as more games are played."""
         data = self.data
         figure, (ax,) = style.stacked(3.6, caption=self.caption, on=on)
         games = [look.games for look in data.looks]
@@ -80,7 +83,7 @@ class ComparisonReport(ExperimentReport[ComparisonData]):
         ax.fill_between(games, low, high, color=style.BLUE, alpha=0.15)
         spread = style.errors(leads)
         ax.errorbar(
-            games, lead, spread, color=style.BLUE, marker="o", capsize=3, label="at each look"
+            games, lead, spread, color=style.BLUE, marker="o", capsize=3, label="at each check"
         )
         ax.set(xscale="log", xlabel="games played", ylabel="lead in win rate")
         # The last interval is the answer, so the first ones may run off the edge.

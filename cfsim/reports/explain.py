@@ -48,10 +48,10 @@ class ExplanationReport(ExperimentReport[ExplanationData]):
         ]
         if any(data.unexplained):
             rows.append([f"unexplained: {self._other_causes}", "", points(data.unexplained, "+")])
-        rows.append(["the gap: A's margin less B's", "", points(data.gap, "+")])
+        rows.append(["the gap: A's margin minus B's", "", points(data.gap, "+")])
         note = (
             f"{INTERVALS} A choice counts under the first line on which A's move beats B's.\n"
-            "A part is the gain on A's path, with B playing on."
+            "Each part is measured in A's games, with B finishing the round."
         )
         headers = ["where A does this, and B does not", "times a game", "points a game"]
         parts = Grid(headers, rows, "The gap, in parts", note)
@@ -63,13 +63,16 @@ class ExplanationReport(ExperimentReport[ExplanationData]):
             return []
         b = self.data.strategies[1].name
         notes = [
-            f"An earlier tip comes first, and {b} settles any tie. Each gain is that of all the "
-            "tips over all but this one, as played on fresh deals.",
-            " ".join(glossary([tip.text for tip in tips])),
+            f"Earlier tips take priority, and {b} breaks any remaining tie. Each gain is what is "
+            "lost by leaving that tip out, measured on new deals. Terms: docs/explain.md",
         ]
         return [lines_grid(tips, f"Tips for {b}", notes)]
 
     def details(self) -> list[Grid]:
+        meanings = [[meaning] for meaning in glossary([tip.text for tip in self.data.tips])]
+        return self._split_grids() + ([Grid(["words in the tips"], meanings)] if meanings else [])
+
+    def _split_grids(self) -> list[Grid]:
         return [
             Grid(
                 [name.replace("_", " "), "times a game", "points a game"],
@@ -175,7 +178,7 @@ def _worth_text(row: Share | Group) -> str:
 
 def _suggested(found: Suggestion, b: str) -> str:
     if not found.rules:
-        return f"No rule was found that surely helps {b}, so {found.file} plays as it does."
+        return f"No tip was found that clearly helps {b}, so {found.file} plays the same way."
     return (
         f"{found.file} is {b} with these tips. It wins {percent(found.win_rate_gain, '+', '')} "
         "more games in 100."

@@ -1,4 +1,4 @@
-"""Figures as text: estimates with their brackets, and grids of them."""
+"""Statistics as text: estimates with their intervals, and tables of them."""
 
 import io
 import math
@@ -18,9 +18,9 @@ from cfsim.stats.intervals import Estimate
 
 INTERVALS = "Brackets hold 95% intervals."
 NO_DEAL_DIFFERED = "no deal differed"
-MARGIN = "Margin is the others' mean score minus one's own: more is better."
+TERMS = "Terms: docs/statistics.md#terms"
 _WIDEST_FIRST_COLUMN = 56
-_ENDLESS_LINE = 1_000_000  # so that the terminal's width never cuts a figure short
+_ENDLESS_LINE = 1_000_000  # so that the terminal's width never truncates a number
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Grid:
 
 
 def _cells(row: Sequence[str]) -> list[Text]:
-    """Make cells that are never read as markup. A long first one goes on over further lines."""
+    """Make cells that are never read as markup. A long first one is wrapped."""
     first, *rest = (printable(cell).replace("\n", " ") for cell in row)
     if len(first) > _WIDEST_FIRST_COLUMN:
         first = textwrap.fill(
@@ -97,7 +97,7 @@ def points(estimate: Estimate, sign: str = "") -> str:
 
 
 def size_of(lead: Estimate) -> str:
-    """Give a lead in points without its sign."""
+    """Return a lead in points without its sign."""
     return points(lead if lead.sign > 0 else -lead)
 
 
@@ -106,7 +106,7 @@ def percent(estimate: Estimate, sign: str = "", unit: str = "%") -> str:
 
 
 def odds(chance: Estimate) -> str:
-    """Give a chance as `percent` does, but never as a certainty."""
+    """Return a chance as `percent` does, but never as a certainty."""
     if max(map(abs, chance)) < 0.001:
         return "under 0.1%"
     return "over 99.9%" if chance.low > 0.999 else percent(chance)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from cfsim.notation.rule_files import rules_title
 from cfsim.reports.base import ExperimentReport
@@ -13,9 +13,6 @@ from cfsim.reports.grids import (
     standing_columns,
 )
 from cfsim.training.improvement import ImprovementData
-
-if TYPE_CHECKING:
-    pass
 
 D = TypeVar("D", bound=ImprovementData)
 
@@ -37,7 +34,7 @@ class ImprovementReport(ExperimentReport[D]):
     def _next_steps(self, *, is_worse: bool, remedy: str) -> str:
         text = ""
         if is_worse:
-            text = f" It was better before: keep that one, or {remedy}."
+            text = f" It was better before. Keep the earlier version, or {remedy}."
         elif self.data.play_command:
             text = f" Play it with: {self.data.play_command}"
         if self.data.interrupted and self.data.file:

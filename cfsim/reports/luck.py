@@ -10,7 +10,7 @@ from cfsim.stats.intervals import Estimate
 from cfsim.stats.leading import LIKELY
 from cfsim.words import counted
 
-_MOST_LISTED_BY_BOTH = 4  # strategies; more have too many pairs of neighbours to list
+_MOST_LISTED_BY_BOTH = 4  # with more strategies, there are too many pairs of neighbours to list
 
 
 def luck_grids(result: Result) -> list[Grid]:
@@ -25,7 +25,7 @@ def luck_grids(result: Result) -> list[Grid]:
         "games to lead": [games_in_words(row.games_to_lead) for row in rows],
     }
     notes = [
-        "Skill's share is how much of a game's margin, good or bad, is due to who sat there.",
+        "Skill's share is how much of the variance of a game's margin is due to the strategy.",
         "The rest is luck.",
         f"Over all seats, skill is {skill:.0%}, the deal {deal:.0%}, "
         f"and later luck, such as the draws, {later:.0%}.",

@@ -37,8 +37,8 @@ class RankingReport(ExperimentReport[RankingData]):
             "points behind": ["", *(points(row.margin_behind) for row in rows[1:])],
         }
         note = (
-            f"{INTERVALS} Ranks and the last two columns pair the deals, and allow for the many "
-            "comparisons."
+            f"{INTERVALS} Ranks and the last two columns compare strategies deal by deal, and "
+            "allow for the many comparisons."
         )
         return [Grid.of(columns, note=note)]
 
@@ -52,9 +52,9 @@ class RankingReport(ExperimentReport[RankingData]):
                 text += f" No deal differed between {twins}."
             return text
         text = f"{first.name} is best against this field."
-        richer = [row.name for row in rest if row.margin_behind.sign < 0]
-        if richer:
-            text += f" The margin disagrees: that of {richer[0]} is larger."
+        larger_margins = [row.name for row in rest if row.margin_behind.sign < 0]
+        if larger_margins:
+            text += f" The margin disagrees: {larger_margins[0]} has a larger one."
         return text
 
     def figure(self, on: Panels = None) -> Figure:
@@ -66,7 +66,7 @@ class RankingReport(ExperimentReport[RankingData]):
         style.bars(behind, {row.name: row.win_rate_behind for row in rows}, style.RED)
         style.mark_even_share(wins, len(self.data.field) + 1, is_upright=True)
         style.title(wins, "Win rate against the field")
-        style.title(behind, "Behind the first, on the same deals")
+        style.title(behind, "Behind the best, on the same deals")
         for ax in wins, behind:
             style.as_percent(ax.xaxis)
         return figure

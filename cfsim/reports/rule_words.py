@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from cfsim.game.presets import PRESETS
 from cfsim.game.rules import Rules, finish_penalty
-from cfsim.notation.rule_files import rules_title
+from cfsim.notation.rule_files import settings_title
 from cfsim.words import counted
 
 _OPENINGS = {
@@ -35,7 +35,7 @@ def rules_text(rules: Rules) -> str:
         for part, text in in_words(rules).items()
     ]
     lines += ["", "Presets, for --rules:"]
-    lines += [f"  {preset:<14} {rules_title(each)}" for preset, each in PRESETS.items()]
+    lines += [f"  {preset:<14} {settings_title(each)}" for preset, each in PRESETS.items()]
     return "\n".join(lines)
 
 

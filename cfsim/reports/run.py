@@ -13,7 +13,7 @@ from cfsim.reports import style
 from cfsim.reports.base import FindingReport
 from cfsim.reports.grids import (
     INTERVALS,
-    MARGIN,
+    TERMS,
     Grid,
     percent,
     points,
@@ -64,7 +64,7 @@ class RunReport(FindingReport[Result]):
             opening = f"{labels[best]} is best, ahead of {labels[second]}"
         wins = f"it wins {figures.win_rate(best).value:.1%} of games"
         if self._setup.seats_of(best) > 1:
-            wins += " a seat"
+            wins += " per seat"
         return f"{opening}: {wins}{points_clause(figures.points_lead(best, second))}"
 
     def _too_close(self, best: int, rival: int) -> str:
@@ -75,7 +75,7 @@ class RunReport(FindingReport[Result]):
         text = f"Too close to call: the win rates of {a} and {b} are within chance of each other."
         lead = self._figures.points_lead(best, rival)
         if lead.sign:
-            text += f" {a if lead.sign > 0 else b} does take {size_of(lead)} fewer points a game."
+            text += f" {a if lead.sign > 0 else b} does score {size_of(lead)} fewer points a game."
         return text
 
     def _seat_verdict(self) -> str:
@@ -88,7 +88,8 @@ class RunReport(FindingReport[Result]):
         even = f"{1 / len(seats):.1%}"
         if self._figures.is_even_by_seat(0):
             return (
-                f"No seat is surely off its even share of {even}: they win from {least} to {most}."
+                f"No seat differs significantly from an even share of {even}. "
+                f"Their win rates range from {least} to {most}."
             )
         return (
             f"The seat matters: seat {best} wins {most} and seat {worst} wins {least}, "
@@ -98,8 +99,8 @@ class RunReport(FindingReport[Result]):
     def grids(self) -> list[Grid]:
         rows = sorted(self._figures.summary(), key=lambda row: -row.win_rate.value)
         columns = standing_columns(rows) | {"mean score": [points(row.mean_score) for row in rows]}
-        per_seat = " Figures are per seat." if len(rows) < self._setup.players else ""
-        return [Grid.of(columns, note=f"{INTERVALS}{per_seat}\n{MARGIN}")]
+        per_seat = " Results are per seat." if len(rows) < self._setup.players else ""
+        return [Grid.of(columns, note=f"{INTERVALS}{per_seat} {TERMS}")]
 
     def details(self) -> list[Grid]:
         by_round = [points(row.mean_score) for row in self._figures.by_round()]
@@ -156,7 +157,7 @@ class RunReport(FindingReport[Result]):
         title = "In the average round"
         headers = ["strategy", "tiles drawn", "passes", "tiles left"]
         if counts is None:
-            note = "These need your strategies' code: cfsim.load(folder, strategies).play_counts()."
+            note = "These need your strategies' code. See cfsim.load(folder, strategies).rounds."
             return [Grid(headers, [], title, note)]
         rows = [
             [row.name, points(row.draws), points(row.passes), points(row.tiles_left)]
@@ -166,7 +167,7 @@ class RunReport(FindingReport[Result]):
         if counts.opening_double is not None:
             worth = points(counts.opening_double, "+")
             note += (
-                f"\nHolding the opening double, dealt or drawn, is worth {worth} of margin a round."
+                f"\nHolding the opening double, dealt or drawn, adds {worth} to a round's margin."
             )
         return [Grid(headers, rows, title, note)]
 
@@ -229,7 +230,7 @@ REPORT = RunReport
 
 
 def points_clause(lead: Estimate) -> str:
-    """Finish a sentence on a lead in win rate with how the margin bears on it."""
+    """Finish a sentence on a lead in win rate by saying whether the margin agrees."""
     if lead.sign > 0:
         return f", and is ahead by {size_of(lead)} points a game."
     if lead.sign < 0:

@@ -42,7 +42,7 @@ _LETTERS_A_LEGEND_LINE = 70
 _INCHES_A_LINE = 0.18
 _TITLE_LETTERS_AN_INCH = 10
 _TITLE_PAD = 18  # points, which leave room for a label above the axes
-_WIDTH_LEFT_BY_LAYOUT = 0.75  # of a user's axes, once its labels have been given room
+_WIDTH_LEFT_BY_LAYOUT = 0.75  # the share of a user's axes that is left beside its labels
 
 
 def _load_matplotlib() -> None:
@@ -96,7 +96,7 @@ def text(label: object, longest: int = _LONGEST_LABEL) -> str:
 
 
 def labels(names: Iterable[object], letters: int = _LETTERS_A_LINE) -> list[str]:
-    """Put names on lines of so many letters. Any that had to be cut alike are numbered."""
+    """Wrap names at `letters` characters, and number any that are equal once shortened."""
     cut = [text(name) for name in names]
     numbered = [
         f"{name} ({place})" if cut.count(name) > 1 else name for place, name in enumerate(cut, 1)
@@ -110,7 +110,7 @@ def _wrapped(words: str, letters: int) -> str:
 
 
 def rows_height(names: Collection[object]) -> float:
-    """Give the inches that a bar for each name needs."""
+    """Return the inches that a bar for each name needs."""
     lines = max((label.count("\n") + 1 for label in labels(names)), default=1)
     return len(names) * (0.12 + _INCHES_A_LINE * lines)
 
@@ -121,7 +121,7 @@ def legend_height(names: Collection[object]) -> float:
 
 
 def legend(ax: Axes, names: Collection[object], *, inches_lower: float = 0) -> None:
-    """Name an axes' series in order, below it, where they hide nothing."""
+    """Put a legend below the axes, where it hides no data."""
     from matplotlib.transforms import offset_copy
 
     handles, _ = ax.get_legend_handles_labels()
@@ -224,15 +224,17 @@ def plot_path(path: FilePath, *, overwrite: bool) -> Path:
     kinds = FigureCanvasBase.get_supported_filetypes().keys() - {"pgf"}  # that one needs LaTeX
     if _picture_kind(path) not in kinds:
         raise CfsimError(
-            f"Cannot tell what kind of picture {path} is. End it in .png, .svg or .pdf."
+            f"The picture format of {path} is unknown. End its name in .png, .svg or .pdf."
         )
     if is_standard_output(path) and standard_output().isatty():
-        raise CfsimError("A terminal cannot show a picture. Pipe it on, or give a file's name.")
+        raise CfsimError(
+            "A terminal cannot show a picture. Pipe it to a program, or give a file name."
+        )
     return writable(path, overwrite=overwrite)
 
 
 def _picture_kind(path: FilePath) -> str:
-    """Tell the format from the name. A stream, whose name seldom says, gets PNG."""
+    """Infer the format from the name. A stream without an extension gets PNG."""
     ending = Path(path).suffix[1:].lower()
     return ending or ("png" if is_stream(path) else "")
 
@@ -244,7 +246,7 @@ def save(figure: Figure, path: Path) -> None:
 
 
 def embedded(figure: Figure) -> str:
-    """Encode a figure as a PNG that can stand inside a page."""
+    """Encode a figure as a PNG to embed in a page."""
     from cfsim.reports.canvas import rendered
 
     return base64.b64encode(rendered(figure, "png")).decode()

@@ -11,7 +11,7 @@ from cfsim.reports import style
 from cfsim.reports.base import ExperimentReport
 from cfsim.reports.grids import (
     INTERVALS,
-    MARGIN,
+    TERMS,
     Grid,
     figure_columns,
 )
@@ -23,13 +23,13 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_TICKS = 20
-_MOST_LEVEL_LETTERS = 55  # in all the ticks' labels; more are tilted
+_MOST_LEVEL_LETTERS = 55  # tick labels with more letters than this in total are tilted
 _INCHES_A_TILTED_LETTER = 0.05
 
 
 class SweepReport(ExperimentReport[SweepData]):
     def conditions(self) -> str:
-        return self.usual_conditions(of_games=" in all", of_rules=" but for each setting")
+        return self.usual_conditions(of_games=" in all", of_rules=", except for the swept setting")
 
     def grids(self) -> list[Grid]:
         pairs = [(point, row) for point in self.data.points for row in point.strategies]
@@ -41,7 +41,7 @@ class SweepReport(ExperimentReport[SweepData]):
         seats = [point.seats[row.name] if point.seats else 1 for point, row in pairs]
         if max(seats) > 1:
             columns["seats"] = list(map(str, seats))
-        note = f"{INTERVALS} Figures are per seat.\n{MARGIN}"
+        note = f"{INTERVALS} Results are per seat. {TERMS}"
         return [Grid.of(columns | figure_columns(rows), note=note)]
 
     def verdict(self) -> str:

@@ -59,7 +59,10 @@ class TournamentReport(ExperimentReport[TournamentData]):
         zero = self.data.anchor or (measured[0] if len(measured) == 1 else "the average")
         text = f"Ratings are in Elo, with {zero} at 0."
         if len(measured) < len(rated):
-            text += " One that never lost, or never won, has only a bound, and moves no other."
+            text += (
+                " A strategy that never lost, or never won, has only a bound, and does not affect "
+                "the other ratings."
+            )
         return text
 
     def _decided_pairs(self) -> set[frozenset[str]]:
@@ -77,9 +80,9 @@ class TournamentReport(ExperimentReport[TournamentData]):
         return Grid(
             ["", *(str(number) for number in range(1, len(names) + 1))],
             [[f"{n} {a}", *(cells[a, b] for b in names)] for n, a in enumerate(names, 1)],
-            "Head to head: of the games that one of a pair won, the percentage that the row won",
-            "A ? marks a pair that is too close to call from the tables that they shared. "
-            "Ranks draw on all tables.",
+            "Head to head: the row's percentage of the games that either of the two won",
+            "A ? marks a pair that is too close to call at the tables that they shared. "
+            "Ranks use all tables.",
         )
 
     def verdict(self) -> str:
@@ -93,20 +96,20 @@ class TournamentReport(ExperimentReport[TournamentData]):
         if len(leaders) > 1:
             return f"Too close to call for first place: {', '.join(leaders)}."
         text = f"{leaders[0]} is best."
-        richest = max(rated, key=lambda each: each.margin)
-        if richest.margin.low > rated[0].margin.high:
-            text += f" The margin disagrees: {richest.name} has the largest."
+        largest = max(rated, key=lambda each: each.margin)
+        if largest.margin.low > rated[0].margin.high:
+            text += f" The margin disagrees: {largest.name} has the largest."
         return text
 
     def _about_cycles(self) -> str:
         cycles = self.data.cycles
         if not cycles and self._may_hide_a_cycle():
             return (
-                "No three were found to beat each other in a circle, but the pairs that are too "
-                "close to call could make one."
+                "No three strategies were found to beat each other in a cycle, but the pairs that "
+                "are too close to call could make one."
             )
         if not cycles:
-            return "No three beat each other in a circle."
+            return "No three strategies beat each other in a cycle."
         named = cycles[:_MOST_CYCLES_NAMED]
         text = "; ".join(f"{a} beats {b} beats {c} beats {a}" for a, b, c in named)
         if len(cycles) > len(named):
@@ -114,7 +117,7 @@ class TournamentReport(ExperimentReport[TournamentData]):
         return f"Rock, paper, scissors: {text}."
 
     def _may_hide_a_cycle(self) -> bool:
-        """Say whether the undecided pairs could go so as to make a cycle of three."""
+        """Return whether the undecided pairs could turn out to make a cycle of three."""
         names = [each.name for each in self.data.strategies]
         beats = {(each.name, each.against) for each in self.data.head_to_head if each.beats}
         may_beat = np.array([[(b, a) not in beats for b in names] for a in names])

@@ -35,13 +35,13 @@ class TrainingReport(ImprovementReport[TrainingData]):
             "positions": [f"{each.positions:,}" for each in shown],
             **figure_columns(shown),
         }
-        return [Grid.of(columns, "As it learnt"), *super().grids()]
+        return [Grid.of(columns, "Learning curve"), *super().grids()]
 
     def verdict(self) -> str:
         data = self.data
         text = (
-            f"It wins {percent(data.strategies[0].win_rate)} of games. Training changed its margin "
-            f"by {points(data.margin_lead, '+')} points."
+            f"The network wins {percent(data.strategies[0].win_rate)} of games. "
+            f"Training changed its margin by {points(data.margin_lead, '+')} points."
         )
         is_worse = data.margin_lead.sign < 0
         return text + self._next_steps(is_worse=is_worse, remedy="train for longer")
@@ -53,7 +53,7 @@ class TrainingReport(ImprovementReport[TrainingData]):
         ax.axhline(0, color=style.GREY, linewidth=1)
         ax.set(xlabel="minutes", ylabel="margin, points a game")
         field = style.text(", ".join(dict.fromkeys(self.data.field)))
-        style.title(ax, f"Against {field}, as it learnt")
+        style.title(ax, f"Learning curve, against {field}")
         return figure
 
 

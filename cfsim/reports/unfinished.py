@@ -9,7 +9,7 @@ from cfsim.reports import style
 from cfsim.reports.base import ExperimentReport
 from cfsim.reports.grids import (
     INTERVALS,
-    MARGIN,
+    TERMS,
     Grid,
     standing_columns,
 )
@@ -33,14 +33,14 @@ class UnfinishedReport(ExperimentReport[UnfinishedData]):
         if len({table.rules for table in tables}) > 1:
             columns["rules"] = [table.rules for table in tables]
         columns["games"] = [f"{table.games:,}" for table in tables]
-        note = f"{INTERVALS} Figures are per seat.\n{MARGIN}"
+        note = f"{INTERVALS} Results are per seat. {TERMS}"
         return [Grid.of(columns | standing_columns(rows), note=note)]
 
     def verdict(self) -> str:
         data = self.data
         return (
             f"This {data.kind} is partial, and has no verdict: {len(data.tables)} of its "
-            f"{counted(data.tables_wanted, 'table')} got games. Resume it to finish."
+            f"{counted(data.tables_wanted, 'table')} had games played. Resume it to finish."
         )
 
     def figure(self, on: Panels = None) -> Figure:

@@ -1,5 +1,7 @@
 """One self-contained HTML page for a result."""
 
+from __future__ import annotations
+
 from cfsim.advice.review import Review
 from cfsim.files.text import FilePath
 from cfsim.files.writing import writable, write_whole
@@ -13,7 +15,24 @@ from cfsim.version import __version__
 
 
 def report(result: Finding | Record | Review, path: FilePath, *, overwrite: bool = False) -> None:
-    """Write a page that needs no other file: a result's report, or a game to step through."""
+    """Write a result or a game as a single web page, which needs no other file and no network.
+
+    Parameters
+    ----------
+    result : Result, Record, Review or the result of any experiment
+        A result's page has its verdict, tables, plots and rules, and the command that reproduces
+        it. A `Record` or a `Review` becomes a game that you can step through.
+    path : path
+        The HTML file to write.
+    overwrite : bool, default False
+        Replace the file if it exists.
+
+    Examples
+    --------
+    >>> result = cfsim.simulate(["greedy", "random"], games=100, seed=1)
+    >>> cfsim.report(result, "duel.html")
+    >>> cfsim.report(result.replay(0), "first-game.html")
+    """
     target = writable(path, overwrite=overwrite)
     write_whole(target, _any_page(result))
 

@@ -1,1 +1,1 @@
-"""What every result offers, and the result of a run with its figures and frames."""
+"""What every result offers, and the result of a run with its statistics and frames."""

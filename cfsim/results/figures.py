@@ -1,4 +1,4 @@
-"""The figures of a run with their intervals, from its tally."""
+"""A run's statistics with their intervals, computed from its tally."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally
 from cfsim.stats.intervals import ERROR, Estimate, mean_interval, rate_interval
 
-_NOTHING = Estimate.exactly(0.0)
+_ZERO = Estimate.exactly(0.0)
 
 
 class Standing(msgspec.Struct):
@@ -49,7 +49,7 @@ class InSeat(msgspec.Struct):
 
 @dataclass(frozen=True)
 class Figures:
-    """Works a run's figures out. Each is for one seat in one game."""
+    """Computes a run's statistics. Each is per seat and per game."""
 
     setup: Setup
     tally: Tally
@@ -77,8 +77,8 @@ class Figures:
             Breakdown(
                 label,
                 self._points(e, measures.PIPS),
-                self._points(e, measures.BLANK_POINTS) if has_blank else _NOTHING,
-                self._points(e, measures.FINISH_POINTS) if has_finish else _NOTHING,
+                self._points(e, measures.BLANK_POINTS) if has_blank else _ZERO,
+                self._points(e, measures.FINISH_POINTS) if has_finish else _ZERO,
                 self._share_of_rounds(e, measures.ROUNDS_WON, 1 / self.setup.seats_of(e)),
                 self._share_of_rounds(e, measures.ROUNDS_OUT, 1 / self.setup.seats_of(e)),
                 self._share_of_rounds(e, measures.ROUNDS_BLOCKED, 1),
@@ -114,7 +114,8 @@ class Figures:
     def win_rate(self, entrant: int) -> Estimate:
         setup = self.setup
         moments = self.tally.moments(entrant, WINS, self._games(entrant) * setup.win_unit)
-        # Its seats share each game's one win; where it has them all, this rate is no estimate.
+        # A game has one win, so k seats win at most 1/k each. An entrant that holds every seat
+        # always wins exactly that, so its limit is left at 1.
         sharing = setup.seats_of(entrant) if len(setup.labels) > 1 else 1
         return rate_interval(moments, 0, 1 / sharing, events=setup.players)
 
@@ -126,7 +127,7 @@ class Figures:
         return self._signed_points(factors, scale)
 
     def margin_variance(self, entrant: int) -> float:
-        """Give the variance of an entrant's margin from one game to the next."""
+        """Return the variance of an entrant's margin from one game to the next."""
         games, squares = self.tally.same_hands[entrant, entrant]
         mean_square = squares / games / (self.setup.players - 1) ** 2
         return float(max(mean_square - self.margin(entrant).value ** 2, 0))
@@ -144,9 +145,9 @@ class Figures:
         return sorted(entrants, key=lambda entrant: -self.win_rate(entrant).value)
 
     def closest_rival(self, comparisons: int = 1) -> int | None:
-        """Find the first entrant that the one who won most is not clearly ahead of, if any."""
+        """Return the first entrant that the leader is not significantly ahead of, if any."""
         best, *others = self.by_win_rate()
-        # The best of many has had many chances to look good.
+        # Bonferroni's correction, since the leader was picked from many.
         error = ERROR / max(len(others) * comparisons, 1)
         for other in others:
             if self.win_rate_lead(best, other, error).sign <= 0:
@@ -154,17 +155,17 @@ class Figures:
         return None
 
     def is_even_by_seat(self, entrant: int) -> bool:
-        """Say whether every seat's win rate is within chance of an even share."""
+        """Return whether every seat's win rate is within chance of an even share."""
         seats = self.setup.players
         rates = [self.seat_win_rate(entrant, seat, ERROR / seats) for seat in range(seats)]
         return all(rate.low <= 1 / seats <= rate.high for rate in rates)
 
     def points_lead(self, a: int, b: int) -> Estimate:
-        """Estimate how many fewer points a game a takes than b."""
+        """Estimate how many fewer points per game entrant `a` scores than `b`."""
         return self._signed_points(*self._difference(b, a))
 
     def differed(self, a: int, b: int) -> bool:
-        """Say whether two entrants' points differed on any deal."""
+        """Return whether two entrants' points differed on any deal."""
         return not self.tally.paired(SCORE).combination(*self._difference(a, b)).is_all_zero
 
     def variance_shares(self) -> dict[str, float] | None:

@@ -60,12 +60,15 @@ class Finding(Reported, ABC):
         Returns
         -------
         matplotlib.figure.Figure
-            The figure. Save it with its ``savefig`` method.
+            The figure. A notebook shows it, and ``figure.savefig("result.png")`` saves it. To use
+            ``plt.show()``, draw on axes from ``plt.subplots()``.
 
         Examples
         --------
         >>> result = cfsim.simulate(["greedy", "random"], games=100, seed=1)
-        >>> result.plot().savefig("result.svg")
+        >>> figure = result.plot()
+        >>> len(figure.axes)
+        2
         """
         return finding_report(self).figure(ax)
 

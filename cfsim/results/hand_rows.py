@@ -12,7 +12,7 @@ _ROWS_A_CHUNK = 4_000_000
 
 
 def hand_columns(setup: Setup, deal_count: int) -> Iterator[dict[str, Array]]:
-    """Make a row of each tile dealt, in pieces of whole deals. They need only the seed."""
+    """Make a row for each tile dealt, in chunks of whole deals. Only the seed is needed."""
     rules = setup.rules
     rows_a_deal = setup.players**2 * rules.round_count * rules.tiles_dealt(setup.players)
     step = max(_ROWS_A_CHUNK // rows_a_deal, 1)

@@ -1,4 +1,4 @@
-"""How much of a run's games was skill, and how long luck can hide it."""
+"""How much of a game's outcome is skill, and how many games it takes for skill to show."""
 
 import math
 
@@ -19,7 +19,7 @@ class Luck(msgspec.Struct):
 
 
 def luck_of(figures: Figures, scores: Array) -> list[Luck]:
-    """Work out each entrant's. `scores` are the first deals', by rotation, seat and deal."""
+    """Compute each entrant's `Luck` from `scores`, which are by rotation, seat and deal."""
     setup = figures.setup
     entrants = setup.entrants_at(range(scores.shape[-1]))
     # A row for each seat at the table, in the order of their entrants.
@@ -33,7 +33,7 @@ def luck_of(figures: Figures, scores: Array) -> list[Luck]:
 
 
 def _skill_share(figures: Figures, entrant: int) -> Estimate:
-    """Give the share of the margin's mean square that its mean accounts for."""
+    """Return the share of the margin's mean square that its mean accounts for."""
     margin = figures.margin(entrant)
     variance = figures.margin_variance(entrant)
 

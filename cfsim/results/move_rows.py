@@ -1,4 +1,4 @@
-"""Every legal move of every real choice, as columns."""
+"""Every legal move of every turn that has more than one, as columns."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -31,7 +31,7 @@ class MoveNoter(Noter):
     def notes(
         self, deals: Array, entrants_at: Array, outcomes: Array
     ) -> tuple[dict[str, Array], Array]:
-        """Give the standard columns, with choices counted from 0, and the user's columns."""
+        """Return the standard columns, with choices counted from 0, and the user's columns."""
         players = self.setup.players
         nothing = np.empty(0, np.int32)
         blank = Rows(nothing, nothing, nothing, nothing, np.empty((0, len(self.columns))))

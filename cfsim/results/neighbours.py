@@ -13,7 +13,7 @@ from cfsim.stats.intervals import Estimate, Moments, mean_interval, rate_interva
 
 Side = Literal["before", "after"]
 SIDES: tuple[Side, ...] = "before", "after"
-_STEPS = {"before": 1, "after": -1}  # by which the cycle turns to bring that neighbour to a place
+_STEPS = {"before": 1, "after": -1}  # how far to roll the seating to line that neighbour up
 
 
 class BesideNeighbours(msgspec.Struct):
@@ -25,7 +25,7 @@ class BesideNeighbours(msgspec.Struct):
 
 
 def by_neighbours(setup: Setup, scores: Array, sides: Sequence[Side]) -> list[BesideNeighbours]:
-    """Split the figures of the first deals, whose `scores` are by rotation, seat and deal."""
+    """Split the results by neighbours. `scores` are by rotation, seat and deal."""
     players = setup.players
     entrants = setup.entrants_at(range(scores.shape[-1]))
     seated = [entrants, *(np.roll(entrants, _STEPS[side], axis=0) for side in sides)]

@@ -24,7 +24,7 @@ class PlayCounts:
     games: int
     strategies: list[InAverageRound]
     opening_double: Estimate | None
-    """What holding it adds to a round's margin. None where nobody can hold it."""
+    """What holding the opening double adds to a round's margin. None if it is set aside."""
 
 
 def play_counts(setup: Setup, rounds: Array) -> PlayCounts:

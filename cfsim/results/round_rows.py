@@ -9,7 +9,7 @@ from cfsim.runs.setup import Setup
 
 
 def round_columns(setup: Setup, deals: range, rounds: Array) -> dict[str, Array]:
-    """Make a row of each game, round and seat. `ending` is 0 for out and 1 for blocked."""
+    """Make a row for each game, round and seat. `ending` is 0 for out and 1 for blocked."""
     # Each is by deal, rotation, round and seat.
     points, flags, *counts = rounds.transpose(0, 4, 2, 1, 3).astype(np.int32)
     deal, rotation, number, seat = np.indices(points.shape, sparse=True)

@@ -26,15 +26,16 @@ from cfsim.strategies.lookup.finder import Strategies
 from cfsim.strategies.users_code.contents import contents_of
 from cfsim.strategies.users_code.observing import observing
 
-_QUICK_HANDS_FOR_A_MEAN = 100_000  # a game has a hand for each seat
+# Sample sizes for statistics that need the games again. Slow strategies get smaller ones.
+_QUICK_HANDS_FOR_A_MEAN = 100_000  # games times seats
 _SLOW_HANDS_FOR_A_MEAN = 200
-_GAMES_AT_HAND = 1_000_000
+_QUICK_GAMES_AGAIN = 1_000_000
 _SLOW_GAMES_AGAIN = 10_000
 _MOST_DEALS_COMPARED = 512  # before one game is replayed with a strategy that may have changed
 
 
 class Source:
-    """Gives a run's rows. A run that was loaded starts with a store, and no back end.
+    """Supplies a run's rows. A run that was loaded starts with a store, and no back end.
 
     Deals that are played again are checked before they are used: against the store if there is
     one, and otherwise against `checksums`.
@@ -53,9 +54,9 @@ class Source:
         if store and not backend:
             self.ways = store.manifest.ways or []
         self.kept: list[Batch] = []
-        """Every batch with its rounds, if they were slow to play."""
+        """A cache of every batch with its rounds, for a run that would be slow to play again."""
         self.checksums: Checksums | None = None
-        """Those of a run in memory that has users' code. Nothing else can change."""
+        """Set for a run in memory that has user code, since only user code can change."""
 
     def scores(self, tally: Tally) -> Iterator[tuple[range, Array]]:
         return self._scores(range(tally.deals))
@@ -65,16 +66,16 @@ class Source:
         return ((batch.deals, batch.rounds) for batch in batches)
 
     def first_scores(self, tally: Tally) -> Array:
-        """Give the scores of all the deals, or of the first very many."""
-        is_at_hand = self._store or self.kept or self.backend().is_quick
-        games = _GAMES_AT_HAND if is_at_hand else _SLOW_GAMES_AGAIN
+        """Return the scores of all the deals, up to a limit."""
+        is_quick = self._store or self.kept or self.backend().is_quick
+        games = _QUICK_GAMES_AGAIN if is_quick else _SLOW_GAMES_AGAIN
         return self._scores_of(range(min(tally.deals, self.setup.deals_for(games))))
 
     def first_rounds(self, tally: Tally) -> Array | None:
-        """Give the rounds of enough deals for a mean, or None if their code was not given."""
+        """Return the rounds of enough deals for a mean, or None if their code was not given."""
         if self.kept:
             return np.concatenate([batch.rounds for batch in self.kept], axis=-1)
-        backend = self.backend_at_hand()
+        backend = self.available_backend()
         if backend is None:
             return None
         hands = _QUICK_HANDS_FOR_A_MEAN if backend.is_quick else _SLOW_HANDS_FOR_A_MEAN
@@ -83,8 +84,8 @@ class Source:
         return np.concatenate([batch.rounds for batch in batches], axis=-1)[..., :deals]
 
     def moves(self, tally: Tally, functions: Sequence[Any]) -> Iterator[Any]:
-        """Give what a `MoveNoter` notes of every deal."""
-        # They bring in the compiler, which a plain run does without.
+        """Return what a `MoveNoter` records for every deal."""
+        # Imported late, because they load the compiler, which a plain run does not need.
         from cfsim.results.move_rows import MoveNoter
         from cfsim.runs.watching import WatchedBackend
 
@@ -100,11 +101,11 @@ class Source:
         record = readable.replay(match, game)
         deal, rotation = divmod(game, self.setup.players)
         totals = self._scores_of(range(deal, deal + 1))[rotation, :, 0]
-        # Other moves can end in the same totals, but hardly in many games.
+        # Different moves can give the same totals in one game, but hardly in many games.
         if tuple(totals) == record.totals and (is_unchanged or self._repeats(match, tally)):
             return record
         if match.users_code:
-            conduct_of(match, match.users_code, None)  # which names memory or randomness
+            conduct_of(match, match.users_code, None)  # raises if memory or randomness is the cause
         raise OtherGamesError
 
     def _is_surely_unchanged(self, match: Match) -> bool:
@@ -117,7 +118,7 @@ class Source:
         return True
 
     def _repeats(self, match: Match, tally: Tally) -> bool:
-        """Say whether the run's first games come out the same in plain Python."""
+        """Return whether the run's first games come out the same in plain Python."""
         scores = self._scores_of(range(min(tally.deals, _MOST_DEALS_COMPARED)))
         by_game = scores.transpose(2, 0, 1).reshape(-1, self.setup.players).tolist()
         with observing():
@@ -130,8 +131,8 @@ class Source:
         self._backend = self._backend or backend_for(self._match(None))
         return self._backend
 
-    def backend_at_hand(self) -> Backend | None:
-        """Give the back end, or None if it would need code that was not given."""
+    def available_backend(self) -> Backend | None:
+        """Return the back end, or None if it would need code that was not given."""
         with suppress(CfsimError):
             return self.backend()
         return None

@@ -9,12 +9,12 @@ BATCHES = 32
 
 
 def batch_interval(means: Array) -> Estimate:
-    """Give Student's t interval for the mean of equal batches."""
+    """Return Student's t interval for the mean of equal batches."""
     mean = float(means.mean())
-    reach = t_quantile(len(means) - 1) * float(means.std(ddof=1)) / math.sqrt(len(means))
-    return Estimate(mean, mean - reach, mean + reach)
+    half_width = t_quantile(len(means) - 1) * float(means.std(ddof=1)) / math.sqrt(len(means))
+    return Estimate(mean, mean - half_width, mean + half_width)
 
 
 def as_chance(estimate: Estimate, least: float = 0.0) -> Estimate:
-    """Hold an estimate between 0 and 1; or from -1, for the gap between two chances."""
+    """Clip an estimate to between `least` and 1. Use -1 for a difference of probabilities."""
     return Estimate(*(min(max(each, least), 1.0) for each in estimate))

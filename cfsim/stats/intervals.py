@@ -9,10 +9,12 @@ from cfsim.arrays import Array
 from cfsim.stats.quantiles import beta_quantile, student_quantile
 
 ERROR = 0.05
-_IMAGINED_UPSETS = 3  # they keep a calm sample from claiming too much
+_PSEUDO_OBSERVATIONS = 3  # they widen the interval of a sample that happens to vary little
 
 
 class Estimate(NamedTuple):
+    """An estimated `value`, with the `low` and `high` ends of its confidence interval."""
+
     value: float
     low: float
     high: float
@@ -46,7 +48,7 @@ def estimate_in(row: Mapping[str, float], name: str) -> Estimate:
 
 @dataclass(frozen=True)
 class Moments:
-    """Sums over observations, each of which is a whole number divided by `scale`."""
+    """Sums over observations, each of which is an integer divided by `scale`."""
 
     count: int = 0
     total: int = 0
@@ -55,7 +57,7 @@ class Moments:
 
     @classmethod
     def of(cls, values: Array, scale: int = 1) -> "Moments":
-        """Sum an array of whole numbers."""
+        """Sum an array of integers."""
         wide = values.astype("int64")
         is_safe = len(wide) * int(abs(wide).max(initial=0)) ** 2 < 2**63
         wide = wide if is_safe else wide.astype(object)
@@ -86,7 +88,7 @@ class Sample(NamedTuple):
 def pooled(strata: Sequence[Moments], scale: int) -> Sample:
     """Join independent samples of one size, so that the mean is their totals' sum over `scale`.
 
-    Only the spread within each counts, since how much each is sampled is not left to chance.
+    This is stratified sampling: the sizes are fixed, so only the variance within each counts.
     """
     each = strata[0].count
     count = sum(stratum.count for stratum in strata)
@@ -102,7 +104,7 @@ def t_quantile(freedom: int, error: float = ERROR) -> float:
 def mean_interval(
     moments: Moments | Sample, least: float, most: float, error: float = ERROR, *, step: float
 ) -> Estimate:
-    """Give Student's t interval, for observations that lie between `least` and `most`.
+    """Return Student's t interval, for observations that lie between `least` and `most`.
 
     A sample with no spread shows only that exceptions are rare, not that there are none. Its
     interval allows for as many as could have been missed, each of them `step` away.
@@ -112,10 +114,10 @@ def mean_interval(
     if count == 1:
         return Estimate(mean, least, most)
     if not moments.scatter:
-        reach = step * (1 - (error / 2) ** (1 / count))
+        half_width = step * (1 - (error / 2) ** (1 / count))
     else:
-        reach = t_quantile(count - 1, error) * math.sqrt(moments.scatter / (count - 1) / count)
-    return Estimate(mean, max(mean - reach, least), min(mean + reach, most))
+        half_width = t_quantile(count - 1, error) * math.sqrt(moments.scatter / (count - 1) / count)
+    return Estimate(mean, max(mean - half_width, least), min(mean + half_width, most))
 
 
 def rate_interval(
@@ -126,7 +128,7 @@ def rate_interval(
     *,
     events: int = 1,
 ) -> Estimate:
-    """Give Clopper-Pearson's interval at the effective sample size. It holds up near 0 and 1.
+    """Return Clopper-Pearson's interval at the effective sample size. It is valid near 0 and 1.
 
     Each observation is the mean of `events` outcomes, such as the games of one deal.
     """
@@ -136,7 +138,7 @@ def rate_interval(
     size = float(count)
     if count > 1 and 0 < rate < 1:
         single = rate * (1 - rate)
-        scatter = moments.scatter / span**2 + _IMAGINED_UPSETS * min(single, events**-2)
+        scatter = moments.scatter / span**2 + _PSEUDO_OBSERVATIONS * min(single, events**-2)
         size = max(size, single * count * (count - 1) / scatter)
     hits = rate * size
     misses = (1 - rate) * size

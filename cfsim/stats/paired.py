@@ -13,8 +13,8 @@ from cfsim.stats.intervals import Moments
 class PairedSums:
     """The totals of some series, and of the products of every two.
 
-    That is enough for the mean and the spread of any difference between them, in memory that does
-    not grow. Leading axes, if there are any, hold separate sets of series, and `sums[k]` picks one.
+    That is enough for the mean and the spread of any difference between them, in constant
+    memory. Leading axes, if there are any, hold separate sets of series, and `sums[k]` picks one.
     The arrays hold Python's ints, which cannot overflow.
     """
 
@@ -24,7 +24,7 @@ class PairedSums:
 
     @classmethod
     def of(cls, values: Array) -> "PairedSums":
-        """Sum whole numbers whose last two axes are the series and the deal."""
+        """Sum integers whose last two axes are the series and the deal."""
         wide = values.astype(np.int64)
         deals = wide.shape[-1]
         if deals * int(np.abs(wide).max(initial=0)) ** 2 >= 2**63:
@@ -49,24 +49,24 @@ class PairedSums:
         return PairedSums(self.deals, self.totals[index], self.products[index])
 
     def moments(self, series: int = 0, scale: int = 1) -> Moments:
-        """Give the moments of one series, whose numbers are `scale` times too large."""
+        """Return the moments of one series, whose numbers are `scale` times too large."""
         return Moments(self.deals, self.totals[series], self.products[series, series], scale)
 
     def difference(self, series: int, other: int, scale: int = 1) -> Moments:
-        """Give the moments of one series less another, deal by deal."""
+        """Return the moments of one series minus another, deal by deal."""
         factors = [0] * len(self.totals)
         factors[series] += 1
         factors[other] -= 1
         return self.combination(factors, scale)
 
     def combination(self, factors: Sequence[int], scale: int = 1) -> Moments:
-        """Give the moments of the sum of the series, each times its factor."""
+        """Return the moments of the sum of the series, each times its factor."""
         weights = np.array(factors, object)
         return Moments(self.deals, weights @ self.totals, weights @ self.products @ weights, scale)
 
 
 def in_groups(deals: range, values: Array, groups: int) -> Array:
-    """Sum whole numbers over every `groups`-th deal. The last axis, of deals, becomes the groups.
+    """Sum integers over every `groups`-th deal. The last axis, of deals, becomes the groups.
 
     Groups stand in for deals where the deals cannot all be kept.
     """

@@ -1,9 +1,9 @@
-"""Quantiles. Large samples do without scipy, which takes longer to load than a million games."""
+"""Quantiles. Large samples avoid scipy, which takes longer to load than a million games to play."""
 
 import math
 from statistics import NormalDist
 
-_LARGE = 20_000  # from which the series below are right to a millionth of a standard error
+_LARGE = 20_000  # from here on, the series below are accurate to a millionth of a standard error
 
 
 def student_quantile(freedom: int, share: float) -> float:

@@ -1,4 +1,4 @@
-"""Ratings from wins at many tables, and which of many differences are real."""
+"""Ratings from wins at many tables, and which of many differences are significant."""
 
 from itertools import permutations
 
@@ -9,7 +9,9 @@ from cfsim.arrays import Array
 from cfsim.stats.intervals import Estimate
 
 ELO_PER_LOG = 400 / np.log(10)
-_SHARE_FOR_FULL_WEIGHT = 0.1  # of the games against its nearest rival: a gap of 380 Elo
+# A player has full weight in the average if the weaker of it and its nearest rival wins at least
+# this share of their games, which is a gap of 380 Elo.
+_SHARE_FOR_FULL_WEIGHT = 0.1
 _FARTHEST = 1e6
 
 
@@ -17,7 +19,8 @@ def luce_ratings(seats: Array, wins: Array) -> Array:
     """Fit Elo ratings, averaging 0, under which a seat wins in proportion to its strength.
 
     `seats[table, player]` counts seats, and `wins[table, player]` games won. With two seats this
-    is the Bradley-Terry model. An imagined tie with an average player keeps every rating finite.
+    is the Bradley-Terry model. One pseudo-observation, a tie with an average player,
+    keeps every rating finite.
     """
     games = wins.sum(axis=1)
     won = wins.sum(axis=0) + 0.5
@@ -37,10 +40,10 @@ def luce_ratings(seats: Array, wins: Array) -> Array:
 
 
 def comparable_group(seats: Array, wins: Array, including: int | None = None) -> Array:
-    """Mark the largest group of players whose gaps have a size, or the group of a given player.
+    """Mark the largest group of players with finite rating differences, or a given player's group.
 
-    Each of them has taken games from the others, perhaps by way of a third. Of a player who never
-    lost to the group, or never beat it, the games show only a bound.
+    Each of them has won games against the others, directly or through a chain of players. For a
+    player who never lost to the group, or never beat it, the games give only a bound.
     """
     from scipy.sparse.csgraph import connected_components
 
@@ -75,7 +78,7 @@ def rating_bound(
 ) -> Estimate:
     """Bound the rating of a player outside a group: at least, or at most, so much.
 
-    At the bound, so clean a record against the group would have a chance of `error` / 2. `wins`
+    At the bound, such a one-sided record against the group has probability `error` / 2. `wins`
     must count independent events, and `ratings` are the group's.
     """
     from scipy.optimize import brentq
@@ -88,33 +91,33 @@ def rating_bound(
     their_strength = seats[met][:, group] @ np.exp(ratings / ELO_PER_LOG)
     handicap = np.log(seats[met, player] / their_strength)
 
-    def surprise(rating: float) -> float:
+    def log_probability_excess(rating: float) -> float:
         odds = rating / ELO_PER_LOG + handicap
         log_chance = won @ special.log_expit(odds) + lost @ special.log_expit(-odds)
         return float(log_chance - np.log(error / 2))
 
-    bound = float(brentq(surprise, -_FARTHEST, _FARTHEST))
+    bound = float(brentq(log_probability_excess, -_FARTHEST, _FARTHEST))
     return Estimate(bound, bound, np.inf) if won.any() else Estimate(bound, -np.inf, bound)
 
 
 def jackknife_error(left_out: Array, groups: int) -> Array:
-    """Give standard errors, from a statistic recomputed without each group of deals' luck.
+    """Return standard errors, from a statistic recomputed with each group of deals left out.
 
     Any one table's deals fall into `groups` of the groups.
     """
     return np.asarray(np.sqrt(len(left_out) * left_out.var(axis=0) * groups / (groups - 1)))
 
 
-def real_leads(lead: Array, errors: Array, freedom: int, error: float) -> Array:
+def significant_leads(lead: Array, errors: Array, freedom: int, error: float) -> Array:
     """Mark the entries of an antisymmetric matrix that are above 0, by Holm's method."""
     rows, columns = np.triu_indices(len(lead), 1)
-    real = np.zeros(lead.shape, bool)
-    chances = 2 * special.stdtr(max(freedom, 1), -np.abs(lead / errors)[rows, columns])
-    for tested, pair in enumerate(np.argsort(chances, kind="stable")):
-        if freedom < 1 or chances[pair] > error / (len(chances) - tested):
+    significant = np.zeros(lead.shape, bool)
+    p_values = 2 * special.stdtr(max(freedom, 1), -np.abs(lead / errors)[rows, columns])
+    for tested, pair in enumerate(np.argsort(p_values, kind="stable")):
+        if freedom < 1 or p_values[pair] > error / (len(p_values) - tested):
             break
-        real[rows[pair], columns[pair]] = real[columns[pair], rows[pair]] = True
-    return np.asarray(real & (lead > 0))
+        significant[rows[pair], columns[pair]] = significant[columns[pair], rows[pair]] = True
+    return np.asarray(significant & (lead > 0))
 
 
 def cycles(beats: Array) -> list[tuple[int, int, int]]:

@@ -1,4 +1,4 @@
-"""The record of a tuning run, a line for each generation, from which it can be taken up again."""
+"""A tuning run's checkpoint, with a line for each generation, from which it can be resumed."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -19,8 +19,8 @@ from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.interface.stored import StoredStrategy
 
 
-class TuningQuestion(msgspec.Struct):
-    """What must stay the same for tuning to go on."""
+class TuningSettings(msgspec.Struct):
+    """What must stay the same for tuning to be resumed."""
 
     strategy: StoredStrategy
     field: list[StoredStrategy]
@@ -52,20 +52,22 @@ class TuningQuestion(msgspec.Struct):
 
 
 class _Header(msgspec.Struct):
-    question: TuningQuestion
-    stamp: str | dict[str, Any]
-    """Ties the lines to this tuning."""
-    written: list[str] | None
-    """The checksums of what it last wrote to the strategy file, if that is known."""
+    question: TuningSettings
+    stamp: Any
+    """Identifies this tuning. Every generation's checksum includes it."""
+    written: list[str]
+    """The checksums of what was last written to the strategy file."""
 
 
 class Generation(msgspec.Struct):
     points: list[list[float]]
     fitness: list[float]
-    checksum: str | None = None
-    """Ties it to the question and to its place. Without one, the search must vouch for it."""
+    checksum: str = ""
+    """Covers its numbers, its position in the file and the tuning's stamp."""
+    is_verified: bool = True
+    """Whether it is known to belong to this tuning. If not, the optimiser must reproduce it."""
     sample: list[int] | None = None
-    """The first candidate's first scores, which show whether the strategies still play so."""
+    """The first candidate's first scores, to check that the strategies play the same later."""
 
 
 class Checkpoint(CheckpointedFile):
@@ -79,38 +81,45 @@ class Checkpoint(CheckpointedFile):
     def __init__(self, overwrite: bool, out: Path, resume: bool) -> None:
         super().__init__(overwrite, out, resume)
         self.generations: list[Generation] = []
+        self._header_as_stored: dict[str, Any] = {}
         if self._is_resumed:
             self._read()
 
     def _read(self) -> None:
         *lines, _cut_short = read_text(self.path, LARGEST_DOCUMENT).split("\n")
         try:
-            header = upgrades.tuning_header(dict(json.loads(lines[0])))
+            self._header_as_stored = dict(json.loads(lines[0]))
+            header = upgrades.tuning_header(self._header_as_stored)
         except (ValueError, LookupError, TypeError, RecursionError):
-            raise CfsimError(f"{self.path} is damaged. Delete it, and tune afresh.") from None
+            raise CfsimError(
+                f"{self.path} is damaged. Delete it, and start tuning again."
+            ) from None
         self._header = as_typed(TUNING.contents(header, self.path), _Header, self.path)
         self.stored_seed = self._header.question.seed
         for line in lines[1:]:
             try:
-                stored = as_typed(json.loads(line), Generation, self.path)
+                stored = as_typed(upgrades.generation(json.loads(line)), Generation, self.path)
             except (ValueError, RecursionError):
                 raise self.damaged(len(self.generations)) from None
-            if stored.checksum not in (None, self._checksum(stored)):
+            expected = self._checksum(stored)
+            if stored.is_verified and stored.checksum != expected:
                 raise self.damaged(len(self.generations))
+            stored.checksum = expected
             self.generations.append(stored)
 
     def damaged(self, generation: int) -> CfsimError:
         return CfsimError(
             f"{self.path} is damaged: line {generation + 2} is not generation {generation + 1} of "
-            "this tuning. Delete that line and the rest, and ",
+            "this tuning. Delete that line and those after it, and ",
             Argument("resume", True),
             " will play them again.",
         )
 
-    def ask(self, question: TuningQuestion, players: Sequence[BaseStrategy]) -> bool:
-        """Refuse a question other than the stored one. `players` are its strategy and its field.
+    def check_settings(self, question: TuningSettings, players: Sequence[BaseStrategy]) -> bool:
+        """Refuse settings other than the stored ones. `players` are the strategy and the field.
 
-        Say whether they are surely unchanged. If not, the caller must play every generation again.
+        Return whether the players are certainly unchanged. If not, the caller must play every
+        generation again.
         """
         if not self._is_resumed:
             self._header = _Header(question, checksum(as_plain(question)), [])
@@ -129,11 +138,10 @@ class Checkpoint(CheckpointedFile):
 
         `earlier_outputs` are the texts that the stored generations would have written.
         """
-        if self._header.written is None:
-            now = self._output_now()
-            self._header.written = []
-            if now and now in map(checksum, earlier_outputs):
-                self._header.written = [now]
+        if self._is_resumed:
+            self._header.written += upgrades.tuning_outputs(
+                self._header_as_stored, self._output_now(), earlier_outputs
+            )
         self._require_own_output()
         self._write()
 
@@ -145,14 +153,14 @@ class Checkpoint(CheckpointedFile):
 
     def write_output(self, text: str) -> None:
         self._require_own_output()
-        # Both are noted first, so that a kill between the two writes leaves a file that is known.
+        # Record both checksums first, so that a crash between the writes leaves a known file.
         now = self._output_now()
         self._header.written = [now, checksum(text)] if now else [checksum(text)]
         self._write()
         write_whole(self.out, text)
 
     def _output_now(self) -> str | None:
-        """Give the strategy file's checksum, if it holds anything. Line ends do not count."""
+        """Return the strategy file's checksum, if it holds anything. Line ends do not count."""
         text = self.out.read_text("utf-8", "replace") if self.out.exists() else ""
         return checksum(text) if text else None
 
@@ -160,9 +168,9 @@ class Checkpoint(CheckpointedFile):
         if self._may_overwrite:
             return
         now = self._output_now()
-        if now and now not in (self._header.written or []):
+        if now and now not in self._header.written:
             raise CfsimError(
-                f"{self.out} was edited after tuning wrote it. Move it away, or give ",
+                f"{self.out} was edited after tuning wrote it. Move it elsewhere, or pass ",
                 Argument("overwrite", True),
                 " as well as ",
                 Argument("resume", True),

@@ -20,7 +20,7 @@ _NO_LOCKS = (None, errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.EINVAL)
 def require_empty(folder: Path) -> None:
     if any(_is_content(path) for path in folder.iterdir()):
         raise CfsimError(
-            f"{folder} is not empty, and nothing is overwritten. Choose another ",
+            f"{folder} is not empty, and cfsim will not overwrite it. Choose another ",
             Argument("out"),
             ", or use ",
             Argument("resume", True),
@@ -34,10 +34,12 @@ def _is_content(path: Path) -> bool:
 
 @contextmanager
 def claimed(folder: Path, marker: str) -> Iterator[None]:
-    """Hold a result's folder against other runs. The lock dies with its process."""
+    """Lock a result's folder against other runs. The lock is released if the process dies."""
     if folder.is_file() or is_stream(folder):
         raise CfsimError(
-            f"{folder} is a file, and a result is a folder. Choose another ", Argument("out"), "."
+            f"{folder} is a file, but a result is stored as a folder. Choose another ",
+            Argument("out"),
+            ".",
         )
     lock = filelock.FileLock(folder / LOCK)
     with explaining(folder):
@@ -71,8 +73,8 @@ def _in_use(folder: Path) -> CfsimError:
         return CfsimError(
             f"Another run is writing {folder}. Wait, or use another ", Argument("out"), "."
         )
-    # filelock then takes the lock file's existence for the lock, and that outlives a killed run.
+    # filelock then treats the lock file's existence as the lock, which a killed run leaves behind.
     return CfsimError(
-        f"Another run is writing {folder}, or one was killed: its file system has no locks to tell "
-        f"which. If no run is going, delete {folder / LOCK} and try again."
+        f"Another run is writing {folder}, or one was killed. Its file system has no locks to show "
+        f"which. If no run is in progress, delete {folder / LOCK} and try again."
     )

@@ -8,7 +8,7 @@ from cfsim.runs.setup import Setup
 
 
 def game_columns(setup: Setup, deals: range, scores: Array) -> dict[str, Array]:
-    """Make a row of each game and seat. `strategy` holds indexes into `setup.labels`."""
+    """Make a row for each game and seat. `strategy` holds indexes into `setup.labels`."""
 
     def flat(values: Array) -> Array:
         return values.transpose(2, 0, 1).ravel()

@@ -22,14 +22,14 @@ FINDING = "_experiment.json"
 
 
 class Keeper:
-    """Keeps an experiment's work, so that it can be resumed. This one keeps nothing."""
+    """Stores an experiment's work, so that it can be resumed. This base class stores nothing."""
 
     stored_seed: int | None = None
 
     def holding(
         self, backends: Sequence[Backend], play_again: PlayAgain
     ) -> AbstractContextManager[Sequence[Store | None]]:
-        """Claim the place, and give a store for each table."""
+        """Lock the output, and yield a store for each table."""
         return nullcontext([None] * len(backends))
 
     def labels_at(self, table: int) -> Sequence[str]:
@@ -67,7 +67,7 @@ class StoredExperiment(msgspec.Struct):
     seed: int
     finding: dict[str, Any] | None
     tables: list[str]
-    """Their manifests' stamps."""
+    """The stamp of each table's manifest."""
     same_deals: bool
     """Whether all the tables have one seed."""
 
@@ -117,7 +117,7 @@ class ExperimentFolder(Keeper):
         with_users_code = [backend for backend in backends if backend.match.users_code]
         seconds = SECONDS_OF_PLAY / max(len(with_users_code), 1)
         stores = {}
-        # Those that are there come first, so that a refusal leaves the folder as it was.
+        # Existing tables come first, so that a refusal leaves the folder as it was.
         for table in sorted(tables, key=lambda table: not table.exists()):
             with explaining(table):
                 table.mkdir(exist_ok=True)
@@ -127,7 +127,7 @@ class ExperimentFolder(Keeper):
         return [stores[table] for table in tables]
 
     def _has_tables_of(self, stored: StoredExperiment) -> bool:
-        """Say whether an earlier finding still stands: no table was begun with other code."""
+        """Return whether no table restarted with other code, so an earlier finding is valid."""
         pairs = zip(stored.tables, self._document.tables, strict=False)
         return all(before in ("", now) for before, now in pairs)
 
@@ -148,7 +148,7 @@ def read_experiment(folder: Path) -> tuple[StoredExperiment, list[Store]]:
         store = Store.open(table)
         if store.manifest.stamp != stamp and store.deals_held():
             raise CfsimError(
-                f"{table} holds other games than this {stored.kind}'s. Move it away, and ",
+                f"{table} holds games from outside this {stored.kind}. Move it elsewhere, and ",
                 Argument("resume", True),
                 " will play it again.",
             )
@@ -184,7 +184,7 @@ def _table_folders(folder: Path, count: int) -> list[Path]:
     if extra:
         raise CfsimError(
             f"{min(extra)} is not one of this experiment's {count} tables. "
-            "Move it away, or use another ",
+            "Move it elsewhere, or use another ",
             Argument("out"),
             ".",
         )

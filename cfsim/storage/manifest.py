@@ -31,7 +31,7 @@ class Manifest(msgspec.Struct, dict=True):
     table: list[int]
     strategies: list[StoredEntrant]
     stamp: str
-    """Ties the parts to their run. It does not depend on the run's length."""
+    """Identifies the run, and is repeated in each part. It does not depend on the run's length."""
     deals_wanted: int
     deals_written: int
     ways: list[str] | None = None
@@ -71,9 +71,9 @@ class Manifest(msgspec.Struct, dict=True):
         return Match(self.setup, tuple(entrants))
 
     def _among(self, offered: Sequence[BaseStrategy], stored: StoredEntrant) -> BaseStrategy:
-        """Take the one that is most like it. Whether it plays the same is seen when it plays."""
+        """Pick the offered strategy most like the stored one. Its games are checked later."""
 
-        def likeness(strategy: BaseStrategy) -> tuple[bool, ...]:
+        def similarity(strategy: BaseStrategy) -> tuple[bool, ...]:
             now = strategy.stored()
             has_its_name = stored.name == now.name
             return (
@@ -85,21 +85,21 @@ class Manifest(msgspec.Struct, dict=True):
             )
 
         alike = [each for each in offered if each.kind == stored.kind and not each.is_built_in]
-        best = max(alike, key=likeness, default=None)
-        if best is not None and any(likeness(best)):
+        best = max(alike, key=similarity, default=None)
+        if best is not None and any(similarity(best)):
             change = stored.change_in_data(best.stored())
             if change:
                 raise CfsimError(f"{stored.label} has changed since this run, in {change}.")
             return best
         raise CfsimError(
-            f"{stored.label} is code, and loading a run never runs code. Give it with ",
+            f"{stored.label} is Python code, which is not loaded with a run. Pass it with ",
             Argument("strategies", self.setup.table_as_typed),
             ".",
         )
 
 
 def settings_of(setup: Setup) -> dict[str, object]:
-    """List what must stay the same for a run to go on, by the words for it."""
+    """List what must stay the same for a run to be resumed, keyed by its name in messages."""
     return {
         "its rules": rules_title(setup.rules),
         "its seed": setup.seed,

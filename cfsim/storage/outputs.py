@@ -10,7 +10,7 @@ from cfsim.storage.keepers import Keeper
 
 
 class CheckpointedFile(Keeper):
-    """Refuses at once an `out` that would lose earlier work."""
+    """Checks `out` before any work starts, so that earlier work is never lost."""
 
     suffix: ClassVar[str]
     # The words for its messages:
@@ -22,11 +22,11 @@ class CheckpointedFile(Keeper):
         if is_stream(out):
             raise CfsimError(
                 f"{out} is not a plain file, and {self.doing} rewrites its output as it goes. "
-                "Give a file's name."
+                "Give a file name."
             )
         if out.suffix.lower() != self.suffix:
             raise CfsimError(
-                f"{self.its_name} ends in {self.suffix}, and {out} does not. Rename it."
+                f"{self.its_name} must end in {self.suffix}, and {out} does not. Rename it."
             )
         self.out = out
         self.path = out.with_name(f"{out.name}.checkpoint")
@@ -44,5 +44,5 @@ class CheckpointedFile(Keeper):
             )
         writable(out, overwrite=overwrite or was_begun)
         if resume and not was_begun:
-            notice(f"There is no {self.path} to resume from, so {self.doing} starts afresh.")
+            notice(f"There is no {self.path} to resume, so {self.doing} starts from the beginning.")
         self._is_resumed = resume and was_begun

@@ -1,4 +1,4 @@
-"""One Parquet file of a run. It is whole or absent, and its name gives its deals and checksum."""
+"""One Parquet file of a run, written atomically. Its name gives its deals and checksum."""
 
 import json
 import re
@@ -39,11 +39,11 @@ class Part:
     deals: range
     checksum: int
 
-    def footer(self, stamp: str, seems_ours: Callable[[], bool]) -> Footer:
+    def footer(self, stamp: str, seems_to_match: Callable[[], bool]) -> Footer:
         """Read the whole part, to see that it is undamaged. The arguments serve `upgrades`."""
         stored = json.loads(self._open().metadata.metadata[b"cfsim"])
         return as_typed(
-            upgrades.footer(stored, stamp, self.deals.start, seems_ours), Footer, self.path
+            upgrades.footer(stored, stamp, self.deals.start, seems_to_match), Footer, self.path
         )
 
     def sums(self) -> tuple[Tally, float]:
@@ -54,7 +54,7 @@ class Part:
         return Tally.from_dict(stored["tally"]), stored["seconds"]
 
     def scores(self, players: int) -> Array:
-        """By rotation, seat and deal."""
+        """Read the scores, by rotation, seat and deal."""
         column = self._open().read(["score"]).column(0).to_numpy()
         return np.asarray(column.reshape(-1, players, players).transpose(1, 2, 0))
 
@@ -79,7 +79,7 @@ def write_part(folder: Path, manifest: Manifest, batch: Batch) -> None:
     import pyarrow as pa
     from pyarrow import parquet
 
-    # From buffers, because `pa.array` would import pandas, which takes longer than a million games.
+    # From buffers, because `pa.array` would import pandas, which is slow to load.
     arrays = {
         name: pa.Array.from_buffers(pa.from_numpy_dtype(v.dtype), len(v), [None, pa.py_buffer(v)])
         for name, v in game_columns(manifest.setup, batch.deals, batch.scores).items()

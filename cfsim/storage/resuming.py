@@ -1,4 +1,4 @@
-"""The one check that stored work and the work now asked for are the same."""
+"""Checks that the work to be resumed has the same settings and strategies as the stored work."""
 
 import json
 import time
@@ -11,13 +11,13 @@ from cfsim.strategies.interface.stored import StoredStrategy
 from cfsim.words import listed
 
 SECONDS_OF_PLAY = 1.0
-"""How long stored games are played again, when no change can be found in users' code."""
+"""How long stored games are played again, when no change can be found in user code."""
 
 T = TypeVar("T")
 
 
 def changed_setting(before: Mapping[str, object], now: Mapping[str, object]) -> str | None:
-    """Say which setting differs. The keys are the words for them, such as "its seed"."""
+    """Say which setting differs. The keys are their names in messages, such as "its seed"."""
     for words, value in before.items():
         if _as_stored(value) == _as_stored(now[words]):
             continue
@@ -33,15 +33,15 @@ def _as_stored(value: object) -> object:
 
 
 def changed_data(stored: Sequence[StoredStrategy], given: Sequence[BaseStrategy]) -> str | None:
-    """Say which strategy is plainly another than the one that is stored in its place."""
+    """Say which strategy differs from its stored counterpart, as far as data can show."""
     for before, strategy in zip(stored, given, strict=True):
         if before.name not in ("", strategy.name):
-            return f"it has {before.name} in the place of {strategy.name}"
+            return f"it has {before.name} instead of {strategy.name}"
         change = before.change_in_data(strategy.stored())
         if change:
             return f"{strategy.label} has changed, in {change}"
         if strategy.is_built_in and not before.built_on:
-            return f"it has a strategy of your own in the place of the built-in {strategy.name}"
+            return f"it has a strategy of your own instead of the built-in {strategy.name}"
     return None
 
 
@@ -50,14 +50,15 @@ def are_surely_unchanged(stored: Sequence[StoredStrategy], now: Sequence[StoredS
 
 
 def changed_play(strategies: Sequence[BaseStrategy]) -> str:
-    """Say that the stored games came out otherwise when they were played again."""
+    """Say that the stored games came out differently when they were played again."""
     not_built_in = [each for each in strategies if not each.is_built_in]
     suspects = [each for each in strategies if each.is_users_code] or not_built_in or strategies
     labels = dict.fromkeys(each.label for each in suspects)
     names = listed(list(labels), "or")
-    return (
-        f"{names} has changed, or something that it reads has: the stored games play otherwise now"
-    )
+    return f"{names} has changed, or something that it reads has, "
+
+
+"so the stored games now play differently"
 
 
 def refusal(place: object, reason: str) -> CfsimError:

@@ -40,9 +40,10 @@ PlayAgain = Callable[[Backend, Sequence[range]], Iterable[Batch]]
 
 MANIFEST = "_manifest.json"
 _PART_ROWS = 2**19
-_PART_SECONDS = 2.0  # a slow run writes this often at first
-_SHARE_OF_AGE_AT_RISK = 0.02  # and later, whenever this much of its time so far is unwritten
-_FEWEST_SAMPLES = 8  # that a check by play aims to fit into its time
+# A slow run writes a part every few seconds, or after this share of its running time if longer.
+_PART_SECONDS = 2.0
+_SHARE_OF_AGE_AT_RISK = 0.02
+_FEWEST_SAMPLES = 8  # a spot check aims to play at least this many samples in its time
 _LARGEST_SAMPLE = 2**16  # deals
 
 
@@ -78,57 +79,57 @@ class Store:
         resume: bool,
         seconds: float = SECONDS_OF_PLAY,
     ) -> "Store":
-        """Start a run in a folder that is `claimed`, or take up the one that is there."""
-        afresh = Manifest.of(backend)
-        store = cls(folder, afresh)
+        """Start a run in a folder that is `claimed`, or resume the one that is there."""
+        new = Manifest.of(backend)
+        store = cls(folder, new)
         has_manifest = (folder / MANIFEST).exists()
         if resume and has_manifest:
-            store = cls.open(folder)._taken_up(backend, afresh)
-        elif not (resume and parts_in(folder)):  # parts that lost their manifest can be taken up
+            store = cls.open(folder)._resumed(backend, new)
+        elif not (resume and parts_in(folder)):  # parts that lost their manifest can be resumed
             require_empty(folder)
         store.check(lambda: backend)  # damage is better found before hours of play than after
         if not store.plays_the_same(backend, play_again, seconds):
             raise refusal(folder, changed_play(backend.match.entrants))
-        # The games to come are these strategies', and the stored ones are known to be as well.
-        store.manifest = replace(store.manifest, strategies=afresh.strategies)
+        # These strategies reproduce the stored games, so the manifest can now describe them.
+        store.manifest = replace(store.manifest, strategies=new.strategies)
         if not has_manifest:
             store._write_manifest()
         return store
 
-    def _taken_up(self, backend: Backend, afresh: Manifest) -> "Store":
+    def _resumed(self, backend: Backend, new: Manifest) -> "Store":
         stored = self.manifest
         change = changed_setting(settings_of(stored.setup), settings_of(backend.setup))
         if change:
             raise refusal(self.folder, change)
         if not parts_in(self.folder):  # so a strategy that failed at once can be fixed
-            return Store(self.folder, replace(afresh, deals_wanted=stored.deals_wanted))
+            return Store(self.folder, replace(new, deals_wanted=stored.deals_wanted))
         change = changed_data(stored.strategies, backend.match.entrants)
         if change:
             raise refusal(self.folder, change)
         return self
 
-    def check(self, backend_at_hand: Callable[[], Backend | None] = lambda: None) -> None:
+    def check(self, available_backend: Callable[[], Backend | None] = lambda: None) -> None:
         """Refuse a part that is damaged, or that is not what its name and the manifest say."""
 
-        def seems_ours(part: Part) -> bool:
-            backend = backend_at_hand()
+        def seems_to_match(part: Part) -> bool:
+            backend = available_backend()
             if backend is None or not backend.is_quick:
                 return True
             return self._repeats(backend, part, part.deals[:1])
 
         stamp = self.manifest.stamp
         for part in parts_in(self.folder):
-            footer = part.footer(stamp, partial(seems_ours, part))
+            footer = part.footer(stamp, partial(seems_to_match, part))
             deals = range(footer.first_deal, footer.first_deal + footer.tally["deals"])
             if footer.run != stamp or deals != part.deals:
                 raise CfsimError(
-                    f"{part.path} holds other games than this run's. Move it away, and ",
+                    f"{part.path} holds games that are not from this run. Move it elsewhere, and ",
                     Argument("resume", True),
                     " will play its deals again.",
                 )
 
     def holds_games_of(self, match: Match) -> bool:
-        """Say whether that is sure without playing, since no strategy has changed at all."""
+        """Return whether no strategy has changed at all since the games were stored."""
         now = [entrant.stored() for entrant in match.entrants]
         return are_surely_unchanged(self.manifest.strategies, now)
 
@@ -259,7 +260,7 @@ class Store:
 
 
 def _samples(parts: Sequence[Part], size: int, seconds_each: float) -> Iterator[tuple[Part, range]]:
-    """Go round the parts until all their deals are given. The samples grow while they are quick."""
+    """Yield samples from each part in turn, until no deals are left. Quick samples grow."""
     waiting = deque((part, part.deals) for part in spread(parts))
     while waiting:
         part, deals = waiting.popleft()

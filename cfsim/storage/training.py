@@ -33,8 +33,8 @@ class CurvePoint(msgspec.Struct):
     margin: Estimate
 
 
-class TrainingQuestion(msgspec.Struct):
-    """What must stay the same for training to go on."""
+class TrainingSettings(msgspec.Struct):
+    """What must stay the same for training to be resumed."""
 
     rules: dict[str, Any]
     players: int
@@ -44,7 +44,7 @@ class TrainingQuestion(msgspec.Struct):
     field: list[StoredStrategy]
     """Empty in self-play."""
     sample: list[int]
-    """The scores of a few games against the field, if it is known only by its play."""
+    """The scores of a few games against the field, if it has user code."""
 
     def settings(self) -> dict[str, object]:
         return {
@@ -59,7 +59,7 @@ class TrainingQuestion(msgspec.Struct):
 
 class TrainingState(msgspec.Struct):
     seed: int
-    question: TrainingQuestion
+    question: TrainingSettings
     curve: list[CurvePoint]
     written: list[str]
     """The digest of the network that was in its file before the latest save."""
@@ -71,7 +71,7 @@ class TrainingFiles(CheckpointedFile):
     """A network's file, and the checkpoint beside it."""
 
     suffix = ".npz"
-    its_name = "A network's file name"
+    its_name = "A network file's name"
     doing = "training"
     done = "trained"
 
@@ -89,7 +89,9 @@ class TrainingFiles(CheckpointedFile):
             stored = upgrades.training_state(dict(json.loads(str(arrays["state"]))))
             weights = {name: arrays[name] for name in Shape().arrays}
         except (KeyError, ValueError, TypeError, RecursionError):
-            raise CfsimError(f"{self.path} is damaged. Delete it, and train afresh.") from None
+            raise CfsimError(
+                f"{self.path} is damaged. Delete it, and start training again."
+            ) from None
         state = as_typed(TRAINING.contents(stored, self.path), TrainingState, self.path)
         return state, weights
 
@@ -99,7 +101,7 @@ class TrainingFiles(CheckpointedFile):
         weights: Weights,
         field: Sequence[BaseStrategy],
     ) -> tuple[TrainingState, Weights]:
-        """Give what is stored, if anything is, in place of this start."""
+        """Return the stored state and weights when resuming, and otherwise the given ones."""
         if self._stored is None:
             return state, weights
         stored, stored_weights = self._stored
@@ -118,7 +120,8 @@ class TrainingFiles(CheckpointedFile):
         digest = self._output_now()
         if digest and digest not in own_digests and not self._may_overwrite:
             raise CfsimError(
-                f"{self.out} is not the network that this training wrote. Move it away, or give ",
+                f"{self.out} is not the network that this training wrote. "
+                "Move it elsewhere, or pass ",
                 Argument("overwrite", True),
                 " as well as ",
                 Argument("resume", True),

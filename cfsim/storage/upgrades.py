@@ -1,11 +1,11 @@
-"""Bringing what earlier releases stored to today's formats. No other module knows theirs.
+"""Converts what earlier releases stored to today's formats. No other module knows the old ones.
 
 cfsim 1.0 and 2.0.0 both wrote version 1, the later with more fields, and 3.0.0 wrote version 2.
 Nothing here writes a file.
 """
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -34,15 +34,15 @@ def _is_first_version(stored: Plain) -> bool:
 
 
 def _identity(strategy: Plain) -> list[object]:
-    """Give what version 1 knew a strategy by, in its stamps and checksums."""
+    """Return what identified a strategy in the stamps and checksums of version 1."""
     known_by = {"built-in": strategy["name"], "weights": list(strategy["parameters"])}
     return [known_by.get(strategy["kind"], strategy["sha256"]), strategy["parameters"]]
 
 
 def _strategy(stored: Plain) -> Plain:
-    """Take the typed fields out of the one text that versions 1 and 2 had.
+    """Parse the typed fields out of the single text in which versions 1 and 2 kept them.
 
-    Their hash of code proves nothing, so such a strategy gets no fingerprint.
+    Their hash of the code could miss a change, so such a strategy gets no fingerprint.
     """
     lines = stored["source"].splitlines() or [""]
     fields: Plain = {}
@@ -63,7 +63,7 @@ def _is_current(stored: Plain) -> bool:
 
 
 def manifest(stored: Plain) -> Plain:
-    """Add the stamp, which version 1 did not store, but worked out."""
+    """Add the stamp, which version 1 computed when needed and did not store."""
     if _is_current(stored):
         return stored
     if _is_first_version(stored):
@@ -73,11 +73,11 @@ def manifest(stored: Plain) -> Plain:
     return stored | {"strategies": list(map(_strategy, stored["strategies"]))}
 
 
-def footer(stored: Plain, stamp: str, first_deal: int, seems_ours: Callable[[], bool]) -> Plain:
-    """Give a part of 1.0, which has no stamp, its folder's if its games seem to belong."""
+def footer(stored: Plain, stamp: str, first_deal: int, seems_to_match: Callable[[], bool]) -> Plain:
+    """Give a part from 1.0, which has no stamp, its run's stamp if its games seem to match."""
     if "run" in stored:
         return stored
-    return stored | {"run": stamp if seems_ours() else "", "first_deal": first_deal}
+    return stored | {"run": stamp if seems_to_match() else "", "first_deal": first_deal}
 
 
 def experiment(stored: Plain, folder: Path, stamp_of: Callable[[int, int], str]) -> Plain:
@@ -97,10 +97,18 @@ def experiment(stored: Plain, folder: Path, stamp_of: Callable[[int, int], str])
     return upgraded
 
 
+def tournament_seeds(seeds: list[int], stored_with_same_deals: bool) -> list[int]:
+    """Return the tables' seeds for resuming a tournament, given those that a new one would use.
+
+    Tournaments once played the same deals at every table, and such a one must continue that way.
+    """
+    return [seeds[0]] * len(seeds) if stored_with_same_deals else seeds
+
+
 def command(finding: Plain, folder: Path) -> str:
     """Return the command that reproduces a stored finding.
 
-    Tournaments once played the same deals at every table. Only resuming one still does that.
+    A tournament with the same deals at every table can be reproduced only by resuming it.
     """
     if finding.get("same_deals"):
         return f"{finding['command']} --out {quoted(str(folder))} --resume"
@@ -119,14 +127,32 @@ def _table_count(finding: Plain | None, folder: Path) -> int:
 
 
 def tuning_header(stored: Plain) -> Plain:
-    """Add the stamp, which in version 1 was the question. What it wrote to `out` is unknown."""
+    """Add the stamp, which in version 1 was the settings themselves."""
     if _is_current(stored):
         return stored
     question = stored["question"]
     if _is_first_version(stored):
         stamp = question | _with_players(question, _identity)
-        stored = stored | {"stamp": stamp, "written": None}
+        stored = stored | {"stamp": stamp, "written": []}
     return stored | {"question": question | _with_players(question, _strategy)}
+
+
+def tuning_outputs(stored_header: Plain, on_disk: str | None, texts: Iterable[str]) -> list[str]:
+    """Return the checksums of strategy files that a tuning wrote but did not record.
+
+    Version 1 recorded none. The file `on_disk` counts as its own if it has one of the `texts` that
+    its generations would have written.
+    """
+    if on_disk and "written" not in stored_header and on_disk in map(checksum, texts):
+        return [on_disk]
+    return []
+
+
+def generation(stored: object) -> object:
+    """Mark a tuning generation from 1.0, which has no checksum, as still to be verified."""
+    if isinstance(stored, dict) and not stored.get("checksum"):
+        return stored | {"checksum": "", "is_verified": False}
+    return stored
 
 
 def _with_players(question: Plain, convert: Callable[[Plain], object]) -> Plain:
@@ -137,7 +163,7 @@ def _with_players(question: Plain, convert: Callable[[Plain], object]) -> Plain:
 
 
 def training_state(stored: Plain) -> Plain:
-    """Rebuild the question, in which version 1 had the rules as Python and opponents as text."""
+    """Rebuild the settings. Version 1 stored the rules as Python, and the opponents as text."""
     if _is_current(stored):
         return stored
     question = dict(stored["question"])
@@ -150,7 +176,7 @@ def training_state(stored: Plain) -> Plain:
 
 
 def _rules_in(text: str) -> Plain | str:
-    """Read text such as `Rules(set=6)`. Other text stays, and is then refused as damage."""
+    """Read text such as `Rules(set=6)`. Other text is kept, and later refused as damaged."""
     with suppress(SyntaxError, CfsimError):
         call = ast.parse(text, mode="eval").body
         if isinstance(call, ast.Call):
@@ -165,21 +191,21 @@ def _opponent(known_by: object, parameters: Plain) -> Plain:
     return {"name": "", "kind": "", "parameters": parameters, "source": source}
 
 
-def tally(tally: Tally, setup: Setup, backend_at_hand: Callable[[], Backend | None]) -> Tally:
-    """Give back the pips that 1.0 counted as a penalty where the rules charge none."""
+def tally(tally: Tally, setup: Setup, available_backend: Callable[[], Backend | None]) -> Tally:
+    """Correct a tally from 1.0, which counted some pips as a penalty that the rules lack."""
     if finish_penalty(setup.rules) or not tally.sums[:, FINISH_POINTS].any():
         return tally
     is_short = tally.deals * setup.players <= _MOST_PLAYED_AGAIN
-    backend = backend_at_hand() if is_short else None
+    backend = available_backend() if is_short else None
     if backend and backend.is_quick:
         again = play_batch(backend, range(tally.deals), Detail.SUMS).tally
         if again.has_games_of(tally):
             return again
-    return _with_pips_given_back(tally)
+    return _with_pips_corrected(tally)
 
 
-def _with_pips_given_back(tally: Tally) -> Tally:
-    """Mend the sums exactly. The pips' spread cannot be mended, so it gets an upper bound."""
+def _with_pips_corrected(tally: Tally) -> Tally:
+    """Correct the sums exactly. The pips' variance is lost, so it gets an upper bound."""
     sums = tally.sums.copy()
     squares = tally.squares.copy()
     for entrant in np.flatnonzero(sums[:, FINISH_POINTS]).tolist():

@@ -1,1 +1,1 @@
-"""Making a player stronger."""
+"""Tuning a strategy's parameters, and training a network."""

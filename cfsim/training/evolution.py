@@ -20,7 +20,7 @@ from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.interface.spaces import Space
 
 OBJECTIVES = ("margin", "wins", "score")
-_FIRST_DEAL = 2**40  # far past any run's deals, so that no later run meets the training ones
+_FIRST_DEAL = 2**40  # far beyond any run's deals, so that no test reuses a training deal
 _DEALS_BETWEEN_GENERATIONS = 2**24
 _SMALLEST_STEP = 0.05
 _GAMES_IN_SAMPLE = 16
@@ -30,10 +30,12 @@ _GAMES_IN_SAMPLE = 16
 class Opponents:
     seats: Sequence[BaseStrategy]
     games: int
-    """For each candidate. More games also give these opponents more say."""
+    """Games for each candidate. More games also give these opponents more weight."""
 
 
-class Trainer:
+class Tuner:
+    """Runs CMA-ES on one strategy's parameters, a generation at a time."""
+
     def __init__(
         self,
         strategy: BaseStrategy,
@@ -65,14 +67,14 @@ class Trainer:
 
     @property
     def best(self) -> BaseStrategy:
-        """The centre of the search. Under noise it beats the luckiest candidate."""
+        """The mean of the search distribution. With noisy fitness it beats the top candidate."""
         return self._at(self._search.mean)
 
     def _at(self, point: Sequence[float]) -> BaseStrategy:
         return self._strategy.with_params(**self.space.at(np.array(point[: self._size])))
 
     def step(self, league: Sequence[Opponents], workers: Workers) -> Generation:
-        """Play one generation, and move the search on."""
+        """Play one generation, and update the optimiser."""
         points = [point.tolist() for point in self._search.ask()]
         fitness = self._fitness(points, league, self.generation, workers)
         first_task = self._task(self._at(points[0]), league[0], self.generation)
@@ -104,10 +106,10 @@ class Trainer:
         fitness = self._total(task.backend.setup, task.play()) / _games_in(task)
         return math.isclose(fitness, past.fitness[0], abs_tol=1e-9)
 
-    def recall(self, points: list[list[float]], fitness: list[float]) -> bool:
-        """Repeat a generation from its record, without playing it. False if it cannot be ours.
+    def restore(self, points: list[list[float]], fitness: list[float]) -> bool:
+        """Feed a stored generation to the optimiser, and return whether it drew the same points.
 
-        Another CPU may draw the points in other directions, but not at other distances.
+        Only their distances from the mean are compared, since directions can vary between CPUs.
         """
         search = self._search
         asked = self._search.ask()
@@ -145,7 +147,7 @@ def _games_in(task: Task) -> int:
 
 
 def _sample(task: Task) -> list[int] | None:
-    """Give the first deals' scores, if a strategy is known only by its play."""
+    """Return the first deals' scores if user code plays, to detect a later change to it."""
     backend, deals, _ = task
     if not backend.match.users_code:
         return None

@@ -1,4 +1,4 @@
-"""Rounds from the engine, as positions with the margins that they should have been valued at."""
+"""Training data from the engine: positions, each with its TD(λ) target."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,8 +20,8 @@ from cfsim.simd.phases import call_at
 from cfsim.strategies.interface.ways import Way
 
 _new_position: Any = None  # see `with_positions`
-_TRUST_IN_OUTCOME = 0.7  # the λ of TD(λ)
-_EXPLORING = 0.03  # the share of moves that are made at random
+_TD_LAMBDA = 0.7
+_EXPLORATION_RATE = 0.03  # the share of moves that are made at random
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,14 @@ class Experience:
     """The inputs after each move made, and targets in the rules' units."""
 
     inputs: Array
-    """By move: the overall row, and then each number's."""
+    """For each move, the overall inputs followed by the inputs for each number."""
     targets: Array
 
 
 def _choose_and_note(
     address: int, addresses: Array, lanes: Array, dice: Array, notes: Array, inputs: Array
 ) -> None:
-    """Notes the move and the best value. A die below 1 picks a move at random."""
+    """Record each lane's move and best value. Where `dice` is below 1, the move is random."""
     state = state_at(address)
     position = _new_position()
     position.model = addresses[0]
@@ -65,7 +65,7 @@ def play_for_experience(
     deals: int,
     generator: np.random.Generator,
 ) -> Experience:
-    """The network has every seat; or, with a `field` for the others, each in turn."""
+    """Play with the network in every seat or, given a `field`, in each seat in turn."""
     seated = SeatedNetwork(network, rules, players)
     addresses = np.array([seated.model, seated.valuer])
     arrays = *[numba.int64[::1]] * 2, numba.float64[::1], numba.int64[:, ::1], numba.int32[:, ::1]
@@ -82,7 +82,7 @@ def play_for_experience(
             return
         answer_all(turns, answerers)
         if len(lanes := turn.asked(0)):
-            dice = generator.random(len(lanes)) / _EXPLORING
+            dice = generator.random(len(lanes)) / _EXPLORATION_RATE
             notes = np.empty((len(lanes), 2), int)
             seen.append(np.empty((len(lanes), OVERALL + (rules.set + 1) * PER_NUMBER), np.int16))
             kernel(turn.state.address, addresses, lanes, dice, notes, seen[-1].view(np.int32))
@@ -101,7 +101,7 @@ def play_for_experience(
     targets = []
     for cell, best, is_random in reversed(steps):
         targets.append(to_come[cell])
-        to_come[cell] = best + np.where(is_random, 0, _TRUST_IN_OUTCOME) * (targets[-1] - best)
+        to_come[cell] = best + np.where(is_random, 0, _TD_LAMBDA) * (targets[-1] - best)
     width = OVERALL + (rules.set + 1) * PER_NUMBER
     inputs = np.concatenate([np.empty((0, width), np.int16), *seen])
     return Experience(inputs, np.concatenate([[], *targets[::-1]]) / unit_of(rules))

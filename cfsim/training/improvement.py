@@ -1,4 +1,4 @@
-"""What `tune` and `train` both end with: a player, measured before and after on fresh deals."""
+"""The result of `tune` and `train`: a strategy, measured before and after on new deals."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class ImprovementData(PairData, kw_only=True):
     file: str | None
     play_command: str | None
-    """Plays the file at the table for which it was made."""
+    """The command that plays the file at the table it was made for."""
 
 
 D = TypeVar("D", bound=ImprovementData)
@@ -32,10 +32,27 @@ class Improvement(Experiment[D]):
     def __init__(self, data: D, strategy: BaseStrategy) -> None:
         super().__init__(data)
         self.strategy = strategy
-        """The player, as it ended up."""
 
     def summary(self) -> pd.DataFrame:
-        """Give the win rate and the margin after and before, on fresh deals, with intervals."""
+        """Compare the strategy after and before, on deals that it did not learn from.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Two rows, indexed by ``strategy``: ``"tuned"`` or ``"trained"``, and ``"before"``. The
+            ``_low`` and ``_high`` columns are the ends of 95% confidence intervals.
+
+            - ``win_rate``, ``win_rate_low``, ``win_rate_high``: the share of games won, per seat.
+              Players who tie share the win.
+            - ``margin``, ``margin_low``, ``margin_high``: the other seats' mean score minus the
+              strategy's own, in points per game. Higher is better.
+
+        Examples
+        --------
+        >>> tuning = cfsim.tune("long-suit", generations=2, games=100, seed=1)
+        >>> list(tuning.summary().index)
+        ['tuned', 'before']
+        """
         return frame_of(self._data.strategies, "strategy")
 
 
@@ -53,7 +70,7 @@ def after_and_before(
     deals: int,
     file: Path | None,
 ) -> dict[str, Any]:
-    """Test a player against its earlier self, for the figures of an `ImprovementData`."""
+    """Test a player against its starting version, and return the fields of an `ImprovementData`."""
     contest = Contest(driver, pair, field)
     contest.labels = label, "before"
     contest.play_to(deals)

@@ -1,4 +1,4 @@
-"""Gradient descent on the network, in floats. This alone needs JAX and optax."""
+"""Gradient descent on the network, in floats. Only this module needs JAX and optax."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -17,7 +17,7 @@ _OPTIMISER = optax.chain(optax.clip_by_global_norm(1.0), optax.contrib.muon(1.0,
 
 
 def values_of(weights: Mapping[str, Any], inputs: Any) -> Any:
-    """What `network.valuing` works out in whole numbers."""
+    """Compute in floats what `network.valuing` computes in integers."""
     inputs = inputs.astype(jnp.float32) / ONE
     overall = inputs[:, :OVERALL]
     rows = inputs[:, OVERALL:].reshape(-1, PER_NUMBER)
@@ -30,10 +30,12 @@ def values_of(weights: Mapping[str, Any], inputs: Any) -> Any:
 
 
 @jax.jit
-def _step(weights: Any, memory: Any, inputs: Any, targets: Any, rate: Any) -> tuple[Any, Any]:
-    slopes = jax.grad(lambda each: jnp.mean((values_of(each, inputs) - targets) ** 2))(weights)
-    changes, memory = _OPTIMISER.update(slopes, memory, weights)
-    return jax.tree.map(lambda old, change: old + rate * change, weights, changes), memory
+def _step(
+    weights: Any, optimiser_state: Any, inputs: Any, targets: Any, rate: Any
+) -> tuple[Any, Any]:
+    gradients = jax.grad(lambda each: jnp.mean((values_of(each, inputs) - targets) ** 2))(weights)
+    updates, optimiser_state = _OPTIMISER.update(gradients, optimiser_state, weights)
+    return jax.tree.map(lambda old, change: old + rate * change, weights, updates), optimiser_state
 
 
 def random_weights(shape: Shape, generator: np.random.Generator) -> dict[str, Array]:
@@ -46,26 +48,28 @@ def random_weights(shape: Shape, generator: np.random.Generator) -> dict[str, Ar
 class Learner:
     def __init__(self, weights: Mapping[str, Array]) -> None:
         self._weights = {name: jnp.asarray(each, jnp.float32) for name, each in weights.items()}
-        self._memory = _OPTIMISER.init(self._weights)
+        self._optimiser_state = _OPTIMISER.init(self._weights)
 
     @property
     def weights(self) -> dict[str, Array]:
         return {name: np.asarray(each) for name, each in self._weights.items()}
 
-    def learn(self, lessons: Sequence[Experience], rate: float, order: np.random.Generator) -> int:
-        """One pass, in whole batches. Says how many positions that was."""
+    def learn(
+        self, experience: Sequence[Experience], rate: float, order: np.random.Generator
+    ) -> int:
+        """Train for one pass in whole batches, and return the number of positions used."""
         by_set: dict[int, list[Experience]] = {}
-        for lesson in lessons:
-            by_set.setdefault(lesson.inputs.shape[1], []).append(lesson)
+        for each in experience:
+            by_set.setdefault(each.inputs.shape[1], []).append(each)
         batches = []
         for alike in by_set.values():
-            inputs = np.concatenate([lesson.inputs for lesson in alike])
-            targets = np.concatenate([lesson.targets for lesson in alike], dtype=np.float32)
+            inputs = np.concatenate([each.inputs for each in alike])
+            targets = np.concatenate([each.targets for each in alike], dtype=np.float32)
             places = np.resize(order.permutation(len(targets)), (-(-len(targets) // BATCH), BATCH))
             batches += [(inputs, targets, each) for each in places]
         for index in order.permutation(len(batches)):
             inputs, targets, places = batches[index]
-            self._weights, self._memory = _step(
-                self._weights, self._memory, inputs[places], targets[places], rate
+            self._weights, self._optimiser_state = _step(
+                self._weights, self._optimiser_state, inputs[places], targets[places], rate
             )
         return len(batches) * BATCH

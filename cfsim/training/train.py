@@ -1,8 +1,10 @@
-"""`train`: teach a network one table's game, and measure it on deals that it never saw."""
+"""`train`: train a network for one table, and measure it on deals that it never saw."""
+
+from __future__ import annotations
 
 from contextlib import suppress
 from functools import partial
-from typing import Unpack
+from typing import Unpack, cast
 
 from cfsim.errors import CfsimError
 from cfsim.experiments.driver import Driver
@@ -23,7 +25,35 @@ class TrainingData(ImprovementData, kw_only=True):
 
 
 class Training(Improvement[TrainingData]):
-    """Made by `cfsim.train`."""
+    """A trained network and how much it improved, as `train` returns them.
+
+    `summary` compares it with the network that it started from, and `plot` draws the learning
+    curve. ``game_count`` counts only the games of that final comparison. Training is timed, so the
+    same seed does not give the same network again.
+
+    Attributes
+    ----------
+    strategy : Strategy
+        The trained network, ready to play.
+    verdict : str
+        The answer, in a sentence or two.
+    rules : Rules
+        The rules that the games were played under.
+    seed : int
+        The seed that was given or drawn. The same seed gives the same games.
+    game_count : int
+        How many games the statistics are based on.
+    interrupted : bool
+        Whether Ctrl-C stopped the work early. The result then covers what had finished.
+    command : str
+        The shell command that repeats the work.
+
+    Examples
+    --------
+    >>> training = cfsim.train(minutes=0.01, field="greedy", rules="quick", seed=1)
+    >>> cfsim.simulate([training.strategy, "greedy"], games=100, rules="quick").game_count
+    100
+    """
 
     _reported_in = "train"
 
@@ -38,32 +68,68 @@ def train(
     overwrite: bool = False,
     **options: Unpack[TrainOptions],
 ) -> Training:
-    """Teach a value network by TD(λ), for about `minutes`. It needs the `train` extra.
+    """Train a value network for one table size and set of rules, by TD(λ) learning.
 
-    start: "master", or a network's file; by default it starts from nothing.
-    field: the other seats, repeated to fill a table of `players`. Without one it plays itself, and
-    is measured against `expert`.
-    overwrite: replace the .npz file that `out` names, and the checkpoint beside it.
-    options: see `cfsim.Options`; all but `client` and `python`.
+    It needs the ``train`` extra. Playing the trained network does not.
+
+    Parameters
+    ----------
+    start : str or Strategy, optional
+        The network to start from: ``"master"``, or a ``.npz`` file. By default it starts from
+        random weights.
+    minutes : float, default 5
+        About how long to train in all, including the time before a resume.
+    field : list or str, optional
+        The opponents in the other seats. By default the network plays itself, and is measured
+        against ``expert``.
+    players : int, optional
+        The number of seats. The field is repeated to fill them. By default, one more than the
+        field, or else 2.
+    overwrite : bool, default False
+        Replace the `out` file and its checkpoint if they exist.
+    out : path, optional
+        A ``.npz`` file for the network, which `find_strategy` can load. A checkpoint is saved
+        beside it, for `resume`.
+    seed : int, optional
+        Fixes the random start and the deals. Training is timed, so its result still varies.
+    **options
+        rules, threads, progress and resume; see `Options`.
+
+    Returns
+    -------
+    Training
+        The trained network, and its results before and after.
+
+    See Also
+    --------
+    tune : Fit the parameters of an ordinary strategy.
+
+    Examples
+    --------
+    >>> training = cfsim.train(minutes=0.01, field="greedy", rules="quick", seed=1)
+    >>> list(training.summary().index)
+    ['trained', 'before']
     """
     seconds = 60 * _minutes(minutes)
     others = filled(find_strategies(field or "expert"), players)
     size = len(others) + 1
     first = None if start is None else find_strategy(start)
     if first is not None and not isinstance(first, NetworkStrategy):
-        raise CfsimError(f"{first.label} is no network. Start from master or a .npz, or use tune.")
+        raise CfsimError(
+            f"{first.label} is not a network. Start from master or a .npz file, or use tune."
+        )
     require_extra("train", "Training")
-    from cfsim.training.schooling import Schooling
+    from cfsim.training.trainer import Trainer
 
-    driver = Driver(Options(**options), partial(TrainingFiles, overwrite))
-    schooling = Schooling(driver, first, others, self_play=not field)
+    driver = Driver(cast(Options, options), partial(TrainingFiles, overwrite))
+    trainer = Trainer(driver, first, others, self_play=not field)
     file = driver.keeper.out if driver.keeper else None
     with driver.working():
-        schooling.learn_for(seconds)
-        trained = schooling.player()
+        trainer.learn_for(seconds)
+        trained = trainer.player()
         trained.home = str(file) if file else trained.name
-        deals = schooling.test_deals()
-        pair = [trained, schooling.first_player]
+        deals = trainer.test_deals()
+        pair = [trained, trainer.first_player]
         figures = after_and_before(driver, "trained", pair, others, deals, file)
 
     words: list[object] = ["train", first.address] if first else ["train"]
@@ -75,7 +141,7 @@ def train(
         **figures,
         field=[other.label for other in others],
         self_play=not field,
-        curve=schooling.state.curve,
+        curve=trainer.state.curve,
     )
     return Training(data, trained)
 

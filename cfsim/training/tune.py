@@ -1,10 +1,12 @@
 """`tune`: fit a strategy's parameters, and measure the gain on deals that it never trained on."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from statistics import fmean
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 from cfsim.errors import Argument, CfsimError, suggestion
 from cfsim.experiments.driver import Driver
@@ -14,13 +16,13 @@ from cfsim.files.values import whole_number
 from cfsim.progress import Progress
 from cfsim.runs.choosing import backend_for
 from cfsim.runs.match import Match
-from cfsim.storage.checkpoints import Checkpoint, TuningQuestion
+from cfsim.storage.checkpoints import Checkpoint, TuningSettings
 from cfsim.storage.resuming import SECONDS_OF_PLAY, changed_play, for_a_while, refusal, spread
 from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.kinds.weights import WeightsStrategy
 from cfsim.strategies.lookup.finder import Finder, Strategies, StrategyLike
 from cfsim.strategies.lookup.names import addresses
-from cfsim.training.evolution import OBJECTIVES, Opponents, Trainer
+from cfsim.training.evolution import OBJECTIVES, Opponents, Tuner
 from cfsim.training.improvement import Improvement, ImprovementData, after_and_before, filled
 
 MOST_GENERATIONS = 100_000
@@ -36,7 +38,34 @@ class TuningData(ImprovementData, kw_only=True):
 
 
 class Tuning(Improvement[TuningData]):
-    """Made by `cfsim.tune`."""
+    """A tuned strategy and how much it improved, as `tune` returns them.
+
+    `summary` compares it with the strategy that it started from, and `plot` draws the progress of
+    each generation. ``game_count`` counts only the games of that final comparison.
+
+    Attributes
+    ----------
+    strategy : Strategy
+        The tuned strategy, ready to play. Its ``params`` are the fitted values.
+    verdict : str
+        The answer, in a sentence or two.
+    rules : Rules
+        The rules that the games were played under.
+    seed : int
+        The seed that was given or drawn. The same seed gives the same games.
+    game_count : int
+        How many games the statistics are based on.
+    interrupted : bool
+        Whether Ctrl-C stopped the work early. The result then covers what had finished.
+    command : str
+        The shell command that repeats the work.
+
+    Examples
+    --------
+    >>> tuning = cfsim.tune("long-suit", generations=2, games=100, seed=1)
+    >>> cfsim.simulate([tuning.strategy, "greedy"], games=100).game_count
+    100
+    """
 
     _reported_in = "tune"
 
@@ -55,15 +84,56 @@ def tune(
     overwrite: bool = False,
     **options: Unpack[StoredOptions],
 ) -> Tuning:
-    """Fit a strategy's numeric parameters with CMA-ES; by default, every feature's weight from 0.
+    """Fit a strategy's numeric parameters with the CMA-ES optimiser.
 
-    field: the other seats; `doubles-first` by default. It repeats to fill a table of `players`.
-    self_play: train against its own latest self instead, and test against its starting self.
-    params: the parameters to fit, if not all.
-    objective: "margin", "wins", or "score" (its own points, whatever the others take).
-    games: for each candidate in each generation.
-    overwrite: replace the strategy file that `out` names, and the checkpoint beside it.
-    options: see `cfsim.Options`; all but `python`.
+    Each generation plays several candidate values on the same deals, and moves towards the best.
+    The gain is then measured on new deals.
+
+    Parameters
+    ----------
+    strategy : str, Strategy or callable, optional
+        The strategy to start from. By default, a weighted sum of all `cfsim.features`, with every
+        weight starting at 0.
+    field : list or str, default "doubles-first"
+        The opponents in the other seats.
+    self_play : bool, default False
+        Play against the latest version of the strategy instead of a field. The final test is then
+        against the starting version.
+    players : int, optional
+        The number of seats. The field is repeated to fill them. By default, one more than the
+        field.
+    params : list of str, optional
+        The parameters to fit. By default, all the numeric ones.
+    objective : {"margin", "wins", "score"}, default "margin"
+        What to optimise: the margin, the win rate, or the strategy's own score. The margin is the
+        least noisy.
+    generations : int, default 100
+        How many generations to run in all.
+    games : int, default 4,000
+        How many games each candidate plays in each generation.
+    overwrite : bool, default False
+        Replace the `out` file and its checkpoint if they exist.
+    out : path, optional
+        A ``.toml`` file for the tuned strategy, which `find_strategy` can load. A checkpoint is
+        saved beside it, for `resume`.
+    **options
+        seed, rules, threads, progress, client and resume; see `Options`.
+
+    Returns
+    -------
+    Tuning
+        The tuned strategy, and its results before and after.
+
+    See Also
+    --------
+    sweep : Try a list of values for one parameter.
+    train : Train a network instead.
+
+    Examples
+    --------
+    >>> tuning = cfsim.tune("long-suit", generations=2, games=100, seed=1)
+    >>> list(tuning.strategy.params)
+    ['weight']
     """
     if objective not in OBJECTIVES:
         raise CfsimError(
@@ -71,7 +141,7 @@ def tune(
         )
     if self_play and field:
         raise CfsimError(
-            "Self-play has no field. Give ",
+            "Self-play has no field. Pass ",
             Argument("field"),
             " or ",
             Argument("self_play", True),
@@ -87,36 +157,36 @@ def tune(
     start.check()
     if self_play:
         others = [start] * len(others)
-    driver = Driver(Options(**options), partial(Checkpoint, overwrite))
+    driver = Driver(cast(Options, options), partial(Checkpoint, overwrite))
     rules = driver.rules
     checkpoint = driver.keeper
-    trainer = Trainer(start, start.space(params, rules, size), rules, driver.seed, objective)
+    tuner = Tuner(start, start.space(params, rules, size), rules, driver.seed, objective)
 
     def rivals() -> Opponents:
-        return Opponents([trainer.best] * len(others) if self_play else others, games)
+        return Opponents([tuner.best] * len(others) if self_play else others, games)
 
     history: list[float] = []
     with driver.working():
         if checkpoint:
             match = Match.seat([start, *others], rules, driver.seed, apart=1)
-            backend_for(match)  # whose trial finds the files that they read
+            backend_for(match)  # its trial games reveal which files the strategies read
             stored = [each.stored() for each in (start, *others)]
-            asked = trainer.space.names, objective, self_play, driver.seed, rules.to_dict(), games
-            question = TuningQuestion(stored[0], stored[1:], *asked)
-            _take_up(driver, trainer, question, rivals, [start, *others])
+            asked = tuner.space.names, objective, self_play, driver.seed, rules.to_dict(), games
+            question = TuningSettings(stored[0], stored[1:], *asked)
+            _resume(driver, tuner, question, rivals, [start, *others])
             history = [fmean(past.fitness) for past in checkpoint.generations]
         with driver.until_stopped(wanted - len(history), lambda: history, "generations"):
             while len(history) < wanted:
-                generation = trainer.step([rivals()], driver.workers)
+                generation = tuner.step([rivals()], driver.workers)
                 history.append(fmean(generation.fitness))
                 if checkpoint:
                     checkpoint.add(generation)
                 driver.bar.advance(1, f"fitness {history[-1]:+.1f}")
         path = checkpoint.out if checkpoint else None
-        tuned = trainer.best.as_tuned(path)
+        tuned = tuner.best.as_tuned(path)
         if checkpoint:
             checkpoint.write_output(tuned.as_file(checkpoint.out))
-        # After Ctrl-C the test is short, so as not to keep anybody waiting.
+        # After Ctrl-C the test is short, so that the user does not have to wait.
         test_games = games if driver.interrupted else games * _TEST_GAMES_PER_GAME
         deals = math.ceil(test_games / size)
         figures = after_and_before(driver, "tuned", [tuned, start], others, deals, path)
@@ -130,7 +200,7 @@ def tune(
     data = TuningData(
         **driver.facts(deals * size, *words),
         **figures,
-        field=["its starting self"] if self_play else [other.label for other in others],
+        field=["its starting version"] if self_play else [other.label for other in others],
         objective=objective,
         history=history,
         parameters=tuned.plain_params(),
@@ -138,33 +208,35 @@ def tune(
     return Tuning(data, tuned)
 
 
-def _take_up(
+def _resume(
     driver: Driver[Checkpoint],
-    trainer: Trainer,
-    question: TuningQuestion,
+    tuner: Tuner,
+    question: TuningSettings,
     rivals: Callable[[], Opponents],
     players: Sequence[BaseStrategy],
 ) -> None:
-    """Bring the search to where the checkpoint left it, if the strategies still play the same."""
+    """Restore the optimiser from the checkpoint, if the strategies still play the same."""
     checkpoint = driver.keeper
     assert checkpoint is not None
-    are_unchanged = checkpoint.ask(question, players)
-    recalled = []
+    are_unchanged = checkpoint.check_settings(question, players)
+    restored = []
     bests = []
     for number, past in enumerate(checkpoint.generations):
-        recalled.append((past, number, rivals()))
-        if not trainer.recall(past.points, past.fitness) and past.checksum is None:
+        restored.append((past, number, rivals()))
+        is_reproduced = tuner.restore(past.points, past.fitness)
+        past.is_verified |= is_reproduced
+        if not past.is_verified:
             raise checkpoint.damaged(number)
-        bests.append(trainer.best)
+        bests.append(tuner.best)
     if not are_unchanged:
-        with Progress(len(recalled), shown=driver.shows_progress, unit="generations") as bar:
-            for generation in recalled:
-                if not trainer.has_same_fitness(*generation, driver.workers):
+        with Progress(len(restored), shown=driver.shows_progress, unit="generations") as bar:
+            for generation in restored:
+                if not tuner.has_same_fitness(*generation, driver.workers):
                     raise refusal(checkpoint.path, changed_play(players))
                 bar.advance(1, "checking the stored generations")
     elif any(player.is_users_code for player in players):
-        for generation in for_a_while(spread(recalled), SECONDS_OF_PLAY):
-            if not trainer.plays_the_same(*generation):
+        for generation in for_a_while(spread(restored), SECONDS_OF_PLAY):
+            if not tuner.plays_the_same(*generation):
                 raise refusal(checkpoint.path, changed_play(players))
     out = checkpoint.out
     checkpoint.begin(best.as_tuned(out).as_file(out) for best in reversed(bests))

@@ -15,7 +15,7 @@ from cfsim.search.evidence import slots_of
 from cfsim.search.inference import likelihoods
 from cfsim.search.worlds import Worlds
 from cfsim.simd.functions import c_function
-from cfsim.training import learner, schooling
+from cfsim.training import learner, trainer
 
 MASTER = cfsim.find_strategy("master")
 SHORT = cfsim.Rules(set=6)
@@ -129,8 +129,8 @@ def test_the_true_hand_explains_an_opponents_moves_better_than_most():
 
 @pytest.mark.slow
 def test_training_learns_is_resumed_and_writes_a_file_that_plays(cli, folder, monkeypatch):
-    monkeypatch.setattr(schooling, "_TILES_FOR_THE_TEST", 200_000)
-    monkeypatch.setattr(schooling, "_TILES_FOR_A_POINT", 5000)
+    monkeypatch.setattr(trainer, "_TILES_FOR_THE_TEST", 200_000)
+    monkeypatch.setattr(trainer, "_TILES_FOR_A_POINT", 5000)
     first = cli("train --set 6 --minutes 0.05 --seed 1 --out mine.npz --json").json
     assert first["margin_lead_low"] > 0
     assert "trained before" in cli("train --out mine.npz").err

@@ -1,1 +1,1 @@
-"""`explain`: what each choice is worth, and the situations and rules that sum those worths up."""
+"""`explain`: what each choice is worth, summed by kind of choice, and tips that follow from it."""

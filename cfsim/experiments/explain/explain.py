@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
 
@@ -25,7 +25,7 @@ from cfsim.experiments.explain.parts import example_among, lines_for, part_of
 from cfsim.experiments.explain.suggesting import (
     MOST_TIPS,
     Suggestion,
-    Tipster,
+    TipFinder,
     suggestion_path,
     suggestion_text,
 )
@@ -50,9 +50,9 @@ from cfsim.strategies.lookup.finder import Finder, Strategies, StrategyLike
 from cfsim.strategies.lookup.names import addresses
 
 _FINDING_SEED = 1
-_MOST_FOUND_IN = 40_000  # choices, in which the parts are looked for
+_MOST_FOUND_IN = 40_000  # the most choices that are used to choose the parts
 _GAMES = {"vector": 50_000, "costly": 2000, "searching": 40}
-_MOST_KEPT = 150_000  # choices
+_MOST_KEPT = 150_000  # the most choices that are cached for the frame
 _OTHER_CHOICES = "Any other choice."
 
 
@@ -69,14 +69,47 @@ def explain(
     keep_order: bool = False,
     **options: Unpack[StoredOptions],
 ) -> Explanation:
-    """Split A's margin less B's, in the same seat on the same deals, among their choices.
+    """Find out which choices make strategy A better than strategy B, and suggest tips for B.
 
-    field: the other seats; by default one, which is B.
-    games: 50,000 by default, and fewer for slow strategies.
-    tips: how many to look for, at most. They are lines that B gains by following.
-    suggest: a .py file to write, with B and the tips. They are then looked for ten times as long.
-    overwrite: replace that file.
-    keep_order, options: as in `simulate`, but for `python`.
+    A and B each play the same seat and the same deals. Wherever B would have chosen differently
+    from A, the round is played out both ways, which shows what that choice was worth.
+
+    Parameters
+    ----------
+    a, b : str, Strategy or callable
+        The two strategies, usually with the stronger first. Each is a name such as ``"greedy"``, a
+        function, a `Strategy` or a file; see `find_strategy`.
+    field : list or str, optional
+        The opponents in the other seats. By default there is one opponent, which is `b`.
+    games : int, optional
+        How many games to play: 50,000 by default, and fewer for slow strategies.
+    tips : int, default 5
+        The most tips to look for, from 0 to 5. A tip is a line of advice that improves `b`. With 0,
+        the call is much quicker.
+    suggest : path, optional
+        A ``.py`` file to write, with a strategy that is `b` plus the tips. The search for tips then
+        takes ten times as long.
+    overwrite : bool, default False
+        Replace the `suggest` file if it exists.
+    keep_order : bool, default False
+        Seat three or more players in the order listed. By default each deal gets a random order.
+    **options
+        seed, rules, threads, progress, client, out and resume; see `Options`.
+
+    Returns
+    -------
+    Explanation
+        The gap between the two, split by kind of choice, and the tips.
+
+    See Also
+    --------
+    compare : Find out which of the two is better.
+
+    Examples
+    --------
+    >>> found = cfsim.explain("doubles-first", "greedy", games=200, tips=0, seed=1)
+    >>> found.by("tile")["worth"].idxmax()
+    '1-1'
     """
     finder = Finder()
     pair = [finder.one(a), finder.one(b)]
@@ -85,7 +118,7 @@ def explain(
     most_tips = whole_number(tips, "tips", 0, MOST_TIPS)
     path = None if suggest is None else suggestion_path(suggest, pair[1], overwrite=overwrite)
     keeper_at = partial(ExperimentFolder, "explain")
-    driver = Driver(Options(**options), keeper_at, keep_order=keep_order)
+    driver = Driver(cast(Options, options), keeper_at, keep_order=keep_order)
     contest = Contest(driver, pair, others)
     for table in contest.tables:
         require_side_by_side(table.match)
@@ -99,25 +132,25 @@ def explain(
     players = contest.setup.players
     with driver.working():
         started = time.perf_counter()
-        elsewhere = Match(
+        other_deals = Match(
             replace(contest.setup, seed=chance.sub_seed(driver.seed, _FINDING_SEED)),
             source.match.entrants,
         )
-        found_in, rough_gap = _first_choices(driver, ChoiceSource(elsewhere, pair[1]), deals)
+        found_in, rough_gap = _first_choices(driver, ChoiceSource(other_deals, pair[1]), deals)
         paused = time.perf_counter()
-        tipster = Tipster(driver, pair, others, count)
-        card = tipster.search(most_tips, rough_gap, is_thorough=path is not None)
-        tested_tips, with_tips = tipster.tested(card)
+        tip_finder = TipFinder(driver, pair, others, count)
+        card = tip_finder.search(most_tips, rough_gap, is_thorough=path is not None)
+        tested_tips, with_tips = tip_finder.tested(card)
         started += time.perf_counter() - paused
-        account = _Account(contest, lines_for(found_in, card.lines, driver.rules))
+        gap_sums = _GapSums(contest, lines_for(found_in, card.lines, driver.rules))
         with driver.until_stopped(deals * players, lambda: contest.deals):
             # B's own table advances the progress bar.
             for batch in driver.workers.play(backend, range(deals), Detail.GAMES):
-                account.add(batch)
-        source.deals = account.checksums.deals
-        source.kept = account.kept
-        source.first_played = account.checksums
-        groups = account.groups(elsewhere, found_in)
+                gap_sums.add(batch)
+        source.deals = gap_sums.checksums.deals
+        source.kept = gap_sums.kept
+        source.first_played = gap_sums.checksums
+        groups = gap_sums.groups(other_deals, found_in)
         seconds = time.perf_counter() - started
         if contest.tables[0].store and not driver.interrupted:
             contest.tables[0].fill_store(deals)
@@ -135,9 +168,9 @@ def explain(
             **figures,
             field=[other.label for other in others],
             gap=figures["margin_lead"],
-            unexplained=account.unexplained(),
+            unexplained=gap_sums.unexplained(),
             groups=groups,
-            by=account.shares(),
+            by=gap_sums.shares(),
             seconds=seconds,
             tips=tested_tips,
             with_tips=with_tips,
@@ -147,7 +180,7 @@ def explain(
 
 
 def _first_choices(driver: Driver[Any], source: ChoiceSource, deals: int) -> tuple[Choices, float]:
-    """Give the choices of the first few deals, and what they are worth in points a game."""
+    """Return the choices of the first few deals, and what they are worth in points a game."""
     setup = source.match.setup
     parts: list[Choices] = []
     played = 0
@@ -161,8 +194,8 @@ def _first_choices(driver: Driver[Any], source: ChoiceSource, deals: int) -> tup
     return choices.in_order(most=_MOST_FOUND_IN), float(gap)
 
 
-class _Account:
-    """The measured deals."""
+class _GapSums:
+    """Sums the worths of the measured deals, by part, tile, hand size and round."""
 
     def __init__(self, contest: Contest, lines: Sequence[Line]) -> None:
         self._contest = contest

@@ -37,7 +37,7 @@ def hash_of_choices(batch: Batch) -> Array:
 @dataclass
 class ChoiceSource:
     match: Match
-    """With A at place 0."""
+    """The match, with A at place 0."""
     b: BaseStrategy
     deals: int = 0
     kept: list[tuple[range, Choices]] | None = None
@@ -49,7 +49,7 @@ class ChoiceSource:
         return WatchedBackend(self.match, WorthNoter, more, [self.b])
 
     def frames(self, more: Mapping[str, Any]) -> Iterator[tuple[range, pd.DataFrame]]:
-        """In pieces of whole deals. `more` are further columns, for A's move."""
+        """Yield the frame in chunks of whole deals. `more` has extra columns for A's move."""
         if self.kept is not None and not more:
             yield from ((deals, self._frame(choices, [])) for deals, choices in self.kept)
             return

@@ -18,13 +18,13 @@ from cfsim.runs.match import Match
 _MOST_LINES = 6
 _MOST_COMPLEXITY = 2
 _COMPLEXITY_DISCOUNT = 0.9  # a line's merit is multiplied by this for each unit of complexity
-_LEAST_SHARE = 0.01  # of the choices
-_SURE = 4.0  # standard errors, since hundreds of lines are tried
-_FEWEST_TILES = 3  # in the hand of an example, if there is such a one
+_LEAST_SHARE = 0.01  # a part must cover at least this share of the choices
+_LEAST_Z_SCORE = 4.0  # high, since hundreds of lines are tried
+_FEWEST_TILES = 3  # examples with at least this many tiles in hand are preferred
 
 
 def part_of(choices: Choices, lines: Sequence[Line], rules: Rules) -> Array:
-    """Give each choice the place of the first line on which A beats B, or one past the last."""
+    """For each choice, find the first line on which A beats B, or one past the last."""
     a, b = (outlook_from(facts, rules) for facts in (choices.a_facts, choices.b_facts))
     parts = np.full(len(choices), len(lines))
     for place, line in reversed(list(enumerate(lines))):
@@ -33,7 +33,7 @@ def part_of(choices: Choices, lines: Sequence[Line], rules: Rules) -> Array:
 
 
 def lines_for(choices: Choices, tips: Sequence[Line], rules: Rules) -> list[Line]:
-    """Follow the tips with the plain lines that account for most of what they leave."""
+    """List the tips, followed by the simple lines that account for most of the remaining gap."""
     rest = choices.taking(part_of(choices, tips, rules) == len(tips))
     a, b = (outlook_from(facts, rules) for facts in (rest.a_facts, rest.b_facts))
     lines = (Line(feature, weight) for feature in all_features() for weight in (1, -1))
@@ -46,7 +46,10 @@ def lines_for(choices: Choices, tips: Sequence[Line], rules: Rules) -> list[Line
     def merit(line: Line) -> float:
         worths = rest.worth[members[line]][is_left[members[line]]].astype(float)
         total = worths.sum()
-        if len(worths) < _LEAST_SHARE * len(choices) or total**2 <= _SURE**2 * (worths**2).sum():
+        if (
+            len(worths) < _LEAST_SHARE * len(choices)
+            or total**2 <= _LEAST_Z_SCORE**2 * (worths**2).sum()
+        ):
             return 0.0
         return float(total**2 / len(worths) * _COMPLEXITY_DISCOUNT**line.complexity)
 
@@ -58,20 +61,20 @@ def lines_for(choices: Choices, tips: Sequence[Line], rules: Rules) -> list[Line
 
 
 def _can_name_a_part(line: Line) -> bool:
-    """A cheaper tile is the price of nearly any better idea, and so explains nothing."""
+    """Exclude lines that ask for a cheaper tile: nearly any better move implies one."""
     asks_for_less_cost = line.feature.form in COST_FORMS and line.weight < 0
     return line.complexity <= _MOST_COMPLEXITY and line.has_sentence and not asks_for_less_cost
 
 
 def example_among(match: Match, choices: Choices) -> Example | None:
-    """Pick a usual choice, among those that moved the margin the way that they do on average."""
+    """Pick a typical choice, among those that moved the margin the way that they do on average."""
     mattered = choices.taking(choices.worth * np.sign(choices.worth.sum()) > 0)
     if not len(mattered):
         return None
     sizes = outlook_from(mattered.a_facts, match.setup.rules).hand_size
     both = np.column_stack([sizes, mattered.worth])
-    oddness = (np.abs(both - np.median(both, axis=0)) / (both.std(axis=0) + 1e-9)).sum(axis=1)
-    return _example_at(match, mattered, int(np.lexsort([oddness, sizes < _FEWEST_TILES])[0]))
+    distance = (np.abs(both - np.median(both, axis=0)) / (both.std(axis=0) + 1e-9)).sum(axis=1)
+    return _example_at(match, mattered, int(np.lexsort([distance, sizes < _FEWEST_TILES])[0]))
 
 
 def _example_at(match: Match, choices: Choices, index: int) -> Example | None:

@@ -19,8 +19,8 @@ from cfsim.strategies.interface.base import UNNAMED, BaseStrategy
 from cfsim.strategies.interface.toml_files import seen_from
 
 MOST_TIPS = 5
-_ENOUGH = 0.95  # of the gap
-# By speed: the most games for a search, and for each game that is explained.
+_ENOUGH = 0.95  # the search stops once the tips recover this share of the gap
+# The search's budget in games: its upper limit, and its size for each game that is explained.
 _GAMES = {Speed.FAST: (400_000, 200), Speed.NETWORK: (16_000, 8), Speed.PYTHON: (600, 4)}
 _LONGER_FOR_A_FILE = 10
 _MOST_TESTING_GAMES = {Speed.FAST: 20_000, Speed.NETWORK: 2000, Speed.PYTHON: 200}
@@ -31,11 +31,11 @@ class Suggestion(msgspec.Struct):
     file: str
     rules: list[str]
     gain: Estimate
-    """Its margin less B's, on fresh deals."""
+    """Its margin minus B's, on new deals."""
     win_rate_gain: Estimate
 
 
-class Tipster:
+class TipFinder:
     """Looks for lines that bring B's play closer to A's, and keeps those that gain in play."""
 
     def __init__(
@@ -74,10 +74,10 @@ class Tipster:
 
 def suggestion_path(file: FilePath, b: BaseStrategy, *, overwrite: bool) -> Path:
     if Path(file).suffix != ".py":
-        raise CfsimError(f"A suggestion is Python, and {file} does not end in .py. Rename it.")
+        raise CfsimError(f"The suggestion is a Python file, so {file} must end in .py.")
     has_file = Path(b.home.rpartition(":")[0] or b.home).is_file() and b.address != UNNAMED
     if not (b.is_built_in or has_file):
-        raise CfsimError(f"A suggestion loads {b.name} from its file. Name it in a .py file.")
+        raise CfsimError(f"The suggestion has to load {b.name}. Define it in a .py file.")
     path = writable(file, overwrite=overwrite)
     if path.resolve() == Path(b.home.rpartition(":")[0]).resolve():
         raise CfsimError(f"{file} is where {b.name} is defined. Choose another name.")
@@ -94,7 +94,7 @@ def suggestion_text(card: Card, b: BaseStrategy, path: Path) -> str:
         base = f"Path(__file__).parent / {relative!r}"
     tips = "".join(f'    "{sentence}",\n' for sentence in card.sentences)
     return (
-        '"""Written by `cfsim explain --suggest`. An earlier tip comes before a later one."""\n\n'
+        '"""Written by `cfsim explain --suggest`. Earlier tips take priority."""\n\n'
         f"{imports}\n\n"
         f"TIPS = [\n{tips}]\n\n"
         f'suggested = cfsim.card(TIPS, then={base}, name="suggested")\n'

@@ -1,4 +1,4 @@
-"""Worths summed by deal, in memory that does not grow."""
+"""The worths of choices, summed by deal in constant memory."""
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class WorthSums:
         return mean_interval(moments, -most, most, step=self._setup.small_difference)
 
     def differed(self, group: int) -> bool:
-        """Say whether a group's choices changed the outcome of any deal."""
+        """Return whether a group's choices changed the outcome of any deal."""
         return not self._worths[group].moments().is_all_zero
 
     def times(self, group: int) -> Estimate:

@@ -1,8 +1,8 @@
-"""What each choice is worth, where B would have chosen otherwise than A.
+"""What each choice is worth, where B would have chosen differently from A.
 
 A plays the game. After each such choice the round is played out, on the tiles as they really lie,
-with B in A's seat. A choice's worth is how far that margin moved since the play-out before. So a
-round's worths add up to A's margin less B's, unless a strategy remembers or reads the scores.
+with B in A's seat. A choice's worth is how far that margin moved since the previous play-out. So a
+round's worths add up to A's margin minus B's, unless a strategy remembers or reads the scores.
 """
 
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ class Choices:
     round: Array
     seat: Array
     worth: Array
-    """In points times the other seats."""
+    """In points, multiplied by the number of other seats to keep it an integer."""
     a: Array
     b: Array
     """The moves' numbers."""
@@ -36,7 +36,7 @@ class Choices:
     b_facts: Array
     """The moves' outlooks."""
     columns: Array
-    """Any that were asked for, for A's move."""
+    """Any extra columns that were requested, for A's move."""
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
@@ -57,7 +57,7 @@ class Choices:
 
 
 class WorthNoter(Noter):
-    """A has place 0, and B's way is the last."""
+    """Records the worth of each differing choice. A has place 0, and B is last in `ways`."""
 
     stops_at = 1
     only_chosen = True
@@ -102,7 +102,7 @@ class WorthNoter(Noter):
         return values
 
     def notes(self, deals: Array, entrants_at: Array, outcomes: Array) -> Choices:
-        """Give the choices in the order in which the engine met them."""
+        """Return the choices in the order in which the engine met them."""
         none = np.empty(0, int)
         no_facts = np.empty((fact_count(self.setup.rules.set), 0), np.uint16)
         blank = none, none, none, none, no_facts, no_facts, np.empty((len(self.columns), 0))

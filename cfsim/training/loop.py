@@ -1,4 +1,4 @@
-"""Learning by turns: play some rounds, and learn from them while the next are played."""
+"""The training loop: play a batch of rounds, and learn from it while the next is played."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,43 +12,43 @@ from cfsim.strategies.interface.ways import Way
 from cfsim.training.experience import Experience, play_for_experience
 from cfsim.training.learner import Learner
 
-RATE_FROM_NOTHING = 0.012
+RATE_FROM_SCRATCH = 0.012
 RATE_FROM_TRAINED = 0.001
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """A table to practise at."""
+class TrainingTable:
+    """A table at which the network plays to collect training positions."""
 
     rules: Rules
     players: int
     positions: int = 24_000
-    """About how many it should give."""
+    """About how many positions to collect in each step."""
     field: Sequence[Way] = ()
 
-    def played(self, network: Network, generator: np.random.Generator) -> Experience:
+    def collect(self, network: Network, generator: np.random.Generator) -> Experience:
         laid = min(self.players * self.rules.tiles_dealt(self.players) + 10, len(self.rules.tiles))
         deals = max(round(self.positions / (0.75 * laid * self.rules.round_count)), 1)
         return play_for_experience(network, self.rules, self.players, self.field, deals, generator)
 
 
-def course(
+def training_steps(
     learner: Learner,
-    lessons: Callable[[np.random.Generator], Sequence[Lesson]],
+    tables: Callable[[np.random.Generator], Sequence[TrainingTable]],
     rate: Callable[[], float],
     seed: Sequence[int],
 ) -> Iterator[int]:
-    """Learn while the `rate` is above 0, and yield how many positions each turn learnt from."""
+    """Train while the learning `rate` is above 0, and yield each step's number of positions."""
     playing, shuffling = np.random.default_rng(seed).spawn(2)
 
     def play(network: Network) -> list[Experience]:
-        return [lesson.played(network, playing) for lesson in lessons(playing)]
+        return [table.collect(network, playing) for table in tables(playing)]
 
     with ThreadPoolExecutor(1) as player:
-        coming = player.submit(play, Network.rounded(learner.weights))
-        now = rate()
-        while now > 0:
-            experience = coming.result()
-            coming = player.submit(play, Network.rounded(learner.weights))
-            yield learner.learn(experience, now, shuffling)
-            now = rate()
+        next_batch = player.submit(play, Network.rounded(learner.weights))
+        learning_rate = rate()
+        while learning_rate > 0:
+            experience = next_batch.result()
+            next_batch = player.submit(play, Network.rounded(learner.weights))
+            yield learner.learn(experience, learning_rate, shuffling)
+            learning_rate = rate()

@@ -1,4 +1,4 @@
-"""One network's training: its lessons, its learning curve and its checkpoints."""
+"""One network's training run, with its learning curve and its checkpoints."""
 
 import time
 
@@ -13,25 +13,25 @@ from cfsim.runs.batches import Detail, play_batch
 from cfsim.runs.choosing import backend_for, require_side_by_side
 from cfsim.runs.match import Match
 from cfsim.runs.scores import Measure
-from cfsim.storage.training import CurvePoint, TrainingFiles, TrainingQuestion, TrainingState
+from cfsim.storage.training import CurvePoint, TrainingFiles, TrainingSettings, TrainingState
 from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.kinds.networks import NetworkStrategy
 from cfsim.strategies.lookup.finder import find_strategy
-from cfsim.training.course import RATE_FROM_NOTHING, RATE_FROM_TRAINED, Lesson, course
 from cfsim.training.learner import Learner, random_weights
+from cfsim.training.loop import RATE_FROM_SCRATCH, RATE_FROM_TRAINED, TrainingTable, training_steps
 
 _GAMES_IN_SAMPLE = 64
 _POINTS_ON_CURVE = 10
 _MOST_SECONDS_UNSAVED = 20
 _CURVE_SEED = 1
-_TILES_FOR_A_POINT = 250_000  # laid in all the games that measure it
+_TILES_FOR_A_POINT = 250_000  # tiles played, over all games, to measure one point of the curve
 _TILES_FOR_THE_TEST = 2_000_000
 _FEWEST_DEALS = 8
 _SLOWNESS_OF_PYTHON = 20
 
 
-class Schooling:
-    """Teaches a network, which is measured against `others`. It plays them too, or else itself."""
+class Trainer:
+    """Trains a network against `others` or by self-play, and measures it against `others`."""
 
     def __init__(
         self,
@@ -52,12 +52,12 @@ class Schooling:
         else:
             before = Network.rounded(random_weights(Shape(), np.random.default_rng(driver.seed)))
         self.first_player = self._named(before)
-        self._top_rate = RATE_FROM_TRAINED if first else RATE_FROM_NOTHING
+        self._top_rate = RATE_FROM_TRAINED if first else RATE_FROM_SCRATCH
 
         field = [] if self_play else others
-        sample = _tried_out(field, rules, driver.seed)
+        sample = _sample_scores(field, rules, driver.seed)
         stored = [each.stored() for each in field]
-        question = TrainingQuestion(
+        question = TrainingSettings(
             rules.to_dict(), players, before.digest, driver.seed, stored, sample
         )
         self.state = TrainingState(driver.seed, question, [], [])
@@ -66,10 +66,10 @@ class Schooling:
             self.state, weights = self._files.begin(self.state, weights, field)
         self._learner = Learner(weights)
         ways = [each.way_on_engine(rules, players) for each in field]
-        self._lesson = Lesson(rules, players, field=ways)
+        self._table = TrainingTable(rules, players, field=ways)
 
     def player(self) -> NetworkStrategy:
-        """Give the network as it is now."""
+        """Return the network as it is now."""
         return self._named(Network.rounded(self._learner.weights))
 
     def learn_for(self, seconds: float) -> None:
@@ -77,43 +77,43 @@ class Schooling:
         state = self.state
         seconds_left = max(round(seconds - state.seconds), 1)
         with self._driver.until_stopped(seconds_left, lambda: state.positions, "seconds"):
-            self._take_turns(seconds)
+            self._run_steps(seconds)
         self._save()
-        self._note_progress()
+        self._add_curve_point()
 
     def test_deals(self) -> int:
-        """Say how many deals the last test takes: few after Ctrl-C, so that nobody waits."""
+        """Return the number of deals for the final test. After Ctrl-C it is small."""
         is_short = self._driver.interrupted
         return self._deals_for(_TILES_FOR_A_POINT if is_short else _TILES_FOR_THE_TEST)
 
-    def _take_turns(self, seconds: float) -> None:
+    def _run_steps(self, seconds: float) -> None:
         state = self.state
         bar = self._driver.bar
-        turns = course(
+        steps = training_steps(
             self._learner,
-            lambda _: [self._lesson],
+            lambda _: [self._table],
             lambda: self._top_rate * (1 - state.seconds / seconds),
             [self._driver.seed, state.positions],
         )
-        last_turn = None
+        last_step = None
         last_save = state.seconds
-        for positions in turns:
+        for positions in steps:
             now = time.monotonic()
             earlier = state.seconds
-            if last_turn is not None:  # the first turn is mostly compiling
-                state.seconds += now - last_turn
-            last_turn = now
+            if last_step is not None:  # the first step is mostly compiling
+                state.seconds += now - last_step
+            last_step = now
             state.positions += positions
             between_points = seconds / _POINTS_ON_CURVE
             if not state.curve or state.seconds > state.curve[-1].seconds + between_points:
-                self._note_progress()
+                self._add_curve_point()
             if state.seconds > last_save + _MOST_SECONDS_UNSAVED:
                 self._save()
                 last_save = state.seconds
             wins = state.curve[-1].win_rate.value
             bar.advance(int(state.seconds) - int(earlier), f"wins {wins:.0%}")
 
-    def _note_progress(self) -> None:
+    def _add_curve_point(self) -> None:
         seed = chance.sub_seed(self._driver.seed, _CURVE_SEED)
         contest = Contest(self._driver, [self.player()], self._others, seed=seed)
         contest.play_to(self._deals_for(_TILES_FOR_A_POINT))
@@ -132,15 +132,15 @@ class Schooling:
         return NetworkStrategy(name, "A trained network.", network)
 
     def _deals_for(self, tiles: int) -> int:
-        rules = self._lesson.rules
-        deals = tiles // (rules.round_count * len(rules.tiles) * self._lesson.players)
-        if any(way.name == "python" for way in self._lesson.field):
+        rules = self._table.rules
+        deals = tiles // (rules.round_count * len(rules.tiles) * self._table.players)
+        if any(way.name == "python" for way in self._table.field):
             deals //= _SLOWNESS_OF_PYTHON
         return max(deals, _FEWEST_DEALS)
 
 
-def _tried_out(field: list[BaseStrategy], rules: Rules, seed: int) -> list[int]:
-    """Give the scores of a few games, if the field has users' code."""
+def _sample_scores(field: list[BaseStrategy], rules: Rules, seed: int) -> list[int]:
+    """Return the scores of a few games, if the field has user code."""
     if not any(each.is_users_code for each in field):
         return []
     match = Match.seat([find_strategy("doubles-first"), *field], rules, seed, apart=1)
