@@ -4,7 +4,12 @@ import pytest
 
 import cfsim
 
-SLOW_EXAMPLES = ("cfsim.experiments.explain.explanation.Explanation.tips", "cfsim.experiments.study.", "cfsim.reports.writing.report", "cfsim.training.train.",)
+SLOW_EXAMPLES = (
+    "cfsim.experiments.explain.explanation.Explanation.tips",
+    "cfsim.experiments.study.",
+    "cfsim.reports.writing.report",
+    "cfsim.training.train.",
+)
 
 
 def pytest_itemcollected(item):

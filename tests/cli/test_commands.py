@@ -65,7 +65,7 @@ def test_counts_as_people_type_them(count, cli):
         ("sweep greedy random --over tose=2", "Did you mean 'toes'"),
         ("sweep greedy random --games 1B --over toes=2,99", "from 1 to 8"),
         ("tune greedy", "no number to tune"),
-        ("show nowhere", "There is no nowhere"),
+        ("show nowhere", "nowhere does not exist"),
         ("report .", "_manifest.json"),
         ("advise --ends 4", "needs a hand"),
         ("replay --seed 1", "Say which game"),

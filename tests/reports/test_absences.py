@@ -13,12 +13,12 @@ A, B, C = "greedy", "doubles-first", "random"
     ("decided", "is_ruled_out"),
     [([], False), ([(A, B), (B, C)], False), ([(A, B), (A, C)], True), ([(A, C), (B, C)], True)],
 )
-def test_a_circle_is_denied_only_where_it_is_ruled_out(decided, is_ruled_out):
+def test_a_cycle_is_denied_only_where_it_is_ruled_out(decided, is_ruled_out):
     data = cfsim.tournament([A, B, C], 8, seed=1, rules="quick")._data
     meetings = [
         msgspec.structs.replace(each, beats=(each.name, each.against) in decided)
         for each in data.head_to_head
     ]
     verdict = Tournament(msgspec.structs.replace(data, head_to_head=meetings)).verdict
-    assert ("No three beat each other" in verdict) == is_ruled_out
-    assert ("No three were found" in verdict) != is_ruled_out
+    assert ("No three strategies beat each other" in verdict) == is_ruled_out
+    assert ("No three strategies were found" in verdict) != is_ruled_out

@@ -130,7 +130,7 @@ def test_a_penalty_that_release_1_counted_in_error_goes_back_to_the_pips(can_rep
 def test_one_strategy_in_every_seat_gets_a_verdict_on_the_seats():
     rules = cfsim.Rules(rounds="one", opening="set-aside")
     assert "matters: seat 0 wins" in cfsim.simulate("greedy*4", 80_000, seed=1, rules=rules).verdict
-    assert "No seat is surely" in cfsim.simulate("greedy*4", 40, seed=1).verdict
+    assert "No seat differs significantly" in cfsim.simulate("greedy*4", 40, seed=1).verdict
 
 
 def test_a_strategy_with_most_of_a_large_table_has_a_fittingly_narrow_interval():

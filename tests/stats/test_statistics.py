@@ -77,6 +77,6 @@ def test_a_far_away_player_hardly_moves_the_zero():
 
 def test_holm_and_cycles():
     lead = np.array([[0, 9, -9, 2.1], [-9, 0, 9, 0], [9, -9, 0, 0], [-2.1, 0, 0, 0]])
-    beats = ratings.real_leads(lead, np.ones((4, 4)), 1000, 0.05)
+    beats = ratings.significant_leads(lead, np.ones((4, 4)), 1000, 0.05)
     assert np.argwhere(beats).tolist() == [[0, 1], [1, 2], [2, 0]]  # 2.1 would pass alone
     assert ratings.cycles(beats) == [(0, 1, 2)]

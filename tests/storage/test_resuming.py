@@ -175,7 +175,7 @@ def test_a_built_in_does_not_go_on_for_a_function_of_the_same_name(folder):
         return -move.cost
 
     cfsim.simulate([greedy, "random"], 4, python=True, out="run", **HOW)
-    with pytest.raises(cfsim.CfsimError, match="in the place of the built-in greedy"):
+    with pytest.raises(cfsim.CfsimError, match="instead of the built-in greedy"):
         cfsim.simulate("greedy,random", 8, out="run", resume=True, **HOW)
 
 

@@ -118,7 +118,7 @@ def test_loading_runs_no_code_and_checks_the_code_it_is_given(folder):
     (folder / "ran").unlink()
     loaded = cfsim.load("run")
     assert len(loaded.games) == 40
-    with pytest.raises(cfsim.CfsimError, match="never runs code"):
+    with pytest.raises(cfsim.CfsimError, match="not loaded with a run"):
         loaded.replay(3)
     assert not (folder / "ran").exists()
     assert loaded.replay(3, "mine.py:mine") == original
@@ -185,9 +185,9 @@ def test_a_part_of_another_run_is_refused_by_name(is_from_release_1, folder):
     (foreign,) = parts(DATA / "release-1" / "family" if is_from_release_1 else folder / "other")
     parts(folder / "run")[0].unlink()
     shutil.copy(foreign, "run")
-    with pytest.raises(cfsim.CfsimError, match=f"{foreign.name} holds other games"):
+    with pytest.raises(cfsim.CfsimError, match=f"{foreign.name} holds games that are not from"):
         cfsim.load("run")
-    with pytest.raises(cfsim.CfsimError, match=f"{foreign.name} holds other games"):
+    with pytest.raises(cfsim.CfsimError, match=f"{foreign.name} holds games that are not from"):
         cfsim.simulate(TABLE, rules="family", out="run", resume=True)
 
 
