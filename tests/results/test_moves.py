@@ -53,7 +53,7 @@ def test_why_says_what_the_opening_double_is_worth(cli):
     shown = cli("run --strategies greedy,doubles-first --games 2000 --seed 1 --why").out
     rounds = cfsim.simulate("greedy,doubles-first", 2000, seed=1).rounds
     margin = rounds.groupby(["game", "round"]).score.transform("sum") - 2 * rounds.score
-    worth = float(shown.partition("is worth ")[2].split()[0])
+    worth = float(shown.partition("dealt or drawn, adds ")[2].split()[0])
     assert worth == pytest.approx(margin[rounds.opened].mean(), abs=0.06)
     line = "run --strategies greedy*2 --games 20 --why --rule opening=set-aside"
     assert "opening double" not in cli(line).out

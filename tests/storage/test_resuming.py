@@ -222,7 +222,7 @@ def test_experiments_and_tuning_are_checked_by_play(written):
 
     for work in compare, tune:
         first = work(1)
-        with pytest.raises(cfsim.CfsimError, match="the stored games play otherwise"):
+        with pytest.raises(cfsim.CfsimError, match="the stored games now play differently"):
             work(-1, resume=True)
         assert work(1, resume=True).summary().equals(first.summary())
 

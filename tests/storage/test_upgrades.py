@@ -114,7 +114,7 @@ def test_a_source_that_plays_otherwise_since_is_refused(old, new, samples, folde
     samples(2)
     file = folder / "players.py"
     file.write_text(file.read_text().replace(old, new))
-    with pytest.raises(cfsim.CfsimError, match="the stored games play otherwise"):
+    with pytest.raises(cfsim.CfsimError, match="the stored games now play differently"):
         cfsim.simulate(RUNS[2, "functions"][0], 24, rules=QUICK, out="functions", resume=True)
 
 
