@@ -28,7 +28,7 @@ def switch(flag: str, help: str) -> Any:
 MEANINGS = {
     "--against": ("LIST", "Who plays the other seats of your game."),
     "--field": ("LIST", "The opponents in the other seats."),
-    "--games": ("N", "How many games to play for each figure."),
+    "--games": ("N", "How many games to play."),
     "--out": ("PATH", "Where to save the result."),
     "--players": ("N", "The number of players."),
     "--scores": ("NUMBERS", "The totals so far, yours first."),

@@ -26,7 +26,8 @@ def study(
     ] = None,
     points: Annotated[bool, switch("--points", "Give the lines points, to add up.")] = False,
     games: Annotated[
-        str | None, shared("--games", "More games also lengthen the search.", "80,000")
+        str | None,
+        shared("--games", "Each estimate uses this many. More also lengthen the search.", "80,000"),
     ] = None,
     out: Annotated[str | None, shared("--out", _OUT, "study.html")] = None,
 ) -> None:

@@ -25,7 +25,7 @@ def tune(
         str, option("--objective", "NAME", "What to optimise: margin, wins or score.")
     ] = "margin",
     generations: Annotated[
-        str, option("--generations", "N", "How many rounds of optimisation to run.")
+        str, option("--generations", "N", "How many optimiser steps to run.")
     ] = "100",
     games: Annotated[str, shared("--games", "Each candidate plays this many.")] = "4000",
     out: Annotated[str, shared("--out", "It is a .toml strategy file.")] = "tuned.toml",

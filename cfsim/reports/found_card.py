@@ -15,7 +15,7 @@ from cfsim.reports import style
 from cfsim.reports.base import ExperimentReport
 from cfsim.reports.cards import glossary, instructions, lines_grid
 from cfsim.reports.examples import position_drawing
-from cfsim.reports.grids import INTERVALS, MARGIN, Grid, figure_columns, percent, points
+from cfsim.reports.grids import INTERVALS, TERMS, Grid, figure_columns, percent, points
 from cfsim.results.figures import Standing
 from cfsim.results.finding import Panels
 from cfsim.words import listed, spaced
@@ -63,7 +63,7 @@ class CardReport(ExperimentReport[CardData]):
         own = Standing(self.data.field, card.win_rate, card.margin)
         by_field = {each.name: each for each in [*card.against, own]}
         columns = {"opponents": list(by_field)} | figure_columns(list(by_field.values()))
-        return Grid.of(columns, "The whole card", f"{INTERVALS}\n{MARGIN}")
+        return Grid.of(columns, "The whole card", f"{INTERVALS} {TERMS}")
 
     def drawn_lines(self) -> list[DrawnLine]:
         rules = self.result.rules
