@@ -79,7 +79,8 @@ def _is_hashing_random() -> bool:
 
 def _say_unchecked(who: str, cause: str) -> None:
     notice_once(
-        f"{who} cannot be tried in a second process ({cause:.120}), so cfsim cannot check whether its games depend on the order of a set."
+        f"{who} cannot be tried in a second process ({cause:.120}), so cfsim cannot check "
+        "whether its games depend on the order of a set."
     )
 
 
