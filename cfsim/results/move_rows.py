@@ -9,7 +9,7 @@ from cfsim.arrays import Array
 from cfsim.compiler.measures import Rows
 from cfsim.engine.stepping import Turn, halves_of_moves
 from cfsim.runs.scores import round_margins
-from cfsim.runs.watching import Noter
+from cfsim.runs.watching import Observer
 
 MOVE_COLUMNS = (
     *("game", "round", "choice", "seat", "strategy"),
@@ -17,7 +17,7 @@ MOVE_COLUMNS = (
 )
 
 
-class MoveNoter(Noter):
+class MoveObserver(Observer):
     @cached_property
     def _seen(self) -> list[tuple[tuple[int, ...], Rows]]:
         return []

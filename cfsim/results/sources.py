@@ -16,7 +16,7 @@ from cfsim.runs.checksums import Checksums, OtherGamesError
 from cfsim.runs.choosing import backend_for, require_side_by_side
 from cfsim.runs.machine import ThisMachine
 from cfsim.runs.match import Match
-from cfsim.runs.repeating import conduct_of
+from cfsim.runs.repeating import behaviour_of
 from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally
 from cfsim.runs.workers import Workers
@@ -84,14 +84,14 @@ class Source:
         return np.concatenate([batch.rounds for batch in batches], axis=-1)[..., :deals]
 
     def moves(self, tally: Tally, functions: Sequence[Any]) -> Iterator[Any]:
-        """Return what a `MoveNoter` records for every deal."""
+        """Return what a `MoveObserver` records for every deal."""
         # Imported late, because they load the compiler, which a plain run does not need.
-        from cfsim.results.move_rows import MoveNoter
+        from cfsim.results.move_rows import MoveObserver
         from cfsim.runs.watching import WatchedBackend
 
         match = self._match(None)
         require_side_by_side(match)
-        backend = WatchedBackend(match, MoveNoter, functions)
+        backend = WatchedBackend(match, MoveObserver, functions)
         for batch in self._again(backend, range(tally.deals), Detail.GAMES):
             yield from batch.notes
 
@@ -105,7 +105,9 @@ class Source:
         if tuple(totals) == record.totals and (is_unchanged or self._repeats(match, tally)):
             return record
         if match.users_code:
-            conduct_of(match, match.users_code, None)  # raises if memory or randomness is the cause
+            behaviour_of(
+                match, match.users_code, None
+            )  # raises if memory or randomness is the cause
         raise OtherGamesError
 
     def _is_surely_unchanged(self, match: Match) -> bool:

@@ -17,7 +17,7 @@ from cfsim.runs import readable
 from cfsim.runs.match import Match
 from cfsim.runs.readable import StoppedError
 from cfsim.runs.rechecks import Recheck
-from cfsim.runs.repeating import Conduct
+from cfsim.runs.repeating import Behaviour
 from cfsim.simd.memory import LANES
 from cfsim.strategies.interface.failures import what_failed
 from cfsim.strategies.interface.ways import Way
@@ -46,7 +46,7 @@ class Backend(ABC):
         self.match = match
         self.setup = match.setup
         self.ways = ways
-        self.conduct = Conduct()
+        self.behaviour = Behaviour()
         self.recheck = Recheck(match, ways)
         self.packed: bytes | None = None
         """The pickled back end, cached once it has been sent to another process."""

@@ -8,7 +8,7 @@ from cfsim.arrays import Array
 from cfsim.errors import StrategyError, notice_once
 from cfsim.runs.backends import Backend, EngineBackend, ReadableBackend, on_engine
 from cfsim.runs.match import Match
-from cfsim.runs.repeating import Conduct, conduct_of
+from cfsim.runs.repeating import Behaviour, behaviour_of
 from cfsim.simd.target import is_jit_disabled
 from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.interface.failures import rows_depend_on_each_other
@@ -25,19 +25,19 @@ def backend_for(match: Match, *, python: bool = False, tell: Tell = notice_once)
     if not suspects:
         return backend
     engine = _side_by_side if isinstance(backend, EngineBackend) else None
-    conduct = conduct_of(match, suspects, engine)
-    if conduct.waits_for_a_person:
+    behaviour = behaviour_of(match, suspects, engine)
+    if behaviour.waits_for_a_person:
         backend = ReadableBackend(match)
         backend.recheck.stop()
     elif "python" not in backend.ways:
-        if conduct.needs_whole_games:
+        if behaviour.needs_whole_games:
             raise rows_depend_on_each_other(suspects)
     elif backend.spreads_over is not None:
-        reason = _why_one_at_a_time(suspects, conduct)
+        reason = _why_one_at_a_time(suspects, behaviour)
         if reason:
             tell(reason)
             backend = ReadableBackend(match)
-    backend.conduct = conduct
+    backend.behaviour = behaviour
     return backend
 
 
@@ -46,7 +46,7 @@ def require_side_by_side(match: Match) -> None:
     setup = match.setup
     ways = [each.way_on_engine(setup.rules, setup.players).name for each in match.entrants]
     suspects = match.users_code_in(ways, "python", "batch")
-    if suspects and conduct_of(match, suspects, _side_by_side).needs_whole_games:
+    if suspects and behaviour_of(match, suspects, _side_by_side).needs_whole_games:
         raise StrategyError(
             f"{listed([each.label for each in suspects], 'or')} remembers things in a global or "
             "shared value, which would mix up the games that are played at once here. "
@@ -77,14 +77,14 @@ def _quickest(match: Match, tell: Tell) -> Backend:
     return EngineBackend(match, ways)
 
 
-def _why_one_at_a_time(suspects: Sequence[BaseStrategy], conduct: Conduct) -> str | None:
+def _why_one_at_a_time(suspects: Sequence[BaseStrategy], behaviour: Behaviour) -> str | None:
     who = listed([each.name for each in suspects], "or")
-    if conduct.changing or conduct.needs_whole_games:
+    if behaviour.changing or behaviour.needs_whole_games:
         return (
             f"{who} changes a global or shared value, so its games are played one at a time, "
             "which is slower. Keep memory in a class, and cached answers in functools.cache."
         )
-    if conduct.prints:
+    if behaviour.prints:
         return f"{who} prints, so its games are played one at a time."
     return None
 

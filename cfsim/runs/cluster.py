@@ -17,7 +17,7 @@ from cfsim.errors import CfsimError
 from cfsim.extras import require_extra
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail
-from cfsim.runs.crews import Crew, Pending, Task
+from cfsim.runs.executors import Executor, Pending, Task
 from cfsim.runs.portable import NotPortableError, play_portable, portable
 from cfsim.version import __version__
 
@@ -28,7 +28,7 @@ CONNECT_SECONDS = 4
 NO_WORKER_SECONDS = 30
 
 
-class Cluster(Crew):
+class Cluster(Executor):
     """The workers of a Dask client, or of the scheduler at an address."""
 
     least_batch_seconds = 0.5

@@ -8,7 +8,7 @@ from cfsim.errors import notice_once
 from cfsim.files.values import whole_number
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch
-from cfsim.runs.crews import Crew, Pending, Task
+from cfsim.runs.executors import Executor, Pending, Task
 from cfsim.runs.portable import NotPortableError
 from cfsim.runs.processes import Processes
 from cfsim.runs.threads import Threads
@@ -18,7 +18,7 @@ _WORTH_PROCESSES = 5.0  # seconds of Python work, above which starting processes
 _MOST_WORKERS_LOST = 3
 
 
-class ThisMachine(Crew):
+class ThisMachine(Executor):
     """Compiled matches go to threads. Python stays on the caller's thread, where a debugger works,
     until there is enough work to make starting processes worthwhile."""
 

@@ -23,12 +23,12 @@ class NotPortableError(Exception):
 
 def portable(backend: Backend) -> bytes:
     """Pickle a back end, with the evidence needed to check that it plays the same elsewhere."""
-    if backend.conduct.waits_for_a_person:
+    if backend.behaviour.waits_for_a_person:
         raise NotPortableError("it waits for a person")
     if backend.packed is None:
         match = backend.match
         first_scores = _first_scores(backend) if match.users_code else None
-        parts = match.imported_parts(backend.conduct.changing)
+        parts = match.imported_parts(backend.behaviour.changing)
         try:
             # The token stops a worker from mistaking it for the back end of an earlier call.
             backend.packed = packed((backend, parts, first_scores, secrets.token_bytes()))

@@ -12,7 +12,7 @@ from pathlib import Path
 from cfsim.errors import CfsimError
 from cfsim.files.writing import write_whole
 from cfsim.runs.batches import Batch, Detail
-from cfsim.runs.crews import Pending, Task, waited_for
+from cfsim.runs.executors import Pending, Task, waited_for
 from cfsim.runs.portable import play_portable, portable
 from cfsim.runs.second_process import HASH_SEED
 from cfsim.strategies.interface.failures import strategy_on

@@ -24,7 +24,7 @@ SideBySide = Callable[[Match, Array], Array]
 
 
 @dataclass(frozen=True)
-class Conduct:
+class Behaviour:
     """How the strategies of a match were seen to behave."""
 
     changing: frozenset[str] = frozenset()
@@ -35,19 +35,19 @@ class Conduct:
     waits_for_a_person: bool = False
 
 
-def conduct_of(
+def behaviour_of(
     match: Match, suspects: Sequence[BaseStrategy], engine: SideBySide | None
-) -> Conduct:
+) -> Behaviour:
     """Play trial games, and raise if they depend on anything but the seed."""
     try:
         with observing() as seen:
             changing, needs_whole_games = _tried(_without_searchers(match), suspects, engine)
     except WaitsForAPerson:
         say_it_waits(suspects)
-        return Conduct(waits_for_a_person=True)
+        return Behaviour(waits_for_a_person=True)
     for suspect in suspects:
         suspect.cache.files_read |= seen.files_read
-    return Conduct(changing, needs_whole_games, prints=bool(seen.output.tell()))
+    return Behaviour(changing, needs_whole_games, prints=bool(seen.output.tell()))
 
 
 def _tried(

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from functools import partial
 
 from cfsim.runs.batches import Batch
-from cfsim.runs.crews import Pending, Task, waited_for
+from cfsim.runs.executors import Pending, Task, waited_for
 from cfsim.strategies.interface.failures import strategy_on
 
 

@@ -22,7 +22,7 @@ from cfsim.strategies.interface.ways import Obstacle, Way
 _MOST_TILES_LAID = 300_000  # in a batch, which bounds the memory of its notes
 
 
-class Noter(ABC):
+class Observer(ABC):
     """Records the turns of one part of the deals."""
 
     stops_at = EVERY_PLACE
@@ -59,19 +59,19 @@ class WatchedBackend(EngineBackend):
     def __init__(
         self,
         match: Match,
-        noter: type[Noter],
+        observer: type[Observer],
         functions: Sequence[Measure],
         bystanders: Sequence[BaseStrategy] = (),
     ) -> None:
-        self._noter = noter
-        self._made_of = match, noter, functions, bystanders
+        self._observer = observer
+        self._made_of = match, observer, functions, bystanders
         setup = match.setup
         everybody = (*match.entrants, *bystanders)
         if len(everybody) > MOST_PLAYERS:
             raise CfsimError(f"The limit is {MOST_PLAYERS} different strategies here. Use fewer.")
         super().__init__(match, [s.way_on_engine(setup.rules, setup.players) for s in everybody])
         self._entrants = everybody
-        self._columns = measures_for(functions, setup.rules, setup.players, noter.only_chosen)
+        self._columns = measures_for(functions, setup.rules, setup.players, observer.only_chosen)
         self._policies[0] = self._columns.served_by(self._policies[0])
         tell_slowness(everybody, self._ways, notice_once)
         for obstacle in map(Obstacle.of, self._columns.refusals.values()):
@@ -84,19 +84,19 @@ class WatchedBackend(EngineBackend):
 
     def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
         setup = self.setup
-        kind = self._noter
+        kind = self._observer
         engine = Engine(setup.rules, setup.players, self._policies, stops_at=kind.stops_at)
 
         def play(deals: Array, entrants_at: Array) -> tuple[Array, object]:
-            noter = kind(setup, self._columns, self._entrants, self._ways)
+            observer = kind(setup, self._columns, self._entrants, self._ways)
 
             def see(turn: Turn) -> None:
                 # To keep a history, the engine waits at other places too.
                 if kind.stops_at >> turn.state["place"] & 1:
-                    noter.see(turn)
+                    observer.see(turn)
 
             outcomes = self._played(engine, deals, entrants_at, stop, see)
-            return outcomes, noter.notes(deals, entrants_at, outcomes)
+            return outcomes, observer.notes(deals, entrants_at, outcomes)
 
         return play
 

@@ -8,7 +8,7 @@ from typing import Self
 from cfsim.progress import Progress
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail, deals_at_once, in_parts
-from cfsim.runs.crews import Crew, Pending, Task
+from cfsim.runs.executors import Executor, Pending, Task
 from cfsim.runs.machine import ThisMachine
 
 _FIRST_BATCH = 4096  # deals; its duration sets the size of later batches
@@ -20,36 +20,36 @@ _EVEN_BATCH = 32  # deals, on a back end that is not quick
 class Workers:
     """Feeds batches to an executor; by default, this machine's cores. Use it in a `with`."""
 
-    def __init__(self, crew: Crew | None = None) -> None:
-        self._crew = ThisMachine() if crew is None else crew
+    def __init__(self, executor: Executor | None = None) -> None:
+        self._executor = ThisMachine() if executor is None else executor
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._crew.close()
+        self._executor.close()
 
     def play(self, backend: Backend, deals: range, detail: Detail = Detail.SUMS) -> Iterator[Batch]:
         """Play deals in batches that grow until each takes as long as suits the back end."""
         size = backend.deals_together
         if backend.is_quick:
             size = min(deals_at_once(backend.setup) // 2, _FIRST_BATCH)
-        wanted_seconds = max(backend.batch_seconds, self._crew.least_batch_seconds)
+        wanted_seconds = max(backend.batch_seconds, self._executor.least_batch_seconds)
         pending: deque[Pending] = deque()
         while deals or pending:
-            while deals and len(pending) < self._crew.queue_length(backend):
+            while deals and len(pending) < self._executor.queue_length(backend):
                 count = self._next_size(backend, size, len(deals))
-                pending.append(self._crew.submit(Task(backend, deals[:count], detail)))
+                pending.append(self._executor.submit(Task(backend, deals[:count], detail)))
                 deals = deals[count:]
             batch = pending.popleft()()
             growth = wanted_seconds / max(batch.seconds, 1e-6)
             size = max(int(len(batch.deals) * min(growth, _MOST_GROWTH)), 1)
             if growth < _SETTLED_GROWTH:
-                self._crew.expect(len(deals) * batch.seconds / len(batch.deals))
+                self._executor.expect(len(deals) * batch.seconds / len(batch.deals))
             yield batch
 
     def _next_size(self, backend: Backend, wanted: int, deals_left: int) -> int:
-        sharing = min(self._crew.size, self._crew.queue_length(backend))
+        sharing = min(self._executor.size, self._executor.queue_length(backend))
         size = min(wanted, math.ceil(deals_left / sharing), backend.most_deals)
         return math.ceil(size / backend.deals_together) * backend.deals_together
 
@@ -62,8 +62,8 @@ class Workers:
         """Play one batch for each of many short tasks, side by side."""
         pending: deque[Pending] = deque()
         for task in tasks:
-            pending.append(self._crew.submit(task))
-            if len(pending) >= self._crew.queue_length(task.backend):
+            pending.append(self._executor.submit(task))
+            if len(pending) >= self._executor.queue_length(task.backend):
                 yield pending.popleft()()
         while pending:
             yield pending.popleft()()

@@ -138,9 +138,9 @@ class Store:
     ) -> bool:
         """Play all the stored deals again; or only a sample, if no strategy has changed."""
         parts = parts_in(self.folder)
-        if not parts or backend.conduct.waits_for_a_person:
+        if not parts or backend.behaviour.waits_for_a_person:
             return not parts or self.holds_games_of(backend.match)
-        with observing() if backend.conduct.prints else nullcontext():  # to hide what it prints
+        with observing() if backend.behaviour.prints else nullcontext():  # to hide what it prints
             if not self.holds_games_of(backend.match):
                 return all(map(self._has_scores_of, play_again(backend, self._ranges_held())))
             if not backend.match.users_code:

@@ -10,7 +10,7 @@ import numpy as np
 from cfsim.game.rules import Rules
 from cfsim.runs.batches import Batch, Detail, play_batch
 from cfsim.runs.choosing import backend_for
-from cfsim.runs.crews import Task
+from cfsim.runs.executors import Task
 from cfsim.runs.match import Match
 from cfsim.runs.measures import SCORE, WINS
 from cfsim.runs.setup import Setup

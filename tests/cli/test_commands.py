@@ -64,7 +64,7 @@ def test_counts_as_people_type_them(count, cli):
         ("tournament greedy", "2 to 64"),
         ("sweep greedy random --over tose=2", "Did you mean 'toes'"),
         ("sweep greedy random --games 1B --over toes=2,99", "from 1 to 8"),
-        ("tune greedy", "no number to tune"),
+        ("tune greedy", "no numeric parameter to tune"),
         ("show nowhere", "nowhere does not exist"),
         ("report .", "_manifest.json"),
         ("advise --ends 4", "needs a hand"),

@@ -216,6 +216,6 @@ def test_an_instance_that_cannot_be_copied_is_explained():
 
 
 def test_built_ins_and_compiled_code_are_not_played_twice(monkeypatch):
-    monkeypatch.setattr(choosing, "conduct_of", None)
+    monkeypatch.setattr(choosing, "behaviour_of", None)
     table = [lambda view, move: move.low, "master"]
     assert cfsim.simulate(table, 2, **HOW).game_count == 2

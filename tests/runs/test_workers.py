@@ -147,7 +147,7 @@ def test_a_run_on_one_thread_plays_its_frames_on_one(monkeypatch):
     monkeypatch.setattr(
         machine.ThisMachine,
         "__init__",
-        lambda crew, *given: start(crew, *given) or sizes.append(crew.size),
+        lambda executor, *given: start(executor, *given) or sizes.append(executor.size),
     )
     assert len(cfsim.simulate("greedy,random", 20, threads=1, **HOW).games) == 40
     explanation = cfsim.explain("greedy", "random", games=20, tips=0, threads=1, **HOW)

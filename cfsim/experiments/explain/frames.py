@@ -11,7 +11,7 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.cards.outlook import outlook_from
 from cfsim.engine.stepping import halves_of_moves
-from cfsim.experiments.explain.worths import Choices, WorthNoter
+from cfsim.experiments.explain.worths import Choices, WorthObserver
 from cfsim.runs.batches import Batch, Detail
 from cfsim.runs.checksums import Checksums, hash_of_rows, hash_of_scores
 from cfsim.runs.machine import ThisMachine
@@ -46,7 +46,7 @@ class ChoiceSource:
     """What the deals are checked against, when they are played again."""
 
     def backend(self, more: Sequence[Any] = ()) -> WatchedBackend:
-        return WatchedBackend(self.match, WorthNoter, more, [self.b])
+        return WatchedBackend(self.match, WorthObserver, more, [self.b])
 
     def frames(self, more: Mapping[str, Any]) -> Iterator[tuple[range, pd.DataFrame]]:
         """Yield the frame in chunks of whole deals. `more` has extra columns for A's move."""

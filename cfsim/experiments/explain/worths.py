@@ -16,7 +16,7 @@ from cfsim.cards.lanes import OutlookReader
 from cfsim.cards.outlook import fact_count
 from cfsim.engine.forks import Fork
 from cfsim.engine.stepping import Turn
-from cfsim.runs.watching import Noter
+from cfsim.runs.watching import Observer
 from cfsim.strategies.interface.ways import Answerer
 
 
@@ -56,7 +56,7 @@ class Choices:
         return len(self.game)
 
 
-class WorthNoter(Noter):
+class WorthObserver(Observer):
     """Records the worth of each differing choice. A has place 0, and B is last in `ways`."""
 
     stops_at = 1

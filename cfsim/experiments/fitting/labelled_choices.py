@@ -16,7 +16,7 @@ from cfsim.game.rules import Rules
 from cfsim.network.schemas import unit_of
 from cfsim.runs.batches import Detail, in_parts, play_batch
 from cfsim.runs.match import Match
-from cfsim.runs.watching import Noter, WatchedBackend
+from cfsim.runs.watching import Observer, WatchedBackend
 from cfsim.simd.memory import LANES
 from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.kinds.networks import NetworkStrategy
@@ -83,7 +83,7 @@ def labelled_choices(
     return LabelledChoices(match.setup.rules, *arrays)
 
 
-class _ChoiceLabeller(Noter):
+class _ChoiceLabeller(Observer):
     """Labels choices during play. Its last two strategies are the teacher and the tie-breaker."""
 
     stops_at = 1

@@ -14,7 +14,7 @@ from cfsim.runs import scores
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Detail, in_parts
 from cfsim.runs.choosing import backend_for
-from cfsim.runs.crews import Task
+from cfsim.runs.executors import Task
 from cfsim.runs.match import Match
 from cfsim.runs.scores import Measure
 from cfsim.simd.memory import LANES

@@ -24,7 +24,7 @@ class Task(NamedTuple):
         return play_batch(self.backend, self.deals, self.detail, stop)
 
 
-class Crew(ABC):
+class Executor(ABC):
     size: int
     """How many batches it can play at once."""
     least_batch_seconds = 0.0
