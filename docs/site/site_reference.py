@@ -65,7 +65,9 @@ def _entry(module: ModuleType, name: str, value: Any) -> str:
     if inspect.isclass(value):
         methods = ", ".join(_methods_of(value))
         members_option = f"   :members: {methods}\n" if methods else ""
-        return f"{start}.. autoclass:: {name}\n{members_option}\n"
+        # Users do not call a constructor whose parameters are not documented.
+        signature = "" if "\nParameters\n" in (inspect.getdoc(value) or "") else "()"
+        return f"{start}.. autoclass:: {name}{signature}\n{members_option}\n"
     description = "".join(f"   {line}\n" for line in _constant_docstring(name, value))
     return f"{start}.. data:: {name}\n\n{description}\n"
 

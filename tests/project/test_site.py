@@ -1,5 +1,7 @@
 """The docs site's own extensions. `.ci/run` builds the whole site."""
 
+import re
+
 import pytest
 import site_contents
 import site_links
@@ -20,9 +22,11 @@ def test_the_readme_lists_every_page_once():
 def test_the_reference_has_every_public_name():
     pages = dict(site_reference.python_pages())
     assert len({name.lower() for name in pages}) == len(pages)  # for macOS and Windows
-    text = "".join(pages.values()).replace("automodule:: cfsim.", "automodule:: ")
+    documented = re.findall(
+        r"^\.\. (?:auto\w+|data):: (?:cfsim\.)?(\w+)", "".join(pages.values()), re.M
+    )
     names = [*cfsim.__all__, *cfsim.envs.__all__, *cfsim.features.__all__]
-    assert [name for name in names if f":: {name}\n" not in text] == []
+    assert sorted(documented) == sorted(names)
     assert "summary" in pages["classes/Result.rst"]
 
 
