@@ -1,8 +1,13 @@
 """Settings for the examples in docstrings, which pytest runs too."""
 
+import os
+import sys
+
 import pytest
 
 import cfsim
+
+os.environ["MPLBACKEND"] = "agg"  # so that no test opens a window
 
 SLOW_EXAMPLES = (
     "cfsim.experiments.explain.explanation.Explanation.tips",
@@ -16,6 +21,13 @@ def pytest_itemcollected(item):
     """Examples that take seconds run with the slow tests."""
     if isinstance(item, pytest.DoctestItem) and item.name.startswith(SLOW_EXAMPLES):
         item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(autouse=True)
+def _no_figure_left_open():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
 
 
 @pytest.fixture(autouse=True)

@@ -62,8 +62,8 @@ class RankingReport(ExperimentReport[RankingData]):
         rows = self.data.strategies
         height = 1.1 + style.rows_height([row.name for row in rows])
         figure, (wins, behind) = style.stacked(height, height, caption=self.caption, on=on)
-        style.bars(wins, {row.name: row.win_rate for row in rows}, style.BLUE)
-        style.bars(behind, {row.name: row.win_rate_behind for row in rows}, style.RED)
+        style.strategy_bars(wins, {row.name: row.win_rate for row in rows})
+        style.strategy_bars(behind, {row.name: row.win_rate_behind for row in rows})
         style.mark_even_share(wins, len(self.data.field) + 1, is_upright=True)
         style.title(wins, "Win rate against the field")
         style.title(behind, "Behind the best, on the same deals")

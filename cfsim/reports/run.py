@@ -11,6 +11,7 @@ from cfsim.arrays import Array
 from cfsim.files.documents import as_json_values, as_plain
 from cfsim.reports import style
 from cfsim.reports.base import FindingReport
+from cfsim.reports.colours import colours_of
 from cfsim.reports.grids import (
     INTERVALS,
     TERMS,
@@ -185,13 +186,14 @@ class RunReport(FindingReport[Result]):
         heights = 1.5 + style.rows_height(names), 2.6 + style.legend_height(names), 2.2
         figure, (causes, rounds, seats) = style.stacked(*heights, caption=self.conditions(), on=on)
         self._draw_causes(causes)
-        by_round = self._figures.by_round()
-        by_seat = self._figures.by_seat()
-        for index, name in enumerate(names):
-            scores = {row.round: row.mean_score for row in by_round if row.name == name}
-            win_rates = {row.seat: row.win_rate for row in by_seat if row.name == name}
-            style.line(rounds, index, name, scores)
-            style.line(seats, index, name, win_rates)
+        scores: dict[str, dict[int, Estimate]] = {name: {} for name in names}
+        for in_round in self._figures.by_round():
+            scores[in_round.name][in_round.round] = in_round.mean_score
+        win_rates: dict[str, dict[int, Estimate]] = {name: {} for name in names}
+        for in_seat in self._figures.by_seat():
+            win_rates[in_seat.name][in_seat.seat] = in_seat.win_rate
+        style.strategy_lines(rounds, scores)
+        style.strategy_lines(seats, win_rates)
         for ax, across, up in (rounds, "round", "mean score"), (seats, "seat", "win rate"):
             ax.set(xlabel=across, ylabel=up, ylim=(0, 1.1 * ax.get_ylim()[1]))
             style.whole_ticks(ax.xaxis)
@@ -239,8 +241,7 @@ def points_clause(lead: Estimate) -> str:
 
 
 def _draw_win_rates(ax: Axes, rows: list[ScoredStanding], players: int) -> None:
-    colours = [style.series(index)["color"] for index in range(len(rows))]
-    drawn = style.bars(ax, {row.name: row.win_rate for row in rows}, colours)
+    drawn = style.strategy_bars(ax, {row.name: row.win_rate for row in rows})
     clear = {"facecolor": ax.get_facecolor(), "edgecolor": "none", "pad": 2}  # hides the line
     ax.bar_label(drawn, [f"{row.win_rate.value:.1%}" for row in rows], padding=6, bbox=clear)
     style.mark_even_share(ax, players, is_upright=True)
@@ -257,9 +258,11 @@ def _draw_scores(ax: Axes, rows: list[ScoredStanding], histogram: Array) -> None
     merged = math.ceil(used / steps)
     starts = np.arange(0, used, merged)
     edges = np.append(starts, starts[-1] + merged) * SCORE_BIN
+    colours = colours_of(row.name for row in rows)
     for index, (row, counts) in enumerate(zip(rows, histogram, strict=True)):
         shares = np.add.reduceat(counts[: starts[-1] + merged], starts) / counts.sum()
-        ax.stairs(shares, edges, label=style.text(row.name), lw=1.8, **style.series(index))
+        look = style.series(index, colours[row.name])
+        ax.stairs(shares, edges, label=style.text(row.name), lw=1.8, **look)
     ax.set(xlabel="points in a game (fewer is better)", xlim=(0, edges[-1]))
     ax.set_ylabel(f"games, per {merged * SCORE_BIN} points")
     style.legend(ax, [row.name for row in rows])

@@ -17,6 +17,7 @@ from cfsim.errors import CfsimError, printable
 from cfsim.files.streams import is_standard_output, is_stream, standard_output
 from cfsim.files.text import FilePath
 from cfsim.files.writing import writable, write_whole
+from cfsim.reports.colours import COLOURS, colours_of
 from cfsim.results.finding import Panels
 from cfsim.stats.intervals import Estimate
 
@@ -26,11 +27,8 @@ if TYPE_CHECKING:
     from matplotlib.container import BarContainer
     from matplotlib.figure import Figure
 
-# Okabe and Ito's colour-blind safe palette, with wine and grey for its black and yellow.
-COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#882255", "#999999"
 BLUE = COLOURS[0]
 RED = COLOURS[1]
-PALE_BLUE = COLOURS[5]
 GREY = "#555555"
 BAR_WIDTH = 0.62
 _LINES = ("-", "--", ":", "-.")
@@ -143,8 +141,10 @@ def _legend_columns(names: Collection[object]) -> int:
     return min(max(_LETTERS_A_LEGEND_LINE // (longest + 8), 1), len(names))
 
 
-def series(index: int) -> dict[str, Any]:
-    return {"color": COLOURS[index % len(COLOURS)], "linestyle": _LINES[index % len(_LINES)]}
+def series(index: int, colour: str | None = None) -> dict[str, Any]:
+    """Style a figure's line by its place. For a strategy, pass its colour from `colours_of`."""
+    colour = colour or COLOURS[index % len(COLOURS)]
+    return {"color": colour, "linestyle": _LINES[index % len(_LINES)]}
 
 
 def title(ax: Axes, words: str) -> None:
@@ -209,11 +209,26 @@ def bars(
     return drawn
 
 
-def line(ax: Axes, index: int, name: str, by_x: Mapping[Any, Estimate]) -> None:
+def line(
+    ax: Axes, index: int, name: str, by_x: Mapping[Any, Estimate], colour: str | None = None
+) -> None:
+    """Draw one line with its intervals. For strategies, use `strategy_lines`."""
     values = [each.value for each in by_x.values()]
     spread = errors(list(by_x.values()))
     marker = _MARKS[index % len(_MARKS)]
-    ax.errorbar(list(by_x), values, spread, label=text(name), marker=marker, ms=4, **series(index))
+    look = series(index, colour)
+    ax.errorbar(list(by_x), values, spread, label=text(name), marker=marker, ms=4, **look)
+
+
+def strategy_lines(ax: Axes, by_name: Mapping[str, Mapping[Any, Estimate]]) -> None:
+    """Draw a line for each strategy, in the colour that it has in every figure."""
+    for index, (name, colour) in enumerate(colours_of(by_name).items()):
+        line(ax, index, name, by_name[name], colour)
+
+
+def strategy_bars(ax: Axes, by_name: Mapping[str, Estimate]) -> BarContainer:
+    """Draw a bar for each strategy, in the colour that it has in every figure."""
+    return bars(ax, by_name, list(colours_of(by_name).values()))
 
 
 def plot_path(path: FilePath, *, overwrite: bool) -> Path:

@@ -85,8 +85,7 @@ class SweepReport(ExperimentReport[SweepData]):
         for place, point in enumerate(found):
             for row in point.strategies:
                 by_name.setdefault(row.name, {})[place] = getattr(row, measure)
-        for index, (name, by_place) in enumerate(by_name.items()):
-            style.line(ax, index, name, by_place)
+        style.strategy_lines(ax, by_name)
         if len(self.data.over) > 1:  # neighbours on the axis need not be neighbours in the grid
             for line in ax.lines:
                 line.set_linestyle("none")

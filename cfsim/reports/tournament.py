@@ -179,8 +179,10 @@ def _draw_ratings(ax: Axes, rows: Sequence[Rated]) -> None:
         row.name: Estimate.exactly(row.rating.value) if row.rating.is_bound else row.rating
         for row in rows
     }
-    style.bars(ax, drawn, [style.PALE_BLUE if row.rating.is_bound else style.BLUE for row in rows])
+    bars = style.strategy_bars(ax, drawn)
     for place, row in enumerate(rows):
+        if row.rating.is_bound:
+            bars[place].set_alpha(0.4)
         for end, arrow in (row.rating.low, "<"), (row.rating.high, ">"):
             if math.isinf(end):
                 ax.plot(row.rating.value, place, marker=arrow, color="black")

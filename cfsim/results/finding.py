@@ -11,7 +11,7 @@ import msgspec
 
 from cfsim.files.documents import as_json_values, as_plain
 from cfsim.game.rules import Rules
-from cfsim.reporting import Reported, report_of
+from cfsim.reporting import Reported, from_reports, report_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,8 +60,8 @@ class Finding(Reported, ABC):
         Returns
         -------
         matplotlib.figure.Figure
-            The figure. A notebook shows it, and ``figure.savefig("result.png")`` saves it. To use
-            ``plt.show()``, draw on axes from ``plt.subplots()``.
+            The figure. A new one becomes pyplot's current figure, so a notebook shows it, and
+            ``plt.show()``, ``plt.savefig()`` and ``plt.close()`` act on it.
 
         Examples
         --------
@@ -70,7 +70,12 @@ class Finding(Reported, ABC):
         >>> len(figure.axes)
         2
         """
-        return finding_report(self).figure(ax)
+        return in_pyplot(finding_report(self).figure(ax))
+
+
+def in_pyplot(figure: Figure) -> Figure:
+    """Hand a report's figure to pyplot, as every public plotting method does."""
+    return cast("Figure", from_reports("canvas", "in_pyplot")(figure))
 
 
 def finding_report(finding: Finding) -> FindingReport[Any]:

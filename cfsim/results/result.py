@@ -12,7 +12,7 @@ from cfsim.files.documents import as_plain
 from cfsim.files.values import whole_number
 from cfsim.game.record import Record
 from cfsim.results.figures import Figures
-from cfsim.results.finding import Finding, Panels, finding_report, frame_of
+from cfsim.results.finding import Finding, Panels, finding_report, frame_of, in_pyplot
 from cfsim.results.hand_rows import hand_columns
 from cfsim.results.luck import Luck, luck_of
 from cfsim.results.neighbours import SIDES, BesideNeighbours, Side, by_neighbours
@@ -538,7 +538,7 @@ class Result(Finding):
         Returns
         -------
         matplotlib.figure.Figure
-            The figure. Save it with its ``savefig`` method.
+            The figure. A new one becomes pyplot's current figure, as with `plot`.
 
         Examples
         --------
@@ -546,7 +546,7 @@ class Result(Finding):
         >>> len(result.plot_breakdown().axes)
         3
         """
-        return finding_report(self).detailed_figure(ax)
+        return in_pyplot(finding_report(self).detailed_figure(ax))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result as plain values, as ``cfsim run --json`` prints it.
