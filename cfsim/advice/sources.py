@@ -31,7 +31,9 @@ def view_of(
         source = _read(source, rules, changes)
     if isinstance(source, Sheet):
         if facts.get("scores") is not None:
-            raise CfsimError("A scoresheet has its own totals. Add a line to it: scores: 10, 25.")
+            raise CfsimError(
+                "With a scoresheet, write the totals in the sheet itself, as in scores: 10, 25."
+            )
         if move is None:
             source = source.own_turn()
         else:

@@ -42,7 +42,9 @@ def study(
     if only not in (None, "card", "tips"):
         raise CfsimError(f"--only must be card or tips, not '{only}'.")
     if only == "tips" and (card or lines or points):
-        raise CfsimError("--only tips finds no card. Leave out --card, --lines and --points.")
+        raise CfsimError(
+            "--only tips does not search for a card. Leave out --card, --lines and --points."
+        )
     if card is not None and Path(card).suffix.lower() != ".toml" and not is_stream(card):
         raise CfsimError(f"A card is a TOML file, but {card} does not end in .toml. Rename it.")
     pages = _pages(out, only, overwrite=output.overwrite)

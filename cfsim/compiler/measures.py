@@ -126,7 +126,7 @@ class MoveMeasures:
                 self._compiled.remove(self._in_progress)
 
     def served_by(self, policy: Policy) -> Policy:
-        """Make a policy keep track of whatever these functions look at."""
+        """Copy a policy, asking the engine also for the history that these columns read."""
         is_slow = bool(self.refusals)
         return replace(
             policy,

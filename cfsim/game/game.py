@@ -207,8 +207,8 @@ class Game:
             raise CfsimError(f"Give {self.players} names, one for each seat, not {len(seats)}.")
         if not self._is_whole:
             raise CfsimError(
-                "This game was redealt from a view that lacks its start, so it has no record. "
-                "Read its totals and views instead."
+                "This game began from a position in mid-game, so it has no record of the earlier "
+                "moves. Read its totals and views instead."
             )
         return Record(tuple(seats), self.rules, tuple(round_.record() for round_ in self._rounds))
 

@@ -105,7 +105,10 @@ class HiddenRound:
         if seat is None and not is_double_set_aside(self.rules):
             raise CfsimError(f"Under these rules a player opens. Say who played {double}.")
         if seat is not None and is_double_set_aside(self.rules):
-            raise CfsimError(f"Under these rules nobody holds the double. Write opening: {double}.")
+            raise CfsimError(
+                f"Under these rules the opening double is set aside, and no player lays it. "
+                f"Replace this line with opening: {double}."
+            )
         if self.events and all(event.seat != seat for event in self.events):
             raise CfsimError(
                 f"Nobody would have drawn for {double} while it was in a hand. Check who drew."

@@ -77,7 +77,7 @@ def outcome(record: Record) -> str:
 
 
 def story(record: Record, remarks: Sequence[tuple[int, str]] | None = None) -> str:
-    """The whole game as text. `remarks` mark moves by their number, the costliest first."""
+    """The whole game as text. `remarks` are (move number, note), the worst move first."""
     names = record.names
     lines = ["; ".join(f"Seat {seat}: {name}" for seat, name in enumerate(record.seats))]
     lines += house_rules(record.rules)

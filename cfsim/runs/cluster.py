@@ -114,8 +114,8 @@ class Cluster(Executor):
             raise
         except NotPortableError as error:
             raise CfsimError(
-                f"A strategy is not the same on the cluster ({error}). Give the workers the files "
-                "that it reads, or run it without a scheduler."
+                f"A strategy would play differently on the cluster ({error}). Give the workers "
+                "the files that it reads, or run it without a scheduler."
             ) from error
         except (Exception, asyncio.CancelledError) as error:  # Dask's errors share no base class
             with suppress(OSError, RuntimeError, AttributeError):

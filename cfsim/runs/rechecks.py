@@ -51,7 +51,7 @@ class Recheck:
         return outcomes, notes
 
     def see(self, deals: Array, scores: Array) -> None:
-        """Now and then, play the first game and the latest again. `scores` are a batch's."""
+        """Now and then, replay the first game and the latest, to check that their scores repeat."""
         if not self._in_python:
             return
         latest = {int(deals[0]) * self._match.setup.players: scores[0, :, 0].tolist()}

@@ -92,9 +92,9 @@ class Manifest(msgspec.Struct, dict=True):
                 raise CfsimError(f"{stored.label} has changed since this run, in {change}.")
             return best
         raise CfsimError(
-            f"{stored.label} is Python code, which is not loaded with a run. Pass it with ",
+            f"{stored.label} is Python code, which is not loaded with a run. Pass ",
             Argument("strategies", self.setup.table_as_typed),
-            ".",
+            " to supply it.",
         )
 
 

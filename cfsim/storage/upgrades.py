@@ -74,7 +74,7 @@ def manifest(stored: Plain) -> Plain:
 
 
 def footer(stored: Plain, stamp: str, first_deal: int, seems_to_match: Callable[[], bool]) -> Plain:
-    """Give a part from 1.0, which has no stamp, its run's stamp if its games seem to match."""
+    """Add the run's hash to a Parquet footer from cfsim 1.0, if the file's games match the run."""
     if "run" in stored:
         return stored
     return stored | {"run": stamp if seems_to_match() else "", "first_deal": first_deal}

@@ -111,7 +111,7 @@ def test_a_published_card_prints_on_one_sheet(name, page):
         ("--lines 10", "from 1 to 9"),
         ("--card ours.txt", "end in .toml"),
         ("--only both", "card or tips"),
-        ("--only tips --points", "finds no card"),
+        ("--only tips --points", "not search for a card"),
     ],
 )
 def test_a_study_that_cannot_be_is_refused_at_once(options, message, cli):

@@ -63,6 +63,7 @@ def assert_counts_hold(table):
     assert any(map(halves_pair_up, doubles))
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(tables([6, 9, 12], most_players=6), seeds)
 def test_a_position_from_a_real_game_always_gets_a_table(table, seed):

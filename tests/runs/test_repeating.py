@@ -141,7 +141,7 @@ def test_memory_of_one_game_is_played_one_game_at_a_time(capsys):
     )
     assert fast.games.equals(plain.games)
     assert "one at a time" in capsys.readouterr().err
-    with pytest.raises(cfsim.StrategyError, match="many games at once"):
+    with pytest.raises(cfsim.StrategyError, match="played at once"):
         cfsim.explain(per_round, "greedy", games=4, **HOW)
 
 

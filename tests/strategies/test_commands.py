@@ -107,7 +107,7 @@ def test_arrays_that_print_alike_still_make_two_strategies(made):
 
 def test_the_hint_for_resuming_a_run_of_code_can_be_followed(made, cli):
     cli("run --strategies mine.py:Nth,greedy*2 --rule rounds=one --games 3 --out own")
-    hint = cli("run --out own --resume --games 6").err.split("Pass it with ")[1].split(", or")[0]
+    hint = cli("run --out own --resume --games 6").err.split("Pass ")[1].split(" to ")[0]
     assert cli(f"run {hint} --rule rounds=one --out own --resume --games 6").status == 0
     assert cfsim.load("own").game_count == 6
 

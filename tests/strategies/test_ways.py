@@ -166,7 +166,7 @@ def test_a_model_that_moves_all_its_values_alike_plays():
 )
 def test_a_column_that_fails_is_reported(column, cause):
     result = cfsim.simulate("greedy,doubles-first", 4, seed=1, rules=SHORT)
-    with pytest.raises(cfsim.StrategyError, match=f"^A column's function failed .{cause}"):
+    with pytest.raises(cfsim.StrategyError, match=f"^The function for a column failed .{cause}"):
         result.moves([column])
     model = cfsim.batch_strategy(lambda x: x[:, 0], columns=["cost", column])
     with pytest.raises(cfsim.StrategyError, match=cause):

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 def repeated(field: Sequence[BaseStrategy], players: int) -> list[BaseStrategy]:
     """Repeat a field until it fills all seats but one."""
     if players <= len(field):
-        raise CfsimError(f"A field of {len(field)} needs a table of {len(field) + 1} or more.")
+        raise CfsimError(
+            f"{len(field)} opponents need at least {len(field) + 1} players. Add players, or list "
+            "fewer opponents."
+        )
     return [field[seat % len(field)] for seat in range(players - 1)]
 
 
