@@ -31,6 +31,13 @@ def _no_figure_left_open():
 
 
 @pytest.fixture(autouse=True)
+def _reviews_cached_apart(monkeypatch, tmp_path_factory):
+    """Tests neither read nor fill the user's own cache of reviews."""
+    folder = tmp_path_factory.getbasetemp() / "reviews"
+    monkeypatch.setattr("cfsim.advice.review_cache.folder", lambda: folder)
+
+
+@pytest.fixture(autouse=True)
 def _example_setting(request, doctest_namespace):
     """An example has `cfsim` imported, and may write files."""
     if isinstance(request.node, pytest.DoctestItem):

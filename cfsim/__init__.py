@@ -22,7 +22,7 @@ Choose the players and the rules:
 
 Look at a single game:
 
-- `advise` picks the best move in a `position`, and `review` grades the moves of a whole game.
+- `advise` picks the best move in a `position`, and `review` grades the moves of whole games.
 - `Game` plays a game one move at a time.
 
 Only `cfsim`, `cfsim.features` and `cfsim.envs` are public. Other modules may change in any release.

@@ -4,7 +4,8 @@ from .advice.advise import Advice as Advice
 from .advice.advise import advise as advise
 from .advice.chances import chances as chances
 from .advice.review import Review as Review
-from .advice.review import review as review
+from .advice.review_series import ReviewSeries as ReviewSeries
+from .advice.reviewing import review as review
 from .advice.rollouts import rollouts as rollouts
 from .errors import CfsimError as CfsimError
 from .errors import StrategyError as StrategyError

@@ -8,6 +8,7 @@ It takes about two hours of one core. With --keep, it goes on from where it was 
 import argparse
 import json
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -24,6 +25,7 @@ import pandas as pd
 from measuring import FRESH_SEED, ROOT, fill, machine, markdown_table
 
 import cfsim
+from cfsim.advice import review_cache
 from cfsim.advice.grading import graded, is_choice
 from cfsim.advice.judge import USUAL_SAMPLES, judge
 from cfsim.advice.outcomes import Outcome
@@ -244,9 +246,10 @@ def check_following(checkpoints: Checkpoints) -> None:
 
 
 def seconds_for(*words: str) -> float:
-    """Time a whole command, once its machine code is on disk."""
+    """Time a whole command, with its machine code on disk, but no review."""
     times = []
     for _ in range(3):
+        shutil.rmtree(review_cache.folder(), ignore_errors=True)
         start = time.perf_counter()
         subprocess.run([sys.executable, "-m", "cfsim", *words], check=True, capture_output=True)
         times.append(time.perf_counter() - start)

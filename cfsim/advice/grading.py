@@ -1,24 +1,33 @@
 """Grading a move that was made, by comparing it with the best move."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+
+import numpy as np
 
 from cfsim.advice.judge import Judgement, judge
 from cfsim.advice.lineups import Lineup
 from cfsim.advice.outcomes import Outcome
+from cfsim.arrays import Array
 from cfsim.game.record import Decision
 from cfsim.game.tiles import Move
 from cfsim.progress import Progress
+from cfsim.reporting import from_reports
 from cfsim.runs.machine import cores
 from cfsim.stats.intervals import Estimate
+from cfsim.strategies.builtin.levels import HALVINGS, chances_at_level
 from cfsim.strategies.lookup.finder import Strategies
 
 GRADES = {"blunder": 10.0, "mistake": 4.0, "slip": 1.5}
 """The lowest cost that earns each grade. It is in points on double-nine, scaled for other sets, or
 in percentage points of the chance of winning when moves are ranked by that."""
 _USUAL_SET = 9
+
+ProgressLike = bool | Callable[[int, int], object]
+"""Whether to show progress; or a function to call with the moves done, and their total."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +36,8 @@ class GradedMove:
     round: int
     played: Move
     judgement: Judgement
+    reason: str
+    """Why the best move is better, if this one has a grade."""
 
     @property
     def seat(self) -> int:
@@ -51,11 +62,24 @@ class GradedMove:
             return None
         return self.judgement.cost(self.played, Outcome.WIN_CHANCE)
 
-    @property
+    @cached_property
     def severity(self) -> float:
         return severity_of(self.judgement, self.played)
 
-    @property
+    @cached_property
+    def severity_by_level(self) -> Array:
+        """For each level, the mean and the variance of the severity of its move here."""
+        judged = self.judgement
+        view = judged.view
+        severities = np.array([severity_of(judged, move) for move in view.moves])
+        moments = []
+        for level in HALVINGS:
+            chances = chances_at_level(level, judged.network_values, view.rules)
+            mean = chances @ severities
+            moments.append((mean, chances @ (severities - mean) ** 2))
+        return np.array(moments)
+
+    @cached_property
     def grade(self) -> str:
         return grade_of(self.judgement, self.played)
 
@@ -92,22 +116,48 @@ def graded(
         return []
     table = decisions[0].view
     lineup = Lineup.against(against, table.rules, table.players)
+    with counting(len(decisions), progress) as advance:
+        return graded_by(lineup, decisions, samples, advance)
 
+
+def graded_by(
+    lineup: Lineup,
+    decisions: Sequence[Decision],
+    samples: int | str | None,
+    advance: Callable[[int], None],
+) -> list[GradedMove]:
     def one(decision: Decision) -> GradedMove:
-        judged = judge(decision.view, samples, lineup=lineup)
-        _ = judged.moves  # late in a game this plays rounds out, which is work for this thread
-        return GradedMove(decision.number, decision.round, decision.move, judged)
+        number, round_, view, played = decision
+        judged = judge(view, samples, lineup=lineup)
+        is_faulted = grade_of(judged, played)  # this may play rounds out, so do it on this thread
+        reason = from_reports("reasons", "reason")(judged, played) if is_faulted else ""
+        return GradedMove(number, round_, played, judged, reason)
 
     moves = []
     threads = ThreadPoolExecutor(cores())
     try:
-        with Progress(len(decisions), shown=progress, unit="moves") as bar:
-            for move in threads.map(one, decisions):
-                moves.append(move)
-                bar.advance(1)
+        for move in threads.map(one, decisions):
+            moves.append(move)
+            advance(1)
     finally:
         threads.shutdown(cancel_futures=True)
     return moves
+
+
+@contextmanager
+def counting(total: int, progress: ProgressLike) -> Iterator[Callable[[int], None]]:
+    """Yield a function that counts judged moves, on a bar or for the caller's own function."""
+    done = 0
+
+    def advance(count: int) -> None:
+        nonlocal done
+        done += count
+        bar.advance(count)
+        if callable(progress):
+            progress(done, total)
+
+    with Progress(total, shown=progress is True, unit="moves") as bar:
+        yield advance
 
 
 def costliest(moves: Sequence[GradedMove], most: int = 10) -> list[GradedMove]:

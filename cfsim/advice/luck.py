@@ -1,8 +1,8 @@
 """Was it luck? A round's margin, split into the deal, one's own choices and all the rest.
 
-The judge values a position as if the player continued like `master`. So the deal is its first
-value, a choice counts for what it gains or loses against `master`'s move, and what is left over
-averages to zero.
+A choice counts for what it cost against the best move. The judge values a position as if the player
+continued like `master`, so the deal is its first value, plus what the best moves then gain over
+`master`'s. What is left over averages to zero.
 """
 
 from collections.abc import Sequence
@@ -25,10 +25,11 @@ def split_of_round(moves: Sequence[GradedMove], margin: float | None) -> Split:
     if not moves:  # the hand never had a tile to lay
         return Split(margin or 0.0, 0.0, 0.0, margin or 0.0, margin is not None)
     first = moves[0].judgement
-    from_deal = first.figure(first.masters_move).value
-    from_choices = sum(
+    from_choices = sum(-move.cost.value for move in moves)
+    gain_over_master = sum(
         move.judgement.lead(move.played, move.judgement.masters_move).value for move in moves
     )
+    from_deal = first.figure(first.masters_move).value + gain_over_master - from_choices
     last = moves[-1]
     total = last.judgement.figure(last.played).value if margin is None else margin
     from_luck = total - from_deal - from_choices

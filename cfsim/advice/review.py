@@ -1,22 +1,16 @@
-"""`review`: what each of a player's choices cost, and how much of the result was luck."""
+"""`Review`: what each of a player's choices cost, and how much of the result was luck."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from cfsim.advice.grading import GradedMove, costliest, graded
-from cfsim.advice.seat_review import SeatReview, choices_in
-from cfsim.advice.sources import game_in
-from cfsim.errors import CfsimError
-from cfsim.files.text import FilePath
-from cfsim.game.presets import RulesLike
-from cfsim.game.record import Record
+from cfsim.advice.choice_totals import ChoiceTotals
+from cfsim.advice.grading import GradedMove, costliest
+from cfsim.advice.seat_review import SeatReview
 from cfsim.notation.tiles import move_fields
-from cfsim.reporting import Reported, from_reports, report_of
+from cfsim.reporting import Reported, report_of
 from cfsim.results.finding import frame_of
-from cfsim.strategies.lookup.finder import Strategies
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,8 +56,8 @@ class Review(Reported):
 
         - ``opening``: the double that opened the round.
         - ``margin``: the sum of the next three columns.
-        - ``from_deal``: what the hand was worth at the player's first move.
-        - ``from_choices``: what the player's moves gained or lost, compared with ``master``'s.
+        - ``from_deal``: what the hand was worth, if it was played as well as possible.
+        - ``from_choices``: minus the total ``cost`` of the player's choices.
         - ``from_luck``: the rest, which comes from draws, hidden tiles and the opponents' play.
         - ``is_scored``: False if the round has no scores. ``margin`` is then the margin to expect
           after the player's last move.
@@ -120,9 +114,7 @@ class Review(Reported):
     @property
     def habits(self) -> pd.DataFrame:
         """The rules of thumb that the player's mistakes broke, costliest first."""
-        import pandas as pd
-
-        return pd.DataFrame(self._habit_rows(), columns=_HABIT_COLUMNS).set_index("habit")
+        return frame_of_habits(self._found.totals)
 
     def summary(self) -> pd.DataFrame:
         """Return the player's figures for the whole game.
@@ -135,7 +127,7 @@ class Review(Reported):
             - ``margin``, ``from_deal``, ``from_choices``, ``from_luck``: the totals of `rounds`.
             - ``is_scored``: whether every round has scores.
             - ``choices``: how many turns offered more than one move.
-            - ``points_lost``: their total cost, compared with the best moves.
+            - ``points_lost``: their total cost, which is ``from_choices`` without its sign.
             - ``points_lost_a_choice``, with ``_low`` and ``_high``: their mean cost.
             - ``win_chance_lost``, with ``_low`` and ``_high``: the total chance of winning lost by
               the choices that are graded by it.
@@ -176,93 +168,30 @@ class Review(Reported):
         return self._totals() | {
             "rules": self._found.game.rules.changes(),
             "rounds": self._round_rows(),
-            "habits": self._habit_rows(),
+            "habits": habit_rows(self._found.totals),
             "moves": list(map(_json_of, self._found.choices)),
         }
 
     def _totals(self) -> dict[str, Any]:
         found = self._found
-        lowest, highest = found.levels or (None, None)
-        return {
-            "player": self.player,
-            **found.split._asdict(),
-            "choices": len(found.choices),
-            "points_lost": found.points_lost,
-            **found.points_lost_per_choice.named("points_lost_a_choice"),
-            **found.win_chance_lost.named("win_chance_lost"),
-            "level_low": lowest,
-            "level_high": highest,
-        }
+        return {"player": self.player, **found.split._asdict(), **found.totals.named()}
 
     def _round_rows(self) -> list[dict[str, Any]]:
         rounds = self._found.rounds
         return [{"opening": str(each.opening)} | each.split._asdict() for each in rounds]
 
-    def _habit_rows(self) -> list[dict[str, Any]]:
-        return [
-            dict(zip(_HABIT_COLUMNS, (str(line), *figures), strict=True))
-            for line, *figures in self._found.habits
-        ]
+
+def habit_rows(totals: ChoiceTotals) -> list[dict[str, Any]]:
+    return [
+        dict(zip(_HABIT_COLUMNS, (str(line), *figures), strict=True))
+        for line, *figures in totals.habits
+    ]
 
 
-def review(
-    record: Record | FilePath,
-    *,
-    seat: int | str | None = None,
-    samples: int | None = None,
-    rules: RulesLike = None,
-    against: Strategies | None = None,
-) -> Review:
-    """Find out what a player's choices in a game cost, and how much of the result was luck.
+def frame_of_habits(totals: ChoiceTotals) -> pd.DataFrame:
+    import pandas as pd
 
-    Each choice is judged as `advise` would judge it, on what its player could see at the time. A
-    whole standard game takes up to a minute for each seat.
-
-    Parameters
-    ----------
-    record : Record or path
-        A game's record, or the path of a saved game or a scoresheet. It may be unfinished.
-    seat : int or str, optional
-        The player to review, by seat or by name. The default is the writer of a scoresheet, the
-        human player of a ``cfsim play`` game, or else seat 0. Without it, the other seats of a
-        record are judged too, and ``choices`` has their rows as well.
-    samples : int, optional
-        How many deals of the hidden tiles the best moves are tried on. More give narrower
-        intervals. The default is 768 up to double-nine, and fewer on larger sets.
-    rules : Rules, str, dict or path, optional
-        House rules, in any form that `find_rules` takes. They replace those of a scoresheet. A
-        record has its own.
-    against : str, Strategy or list, optional
-        The opponents' strategies: one for all of them, or one for each in order of play. They must
-        be strategies that cfsim can compile. The default is ``master``.
-
-    Returns
-    -------
-    Review
-        The cost of each choice, the split into skill and luck, and a verdict.
-
-    See Also
-    --------
-    report : Write a review as a web page.
-
-    Examples
-    --------
-    >>> game = cfsim.Game(seed=1)
-    >>> for _ in range(6):
-    ...     game.play(game.moves[-1])
-    >>> review = cfsim.review(game.record(["Ann", "Ben"]), seat="Ann", samples=32)
-    >>> review.player, len(review.choices)
-    ('Ann', 3)
-    """
-    if not isinstance(record, Record | str | PathLike):
-        raise CfsimError(
-            f"A review needs one game, not a {type(record).__name__}. Give result.replay(0), "
-            "game.record(), or the path of a scoresheet or a saved game."
-        )
-    game = record if isinstance(record, Record) else game_in(record, rules)
-    found = SeatReview.of(game, seat, samples, against)
-    others = [each for each in choices_in(game, seat) if each.view.seat != found.seat]
-    return Review(found, graded(others, samples, against))
+    return pd.DataFrame(habit_rows(totals), columns=_HABIT_COLUMNS).set_index("habit")
 
 
 def seat_review_of(result: Review) -> SeatReview:
@@ -291,7 +220,7 @@ def row_of(move: GradedMove) -> dict[str, Any]:
         "best": str(judged.best),
         **move.cost.named("cost"),
         "grade": move.grade,
-        "reason": from_reports("reasons", "reason")(judged, move.played) if move.grade else "",
+        "reason": move.reason,
         "graded_by": str(judged.goal),
         **dict(zip(_CHANCE_COLUMNS, chance, strict=True)),
     }

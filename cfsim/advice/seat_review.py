@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-import numpy as np
-
-from cfsim.advice.grading import GRADES, GradedMove, graded, is_choice
+from cfsim.advice.choice_totals import ChoiceTotals
+from cfsim.advice.game_files import is_pronoun, own_seat
+from cfsim.advice.grading import GradedMove, ProgressLike, counting, is_choice
+from cfsim.advice.lineups import Lineup
 from cfsim.advice.luck import Split, split_of_game, split_of_round
-from cfsim.advice.reasons import Habit, habits_in
-from cfsim.advice.resemblance import levels_like
+from cfsim.advice.review_cache import graded_once
 from cfsim.advice.sheets import Sheet
 from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
-from cfsim.game.record import YOU, Decision, Record, decisions
+from cfsim.game.record import Decision, Record, decisions
 from cfsim.game.tiles import Tile
-from cfsim.stats.batches import BATCHES, batch_interval
-from cfsim.stats.intervals import Estimate
 from cfsim.strategies.lookup.finder import Strategies
+from cfsim.words import listed
 
 
 class ReviewedRound(NamedTuple):
@@ -48,22 +46,11 @@ class SeatReview:
         samples: int | str | None = None,
         against: Strategies | None = None,
         *,
-        progress: bool = False,
+        progress: ProgressLike = False,
     ) -> SeatReview:
-        own = _seat_in(game, seat)
-        wanted: list[Decision] = []
-        for _, group in groupby(_moves_of(game, own), lambda each: each.round):
-            in_round = list(group)
-            wanted += [
-                each for each in in_round if is_choice(each) or each in (in_round[0], in_round[-1])
-            ]
-        moves = graded(wanted, samples, against, progress=progress)
-        rounds = []
-        for place, points in enumerate(game.points_by_round()):
-            its_moves = [move for move in moves if move.round == place]
-            split = split_of_round(its_moves, _margin(points, own))
-            rounds.append(ReviewedRound(game.openings[place], its_moves, split))
-        return cls(game, own, rounds)
+        plan = ReviewPlan.of(game, seat, Lineup.against(against, game.rules, len(game.names)))
+        with counting(len(plan.decisions), progress) as advance:
+            return plan.run(samples, advance)
 
     @property
     def name(self) -> str:
@@ -77,48 +64,56 @@ class SeatReview:
     def split(self) -> Split:
         return split_of_game([each.split for each in self.rounds])
 
-    @property
-    def points_lost(self) -> float:
-        """The total cost of the choices, compared with the best moves."""
-        return sum(choice.cost.value for choice in self.choices)
+    @cached_property
+    def totals(self) -> ChoiceTotals:
+        return ChoiceTotals(self.choices)
+
+
+@dataclass(frozen=True, repr=False)
+class ReviewPlan:
+    """The moves that a review will judge: each round's first and last, and every real choice."""
+
+    game: Record | Sheet
+    seat: int
+    lineup: Lineup
+    decisions: list[Decision]
+
+    @classmethod
+    def of(cls, game: Record | Sheet, seat: object, lineup: Lineup) -> ReviewPlan:
+        own = _seat_in(game, seat)
+        wanted: list[Decision] = []
+        for _, group in groupby(_moves_of(game, own), lambda each: each.round):
+            in_round = list(group)
+            wanted += [
+                each for each in in_round if is_choice(each) or each in (in_round[0], in_round[-1])
+            ]
+        return cls(game, own, lineup, wanted)
+
+    def run(self, samples: int | str | None, advance: Callable[[int], None]) -> SeatReview:
+        game = self.game
+        moves = graded_once(game, self.decisions, self.lineup, samples, advance)
+        rounds = []
+        for place, points in enumerate(game.points_by_round()):
+            its_moves = [move for move in moves if move.round == place]
+            split = split_of_round(its_moves, _margin(points, self.seat))
+            rounds.append(ReviewedRound(game.openings[place], its_moves, split))
+        return SeatReview(game, self.seat, rounds)
 
     @property
-    def points_lost_per_choice(self) -> Estimate:
-        """Two pseudo-observations, a best move and a blunder, widen a small sample's interval."""
-        costs = [choice.cost.value for choice in self.choices]
-        mean = self.points_lost / max(len(costs), 1)
-        widened = batch_interval(np.array([*costs, 0.0, GRADES["blunder"]]))
-        half_width = (widened.high - widened.value) * math.sqrt(
-            (len(costs) + 2) / max(len(costs), 1)
-        )
-        return Estimate(mean, max(mean - half_width, 0.0), mean + half_width)
+    def completeness(self) -> tuple[int, int]:
+        """How many of the player's moves are known, and how many rounds' scores."""
+        return len(self._story), sum(each is not None for each in self.game.points_by_round())
 
-    @property
-    def late_choices(self) -> list[GradedMove]:
-        """The choices that are graded by the chance of winning."""
-        return [choice for choice in self.choices if choice.is_for_the_game]
-
-    @property
-    def win_chance_lost(self) -> Estimate:
-        """The sum over `late_choices`, each against in_round best move."""
-        total = np.zeros(BATCHES)
-        for choice in self.late_choices:
-            judged = choice.judgement
-            lead = judged.by_batch(judged.best, judged.goal)
-            lead = lead - judged.by_batch(choice.played, judged.goal)
-            if lead.mean() > 0:
-                total += lead
-        lost = batch_interval(total)
-        return lost._replace(low=max(lost.low, 0.0))
+    def is_start_of(self, other: ReviewPlan) -> bool:
+        """Say whether the other game has all of this player's moves, in the same positions."""
+        story = self._story
+        is_same_game = bool(story) and story == other._story[: len(story)]
+        return is_same_game and self.game.rules == other.game.rules
 
     @cached_property
-    def levels(self) -> tuple[int, int] | None:
-        """The lowest and the highest level that the choices resemble."""
-        return levels_like(self.choices) if self.choices else None
-
-    @cached_property
-    def habits(self) -> list[Habit]:
-        return habits_in(self.choices)
+    def _story(self) -> list[object]:
+        moves = _moves_of(self.game, self.seat)
+        return [(each.view.hand, each.view.played, each.move) for each in moves]
 
 
 def choices_in(game: Record | Sheet, seat: object) -> list[Decision]:
@@ -130,15 +125,23 @@ def choices_in(game: Record | Sheet, seat: object) -> list[Decision]:
 
 def _seat_in(game: Record | Sheet, seat: object) -> int:
     """Find a seat by its number or name. The default is the human player's, or else the first."""
-    if isinstance(game, Sheet):
-        if seat not in (None, game.me, str(game.me), game.names[game.me]):
-            raise CfsimError("A scoresheet has only its writer's hand. Leave the seat out.")
-        return game.me
+    own = own_seat(game)
+    name = str(seat).casefold()
     if seat is None:
-        return game.seats.index(YOU) if YOU in game.seats else 0
-    if game.seats.count(str(seat)) == 1 and not str(seat).isdigit():
-        return game.seats.index(str(seat))
-    return whole_number(seat, "The seat", 0, len(game.seats) - 1)
+        return own or 0
+    if not isinstance(seat, str) or name.lstrip("-").isdigit():
+        found = whole_number(seat, "The seat", 0, len(game.names) - 1)
+    elif seat in game.names:
+        found = game.names.index(seat)
+    elif name in (names := [each.casefold() for each in game.names]):
+        found = names.index(name)
+    elif own is not None and is_pronoun(name):
+        found = own
+    else:
+        raise CfsimError(f"No player is called '{seat}'. The players are {listed(game.names)}.")
+    if isinstance(game, Sheet) and found != own:
+        raise CfsimError("A scoresheet has only its writer's hand. Leave the seat out.")
+    return found
 
 
 def _moves_of(game: Record | Sheet, seat: int) -> Sequence[Decision]:

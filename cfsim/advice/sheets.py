@@ -47,6 +47,7 @@ class Sheet:
         for place, round_ in enumerate(reader.rounds):
             if not round_.could_be_dealt():
                 _read(text, source, rules_for, checked_round=place)  # to name the line
+        self.text = text
         self.names = reader.names
         self.rules = reader.rules
         self.me = reader.me

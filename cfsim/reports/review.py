@@ -1,26 +1,64 @@
 """The review of one player's game, in words."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cfsim.advice.choice_totals import ChoiceTotals
+from cfsim.advice.game_files import is_pronoun
 from cfsim.advice.grading import GradedMove, costliest
 from cfsim.advice.luck import Split
 from cfsim.advice.review import Review, seat_review_of
+from cfsim.advice.seat_review import SeatReview
 from cfsim.advice.sheets import Sheet
 from cfsim.errors import printable
-from cfsim.game.record import YOU
 from cfsim.game.tiles import KEEP
 from cfsim.game.view import View
 from cfsim.notation.rule_files import house_rules
 from cfsim.reports.advice import cost_words, move_words, whose_play
 from cfsim.reports.base import Report
 from cfsim.reports.cards import as_note, glossary
+from cfsim.reports.dominoes import position_svg
 from cfsim.reports.grids import Grid, percent, points
-from cfsim.reports.reasons import reason
+from cfsim.reports.pages import page
 from cfsim.strategies.builtin.levels import HALVINGS
 from cfsim.words import counted, spaced
 
 _HABITS_SHOWN = 3
-_PARTS = """Margin is the others' mean points minus yours. The deal is what your hand was worth at
-your first move. Choices is what your moves gained or lost compared with master's. Luck is the rest:
+_PARTS = """Margin is the others' mean points minus yours. The deal is what your hand was worth with
+the best play. Choices is what your moves cost, compared with the best moves. Luck is the rest:
 the draws, the hidden tiles, and the others' play."""
+
+
+class Mistake(NamedTuple):
+    headline: str
+    position: str
+    correction: str
+    move: GradedMove
+
+    @classmethod
+    def of(cls, move: GradedMove, review: SeatReview, game_name: str = "") -> "Mistake":
+        game = review.game
+        judged = move.judgement
+        view = judged.view
+        place = f"{game_name}, {move_title(move).lower()}" if game_name else move_title(move)
+        if isinstance(game, Sheet) and move.played != KEEP:
+            place += f" (line {game.line_of_move[move.number]})"
+        played = "Kept the drawn tile" if move.played == KEEP else f"Played {move.played}"
+        return cls(
+            f"{place}, in the {game.round_doubles[move.round]} round: a {move.grade}, "
+            f"which cost {cost_words(judged, move.played)}.",
+            f"Hand {spaced(view.hand)}; {table_words(view)}.",
+            f"{played}. Better is {move_words(judged.best)}.",
+            move,
+        )
+
+    @property
+    def svg(self) -> str:
+        return position_svg(self.move.judgement.view)
+
+    def __str__(self) -> str:
+        reason = self.move.reason.splitlines()
+        return "\n  ".join([self.headline, self.position, self.correction, *reason])
 
 
 class ReviewReport(Report[Review]):
@@ -29,87 +67,88 @@ class ReviewReport(Report[Review]):
         self._review = seat_review_of(result)
 
     def verdict(self) -> str:
-        review = self._review
-        who = "You" if review.name.lower() in (YOU, "me", "i") else review.name
-        if review.levels is None:
-            return f"{who} never had more than one move to choose from."
-        in_all = f"{review.points_lost:.1f} in {counted(len(review.choices), 'choice')}"
-        sentences = [
-            f"{who} lost {points(review.points_lost_per_choice)} points per choice, compared with "
-            f"the best moves: {in_all}."
-        ]
-        if review.late_choices:
-            sentences.append(
-                "Late in the game, moves are graded by the chance of winning it: "
-                f"{counted(len(review.late_choices), 'choice')} gave up "
-                f"{percent(review.win_chance_lost, unit='')} percentage points in all."
-            )
-        return " ".join([*sentences, _resemblance(*review.levels)])
+        return cost_verdict(self._review.name, self._review.totals)
+
+    def remarks(self) -> list[str]:
+        return house_rules(self._review.game.rules)
 
     def grids(self) -> list[Grid]:
         review = self._review
         rounds = zip(review.game.round_doubles, review.rounds, strict=True)
-        rows = [
-            _split_row(f"the {double} round", each.split)
+        splits = [
+            (f"the {double} round", each.split)
             for double, each in rounds
             if each.moves or each.split.is_scored
         ]
-        if not rows:
+        if not splits:
             return []
-        if len(rows) > 1:
-            rows.append(_split_row("the game", review.split))
-        notes = [_PARTS]
-        if not review.split.is_scored:
-            notes.append(
-                "* No scores are known, so this is the expected margin after your last move."
-            )
-        if review.choices:
-            notes.append(whose_play(review.choices[0].judgement.lineup))
-        headers = ["", "margin", "the deal", "choices", "luck"]
-        return [Grid(headers, rows, "Was it luck?", "\n".join(notes)), *self._habits()]
+        if len(splits) > 1:
+            splits.append(("the game", review.split))
+        return [luck_grid(splits, review.choices), *habit_grids(review.totals)]
 
-    def _habits(self) -> list[Grid]:
-        habits = self._review.habits[:_HABITS_SHOWN]
-        if not habits:
-            return []
-        columns = {
-            "rule": [str(each.line) for each in habits],
-            "times": [str(each.times) for each in habits],
-            "points": [f"{each.points_lost:.1f}" for each in habits],
-        }
-        if any(each.win_chance_lost for each in habits):
-            columns["chance of winning"] = [f"{each.win_chance_lost:.1%}" for each in habits]
-        meanings = as_note([" ".join(glossary(columns["rule"]))])
-        title = "The rules of thumb that were most costly to break"
-        return [Grid.of(columns, title, meanings)]
+    def mistakes(self) -> list[Mistake]:
+        shown = sorted(costliest(self._review.choices), key=lambda move: move.number)
+        return [Mistake.of(move, self._review) for move in shown]
+
+    def closing(self) -> list[str]:
+        return mistakes_not_shown(self._review.choices, len(self.mistakes()))
 
     def text(self) -> str:
-        review = self._review
-        parts = [self.verdict(), *house_rules(review.game.rules), *map(str, self.grids())]
-        shown = costliest(review.choices)
-        parts += [self._mistake(move) for move in sorted(shown, key=lambda move: move.number)]
-        smaller = len([move for move in review.choices if move.grade]) - len(shown)
-        if smaller:
-            parts.append(f"Not shown: {counted(smaller, 'smaller mistake')}.")
-        elif review.choices and not shown:
-            parts.append("No move was a clear mistake.")
-        return printable("\n\n".join(parts))
+        parts = [self.verdict(), *self.remarks(), *self.grids(), *self.mistakes(), *self.closing()]
+        return printable("\n\n".join(map(str, parts)))
 
-    def _mistake(self, move: GradedMove) -> str:
-        game = self._review.game
-        judged = move.judgement
-        view = judged.view
-        place = move_title(move)
-        if isinstance(game, Sheet) and move.played != KEEP:
-            place += f" (line {game.line_of_move[move.number]})"
-        played = "Kept the drawn tile" if move.played == KEEP else f"Played {move.played}"
-        return (
-            f"{place}, in the {game.round_doubles[move.round]} round: a {move.grade}, "
-            f"which cost {cost_words(judged, move.played)}.\n"
-            f"  Hand {spaced(view.hand)}; {table_words(view)}.\n"
-            f"  {played}. Better is {move_words(judged.best)}.\n"
-            f"  {reason(judged, move.played)}"
+    def html(self) -> str:
+        return page("review.html", report=self)
+
+
+def cost_verdict(name: str, totals: ChoiceTotals, in_games: str = "") -> str:
+    who = "You" if is_pronoun(name) else name
+    if totals.levels is None:
+        return f"{who} never had more than one move to choose from."
+    in_all = f"{counted(round(totals.points_lost), 'point')} in "
+    sentences = [
+        f"{who} lost {points(totals.points_lost_per_choice)} points per choice{in_games}, compared "
+        f"with the best moves: {in_all}{counted(len(totals.choices), 'choice')}."
+    ]
+    if totals.late_choices:
+        sentences.append(
+            "Late in a game, moves are graded by the chance of winning it: "
+            f"{counted(len(totals.late_choices), 'choice')} gave up "
+            f"{percent(totals.win_chance_lost, unit='')} percentage points in all."
         )
+    return " ".join([*sentences, _resemblance(*totals.levels)])
+
+
+def luck_grid(splits: Sequence[tuple[str, Split]], choices: Sequence[GradedMove]) -> Grid:
+    notes = [_PARTS]
+    if not all(split.is_scored for _, split in splits):
+        notes.append("* A round without scores counts as the margin expected after your last move.")
+    notes += dict.fromkeys(whose_play(choice.judgement.lineup) for choice in choices)
+    rows = [_split_row(name, split) for name, split in splits]
+    headers = ["", "margin", "the deal", "choices", "luck"]
+    return Grid(headers, rows, "Was it luck?", "\n".join(notes))
+
+
+def habit_grids(totals: ChoiceTotals, most: int = _HABITS_SHOWN) -> list[Grid]:
+    habits = totals.habits[:most]
+    if not habits:
+        return []
+    columns = {
+        "rule": [str(each.line) for each in habits],
+        "times": [str(each.times) for each in habits],
+        "points": [f"{each.points_lost:.1f}" for each in habits],
+    }
+    if any(each.win_chance_lost for each in habits):
+        columns["chance of winning"] = [f"{each.win_chance_lost:.1%}" for each in habits]
+    meanings = as_note([" ".join(glossary(columns["rule"]))])
+    return [Grid.of(columns, "The rules of thumb that were most costly to break", meanings)]
+
+
+def mistakes_not_shown(choices: Sequence[GradedMove], shown: int) -> list[str]:
+    smaller = sum(bool(move.grade) for move in choices) - shown
+    if smaller:
+        return [f"Not shown: {counted(smaller, 'smaller mistake')}."]
+    return ["No move was a clear mistake."] if choices and not shown else []
 
 
 def move_title(move: GradedMove) -> str:
@@ -121,7 +160,7 @@ def remark(move: GradedMove) -> str:
     judged = move.judgement
     return (
         f"{move_words(move.played)} cost {cost_words(judged, move.played)} against "
-        f"{move_words(judged.best)}. {reason(judged, move.played)}"
+        f"{move_words(judged.best)}. {move.reason}"
     )
 
 

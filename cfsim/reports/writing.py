@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 from cfsim.advice.review import Review
+from cfsim.advice.review_series import ReviewSeries
 from cfsim.files.text import FilePath
 from cfsim.files.writing import writable, write_whole
 from cfsim.game.record import Record
 from cfsim.reports.pages import page
 from cfsim.reports.replay import replay_page, review_page
+from cfsim.reports.review_series import series_page
 from cfsim.reports.rule_words import in_words
 from cfsim.reports.style import embedded
 from cfsim.results.finding import Finding, finding_report
 from cfsim.version import __version__
 
 
-def report(result: Finding | Record | Review, path: FilePath, *, overwrite: bool = False) -> None:
+def report(
+    result: Finding | Record | Review | ReviewSeries, path: FilePath, *, overwrite: bool = False
+) -> None:
     """Write a result or a game as a single web page, which needs no other file and no network.
 
     Parameters
     ----------
-    result : Result, Record, Review or the result of any experiment
+    result : Result, Record, Review, ReviewSeries or the result of any experiment
         A result's page has its verdict, tables, plots and rules, and the command that reproduces
         it. A `Record` or a `Review` becomes a game that you can step through.
     path : path
@@ -37,7 +41,9 @@ def report(result: Finding | Record | Review, path: FilePath, *, overwrite: bool
     write_whole(target, _any_page(result))
 
 
-def _any_page(result: Finding | Record | Review) -> str:
+def _any_page(result: Finding | Record | Review | ReviewSeries) -> str:
+    if isinstance(result, ReviewSeries):
+        return series_page(result)
     if isinstance(result, Review):
         return review_page(result)
     return replay_page(result) if isinstance(result, Record) else _page(result)

@@ -19,6 +19,7 @@ def test_the_parts_add_up_to_the_margin_of_each_round_and_of_the_game(cli):
     for each in found, *found["rounds"]:
         parts = each["from_deal"] + each["from_choices"] + each["from_luck"]
         assert parts == pytest.approx(each["margin"])
+    assert found["from_choices"] == pytest.approx(-found["points_lost"])
     assert found["from_choices"] < -20
     assert found["level_low"] <= 2 and found["level_high"] < 8
 

@@ -82,6 +82,7 @@ INSTANCES = {
     "record": _record,
     "advice": lambda: cfsim.advise(_view(), samples=32),
     "review": lambda: cfsim.review(_record(), samples=32),
+    "reviews": lambda: cfsim.review([_record()], samples=32),
     "result": _run("simulate", "greedy,random", 100),
     "comparison": _run("compare", "greedy", "random"),
     "sweep": _run("sweep", "greedy,random", {"toes": [2, 3]}, games=100),
