@@ -86,7 +86,8 @@ def _may_be_a_game(path: Path) -> bool:
 
 
 def _natural_order(path: FilePath) -> tuple[list[str | int], str]:
-    parts = re.split(r"(\d+)", str(Path(path).with_suffix("")).casefold())
+    without_suffix = str(path).removesuffix(Path(path).suffix)
+    parts = re.split(r"(\d+)", without_suffix.casefold())
     return [int(part) if place % 2 else part for place, part in enumerate(parts)], str(path)
 
 
