@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from cfsim.advice.doubts import Doubt, doubt_in
+from cfsim.advice.holdings import LikelyLack, LikelyTile, SampledHands
 from cfsim.advice.judge import Judgement, judge, samples_for
 from cfsim.advice.lineups import Lineup
 from cfsim.advice.outcomes import Outcome
+from cfsim.advice.reasons import Reason, reason_against
 from cfsim.advice.sources import view_of
 from cfsim.errors import CfsimError
 from cfsim.files.text import FilePath
@@ -19,7 +22,7 @@ from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View
 from cfsim.notation.positions import forced_action
 from cfsim.notation.tiles import move_fields
-from cfsim.reporting import Reported, from_reports, report_of
+from cfsim.reporting import Reported, report_of
 from cfsim.results.finding import frame_of
 from cfsim.strategies.lookup.finder import Strategies
 
@@ -32,7 +35,7 @@ PositionLike = View | Record | Mapping[str, Any] | FilePath
 class Advice(Reported):
     """Which move to make in one position, and why. `advise` returns it.
 
-    Printing it shows the same as ``cfsim advise``.
+    Printing it shows the same as ``cfsim advise``. In a notebook it also draws the tiles.
 
     Attributes
     ----------
@@ -45,6 +48,27 @@ class Advice(Reported):
         player must draw or pass.
     rival : Move or None
         The alternative that the verdict compares with the best move.
+    reason : Reason
+        Why the best move is better than `rival`. It has these attributes, and a ``to_dict()``.
+
+        - ``text``: the reason in up to four sentences. Printing a reason shows it.
+        - ``better``, ``worse``: the two moves, or None where there is no such move.
+        - ``gap``: the better move's lead in margin, in points.
+        - ``parts``: pairs of a ``cause`` and its ``points``, largest first, which add up to
+          ``gap``. The causes are "own_pips", "own_double_blank" and "own_double_finish", and the
+          same with "their" for the opponents. Those that the rules do not score are left out.
+        - ``hidden_fact``: the ``fact`` about the opponents' hands that changes the gap most, with
+          its ``chance``, ``gap_if_true`` and ``gap_if_false``. It is None if no fact stands out.
+        - ``footnote``: the line of the pocket card that picks the better move, or "".
+        - ``continuations``: one typical deal, played to the end of the round after each of the two
+          moves. Each has its ``move``, the round's ``record``, the index ``branch`` of the first
+          event after the position, and ``steps()``, which lists the positions from there on.
+    likely : list of tuple
+        For each opponent's ``seat`` and each unseen double ``tile``, the ``chance`` that they hold
+        it, likeliest first. It is empty if there is no legal move.
+    lacks : list of tuple
+        For each opponent's ``seat`` and each ``number``, the ``chance`` that they hold no tile with
+        that number, likeliest first. It is empty if there is no legal move.
     as_good : list of Move
         The other moves that may be as good as the best.
     is_close : bool
@@ -74,7 +98,7 @@ class Advice(Reported):
         self.is_reachable = known_facts(view).is_reachable
         if judgement and not judgement.are_tables_reachable:
             self.is_reachable = False
-        self.as_good = _as_good_as_best(judgement) if judgement else []
+        self.as_good = [move for move in self.moves[1:] if judgement and judgement.is_close(move)]
         self._doubt = doubt_in(judgement) if judgement else None
         self.is_close = bool(self.as_good or self._doubt)
 
@@ -99,6 +123,50 @@ class Advice(Reported):
         """The recommended move, how clear the choice is, and the reason."""
         return report_of(self).verdict()
 
+    @cached_property
+    def reason(self) -> Reason:
+        """Why the best move is better than `rival`."""
+        if self.rival is None:
+            return Reason(self.view, self.moves[0] if self.moves else None)
+        assert self._judgement is not None
+        return reason_against(self._judgement, self.rival)
+
+    @property
+    def likely(self) -> list[LikelyTile]:
+        """The chance that each opponent holds each unseen double."""
+        return SampledHands(self._judgement).doubles() if self._judgement else []
+
+    @property
+    def lacks(self) -> list[LikelyLack]:
+        """The chance that each opponent holds no tile with each number."""
+        return SampledHands(self._judgement).lacks() if self._judgement else []
+
+    def why_not(self, move: Move) -> Reason:
+        """Say why the best move is better than some other move.
+
+        Parameters
+        ----------
+        move : Move
+            One of `moves`, other than the first.
+
+        Returns
+        -------
+        Reason
+            The same kind of object as `reason`.
+
+        Examples
+        --------
+        >>> advice = cfsim.advise(hand="9-4 6-6 0-0", ends="6 4 4 0", opponents=3, samples=32)
+        >>> advice.why_not(advice.moves[-1]).parts[0].cause
+        'own_double_blank'
+        """
+        if self._judgement is None or move not in self.moves[1:]:
+            raise CfsimError(
+                f"{move!r:.40} is not an alternative to the best move. Give one of "
+                "advice.moves[1:]."
+            )
+        return self.reason if move == self.rival else reason_against(self._judgement, move)
+
     def summary(self) -> pd.DataFrame:
         """Return the figures for each legal move, best first.
 
@@ -113,8 +181,6 @@ class Advice(Reported):
             - ``out_chance``: the chance that the player goes out in this round.
             - ``behind_best``: how far the move is behind the best one, in margin or, if the moves
               are ranked by it, in ``win_chance``.
-            - ``reasons``: how the round goes differently than after the best move, in words. The
-              best move is compared with `rival`.
 
         Examples
         --------
@@ -134,6 +200,7 @@ class Advice(Reported):
             "close" is `is_close` and "reachable" is `is_reachable`. The others are:
 
             - "moves": the rows of `summary`.
+            - "reason", "likely" and "lacks": those attributes, as dicts and lists of dicts.
             - "ranked_by": "margin" or "win_chance".
             - "exact": whether nothing was hidden, so that the position was solved exactly.
             - "samples": the number of sampled deals.
@@ -150,6 +217,7 @@ class Advice(Reported):
         return {
             "action": self.action,
             "moves": self._rows(),
+            **explanation_of(self),
             "ranked_by": str(judged.goal) if judged else None,
             "close": self.is_close,
             "exact": bool(judged and judged.is_exact),
@@ -173,10 +241,7 @@ class Advice(Reported):
         row: dict[str, Any] = move_fields(move)
         for outcome in outcomes:
             row |= judged.figure(move, outcome).named(str(outcome))
-        row |= judged.lead(judged.best, move, judged.goal).named("behind_best")
-        other = self.rival if move == judged.best else judged.best
-        comparison = from_reports("advice", "comparison")
-        return row | {"reasons": comparison(judged, move, other) if other else ""}
+        return row | judged.lead(judged.best, move, judged.goal).named("behind_best")
 
 
 def advise(
@@ -243,6 +308,15 @@ def advise(
     return Advice(view, judge(view, count, seed, lineup))
 
 
+def explanation_of(advice: Advice) -> dict[str, Any]:
+    """Return the reason and what the others probably hold, as plain data."""
+    return {
+        "reason": advice.reason.to_dict(),
+        "likely": [each._asdict() | {"tile": str(each.tile)} for each in advice.likely],
+        "lacks": [each._asdict() for each in advice.lacks],
+    }
+
+
 def judgement_of(advice: Advice) -> Judgement | None:
     """Return the figures behind some advice, or None if there was no legal move."""
     return advice._judgement
@@ -251,13 +325,3 @@ def judgement_of(advice: Advice) -> Judgement | None:
 def doubt_of(advice: Advice) -> Doubt | None:
     """Return how the facts that were left out could change some advice, if they could."""
     return advice._doubt
-
-
-def _as_good_as_best(judged: Judgement) -> list[Move]:
-    """Where the chances of winning are close, points can still distinguish two moves."""
-    goals = {judged.goal, Outcome.MARGIN}
-    return [
-        move
-        for move in judged.moves[1:]
-        if not any(judged.surely_leads(judged.best, move, goal) for goal in goals)
-    ]

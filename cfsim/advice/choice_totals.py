@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from cfsim.advice.grading import GRADES, GradedMove
-from cfsim.advice.reasons import Habit, habits_in
+from cfsim.advice.habits import Habit, habits_in
 from cfsim.advice.resemblance import levels_like
 from cfsim.stats.batches import BATCHES, batch_interval
 from cfsim.stats.intervals import Estimate

@@ -11,11 +11,11 @@ import numpy as np
 from cfsim.advice.judge import Judgement, judge
 from cfsim.advice.lineups import Lineup
 from cfsim.advice.outcomes import Outcome
+from cfsim.advice.reasons import reason_against
 from cfsim.arrays import Array
 from cfsim.game.record import Decision
 from cfsim.game.tiles import Move
 from cfsim.progress import Progress
-from cfsim.reporting import from_reports
 from cfsim.runs.machine import cores
 from cfsim.stats.intervals import Estimate
 from cfsim.strategies.builtin.levels import HALVINGS, chances_at_level
@@ -130,7 +130,7 @@ def graded_by(
         number, round_, view, played = decision
         judged = judge(view, samples, lineup=lineup)
         is_faulted = grade_of(judged, played)  # this may play rounds out, so do it on this thread
-        reason = from_reports("reasons", "reason")(judged, played) if is_faulted else ""
+        reason = reason_against(judged, played).text if is_faulted else ""
         return GradedMove(number, round_, played, judged, reason)
 
     moves = []

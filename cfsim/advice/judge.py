@@ -17,6 +17,7 @@ from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
 from cfsim.game import chance
 from cfsim.game.position import known_facts
+from cfsim.game.round import move_of
 from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View
 from cfsim.search import endgame, racing
@@ -75,7 +76,7 @@ class Judgement:
         self._options = [*view.moves, KEEP] if view.can_keep else list(view.moves)
         self.network_values = move_values(view, master.seated(view.rules, view.players))
         """For each of `view.moves`, the value that `master` gives it without a search."""
-        self._playouts = Playouts(view, lineup, samples, seed)
+        self.playouts = Playouts(view, lineup, samples, seed)
         self._solved = None
         if lineup.is_all_master and not is_partial(view):
             self._solved = endgame.solved(view, self._options)
@@ -89,17 +90,17 @@ class Judgement:
 
     @property
     def samples(self) -> int:
-        return 1 if self.is_exact else self._playouts.samples
+        return 1 if self.is_exact else self.playouts.samples
 
     @property
     def tables(self) -> list[View]:
         """The whole table that each batch guessed, if the view leaves some of it out."""
-        return self._playouts.tables
+        return self.playouts.tables
 
     @property
     def are_tables_reachable(self) -> bool:
         """False if no legal sequence of moves was found that leads to a typed position."""
-        return self._playouts.are_tables_reachable
+        return self.playouts.are_tables_reachable
 
     @property
     def knows_scores(self) -> bool:
@@ -155,6 +156,11 @@ class Judgement:
         lead = self.lead(move, rival, outcome)
         return lead.sign > 0 and lead.value >= SMALLEST_LEAD[outcome]
 
+    def is_close(self, move: Move) -> bool:
+        """Say whether a move may be as good as the best, both by the goal and on points."""
+        goals = self.goal, Outcome.MARGIN
+        return not any(self.surely_leads(self.best, move, goal) for goal in goals)
+
     def cost(self, move: Move, outcome: Outcome = Outcome.MARGIN) -> Estimate:
         """Estimate the points, or the chance of winning, that a move gives up against the best."""
         lead = self.lead(self.best, move, outcome)
@@ -165,15 +171,24 @@ class Judgement:
         means = self._margins if outcome is Outcome.MARGIN else self._outcomes[outcome]
         return np.asarray(means[self._options.index(move)])
 
+    def best_play_after(self, move: Move) -> list[Move]:
+        """List the rest of the round's moves, in a position that `is_exact`."""
+        assert self._solved is not None
+        ending = self._solved[self._options.index(move)]
+        events = ending.events[len(self.view.events) + (move != KEEP) :]
+        plays = [(event.laid, event.on) for event in events]
+        return [move_of(self.view.rules, tile, on) for tile, on in plays if tile and on is not None]
+
     def _exact_margins(self) -> Array:
         assert self._solved is not None
-        return racing.margins(self.view, self._solved[0]).repeat(BATCHES, axis=1)
+        points, _ = endgame.results_of(self._solved)
+        return racing.margins(self.view, points).repeat(BATCHES, axis=1)
 
     def _sampled_margins(self) -> Array:
-        draws = self._playouts.draws
-        first = self._playouts.margins(self._options, _first_stage_of(draws))
+        draws = self.playouts.draws
+        first = self.playouts.margins(self._options, _first_stage_of(draws))
         self._contenders = _leaders(first)
-        return self._with_second_stage(first, self._contenders, draws, self._playouts.margins)
+        return self._with_second_stage(first, self._contenders, draws, self.playouts.margins)
 
     def _with_second_stage(
         self,
@@ -196,13 +211,14 @@ class Judgement:
     def _outcomes(self) -> dict[Outcome, Array]:
         """The means of whole rounds, by move and batch."""
         if self._solved is not None:
-            ended = self._measured(self._solved[..., None, :].repeat(BATCHES, axis=-2))
+            results = endgame.results_of(self._solved)
+            ended = self._measured(results[..., None, :].repeat(BATCHES, axis=-2))
             return {outcome: values.mean(axis=-1) for outcome, values in ended.items()}
-        draws = math.ceil(self._playouts.draws * _PLAYED_TO_THE_END)
-        ended = self._measured(self._playouts.endings(self._options, _first_stage_of(draws)))
+        draws = math.ceil(self.playouts.draws * _PLAYED_TO_THE_END)
+        ended = self._measured(self.playouts.endings(self._options, _first_stage_of(draws)))
 
         def means_of(moves: Sequence[Move], count: int) -> Array:
-            return _stacked_means(self._measured(self._playouts.endings(moves, count)))
+            return _stacked_means(self._measured(self.playouts.endings(moves, count)))
 
         contenders = self._contenders
         if is_late(self.view):

@@ -5,6 +5,7 @@ The deals come in batches that share nothing, so the spread between batches show
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from cfsim.game.view import View, with_random_key
 from cfsim.network.seated import HORIZON
 from cfsim.search import racing
 from cfsim.search.lookahead import points_at_horizon
+from cfsim.search.traces import Traces, joined, traces_of
 from cfsim.search.weighed_deals import WeighedDeals
 from cfsim.stats.batches import BATCHES
 from cfsim.strategies.builtin.master import master
@@ -27,6 +29,7 @@ _POOL_SIZE = 64
 _MOST_DRAWS_FROM_A_POOL = 24
 _MOVES_EXPLAINED = 6
 _OWN_TURNS = 5  # the player's turns that are simulated before the network values the position
+_STREAM_OF_TRACES = 100  # the tables have the streams below BATCHES
 _SLIPS = 0.005  # a little randomness, in the rules' units, so that one fluke cannot look certain
 
 
@@ -40,6 +43,7 @@ class Playouts:
         key = chance.split(seed, len(view.played))
         view = with_random_key(view, key)  # the answer must not depend on the view's source
         self._lineup = lineup
+        self._key = key
         self._pools = math.ceil(samples / (BATCHES * _MOST_DRAWS_FROM_A_POOL))
         self.draws = math.ceil(samples / (BATCHES * self._pools))
         """From each pool, to make up the samples."""
@@ -61,7 +65,8 @@ class Playouts:
         policies, answerers = lineup.ways()
         if lineup.is_all_master:
             policies = [network.policy(_SLIPS)] * view.players
-        self._rollouts = Rollouts(view.rules, view.players, policies, answerers, luck=key)
+        self._new_rollouts = partial(Rollouts, view.rules, view.players, policies, answerers)
+        self._rollouts = self._new_rollouts(luck=key)
         self._no_horizon = self._rollouts.parameters_of(0)[HORIZON]
 
     def margins(self, moves: Sequence[Move], draws: int) -> Array:
@@ -85,6 +90,33 @@ class Playouts:
             tables = self._each_table(draws, self._no_horizon)
             return _by_batch([self._rollouts.play(decks, moves) for _, decks in tables])
 
+    def traces(
+        self, moves: Sequence[Move], scripts: Sequence[Sequence[Move]] = ()
+    ) -> Iterator[Traces]:
+        """Play the round to its end on more and more deals, and yield all the traces so far.
+
+        Each step adds half as many deals as `samples`. They are drawn apart from those of `margins`
+        and `endings`, so that no figure depends on which was asked for first. `scripts` are as in
+        `traces_of`.
+        """
+        rollouts = self._new_rollouts(luck=chance.split(self._key, _STREAM_OF_TRACES))
+        forks = [deals.fork() for deals in self._deals]
+        draws = 1 if scripts else math.ceil(self.draws / 2)
+        steps = []
+        while True:
+            tables = []
+            with self._lineup.naming_failures():
+                for deals in forks:
+                    rollouts.start_from(deals.view, self._lineup.policy_of_seat(deals.view))
+                    tables.append(traces_of(rollouts, deals, draws, moves, scripts))
+            steps.append(Traces(*(_by_batch([field]) for field in joined(tables))))
+            yield joined(steps)
+
+    def hands(self) -> tuple[Array, Array]:
+        """Return who holds what, by seat, rank and deal, and the chance of each deal."""
+        hands, chances = zip(*(deals.hands() for deals in self._deals), strict=True)
+        return np.concatenate(hands, axis=-1), np.concatenate(chances) / len(chances)
+
     def _each_table(self, draws: int, horizon: float) -> Iterator[tuple[View, Array]]:
         """Set the engine to each table in turn, and yield it with its decks."""
         self._rollouts.parameters_of(0)[HORIZON] = horizon
@@ -95,4 +127,4 @@ class Playouts:
 
 def _by_batch(parts: Sequence[Array]) -> Array:
     whole = np.concatenate(parts, axis=-1)
-    return whole.reshape(*whole.shape[:-1], BATCHES, -1)
+    return whole.reshape(*whole.shape[:-1], BATCHES, whole.shape[-1] // BATCHES)

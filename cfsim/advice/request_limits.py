@@ -42,7 +42,7 @@ class RequestLimits:
     def check_values(self, view: View) -> None:
         if not view.moves:
             return
-        _check_breadth(view, 'Leave out "values".')
+        _check_breadth(view, 'Leave out "values" and "reason".')
         if is_late(view) and view.rounds_left and view.rules not in self._trusted_rules:
             self._admit_table(view.rules, view.players)
 

@@ -45,7 +45,7 @@ class Review(Reported):
         - ``played``, ``best``: the move that was made, and the best move.
         - ``cost``, ``cost_low``, ``cost_high``: the margin that the move gave up, in points.
         - ``grade``: "slip", "mistake" or "blunder" if the move was clearly worse, or else empty.
-        - ``reason``: for a move with a grade, the rule of thumb that it broke.
+        - ``reason``: for a move with a grade, why the best move is better.
         - ``graded_by``: "margin", or "win_chance" in the last two rounds of an undecided game.
         - ``win_chance_cost``, ``win_chance_cost_low``, ``win_chance_cost_high``: the chance of
           winning that the move gave up. It is NaN where the move is graded by margin.

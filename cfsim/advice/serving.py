@@ -10,7 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from cfsim.advice.judge import is_late, judge
+from cfsim.advice.advise import Advice, advise, explanation_of, judgement_of
+from cfsim.advice.judge import is_late
 from cfsim.advice.outcomes import Outcome
 from cfsim.advice.request_limits import RequestLimits
 from cfsim.advice.sheets import Sheet
@@ -105,9 +106,8 @@ class Server:
                     raise CfsimError("The line is empty. Send one JSON object on each line.")
                 request = json_in(line, "The line")
                 reply["id"] = json.loads(json.dumps(request.pop("id", None)), parse_constant=str)
-                wants_values = request.pop("values", None) or False
-                if not isinstance(wants_values, bool):
-                    raise CfsimError('Give "values" as true or false.')
+                wants_values = _pop_flag(request, "values")
+                wants_reason = _pop_flag(request, "reason")
             with _coded("bad_strategy"):
                 player = self._strategy_named(request.pop("strategy", None))
             with _coded("bad_position" if request.get("history") is None else "bad_history"):
@@ -115,11 +115,13 @@ class Server:
                 with _coded("too_costly"):
                     is_offered = player.identity in self._offered
                     self._limits.check_search(player, view, is_offered=is_offered)
-                    if wants_values:
+                    if wants_values or wants_reason:
                         self._limits.check_values(view)
-                values = _values(view) if wants_values else {}
+                advice = advise(view) if wants_values or wants_reason else None
+                values = _values(advice) if advice and wants_values else {}
+                reason = explanation_of(advice) if advice and wants_reason else {}
                 warning = {} if known_facts(view).is_reachable else {"reachable": False}
-                return reply | _action(player, view) | values | warning
+                return reply | _action(player, view) | values | reason | warning
         except _RefusedError as error:
             return reply | {"error": str(error), "code": error.code}
 
@@ -187,6 +189,13 @@ class Server:
         return with_seed(view, seed or seed_from(view))
 
 
+def _pop_flag(request: dict[str, Any], name: str) -> bool:
+    flag = request.pop(name, None) or False
+    if not isinstance(flag, bool):
+        raise CfsimError(f'Give "{name}" as true or false.')
+    return flag
+
+
 def _action(player: BaseStrategy, view: View) -> dict[str, Any]:
     if not view.moves:
         action = forced_action(view)
@@ -206,15 +215,15 @@ def _action(player: BaseStrategy, view: View) -> dict[str, Any]:
     return {"action": "play"} | move_fields(move)
 
 
-def _values(view: View) -> dict[str, Any]:
+def _values(advice: Advice) -> dict[str, Any]:
     """Give the judge's figures for each move, best first, and what they are ranked by."""
-    if not view.moves:
+    judged = judgement_of(advice)
+    if judged is None:
         return {"moves": []}
-    judged = judge(view)
     rows = []
     for move in judged.moves:
         row = move_fields(move) | judged.figure(move).named("value")
-        if is_late(view):
+        if is_late(advice.view):
             row |= judged.figure(move, Outcome.WIN_CHANCE).named("win_chance")
         rows.append(row)
     return {"moves": rows, "ranked_by": str(judged.goal)}

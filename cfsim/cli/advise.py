@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import cfsim
-from cfsim.cli.options import Against, Json, RuleFlags, Samples, option, shared
+from cfsim.cli.options import Against, Json, RuleFlags, Samples, option, shared, switch
 from cfsim.cli.output import emit, quietly
 from cfsim.errors import CfsimError
 
@@ -56,6 +56,9 @@ def advise(
     strategy: Annotated[
         str | None, shared("--strategy", "Prints only its move, without figures.")
     ] = None,
+    details: Annotated[
+        bool, switch("--details", "Add every move's figures, and a typical deal played both ways.")
+    ] = False,
     against: Against = None,
     samples: Samples = None,
     seed: Annotated[str, shared("--seed")] = "0",
@@ -70,6 +73,7 @@ def advise(
     from cfsim.game.chance import checked_seed
     from cfsim.game.position import Position
     from cfsim.game.view import with_seed
+    from cfsim.reports.advice import AdviceReport
 
     is_missing = file and file != "-" and not Path(file).expanduser().exists()
     if is_missing and (hand or ends or opponents):
@@ -82,8 +86,9 @@ def advise(
     if strategy is None:
         with quietly(as_json):
             advice = cfsim.advise(view, samples=samples, seed=seed, against=against)
-            data = advice.to_dict()
-        emit(as_json, data, repr(advice))
+            data = advice.to_dict() if as_json else None
+            text = AdviceReport(advice).text(with_details=details and not as_json)
+        emit(as_json, data, text)
         return
     if not isinstance(view, Position):  # a typed position has been given the seed already
         view = with_seed(view, checked_seed(seed))

@@ -20,7 +20,7 @@ from cfsim.notation.record_files import game_so_far
 from cfsim.notation.rule_files import rules_title
 from cfsim.notation.typed_moves import HELP, moves_meant, which_end
 from cfsim.reports import narration
-from cfsim.reports.advice import warning
+from cfsim.reports.advice import AdviceReport, warning
 from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.interface.failures import move_of
 from cfsim.strategies.interface.strategy import Player
@@ -212,6 +212,8 @@ class TerminalGame:
             _say(f"Played: {spaced(sorted(view.played, reverse=True))}")
         elif answer in ("h", "hint", "?"):
             _say(repr(_advice_in(view)))
+        elif answer == "details":
+            _say(AdviceReport(_advice_in(view)).text(with_details=True))
         else:
             return False
         return True
@@ -226,11 +228,12 @@ def _advice_in(view: View) -> Advice:
 def _warns_of(move: Move, view: View) -> bool:
     if len(view.moves) == 1 and not view.can_keep:
         return False
-    judged = judgement_of(_advice_in(view))
+    advice = _advice_in(view)
+    judged = judgement_of(advice)
     assert judged is not None
     if grade_of(judged, move) not in _SERIOUS:
         return False
-    _say(f"Tutor: {warning(judged, move)}\nPress Enter to play yours anyway, or choose again.")
+    _say(f"Tutor: {warning(advice, move)}\nPress Enter to play yours anyway, or choose again.")
     return True
 
 

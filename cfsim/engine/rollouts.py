@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Protocol
 
 import numba
 import numpy as np
@@ -10,14 +11,14 @@ from cfsim.arrays import Array
 from cfsim.engine.dealing import deal_hands, tiles_in_deck
 from cfsim.engine.kernels import set_kernel, state_at
 from cfsim.engine.layout import HALF
-from cfsim.engine.state import Policy, bits_of, new_state
+from cfsim.engine.state import EVERY_PLACE, Policy, bits_of, new_state
 from cfsim.engine.stepping import Answerer, Turn, finish_round
 from cfsim.game.rules import Rules, ranking
 from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View, numbers_declined, numbers_lacked
 from cfsim.simd.control import loop, when
 from cfsim.simd.lanes import where
-from cfsim.simd.memory import BLOCK, LANES, Block, rounded_up
+from cfsim.simd.memory import BLOCK, LANES, Block, Struct, rounded_up
 from cfsim.simd.phases import phase
 
 _TILE, _COVERS, _LUCK = range(3)  # the rows of what each lane starts with
@@ -67,6 +68,16 @@ def _load(address: int, seat: int, decks: Array, starts: Array, start: int) -> N
     for lane in range(used):
         if state.covers[lane] == 0:  # whoever keeps a tile may hold anything
             state.still_lacked[seat, lane] = 0
+
+
+class RolloutObserver(Protocol):
+    """Follows rollouts, which are played in groups of up to `LANES`, one move after another."""
+
+    def note_turn(self, turn: Turn, /) -> None:
+        """See a turn after the first, once its tiles are drawn and its moves are chosen."""
+
+    def note_end(self, state: Struct, /) -> None:
+        """See a group's rounds once they are scored."""
 
 
 class Rollouts:
@@ -123,7 +134,9 @@ class Rollouts:
         """A policy's parameters, which may be changed in place."""
         return np.asarray(self._state["parameters"][policy])
 
-    def play(self, decks: Array, moves: Sequence[Move]) -> Array:
+    def play(
+        self, decks: Array, moves: Sequence[Move], observer: RolloutObserver | None = None
+    ) -> Array:
         """Play each move out on each deck, and give points and flags by seat, move and deck.
 
         A deck is a column of ranks: the tiles out of play, each seat's hand, and the yard.
@@ -138,10 +151,14 @@ class Rollouts:
         starts = np.vstack([choices.T.take(lanes // samples, axis=1), luck])
         decks_by_lane = decks.take(lanes % samples, axis=1)
         state = self._state
+        state["stops_at"] = EVERY_PLACE if observer or state["keeps_history"] else 0
+        observe = observer.note_turn if observer else None
         worths = np.empty(len(lanes))
         for start in range(0, len(lanes), LANES):
             self._load(state.address, self._seat, decks_by_lane, starts, start)
-            finish_round(Turn(state, self._rules, None), self._answerers)
+            finish_round(Turn(state, self._rules, None), self._answerers, observe)
+            if observer:
+                observer.note_end(state)
             part = slice(start, start + LANES)
             used = min(len(lanes) - start, LANES)
             for plane, name in zip(results, ("points", "flags"), strict=True):

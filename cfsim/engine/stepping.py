@@ -222,13 +222,22 @@ def next_turn(state: Struct, rules: Rules, history: History | None) -> Turn:
     return Turn(state, rules, history)
 
 
-def finish_round(turn: Turn, answerers: Sequence[Answerer | None]) -> None:
-    """Play on from a turn that has its answers, until the round is scored in every lane."""
+def finish_round(
+    turn: Turn,
+    answerers: Sequence[Answerer | None],
+    observe: Callable[[Turn], None] | None = None,
+) -> None:
+    """Play on from a turn that has its answers, until the round is scored in every lane.
+
+    `observe` is called at each later turn that waits, once its moves are chosen.
+    """
     code = round_code(turn.rules.set)
     history = turn.close()
     while plays_to_a_wait(code, turn.state):
         turn = next_turn(turn.state, turn.rules, history)
         answer_all([turn], answerers)
+        if observe:
+            observe(turn)
         history = turn.close()
 
 

@@ -9,8 +9,8 @@ from cfsim.game.view import View
 from cfsim.notation.tiles import is_number_word, parse_numbers, parse_tiles
 
 HELP = (
-    "Type a tile (9-4), a tile and an end (9-4 on 4), a number from the list, hint, played, undo "
-    "or quit."
+    "Type a tile (9-4), a tile and an end (9-4 on 4), a number from the list, hint, details, "
+    "played, undo or quit."
 )
 
 

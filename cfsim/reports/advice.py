@@ -5,14 +5,18 @@ from cfsim.advice.doubts import MissingFact
 from cfsim.advice.judge import SMALLEST_LEAD, Judgement
 from cfsim.advice.lineups import Lineup
 from cfsim.advice.outcomes import Outcome
+from cfsim.advice.reasons import closeness_of
 from cfsim.errors import printable
-from cfsim.game.rules import Rules, finish_penalty
 from cfsim.game.tiles import KEEP, Move
 from cfsim.notation.positions import forced_action
 from cfsim.notation.rule_files import house_rules
 from cfsim.reports.base import Report
+from cfsim.reports.continuations import continuation_picture, typical_deal_text
+from cfsim.reports.dominoes import position_svg
 from cfsim.reports.grids import Grid, odds, percent, points
-from cfsim.reports.reasons import reason
+from cfsim.reports.holdings import holdings_grids
+from cfsim.reports.pages import page
+from cfsim.reports.reasons import close_call, move_words, parts_grid, points_words
 from cfsim.stats.intervals import Estimate
 from cfsim.words import listed
 
@@ -23,19 +27,6 @@ _NO_TABLE_FITS = (
 _NOT_CLOSE = 6.0  # points
 _CLEARLY_BETTER = 2.0
 _NARROWEST_INTERVAL = 0.2
-_SMALLEST_DIFFERENCE = 0.25  # in points; smaller differences are not mentioned
-_DIFFERENCES_SHOWN = 3
-_MORE_IS_BETTER = {Outcome.THEIR_POINTS, Outcome.OUT_CHANCE, Outcome.THEIR_DOUBLE_BLANK}
-_DIFFERENCES = {
-    Outcome.OWN_POINTS: "you take {:.1f} points instead of {:.1f}",
-    Outcome.THEIR_POINTS: "an opponent takes {:.1f} points instead of {:.1f}",
-    Outcome.OUT_CHANCE: "you go out {:.0%} of the time instead of {:.0%}",
-    Outcome.THEY_GO_OUT: "an opponent goes out {:.0%} of the time instead of {:.0%}",
-    Outcome.BLOCKED: "the round is blocked {:.0%} of the time instead of {:.0%}",
-    Outcome.OWN_DOUBLE_BLANK: "you are left with 0-0 {:.0%} of the time instead of {:.0%}",
-    Outcome.THEIR_DOUBLE_BLANK: "an opponent is left with 0-0 {:.0%} of the time instead of {:.0%}",
-    Outcome.OWN_DOUBLE_FINISH: "you end on a double {:.0%} of the time instead of {:.0%}",
-}
 _MISSING = {
     "yard": "how many tiles the yard holds",
     "double": "whether {0}-{0} is on the table",
@@ -60,7 +51,7 @@ class AdviceReport(Report[Advice]):
         best = judged.best
         if rival is None:
             return f"Play {best}: it is the only legal move."
-        if advice.view.hand_size == 1 and KEEP not in advice.moves:
+        if not self._is_a_real_choice:
             return f"Play {best}: you go out on either end."
         sentences = [
             "Keep the tile that you drew." if best == KEEP else f"Play {best}.",
@@ -71,17 +62,16 @@ class AdviceReport(Report[Advice]):
         if judged.is_settled:
             fate = "won" if judged.figure(best, Outcome.WIN_CHANCE).value > 0.5 else "lost"
             sentences.append(f"The game is almost certainly {fate}, so moves are ranked by points.")
-        lines = [" ".join(sentences)]
-        if not advice.as_good:
-            lines.append(reason(judged, rival))
-        return "\n".join([*lines, comparison(judged, best, rival)])
+        return " ".join(sentences) + ("" if advice.as_good else f"\n{advice.reason}")
+
+    @property
+    def _is_a_real_choice(self) -> bool:
+        advice = self.result
+        return advice.rival is not None and (advice.view.hand_size > 1 or KEEP in advice.moves)
 
     def _how_close(self, judged: Judgement, rival: Move) -> str:
         if self.result.as_good:
-            most = judged.lead(judged.best, rival).high
-            is_shown = judged.goal is Outcome.MARGIN and most < _CLEARLY_BETTER
-            how = "is about" if is_shown else "may be"
-            return f"It is close: {move_words(rival)} {how} as good."
+            return close_call(judged.best, rival, closeness_of(judged, rival))
         if doubt_of(self.result):
             return f"It depends on what you left out: {move_words(rival)} may be better."
         if judged.goal is Outcome.WIN_CHANCE:
@@ -89,23 +79,61 @@ class AdviceReport(Report[Advice]):
                 return f"It wins the game more often than {move_words(rival)}."
             return f"It is better on points than {move_words(rival)}, which may win just as often."
         lead = judged.lead(judged.best, rival).value
-        if lead >= _NOT_CLOSE:
-            return f"It is far better than {move_words(rival)}."
-        how_much = "clearly" if lead >= _CLEARLY_BETTER else "a little"
-        return f"It is {how_much} better than {move_words(rival)}."
+        how_much = (
+            "far" if lead >= _NOT_CLOSE else "clearly" if lead >= _CLEARLY_BETTER else "a little"
+        )
+        return f"It is {how_much} better than {move_words(rival)}, by {points_words(lead)}."
 
-    def text(self) -> str:
+    def text(self, *, with_details: bool = False) -> str:
         advice = self.result
-        parts = [self.verdict(), *house_rules(advice.view.rules)]
-        if judged := judgement_of(advice):
-            parts.append(str(_grid(judged)))
+        parts = [self.verdict(), *house_rules(advice.view.rules), *map(str, self.holdings())]
+        if with_details:
+            parts += [*map(str, self.details()), *self._typical_deal()]
+        parts.append("\n".join(self.notes()))
         if advice.assumptions:
             parts.append("\n".join(["Assumed:", *(f"  {text}" for text in advice.assumptions)]))
-        return printable("\n\n".join(parts))
+        return printable("\n\n".join(filter(None, parts)))
 
+    def html(self) -> str:
+        advice = self.result
+        continuations = advice.reason.continuations if self._is_a_real_choice else ()
+        return page(
+            "advice.html",
+            report=self,
+            position=position_svg(advice.view, advice.moves[0].tile if advice.moves else None),
+            rules=house_rules(advice.view.rules),
+            continuations=[continuation_picture(advice.view, each) for each in continuations],
+        )
 
-def move_words(move: Move) -> str:
-    return "keeping the tile" if move == KEEP else str(move)
+    def holdings(self) -> list[Grid]:
+        """Return what the others probably hold, where there is a choice that it could affect."""
+        return holdings_grids(self.result) if self._is_a_real_choice else []
+
+    def details(self) -> list[Grid]:
+        judged = judgement_of(self.result)
+        if judged is None:
+            return []
+        parts = [parts_grid(self.result.reason)] if self._is_a_real_choice else []
+        return [_grid(judged), *parts]
+
+    def notes(self) -> list[str]:
+        advice = self.result
+        judged = judgement_of(advice)
+        if judged is None or not self._is_a_real_choice:
+            return []
+        notes = []
+        if not advice.as_good and advice.reason.footnote:
+            notes.append(f"The pocket card picks this move too: {advice.reason.footnote}")
+        if judged.is_exact:
+            notes.append(
+                "Nothing is hidden, so the points are exact, if both sides play perfectly."
+            )
+        if not judged.is_exact or judged.knows_scores:
+            notes.append(whose_play(judged.lineup))
+        return notes
+
+    def _typical_deal(self) -> list[str]:
+        return [typical_deal_text(self.result.reason)] if self._is_a_real_choice else []
 
 
 def cost_words(judged: Judgement, move: Move) -> str:
@@ -116,11 +144,13 @@ def cost_words(judged: Judgement, move: Move) -> str:
     return f"{points(cost)} points"
 
 
-def warning(judged: Judgement, move: Move) -> str:
+def warning(advice: Advice, move: Move) -> str:
     """Say what a move would cost, before it is made."""
+    judged = judgement_of(advice)
+    assert judged is not None
     return (
         f"{move_words(move)} would cost {cost_words(judged, move)}. "
-        f"Better is {move_words(judged.best)}.\n{reason(judged, move)}"
+        f"Better is {move_words(judged.best)}.\n{advice.why_not(move)}"
     )
 
 
@@ -131,43 +161,6 @@ def whose_play(lineup: Lineup) -> str:
         return f"The figures assume that everybody then plays like {own}."
     names = listed(others[:1] if len(set(others)) == 1 else others)
     return f"The figures assume that you then play like {own}, against {names}."
-
-
-def comparison(judged: Judgement, move: Move, rival: Move) -> str:
-    """Give the largest real differences in how the round goes after two moves."""
-    leads = {outcome: judged.lead(move, rival, outcome) for outcome in _DIFFERENCES}
-    worths = _worths(judged.view.rules)
-    sizes = {each: abs(lead.value) * worths[each] for each, lead in leads.items() if lead.sign}
-    gains = []
-    drawbacks = []
-    for outcome in sorted(sizes, key=sizes.__getitem__, reverse=True)[:_DIFFERENCES_SHOWN]:
-        if sizes[outcome] < _SMALLEST_DIFFERENCE:
-            continue
-        figures = (judged.figure(each, outcome).value for each in (move, rival))
-        words = _DIFFERENCES[outcome].format(*figures)
-        is_more = leads[outcome].sign > 0
-        if outcome is Outcome.BLOCKED or is_more == (outcome in _MORE_IS_BETTER):
-            gains.append(words)
-        else:
-            drawbacks.append(words)
-    start = f"Compared with {move_words(rival)}"
-    if gains and drawbacks:
-        return f"{start}: {'; '.join(gains)}. On the other hand: {'; '.join(drawbacks)}."
-    return f"{start}: {'; '.join(gains or drawbacks) or 'no clear difference was found'}."
-
-
-def _worths(rules: Rules) -> dict[Outcome, int]:
-    """Say roughly how many points a change of 1 in each outcome is worth."""
-    return {
-        Outcome.OWN_POINTS: 1,
-        Outcome.THEIR_POINTS: 1,
-        Outcome.OUT_CHANCE: 25,
-        Outcome.THEY_GO_OUT: 20,
-        Outcome.BLOCKED: 15,
-        Outcome.OWN_DOUBLE_BLANK: rules.double_blank,
-        Outcome.THEIR_DOUBLE_BLANK: rules.double_blank,
-        Outcome.OWN_DOUBLE_FINISH: finish_penalty(rules),
-    }
 
 
 def _fact(fact: MissingFact) -> str:
@@ -206,12 +199,8 @@ def _grid(judged: Judgement) -> Grid:
         notes.append(
             "Moves are ranked by the chance of winning, and where that is close, by margin."
         )
-    if judged.is_exact:
-        notes.append("Nothing is hidden, so the points are exact, if both sides play perfectly.")
-    else:
+    if not judged.is_exact:
         notes.append(f"Brackets hold 95% intervals, from {judged.samples:,} sampled deals.")
-    if not judged.is_exact or judged.knows_scores:
-        notes.append(whose_play(judged.lineup))
     return Grid.of(columns, note="\n".join(notes))
 
 

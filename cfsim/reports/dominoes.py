@@ -12,6 +12,7 @@ from cfsim.words import spaced
 
 FELT = "#1f5c45"
 IVORY = "#fbf7ec"
+_HIGHLIGHT = "#ffb000"
 # Large sets colour their pips by number, since twelve are hard to tell from eleven.
 _INKS = [
     "#222",
@@ -81,6 +82,11 @@ def domino(near: int, far: int, centre: complex, axis: complex = 1) -> str:
     )
 
 
+def _outline(centre: complex) -> str:
+    place = f'x="{centre.real - 1.1:.3f}" y="{centre.imag - 0.6:.3f}"'
+    return f'<rect {place} width="2.2" height="1.2" rx=".2" fill="{_HIGHLIGHT}"/>'
+
+
 def table_layers(tiles: Sequence[Placed]) -> str:
     """Draw the tiles, over the lines that join them. `data-laid` gives the order of play."""
     lines = []
@@ -132,12 +138,14 @@ class Drawing:
         self._parts.append(f"<text {place}>{escape(words)}</text>")
         self._y += 1
 
-    def row(self, tiles: Sequence[tuple[int, int]]) -> None:
+    def row(self, tiles: Sequence[tuple[int, int]], marked: tuple[int, int] | None = None) -> None:
         for index, tile in enumerate(tiles):
             row, column = divmod(index, _PER_ROW)
             centre = complex(
                 self._left + 1.6 + _COLUMN_STEP * column, self._y + 0.5 + _ROW_STEP * row
             )
+            if tile == marked:
+                self._parts.append(_outline(centre))
             self._parts.append(domino(*tile, centre))
         self._y += _ROW_STEP * math.ceil(len(tiles) / _PER_ROW) + 0.2
 
@@ -156,7 +164,7 @@ class Drawing:
         )
 
 
-def position_svg(view: View) -> str:
+def position_svg(view: View, marked: tuple[int, int] | None = None) -> str:
     """Draw the table if its plays are known, or else its ends; and under it the hand."""
     drawing = Drawing(arrange(view.events, view.rules))
     drawing.caption(f"Open ends: {view.board.listed_ends}")
@@ -166,5 +174,5 @@ def position_svg(view: View) -> str:
     drawing.caption(
         f"Others hold {others}; the yard holds {view.yard_size}. Seat {view.seat} holds:"
     )
-    drawing.row(view.hand)
+    drawing.row(view.hand, marked)
     return drawing.svg(view.highest)

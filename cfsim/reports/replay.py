@@ -10,9 +10,9 @@ from cfsim.advice.sheets import Sheet
 from cfsim.game.record import Record
 from cfsim.notation.rule_files import rules_title
 from cfsim.reports import dominoes, narration
-from cfsim.reports.advice import move_words
 from cfsim.reports.arranging import arrange
 from cfsim.reports.pages import page
+from cfsim.reports.reasons import move_words
 from cfsim.reports.review import ReviewReport, move_title, remark
 
 _ALTERNATIVES = 4

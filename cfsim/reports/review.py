@@ -14,12 +14,13 @@ from cfsim.errors import printable
 from cfsim.game.tiles import KEEP
 from cfsim.game.view import View
 from cfsim.notation.rule_files import house_rules
-from cfsim.reports.advice import cost_words, move_words, whose_play
+from cfsim.reports.advice import cost_words, whose_play
 from cfsim.reports.base import Report
 from cfsim.reports.cards import as_note, glossary
 from cfsim.reports.dominoes import position_svg
 from cfsim.reports.grids import Grid, percent, points
 from cfsim.reports.pages import page
+from cfsim.reports.reasons import move_words
 from cfsim.strategies.builtin.levels import HALVINGS
 from cfsim.words import counted, spaced
 

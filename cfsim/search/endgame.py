@@ -29,20 +29,21 @@ class _BestPlay(NamedTuple):
     """The round as that play leaves it."""
 
 
-def solved(view: View, moves: Sequence[Move]) -> Array | None:
-    """Find how the round ends after each move, or None if that is out of reach.
-
-    The answer is points and flags, as `Rollouts.play` gives them for one deck.
-    """
+def solved(view: View, moves: Sequence[Move]) -> list[Round] | None:
+    """Play the round to its end after each move, or return None if that is out of reach."""
     is_known = view.players == 2 and view.unseen_count == view.tiles_of(1)
     if not is_known or view.hand_size + view.unseen_count > _MOST_TILES:
         return None
     start = Worlds(view, slots_of(view, {}), 0).round()
     search = _Search()
     try:
-        endings = [search.after(start, move, -math.inf, math.inf).last for move in moves]
+        return [search.after(start, move, -math.inf, math.inf).last for move in moves]
     except _TooDeepError:
         return None
+
+
+def results_of(endings: Sequence[Round]) -> Array:
+    """Return the points and flags of finished rounds, as `Rollouts.play` does for one deck."""
     by_move = np.array([points_and_flags(ending) for ending in endings])
     return np.moveaxis(by_move, 0, -1)[..., None]
 

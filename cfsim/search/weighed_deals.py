@@ -1,5 +1,8 @@
 """Deals of the hidden tiles, drawn by how well they explain the opponents' latest moves."""
 
+import copy
+from typing import Self
+
 import numpy as np
 
 from cfsim.arrays import Array
@@ -25,16 +28,32 @@ class WeighedDeals:
         pools: int = 1,
     ) -> None:
         self.view = view
-        self._key = key
+        self._key = self._first_key = key
         slots = slots_of(view, {})
-        self._worlds = Worlds(view, slots, key)
-        fillings = self._worlds.fillings(pools * pool_size)
+        self.worlds = Worlds(view, slots, key)
+        fillings = self.worlds.fillings(pools * pool_size)
         weights = likelihoods(view, network, slots, fillings, moves_explained)
         self._fillings = fillings.reshape(pools, pool_size, -1)
+        self._weights = weights
         self._running_weights = weights.reshape(pools, pool_size).cumsum(axis=1)
 
+    def fork(self) -> Self:
+        """Return the same pools with other draws, which do not depend on the draws made here."""
+        forked = copy.copy(self)
+        forked._key = chance.split(self._first_key, 1)
+        return forked
+
+    def hands(self) -> tuple[Array, Array]:
+        """Return `Worlds.hands_of` every deal in the pools, and the chance of each deal."""
+        fillings = self._fillings.reshape(len(self._weights), -1)
+        return self.worlds.hands_of(fillings), self._weights / self._weights.sum()
+
     def decks(self, count: int) -> Array:
-        """Draw `count` decks from each pool in turn. Each has a new order for its yard."""
+        """Draw as `fillings` does, and lay the deals out for `Rollouts.play`."""
+        return self.worlds.decks_of(self.fillings(count))
+
+    def fillings(self, count: int) -> Array:
+        """Draw `count` deals from each pool in turn. Each has a new order for its yard."""
         self._key = chance.split(self._key, 0)
         pools = range(len(self._fillings))
         fillings = np.concatenate([self._drawn_from(pool, count) for pool in pools])
@@ -43,7 +62,7 @@ class WeighedDeals:
             places = np.arange(1, len(fillings) * yard + 1, dtype=np.uint64)
             order = chance.split(self._key, places).reshape(-1, yard).argsort(axis=1)
             fillings[:, -yard:] = np.take_along_axis(fillings[:, -yard:], order, axis=1)
-        return self._worlds.decks_of(fillings)
+        return fillings
 
     def _drawn_from(self, pool: int, count: int) -> Array:
         """Draw by weight, with systematic resampling."""

@@ -65,10 +65,23 @@ class Worlds:
             [known[: len(played)], hidden[:cut], known[len(played) :], hidden[cut:]]
         )
 
+    def hands_of(self, fillings: Array) -> Array:
+        """Say whether a seat holds a tile, by seat, rank and filling. Only opponents hold any."""
+        view = self._view
+        held = np.zeros((view.players, len(view.rules.tiles), len(fillings)), bool)
+        for seat, slots in self._slots.of_seat.items():
+            held[seat, fillings[:, slots].T, np.arange(len(fillings))] = True
+        held[:, list(map(ranking(view.rules), view.played))] = False
+        return held
+
     def round(self) -> Round:
         """Draw one deal, as a round that has reached the view."""
+        return self.round_of(self.fillings(1)[0])
+
+    def round_of(self, ranks: Array) -> Round:
+        """Lay one filling out as a round that has reached the view."""
         view = self._view
-        filling = [view.rules.tiles[rank] for rank in self.fillings(1)[0]]
+        filling = [view.rules.tiles[rank] for rank in ranks]
         received = {
             seat: [filling[s] for s in slots] for seat, slots in self._slots.of_seat.items()
         }

@@ -21,7 +21,7 @@ def test_every_legal_move_is_ranked_with_intervals_reasons_and_assumptions():
     assert [m["margin"] for m in moves] == sorted((m["margin"] for m in moves), reverse=True)
     assert all(m["margin_low"] < m["margin"] < m["margin_high"] for m in moves)
     assert (moves[0]["tile"], advice.is_close) == ("0-0", False)
-    assert "left with 0-0 0% of the time" in moves[0]["reasons"]
+    assert advice.reason.parts[0].cause == "own_double_blank"
     assert "39 more tiles had been played" in " ".join(advice.assumptions)
     assert cfsim.advise(**FACTS).to_dict() == advice.to_dict()
     assert len(advice.summary()) == 4

@@ -40,7 +40,7 @@ def test_the_tutor_warns_of_the_move_that_risks_the_game(advice):
     moves = {str(move): move for move in advice.moves}
     assert grade_of(judgement_of(advice), moves["3-1 on 3"]) == "blunder"
     assert grade_of(judgement_of(advice), moves["6-4 on 6"]) == ""
-    assert "of the chance of winning" in warning(judgement_of(advice), moves["3-1 on 3"])
+    assert "of the chance of winning" in warning(advice, moves["3-1 on 3"])
 
 
 @pytest.mark.parametrize(

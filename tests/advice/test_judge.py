@@ -9,6 +9,7 @@ import cfsim
 from cfsim.advice.judge import judge
 from cfsim.advice.outcomes import Outcome
 from cfsim.game.record import decisions
+from cfsim.reports.advice import AdviceReport
 from cfsim.stats.intervals import t_quantile
 
 
@@ -89,7 +90,8 @@ def test_keeping_a_drawn_tile_is_a_move_like_any_other():
     assert judged.figure(cfsim.KEEP, Outcome.OUT_CHANCE) != judged.figure(
         view.moves[0], Outcome.OUT_CHANCE
     )
-    assert re.search(r"^keep ", str(cfsim.advise(view, samples=256)), re.MULTILINE)
+    details = AdviceReport(cfsim.advise(view, samples=256)).text(with_details=True)
+    assert re.search(r"^keep ", details, re.MULTILINE)
     game.play(cfsim.KEEP)
     game.play(game.moves[0])
     reviewed = cfsim.review(game.record(), seat=view.seat, samples=32)

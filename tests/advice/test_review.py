@@ -6,9 +6,10 @@ from helpers import play_randomly, scoresheet, seeds, tables
 from hypothesis import given, settings
 
 import cfsim
+from cfsim.advice.card_lines import line_between
 from cfsim.advice.sheets import Sheet
 from cfsim.advice.sources import view_of
-from cfsim.game.record import turns
+from cfsim.game.record import decisions, turns
 from cfsim.reports.narration import story
 
 SHEET = """players: me, left, right
@@ -221,7 +222,13 @@ def test_a_review_places_the_player_and_grades_mistakes(record, cli, folder):
     assert found["level_low"] == 1
     assert all(move["reason"] and move["cost_low"] > 0 for move in found["moves"] if move["grade"])
     habit = found["habits"][0]
-    broke_it = [move["cost"] for move in found["moves"] if habit["habit"] in move["reason"]]
+    choices = {each.number: each for each in decisions(record)}
+    broke_it = []
+    for move in found["moves"]:
+        view, played = choices[move["move"]][2:]
+        best = next(m for m in view.moves if str(m) == f"{move['best']} on {move['best_on']}")
+        if move["grade"] and str(line_between(view, best, played)) == habit["habit"]:
+            broke_it.append(move["cost"])
     assert habit["times"] == len(broke_it)
     assert habit["points_lost"] == pytest.approx(sum(broke_it))
     assert "rules of thumb" in cli("review sheet.txt --samples 64").out

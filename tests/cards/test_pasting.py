@@ -5,7 +5,7 @@ import pytest
 import cfsim
 from cfsim.cards.card import Card
 from cfsim.cards.lines import Line, all_features
-from cfsim.cards.standard import rules_of_thumb
+from cfsim.cards.standard import standard_card
 
 PRINTED = """The card
 line                                                            points a game           wins in 100
@@ -40,7 +40,7 @@ def test_a_printed_table_reads_with_its_wrapped_lines():
 
 
 def test_no_clean_line_is_changed_or_joined_to_the_next():
-    lines = [*rules_of_thumb(2), *rules_of_thumb(4)]
+    lines = [*standard_card("pocket", 2).lines, *standard_card("pocket", 4).lines]
     for pair in pairwise(lines):
         assert Card.read(str(line).rstrip(".") for line in pair).lines == pair
     for feature in all_features():

@@ -108,7 +108,7 @@ def test_a_rule_that_is_not_in_force_is_not_mentioned(rule, absent, present, cli
     for text in shown.out, legend:
         assert present in text and absent not in text
     hand, reason = (
-        ("5-5 6-5", "on a double") if "finish" in rule else ("0-0 6-0 1-1", "left with 0-0")
+        ("5-5 6-5", 'double_finish",') if "finish" in rule else ("0-0 6-0 1-1", 'double_blank",')
     )
     position = "--hand", hand, "--ends", "6 5 4 3 2 0", "--opponents", "8"
     assert reason in cli("advise --json", *position).out
