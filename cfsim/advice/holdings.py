@@ -38,7 +38,7 @@ class Fact(NamedTuple):
 
     def is_true(self, rules: Rules, hands: Array) -> Array:
         """Test it on many deals. The first axes of `hands` are the seat and the rank."""
-        held = hands.any(axis=0) if self.seat is None else hands[self.seat]
+        held = hands.max(axis=0) if self.seat is None else hands[self.seat]
         if self.is_lack:
             return np.asarray(~held[[self.number in tile for tile in rules.tiles]].any(axis=0))
         return np.asarray(held[ranking(rules)(Tile(self.number, self.number))])

@@ -58,6 +58,7 @@ class Contrast(Enum):
     FEWER_ENDS = auto()
     MORE_ENDS = auto()
     PLAYS_TILE = auto()
+    PLAYS_DOUBLE_BEFORE_TOE = auto()
 
 
 ENDINGS = Kind.GOES_OUT, Kind.STOPS_GOING_OUT
@@ -78,7 +79,13 @@ _TOWARDS_A_FOOT = [
     Contrast.KEEPS,
     Contrast.MORE_ENDS,
 ]
-_AWAY_FROM_A_FOOT = [Contrast.SAVES_DOUBLE, Contrast.KEEPS, Contrast.CLOSES, Contrast.FEWER_ENDS]
+_AWAY_FROM_A_FOOT = [
+    Contrast.PLAYS_DOUBLE_BEFORE_TOE,
+    Contrast.SAVES_DOUBLE,
+    Contrast.KEEPS,
+    Contrast.CLOSES,
+    Contrast.FEWER_ENDS,
+]
 _CONTRASTS = {
     Kind.AVOIDS_FOOT: _AWAY_FROM_A_FOOT,
     Kind.AVOIDS_BLOCK_ON_FOOT: _AWAY_FROM_A_FOOT,
@@ -154,7 +161,7 @@ class Mechanisms:
         self._view = view
         self._moves = better, worse
         self._traces = traces
-        self._is_out = traces.flags & WENT_OUT != 0
+        self._is_out: Array = traces.flags & WENT_OUT != 0
         self._is_blocked = ~self._is_out.any(axis=0)
         candidates = [*self._of_ending(), *self._of_turns(), *self._of_feet(), *self._of_tiles()]
         self._found = [each for each in candidates if each.is_shown_by_samples]
@@ -221,7 +228,7 @@ class Mechanisms:
     def _of_ending(self) -> Iterator[Mechanism]:
         view = self._view
         yield Mechanism(Kind.GOES_OUT, self._is_out[view.seat])
-        yield Mechanism(Kind.STOPS_GOING_OUT, self._is_out[opponents_of(view)].any(axis=0))
+        yield Mechanism(Kind.STOPS_GOING_OUT, self._is_out[opponents_of(view)].max(axis=0))
         later_moves = (self._traces.choices != 0).sum(axis=0)
         toes = [(view.board if m == KEEP else view.board.after(m)).toes_left for m in self._moves]
         at_once = self._is_blocked & (later_moves < np.maximum(toes, 1)[:, None, None])
@@ -270,7 +277,7 @@ class Mechanisms:
             else:
                 yield self._about(Kind.SHEDS_TILE, is_left, tile)
         for tile in sorted(each for each in view.unseen_tiles if each.is_double):
-            is_left = left[opponents_of(view), rank(tile)].any(axis=0)
+            is_left = left[opponents_of(view), rank(tile)].max(axis=0)
             yield self._about(Kind.STRANDS_DOUBLE, is_left, tile)
 
     def _own_turns(self) -> slice:
@@ -295,7 +302,8 @@ class Mechanisms:
 def _contrasts_on(n: int, view: View, better: Move, worse: Move) -> set[Contrast]:
     double = Tile(n, n)
     if better.tile == double:
-        return {Contrast.PLAYS_DOUBLE}
+        spends_a_toe = n in worse.tile
+        return {Contrast.PLAYS_DOUBLE, *[Contrast.PLAYS_DOUBLE_BEFORE_TOE] * spends_a_toe}
     if worse.tile == double:
         return {Contrast.SAVES_DOUBLE}
     found = set()

@@ -14,6 +14,7 @@ _ACTIONS: dict[Kind, dict[Contrast | None, str]] = {
     Kind.NEXT_PLAYER_IS_STUCK: {None: "{more_often}makes {next_player} {draw}"},
     Kind.HAS_NEXT_MOVE: {None: "{more_often}leaves you a tile to play on your next turn"},
     Kind.AVOIDS_FOOT: {
+        Contrast.PLAYS_DOUBLE_BEFORE_TOE: "starts its foot while you have more toes for it",
         Contrast.SAVES_DOUBLE: "holds back {tile}, whose foot would make you {draw}",
         Contrast.KEEPS: "keeps {your_n} as a toe for {tile}",
         Contrast.CLOSES: "leaves no {n} open for {tile} and its foot",
@@ -21,6 +22,7 @@ _ACTIONS: dict[Kind, dict[Contrast | None, str]] = {
         None: "makes you {draw} less on the foot of {tile}",
     },
     Kind.AVOIDS_BLOCK_ON_FOOT: {
+        Contrast.PLAYS_DOUBLE_BEFORE_TOE: "starts its foot while you have more toes for it",
         Contrast.SAVES_DOUBLE: "holds back {tile}, whose foot might never be filled",
         Contrast.KEEPS: "keeps {your_n} as a toe for {tile}",
         Contrast.CLOSES: "leaves no {n} open for {tile} to block the round",

@@ -118,7 +118,7 @@ class _Wording:
         actions = [self._action(each) for each in leading_mechanisms(reason)]
         if self._is_cause_clear:
             if self._cause is Cause.OWN_DOUBLE_BLANK and self._better.tile == DOUBLE_BLANK:
-                return f"{better} gets rid of 0-0 while you can ({self._share()})."
+                return f"{better} gets rid of the double blank while you can ({self._share()})."
             if self._cause is Cause.OWN_DOUBLE_FINISH and self._better.is_double:
                 actions = ["plays the double now"]
             result = f"{self._effect_on(self._largest)} ({self._share()})"

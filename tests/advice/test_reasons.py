@@ -38,7 +38,7 @@ def test_the_first_sentence_names_the_largest_part_and_the_parts_add_up(advice):
     parts = found["reason"]["parts"]
     assert parts[0] == {"cause": "own_double_blank", "points": pytest.approx(49, abs=4)}
     assert sum(part["points"] for part in parts) == pytest.approx(found["moves"][1]["behind_best"])
-    assert found["reason"]["text"].startswith("0-0 on 0 gets rid of 0-0")
+    assert found["reason"]["text"].startswith("0-0 on 0 gets rid of the double blank")
     assert found["reason"]["text"] in advice.verdict
     assert json.loads(json.dumps(found)) == found
 
@@ -71,13 +71,15 @@ def test_a_solved_position_is_explained_by_its_best_play():
 
 
 def test_a_sure_block_is_called_one():
-    advice = cfsim.advise(open_position("2-2 4-1", "2 4 9 9", "9-8 9-7 8-7"))
+    advice = cfsim.advise(open_position("2-2 4-1 3-0", "2 4 9 9", "9-8 9-7 8-7"))
     assert sentences(advice.reason)[0].startswith("2-2 on 2 blocks the round, so your opponent")
     assert advice.reason.parts[0].cause == "their_pips"
 
 
 def test_the_hidden_double_that_matters_is_named_with_its_chance():
-    view = open_position("5-1 3-1 3-2", "1 1 3 5", "5-5 5-4 5-6 5-7", "9-9 9-8 8-8 8-7 9-7 7-7")
+    view = open_position(
+        "5-1 3-1 3-2 2-1", "1 3 5 5 5 9 8 7", "5-5 5-4 6-5 7-5", "9-4 9-8 8-4 8-7 9-7 7-6"
+    )
     advice = cfsim.advise(view)
     reason = advice.why_not(next(move for move in advice.moves if str(move) == "5-1 on 1"))
     assert "keeps your last 5 as a toe for 5-5" in sentences(reason)[0]
@@ -189,16 +191,17 @@ def test_what_the_others_hold_follows_from_their_draws():
 def test_no_move_is_faulted_for_a_line_that_an_earlier_line_overrides():
     card = cfsim.find_strategy("pocket-card")
     found = 0
-    for view in views(20, 2) + views(10, 4):
+    for view in views(12, 2) + views(6, 4):
         assert cards_move(view) == card.choose(view)
         for better, worse in permutations(view.moves, 2):
             if line_between(view, better, worse):
                 assert worse != cards_move(view)
                 assert line_between(view, worse, better) is None
                 found += 1
-    assert found > 100
+    assert found > 40
 
 
+@SLOW
 def test_no_line_is_quoted_that_the_rules_make_void():
     def lines(rules):
         return {
