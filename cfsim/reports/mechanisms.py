@@ -99,7 +99,12 @@ def opponent_words(view: View, seat: int) -> str:
     return f"the {_ORDINALS[after - 2]} player after you"
 
 
-def number_words(number: int) -> str:
+def one_of(number: int) -> str:
+    """Write "a 5", "an 8" or "a blank"."""
+    return f"{'an' if number in (8, 11, 18) else 'a'} {_name_of(number)}"
+
+
+def _name_of(number: int) -> str:
     return str(number) if number else "blank"
 
 
@@ -147,8 +152,8 @@ def count_words(mechanism: Mechanism, view: View) -> str:
 
 def _words(mechanism: Mechanism, view: View) -> dict[str, str]:
     n = mechanism.number
-    name = number_words(n)
-    a_n = f"an {name}" if n in (8, 11, 18) else f"a {name}"
+    name = _name_of(n)
+    a_n = one_of(n)
     tile = mechanism.tile
     is_sure = mechanism.success_rate >= _NEARLY_ALWAYS
     return table_words(view) | {

@@ -10,7 +10,7 @@ from cfsim.reports.mechanisms import (
     count_words,
     event_words,
     is_better_counted,
-    number_words,
+    one_of,
     opponent_words,
     table_words,
 )
@@ -213,11 +213,15 @@ class _Wording:
             return ""
         seat, n, is_lack = hidden.fact
         who = "an opponent" if seat is None else opponent_words(self._view, seat)
-        what = f"has no {number_words(n)}" if is_lack else f"holds {Tile(n, n)}"
+        _, chance, if_so, if_not = hidden
+        what = f"holds {Tile(n, n)}"
+        if is_lack:  # a positive question is easier to read
+            what = f"has {one_of(n)}"
+            chance, if_so, if_not = 1 - chance, if_not, if_so
         gain = "the gain in your chance of winning" if self._reason.win_chances else "the gain"
         return (
-            f"It matters whether {who} {what} ({chance_words(hidden.chance)} likely): {gain} is "
-            f"{self._gain(hidden.gap_if_true)} if so, and {self._gain(hidden.gap_if_false)} if not."
+            f"It matters whether {who} {what} ({chance_words(chance)} likely): {gain} is "
+            f"{self._gain(if_so)} if so, and {self._gain(if_not)} if not."
         )
 
     def _gain(self, gap: float) -> str:

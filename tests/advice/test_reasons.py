@@ -10,6 +10,7 @@ from cfsim.advice.advise import judgement_of
 from cfsim.advice.card_lines import cards_move, line_between
 from cfsim.advice.continuations import continuations_of
 from cfsim.advice.serving import Server
+from cfsim.game.record import decisions
 from cfsim.game.replay import replay_with_hands
 
 FACTS = {"hand": "9-4 6-6 3-0 0-0", "ends": "6 4 4 0", "opponents": [3, 5]}
@@ -76,15 +77,21 @@ def test_a_sure_block_is_called_one():
     assert advice.reason.parts[0].cause == "their_pips"
 
 
+@SLOW
 def test_the_hidden_double_that_matters_is_named_with_its_chance():
-    view = open_position(
-        "5-1 3-1 3-2 2-1", "1 3 5 5 5 9 8 7", "5-5 5-4 6-5 7-5", "9-4 9-8 8-4 8-7 9-7 7-6"
+    record = cfsim.simulate("master*4", 4, seed=7).replay(0)
+    hand = tuple(cfsim.parse_tiles("0-0 9-4 1-1"))
+    view = next(
+        each.view
+        for each in decisions(record)
+        if each.view.hand == hand and len(each.view.moves) > 1
     )
     advice = cfsim.advise(view)
-    reason = advice.why_not(next(move for move in advice.moves if str(move) == "5-1 on 1"))
-    assert "keeps your last 5 as a toe for 5-5" in sentences(reason)[0]
-    assert "whether your opponent holds 5-5 (40% likely)" in reason.text
-    assert (1, cfsim.Tile(5, 5), reason.hidden_fact.chance) in advice.likely
+    reason = advice.why_not(next(move for move in advice.moves if str(move) == "9-4 on 4"))
+    assert "keeps your last 9 as a toe for 9-9" in sentences(reason)[0]
+    assert "whether an opponent holds 9-9 (65% likely)" in reason.text
+    held = sum(chance for _, tile, chance in advice.likely if tile == (9, 9))
+    assert reason.hidden_fact.chance == pytest.approx(held, abs=1e-4)
 
 
 def test_equal_moves_are_said_to_be_so_and_nothing_more():
