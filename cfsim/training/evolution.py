@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cfsim.arrays import Array
 from cfsim.game.rules import Rules
 from cfsim.runs.batches import Batch, Detail, play_batch
 from cfsim.runs.choosing import backend_for
@@ -47,9 +48,12 @@ class Tuner:
         self._strategy = strategy
         self.space = space
         self.generation = 0
+        self.candidates_played = 0
+        self.means = [space.start]
+        """Where the search was centred at the start, and after each generation."""
         self._rules = rules
         self._seed = seed
-        self._objective = objective
+        self.objective = objective
         self._size = len(space.start)
         generator = np.random.default_rng(seed)
         options = {
@@ -68,23 +72,28 @@ class Tuner:
     @property
     def best(self) -> BaseStrategy:
         """The mean of the search distribution. With noisy fitness it beats the top candidate."""
-        return self._at(self._search.mean)
+        return self.at(self._search.mean)
 
-    def _at(self, point: Sequence[float]) -> BaseStrategy:
+    def at(self, point: Sequence[float] | Array) -> BaseStrategy:
         return self._strategy.with_params(**self.space.at(np.array(point[: self._size])))
+
+    def paths(self) -> dict[str, list[float]]:
+        """Give each number's value at the start, and after each generation."""
+        by_number = zip(*map(self.space.numbers, self.means), strict=True)
+        return dict(zip(self.space.number_names, map(list, by_number), strict=True))
 
     def step(self, league: Sequence[Opponents], workers: Workers) -> Generation:
         """Play one generation, and update the optimiser."""
         points = [point.tolist() for point in self._search.ask()]
         fitness = self._fitness(points, league, self.generation, workers)
-        first_task = self._task(self._at(points[0]), league[0], self.generation)
+        first_task = self._task(self.at(points[0]), league[0], self.generation)
         self._tell(points, fitness)
         return Generation(points, fitness, sample=_sample(first_task))
 
     def _fitness(
         self, points: list[list[float]], league: Sequence[Opponents], number: int, workers: Workers
     ) -> list[float]:
-        candidates = map(self._at, points)
+        candidates = map(self.at, points)
         tasks = [self._task(each, rivals, number) for each in candidates for rivals in league]
         batches = zip(tasks, workers.play_each(tasks), strict=True)
         totals = [self._total(task.backend.setup, batch) for task, batch in batches]
@@ -100,7 +109,7 @@ class Tuner:
 
     def plays_the_same(self, past: Generation, number: int, rivals: Opponents) -> bool:
         """Play a generation's first candidate again: on all its deals, if that is quick."""
-        task = self._task(self._at(past.points[0]), rivals, number)
+        task = self._task(self.at(past.points[0]), rivals, number)
         if past.sample is not None and not task.backend.is_quick:
             return _sample(task) == past.sample
         fitness = self._total(task.backend.setup, task.play()) / _games_in(task)
@@ -126,6 +135,8 @@ class Tuner:
         with warnings.catch_warnings(action="ignore"):  # equal fitness is usual with int parameters
             self._search.tell([np.array(point) for point in points], [-value for value in fitness])
         self.generation += 1
+        self.candidates_played += len(points)
+        self.means.append(np.array(self._search.mean[: self._size]))
 
     def _task(self, candidate: BaseStrategy, rivals: Opponents, generation: int) -> Task:
         match = Match.seat([candidate, *rivals.seats], self._rules, self._seed, apart=1)
@@ -135,9 +146,9 @@ class Tuner:
 
     def _total(self, setup: Setup, batch: Batch) -> float:
         scores = batch.tally.sums[:, SCORE]
-        if self._objective == "wins":
+        if self.objective == "wins":
             return float(100 * batch.tally.sums[0, WINS] / setup.win_unit)
-        if self._objective == "score":
+        if self.objective == "score":
             return float(-scores[0])
         return float(scores[1:].sum() / (setup.players - 1) - scores[0])
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Unpack, cast
 
-from cfsim.errors import CfsimError
+from cfsim.errors import CfsimError, described
 from cfsim.experiments.driver import Driver
 from cfsim.experiments.options import Options, TrainOptions, takes
 from cfsim.extras import require_extra
@@ -151,4 +151,6 @@ def _minutes(given: object) -> float:
         minutes = float(str(given))
         if 0 < minutes <= MOST_MINUTES:
             return minutes
-    raise CfsimError(f"minutes must be above 0 and at most {MOST_MINUTES:,}, not {given!r:.40}.")
+    raise CfsimError(
+        f"minutes must be above 0 and at most {MOST_MINUTES:,}, not {described(given)}."
+    )

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from statistics import fmean
-from typing import Any, Unpack, cast
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from cfsim.errors import Argument, CfsimError, suggestion
 from cfsim.experiments.driver import Driver
@@ -14,6 +14,7 @@ from cfsim.experiments.options import Options, StoredOptions, takes
 from cfsim.features import FEATURES
 from cfsim.files.values import whole_number
 from cfsim.progress import Progress
+from cfsim.results.finding import frame_of
 from cfsim.runs.choosing import backend_for
 from cfsim.runs.match import Match
 from cfsim.storage.checkpoints import Checkpoint, TuningSettings
@@ -24,6 +25,10 @@ from cfsim.strategies.lookup.finder import Finder, Strategies, StrategyLike
 from cfsim.strategies.lookup.names import addresses
 from cfsim.training.evolution import OBJECTIVES, Opponents, Tuner
 from cfsim.training.improvement import Improvement, ImprovementData, after_and_before, filled
+from cfsim.training.sensitivity import Probe, probes_near_best
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_GENERATIONS = 100_000
 MOST_GAMES_A_CANDIDATE = 1_000_000
@@ -35,13 +40,17 @@ class TuningData(ImprovementData, kw_only=True):
     history: list[float]
     """The mean fitness of each generation."""
     parameters: dict[str, Any]
+    paths: dict[str, list[float]]
+    """Each number's value at the start, and after each generation."""
+    sensitivity: list[Probe]
 
 
 class Tuning(Improvement[TuningData]):
     """A tuned strategy and how much it improved, as `tune` returns them.
 
-    `summary` compares it with the strategy that it started from, and `plot` draws the progress of
-    each generation. ``game_count`` counts only the games of that final comparison.
+    `summary` compares it with the strategy that it started from, and ``game_count`` counts only
+    the games of that comparison. `sensitivity` says how much each parameter matters. `plot` draws
+    that, each parameter's path, and the progress of each generation.
 
     Attributes
     ----------
@@ -69,6 +78,33 @@ class Tuning(Improvement[TuningData]):
 
     _reported_in = "tune"
 
+    def sensitivity(self) -> pd.DataFrame:
+        """Say what happens when one parameter is moved away from its tuned value.
+
+        Each number is lowered and raised by half its size, or by the optimiser's first step if that
+        is larger, while the others stay. All play the same deals, which tuning did not use. A value
+        with which the strategy fails is left out, and after Ctrl-C nothing more is measured.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each value, indexed by ``parameter`` and the value ``tried``. An array has a
+            parameter for each element, such as ``"weights[2]"``.
+
+            - ``tuned``: the parameter's tuned value.
+            - ``change``, ``change_low``, ``change_high``: the change in the objective, with its
+              95% interval. It is in points a game, or percentage points for ``"wins"``. Below zero
+              is worse than the tuned value.
+            - ``games``: how many games that value played.
+
+        Examples
+        --------
+        >>> tuning = cfsim.tune("long-suit", generations=2, games=100, seed=1)
+        >>> tuning.sensitivity().index.get_level_values("parameter").tolist()
+        ['weight', 'weight']
+        """
+        return frame_of(self._data.sensitivity, "parameter", "tried")
+
 
 @takes(StoredOptions)
 def tune(
@@ -77,7 +113,7 @@ def tune(
     field: Strategies | None = None,
     self_play: bool = False,
     players: int | str | None = None,
-    params: Sequence[str] | None = None,
+    params: Sequence[str] | str | None = None,
     objective: str = "margin",
     generations: int | str = 100,
     games: int | float | str = 4000,
@@ -102,7 +138,7 @@ def tune(
     players : int, optional
         The number of seats. The field is repeated to fill them. By default, one more than the
         field.
-    params : list of str, optional
+    params : list of str or str, optional
         The parameters to fit. By default, all the numeric ones.
     objective : {"margin", "wins", "score"}, default "margin"
         What to optimise: the margin, the win rate, or the strategy's own score. The margin is the
@@ -149,6 +185,8 @@ def tune(
         )
     wanted = whole_number(generations, "generations", 1, MOST_GENERATIONS)
     games = whole_number(games, "games", 1, MOST_GAMES_A_CANDIDATE)
+    if params and (isinstance(params, str) or not isinstance(params, Iterable)):
+        params = str(params).replace(",", " ").split()
     finder = Finder()
     others = filled(finder.many(field or "doubles-first"), players)
     size = len(others) + 1
@@ -190,6 +228,7 @@ def tune(
         test_games = games if driver.interrupted else games * _TEST_GAMES_PER_GAME
         deals = math.ceil(test_games / size)
         figures = after_and_before(driver, "tuned", [tuned, start], others, deals, path)
+        probes = [] if driver.interrupted else probes_near_best(driver, tuner, rivals())
 
     words: list[object] = ["tune"] if strategy is None else ["tune", start.address]
     words += ["--players", size]
@@ -204,6 +243,8 @@ def tune(
         objective=objective,
         history=history,
         parameters=tuned.plain_params(),
+        paths=tuner.paths(),
+        sensitivity=probes,
     )
     return Tuning(data, tuned)
 

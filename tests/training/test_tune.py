@@ -39,10 +39,9 @@ def test_an_interrupted_tuning_resumes_to_the_same_end(folder, monkeypatch):
         tune("a.toml")
     with pytest.raises(cfsim.CfsimError, match="the field changed"):
         tune("a.toml", resume=True, field="greedy")
-    assert (
-        tune("a.toml", resume=True).to_dict()["history"]
-        == tune("b.toml", seed=1).to_dict()["history"]
-    )
+    resumed, whole = tune("a.toml", resume=True).to_dict(), tune("b.toml", seed=1).to_dict()
+    for key in "history", "paths", "sensitivity":
+        assert resumed[key] == whole[key]
     assert (folder / "a.toml").read_text() == (folder / "b.toml").read_text()
 
 
@@ -106,3 +105,43 @@ def test_the_hint_plays_the_table_that_was_tuned_for(cli):
     hint = ran.out.split("Play it with: cfsim ")[1].strip()
     assert hint == "run --strategies tuned.toml,greedy,greedy --rule set=6"
     assert cli(hint, "--games", 30).status == 0
+
+
+def has_idle_numbers(view, move, bonus=-5.0, idle=(1.0, 2.0)):
+    return move.cost + bonus * move.is_double
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("objective", ["margin", "wins", "score"])
+def test_sensitivity_is_what_a_run_with_that_value_shows(objective):
+    tuning = cfsim.tune("long-suit", objective=objective, generations=2, games=200, seed=1)
+    found = tuning.sensitivity().loc["weight"]
+    column, factor = {"margin": ("margin", 1), "wins": ("win_rate", 100)}.get(
+        objective, ("mean_score", -1)
+    )
+
+    def measured(weight):
+        table = [tuning.strategy.with_params(weight=weight), "doubles-first"]
+        return factor * cfsim.simulate(table, 200, seed=1).summary()[column].iloc[0]
+
+    assert len(found) == 2
+    for tried, row in found.iterrows():
+        assert row.change == pytest.approx(measured(tried) - measured(row.tuned))
+        assert row.change_low < row.change < row.change_high
+
+
+@pytest.mark.slow
+def test_each_number_of_an_array_has_a_path_and_an_unused_one_does_not_matter():
+    tuning = cfsim.tune(has_idle_numbers, params="bonus,idle", generations=3, games=200, seed=1)
+    paths = tuning.to_dict()["paths"]
+    tuned = tuning.strategy.params
+    assert {name: path[0] for name, path in paths.items()} == {
+        "bonus": -5,
+        "idle[0]": 1,
+        "idle[1]": 2,
+    }
+    assert [path[3] for path in paths.values()] == [tuned["bonus"], *tuned["idle"]]
+    changes = tuning.sensitivity().change
+    assert changes["bonus"].any() and not changes["idle[1]"].any()
+    first_label, *_ = tuning.plot().axes[1].get_yticklabels()
+    assert first_label.get_text().startswith("bonus")

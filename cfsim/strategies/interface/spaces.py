@@ -26,6 +26,12 @@ class Space:
         self._params = params
         self._ints_are_counts = ints_are_counts
         self.names = list(params)
+        self.number_names = [
+            name + (str(list(index)) if index else "")
+            for name, value in params.items()
+            for index in np.ndindex(np.shape(value))
+        ]
+        """A name for each coordinate of a point, such as `weights[2]`."""
         values = np.concatenate([np.ravel(value) for value in params.values()]).astype(float)
         self.steps = np.maximum(np.abs(values) / 2, 1.0)
         self.start = values / self.steps
@@ -38,6 +44,10 @@ class Space:
             own = [self._fitted(name, value) for value in islice(values, np.size(default))]
             found[name] = np.reshape(own, np.shape(default)).tolist()
         return found
+
+    def numbers(self, point: Array, scaled_like: Array | None = None) -> list[float]:
+        """Give the value of each of `number_names`, comparable with those at `scaled_like`."""
+        return [number for value in self.at(point).values() for number in np.ravel(value).tolist()]
 
     def _fitted(self, name: str, value: float) -> float:
         if not isinstance(self._params[name], int):
@@ -63,11 +73,14 @@ class WeightSpace(Space):
         self.start = point
 
     def at(self, point: Array) -> dict[str, float]:
-        weights = point * self.steps
-        largest = np.abs(weights).max() or 1
-        whole = np.round(weights * LARGEST_QUICK_WEIGHT / largest)
+        return dict(zip(self.names, self.numbers(point), strict=True))
+
+    def numbers(self, point: Array, scaled_like: Array | None = None) -> list[float]:
+        reference = point if scaled_like is None else scaled_like
+        largest = np.abs(reference * self.steps).max() or 1
+        whole = np.round(point * self.steps * LARGEST_QUICK_WEIGHT / largest)
         whole += 0.0  # which turns -0.0 into 0.0
-        return dict(zip(self.names, whole.tolist(), strict=True))
+        return list(whole.tolist())
 
 
 def _spreads(names: Sequence[str], rules: Rules, players: int) -> Array:
