@@ -23,7 +23,7 @@ Choose the players and the rules:
 Look at a single game:
 
 - `advise` picks the best move in a `position`, and `review` grades the moves of whole games.
-- `Game` plays a game one move at a time.
+- `Game` plays a game one move at a time, and `replay` plays one game of a run again.
 
 Only `cfsim`, `cfsim.features` and `cfsim.envs` are public. Other modules may change in any release.
 

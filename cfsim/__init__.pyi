@@ -16,6 +16,7 @@ from .experiments.explain.explanation import Explanation as Explanation
 from .experiments.load import load as load
 from .experiments.options import Options as Options
 from .experiments.ranking import Ranking as Ranking
+from .experiments.replay import replay as replay
 from .experiments.simulate import simulate as simulate
 from .experiments.study.find_card import FoundCard as FoundCard
 from .experiments.study.find_card import find_card as find_card

@@ -7,6 +7,10 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
+from cfsim.tracebacks import users_lines
+
+_LONGEST_VALUE = 60
+
 
 class Argument(NamedTuple):
     """A parameter that an error names, by its name in Python, and perhaps an example value."""
@@ -50,6 +54,10 @@ class CfsimError(ValueError):
     def __str__(self) -> str:
         return worded(self, str)
 
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows these lines in place of a traceback."""
+        return [f"CfsimError: {printable(str(self))}"]
+
 
 class StrategyError(CfsimError):
     """A strategy failed in play. The message says where, and how to see that game again.
@@ -65,6 +73,13 @@ class StrategyError(CfsimError):
     ZeroDivisionError('division by zero')
     """
 
+    def _render_traceback_(self) -> list[str]:
+        return list(map(printable, [*users_lines(self), f"StrategyError: {self}"]))
+
+
+class CallError(CfsimError, TypeError):
+    """A function was given arguments that it does not take, or too few."""
+
 
 class MultipleError(CfsimError):
     """Several mistakes in one input. The message has a line for each."""
@@ -75,10 +90,16 @@ def worded(error: CfsimError, spell: Callable[[Argument], str]) -> str:
     return "".join(spell(part) if isinstance(part, Argument) else str(part) for part in error.args)
 
 
+def described(value: object) -> str:
+    """Show a wrong value on one line. A table or the like is named by its type."""
+    text = repr(value)
+    return f"<{type(value).__name__}>" if "\n" in text else text[:_LONGEST_VALUE]
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """Ask whether the nearest choice was meant, or else list them all."""
     choices = list(choices)
-    nearest = difflib.get_close_matches(word, choices, n=1, cutoff=0.5)
+    nearest = difflib.get_close_matches(str(word), choices, n=1, cutoff=0.5)
     if nearest:
         return f"Did you mean '{nearest[0]}'?"
     return f"Choose from {', '.join(choices)}."

@@ -1,13 +1,15 @@
-"""Progress on standard error: a bar in a terminal, and otherwise an occasional line."""
+"""Progress: a bar in a notebook or a terminal, or else an occasional line on standard error."""
 
 from __future__ import annotations
 
 import sys
 import time
+from contextlib import ExitStack
 from datetime import timedelta
 from typing import TYPE_CHECKING, Self
 
 from cfsim.errors import notice
+from cfsim.notebook_bar import Activity, is_in_notebook, working
 from cfsim.words import counted
 
 if TYPE_CHECKING:
@@ -17,36 +19,45 @@ _SECONDS_BETWEEN_LINES = 5
 
 
 class Progress:
-    """Counts work as it is done. Use it in a `with`."""
+    """Counts work as it is done. Use it in a `with`. By default only a notebook shows it."""
 
-    def __init__(self, total: int | None, *, shown: bool, unit: str = "games") -> None:
+    def __init__(
+        self, total: int | None, *, shown: bool | None = None, unit: str = "games"
+    ) -> None:
         self.unit = unit
         self._total = total
         self._shown = shown
         self._done = 0
         self._bar: rich.progress.Progress | None = None
+        self._in_notebook: Activity | None = None
+        self._closing = ExitStack()
         self._started = time.monotonic()
         self._last_line = self._started
 
     def __enter__(self) -> Self:
-        if self._shown and _can_redraw():
+        if self._shown is not False and is_in_notebook():
+            self._in_notebook = self._closing.enter_context(working())
+        elif self._shown and _can_redraw():
             self._bar = _started_bar(self._total, self.unit)
+            self._closing.callback(self._bar.stop)
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._bar is not None:
-            self._bar.stop()
+        self._closing.close()
 
     def advance(self, count: int, remark: str = "") -> None:
         self._done += count
-        if self._bar is not None:
+        if self._in_notebook is not None:
+            self._in_notebook.words = self._line(remark)
+            self._in_notebook.share = self._done / self._total if self._total else None
+        elif self._bar is not None:
             self._bar.update(self._bar.task_ids[0], completed=self._done, description=remark)
         elif self._shown and time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
             self._last_line = time.monotonic()
             notice(self._line(remark))
 
     def _line(self, remark: str) -> str:
-        rate = self._done / (time.monotonic() - self._started)
+        rate = self._done / max(time.monotonic() - self._started, 1e-3)
         parts = [counted(self._done, self.unit.removesuffix("s"))]
         if self.unit != "seconds":
             parts.append(f"{rate:,.{0 if rate > 10 else 1}f} a second")
@@ -56,6 +67,12 @@ class Progress:
         if remark:
             parts.append(remark)
         return ", ".join(parts)
+
+
+def passing_notice(message: str) -> None:
+    """Say something that matters only while the user waits. A notebook would keep it for ever."""
+    if not is_in_notebook():
+        notice(message)
 
 
 def _can_redraw() -> bool:

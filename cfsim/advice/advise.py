@@ -13,6 +13,7 @@ from cfsim.advice.lineups import Lineup
 from cfsim.advice.outcomes import Outcome
 from cfsim.advice.reasons import Reason, reason_against
 from cfsim.advice.sources import view_of
+from cfsim.calls import public_call
 from cfsim.errors import CfsimError
 from cfsim.files.text import FilePath
 from cfsim.game.position import assumptions_of, known_facts
@@ -244,6 +245,7 @@ class Advice(Reported):
         return row | judged.lead(judged.best, move, judged.goal).named("behind_best")
 
 
+@public_call
 def advise(
     position: PositionLike | None = None,
     *,

@@ -10,6 +10,7 @@ import numpy as np
 
 from cfsim.advice.futures import GAMES, win_chances
 from cfsim.advice.lineups import Lineup
+from cfsim.calls import public_call
 from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
 from cfsim.game.presets import RulesLike, find_rules
@@ -51,6 +52,7 @@ class Chances(Reported):
         }
 
 
+@public_call
 def chances(
     scores: Sequence[int] | str,
     rounds_left: int | str,

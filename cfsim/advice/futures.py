@@ -20,6 +20,7 @@ from cfsim.errors import CfsimError
 from cfsim.files.writing import write_whole
 from cfsim.game import chance
 from cfsim.network.weights import npz_bytes, read_npz
+from cfsim.progress import Progress
 from cfsim.runs.machine import cores
 from cfsim.simd.disk_cache import cache_folder
 from cfsim.stats.batches import BATCHES
@@ -83,8 +84,16 @@ def _played(lineup: Lineup) -> Array:
             return read_npz(path, "games")["points"]
     keys = chance.deal_key(_SEED, np.arange(GAMES[lineup.rules.set], dtype=np.uint64))
     parts = keys.reshape(-1, _GAMES_AT_ONCE)
-    with ThreadPoolExecutor(cores()) as threads, lineup.naming_failures():
-        points = np.concatenate(list(threads.map(partial(_play, lineup), parts)), axis=-1)
+    played = []
+    with (
+        ThreadPoolExecutor(cores()) as threads,
+        lineup.naming_failures(),
+        Progress(len(keys)) as bar,
+    ):
+        for part in threads.map(partial(_play, lineup), parts):
+            played.append(part)
+            bar.advance(_GAMES_AT_ONCE)
+    points = np.concatenate(played, axis=-1)
     if path:
         with suppress(CfsimError):
             write_whole(path, npz_bytes({"points": points}))

@@ -26,7 +26,7 @@ GRADES = {"blunder": 10.0, "mistake": 4.0, "slip": 1.5}
 in percentage points of the chance of winning when moves are ranked by that."""
 _USUAL_SET = 9
 
-ProgressLike = bool | Callable[[int, int], object]
+ProgressLike = bool | Callable[[int, int], object] | None
 """Whether to show progress; or a function to call with the moves done, and their total."""
 
 
@@ -109,7 +109,7 @@ def graded(
     samples: int | str | None = None,
     against: Strategies | None = None,
     *,
-    progress: bool = False,
+    progress: bool | None = None,
 ) -> list[GradedMove]:
     """Judge some moves of one game, on all cores."""
     if not decisions:
@@ -156,7 +156,7 @@ def counting(total: int, progress: ProgressLike) -> Iterator[Callable[[int], Non
         if callable(progress):
             progress(done, total)
 
-    with Progress(total, shown=progress is True, unit="moves") as bar:
+    with Progress(total, shown=False if callable(progress) else progress, unit="moves") as bar:
         yield advance
 
 

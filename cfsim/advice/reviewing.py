@@ -11,12 +11,14 @@ from cfsim.advice.review_cache import graded_once
 from cfsim.advice.review_series import ReviewSeries
 from cfsim.advice.seat_review import ReviewPlan, choices_in
 from cfsim.advice.series import Series
+from cfsim.calls import public_call
 from cfsim.files.text import FilePath
 from cfsim.game.presets import RulesLike
 from cfsim.game.record import Record
 from cfsim.strategies.lookup.finder import Strategies
 
 
+@public_call
 def review(
     record: Record | FilePath | Sequence[Record | FilePath],
     *,
@@ -24,7 +26,7 @@ def review(
     samples: int | None = None,
     rules: RulesLike = None,
     against: Strategies | None = None,
-    progress: ProgressLike = False,
+    progress: ProgressLike = None,
 ) -> Review | ReviewSeries:
     """Find out what a player's choices cost, in one game or many, and how much was luck.
 
@@ -53,8 +55,9 @@ def review(
     against : str, Strategy or list, optional
         The opponents' strategies: one for all of them, or one for each in order of play. They must
         be strategies that cfsim can compile. The default is ``master``.
-    progress : bool or callable, default False
-        Whether to show progress. A function is called as ``progress(done, total)``, with counts of
+    progress : bool or callable, optional
+        Whether to show progress. By default only a notebook shows it, after a second.
+        A function is called as ``progress(done, total)``, with counts of
         moves, and may raise an exception to stop the review.
 
     Returns

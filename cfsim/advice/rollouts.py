@@ -8,6 +8,7 @@ import numpy as np
 
 from cfsim.advice.lineups import Lineup
 from cfsim.advice.tables import assumed_tables
+from cfsim.calls import public_call
 from cfsim.engine.rollouts import Rollouts
 from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _DECKS_AT_ONCE = 4096
 
 
+@public_call
 def rollouts(
     view: View, players: Strategies = "expert", *, samples: int | str = 4096, seed: int = 0
 ) -> pd.DataFrame:

@@ -46,7 +46,7 @@ class SeatReview:
         samples: int | str | None = None,
         against: Strategies | None = None,
         *,
-        progress: ProgressLike = False,
+        progress: ProgressLike = None,
     ) -> SeatReview:
         plan = ReviewPlan.of(game, seat, Lineup.against(against, game.rules, len(game.names)))
         with counting(len(plan.decisions), progress) as advance:

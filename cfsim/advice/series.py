@@ -53,7 +53,7 @@ class Series:
         *,
         rules: RulesLike = None,
         changes: Sequence[str] = (),
-        progress: ProgressLike = False,
+        progress: ProgressLike = None,
     ) -> Series:
         if not sources:
             raise CfsimError("There is no game to review. Give at least one.")

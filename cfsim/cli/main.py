@@ -72,7 +72,8 @@ def execute(arguments: list[str]) -> int:
             notice(f"Error: Cannot write the output: {error.strerror}. Send it elsewhere.")
         return FAILED
     except StrategyError as error:
-        notice(f"Error: {in_options(error)}")
+        replay = f"\n  replay:   {error.command}" if hasattr(error, "command") else ""
+        notice(f"Error: {in_options(error)}{replay}")
         return FAILED
     except MultipleError as error:
         for line in in_options(error).split("\n"):

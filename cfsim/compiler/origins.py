@@ -1,15 +1,12 @@
 """Where a value comes from: the user, Python or a library; and whether it is random."""
 
-import os
 import random
 import sys
-import sysconfig
-from functools import cache, lru_cache
 from pathlib import Path
 from types import ModuleType
 
-_OURS = f"{Path(__file__).parent.parent}{os.sep}"
-_PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
+from cfsim.tracebacks import PACKAGE_FOLDERS, standard_folder
+
 _NUMERIC_MODULES = {"math", "cmath", "operator", "numpy", "numba"}
 _RANDOM_MODULES = ("random", "_random", "secrets", "numpy.random")
 
@@ -20,23 +17,10 @@ def is_library(value: object) -> bool:
     if top in {*_NUMERIC_MODULES, "builtins", "scipy", "pandas", "sklearn", "torch"}:
         return True
     # A user's file may be named like a standard module, so the folder has to agree.
-    file = getattr(sys.modules.get(top), "__file__", None) or _standard_folder()
+    file = getattr(sys.modules.get(top), "__file__", None) or standard_folder()
     own_file = getattr(getattr(value, "__code__", None), "co_filename", file)
-    standard = own_file.startswith((_standard_folder(), "<frozen"))
+    standard = own_file.startswith((standard_folder(), "<frozen"))
     return top in sys.stdlib_module_names and standard
-
-
-@lru_cache(maxsize=2**14)
-def is_library_file(file: str) -> bool:
-    """Return whether a file is Python's, cfsim's or an installed package's."""
-    if file.startswith(("<frozen", "<built-in", "<cfsim ", _OURS, _standard_folder() + os.sep)):
-        return True
-    return not _PACKAGE_FOLDERS.isdisjoint(Path(file).parts)
-
-
-@cache
-def _standard_folder() -> str:
-    return sysconfig.get_path("stdlib")
 
 
 def home(value: object) -> str:
@@ -56,7 +40,7 @@ def package(value: object) -> str:
 def is_installed(value: object) -> bool:
     """Return whether a value comes from an installed package, and not from the user's files."""
     file = getattr(sys.modules.get(package(value)), "__file__", None) or ""
-    return not _PACKAGE_FOLDERS.isdisjoint(Path(file).parts)
+    return not PACKAGE_FOLDERS.isdisjoint(Path(file).parts)
 
 
 def is_random(value: object) -> bool:

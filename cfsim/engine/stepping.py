@@ -16,6 +16,7 @@ from cfsim.engine.state import Policy, new_state
 from cfsim.game.round import legal_moves
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import KEEP, Move
+from cfsim.game.view import View
 from cfsim.simd.functions import MachineFunction
 from cfsim.simd.memory import LANES, Struct
 from cfsim.simd.outside import place_of
@@ -31,7 +32,8 @@ class Answerer(Protocol):
 class AnswerError(Exception):
     """A strategy failed at this turn, in this lane."""
 
-    def __init__(self, turn: "Turn", lane: int) -> None:
+    def __init__(self, turn: "Turn", lane: int, view: View | None = None) -> None:
+        self.view = view
         self.deal = turn.first_deal + lane
         self.rotation = turn.rotation
         self.seat = turn.seat

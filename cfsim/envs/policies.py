@@ -20,7 +20,7 @@ from cfsim.envs.observations import (
     observation,
     observation_limits,
 )
-from cfsim.errors import CfsimError
+from cfsim.errors import CfsimError, described
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View
@@ -47,8 +47,8 @@ class PolicyStrategy(DefinedStrategy):
     def __init__(self, policy: LearnersPolicy, name: str | None, sees_scores: bool) -> None:
         if not callable(policy):
             raise CfsimError(
-                f"{policy!r:.60} cannot be called. Give a function (observations, action_masks) "
-                "that returns an action for each row."
+                f"{described(policy)} cannot be called. Give a function "
+                "(observations, action_masks) that returns an action for each row."
             )
         kind = inspect.Parameter.KEYWORD_ONLY
         super().__init__(policy, [inspect.Parameter("sees_scores", kind, default=sees_scores)], "")

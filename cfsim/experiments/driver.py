@@ -11,6 +11,7 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.errors import Argument, CfsimError
 from cfsim.experiments.options import Options
+from cfsim.files.text import checked_path
 from cfsim.game.chance import checked_seed
 from cfsim.game.presets import find_rules
 from cfsim.game.rules import Rules
@@ -61,7 +62,7 @@ class Driver(Generic[K]):
             )
         self.keeper: K | None = None
         if out is not None and keeper_at is not None:
-            self.keeper = keeper_at(Path(out).expanduser(), resume)
+            self.keeper = keeper_at(checked_path(out), resume)
         self._keeper = self.keeper or Keeper()
         seed = options.get("seed")
         self.seed = checked_seed(self._keeper.stored_seed if seed is None else seed)
@@ -112,8 +113,8 @@ class Driver(Generic[K]):
         return played_again(self.workers, backend, ranges, shown=self.shows_progress)
 
     @property
-    def shows_progress(self) -> bool:
-        return self.options.get("progress", False)
+    def shows_progress(self) -> bool | None:
+        return self.options.get("progress")
 
     @contextmanager
     def until_stopped(

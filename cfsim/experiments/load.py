@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from cfsim.calls import public_call
 from cfsim.errors import Argument, CfsimError
 from cfsim.experiments.compare import Comparison, ComparisonData
 from cfsim.experiments.explain.explanation import Explanation, ExplanationData, stored_choices
@@ -16,7 +17,7 @@ from cfsim.experiments.tournament import Tournament, TournamentData
 from cfsim.experiments.unfinished import unfinished
 from cfsim.files.documents import as_typed
 from cfsim.files.settings import json_in
-from cfsim.files.text import FilePath, read_text
+from cfsim.files.text import FilePath, checked_path, read_text
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.record import Record
 from cfsim.notation.record_files import record_from
@@ -39,6 +40,7 @@ _KINDS: dict[str, tuple[Callable[[Any], Experiment[Any]], type[ExperimentData]]]
 """The result class and data class of each kind of experiment, by its stored name."""
 
 
+@public_call
 def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLike = None) -> Any:
     """Open a stored result or a saved game. Loading never runs stored code.
 
@@ -69,7 +71,7 @@ def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLi
     >>> cfsim.load("duel").summary().equals(played.summary())
     True
     """
-    place = Path(path).expanduser()
+    place = checked_path(path)
     if not place.exists():
         raise CfsimError(
             f"{place} does not exist. Give the path of a result written with ", Argument("out"), "."

@@ -3,11 +3,10 @@
 import inspect
 import re
 from collections.abc import Callable, Sequence
-from functools import wraps
 from inspect import Parameter
-from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
-from cfsim.errors import suggestion
+from cfsim.calls import public_call
 from cfsim.files.text import FilePath
 from cfsim.game.presets import RulesLike
 
@@ -21,7 +20,7 @@ class LocalOptions(TypedDict, total=False):
     seed: int | str | None
     rules: RulesLike
     threads: int | str | None
-    progress: bool
+    progress: bool | None
 
 
 class PlayOptions(LocalOptions, total=False):
@@ -53,8 +52,8 @@ class Options(StoredOptions, total=False):
         ``{"toes": 2}``, or a TOML file. By default, the standard rules.
     threads : int, optional
         How many cores to use; all by default. The games are the same on any number.
-    progress : bool, default False
-        Show a progress bar.
+    progress : bool, optional
+        Whether to show a progress bar. By default only a notebook shows one, after a second.
     client : distributed.Client or str, optional
         A Dask client, or a scheduler's address, to play on in place of this machine.
     out : path, optional
@@ -74,7 +73,7 @@ class Options(StoredOptions, total=False):
     python: bool
 
 
-_DEFAULTS = {"progress": False, "resume": False, "python": False}
+_DEFAULTS = {"resume": False, "python": False}
 
 
 def takes(kind: type) -> Callable[[F], F]:
@@ -83,19 +82,11 @@ def takes(kind: type) -> Callable[[F], F]:
 
     def decorate(function: F) -> F:
         *own, _ = inspect.signature(function).parameters.values()
-        known = [*(each.name for each in own), *names]
-
-        @wraps(function)
-        def checked(*arguments: object, **keywords: object) -> object:
-            for name in keywords.keys() - known:
-                raise TypeError(f"Unexpected keyword argument '{name}'. {suggestion(name, known)}")
-            return function(*arguments, **keywords)
-
         shared = [Parameter(n, Parameter.KEYWORD_ONLY, default=_DEFAULTS.get(n)) for n in names]
         bare = [each.replace(annotation=Parameter.empty) for each in own]
-        vars(checked)["__signature__"] = inspect.Signature([*bare, *shared])
-        checked.__doc__ = _with_options(function, names)
-        return cast(F, checked)
+        vars(function)["__signature__"] = inspect.Signature([*bare, *shared])
+        function.__doc__ = _with_options(function, names)
+        return public_call(function)
 
     return decorate
 

@@ -3,11 +3,11 @@
 import time
 from typing import Unpack
 
-from cfsim.errors import notice
 from cfsim.experiments.driver import Driver, Table
 from cfsim.experiments.options import Options, takes
 from cfsim.files.values import whole_number
 from cfsim.game.game import MOST_GAMES
+from cfsim.progress import passing_notice
 from cfsim.results.result import Result
 from cfsim.results.sources import Source
 from cfsim.runs.batches import Detail
@@ -72,7 +72,7 @@ def simulate(
     deals = table.setup.deals_for(count)
     players = table.setup.players
     if deals * players != count:
-        notice(f"Playing {deals * players:,} games, so that every player gets every hand.")
+        passing_notice(f"Playing {deals * players:,} games, so that every player gets every hand.")
     with driver.working():
         source = Source(table.setup, table.backend, table.store, options.get("threads"))
         started = time.perf_counter()

@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from cfsim.errors import CfsimError
+from cfsim.errors import CfsimError, described
 
 FilePath = str | os.PathLike[str]
 
@@ -15,6 +15,13 @@ _FENCED = re.compile(r"\A(\s*+)```\w*+(.*\n)```\s*+\Z", re.DOTALL)  # as pasted 
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*+[mK]")  # as copied from a terminal
 _LINE_END = re.compile(r"\r+\n?")
 _DOS_END_OF_FILE = "\x1a"
+
+
+def checked_path(path: object) -> Path:
+    """Read a path as a user gave it, in which ~ is the home folder."""
+    if not isinstance(path, str | os.PathLike):
+        raise CfsimError(f"{described(path)} is not a path. Give the name of a file or a folder.")
+    return Path(path).expanduser()
 
 
 def read_bytes(path: FilePath, largest: int = LARGEST_FILE) -> bytes:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import TypeVar
 
-from cfsim.errors import CfsimError
+from cfsim.errors import CfsimError, described
 
 T = TypeVar("T")
 
@@ -37,7 +37,7 @@ def whole_number(value: object, what: str, least: int, most: int) -> int:
     number = _as_decimal(value)
     if number is None or not number.is_finite() or number != number.to_integral_value():
         raise CfsimError(
-            f"{what} must be a whole number from {least:,} to {most:,}, not {value!r:.40}."
+            f"{what} must be a whole number from {least:,} to {most:,}, not {described(value)}."
         )
     if not least <= number <= most:
         raise CfsimError(f"{what} must be from {least:,} to {most:,}, not {value!s:.40}.")
@@ -54,7 +54,9 @@ def fraction(value: object, what: str) -> float:
     if text.endswith("%"):
         number /= 100
     if not _SMALLEST_FRACTION <= number < 1:
-        raise CfsimError(f"{what} must lie between 0 and 1, as in 0.01 or 1%, not {value!r:.40}.")
+        raise CfsimError(
+            f"{what} must lie between 0 and 1, as in 0.01 or 1%, not {described(value)}."
+        )
     return number
 
 
@@ -63,8 +65,8 @@ def _as_decimal(value: object) -> Decimal | None:
         return None
     if isinstance(value, numbers.Integral):
         return Decimal(int(value))
-    if isinstance(value, float):
-        return Decimal(value)
+    if isinstance(value, numbers.Real):
+        return Decimal(float(value))
     if not isinstance(value, str):
         return None
     text = unicodedata.normalize("NFKC", value).strip().lower().replace("_", "")

@@ -9,15 +9,16 @@ from typing import BinaryIO
 
 from cfsim.errors import Argument, CfsimError
 from cfsim.files.streams import STANDARD_OUTPUT, is_standard_output, is_stream, opened_stream
-from cfsim.files.text import FilePath
+from cfsim.files.text import FilePath, checked_path
 from cfsim.files.unfinished import UnfinishedFile, check_can_create
 
 
 def writable(path: FilePath, *, overwrite: bool = False) -> Path:
     """Find out now, before any long work, that a file can be written. - is standard output."""
+    checked = checked_path(path)
     if is_standard_output(path):
-        return Path(path).expanduser()
-    path = Path(path).expanduser()
+        return checked
+    path = checked
     if path == STANDARD_OUTPUT:  # it was given as ./-, which pathlib shortens
         path = path.absolute()
     with explaining(path):

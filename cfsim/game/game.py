@@ -18,7 +18,7 @@ from cfsim.game.tiles import Move, Tile
 from cfsim.game.view import RandomStream, View, svg_of
 
 MOST_GAMES = 10**11
-_LAST_NUMBER = 2**63 - 1  # tuning uses game numbers far beyond those of any run
+LAST_NUMBER = 2**63 - 1  # tuning uses game numbers far beyond those of any run
 
 
 class Game:
@@ -67,7 +67,7 @@ class Game:
         self.rules = find_rules(rules)
         self.players = whole_number(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)
         self.seed = chance.checked_seed(seed)
-        number = whole_number(number, "number", 0, _LAST_NUMBER)
+        number = whole_number(number, "number", 0, LAST_NUMBER)
         deal, self._rotation = divmod(number, self.players)
         self._deal_key = chance.deal_key(self.seed, deal)
         self._rounds: list[Round] = []

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from cfsim.errors import CfsimError, suggestion
+from cfsim.errors import CfsimError, described, suggestion
 from cfsim.files.formats import RULES
 from cfsim.files.settings import read_toml
 from cfsim.files.text import FilePath
@@ -71,7 +71,8 @@ def find_rules(rules: RulesLike) -> Rules:
         return preset_named(rules)
     if not isinstance(rules, str) and not hasattr(rules, "__fspath__"):
         raise CfsimError(
-            f"rules must be a cfsim.Rules, a dict, a preset's name or a file, not {rules!r}."
+            "rules must be a cfsim.Rules, a dict, a preset's name or a file, "
+            f"not {described(rules)}."
         )
     settings = read_toml(rules)
     if not settings:

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from typing import Any
 
-from cfsim.errors import Argument, CfsimError, suggestion
+from cfsim.errors import Argument, CfsimError, described, suggestion
 from cfsim.files.values import plain_keys, plain_name, whole_number
 from cfsim.game.tiles import DOUBLE_BLANK, Tile, full_set
+from cfsim.reporting import from_reports
 
 SETS = (6, 9, 12, 15, 18)
 FEWEST_PLAYERS = 2
@@ -189,7 +190,7 @@ class Rules:
             return choice
         if name == "set":
             if str(value).strip().removesuffix(".0") not in map(str, SETS):
-                raise CfsimError(f"set must be 6, 9, 12, 15 or 18, not {value!r:.40}.")
+                raise CfsimError(f"set must be 6, 9, 12, 15 or 18, not {described(value)}.")
             return int(float(str(value)))
         least, most = SETTINGS[name].limits(self.set)
         if name == "hand_size" and isinstance(value, Mapping):
@@ -350,6 +351,12 @@ class Rules:
     def __repr__(self) -> str:
         changes = ", ".join(f"{name}={value!r}" for name, value in self.changes().items())
         return f"Rules({changes})"
+
+    def __str__(self) -> str:
+        return str(from_reports("rule_words", "titled_text")(self))
+
+    def _repr_html_(self) -> str:
+        return str(from_reports("rule_words", "rules_html")(self))
 
 
 SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Rules)}

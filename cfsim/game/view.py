@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeVar
 
-from cfsim.errors import CfsimError
+from cfsim.errors import CfsimError, described
 from cfsim.game import chance
 from cfsim.game.board import Board
 from cfsim.game.clues import Lacked, NumbersBySeat, declined_in, lacked_in
@@ -194,7 +194,7 @@ class View:
         """
         if not isinstance(move, Move) or move not in self.moves:
             raise CfsimError(
-                f"{move!r:.40} is not one of view.moves, so there is no view after it."
+                f"{described(move)} is not one of view.moves, so there is no view after it."
             )
         return self._after_legal(move)
 
@@ -624,7 +624,7 @@ def with_random_key(view: V, key: int) -> V:
 
 
 def svg_of(view: View) -> str:
-    return str(from_reports("dominoes", "position_svg")(view))
+    return str(from_reports("dominoes", "view_svg")(view))
 
 
 @lru_cache(maxsize=2048, typed=True)
@@ -641,7 +641,7 @@ def _in_set(n: int, highest: int) -> int:
 def checked_view(view: object) -> View:
     if not isinstance(view, View):
         raise CfsimError(
-            f"A view is needed, not {view!r:.40}. Give game.view() or cfsim.position(...)."
+            f"A view is needed, not {described(view)}. Give game.view() or cfsim.position(...)."
         )
     return view
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
+from cfsim.calls import public_call
 from cfsim.errors import CfsimError, suggestion
 from cfsim.game import chance
 from cfsim.game.position import known_facts
@@ -19,6 +20,7 @@ DrawsLike = str | Mapping[int, NumbersLike]
 _FACTS = ("hand", "ends", "opponents", "played", "foot", "toes", "yard", "drew", "scores", "round")
 
 
+@public_call
 def position(
     *,
     hand: TilesLike | None = None,

@@ -1,12 +1,18 @@
 """The lists that people look things up in: strategies and features."""
 
+import textwrap
 from collections.abc import Sequence
 
 from cfsim.cards.standard import standard_card
+from cfsim.errors import printable
 from cfsim.features import FEATURES
+from cfsim.reports.pages import page
 from cfsim.strategies.builtin.cards import StandardCard
 from cfsim.strategies.builtin.catalogue import ALIASES, Group
 from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.parameters import parameter_text
+
+_LONGEST_VALUE = 200
 
 
 def groups_text(groups: Sequence[Group], *, lists_all: bool) -> str:
@@ -25,15 +31,32 @@ def _line(strategy: BaseStrategy) -> str:
 
 
 def strategy_text(strategy: BaseStrategy) -> str:
-    lines = [strategy.name, strategy.description]
+    lines = [strategy.label, "\n\n".join(_paragraphs(strategy))]
+    if strategy.params:
+        lines.append("Parameters:")
+        lines += [f"  {name} = {value}" for name, value in _parameters(strategy).items()]
+    return printable("\n".join(filter(None, lines)))
+
+
+def strategy_html(strategy: BaseStrategy) -> str:
+    paragraphs = _paragraphs(strategy)
+    rows = _parameters(strategy)
+    return page("definitions.html", title=strategy.label, paragraphs=paragraphs, rows=rows)
+
+
+def _paragraphs(strategy: BaseStrategy) -> list[str]:
+    paragraphs = [strategy.description] if strategy.description else []
     if isinstance(strategy, StandardCard):
         for players, title in (2, "With two players:"), (4, "With three or more:"):
             sentences = standard_card(strategy.series, players).sentences
-            lines += ["", title, *(f"{n:>3}. {line}" for n, line in enumerate(sentences, 1))]
-    if strategy.params:
-        lines.append("Parameters:")
-        lines += [f"  {name} = {value}" for name, value in strategy.params.items()]
-    return "\n".join(lines)
+            numbered = (f"{n:>3}. {line}" for n, line in enumerate(sentences, 1))
+            paragraphs.append("\n".join([title, *numbered]))
+    return paragraphs
+
+
+def _parameters(strategy: BaseStrategy) -> dict[str, str]:
+    texts = {name: parameter_text(value) for name, value in strategy.params.items()}
+    return {name: textwrap.shorten(text, _LONGEST_VALUE) for name, text in texts.items()}
 
 
 def strategy_json(strategy: BaseStrategy) -> dict[str, object]:

@@ -2,11 +2,14 @@
 
 import cmath
 import math
+import textwrap
 from collections.abc import Iterable, Sequence
 from html import escape
 from typing import NamedTuple
 
+from cfsim.game.position import assumptions_of
 from cfsim.game.view import View
+from cfsim.notation.rule_files import house_rules
 from cfsim.reports.arranging import Placed, arrange
 from cfsim.words import spaced
 
@@ -35,6 +38,7 @@ _PER_ROW = 10  # tiles, where a hand is drawn
 _BORDER = 0.6
 _COLUMN_STEP = 2.2
 _ROW_STEP = 1.2
+_LETTERS_A_WIDTH = 2.9
 _PIXELS_A_WIDTH = 26
 _MOST_PIXELS = 760
 
@@ -134,9 +138,11 @@ class Drawing:
         self._parts = [table_layers(table)]
 
     def caption(self, words: str) -> None:
-        place = f'x="{self._left + _BORDER:.2f}" y="{self._y + 0.6:.2f}"'
-        self._parts.append(f"<text {place}>{escape(words)}</text>")
-        self._y += 1
+        letters = int(_LETTERS_A_WIDTH * self._width)
+        for line in textwrap.wrap(words, letters, break_on_hyphens=False):
+            place = f'x="{self._left + _BORDER:.2f}" y="{self._y + 0.6:.2f}"'
+            self._parts.append(f"<text {place}>{escape(line)}</text>")
+            self._y += 1
 
     def row(self, tiles: Sequence[tuple[int, int]], marked: tuple[int, int] | None = None) -> None:
         for index, tile in enumerate(tiles):
@@ -165,6 +171,22 @@ class Drawing:
 
 
 def position_svg(view: View, marked: tuple[int, int] | None = None) -> str:
+    return _position_drawing(view, marked).svg(view.highest)
+
+
+def view_svg(view: View) -> str:
+    """Draw a position that is shown by itself, with the facts that no text beside it gives."""
+    drawing = _position_drawing(view, None)
+    if view.moves:
+        drawing.caption(f"Legal moves: {', '.join(map(str, view.moves))}")
+    if assumed := assumptions_of(view):
+        drawing.caption(f"Assumed: {' '.join(assumed)}")
+    for line in house_rules(view.rules):
+        drawing.caption(line)
+    return drawing.svg(view.highest)
+
+
+def _position_drawing(view: View, marked: tuple[int, int] | None) -> Drawing:
     """Draw the table if its plays are known, or else its ends; and under it the hand."""
     drawing = Drawing(arrange(view.events, view.rules))
     drawing.caption(f"Open ends: {view.board.listed_ends}")
@@ -175,4 +197,4 @@ def position_svg(view: View, marked: tuple[int, int] | None = None) -> str:
         f"Others hold {others}; the yard holds {view.yard_size}. Seat {view.seat} holds:"
     )
     drawing.row(view.hand, marked)
-    return drawing.svg(view.highest)
+    return drawing

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 from cfsim.game.presets import PRESETS
 from cfsim.game.rules import Rules, finish_penalty
-from cfsim.notation.rule_files import settings_title
+from cfsim.notation.rule_files import rules_title, settings_title
+from cfsim.reports.pages import page
 from cfsim.words import counted
 
 _OPENINGS = {
@@ -30,13 +31,24 @@ _ENDINGS = {
 
 def rules_text(rules: Rules) -> str:
     """Give what `cfsim rules` prints."""
-    lines = [
-        textwrap.fill(f"{part:<9}{text}", 88, subsequent_indent=" " * 9)
-        for part, text in in_words(rules).items()
-    ]
-    lines += ["", "Presets, for --rules:"]
+    lines = [_wrapped(rules), "", "Presets, for --rules:"]
     lines += [f"  {preset:<14} {settings_title(each)}" for preset, each in PRESETS.items()]
     return "\n".join(lines)
+
+
+def titled_text(rules: Rules) -> str:
+    return f"{rules_title(rules)}\n{_wrapped(rules)}"
+
+
+def rules_html(rules: Rules) -> str:
+    return page("definitions.html", title=rules_title(rules), paragraphs=[], rows=in_words(rules))
+
+
+def _wrapped(rules: Rules) -> str:
+    return "\n".join(
+        textwrap.fill(f"{part:<9}{text}", 88, subsequent_indent=" " * 9)
+        for part, text in in_words(rules).items()
+    )
 
 
 def in_words(rules: Rules) -> dict[str, str]:

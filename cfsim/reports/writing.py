@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from cfsim.advice.review import Review
 from cfsim.advice.review_series import ReviewSeries
+from cfsim.calls import public_call
+from cfsim.errors import CfsimError, described
 from cfsim.files.text import FilePath
 from cfsim.files.writing import writable, write_whole
 from cfsim.game.record import Record
@@ -16,6 +18,7 @@ from cfsim.results.finding import Finding, finding_report
 from cfsim.version import __version__
 
 
+@public_call
 def report(
     result: Finding | Record | Review | ReviewSeries, path: FilePath, *, overwrite: bool = False
 ) -> None:
@@ -37,6 +40,8 @@ def report(
     >>> cfsim.report(result, "duel.html")
     >>> cfsim.report(result.replay(0), "first-game.html")
     """
+    if not isinstance(result, Finding | Record | Review | ReviewSeries):
+        raise CfsimError(f"A report needs a result, a game or a review, not {described(result)}.")
     target = writable(path, overwrite=overwrite)
     write_whole(target, _any_page(result))
 

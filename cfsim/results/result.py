@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from cfsim.arrays import Array
+from cfsim.calls import public_call
 from cfsim.errors import CfsimError
 from cfsim.files.documents import as_plain
 from cfsim.files.values import whole_number
@@ -223,6 +224,7 @@ class Result(Finding):
         for columns in hand_columns(self._setup, self.deal_count):
             yield _frame(self._setup, columns)
 
+    @public_call
     def moves(self, columns: ColumnsLike = ()) -> pd.DataFrame:
         """List every legal move at each turn that had more than one, in the order of play.
 
@@ -496,6 +498,7 @@ class Result(Finding):
         """
         return self._figures.variance_shares()
 
+    @public_call
     def replay(self, game: int | str, strategies: Strategies | None = None) -> Record:
         """Play one game of the run again, and return its full record.
 

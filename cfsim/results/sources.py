@@ -9,6 +9,8 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.errors import CfsimError
 from cfsim.game.record import Record
+from cfsim.notebook_bar import working
+from cfsim.progress import Progress
 from cfsim.runs import readable
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail
@@ -59,7 +61,8 @@ class Source:
         """Set for a run in memory that has user code, since only user code can change."""
 
     def scores(self, tally: Tally) -> Iterator[tuple[range, Array]]:
-        return self._scores(range(tally.deals))
+        with working():
+            yield from self._scores(range(tally.deals))
 
     def rounds(self, tally: Tally) -> Iterator[tuple[range, Array]]:
         batches = self.kept or self._again(self.backend(), range(tally.deals), Detail.ROUNDS)
@@ -155,6 +158,12 @@ class Source:
 
     def _again(self, backend: Backend, deals: range, detail: Detail) -> Iterator[Batch]:
         """Play at least these deals again."""
+        with Progress(len(deals) * self.setup.players) as bar:
+            for batch in self._checked_batches(backend, deals, detail):
+                yield batch
+                bar.advance(len(batch.deals) * self.setup.players)
+
+    def _checked_batches(self, backend: Backend, deals: range, detail: Detail) -> Iterator[Batch]:
         with Workers(ThisMachine(self._threads)) as workers:
             if self._store:
                 yield from self._store.checked(workers.play(backend, deals, detail))

@@ -138,7 +138,8 @@ class EngineBackend(Backend):
         # The readable game meets the same failure, and has the record of the game up to it.
         game = int(deals[failed.deal]) * self.setup.players + failed.rotation
         readable.play_game(self.match, game)
-        what = what_failed(self._entrants[failed.policy], cause, f"in or near game {game}")
+        when = f"in or near game {game}"
+        what = what_failed(self._entrants[failed.policy], cause, when, failed.view)
         raise StrategyError(what) from cause
 
     def order(self, entrants_at: Array) -> Array | slice:

@@ -64,7 +64,7 @@ class Cluster(Executor):
                 _play_sent, sent, task.deals, task.detail, __version__, pure=False
             )
         self._futures.add(future)
-        return partial(self._result, future)
+        return partial(task.received, partial(self._result, future))
 
     def close(self) -> None:
         self._closing.close()

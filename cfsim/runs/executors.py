@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail, play_batch
+from cfsim.runs.readable import FailedGameError, play_game
 
 Pending = Callable[[], Batch]
 """Waits for a batch that was submitted, and gives it."""
@@ -22,6 +23,19 @@ class Task(NamedTuple):
 
     def play(self, stop: threading.Event | None = None) -> Batch:
         return play_batch(self.backend, self.deals, self.detail, stop)
+
+    def received(self, pending: Pending) -> Batch:
+        """Wait for this task's batch from another thread, process or machine.
+
+        A game that failed there is played again here, where the error can show the user's own
+        frames and variables.
+        """
+        try:
+            return pending()
+        except FailedGameError as error:
+            failure = error
+        play_game(self.backend.match, failure.game)
+        raise failure
 
 
 class Executor(ABC):

@@ -39,7 +39,7 @@ class ThisMachine(Executor):
 
     def submit(self, task: Task) -> Pending:
         if task.backend.spreads_over == "threads":
-            return self._threads.submit(task)
+            return partial(task.received, self._threads.submit(task))
         if self._uses_processes(task.backend):
             if self._processes is None:
                 self._processes = Processes(self.size)
@@ -79,7 +79,7 @@ class ThisMachine(Executor):
 
     def _from_process(self, task: Task, pending: Pending) -> Batch:
         try:
-            return pending()
+            return task.received(pending)
         except NotPortableError as error:
             _keep_here(task.backend, error)
         except BrokenExecutor:

@@ -10,7 +10,7 @@ from cfsim.engine.layout import COUNTS, counts_of, points_and_flags
 from cfsim.errors import StrategyError
 from cfsim.files.values import whole_number
 from cfsim.game.chance import checked_seed
-from cfsim.game.game import MOST_GAMES, Game, rounds_of
+from cfsim.game.game import LAST_NUMBER, Game, rounds_of
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.record import Record
 from cfsim.runs.match import Match
@@ -28,6 +28,13 @@ class FailedGameError(StrategyError):
     """A strategy failed. `record` has the game up to that move."""
 
     record: Record | None = None
+    game = 0
+    python_line = ""
+    command = ""
+    """The command line shows this in place of `python_line`. Both play the game again."""
+
+    def __str__(self) -> str:
+        return f"{super().__str__()}\n  replay:   {self.python_line}"
 
 
 def play_game(match: Match, number: int, stop: threading.Event | None = None) -> Game:
@@ -61,7 +68,7 @@ def replay_from_seed(
 ) -> Record:
     seated = find_strategies(strategies)
     match = Match.seat(seated, find_rules(rules), checked_seed(seed), keep_order=keep_order)
-    return replay(match, whole_number(number, "The game", 0, MOST_GAMES))
+    return replay(match, whole_number(number, "The game", 0, LAST_NUMBER))
 
 
 def _record(match: Match, number: int, game: Game) -> Record:
@@ -87,9 +94,12 @@ def play_deals(match: Match, deals: Array, stop: threading.Event | None) -> Arra
 def _failure(
     match: Match, number: int, game: Game, strategy: BaseStrategy, error: BaseException
 ) -> FailedGameError:
+    from cfsim.runs.replay_line import replay_line  # a plain run does not need it
+
     what = what_failed(strategy, error, f"in game {number}", game.view())
-    failure = FailedGameError(
-        f"{what}\n  replay:   {match.setup.command('replay', '--game', number)}"
-    )
+    failure = FailedGameError(what)
+    failure.game = number
+    failure.python_line = replay_line(match, number)
+    failure.command = match.setup.command("replay", "--game", number)
     failure.record = _record(match, number, game)
     return failure

@@ -70,7 +70,7 @@ class Workers:
 
 
 def played_again(
-    workers: Workers, backend: Backend, ranges: Sequence[range], *, shown: bool = False
+    workers: Workers, backend: Backend, ranges: Sequence[range], *, shown: bool | None = None
 ) -> Iterator[Batch]:
     """Play stored deals as a check, with progress."""
     players = backend.setup.players

@@ -6,16 +6,18 @@ import shutil
 import sys
 import zlib
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from pathlib import Path
 
 import platformdirs
 from llvmlite import binding
 
-from cfsim.errors import CfsimError, notice
+from cfsim.errors import CfsimError
 from cfsim.files.unfinished import check_can_create
 from cfsim.files.writing import write_whole
+from cfsim.notebook_bar import working
+from cfsim.progress import passing_notice
 from cfsim.simd import target
 
 _PACKAGE = Path(__file__).parent.parent
@@ -26,7 +28,12 @@ _CHECK_BYTES = 4  # of the CRC at the start of a file of code
 @cache
 def announce() -> None:
     again = "Later runs start at once." if cache_folder() else "No cache folder is writable."
-    notice(f"Compiling for this machine, which takes some seconds. {again}")
+    passing_notice(f"Compiling for this machine, which takes some seconds. {again}")
+
+
+def compiling() -> AbstractContextManager[object]:
+    """A notebook says this on its progress bar, where it leaves no trace."""
+    return working("Compiling for this machine")
 
 
 def digest_of(package: Path) -> str:

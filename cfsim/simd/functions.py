@@ -12,7 +12,7 @@ from pathlib import Path
 from llvmlite import binding, ir
 
 from cfsim.simd import target
-from cfsim.simd.disk_cache import announce, code_path, keep_newest, read_code, write_code
+from cfsim.simd.disk_cache import announce, code_path, compiling, keep_newest, read_code, write_code
 from cfsim.simd.emitter import POINTER, emitting
 from cfsim.simd.memory import CACHE_LINE, Block, Schema
 
@@ -99,7 +99,8 @@ def kept_on_disk(variant: str, text_of: Callable[[], str]) -> MachineFunction:
         announce()
         return text_of()
 
-    code = _code_at(code_path(variant, ".code"), announced)
+    with compiling():
+        code = _code_at(code_path(variant, ".code"), announced)
     return _loaded.setdefault(variant, MachineFunction(code))
 
 

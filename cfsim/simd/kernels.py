@@ -12,7 +12,7 @@ from numba.core import event
 from numba.core.ccallback import CFunc
 from numba.core.typing import Signature
 
-from cfsim.simd.disk_cache import announce
+from cfsim.simd.disk_cache import announce, compiling
 from cfsim.simd.kernel_cache import KernelCache
 
 
@@ -50,6 +50,7 @@ def compiled(
             # Lane code has no meaning uncompiled, so search needs this whatever the user asked.
             with (
                 _numba_setting("DISABLE_JIT", 0),
+                compiling(),
                 event.install_listener("numba:run_pass", _Announcer()),
             ):
                 _finished[name] = build(copy, signature)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import overload
 
 from cfsim.cards.card import Card
+from cfsim.errors import CfsimError, described
 from cfsim.strategies.interface.strategy import Strategy
 from cfsim.strategies.kinds.batch import BatchStrategy, ColumnsLike, Model
 from cfsim.strategies.kinds.card_first import following
@@ -121,6 +122,8 @@ def card(lines: Iterable[str], then: StrategyLike | None = None, *, name: str = 
     >>> print(careful.choose(cfsim.position(hand="9-4 3-0", ends="6 4 4 0")))
     3-0 on 0
     """
+    if not isinstance(lines, Iterable):
+        raise CfsimError(f"A card is a list of sentences, not {described(lines)}.")
     sentences = lines.splitlines() if isinstance(lines, str) else list(map(str, lines))
     read = Card.read(filter(str.strip, sentences))
     return following(read, None if then is None else finder.find_strategy(then), name)

@@ -231,9 +231,9 @@ def test_a_failure_names_the_line_the_position_and_the_replay(strategy, cause):
     with pytest.raises(cfsim.StrategyError) as failure:
         cfsim.simulate(["greedy", strategy, "doubles-first"], 3000, seed=5, rules=SHORT)
     message = str(failure.value)
-    for part in strategy.__name__, cause, "test_users_code.py, line", "hand", "cfsim replay":
+    for part in strategy.__name__, cause, "test_users_code.py, line", "hand", "cfsim.replay(":
         assert part in message
-    assert "--seed 5 --rule set=6" in message
+    assert "seed=5, rules={'set': 6})" in message
 
 
 def imports_chance(view, move):

@@ -19,6 +19,7 @@ from cfsim.errors import CfsimError, suggestion
 from cfsim.files.values import plain_name, typed_value
 from cfsim.game.game import Game
 from cfsim.game.rules import Rules
+from cfsim.reporting import from_reports
 from cfsim.strategies.interface.call_cache import CallCache
 from cfsim.strategies.interface.parameters import (
     checked_built_in_parameter,
@@ -132,10 +133,22 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         values = tuple(map(exact_key, self._params.values()))
         return self.name, origin, values
 
+    def differs_only_in_parameters(self, other: BaseStrategy) -> bool:
+        ours, theirs = (
+            (type(each), each.sees_all, each.built_on or each._origin()) for each in (self, other)
+        )
+        return ours == theirs
+
     @property
     def is_users_code(self) -> bool:
         """Whether it is code that a user wrote, rather than a built-in or plain data."""
         return self.kind == "code" and not self.built_on
+
+    def __str__(self) -> str:
+        return str(from_reports("catalogue", "strategy_text")(self))
+
+    def _repr_html_(self) -> str:
+        return str(from_reports("catalogue", "strategy_html")(self))
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_first_contents": None}  # a copy may get other parameters

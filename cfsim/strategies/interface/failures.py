@@ -12,6 +12,7 @@ from cfsim.errors import CfsimError, StrategyError, notice, suggestion
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
 from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.tracebacks import line_name
 from cfsim.words import listed
 
 _CALLERS = "cfsim.strategies", "cfsim.compiler.measures", "cfsim.envs"  # of users' code
@@ -67,7 +68,7 @@ def naming_failures(strategies: Sequence[BaseStrategy | None], when: str) -> Ite
         cause = error.__cause__ or error
         failed = strategies[error.policy]
         assert failed is not None
-        raise StrategyError(what_failed(failed, cause, when)) from cause
+        raise StrategyError(what_failed(failed, cause, when, error.view)) from cause
 
 
 def _line(strategy: BaseStrategy, error: BaseException) -> str:
@@ -85,7 +86,7 @@ def _deepest_of(places: Sequence[tuple[Path, int | None]]) -> str:
     first_path, _ = places[0]
     in_folder = [(path, line) for path, line in places if path.parent == first_path.parent]
     path, line = in_folder[-1]
-    return f"{path.name}, line {line}"
+    return line_name(str(path), line)
 
 
 def strategy_in(stack: Iterable[tuple[FrameType, int]]) -> str | None:

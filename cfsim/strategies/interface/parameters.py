@@ -8,7 +8,7 @@ from typing import SupportsFloat, TypeGuard
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.errors import CfsimError
+from cfsim.errors import CfsimError, described
 from cfsim.files.values import whole_number
 
 Numbers = Array | list[float] | tuple[float, ...]
@@ -32,7 +32,7 @@ def checked_parameter(value: object, default: object, what: str) -> object:
     if is_array(default):
         return _array_like(default, value, what)
     if isinstance(default, bool) and value not in (True, False):
-        raise CfsimError(f"{what} must be true or false, not {value!r:.40}.")
+        raise CfsimError(f"{what} must be true or false, not {described(value)}.")
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, numbers.Integral) and not isinstance(default, float):
@@ -42,7 +42,7 @@ def checked_parameter(value: object, default: object, what: str) -> object:
             raise CfsimError(f"{what} cannot be NaN. Give a number.")
         return float(value)
     if isinstance(default, numbers.Real):
-        raise CfsimError(f"{what} must be a number, not {value!r:.40}.")
+        raise CfsimError(f"{what} must be a number, not {described(value)}.")
     return value
 
 
@@ -52,7 +52,7 @@ def checked_built_in_parameter(value: object, default: object, what: str) -> obj
         return checked_parameter(value, default, what)
     if isinstance(default, float):
         if not (isinstance(value, numbers.Real) and _is_moderate(value)):
-            raise CfsimError(f"{what} must be a number like {default}, not {value!r:.40}.")
+            raise CfsimError(f"{what} must be a number like {default}, not {described(value)}.")
         return checked_parameter(value, default, what)
     if value is None and default is None:
         return None
@@ -81,7 +81,9 @@ def _numbers_in(text: str, what: str) -> list[float]:
     try:
         return [float(word) for word in _NUMBER_IN_ARRAY.findall(text)]
     except ValueError:
-        raise CfsimError(f'{what} must be numbers, as in "[1 2.5 3]", not {text!r:.40}.') from None
+        raise CfsimError(
+            f'{what} must be numbers, as in "[1 2.5 3]", not {described(text)}.'
+        ) from None
 
 
 def parameter_text(value: object) -> str:

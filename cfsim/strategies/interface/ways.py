@@ -81,7 +81,7 @@ def one_by_one(
                         move = players[owner](view)
                     chosen.append(number_of[move])
                 except (Exception, SystemExit) as error:
-                    raise AnswerError(turn, lane) from error
+                    raise AnswerError(turn, lane, view) from error
             turn.answer(lanes, np.array(chosen))
 
     return answer

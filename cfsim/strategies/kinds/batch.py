@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cfsim.arrays import Array
-from cfsim.errors import CfsimError, suggestion
+from cfsim.errors import CfsimError, described, suggestion
 from cfsim.features import FEATURES
 from cfsim.files.values import plain_name
 from cfsim.game.rules import Rules
@@ -47,7 +47,7 @@ _ROUNDING = 1e-5  # a gap this small, as a share of the values, may fall either 
 
 def column_functions(columns: ColumnsLike, taken: Sequence[str] = ()) -> dict[str, ColumnFunction]:
     """Map a unique name, not among `taken`, to each column's function."""
-    if callable(columns):
+    if callable(columns) or not isinstance(columns, Iterable):
         columns = [columns]
     elif isinstance(columns, str):
         columns = columns.replace(",", " ").split()
@@ -71,7 +71,7 @@ def _column_function(column: str | ColumnFunction) -> ColumnFunction:
         return FEATURES[name]
     if not callable(column):
         raise CfsimError(
-            f"A column is a feature's name or a function (view, move), not {column!r:.40}."
+            f"A column is a feature's name or a function (view, move), not {described(column)}."
         )
     return column
 
@@ -90,7 +90,8 @@ class BatchStrategy(DefinedStrategy):
     def __init__(self, model: Model, columns: ColumnsLike) -> None:
         if not callable(model):
             raise CfsimError(
-                f"{model!r:.60} cannot be called. Give a function of an array, as model.predict is."
+                f"{described(model)} cannot be called. "
+                "Give a function of an array, as model.predict is."
             )
         self._columns = tuple(column_functions(columns).values())
         if not self._columns:
@@ -137,19 +138,37 @@ class BatchStrategy(DefinedStrategy):
     def _answer(
         self, columns: MoveMeasures, calls: Iterator[int], questions: Sequence[tuple[Turn, Array]]
     ) -> None:
-        from cfsim.engine.stepping import answer_in_order, blaming
+        from cfsim.engine.stepping import AnswerError, answer_in_order, blaming
 
         parts = [columns.of(*question) for question in questions]
         counts = np.concatenate([part.counts for part in parts])
         rows = np.concatenate([part.values for part in parts])
         first_turn, first_lanes = questions[0]
-        with blaming(first_turn, first_lanes[0]):
-            best = self._best(rows, counts)
+        try:
+            with blaming(first_turn, first_lanes[0]):
+                best = self._best(rows, counts)
+        except AnswerError as error:
+            raise self._first_failure_alone(questions, rows, counts) or error  # noqa: B904
         call = next(calls)
         stride = _EARLY_STRIDE if call < _EARLY_CALLS else _LATER_STRIDE
         if call % stride == 0:
             self._check_alone(questions[0], rows, counts, best)
         answer_in_order(questions, np.concatenate([part.moves for part in parts])[best])
+
+    def _first_failure_alone(
+        self, questions: Sequence[tuple[Turn, Array]], rows: Array, counts: Array
+    ) -> Exception | None:
+        """Find the position that made a batch fail, so that its game can be replayed."""
+        from cfsim.engine.stepping import AnswerError, blaming
+
+        places = [(turn, lane) for turn, lanes in questions for lane in lanes]
+        for place, own_rows in zip(places, np.split(rows, np.cumsum(counts)[:-1]), strict=True):
+            try:
+                with blaming(*place):
+                    self._best(own_rows, np.array([len(own_rows)]))
+            except AnswerError as error:
+                return error
+        return None
 
     def _check_alone(
         self, question: tuple[Turn, Array], rows: Array, counts: Array, best: Array

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import ClassVar, Protocol, cast
 
-from cfsim.errors import CfsimError
+from cfsim.errors import CfsimError, described
 from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View
 from cfsim.strategies.interface.base import UNNAMED, BaseStrategy
@@ -88,11 +88,11 @@ def innermost(definition: Definition) -> Definition:
 def checked_move(move: object, view: View) -> Move:
     if not isinstance(move, Move):
         raise BadAnswerError(
-            f"it chose {move!r:.60}, of type {type(move).__name__}: return one of view.moves"
+            f"it chose {described(move)}, of type {type(move).__name__}: return one of view.moves"
         )
     is_legal = move in view.moves or (move == KEEP and view.can_keep)
     if not is_legal:
-        raise BadAnswerError(f"it chose {move!r:.60}, which is not in view.moves")
+        raise BadAnswerError(f"it chose {described(move)}, which is not in view.moves")
     return move
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from cfsim.errors import CfsimError
+from cfsim.errors import CfsimError, described
 from cfsim.game import chance
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
@@ -36,7 +36,8 @@ def best_move(view: View, value_of: Callable[[View, Move], Any]) -> Move:
         parts = value if isinstance(value, tuple) else (value,)
         if not _is_comparable(parts):
             raise BadAnswerError(
-                f"it valued {move} as {value!r:.60}: return a number or a tuple of them, never nan"
+                f"it valued {move} as {described(value)}: "
+                "return a number or a tuple of them, never nan"
             )
         return parts
 
@@ -78,7 +79,9 @@ class FunctionStrategy(DefinedStrategy):
         except ValueError:
             given = []
         if not given:
-            raise CfsimError(f"{function!r:.60} must be callable as f(view, move), or as f(view).")
+            raise CfsimError(
+                f"{described(function)} must be callable as f(view, move), or as f(view)."
+            )
         self.arity = 2 if _takes_a_move(given) else 1
         super().__init__(function, given[self.arity :], "(view, move)")
         self.has_memory = not inspect.isfunction(function)

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cfsim.errors import CfsimError, suggestion
+from cfsim.errors import CfsimError, described, suggestion
 from cfsim.features import FEATURES
 from cfsim.files.text import FilePath
 from cfsim.files.values import plain_keys, plain_punctuation
@@ -87,7 +87,9 @@ def _weight(feature: str, value: Any) -> float:
     except (TypeError, ValueError, OverflowError):
         weight = math.nan
     if isinstance(value, bool) or not abs(weight) <= LARGEST_WEIGHT:
-        raise CfsimError(f"The weight of {feature} must be a number like 2.5, not {value!r:.40}.")
+        raise CfsimError(
+            f"The weight of {feature} must be a number like 2.5, not {described(value)}."
+        )
     return weight
 
 

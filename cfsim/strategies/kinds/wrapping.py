@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 
-from cfsim.errors import CfsimError
+from cfsim.errors import CfsimError, described
 from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.interface.strategy import Strategy
 from cfsim.strategies.kinds.classes import ClassStrategy
@@ -20,6 +20,6 @@ def as_strategy(definition: Strategy | Definition) -> BaseStrategy:
     if callable(definition):
         return FunctionStrategy(definition)
     raise CfsimError(
-        f"{definition!r:.60} is not a strategy. Give a name, a function (view, move) -> value, "
-        "or a class with choose(view)."
+        f"{described(definition)} is not a strategy. "
+        "Give a name, a function (view, move) -> value, or a class with choose(view)."
     )

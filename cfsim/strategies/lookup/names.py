@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from cfsim.errors import CfsimError
+from cfsim.errors import CfsimError, described
 from cfsim.strategies.interface.base import BaseStrategy
 
 LONGEST_NAME = 100
@@ -14,7 +14,7 @@ def checked_name(given: object) -> str:
     if not 0 < len(name) <= LONGEST_NAME:
         raise CfsimError(
             f"A strategy's name has 1 to {LONGEST_NAME} characters, as in amy=bot.py. "
-            f"Change {name!r:.40}."
+            f"Change {described(name)}."
         )
     return name
 

@@ -24,9 +24,10 @@ import numpy as np
 
 from cfsim.compiler.bytecode import imported_names, nested_code, outside_values, place
 from cfsim.compiler.keys import exact_text
-from cfsim.compiler.origins import is_library_file, is_random, package
+from cfsim.compiler.origins import is_random, package
 from cfsim.compiler.parameterised import Parameterised
 from cfsim.strategies.users_code.neighbours import loaded_module
+from cfsim.tracebacks import is_library_file
 
 _CACHED_FUNCTION = type(cache(len))
 # With these, code can read anything at all.

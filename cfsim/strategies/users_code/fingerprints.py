@@ -13,9 +13,9 @@ from pathlib import Path
 import msgspec
 
 from cfsim.compiler.bytecode import imported_names
-from cfsim.compiler.origins import is_library_file
 from cfsim.files.documents import checksum
 from cfsim.strategies.users_code.contents import Contents
+from cfsim.tracebacks import is_library_file
 from cfsim.version import __version__
 
 

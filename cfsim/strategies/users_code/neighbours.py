@@ -20,7 +20,7 @@ from typing import Any
 from weakref import WeakSet
 
 from cfsim.compiler.bytecode import imported_names, nested_code
-from cfsim.compiler.origins import is_library_file
+from cfsim.tracebacks import is_library_file
 
 Names = Mapping[str, Any]
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NoReturn
 
-from cfsim.compiler.origins import is_library_file
+from cfsim.tracebacks import is_library_file
 
 _ASKS_A_PERSON = {"builtins.input", "builtins.breakpoint", "pdb.Pdb"}  # Python's audit events
 _current = threading.local()
