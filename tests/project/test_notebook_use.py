@@ -62,6 +62,7 @@ def test_rules_and_strategies_describe_themselves_and_keep_text_as_text():
     assert str(strategy) == "mine\nPlays <b>boldly\\x1b.\nParameters:\n  tag = <i>"
     html = strategy._repr_html_()
     assert "&lt;b&gt;boldly" in html and "&lt;i&gt;" in html
+    assert strategy.with_params(tag=strategy).label == "mine:tag=<strategy mine>"
 
 
 def test_a_drawn_position_lists_its_moves_and_assumptions():

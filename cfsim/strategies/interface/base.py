@@ -25,6 +25,7 @@ from cfsim.strategies.interface.parameters import (
     checked_built_in_parameter,
     checked_parameter,
     is_array,
+    label_text,
     parameter_text,
 )
 from cfsim.strategies.interface.spaces import Space
@@ -95,7 +96,7 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
 
     def label_as(self, name: str) -> str:
         """Give its label, with this in place of its own name. A name that the user gave stays."""
-        changes = "".join(f":{key}={value}" for key, value in self._changes().items())
+        changes = "".join(f":{key}={label_text(value)}" for key, value in self._changes().items())
         label = self.given_name or name + _MEMORY_ADDRESS.sub("", changes)
         return label + CHEAT if self.sees_all else label
 

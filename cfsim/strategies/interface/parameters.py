@@ -10,6 +10,8 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.errors import CfsimError, described
 from cfsim.files.values import whole_number
+from cfsim.game.rules import Rules
+from cfsim.strategies.interface.strategy import Strategy
 
 Numbers = Array | list[float] | tuple[float, ...]
 
@@ -86,9 +88,14 @@ def _numbers_in(text: str, what: str) -> list[float]:
         ) from None
 
 
+def label_text(value: object) -> str:
+    """Write a value for a label. The `str` of rules or of a strategy takes many lines."""
+    return repr(value) if isinstance(value, Rules | Strategy) else f"{value}"
+
+
 def parameter_text(value: object) -> str:
     """Write a value as it would be typed. It may not read back as the same value."""
     if not is_array(value):
-        return str(value)
+        return label_text(value)
     items = np.array(value, object).flat
     return f"[{' '.join(map(str, items))}]"
