@@ -26,7 +26,7 @@ def show(
 
     def loaded() -> Any:
         finding = stored_finding(path)
-        if why and not isinstance(finding, cfsim.Result | cfsim.Explanation):
+        if why and not isinstance(finding, cfsim.Result | cfsim.Sweep | cfsim.Explanation):
             raise CfsimError(
                 f"--why needs a single table. Give its folder, such as {path}/table-0000."
             )

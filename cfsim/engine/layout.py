@@ -5,14 +5,15 @@ compile nothing.
 """
 
 import math
-from collections import Counter
 from functools import cache
+from itertools import filterfalse
 
 from cfsim.engine.settings import rule_flags, rule_numbers
 from cfsim.engine.tileset import LARGEST_HAND_COST, WORD, TileSet
 from cfsim.game.round import Round
 from cfsim.game.rules import LARGEST_PENALTY, MOST_PLAYERS, Rules
-from cfsim.game.tiles import DOUBLE_BLANK, full_set
+from cfsim.game.tiles import DOUBLE_BLANK, Tile, full_set
+from cfsim.game.turns import is_drawn_tile_optional, may_play_drawn
 from cfsim.simd.bytewise import works_in_bytes
 from cfsim.simd.lanes import Range
 from cfsim.simd.memory import EVERY_BLOCK, LANES, Field, Schema, rounded_up
@@ -50,20 +51,40 @@ def _flags_of(round_: Round, seat: int) -> int:
     return flags
 
 
-COUNTS = "opened", "draws", "passes", "tiles_left"
-OPENED, DRAWS, PASSES, TILES_LEFT = range(len(COUNTS))
+COUNTS = "opened", "draws", "passes", "tiles_left", "turns", "choices"
+OPENED, DRAWS, PASSES, TILES_LEFT, TURNS, CHOICES = range(len(COUNTS))
 
 
 def counts_of(round_: Round) -> list[list[int]]:
     """`COUNTS`, each by seat, for a finished round of the readable game."""
-    seats = range(len(round_.hands))
-    done = Counter((e.seat, e.action) for e in round_.events)
-    opener = next(event.seat for event in round_.events if event.action == "play")
-    return [
-        [seat == opener for seat in seats],
-        *([done[seat, action] for seat in seats] for action in ("draw", "pass")),
-        list(map(len, round_.hands)),
-    ]
+    counts = [[0] * len(round_.hands) for _ in COUNTS]
+    counts[TILES_LEFT] = list(map(len, round_.hands))
+    hands = list(map(set, round_.dealt.hands))
+    latest_seat = None
+    for seat, action, tile, _, playable in round_.events:
+        if seat is None:  # the opening double was set aside
+            continue
+        starts_turn = bool(playable) and seat != latest_seat
+        counts[TURNS][seat] += starts_turn
+        latest_seat = seat if playable else None
+        if tile is None:
+            counts[PASSES][seat] += 1
+        elif action == "draw":
+            counts[DRAWS][seat] += 1
+            hands[seat].add(tile)
+            counts[CHOICES][seat] += _drawn_tile_gives_a_choice(round_.rules, tile, playable)
+        else:
+            counts[OPENED][seat] += not playable
+            if starts_turn:
+                others_fit = len([*filterfalse(playable.isdisjoint, hands[seat])]) > 1
+                counts[CHOICES][seat] += others_fit or len(playable.intersection(tile)) > 1
+            hands[seat].remove(tile)
+    return counts
+
+
+def _drawn_tile_gives_a_choice(rules: Rules, tile: Tile, playable: frozenset[int]) -> bool:
+    ways = len(playable.intersection(tile))
+    return may_play_drawn(rules) and ways + is_drawn_tile_optional(rules) > 1
 
 
 @cache

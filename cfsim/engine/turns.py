@@ -11,6 +11,7 @@ from typing import NamedTuple
 from cfsim.engine.dealing import seat_after
 from cfsim.engine.events import log_draws_and_passes, log_opening, log_play
 from cfsim.engine.layout import (
+    CHOICES,
     DRAWS,
     FINISHED_ON_DOUBLE,
     HALF,
@@ -19,6 +20,7 @@ from cfsim.engine.layout import (
     PASSES,
     TILES_LEFT,
     TO_KEEP_OR_LAY,
+    TURNS,
     WENT_OUT,
 )
 from cfsim.engine.tileset import (
@@ -88,7 +90,8 @@ def _start_counts(block: Block) -> None:
         opened = block.opened_by == seat
         block.counts[OPENED][seat] = opened
         block.counts[DRAWS][seat] = block.dealt[seat].size + opened - block.hand_sizes[seat]
-        block.counts[PASSES][seat] = 0
+        for count in PASSES, TURNS, CHOICES:
+            block.counts[count][seat] = 0
 
 
 def begin_turn(state: Block) -> None:
@@ -127,7 +130,7 @@ def begin_turn(state: Block) -> None:
                 log_draws_and_passes(block, seat)
         with when(state.keeps_counts):
             for block in busy_blocks(state):
-                _count_draws_and_passes(block, seat)
+                _count_turn(block, seat)
 
 
 def _keep_yard_in_sight(state: Block) -> None:
@@ -174,11 +177,21 @@ def _draw_until_fits(block: Block, seat: Number) -> None:
         block.legal |= _draw(block, seat, again) & tiles_showing(block, block.just_lacked)
 
 
-def _count_draws_and_passes(block: Block, seat: Number) -> None:
+def _count_turn(block: Block, seat: Number) -> None:
     passes = (block.just_lacked != 0) & (block.just_drew == 0)
     block.counts[DRAWS][seat] += block.just_drew
     # If nobody holds a fitting tile, the round is blocked already, and these are not real turns.
-    block.counts[PASSES][seat] += passes & _anybody_holds(block, tiles_showing(block, block.open))
+    passes &= _anybody_holds(block, tiles_showing(block, block.open))
+    block.counts[PASSES][seat] += passes
+    block.counts[TURNS][seat] += passes | (block.just_drew != 0) | block.legal.has_any
+    block.counts[CHOICES][seat] += _has_a_choice(block)
+
+
+def _has_a_choice(block: Block) -> Number:
+    """Whether several tiles fit, or one fits in two ways, or a drawn tile may be kept."""
+    fitting = numbers_on(block, block.legal.highest_scoring(block)) & block.open
+    may_keep = (block.drawn_tile_optional != 0) & (block.just_lacked != 0) & block.legal.has_any
+    return (block.legal.size > 1) | (higher_of(fitting) != fitting) | may_keep
 
 
 def _anybody_holds(block: Block, tiles: TileSet) -> Number:

@@ -1,19 +1,17 @@
 """Which of a sweep's parameter values wins most, by paired differences on their common deals."""
 
+import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import msgspec
 import numpy as np
 
-from cfsim.arrays import Array
 from cfsim.experiments.sweep_axes import Setting, setting_title
-from cfsim.runs.scores import Measure, by_deal
-from cfsim.runs.setup import Setup
+from cfsim.experiments.sweep_sums import SettingSums
+from cfsim.experiments.sweep_tables import Lineup
 from cfsim.stats.intervals import ERROR, mean_interval
-from cfsim.stats.paired import PairedSums, in_groups
-
-_GROUPS = 200  # deals are summed into this many groups, so that memory does not grow
+from cfsim.stats.paired import PairedSums
 
 
 class BestValue(msgspec.Struct):
@@ -26,53 +24,30 @@ class BestValue(msgspec.Struct):
     worse: list[str]
 
 
-class GroupedWins:
-    """One table's wins by group of deals, kept until the other tables have been played."""
-
-    def __init__(self, setup: Setup) -> None:
-        self._setup = setup
-        self._deals = 0
-        self._wins = np.zeros((len(setup.labels), _GROUPS), np.int64)
-
-    def add(self, deals: range, scores: Array) -> None:
-        self._wins += in_groups(deals, by_deal(self._setup, deals, scores)[Measure.WINS], _GROUPS)
-        self._deals = deals.stop
-
-    def at(self, place: int) -> Array:
-        """Return one seat's wins for the entrant at a place, in a unit that makes them integers."""
-        entrant = self._setup.table[place]
-        per_seat = self._setup.win_unit // self._setup.seats_of(entrant)
-        return np.asarray(self._wins[entrant, : self._deals] * per_seat)
-
-
-def best_values(
-    settings: Sequence[Setting],
-    wins: Sequence[GroupedWins],
-    place_of: Mapping[str, int],
-    names: Sequence[str],
-) -> list[BestValue]:
-    """Find the best values. `place_of` maps each swept parameter to its strategy's place."""
-    found = []
-    for place in dict.fromkeys(place_of.values()):
-        rivals: dict[str, dict[str, Array]] = defaultdict(dict)
-        for setting, table in zip(settings, wins, strict=False):
-            own = {key: value for key, value in setting.items() if place_of.get(key) == place}
+def best_values(played: Iterable[tuple[Setting, SettingSums]], lineup: Lineup) -> list[BestValue]:
+    rivals: dict[tuple[str, str], dict[str, SettingSums]] = defaultdict(dict)
+    for setting, sums in played:
+        owners = lineup.owners_at(setting)
+        for name in (name for name in sums.names if name in owners.values()):
+            own = {key: value for key, value in setting.items() if owners.get(key) == name}
             rest = {key: value for key, value in setting.items() if key not in own}
-            rivals[setting_title(rest)][setting_title(own)] = table.at(place)
-        found += [
-            _best_of(names[place], at, candidates)
-            for at, candidates in rivals.items()
-            if len(candidates) > 1
-        ]
-    return found
+            rivals[name, setting_title(rest)][setting_title(own)] = sums
+    contests = {key: values for key, values in rivals.items() if len(values) > 1}
+    return [_best_of(*key, values, len(contests)) for key, values in contests.items()]
 
 
-def _best_of(name: str, at: str, candidates: Mapping[str, Array]) -> BestValue:
-    best, *others = sorted(candidates, key=lambda value: -candidates[value].sum())
-    error = ERROR / len(others)  # Bonferroni's correction, since the best was picked from many
+def _best_of(name: str, at: str, values: Mapping[str, SettingSums], contests: int) -> BestValue:
+    unit = math.lcm(*(sums.seats[name] for sums in values.values()))  # so that wins stay integers
+    wins = {
+        value: sums.grouped_wins(name) * (unit // sums.seats[name])
+        for value, sums in values.items()
+    }
+    best, *others = sorted(wins, key=lambda value: -wins[value].sum())
+    # Bonferroni's correction, since the best was picked from many, and perhaps in many contests.
+    error = ERROR / (len(others) * contests)
     found = BestValue(name, at, best, as_good=[], worse=[])
     for other in others:
-        gap = PairedSums.of(np.array([candidates[best], candidates[other]])).difference(0, 1)
+        gap = PairedSums.of(np.array([wins[best], wins[other]])).difference(0, 1)
         if mean_interval(gap, -np.inf, np.inf, error, step=1).sign > 0:
             found.worse.append(other)
         else:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 import msgspec
 
 from cfsim.experiments.contest import Contest, PairData
-from cfsim.experiments.driver import Driver
+from cfsim.experiments.driver import Driver, start_traces
 from cfsim.experiments.options import Options, takes
 from cfsim.files.values import fraction, whole_number
 from cfsim.game.game import MOST_GAMES
-from cfsim.results.finding import Experiment, frame_of
+from cfsim.results.finding import frame_of
+from cfsim.results.tables import ExperimentWithGames, TableGames
 from cfsim.runs.scores import Measure
 from cfsim.stats.intervals import Estimate
 from cfsim.stats.stopping import looks
@@ -38,7 +40,7 @@ class ComparisonData(PairData, kw_only=True):
     looks: list[Look]
 
 
-class Comparison(Experiment[ComparisonData]):
+class Comparison(ExperimentWithGames[ComparisonData]):
     """Which of two strategies is better, as `compare` returns it.
 
     Its intervals have confidence ``1 - error``, and allow for having stopped as soon as the answer
@@ -57,6 +59,10 @@ class Comparison(Experiment[ComparisonData]):
     margin_lead : tuple of float
         The same for the margin, in points per game. Without a field, it is simply the first
         strategy's margin.
+    games : pandas.DataFrame
+        One row for each game and seat, with a column for the table.
+    rounds : pandas.DataFrame
+        The same for each game, round and seat.
     verdict : str
         The answer, in a sentence or two.
     rules : Rules
@@ -79,8 +85,8 @@ class Comparison(Experiment[ComparisonData]):
 
     _reported_in = "compare"
 
-    def __init__(self, data: ComparisonData) -> None:
-        super().__init__(data)
+    def __init__(self, data: ComparisonData, tables: Sequence[TableGames]) -> None:
+        super().__init__(data, tables)
         self.outcome = data.outcome
         self.winner = data.winner
         self.win_rate_lead = data.win_rate_lead
@@ -175,6 +181,7 @@ def compare(
     history = []
     outcome = "undecided"
     with driver.working():
+        start_traces(contest.tables)
         with driver.until_stopped(None, lambda: contest.deals):
             for deals in looks(max(limit // contest.games_a_deal, 1)):
                 contest.play_to(deals)
@@ -194,7 +201,8 @@ def compare(
             tolerance=tolerance,
             looks=history,
         )
-        return driver.kept(Comparison(data))
+        tables = contest.games()
+        return driver.kept(Comparison(data, tables), tables)
 
 
 def _outcome(lead: Estimate, tolerance: float) -> str:

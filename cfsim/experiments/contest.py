@@ -9,13 +9,14 @@ from cfsim.arrays import Array
 from cfsim.experiments.driver import Driver
 from cfsim.results.figures import Standing
 from cfsim.results.finding import ExperimentData
+from cfsim.results.tables import TableGames
 from cfsim.runs.batches import in_parts
 from cfsim.runs.scores import Measure
 from cfsim.stats.intervals import ERROR, Estimate, Moments, mean_interval, rate_interval
 from cfsim.stats.paired import PairedSums
 from cfsim.stats.stopping import confidence_sequence
 from cfsim.strategies.interface.base import BaseStrategy
-from cfsim.strategies.lookup.names import distinct_labels
+from cfsim.strategies.lookup.names import distinct_labels, numbered
 
 _MOST_SUMS_AT_ONCE = 2**19  # deals times candidates
 _PSEUDO_DEVIATION = 1 / 30  # as a share of the largest possible score; see `confidence_sequence`
@@ -108,6 +109,15 @@ class Contest:
         win_rate = self.figure(Measure.WINS, candidate, error)
         margin = self.figure(Measure.MARGIN, candidate, error)
         return Standing(self.labels[candidate], win_rate, margin)
+
+    def games(self) -> list[TableGames]:
+        """Offer the games so far to a result. The tables must have been traced."""
+        if not self._has_field:
+            return [self.tables[0].games(self.deals, self.labels)]
+        return [
+            table.games(self.deals, numbered([label, *table.setup.labels[1:]]))
+            for label, table in zip(self.labels, self.tables, strict=True)
+        ]
 
     def pair_figures(self, error: float = ERROR) -> dict[str, Any]:
         """Return the fields of a `PairData`."""

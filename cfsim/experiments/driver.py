@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -18,6 +18,8 @@ from cfsim.game.rules import Rules
 from cfsim.notation.commands import command_line
 from cfsim.progress import Progress
 from cfsim.results.finding import Experiment
+from cfsim.results.sources import Source
+from cfsim.results.tables import TableGames
 from cfsim.runs import scores
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail
@@ -26,8 +28,9 @@ from cfsim.runs.machine import ThisMachine
 from cfsim.runs.match import Match
 from cfsim.runs.measures import tally_code
 from cfsim.runs.tally import Tally
+from cfsim.runs.traces import Trace
 from cfsim.runs.workers import Workers, played_again
-from cfsim.storage.keepers import Keeper
+from cfsim.storage.keepers import CountedTable, Keeper
 from cfsim.storage.store import Store
 from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.interface.failures import say_where_stopped
@@ -141,10 +144,10 @@ class Driver(Generic[K]):
             "command": command_line(words, self.seed, self.rules, self._keep_order),
         }
 
-    def kept(self, finding: E) -> E:
+    def kept(self, finding: E, tables: Sequence[TableGames] = ()) -> E:
         """Store a finding, if the experiment is being stored."""
         if self.keeper:
-            self.keeper.keep(finding.to_dict())
+            self.keeper.keep(finding.to_dict(), [table.counted for table in tables])
         return finding
 
 
@@ -156,6 +159,8 @@ class Table:
         self.setup = match.setup
         self._driver = driver
         self.store: Store | None = None
+        self.trace: Trace | None = None
+        """What is kept of its games, if the experiment's result will offer them."""
 
     @cached_property
     def backend(self) -> Backend:
@@ -172,14 +177,21 @@ class Table:
             if self._driver.bar.unit == "games":
                 self._driver.bar.advance(len(batch.deals) * self.setup.players)
 
-    def by_deal(self, deals: range) -> Array:
-        """Return each entrant's wins and margins, as `scores.by_deal` does."""
+    def scores(self, deals: range) -> Iterator[tuple[range, Array]]:
+        """Yield the scores of these deals, in parts. A traced table takes its deals in order."""
         if self.store:
             self.store.fill(deals.stop, self.play)
-            parts = self.store.scores(deals)
-        else:
-            parts = ((batch.deals, batch.scores) for batch in self.play(deals, Detail.GAMES))
-        return np.concatenate([scores.by_deal(self.setup, *part) for part in parts], axis=-1)
+            yield from self.store.scores(deals)
+            return
+        detail = self.trace.detail_for(deals) if self.trace else Detail.GAMES
+        for batch in self.play(deals, max(detail, Detail.GAMES)):
+            self.trace = self.trace and self.trace.plus(batch)
+            yield batch.deals, batch.scores
+
+    def by_deal(self, deals: range) -> Array:
+        """Return each entrant's wins and margins, as `scores.by_deal` does."""
+        parts = [scores.by_deal(self.setup, *part) for part in self.scores(deals)]
+        return np.concatenate(parts, axis=-1)
 
     def fill_store(self, deals: int) -> None:
         """Play until the store holds exactly this many deals."""
@@ -192,19 +204,34 @@ class Table:
             )
         self.store.fill(deals, self.play)
 
-    def tally(self, deals: int, watch: Callable[[range, Array], None]) -> Tally:
-        """Sum the first deals, and pass each batch's scores to `watch`."""
-        if self.store:
-            self.fill_store(deals)
-            for part in self.store.scores(range(deals)):
-                watch(*part)
-            return self.store.totals()[0]
-        total = None
-        for batch in self.play(range(deals), Detail.GAMES):
-            watch(batch.deals, batch.scores)
-            total = batch.tally + total
-        assert total is not None
-        return total
+    def games(
+        self, deals: int, names: Sequence[str], at: dict[str, Any] | None = None
+    ) -> TableGames:
+        """Offer its first deals to a result, which calls the entrants by these names."""
+        counted = CountedTable(deals * self.setup.players, list(names), at or {})
+        threads = self._driver.options.get("threads")
+        if self.store and self.store.deals_held() >= deals:
+            folder = self.store.folder.absolute()
+            return TableGames(counted, partial(_from_disk, self.backend, folder, threads))
+        assert self.trace is not None
+        return TableGames(counted, partial(_from_memory, self.backend, self.trace, threads))
+
+
+def _from_disk(backend: Backend, folder: Path, threads: object) -> tuple[Source, Tally]:
+    store = Store.open(folder)
+    tally, _seconds = store.totals(allow_gaps=True)
+    return Source(backend.setup, backend, store, threads), tally
+
+
+def _from_memory(backend: Backend, trace: Trace, threads: object) -> tuple[Source, Tally]:
+    assert trace.tally is not None
+    return Source(backend.setup, backend, None, threads, trace), trace.tally
+
+
+def start_traces(tables: Sequence[Table]) -> None:
+    """Keep what `Table.games` needs of the deals that these tables are about to play."""
+    for table in tables:
+        table.trace = Trace.start(table.backend, len(tables))
 
 
 def passes(deals: int, tables: Sequence[Table]) -> Iterator[range]:

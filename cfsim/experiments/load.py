@@ -12,6 +12,7 @@ from cfsim.errors import Argument, CfsimError
 from cfsim.experiments.compare import Comparison, ComparisonData
 from cfsim.experiments.explain.explanation import Explanation, ExplanationData, stored_choices
 from cfsim.experiments.ranking import Ranking, RankingData
+from cfsim.experiments.stored_games import stored_games
 from cfsim.experiments.sweep import Sweep, SweepData
 from cfsim.experiments.tournament import Tournament, TournamentData
 from cfsim.experiments.unfinished import unfinished
@@ -26,11 +27,11 @@ from cfsim.results.finding import Experiment, ExperimentData
 from cfsim.results.result import Result
 from cfsim.results.sources import Source
 from cfsim.storage import upgrades
-from cfsim.storage.keepers import FINDING, read_experiment
+from cfsim.storage.keepers import FINDING, read_experiment, table_folder
 from cfsim.storage.store import Store
 from cfsim.strategies.lookup.finder import Strategies
 
-_KINDS: dict[str, tuple[Callable[[Any], Experiment[Any]], type[ExperimentData]]] = {
+_KINDS: dict[str, tuple[Callable[..., Experiment[Any]], type[ExperimentData]]] = {
     "compare": (Comparison, ComparisonData),
     "explain": (Explanation, ExplanationData),
     "ranking": (Ranking, RankingData),
@@ -80,17 +81,19 @@ def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLi
         return _load_game(place, rules)
     if not (place / FINDING).exists():
         return _load_run(Store.open(place), strategies)
-    stored, tables = read_experiment(place)
+    stored, stores = read_experiment(place)
     if stored.kind not in _KINDS:
         raise CfsimError(f"{place} holds a {stored.kind}, from a newer cfsim. Upgrade to open it.")
     if stored.finding is None:
-        return unfinished(place, stored, tables)
+        return unfinished(place, stored, stores, strategies)
     result, schema = _KINDS[stored.kind]
     data = as_typed(stored.finding, schema, place / FINDING)
+    counted = {table_folder(place, number): each for number, each in enumerate(stored.counted)}
+    tables = stored_games(counted, strategies)
     if isinstance(data, ExplanationData):
-        return Explanation(data, partial(stored_choices, place, strategies, data.games))
-    finding = result(data)
-    finding.command = upgrades.command(stored.finding, place)
+        return Explanation(data, tables, partial(stored_choices, place, strategies, data.games))
+    finding = result(data, tables)
+    finding.command = upgrades.command(stored.finding, place, stored.one_table_a_setting)
     return finding
 
 

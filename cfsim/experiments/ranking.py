@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from cfsim.experiments.contest import Contest
-from cfsim.experiments.driver import Driver, passes
+from cfsim.experiments.driver import Driver, passes, start_traces
 from cfsim.results.figures import Standing
-from cfsim.results.finding import Experiment, ExperimentData, frame_of
+from cfsim.results.finding import ExperimentData, frame_of
+from cfsim.results.tables import ExperimentWithGames
 from cfsim.runs.scores import Measure
 from cfsim.stats.intervals import ERROR, Estimate
 from cfsim.strategies.interface.base import BaseStrategy
@@ -38,7 +39,7 @@ class RankingData(ExperimentData, kw_only=True):
     """The candidates that had the same margin as the best one on every deal."""
 
 
-class Ranking(Experiment[RankingData]):
+class Ranking(ExperimentWithGames[RankingData]):
     """Strategies ranked against one field, as `tournament` returns them when given `field`.
 
     Every strategy played the same seat and the same deals, so their differences are measured more
@@ -46,6 +47,10 @@ class Ranking(Experiment[RankingData]):
 
     Attributes
     ----------
+    games : pandas.DataFrame
+        One row for each game and seat, with a column for the table.
+    rounds : pandas.DataFrame
+        The same for each game, round and seat.
     verdict : str
         The answer, in a sentence or two.
     rules : Rules
@@ -107,6 +112,7 @@ def rank(
     deals = contest.setup.deals_for(games)
     words = "tournament", addresses(candidates), "--field", addresses(field), "--games", games
     with driver.working():
+        start_traces(contest.tables)
         with driver.until_stopped(deals * contest.games_a_deal, lambda: contest.deals):
             for part in passes(deals, contest.tables):
                 contest.play_to(part.stop)
@@ -120,7 +126,8 @@ def rank(
             strategies=[_ranked(contest, order, candidate) for candidate in order],
             same_as_first=tuple(contest.labels[twin] for twin in twins),
         )
-        return driver.kept(Ranking(data))
+        tables = contest.games()
+        return driver.kept(Ranking(data, tables), tables)
 
 
 def _ranked(contest: Contest, order: Sequence[int], own: int) -> Ranked:

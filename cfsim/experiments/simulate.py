@@ -10,16 +10,14 @@ from cfsim.game.game import MOST_GAMES
 from cfsim.progress import passing_notice
 from cfsim.results.result import Result
 from cfsim.results.sources import Source
-from cfsim.runs.batches import Detail
-from cfsim.runs.checksums import Checksums
 from cfsim.runs.tally import Tally
+from cfsim.runs.traces import Trace
 from cfsim.storage import upgrades
 from cfsim.storage.keepers import RunFolder
 from cfsim.storage.store import Store
 from cfsim.strategies.lookup.finder import Strategies, find_strategies
 
 DEFAULT_GAMES = 100_000
-_MOST_ROUNDS_KEPT = 10_000_000  # the most seat-rounds that are cached for a slow run
 
 
 @takes(Options)
@@ -74,13 +72,15 @@ def simulate(
     if deals * players != count:
         passing_notice(f"Playing {deals * players:,} games, so that every player gets every hand.")
     with driver.working():
-        source = Source(table.setup, table.backend, table.store, options.get("threads"))
         started = time.perf_counter()
         if table.store:
-            tally = _play_to_disk(driver, table, table.store, deals)
+            trace = Trace(tally=_play_to_disk(driver, table, table.store, deals))
         else:
-            tally = _play_in_memory(driver, table, deals, source)
-    return Result(source, tally, time.perf_counter() - started, interrupted=tally.deals < deals)
+            trace = _play_in_memory(driver, table, deals)
+    seconds = time.perf_counter() - started
+    assert trace.tally is not None
+    source = Source(table.setup, table.backend, table.store, options.get("threads"), trace)
+    return Result(source, trace.tally, seconds, interrupted=trace.tally.deals < deals)
 
 
 def _play_to_disk(driver: Driver[RunFolder], table: Table, store: Store, deals: int) -> Tally:
@@ -91,19 +91,9 @@ def _play_to_disk(driver: Driver[RunFolder], table: Table, store: Store, deals: 
     return upgrades.tally(tally, table.setup, lambda: table.backend)
 
 
-def _play_in_memory(driver: Driver[RunFolder], table: Table, deals: int, source: Source) -> Tally:
-    rounds = deals * table.setup.rules.round_count * table.setup.players**2
-    keeps = not table.backend.is_quick and rounds <= _MOST_ROUNDS_KEPT
-    checksums = Checksums() if table.match.users_code else None
-    detail = Detail.ROUNDS if keeps else Detail.GAMES if checksums else Detail.SUMS
-    total = None
-    with driver.until_stopped(deals * table.setup.players, lambda: total):
-        for batch in table.play(range(deals), detail):
-            if keeps:
-                source.kept.append(batch)
-            # One assignment, so that Ctrl-C cannot update one without the other.
-            total, checksums = batch.tally + total, checksums and checksums.plus(batch)
-    assert total is not None
-    source.kept = [batch for batch in source.kept if batch.deals.stop <= total.deals]
-    source.checksums = checksums
-    return total
+def _play_in_memory(driver: Driver[RunFolder], table: Table, deals: int) -> Trace:
+    trace = Trace.start(table.backend)
+    with driver.until_stopped(deals * table.setup.players, lambda: trace.tally):
+        for batch in table.play(range(deals), trace.detail_for(range(deals))):
+            trace = trace.plus(batch)
+    return trace

@@ -1,36 +1,41 @@
-"""`sweep`: one comparison across table sizes, house rules or parameters, on common deals."""
+"""`sweep`: one comparison across rules, table sizes, fields or parameters, on common deals."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from itertools import product
+from itertools import islice, product
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 import msgspec
 
-from cfsim.experiments.best_values import BestValue, GroupedWins, best_values
-from cfsim.experiments.driver import Driver
+from cfsim.errors import CfsimError
+from cfsim.experiments.best_values import BestValue, best_values
+from cfsim.experiments.driver import Driver, start_traces
 from cfsim.experiments.options import Options, takes
-from cfsim.experiments.sweep_axes import (
-    Setting,
-    axes_of,
-    is_parameter,
-    owner_of,
-    setting_title,
-    table_at,
-)
+from cfsim.experiments.sweep_axes import RULES, Setting, axes_of, for_frames, setting_title
+from cfsim.experiments.sweep_sums import SettingSums
+from cfsim.experiments.sweep_tables import Lineup, changes_to_rule_sets, rules_at
 from cfsim.files.documents import as_plain
-from cfsim.files.values import typed_value, whole_number
+from cfsim.files.values import whole_number
 from cfsim.game.game import MOST_GAMES
-from cfsim.results.figures import Figures, ScoredStanding
-from cfsim.results.finding import Experiment, ExperimentData, frame_of
+from cfsim.notation.rule_files import rules_title, value_as_word
+from cfsim.results.figures import ScoredStanding
+from cfsim.results.finding import ExperimentData, Panels, finding_report, frame_of, in_pyplot
+from cfsim.results.game_stats import GameStats, game_stats
+from cfsim.results.tables import ExperimentWithGames, TableGames
+from cfsim.storage import upgrades
 from cfsim.storage.keepers import ExperimentFolder
 from cfsim.strategies.lookup.finder import Finder, Strategies
-from cfsim.strategies.lookup.names import addresses, distinct_labels
+from cfsim.strategies.lookup.names import addresses
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
+
+MOST_TABLES = 10_000
 
 
 class AtSetting(msgspec.Struct):
@@ -40,27 +45,41 @@ class AtSetting(msgspec.Struct):
     strategies: list[ScoredStanding]
     best: str | None
     seats: dict[str, int] | None = None
-    """How many seats each strategy has, if that is known."""
+    """How many seats each strategy has at all the setting's tables, if that is known."""
     differed: bool = True
     """Whether the strategies' points differed on any deal."""
+    players: int | None = None
+    """How many sit at each table, if that is known."""
+    tables: int = 1
+    versus_even_share: int | None = None
+    """For a lone candidate: 1 or -1 if it wins significantly more or less than that, or else 0."""
 
 
 class SweepData(ExperimentData, kw_only=True):
     over: list[str]
     points: list[AtSetting]
     best_values: list[BestValue] | None = None
+    field: list[str] | None = None
+    """The field that each strategy met alone. It is empty if the field was swept."""
+    rule_sets: dict[str, str] | None = None
+    """What each swept set of rules was, since its file may change."""
+    rule_changes: list[str] | None = None
+    """The changes that were made to every swept set of rules."""
 
 
-class Sweep(Experiment[SweepData]):
-    """The results at each setting of a rule, a parameter or the table size, as `sweep` returns
-    them.
+class Sweep(ExperimentWithGames[SweepData]):
+    """The results at each setting of the rules, the table or a parameter, as `sweep` returns them.
 
-    `summary` returns them as a frame, and `plot` draws the win rates and margins across the
-    settings. ``rules`` holds the rules before the swept settings are applied, and ``game_count`` is
-    the total over all settings.
+    `summary` returns them as a frame, and `plot` draws them. `game_stats` and `plot_game_stats`
+    show what each setting does to the game itself. ``rules`` holds the rules before the swept
+    settings are applied, and ``game_count`` is the total over all settings.
 
     Attributes
     ----------
+    games : pandas.DataFrame
+        One row for each game and seat, with a column for each thing that was swept.
+    rounds : pandas.DataFrame
+        The same for each game, round and seat.
     verdict : str
         The answer, in a sentence or two.
     rules : Rules
@@ -82,6 +101,10 @@ class Sweep(Experiment[SweepData]):
     """
 
     _reported_in = "sweep"
+
+    def __init__(self, data: SweepData, tables: Sequence[TableGames]) -> None:
+        super().__init__(data, tables)
+        self._stats_by_limit: dict[int | None, list[GameStats]] = {}
 
     def summary(self) -> pd.DataFrame:
         """Return each strategy's results at each setting.
@@ -108,6 +131,79 @@ class Sweep(Experiment[SweepData]):
         rows = [point.at | as_plain(row) for point in self._data.points for row in point.strategies]
         return frame_of(rows, *self._data.over, "strategy")
 
+    def game_stats(self, games: int | None = None) -> pd.DataFrame:
+        """Describe the game itself at each setting: how long, how fair and how skilful it is.
+
+        Parameters
+        ----------
+        games : int, optional
+            The most games to count at each setting, since they may have to be played again. By
+            default it is 100,000, or fewer for slow strategies.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row for each setting, over all its tables. `Result.game_stats` defines the columns.
+            The ``_low`` and ``_high`` columns are the ends of 95% confidence intervals.
+
+            - ``games``: how many games were counted.
+            - ``turns``, ``turns_low``, ``turns_high``: a game's length.
+            - ``blocked_share``, ``blocked_share_low``, ``blocked_share_high``: the share of rounds
+              that end without anybody going out.
+            - ``draws``, ``draws_low``, ``draws_high``: the tiles that one player draws in a game.
+            - ``choices``, ``choices_low``, ``choices_high``: one player's real choices in a game.
+            - ``opener_margin``, ``opener_margin_low``, ``opener_margin_high``: what opening a round
+              is worth, in points.
+            - ``comeback_share``, ``comeback_share_low``, ``comeback_share_high``: how often the
+              player who is last at half time wins.
+            - ``skill_share``, ``skill_share_low``, ``skill_share_high``: the same column of `luck`,
+              averaged over the seats.
+
+        Examples
+        --------
+        >>> swept = cfsim.sweep("greedy,random", {"rounds": ["down", "one"]}, 100, seed=1)
+        >>> swept.game_stats()["turns"].idxmin()
+        'one'
+        """
+        return frame_of(self._game_stat_rows(games), *self._data.over)
+
+    def plot_game_stats(self, ax: Panels = None) -> Figure:
+        """Draw three panels: each setting's length, the opener's advantage, and skill's share.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes or sequence of Axes, optional
+            Where to draw. A single Axes gets the first panel, and a sequence gets one panel each.
+            By default, a new figure is made.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            The figure. A new one becomes pyplot's current figure, as with `plot`.
+
+        Examples
+        --------
+        >>> swept = cfsim.sweep("greedy,random", {"rules": ["standard", "family"]}, 20, seed=1)
+        >>> len(swept.plot_game_stats().axes)
+        3
+        """
+        return in_pyplot(finding_report(self).detailed_figure(ax))
+
+    def _game_stat_rows(self, games: int | None = None) -> list[dict[str, Any]]:
+        pairs = zip(self._data.points, self._game_stats(games), strict=True)
+        return [point.at | as_plain(stats) for point, stats in pairs]
+
+    def _game_stats(self, games: int | None = None) -> list[GameStats]:
+        if games not in self._stats_by_limit:
+            tables = iter(self._tables)
+            found = []
+            for point in self._data.points:
+                opened = [table.open() for table in islice(tables, point.tables)]
+                deals = opened[0][0].setup.deals_for(point.games // point.tables)
+                found.append(game_stats(opened, deals, games))
+            self._stats_by_limit[games] = found
+        return self._stats_by_limit[games]
+
 
 @takes(Options)
 def sweep(
@@ -119,28 +215,34 @@ def sweep(
     keep_order: bool = False,
     **options: Unpack[Options],
 ) -> Sweep:
-    """Repeat a run for several values of a rule, a strategy's parameter or the table size.
+    """Repeat a run under several rules, table sizes, fields or values of a parameter.
 
     Every setting is played on the same deals, which makes the settings easier to compare.
 
     Parameters
     ----------
     strategies : list, dict or str
-        Who plays, with one strategy for each seat, such as ``["greedy", "doubles-first"]``. They
-        are given as for `simulate`.
+        Who plays, given as for `simulate`. They share a table, unless there is a field.
     over : dict
-        What to vary, with a list of values for each key. With several keys, every combination is
+        What to vary, with a list or a range of values for each key. Text such as ``"2..6"`` or
+        ``"0..1:0.25"`` is a range that includes both ends. With several keys, every combination is
         played, up to 1,000 in all. A key is one of these:
 
         - A field of `Rules`, as in ``{"toes": [2, 3]}``. The other rules come from `rules`.
-        - ``"players"``, as in ``{"players": range(2, 7)}``. The `field` is repeated to fill the
-          table. Without a field, the `strategies` are.
+        - ``"rules"``, for whole sets of rules, as in ``{"rules": ["family", "ours.toml"]}``. Each
+          is anything that `find_rules` takes. Then `rules` may only hold changes to make in every
+          set, such as ``{"toes": 2}``.
+        - ``"players"``, as in ``{"players": range(2, 7)}``. The field is repeated to fill the
+          table. Without a field, the strategies get equally many seats, at several tables if the
+          seats of one do not divide among them.
+        - ``"field"``, as in ``{"field": ["greedy", "expert*3"]}``.
         - A strategy's parameter, as in ``{"keep": [1, 2]}``. If several strategies have a parameter
           of that name, write ``"block-with-chickie:keep"``.
     games : int, default 100,000
-        How many games to play at each setting.
+        How many games to play at each setting. With a field, each strategy plays this many.
     field : list or str, optional
-        The opponents in the other seats.
+        The opponents in the other seats. Then the strategies never meet: each plays the same seat
+        and the same deals against the field.
     keep_order : bool, default False
         Seat three or more players in the order listed. By default each deal gets a random order.
     **options
@@ -174,57 +276,94 @@ def sweep(
     finder = Finder()
     own = finder.many(strategies)
     others = finder.many(field or [])
-    axes = axes_of(over)
-    keeper_at = partial(ExperimentFolder, "sweep")
-    driver = Driver(options, keeper_at, keep_order=keep_order)
-    seated = own + others
+    axes = axes_of(over, finder)
+    changes = changes_to_rule_sets(options.pop("rules", None)) if RULES in axes else {}
+    driver = Driver(options, partial(ExperimentFolder, "sweep"), keep_order=keep_order)
+    one_table = driver.keeper is not None and driver.keeper.one_table_a_setting
+    lineup = Lineup(own, others, axes, one_table=one_table)
     grid = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
-    fixed = len(own) if others else 0
-    tables = [driver.seat(*table_at(point, seated, fixed, driver.rules)) for point in grid]
-    distinct = {each.entrant_key: each for each in seated}
-    label_of = dict(zip(distinct, distinct_labels(list(distinct.values())), strict=True))
-    names = [label_of[each.entrant_key] for each in seated]
-    wins = [GroupedWins(table.setup) for table in tables]
-    found: list[AtSetting] = []
+    settings = _seated(driver, lineup, grid, changes)
+    deals = [_deals_for(count, sums, lineup) for sums in settings]
+    total = sum(each * sums.games_a_deal for each, sums in zip(deals, settings, strict=True))
+    words: list[object] = ["sweep", "--strategies", addresses(own), "--games", count]
+    if others:
+        words += ["--field", addresses(others)]
+    for key, values in axes.items():
+        words += ["--over", f"{key}={','.join(value.typed for value in values)}"]
+    rule_changes = [f"{name}={value_as_word(value)}" for name, value in changes.items()]
+    for change in rule_changes:
+        words += ["--rule", change]
+    points: list[AtSetting] = []
     with driver.working():
-        with driver.until_stopped(count * len(grid), lambda: found):
-            for point, table, its_wins in zip(grid, tables, wins, strict=True):
-                tally = table.tally(table.setup.deals_for(count), its_wins.add)
-                found.append(_at_setting(point, Figures(table.setup, tally), names, len(grid)))
-        words = ["sweep", "--strategies", addresses(own), "--games", count]
-        if others:
-            words += ["--field", addresses(others)]
-        for key, values in axes.items():
-            words += ["--over", f"{key}={','.join(map(str, values))}"]
-        place_of = {key: owner_of(seated, key) for key in axes if is_parameter(key)}
+        start_traces([table for sums in settings for table in sums.tables])
+        with driver.until_stopped(total, lambda: points):
+            for setting, sums, its_deals in zip(grid, settings, deals, strict=True):
+                sums.play(its_deals)
+                points.append(_at_setting(setting, sums, its_deals, len(grid)))
+        played = list(zip(grid, settings, strict=True))[: len(points)]
+        rule_sets = {each.name: rules_title(each.value) for each in axes.get(RULES, [])}
         data = SweepData(
-            **driver.facts(sum(point.games for point in found), *words),
+            **driver.facts(sum(point.games for point in points), *words),
             over=list(axes),
-            points=found,
-            best_values=best_values(grid[: len(found)], wins, place_of, names),
+            points=points,
+            best_values=best_values(played, lineup),
+            field=[each.label for each in others] if lineup.has_field and not one_table else None,
+            rule_sets=rule_sets or None,
+            rule_changes=rule_changes or None,
         )
-        return driver.kept(Sweep(data))
+        tables = [
+            table.games(its_deals, names, point.at)
+            for point, sums, its_deals in zip(points, settings, deals, strict=False)
+            for table, names in zip(sums.tables, sums.names_at, strict=True)
+        ]
+        found = driver.kept(Sweep(data, tables), tables)
+    out = options.get("out")
+    if out is not None:
+        found.command = upgrades.command(found.to_dict(), Path(out), one_table)
+    return found
 
 
-def _at_setting(setting: Setting, figures: Figures, names: list[str], settings: int) -> AtSetting:
-    setup = figures.setup
-    rows = figures.summary()
-    for entrant, row in enumerate(rows):
-        row.name = names[setup.table.index(entrant)]
-    others = range(1, len(rows))
-    has_winner = bool(others) and figures.closest_rival(comparisons=settings) is None
+def _seated(
+    driver: Driver[Any], lineup: Lineup, grid: Sequence[Setting], changes: Mapping[str, object]
+) -> list[SettingSums]:
+    """Seat every setting, so that one that cannot be played is refused before any game."""
+    seatings = []
+    for setting in grid:
+        seatings.append(lineup.tables_at(setting))
+        if sum(map(len, seatings)) > MOST_TABLES:
+            raise CfsimError(
+                f"This sweep needs more than {MOST_TABLES:,} tables, which is the limit. "
+                "List fewer strategies or values."
+            )
+    settings = []
+    for setting, its_seatings in zip(grid, seatings, strict=True):
+        try:
+            rules = rules_at(setting, driver.rules, changes)
+            tables = [
+                driver.seat(each.strategies, rules, apart=each.apart) for each in its_seatings
+            ]
+        except CfsimError as error:
+            raise CfsimError(f"At {setting_title(setting)}: ", error) from None
+        settings.append(SettingSums(tables, its_seatings))
+    return settings
+
+
+def _deals_for(games: int, sums: SettingSums, lineup: Lineup) -> int:
+    """Each candidate plays all the games against a field. Otherwise the tables share them."""
+    return math.ceil(games / (sums.setup.players if lineup.has_field else sums.games_a_deal))
+
+
+def _at_setting(setting: Setting, sums: SettingSums, deals: int, settings: int) -> AtSetting:
+    is_lone_candidate = sums.seats.total() == 1
     return AtSetting(
-        at={key: _for_frames(value) for key, value in setting.items()},
+        at=for_frames(setting),
         title=setting_title(setting),
-        games=figures.tally.deals * setup.players,
-        strategies=rows,
-        best=rows[figures.by_win_rate()[0]].name if has_winner else None,
-        seats={row.name: setup.seats_of(entrant) for entrant, row in enumerate(rows)},
-        differed=not others or any(figures.differed(0, other) for other in others),
+        games=deals * sums.games_a_deal,
+        strategies=list(map(sums.standing, sums.names)),
+        best=sums.best(settings),
+        seats=dict(sums.seats),
+        differed=sums.differed(),
+        players=sums.setup.players,
+        tables=len(sums.tables),
+        versus_even_share=sums.versus_even_share(settings) if is_lone_candidate else None,
     )
-
-
-def _for_frames(given: object) -> object:
-    """Return a number as a number, and a word such as `all` as it was typed."""
-    value = typed_value(given)
-    return value if isinstance(value, int | float) else str(given)

@@ -1,99 +1,146 @@
-"""What a sweep varies, and the table that each setting stands for."""
+"""What a sweep varies: its axes, read from lists, ranges and text."""
 
 import math
-from collections.abc import Iterable, Mapping
-from itertools import cycle, islice
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from cfsim.errors import Argument, CfsimError, suggestion
-from cfsim.files.values import plain_name, typed_value, whole_number
-from cfsim.game.rules import MOST_PLAYERS, SETTINGS, Rules, refuse_other_games
+from cfsim.errors import Argument, CfsimError
+from cfsim.files.values import plain_name, plain_punctuation, typed_value
+from cfsim.game.rules import SETTINGS
+from cfsim.notation.rule_files import rules_as_word, rules_from_word, value_as_word
 from cfsim.notation.tiles import refuse_thousands
-from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.parameters import parameter_text
+from cfsim.strategies.lookup.finder import Finder
+from cfsim.strategies.lookup.names import numbered
 
-MOST_POINTS = 1000
+MOST_SETTINGS = 1000
+PLAYERS = "players"
+RULES = "rules"
+FIELD = "field"
 
-Setting = Mapping[str, object]
+_NUMBER = r"\s*([+-]?\d{1,30}(?:\.\d{1,30})?)\s*"
+_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?:(?::|\.\.){_NUMBER})?")
+_PLUS_BETWEEN_STRATEGIES = re.compile(r"\+(?!\d)")  # and not the one in 1e+20
+
+
+class Value(NamedTuple):
+    """One value on an axis."""
+
+    value: Any
+    """A `Rules` on the axis of rules, a list of strategies on that of the field, or as given."""
+    name: str
+    """What results call it."""
+    typed: str
+    """How the command line gives it."""
+
+
+Axes = Mapping[str, list[Value]]
+Setting = Mapping[str, Value]
 """One value for each thing that is swept."""
 
 
-def axes_of(over: Mapping[str, Iterable[object]]) -> dict[str, list[object]]:
+def axes_of(over: Mapping[str, Iterable[object]], finder: Finder) -> Axes:
     if not isinstance(over, Mapping) or not over:
         raise CfsimError("Say what to sweep, as in ", Argument("over", {"toes": [2, 3]}), ".")
-    axes = {}
-    for key, values in over.items():
-        if isinstance(values, str) or not isinstance(values, Iterable):
-            refuse_thousands(str(values), f"the values of {key}")
-            values = [value for value in str(values).split(",") if value.strip()]
-        axes[key.strip()] = [_plain(value) for value in islice(values, MOST_POINTS + 1)]
-    if not 1 <= math.prod(map(len, axes.values())) <= MOST_POINTS:
+    listed: dict[str, list[Any]] = {}
+    for given, values in over.items():
+        key = _key(given)
+        if plain_name(key) in map(plain_name, listed):
+            raise CfsimError(f"The sweep varies {key} twice. List all its values in one place.")
+        if key in (RULES, FIELD) and isinstance(values, Mapping):
+            raise CfsimError(f"Give the values of {key} as a list, not as a dict.")
+        listed[key] = list(islice(_expanded(key, values), MOST_SETTINGS + 1))
+        if not listed[key]:
+            raise CfsimError(f"There are no values for {key}. List at least one.")
+    if math.prod(map(len, listed.values())) > MOST_SETTINGS:
         raise CfsimError(
-            f"A sweep needs from 1 to {MOST_POINTS:,} combinations of values. Change the lists."
+            f"A sweep can have at most {MOST_SETTINGS:,} combinations of values. "
+            "List fewer, or give a range a larger step."
         )
-    return axes
+    return {key: _values(key, values, finder) for key, values in listed.items()}
 
 
-def _plain(value: object) -> object:
-    if isinstance(value, np.generic):
-        value = value.item()
-    return value.strip() if isinstance(value, str) else value
+def _key(given: object) -> str:
+    return plain_name(given) if plain_name(given) in (PLAYERS, RULES, FIELD) else str(given).strip()
 
 
-def setting_title(setting: Setting) -> str:
-    return ", ".join(f"{key}={value}" for key, value in setting.items())
-
-
-def table_at(
-    setting: Setting, seated: list[BaseStrategy], fixed: int, rules: Rules
-) -> tuple[list[BaseStrategy], Rules]:
-    """Seat one setting. The first `fixed` strategies have one seat each, and the rest repeat."""
-    players = len(seated)
-    changes = {}
-    for key, given in setting.items():
-        value = typed_value(given)
-        if plain_name(key) == "players":
-            players = whole_number(value, "players", max(len(seated), 2), MOST_PLAYERS)
-        elif plain_name(key, "_") in SETTINGS:
-            changes[key] = value
-        else:
-            seated = _with_parameter(seated, key, value)
-    table = [*seated[:fixed], *islice(cycle(seated[fixed:]), players - fixed)]
-    return table, rules.replace(**changes)
+def is_rule(key: str) -> bool:
+    return plain_name(key, "_") in SETTINGS
 
 
 def is_parameter(key: str) -> bool:
-    return plain_name(key) != "players" and plain_name(key, "_") not in SETTINGS
+    return plain_name(key) not in (PLAYERS, RULES, FIELD) and not is_rule(key)
 
 
-def _with_parameter(seated: list[BaseStrategy], key: str, value: object) -> list[BaseStrategy]:
-    owner = seated[owner_of(seated, key)].entrant_key
-    change = {key.rpartition(":")[2]: value}
-    return [each.with_params(**change) if each.entrant_key == owner else each for each in seated]
+def _expanded(key: str, values: object) -> Iterator[object]:
+    """Yield the values one by one, since a range may be far too long to list."""
+    if isinstance(values, str):
+        refuse_thousands(values, f"the values of {key}")
+        values = [text for text in values.split(",") if text.strip()]
+    for value in values if isinstance(values, Iterable) else [values]:
+        if not isinstance(value, str):
+            yield value.item() if isinstance(value, np.generic) else value
+        elif found := _RANGE.fullmatch(plain_punctuation(value)):
+            yield from _range(*found.groups())
+        else:
+            yield value.strip()
 
 
-def owner_of(seated: list[BaseStrategy], key: str) -> int:
-    """Find the first strategy with a parameter. A copy with different values is not swept."""
-    owner, _, name = key.rpartition(":")
-    owners = [
-        each
-        for each in seated
-        if plain_name(name) in map(plain_name, each.params)
-        and plain_name(owner) in ("", plain_name(each.name), plain_name(each.given_name))
-    ]
-    if not owners and plain_name(key) == "rules":
-        raise CfsimError(
-            "A sweep cannot vary presets. Vary their settings, as in ",
-            Argument("over", {"toes": [2, 3]}),
-            ".",
-        )
-    if not owners:
-        refuse_other_games(name)
-        known = ["players", *SETTINGS, *(name for each in seated for name in each.params)]
-        raise CfsimError(f"There is no rule or parameter '{key}'. {suggestion(name, known)}")
-    names = [each.given_name or each.name for each in owners]
-    if len(set(names)) > 1:
-        raise CfsimError(
-            f"Several strategies have the parameter '{name}'. Say which, as in {names[0]}:{name}."
-        )
-    return seated.index(owners[0])
+def _range(first: str, last: str, step: str | None) -> Iterator[int | float]:
+    """Count from `first` to `last`, both included. Fractions keep 0.1 + 0.2 from missing 0.3."""
+    start = Fraction(first)
+    span = Fraction(last) - start
+    size = abs(Fraction(step or 1))
+    if not size:
+        raise CfsimError(f"The range {first}..{last} cannot have a step of 0. Give a larger one.")
+    is_whole = start.denominator == size.denominator == 1
+    for count in range(abs(span) // size + 1):
+        value = start + count * (size if span > 0 else -size)
+        yield int(value) if is_whole else float(value)
+
+
+def _values(key: str, given: list[Any], finder: Finder) -> list[Value]:
+    if key == RULES:
+        values = list(map(_rule_set, given))
+    elif key == FIELD:
+        values = [_field(each, finder) for each in given]
+    else:
+        words = map(value_as_word if is_rule(key) else parameter_text, given)
+        return [Value(each, word, word) for each, word in zip(given, words, strict=True)]
+    names = numbered([each.name for each in values])
+    return [each._replace(name=name) for each, name in zip(values, names, strict=True)]
+
+
+def _rule_set(given: Any) -> Value:
+    rules = rules_from_word(given)
+    name = os.fspath(given) if isinstance(given, str | os.PathLike) else rules_as_word(rules)
+    return Value(rules, name, rules_as_word(rules) if "," in name else name)
+
+
+def _field(given: Any, finder: Finder) -> Value:
+    is_text = isinstance(given, str)
+    is_list = is_text and not os.path.exists(given)  # noqa: PTH110, since any text may be typed
+    field = finder.many(_PLUS_BETWEEN_STRATEGIES.split(given) if is_list else given)
+    if not field:
+        raise CfsimError("A field needs at least one strategy. Name one, such as greedy.")
+    name = given if is_text else "+".join(each.label for each in field)
+    return Value(field, name, "+".join(each.named_address for each in field))
+
+
+def setting_title(setting: Setting) -> str:
+    return ", ".join(f"{key}={value.name}" for key, value in setting.items())
+
+
+def for_frames(setting: Setting) -> dict[str, Any]:
+    """Return a number as a number, and a word such as `all` as it was typed."""
+    at = {}
+    for key, value in setting.items():
+        number = typed_value(value.value)
+        at[key] = number if isinstance(number, int | float) else value.name
+    return at

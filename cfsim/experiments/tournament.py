@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from cfsim.errors import Argument, CfsimError
-from cfsim.experiments.driver import Driver, passes
+from cfsim.experiments.driver import Driver, passes, start_traces
 from cfsim.experiments.entrants import entrants_in, place_of_anchor
 from cfsim.experiments.options import Options, takes
 from cfsim.experiments.ranking import Ranking, rank
@@ -18,7 +19,8 @@ from cfsim.files.values import whole_number
 from cfsim.game import chance
 from cfsim.game.game import MOST_GAMES
 from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
-from cfsim.results.finding import Experiment, ExperimentData, frame_of
+from cfsim.results.finding import ExperimentData, frame_of
+from cfsim.results.tables import ExperimentWithGames, TableGames
 from cfsim.storage import upgrades
 from cfsim.storage.keepers import ExperimentFolder
 from cfsim.strategies.interface.base import BaseStrategy
@@ -44,7 +46,7 @@ class TournamentData(ExperimentData, kw_only=True):
     anchor: str | None = None
 
 
-class Tournament(Experiment[TournamentData]):
+class Tournament(ExperimentWithGames[TournamentData]):
     """Ratings from playing all against all, as `tournament` returns them.
 
     `plot` draws the ratings and the head-to-head results.
@@ -55,6 +57,10 @@ class Tournament(Experiment[TournamentData]):
         Groups of three strategies that beat each other like rock, paper and scissors: the first
         beats the second, the second the third, and the third the first. Only statistically
         significant results count.
+    games : pandas.DataFrame
+        One row for each game and seat, with a column for the table.
+    rounds : pandas.DataFrame
+        The same for each game, round and seat.
     verdict : str
         The answer, in a sentence or two.
     rules : Rules
@@ -77,8 +83,8 @@ class Tournament(Experiment[TournamentData]):
 
     _reported_in = "tournament"
 
-    def __init__(self, data: TournamentData) -> None:
-        super().__init__(data)
+    def __init__(self, data: TournamentData, tables: Sequence[TableGames]) -> None:
+        super().__init__(data, tables)
         self.cycles = data.cycles
 
     def summary(self) -> pd.DataFrame:
@@ -226,6 +232,7 @@ def _all_against_all(
     if anchor is not None:
         words += ["--anchor", labels[anchor]]
     with driver.working():
+        start_traces(tables)
         with driver.until_stopped(deals * games_a_deal, lambda: standings.deals):
             for part in passes(deals, tables):
                 standings.add(part, (table.by_deal(part) for table in tables))
@@ -238,4 +245,8 @@ def _all_against_all(
             same_deals=len(set(seeds)) < len(seeds),
             anchor=None if anchor is None else labels[anchor],
         )
-        return driver.kept(Tournament(data))
+        played = [
+            table.games(standings.deals, [labels[entrant] for entrant in dict.fromkeys(seating)])
+            for table, seating in zip(tables, seatings, strict=True)
+        ]
+        return driver.kept(Tournament(data, played), played)

@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from cfsim.errors import Argument, CfsimError
+from cfsim.experiments.stored_games import stored_games
 from cfsim.files.documents import as_plain
 from cfsim.notation.commands import quoted
 from cfsim.notation.rule_files import rules_title
 from cfsim.results.figures import Figures, ScoredStanding
-from cfsim.results.finding import Experiment, ExperimentData, frame_of
-from cfsim.storage.keepers import StoredExperiment
+from cfsim.results.finding import ExperimentData, frame_of
+from cfsim.results.tables import ExperimentWithGames
+from cfsim.storage.keepers import CountedTable, StoredExperiment
 from cfsim.storage.store import Store
+from cfsim.strategies.lookup.finder import Strategies
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,11 +39,15 @@ class UnfinishedData(ExperimentData, kw_only=True):
     tables: list[PlayedTable]
 
 
-class Unfinished(Experiment[UnfinishedData]):
+class Unfinished(ExperimentWithGames[UnfinishedData]):
     """The games so far of an experiment that failed or was killed, as `load` returns them.
 
     Attributes
     ----------
+    games : pandas.DataFrame
+        One row for each game and seat, with a column for the table.
+    rounds : pandas.DataFrame
+        The same for each game, round and seat.
     verdict : str
         The answer, in a sentence or two.
     rules : Rules
@@ -82,7 +89,9 @@ class Unfinished(Experiment[UnfinishedData]):
         return frame_of(rows, "table", "strategy")
 
 
-def unfinished(folder: Path, stored: StoredExperiment, stores: Sequence[Store]) -> Unfinished:
+def unfinished(
+    folder: Path, stored: StoredExperiment, stores: Sequence[Store], strategies: Strategies | None
+) -> Unfinished:
     played = [store for store in stores if not store.gaps(1)]
     if not played:
         raise CfsimError(
@@ -108,4 +117,5 @@ def unfinished(folder: Path, stored: StoredExperiment, stores: Sequence[Store]) 
         tables_wanted=len(stored.tables),
         tables=tables,
     )
-    return Unfinished(data)
+    counted = {folder / table.table: CountedTable(table.games) for table in tables}
+    return Unfinished(data, stored_games(counted, strategies))

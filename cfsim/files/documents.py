@@ -50,12 +50,12 @@ def as_plain(value: Any) -> Any:
 
 
 def as_json_values(plain: object) -> Any:
-    """Replace infinite interval bounds with None, since JSON has no infinity."""
+    """Replace infinite bounds and undefined statistics with None, since JSON has neither."""
     if isinstance(plain, list | tuple):
         return [as_json_values(item) for item in plain]
     if isinstance(plain, dict):
         return {key: as_json_values(item) for key, item in plain.items()}
-    if isinstance(plain, float) and math.isinf(plain):
+    if isinstance(plain, float) and not math.isfinite(plain):
         return None
     return plain
 

@@ -1,17 +1,21 @@
 """Rules as a file to edit, and as settings on the command line."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from cfsim.errors import CfsimError
 from cfsim.files.formats import RULES
 from cfsim.files.values import plain_name
-from cfsim.game.presets import PRESETS
+from cfsim.game.presets import PRESETS, RulesLike, find_rules
 from cfsim.game.rules import SETTINGS, Rules, refuse_other_games
 
 
 def override(rules: Rules, overrides: Iterable[str]) -> Rules:
     """Apply settings typed as `toes=2` or `hand_size=2:21,3:14`. A later one wins."""
+    return rules.replace(**typed_changes(overrides))
+
+
+def typed_changes(overrides: Iterable[str]) -> dict[str, str | dict[str, str]]:
     changes: dict[str, str | dict[str, str]] = {}
     for text in overrides:
         name, equals, value = text.partition("=")
@@ -24,13 +28,13 @@ def override(rules: Rules, overrides: Iterable[str]) -> Rules:
             changes[name] = _hand_sizes(value)
         else:
             changes[name] = value
-    return rules.replace(**changes)
+    return changes
 
 
 def _hand_sizes(text: str) -> dict[str, str]:
-    """Split "2:21,3:14" into hand sizes by table size, which `Rules` then checks."""
+    """Split "2:21,3:14" or "2:21/3:14" into hand sizes by table size, which `Rules` then checks."""
     sizes = {}
-    for entry in text.split(","):
+    for entry in re.split("[,/]", text):
         players, *size = re.split("[:=]", entry, maxsplit=1)
         sizes[players] = "".join(size)
     return sizes
@@ -43,6 +47,33 @@ def as_overrides(rules: Rules) -> list[str]:
     if isinstance(sizes, dict):
         changes["hand_size"] = ",".join(f"{players}:{size}" for players, size in sizes.items())
     return [f"{name}={value}" for name, value in changes.items()]
+
+
+def value_as_word(value: object) -> str:
+    """Write a rule's value without a comma, so that it can stand in a list."""
+    if isinstance(value, Mapping):
+        return "/".join(f"{players}:{size}" for players, size in value.items())
+    return str(value)
+
+
+def rules_as_word(rules: Rules) -> str:
+    """Write rules as the nearest preset and their changes to it, such as `family+toes=2`."""
+
+    def starting_from(preset: str) -> list[str]:
+        start = PRESETS[preset].to_dict()
+        changes = {name: value for name, value in rules.to_dict().items() if value != start[name]}
+        return [preset, *(f"{name}={value_as_word(value)}" for name, value in changes.items())]
+
+    nearest = min(PRESETS, key=lambda preset: len(starting_from(preset)))
+    return "+".join(starting_from(nearest))
+
+
+def rules_from_word(given: RulesLike) -> Rules:
+    """Find rules as `find_rules` does, and also read text such as `ours.toml+toes=2`."""
+    if not isinstance(given, str):
+        return find_rules(given)
+    start, *changes = re.split(r"\+(?=[\w\s-]+=)", given)
+    return override(find_rules(start.strip()), changes)
 
 
 def as_toml(rules: Rules) -> str:

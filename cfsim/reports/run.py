@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from cfsim.files.documents import as_json_values, as_plain
 from cfsim.reports import style
 from cfsim.reports.base import FindingReport
 from cfsim.reports.colours import colours_of
+from cfsim.reports.game_stats import run_grid
 from cfsim.reports.grids import (
     INTERVALS,
     TERMS,
@@ -24,6 +26,7 @@ from cfsim.reports.grids import (
 from cfsim.reports.luck import luck_grids, neighbour_grids
 from cfsim.results.figures import ScoredStanding
 from cfsim.results.finding import Panels
+from cfsim.results.game_stats import GameStats
 from cfsim.results.neighbours import SIDES
 from cfsim.results.result import Result
 from cfsim.runs.measures import SCORE_BIN
@@ -119,8 +122,13 @@ class RunReport(FindingReport[Result]):
         details = {
             "luck": as_plain(self.result._luck_figures),
             "by_neighbours": self.result._neighbour_rows(SIDES),
+            "game_stats": as_plain(self._game_stats) if self._has_code else None,
         }
         return dict(as_json_values(details))
+
+    @property
+    def _has_code(self) -> bool:
+        return self.result._source.available_backend() is not None
 
     def _causes(self) -> dict[str, str]:
         words = {
@@ -164,13 +172,12 @@ class RunReport(FindingReport[Result]):
             [row.name, points(row.draws), points(row.passes), points(row.tiles_left)]
             for row in counts.strategies
         ]
-        note = f"From the first {counts.games:,} games."
-        if counts.opening_double is not None:
-            worth = points(counts.opening_double, "+")
-            note += (
-                f"\nHolding the opening double, dealt or drawn, adds {worth} to a round's margin."
-            )
-        return [Grid(headers, rows, title, note)]
+        grid = Grid(headers, rows, title, f"From the first {counts.games:,} games.")
+        return [grid, run_grid(self._game_stats)]
+
+    @cached_property
+    def _game_stats(self) -> GameStats:
+        return self.result._game_stats()
 
     def figure(self, on: Panels = None) -> Figure:
         rows = self._figures.summary()

@@ -31,6 +31,7 @@ BLUE = COLOURS[0]
 RED = COLOURS[1]
 GREY = "#555555"
 BAR_WIDTH = 0.62
+_REMARK: dict[str, Any] = {"textcoords": "offset points", "color": GREY, "fontsize": 8.5}
 _LINES = ("-", "--", ":", "-.")
 _MARKS = "osD^vP"
 _INCHES_WIDE = 6.6  # panels are stacked, so that a figure reads on a phone
@@ -74,7 +75,7 @@ def stacked(*heights: float, caption: str = "", on: Panels = None) -> tuple[Figu
         ax.grid(color="#e4e4e4")
         ax.set_axisbelow(True)
     if caption:
-        figure.supxlabel(text(caption, 200), fontsize=8.5, color=GREY, wrap=True)
+        figure.supxlabel(text(caption, 300), fontsize=8.5, color=GREY, wrap=True)
     if on is None:
         return figure, axes
     given = list(np.array(on, object).ravel())
@@ -165,15 +166,18 @@ def title(ax: Axes, words: str) -> None:
 def mark_even_share(ax: Axes, players: int, *, is_upright: bool) -> None:
     """Draw the win rate of one player among equals, and name it just outside the axes."""
     share = 1 / players
-    words: dict[str, Any] = {"textcoords": "offset points", "color": GREY, "fontsize": 8.5}
     if is_upright:
         ax.axvline(share, color=GREY, linestyle=":")
         top = ax.get_xaxis_transform()
-        ax.annotate("an even share", (share, 1), (0, 2), xycoords=top, ha="center", **words)
+        ax.annotate("an even share", (share, 1), (0, 2), xycoords=top, ha="center", **_REMARK)
     else:
         ax.axhline(share, color=GREY, linestyle=":")
-        right = ax.get_yaxis_transform()
-        ax.annotate("an even\nshare", (1, share), (3, 0), xycoords=right, va="center", **words)
+        name_even_share(ax, share)
+
+
+def name_even_share(ax: Axes, share: float) -> None:
+    right = ax.get_yaxis_transform()
+    ax.annotate("an even\nshare", (1, share), (3, 0), xycoords=right, va="center", **_REMARK)
 
 
 def as_percent(axis: Axis) -> None:

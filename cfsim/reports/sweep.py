@@ -2,34 +2,51 @@
 
 from __future__ import annotations
 
-import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from cfsim.experiments.best_values import BestValue
-from cfsim.experiments.sweep import AtSetting, SweepData
-from cfsim.reports import style
+from cfsim.errors import CfsimError, notice
+from cfsim.experiments.sweep import SweepData
+from cfsim.experiments.sweep_axes import is_rule
+from cfsim.files.documents import as_json_values
+from cfsim.game.presets import PRESETS
+from cfsim.notation.rule_files import rules_title
 from cfsim.reports.base import ExperimentReport
-from cfsim.reports.grids import (
-    INTERVALS,
-    TERMS,
-    Grid,
-    figure_columns,
-)
+from cfsim.reports.game_stats import settings_grid
+from cfsim.reports.grids import INTERVALS, TERMS, Grid, figure_columns
+from cfsim.reports.sweep_figures import game_stats_figure, win_rate_figure
+from cfsim.reports.sweep_verdict import sweep_verdict
 from cfsim.results.finding import Panels
-from cfsim.stats.intervals import Estimate
+from cfsim.words import listed
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_MOST_TICKS = 20
-_MOST_LEVEL_LETTERS = 55  # tick labels with more letters than this in total are tilted
-_INCHES_A_TILTED_LETTER = 0.05
+_MOST_VALUES_LISTED = 3
 
 
 class SweepReport(ExperimentReport[SweepData]):
     def conditions(self) -> str:
-        return self.usual_conditions(of_games=" in all", of_rules=", except for the swept setting")
+        games = f"{self.if_interrupted}{self.data.games:,} games in all"
+        return f"{games}, {self._rules()}, seed {self.data.seed}"
+
+    @property
+    def caption(self) -> str:
+        return "\n".join([self.conditions(), *self._seating()])
+
+    def _rules(self) -> str:
+        if self.data.rule_sets:
+            changes = self.data.rule_changes
+            return "each set of rules" + (f" with {listed(changes)}" if changes else "")
+        swept = list(filter(is_rule, self.data.over))
+        return rules_title(self.result.rules) + (f", except for {listed(swept)}" if swept else "")
+
+    def _seating(self) -> list[str]:
+        if self.data.field is not None:
+            field = listed(list(dict.fromkeys(self.data.field))) or "each field"
+            return [f"Each strategy plays alone against {field}, on the same deals."]
+        if any(point.tables > 1 for point in self.data.points):
+            return ["Where seats do not divide evenly, tables are pooled to make the mix fair."]
+        return []
 
     def grids(self) -> list[Grid]:
         pairs = [(point, row) for point in self.data.points for row in point.strategies]
@@ -40,78 +57,60 @@ class SweepReport(ExperimentReport[SweepData]):
         }
         seats = [point.seats[row.name] if point.seats else 1 for point, row in pairs]
         if max(seats) > 1:
-            columns["seats"] = list(map(str, seats))
-        note = f"{INTERVALS} Results are per seat. {TERMS}"
-        return [Grid.of(columns | figure_columns(rows), note=note)]
+            shared_by = [1 if self.data.field is not None else point.tables for point, _ in pairs]
+            columns["seats"] = [f"{a / b:.3g}" for a, b in zip(seats, shared_by, strict=True)]
+        rule_sets = [
+            f"{name} is {title}."
+            for name, title in (self.data.rule_sets or {}).items()
+            if name not in PRESETS
+        ]
+        notes = [f"{INTERVALS} Results are per seat. {TERMS}", *self._seating(), *rule_sets]
+        return [
+            Grid.of(columns | figure_columns(rows), note="\n".join(notes)),
+            *self._best_values(),
+        ]
+
+    def _best_values(self) -> list[Grid]:
+        """List the best values, where the verdict can only sum them up."""
+        contests = self.data.best_values or []
+        if len({contest.name for contest in contests}) == len(contests):
+            return []
+        columns = {
+            "setting": [contest.at for contest in contests],
+            "strategy": [contest.name for contest in contests],
+            "wins most with": [contest.best for contest in contests],
+            "not significantly worse": [_some(contest.as_good) for contest in contests],
+        }
+        return [Grid.of(columns, "The best values")]
 
     def verdict(self) -> str:
-        found = self.data.points
-        sentences = []
-        for outcome in dict.fromkeys(map(_outcome_at, found)):
-            titles = [point.title for point in found if _outcome_at(point) == outcome]
-            where = "at every setting" if len(titles) == len(found) else f"at {'; '.join(titles)}"
-            sentences.append(f"{outcome} {where}.")
-        return "\n".join([" ".join(sentences), *map(_best_value, self.data.best_values or [])])
+        return sweep_verdict(self.data)
+
+    def details(self) -> list[Grid]:
+        try:
+            stats = self.result._game_stats()
+        except CfsimError as error:  # a stored sweep may lack its code, or a table
+            return [Grid(["setting"], [], "What each setting does to the game", str(error))]
+        titles = [point.title for point in self.data.points]
+        return [settings_grid(dict(zip(titles, stats, strict=True)))]
+
+    def details_dict(self) -> dict[str, Any]:
+        details = {"luck": self.result._luck_rows, "game_stats": None}
+        try:
+            details["game_stats"] = self.result._game_stat_rows()
+        except CfsimError as error:
+            notice(f"There are no game statistics. {error}")
+        return dict(as_json_values(details))
 
     def figure(self, on: Panels = None) -> Figure:
-        """Draw the win rates and the margins across the sweep."""
-        found = self.data.points
-        names = list(dict.fromkeys(row.name for point in found for row in point.strategies))
-        _, tilt_height = self._ticks()
-        heights = 2.9 + tilt_height + style.legend_height(names), 2.9 + tilt_height
-        figure, (wins, margins) = style.stacked(*heights, caption=self.caption, on=on)
-        self._draw(wins, "win_rate")
-        self._draw(margins, "margin")
-        style.legend(wins, names, inches_lower=tilt_height)
-        wins.set_ylabel("games won, per seat")
-        margins.set_ylabel("points a game")
-        style.as_percent(wins.yaxis)
-        style.title(wins, "Win rate, with 95% intervals")
-        style.title(margins, "Margin")
-        return figure
+        return win_rate_figure(self.data.points, self.caption, on)
 
-    def _ticks(self) -> tuple[dict[int, str], float]:
-        """Label some settings by their place, and say how many inches tilting the labels takes."""
-        names = [style.text(", ".join(map(str, each.at.values())), 40) for each in self.data.points]
-        step = math.ceil(len(names) / _MOST_TICKS)
-        ticks = {place: names[place] for place in range(0, len(names), step)}
-        lengths = list(map(len, ticks.values()))
-        is_tilted = sum(lengths) > _MOST_LEVEL_LETTERS
-        return ticks, _INCHES_A_TILTED_LETTER * max(lengths) if is_tilted else 0
-
-    def _draw(self, ax: Axes, measure: str) -> None:
-        found = self.data.points
-        by_name: dict[str, dict[int, Estimate]] = {}
-        for place, point in enumerate(found):
-            for row in point.strategies:
-                by_name.setdefault(row.name, {})[place] = getattr(row, measure)
-        style.strategy_lines(ax, by_name)
-        if len(self.data.over) > 1:  # neighbours on the axis need not be neighbours in the grid
-            for line in ax.lines:
-                line.set_linestyle("none")
-        ticks, tilt_height = self._ticks()
-        if tilt_height:
-            ax.set_xticks(list(ticks), list(ticks.values()), rotation=35, ha="right")
-        else:
-            ax.set_xticks(list(ticks), list(ticks.values()))
-        ax.set_xlabel(style.text(", ".join(self.data.over), 80))
+    def detailed_figure(self, on: Panels = None) -> Figure:
+        return game_stats_figure(self.data.points, self.result._game_stats(), self.caption, on)
 
 
 REPORT = SweepReport
 
 
-def _outcome_at(point: AtSetting) -> str:
-    if not point.differed:
-        return "No deal differed"
-    return "Too close to call" if point.best is None else f"{point.best} is best"
-
-
-def _best_value(found: BestValue) -> str:
-    who = f"{found.name} at {found.at}" if found.at else found.name
-    text = f"{who} wins most with {found.best}"
-    if not found.as_good:
-        return f"{text}, and surely less with every other value."
-    text += f", but that cannot be told from {' or '.join(found.as_good)}."
-    if found.worse:
-        text += " It surely wins less with the rest."
-    return text
+def _some(values: list[str]) -> str:
+    return f"{len(values)} others" if len(values) > _MOST_VALUES_LISTED else "; ".join(values)

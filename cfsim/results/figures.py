@@ -144,11 +144,11 @@ class Figures:
         entrants = range(len(self.setup.labels))
         return sorted(entrants, key=lambda entrant: -self.win_rate(entrant).value)
 
-    def closest_rival(self, comparisons: int = 1) -> int | None:
+    def closest_rival(self) -> int | None:
         """Return the first entrant that the leader is not significantly ahead of, if any."""
         best, *others = self.by_win_rate()
         # Bonferroni's correction, since the leader was picked from many.
-        error = ERROR / max(len(others) * comparisons, 1)
+        error = ERROR / max(len(others), 1)
         for other in others:
             if self.win_rate_lead(best, other, error).sign <= 0:
                 return other

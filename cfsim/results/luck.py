@@ -27,12 +27,12 @@ def luck_of(figures: Figures, scores: Array) -> list[Luck]:
     rows = np.take_along_axis(by_place(scores), order[None], axis=1).transpose(1, 0, 2)
     by_seat = rows.reshape(setup.players, -1)
     return [
-        Luck(label, _skill_share(figures, entrant), _games_to_lead(figures, entrant, by_seat))
+        Luck(label, skill_share(figures, entrant), _games_to_lead(figures, entrant, by_seat))
         for entrant, label in enumerate(setup.labels)
     ]
 
 
-def _skill_share(figures: Figures, entrant: int) -> Estimate:
+def skill_share(figures: Figures, entrant: int) -> Estimate:
     """Return the share of the margin's mean square that its mean accounts for."""
     margin = figures.margin(entrant)
     variance = figures.margin_variance(entrant)

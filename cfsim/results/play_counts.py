@@ -1,12 +1,12 @@
-"""How the play itself went: drawing, passing, and holding the opening double."""
+"""How the play itself went: drawing, passing, and the tiles left."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.engine.layout import DRAWS, OPENED, PASSES, TILES_LEFT
-from cfsim.runs.scores import round_margins, seat_entrants
+from cfsim.engine.layout import DRAWS, PASSES, TILES_LEFT
+from cfsim.runs.scores import seat_entrants
 from cfsim.runs.setup import Setup
 from cfsim.stats.intervals import Estimate, Moments, mean_interval
 
@@ -23,13 +23,11 @@ class InAverageRound:
 class PlayCounts:
     games: int
     strategies: list[InAverageRound]
-    opening_double: Estimate | None
-    """What holding the opening double adds to a round's margin. None if it is set aside."""
 
 
 def play_counts(setup: Setup, rounds: Array) -> PlayCounts:
     """Count what happened in the rounds of a run's first deals."""
-    points, _flags, *counts = rounds
+    _points, _flags, *counts = rounds
     deals = rounds.shape[-1]
     entrants = seat_entrants(setup, range(deals))
     rounds_a_deal = setup.players * setup.rules.round_count
@@ -37,20 +35,12 @@ def play_counts(setup: Setup, rounds: Array) -> PlayCounts:
 
     def mean_count(entrant: int, count: int) -> Estimate:
         own = np.where(entrants == entrant, counts[count], 0)
-        return _mean(own, rounds_a_deal * setup.seats_of(entrant), 0, most_turns)
+        by_deal = own.sum(axis=(0, 1, 2), dtype=np.int64)
+        moments = Moments.of(by_deal, rounds_a_deal * setup.seats_of(entrant))
+        return mean_interval(moments, 0, most_turns, step=1)
 
     rows = [
         InAverageRound(label, *(mean_count(entrant, each) for each in (DRAWS, PASSES, TILES_LEFT)))
         for entrant, label in enumerate(setup.labels)
     ]
-    opening_double = None
-    if setup.rules.opening != "set-aside":
-        margins = np.where(counts[OPENED], round_margins(points), 0)
-        most = setup.largest_score
-        opening_double = _mean(margins, rounds_a_deal * (setup.players - 1), -most, most)
-    return PlayCounts(deals * setup.players, rows, opening_double)
-
-
-def _mean(values: Array, scale: int, least: float, most: float) -> Estimate:
-    by_deal = values.sum(axis=(0, 1, 2), dtype=np.int64)
-    return mean_interval(Moments.of(by_deal, scale), least, most, step=1)
+    return PlayCounts(deals * setup.players, rows)

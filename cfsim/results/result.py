@@ -12,8 +12,11 @@ from cfsim.errors import CfsimError
 from cfsim.files.documents import as_plain
 from cfsim.files.values import whole_number
 from cfsim.game.record import Record
+from cfsim.notation.rule_files import rules_title
 from cfsim.results.figures import Figures
 from cfsim.results.finding import Finding, Panels, finding_report, frame_of, in_pyplot
+from cfsim.results.frames import MOST_ROWS, require_few_rows
+from cfsim.results.game_stats import GameStats, game_stats
 from cfsim.results.hand_rows import hand_columns
 from cfsim.results.luck import Luck, luck_of
 from cfsim.results.neighbours import SIDES, BesideNeighbours, Side, by_neighbours
@@ -29,8 +32,6 @@ from cfsim.strategies.lookup.finder import Strategies
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
-
-MOST_ROWS = 100_000_000  # in one frame
 
 
 class Result(Finding):
@@ -309,11 +310,7 @@ class Result(Finding):
         import pandas as pd
 
         count = self.game_count * self._setup.players * rows_per_seat
-        if count > MOST_ROWS:
-            raise CfsimError(
-                f"That frame would have {count:,} rows, and the limit is {MOST_ROWS:,}. "
-                f"Loop over result.{chunks.__name__}() instead."
-            )
+        require_few_rows(count, chunks.__name__)
         return pd.concat(chunks(), ignore_index=True)
 
     def summary(self) -> pd.DataFrame:
@@ -478,6 +475,52 @@ class Result(Finding):
     @cached_property
     def _first_scores(self) -> Array:
         return self._source.first_scores(self._tally)
+
+    def game_stats(self, games: int | None = None) -> pd.DataFrame:
+        """Describe the game itself under these rules: how long, how fair and how skilful it is.
+
+        The statistics are of the whole table, and they depend on the strategies too.
+
+        Parameters
+        ----------
+        games : int, optional
+            The most games to count, since they may have to be played again. By default it is
+            100,000, or fewer for slow strategies.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row, whose index names the ``rules``. The ``_low`` and ``_high`` columns are the
+            ends of 95% confidence intervals.
+
+            - ``games``: how many games were counted.
+            - ``turns``, ``turns_low``, ``turns_high``: a game's length. Every turn after an opening
+              double counts once, whether its player lays a tile, draws or passes.
+            - ``blocked_share``, ``blocked_share_low``, ``blocked_share_high``: the share of rounds
+              that end without anybody going out.
+            - ``draws``, ``draws_low``, ``draws_high``: the tiles that one player draws in a game.
+            - ``choices``, ``choices_low``, ``choices_high``: the turns in a game at which one
+              player has more than one legal move. Keeping a drawn tile is a move, where allowed.
+            - ``opener_margin``, ``opener_margin_low``, ``opener_margin_high``: the margin in a
+              round, in points, of the player who lays the opening double. If that double is set
+              aside, it is the margin of the player who has the first turn.
+            - ``comeback_share``, ``comeback_share_low``, ``comeback_share_high``: how often the
+              player who is last after half of the rounds, rounded down, wins the game. It is NaN if
+              a game has only one round.
+            - ``skill_share``, ``skill_share_low``, ``skill_share_high``: the same column of `luck`,
+              averaged over the seats.
+
+        Examples
+        --------
+        >>> result = cfsim.simulate(["greedy", "doubles-first"], games=1000, seed=1)
+        >>> result.game_stats()[["turns", "blocked_share"]].round(2).to_dict("records")
+        [{'turns': 488.28, 'blocked_share': 0.36}]
+        """
+        row = {"rules": rules_title(self.rules)} | as_plain(self._game_stats(games))
+        return frame_of([row], "rules")
+
+    def _game_stats(self, games: int | None = None) -> GameStats:
+        return game_stats([(self._source, self._tally)], self.deal_count, games)
 
     def variance_shares(self) -> dict[str, float] | None:
         """Split the variance of a game's margin into skill and two kinds of luck.

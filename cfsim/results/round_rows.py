@@ -3,7 +3,16 @@
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.engine.layout import COUNTS, FINISHED_ON_DOUBLE, HOLDS_DOUBLE_BLANK, OPENED, WENT_OUT
+from cfsim.engine.layout import (
+    COUNTS,
+    DRAWS,
+    FINISHED_ON_DOUBLE,
+    HOLDS_DOUBLE_BLANK,
+    OPENED,
+    PASSES,
+    TILES_LEFT,
+    WENT_OUT,
+)
 from cfsim.runs.scores import seat_entrants
 from cfsim.runs.setup import Setup
 
@@ -28,8 +37,8 @@ def round_columns(setup: Setup, deals: range, rounds: Array) -> dict[str, Array]
         "double_finish": double_finish,
         "went_out": went_out,
         "ending": (~went_out.any(axis=-1, keepdims=True)).astype(np.int8),
-        **{name: each.astype(np.int16) for name, each in zip(COUNTS, counts, strict=True)},
         "opened": counts[OPENED] != 0,
+        **{COUNTS[count]: counts[count].astype(np.int16) for count in (DRAWS, PASSES, TILES_LEFT)},
     }
     return {
         name: np.broadcast_to(values, points.shape).flatten() for name, values in columns.items()

@@ -14,13 +14,14 @@ from cfsim.progress import Progress
 from cfsim.runs import readable
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail
-from cfsim.runs.checksums import Checksums, OtherGamesError
+from cfsim.runs.checksums import OtherGamesError
 from cfsim.runs.choosing import backend_for, require_side_by_side
 from cfsim.runs.machine import ThisMachine
 from cfsim.runs.match import Match
 from cfsim.runs.repeating import behaviour_of
 from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally
+from cfsim.runs.traces import Trace
 from cfsim.runs.workers import Workers
 from cfsim.storage.resuming import SECONDS_OF_PLAY, for_a_while
 from cfsim.storage.store import Store
@@ -31,6 +32,8 @@ from cfsim.strategies.users_code.observing import observing
 # Sample sizes for statistics that need the games again. Slow strategies get smaller ones.
 _QUICK_HANDS_FOR_A_MEAN = 100_000  # games times seats
 _SLOW_HANDS_FOR_A_MEAN = 200
+_QUICK_GAMES_FOR_A_MEAN = 100_000
+_SLOW_GAMES_FOR_A_MEAN = 2000
 _QUICK_GAMES_AGAIN = 1_000_000
 _SLOW_GAMES_AGAIN = 10_000
 _MOST_DEALS_COMPARED = 512  # before one game is replayed with a strategy that may have changed
@@ -40,11 +43,16 @@ class Source:
     """Supplies a run's rows. A run that was loaded starts with a store, and no back end.
 
     Deals that are played again are checked before they are used: against the store if there is
-    one, and otherwise against `checksums`.
+    one, and otherwise against the trace's checksums.
     """
 
     def __init__(
-        self, setup: Setup, backend: Backend | None, store: Store | None, threads: object = None
+        self,
+        setup: Setup,
+        backend: Backend | None,
+        store: Store | None,
+        threads: object = None,
+        trace: Trace | None = None,
     ) -> None:
         self.setup = setup
         self._backend = backend
@@ -55,36 +63,48 @@ class Source:
         """How each entrant played. It is empty if that is not known."""
         if store and not backend:
             self.ways = store.manifest.ways or []
-        self.kept: list[Batch] = []
-        """A cache of every batch with its rounds, for a run that would be slow to play again."""
-        self.checksums: Checksums | None = None
-        """Set for a run in memory that has user code, since only user code can change."""
+        self._kept = trace.kept if trace else ()
+        self._checksums = trace.checksums if trace else None
+        self.offered: Strategies | None = None
+        """The user's strategies, among which a loaded table finds its code when it needs it."""
 
     def scores(self, tally: Tally) -> Iterator[tuple[range, Array]]:
         with working():
             yield from self._scores(range(tally.deals))
 
     def rounds(self, tally: Tally) -> Iterator[tuple[range, Array]]:
-        batches = self.kept or self._again(self.backend(), range(tally.deals), Detail.ROUNDS)
+        batches = self._kept or self._again(self.backend(), range(tally.deals), Detail.ROUNDS)
         return ((batch.deals, batch.rounds) for batch in batches)
 
     def first_scores(self, tally: Tally) -> Array:
         """Return the scores of all the deals, up to a limit."""
-        is_quick = self._store or self.kept or self.backend().is_quick
+        is_quick = self._store or self._kept or self.backend().is_quick
         games = _QUICK_GAMES_AGAIN if is_quick else _SLOW_GAMES_AGAIN
         return self._scores_of(range(min(tally.deals, self.setup.deals_for(games))))
 
     def first_rounds(self, tally: Tally) -> Array | None:
         """Return the rounds of enough deals for a mean, or None if their code was not given."""
-        if self.kept:
-            return np.concatenate([batch.rounds for batch in self.kept], axis=-1)
-        backend = self.available_backend()
-        if backend is None:
-            return None
-        hands = _QUICK_HANDS_FOR_A_MEAN if backend.is_quick else _SLOW_HANDS_FOR_A_MEAN
-        deals = min(tally.deals, self.setup.deals_for(hands // self.setup.players))
-        batches = self._again(backend, range(deals), Detail.ROUNDS)
-        return np.concatenate([batch.rounds for batch in batches], axis=-1)[..., :deals]
+        deals = tally.deals
+        if not self._kept:
+            backend = self.available_backend()
+            if backend is None:
+                return None
+            hands = _QUICK_HANDS_FOR_A_MEAN if backend.is_quick else _SLOW_HANDS_FOR_A_MEAN
+            deals = min(deals, self.setup.deals_for(hands // self.setup.players))
+        return np.concatenate(list(self.rounds_of_first(deals)), axis=-1)[..., :deals]
+
+    def rounds_of_first(self, deals: int) -> Iterator[Array]:
+        """Yield the rounds of at least this many deals, in parts."""
+        batches = self._kept or self._again(self.backend(), range(deals), Detail.ROUNDS)
+        return (batch.rounds for batch in batches if batch.deals.start < deals)
+
+    def games_for_a_mean(self) -> int:
+        """Return how many games' rounds can be had in a few seconds."""
+        if self._kept or self.backend().is_quick:
+            return _QUICK_GAMES_FOR_A_MEAN
+        if any(entrant.searches for entrant in self.backend().match.entrants):
+            return _SLOW_HANDS_FOR_A_MEAN // self.setup.players
+        return _SLOW_GAMES_FOR_A_MEAN
 
     def moves(self, tally: Tally, functions: Sequence[Any]) -> Iterator[Any]:
         """Return what a `MoveObserver` records for every deal."""
@@ -146,7 +166,7 @@ class Source:
         """Yield the scores of at least these deals, as they were first played."""
         if self._store:
             return self._store.scores(deals)
-        batches = self.kept or self._again(self.backend(), deals, Detail.GAMES)
+        batches = self._kept or self._again(self.backend(), deals, Detail.GAMES)
         return ((batch.deals, batch.scores) for batch in batches)
 
     def _scores_of(self, deals: range) -> Array:
@@ -167,9 +187,9 @@ class Source:
         with Workers(ThisMachine(self._threads)) as workers:
             if self._store:
                 yield from self._store.checked(workers.play(backend, deals, detail))
-            elif self.checksums:
-                whole_blocks = self.checksums.covering(deals)
-                yield from self.checksums.checked(workers.play(backend, whole_blocks, detail))
+            elif self._checksums:
+                whole_blocks = self._checksums.covering(deals)
+                yield from self._checksums.checked(workers.play(backend, whole_blocks, detail))
             else:
                 yield from workers.play(backend, deals, detail)
 
@@ -177,4 +197,4 @@ class Source:
         if self.match is not None:
             return self.match
         assert self._store is not None
-        return self._store.manifest.match(strategies)
+        return self._store.manifest.match(self.offered if strategies is None else strategies)

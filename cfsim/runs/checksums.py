@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from cfsim.errors import CfsimError
 from cfsim.game import chance
 from cfsim.runs.batches import Batch
 
-_MOST_BLOCKS = 2**16
+MOST_BLOCKS = 2**16
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # odd, so that no change to one number can cancel
 
 ByDeal = Callable[[Batch], Array]
@@ -50,17 +50,18 @@ class Checksums:
     deals: int = 0
     block: int = 1
     sums: Array = field(default_factory=lambda: np.zeros(0, np.uint64))
+    most_blocks: int = MOST_BLOCKS
 
     def plus(self, batch: Batch) -> "Checksums":
         """Add the next batch, which must have its scores."""
         block = self.block
         sums = self.sums
-        while batch.deals.stop > block * _MOST_BLOCKS:
+        while batch.deals.stop > block * self.most_blocks:
             sums = np.pad(sums, (0, len(sums) % 2)).reshape(-1, 2).sum(axis=1)
             block *= 2
         sums = np.pad(sums, (0, -(-batch.deals.stop // block) - len(sums)))
         self._add(sums, batch, block)
-        return Checksums(self.by_deal, batch.deals.stop, block, sums)
+        return replace(self, deals=batch.deals.stop, block=block, sums=sums)
 
     def _add(self, sums: Array, batch: Batch, block: int) -> None:
         first = batch.deals.start // block

@@ -85,6 +85,11 @@ class Checkpoint(CheckpointedFile):
         if self._is_resumed:
             self._read()
 
+    @property
+    def stored_parameters(self) -> list[str] | None:
+        """The parameters that were being tuned, if this tuning is resumed."""
+        return self._header.question.parameters if self._is_resumed else None
+
     def _read(self) -> None:
         *lines, _cut_short = read_text(self.path, LARGEST_DOCUMENT).split("\n")
         try:

@@ -21,6 +21,16 @@ from cfsim.storage.store import MANIFEST, PlayAgain, Store
 FINDING = "_experiment.json"
 
 
+class CountedTable(msgspec.Struct):
+    """What an experiment's finding counts of one table."""
+
+    games: int
+    names: Sequence[str] = ()
+    """What the finding calls each entrant. By default, that is the table's own label."""
+    at: dict[str, Any] = {}
+    """The setting of a sweep that the table belongs to."""
+
+
 class Keeper:
     """Stores an experiment's work, so that it can be resumed. This base class stores nothing."""
 
@@ -36,7 +46,7 @@ class Keeper:
         """Name the entrants of a table that is being resumed."""
         return ()
 
-    def keep(self, finding: dict[str, Any]) -> None:
+    def keep(self, finding: dict[str, Any], counted: Sequence[CountedTable]) -> None:
         pass
 
 
@@ -70,6 +80,10 @@ class StoredExperiment(msgspec.Struct):
     """The stamp of each table's manifest."""
     same_deals: bool
     """Whether all the tables have one seed."""
+    counted: list[CountedTable] = []
+    """The first tables: all of them, unless a sweep was interrupted."""
+    one_table_a_setting: bool = False
+    """Whether it is a sweep that seats all its strategies and its field together."""
 
 
 class ExperimentFolder(Keeper):
@@ -88,7 +102,11 @@ class ExperimentFolder(Keeper):
             self.stored_seed = self.stored.seed
 
     def labels_at(self, table: int) -> Sequence[str]:
-        return _labels_in(_table_folder(self._folder, table)) if self.stored else ()
+        return _labels_in(table_folder(self._folder, table)) if self.stored else ()
+
+    @property
+    def one_table_a_setting(self) -> bool:
+        return self.stored is not None and self.stored.one_table_a_setting
 
     def stored_labels(self, places: int | None = None) -> set[str]:
         """Name the entrants of all the tables that are being resumed, or the first few of each."""
@@ -101,6 +119,7 @@ class ExperimentFolder(Keeper):
         same_deals = len(seeds) > 1 and len(set(seeds)) == 1
         stamps = [Manifest.of(backend).stamp for backend in backends]
         self._document = StoredExperiment(self._kind, seeds[0], None, stamps, same_deals)
+        self._document.one_table_a_setting = self.one_table_a_setting
         with claimed(self._folder, FINDING):
             if self.stored is None:
                 require_empty(self._folder)
@@ -109,6 +128,7 @@ class ExperimentFolder(Keeper):
             self._document.tables = [store.manifest.stamp for store in stores]
             if self.stored and self._has_tables_of(self.stored):
                 self._document.finding = self.stored.finding
+                self._document.counted = self.stored.counted
             EXPERIMENT.write_sealed(self._folder / FINDING, self._document)
             yield stores
 
@@ -131,8 +151,9 @@ class ExperimentFolder(Keeper):
         pairs = zip(stored.tables, self._document.tables, strict=False)
         return all(before in ("", now) for before, now in pairs)
 
-    def keep(self, finding: dict[str, Any]) -> None:
+    def keep(self, finding: dict[str, Any], counted: Sequence[CountedTable]) -> None:
         self._document.finding = finding
+        self._document.counted = list(counted)
         EXPERIMENT.write_sealed(self._folder / FINDING, self._document)
 
 
@@ -159,7 +180,7 @@ def read_experiment(folder: Path) -> tuple[StoredExperiment, list[Store]]:
 
 def _document_in(folder: Path) -> StoredExperiment:
     def stamp_of(number: int, seed: int) -> str:
-        table = _table_folder(folder, number)
+        table = table_folder(folder, number)
         if not (table / MANIFEST).exists():
             return ""
         manifest = Store.open(table).manifest
@@ -173,12 +194,12 @@ def _labels_in(run: Path) -> Sequence[str]:
     return Store.open(run).manifest.setup.labels if (run / MANIFEST).exists() else ()
 
 
-def _table_folder(folder: Path, number: int) -> Path:
+def table_folder(folder: Path, number: int) -> Path:
     return folder / f"table-{number:04}"
 
 
 def _table_folders(folder: Path, count: int) -> list[Path]:
-    tables = [_table_folder(folder, number) for number in range(count)]
+    tables = [table_folder(folder, number) for number in range(count)]
     present = {path for path in folder.glob("table-*") if path.is_dir()}
     extra = present - set(tables)
     if extra:

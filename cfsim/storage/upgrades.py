@@ -15,6 +15,7 @@ import numpy as np
 
 from cfsim.errors import CfsimError
 from cfsim.files.documents import checksum
+from cfsim.files.values import plain_name
 from cfsim.game.rules import Rules, finish_penalty
 from cfsim.notation.commands import quoted
 from cfsim.runs.backends import Backend
@@ -55,6 +56,8 @@ def _strategy(stored: Plain) -> Plain:
         fields = {"lines": lines[1:]}
     elif stored["kind"] == "network":
         fields = {"network": lines[-1].removeprefix("network ")}
+    if fields.get("built_on") == "block-with-chickie":  # this value plays as it did without one
+        fields["parameters"] = stored["parameters"] | {"release": 0}
     return stored | fields
 
 
@@ -81,12 +84,34 @@ def footer(stored: Plain, stamp: str, first_deal: int, seems_to_match: Callable[
 
 
 def experiment(stored: Plain, folder: Path, stamp_of: Callable[[int, int], str]) -> Plain:
-    """Add the list of tables, and whether they share their deals.
+    """Add how a sweep was seated, and what the finding counts of each table.
 
     `stamp_of(number, seed)` gives a table's stamp, or "" if no such table has that seed.
     """
-    if not _is_first_version(stored):
+    if _is_current(stored):
         return stored
+    if _is_first_version(stored):
+        stored = _with_tables(stored, folder, stamp_of)
+    return stored | {"one_table_a_setting": stored["kind"] == "sweep", "counted": _counted(stored)}
+
+
+def _counted(stored: Plain) -> list[Plain]:
+    finding = stored["finding"]
+    if finding is None:
+        return []
+    if stored["kind"] == "sweep":
+        return [
+            {"games": point["games"], "at": point["at"]}
+            | {"names": [row["name"] for row in point["strategies"]]}
+            for point in finding["points"]
+        ]
+    tables = len(stored["tables"])
+    games = finding["games"] if stored["kind"] == "explain" else finding["games"] // max(tables, 1)
+    return [{"games": games}] * tables
+
+
+def _with_tables(stored: Plain, folder: Path, stamp_of: Callable[[int, int], str]) -> Plain:
+    """Add the list of tables, and whether they share their deals."""
     upgraded = {"same_deals": True} | stored
     finding = stored["finding"]
     if "tables" not in stored:  # 1.0 gave every table the same deals, and did not list them
@@ -105,12 +130,16 @@ def tournament_seeds(seeds: list[int], stored_with_same_deals: bool) -> list[int
     return [seeds[0]] * len(seeds) if stored_with_same_deals else seeds
 
 
-def command(finding: Plain, folder: Path) -> str:
+def command(finding: Plain, folder: Path, one_table_a_setting: bool = False) -> str:
     """Return the command that reproduces a stored finding.
 
     A tournament with the same deals at every table can be reproduced only by resuming it.
+    So can a sweep that seated its field, or filled its larger tables, at one table a setting.
     """
-    if finding.get("same_deals"):
+    is_seated_differently = one_table_a_setting and (
+        " --field " in finding["command"] or "players" in map(plain_name, finding["over"])
+    )
+    if finding.get("same_deals") or is_seated_differently:
         return f"{finding['command']} --out {quoted(str(folder))} --resume"
     return str(finding["command"])
 
@@ -137,13 +166,20 @@ def tuning_header(stored: Plain) -> Plain:
     return stored | {"question": question | _with_players(question, _strategy)}
 
 
+def tuned_parameters(built_on: str, stored: list[str] | None) -> list[str] | None:
+    """Return what to tune by default. None means all, but block-with-chickie has gained one."""
+    return stored if built_on == "block-with-chickie" else None
+
+
 def tuning_outputs(stored_header: Plain, on_disk: str | None, texts: Iterable[str]) -> list[str]:
     """Return the checksums of strategy files that a tuning wrote but did not record.
 
     Version 1 recorded none. The file `on_disk` counts as its own if it has one of the `texts` that
     its generations would have written.
     """
-    if on_disk and "written" not in stored_header and on_disk in map(checksum, texts):
+    # The file of a tuned block-with-chickie did not have `release` yet.
+    versions = (each for text in texts for each in (text, text.replace("release = 0\n", "")))
+    if on_disk and "written" not in stored_header and on_disk in map(checksum, versions):
         return [on_disk]
     return []
 

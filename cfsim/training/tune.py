@@ -17,6 +17,7 @@ from cfsim.progress import Progress
 from cfsim.results.finding import frame_of
 from cfsim.runs.choosing import backend_for
 from cfsim.runs.match import Match
+from cfsim.storage import upgrades
 from cfsim.storage.checkpoints import Checkpoint, TuningSettings
 from cfsim.storage.resuming import SECONDS_OF_PLAY, changed_play, for_a_while, refusal, spread
 from cfsim.strategies.interface.base import BaseStrategy
@@ -198,6 +199,8 @@ def tune(
     driver = Driver(cast(Options, options), partial(Checkpoint, overwrite))
     rules = driver.rules
     checkpoint = driver.keeper
+    if not params and checkpoint:
+        params = upgrades.tuned_parameters(start.built_on, checkpoint.stored_parameters)
     tuner = Tuner(start, start.space(params, rules, size), rules, driver.seed, objective)
 
     def rivals() -> Opponents:

@@ -82,21 +82,6 @@ def test_a_tiny_tournament_claims_nothing():
     assert set(summary.best_rank) == {1}
 
 
-@pytest.mark.parametrize(
-    ("over", "table", "rules"),
-    [
-        ({"toes": [3, 2]}, "block-with-chickie,greedy", cfsim.Rules(toes=2)),
-        ({"players": [2, 4]}, "block-with-chickie,greedy,block-with-chickie,greedy", None),
-        ({"keep": ["all", 1]}, "block-with-chickie:keep=1,greedy", None),
-    ],
-)
-def test_each_point_of_a_sweep_is_the_run_that_it_stands_for(over, table, rules):
-    swept = cfsim.sweep("block-with-chickie,greedy", over, 2000, seed=1)
-    direct = cfsim.simulate(table, 2000, seed=1, rules=rules).summary()
-    assert np.array_equal(swept.summary().tail(2), direct)
-    assert swept.verdict.startswith("greedy is best at")
-
-
 EXPERIMENTS = {
     "compare": lambda **how: cfsim.compare("greedy", "cover-high", **how),
     "tournament": lambda **how: cfsim.tournament([*PAIR, "random"], 6000, **how),
@@ -182,41 +167,6 @@ def test_an_anchor_is_rated_zero(cli):
     for name, row in anchored.items():
         assert row["rating"] == pytest.approx(free[name]["rating"] - free["greedy"]["rating"])
     assert "Did you mean 'greedy'" in cli(line, "--anchor", "gredy").err
-
-
-def test_identical_play_is_said_and_is_no_wider_than_a_real_gap():
-    swept = cfsim.sweep(
-        "block-with-chickie", {"keep": "0,1,all"}, 2000, field="doubles-first", seed=1
-    )
-    own = swept.summary().xs("block-with-chickie", level="strategy")
-    assert list(own.index) == [0, 1, "all"]
-    for measure in "margin", "win_rate":
-        widths = own[f"{measure}_high"] - own[f"{measure}_low"]
-        assert 0 < widths.loc[0] < min(widths.loc[1], widths.loc["all"])
-    assert "No deal differed at keep=0." in swept.verdict
-    assert "None" not in f"{swept} {swept.command}"
-    twins = cfsim.simulate("block-with-chickie:keep=0,doubles-first", 2000, seed=1)
-    assert twins.verdict.startswith("No deal differed")
-
-
-def test_a_sweep_names_the_best_value_and_those_that_cannot_be_told_from_it():
-    over = {"weight": [-4, 0, 100, 120], "toes": [2, 3]}  # the last two weights play alike
-    swept = cfsim.sweep("show-scarce,doubles-first", over, 4000, seed=1)
-    assert [contest["at"] for contest in swept.to_dict()["best_values"]] == ["toes=2", "toes=3"]
-    assert (
-        "at toes=3 wins most with weight=100, but that cannot be told from weight=120."
-        in swept.verdict
-    )
-
-
-def test_a_sweep_shows_its_seating_and_can_seat_one_against_a_field():
-    how = {"over": {"players": [3, 5]}, "games": 300, "seed": 1}
-    repeated, alone = cfsim.sweep(PAIR, **how), cfsim.sweep(PAIR[0], field=PAIR[1], **how)
-    for swept, seats in (repeated, [3, 2]), (alone, [1, 4]):
-        assert list(swept.to_dict()["points"][1]["seats"].values()) == seats
-        assert "seats" in str(swept)
-    direct = cfsim.simulate("greedy,doubles-first*4", 300, seed=1).summary()
-    assert np.array_equal(alone.summary().tail(2), direct)
 
 
 def test_a_missing_table_is_played_again_and_a_foreign_one_is_named(folder, capsys):

@@ -63,6 +63,7 @@ TUNINGS = {
         {"games": 20, "rules": QUICK, "field": "players.py:last"},
     ),
     (3, "scarce.toml"): ("show-scarce", {"games": 100, "rules": QUICK}),
+    (3, "chickie.toml"): ("block-with-chickie", {"games": 100}),
     (3, "weights.toml"): ("start.toml", {"games": 100, "rules": QUICK}),
     (3, "against-dearest.toml"): (
         "show-scarce",
@@ -126,6 +127,8 @@ def test_experiments_load_and_resume_without_a_table(release, name, samples, cli
     assert {key: shown[key] for key in stored} == stored
     before = cfsim.load(name)
     assert before.plot().axes
+    tables = [pd.read_parquet(table) for table in sorted((folder / name).glob("table-*"))]
+    assert list(before.games.score) == list(pd.concat(tables).score)
     rows = pd.read_parquet(f"{name}/table-0001")
     shutil.rmtree(f"{name}/table-0001")
     for _ in range(2):
@@ -137,6 +140,30 @@ def test_experiments_load_and_resume_without_a_table(release, name, samples, cli
     else:
         figures = ["win_rate", "margin"]
         assert np.allclose(after.summary()[figures], before.summary()[figures])
+
+
+@pytest.mark.parametrize(
+    ("name", "asked", "last_table"),
+    [
+        ("interrupted-sweep", "--over players=3,4,5", "greedy,doubles-first," * 2 + "greedy"),
+        ("failed-sweep", "--over toes=1,2,3 --field greedy", "greedy,doubles-first,greedy"),
+    ],
+)
+def test_a_stopped_sweep_resumes_with_the_seating_that_it_had(
+    name, asked, last_table, samples, cli
+):
+    samples(3)
+    stopped = cfsim.load(name)
+    assert stopped.interrupted
+    assert len(stopped.games) == 3 * stopped.game_count
+    resumed = cli(
+        f"sweep greedy,doubles-first {asked} --games 30 --out {name} --resume --json"
+    ).json
+    loaded = cfsim.load(name)
+    assert np.array_equal(
+        loaded.summary().tail(2), cfsim.simulate(last_table, 30, seed=1).summary()
+    )
+    assert cli(loaded.command.removeprefix("cfsim") + " --json").json == resumed
 
 
 def test_the_command_of_a_tournament_on_shared_deals_gives_its_games(samples, cli):

@@ -66,6 +66,8 @@ def choice(name, hand, ends, opponents=5):
         ("block-with-chickie:threshold=2", "9-6 4-4", 2, "4-4 on 4"),
         ("block-with-chickie:keep=1", "9-6 4-4", 5, "9-6 on 6"),
         ("block-with-chickie:keep=1", "9-6 4-4 1-1", 5, "4-4 on 4"),
+        ("block-with-chickie:keep=1:release=2", "9-6 4-4", 5, "4-4 on 4"),
+        ("block-with-chickie:keep=1:release=2", "9-6 4-4 8-7", 5, "9-6 on 6"),
         ("block-with-chickie:keep=2", "9-6 0-0", 5, "0-0 on 0"),
         ("rule-card", "9-6 4-2 2-2", 5, "4-2 on 4"),
     ],

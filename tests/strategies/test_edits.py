@@ -123,7 +123,7 @@ def test_a_class_reads_the_dict_that_its_file_has_now(monkeypatch):
 
 @pytest.mark.parametrize("question", ["by_neighbours", "luck"])
 def test_no_figure_comes_from_other_games(question, monkeypatch):
-    monkeypatch.setattr("cfsim.experiments.simulate._MOST_ROUNDS_KEPT", 0)
+    monkeypatch.setattr("cfsim.runs.traces._MOST_ROUNDS_KEPT", 0)
     weights = np.array([1.0])
     model = cfsim.batch_strategy(lambda x: x @ weights, columns=["cost"])
     result = cfsim.simulate([model, "greedy", "random"], 60, **SHORT)

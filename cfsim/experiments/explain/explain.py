@@ -13,7 +13,7 @@ import numpy as np
 from cfsim.cards.lines import Line
 from cfsim.cards.outlook import outlook_from
 from cfsim.experiments.contest import Contest
-from cfsim.experiments.driver import Driver
+from cfsim.experiments.driver import Driver, start_traces
 from cfsim.experiments.explain.explanation import (
     Explanation,
     ExplanationData,
@@ -131,6 +131,7 @@ def explain(
     deals = contest.setup.deals_for(count)
     players = contest.setup.players
     with driver.working():
+        start_traces(contest.tables)
         started = time.perf_counter()
         other_deals = Match(
             replace(contest.setup, seed=chance.sub_seed(driver.seed, _FINDING_SEED)),
@@ -176,7 +177,8 @@ def explain(
             with_tips=with_tips,
             suggestion=suggestion,
         )
-        return driver.kept(Explanation(data, lambda: source))
+        tables = contest.games()
+        return driver.kept(Explanation(data, tables, lambda: source), tables)
 
 
 def _first_choices(driver: Driver[Any], source: ChoiceSource, deals: int) -> tuple[Choices, float]:
@@ -230,6 +232,8 @@ class _GapSums:
             self._sums[name].add(deals, choices.game, np.asarray(group), choices.worth)
         self._left_over += left_over
         checksums = self.checksums.plus(batch)
+        with_a = self._contest.tables[0]
+        with_a.trace = with_a.trace and with_a.trace.plus(batch)
         self._contest.add(tables)
         self.checksums = checksums
         if self.kept is not None:

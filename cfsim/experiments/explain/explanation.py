@@ -17,7 +17,8 @@ from cfsim.experiments.explain.frames import ChoiceSource
 from cfsim.experiments.explain.suggesting import Suggestion
 from cfsim.experiments.explain.sums import WorthSums
 from cfsim.experiments.fitting.ablation import Gain, MeasuredLine
-from cfsim.results.finding import Experiment, frame_of
+from cfsim.results.finding import frame_of
+from cfsim.results.tables import ExperimentWithGames, TableGames
 from cfsim.runs.choosing import backend_for
 from cfsim.runs.match import Match
 from cfsim.runs.workers import Workers, played_again
@@ -63,7 +64,7 @@ class ExplanationData(PairData, kw_only=True):
     suggestion: Suggestion | None = None
 
 
-class Explanation(Experiment[ExplanationData]):
+class Explanation(ExperimentWithGames[ExplanationData]):
     """Why strategy A beats strategy B, as `explain` returns it.
 
     The *gap* is A's margin minus B's, in the same seat on the same deals. Each choice on which they
@@ -83,6 +84,10 @@ class Explanation(Experiment[ExplanationData]):
         One row for each choice on which A and B differ.
     seconds : float
         How long it took to split the gap, not counting the search for tips.
+    games : pandas.DataFrame
+        One row for each game and seat, with a column for the table: A's, or B's.
+    rounds : pandas.DataFrame
+        The same for each game, round and seat.
     verdict : str
         The answer, in a sentence or two.
     rules : Rules
@@ -106,9 +111,12 @@ class Explanation(Experiment[ExplanationData]):
     _reported_in = "explain"
 
     def __init__(
-        self, data: ExplanationData, find_source: Callable[[], ChoiceSource] | None = None
+        self,
+        data: ExplanationData,
+        tables: Sequence[TableGames],
+        find_source: Callable[[], ChoiceSource] | None = None,
     ) -> None:
-        super().__init__(data)
+        super().__init__(data, tables)
         self.gap = data.gap
         self.unexplained = data.unexplained
         self.seconds = data.seconds

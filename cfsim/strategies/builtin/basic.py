@@ -24,15 +24,19 @@ def doubles_first(view: View, move: Move) -> tuple[bool, int]:
 
 
 @with_lane_form
-def block_with_chickie(view: View, move: Move, threshold: int = 1, keep: int | None = None) -> int:
-    """Saves doubles until an opponent is about to go out, then plays them first.
+def block_with_chickie(
+    view: View, move: Move, threshold: int = 1, keep: int | None = None, release: int = 0
+) -> int:
+    """Saves every double to block whoever is about to go out. Weak: try keep=1:release=5.
 
-    It blocks when an opponent holds at most `threshold` tiles. With `keep` it saves only that many
-    of its cheapest doubles, never 0-0, and plays the others as `doubles-first` does.
+    By default it follows that tip to the letter, so it often goes out on a double that it saved,
+    and pays the penalty. It plays its doubles first once an opponent holds at most `threshold`
+    tiles, or once it holds at most `release` tiles itself. With `keep` it saves only that many of
+    its lowest doubles, never 0-0, and plays the others as `doubles-first` does.
     """
     if not move.is_double:
         return 0
-    if view.fewest_opponent_tiles <= threshold:
+    if view.fewest_opponent_tiles <= threshold or view.hand_size <= release:
         return 1
     if keep is None:
         return -1

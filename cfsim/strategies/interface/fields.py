@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from cfsim.errors import CfsimError
 from cfsim.game.rules import Rules
@@ -14,7 +14,10 @@ if TYPE_CHECKING:
     from cfsim.engine.state import Policy
 
 
-def repeated(field: Sequence[BaseStrategy], players: int) -> list[BaseStrategy]:
+T = TypeVar("T")
+
+
+def repeated(field: Sequence[T], players: int) -> list[T]:
     """Repeat a field until it fills all seats but one."""
     if players <= len(field):
         raise CfsimError(

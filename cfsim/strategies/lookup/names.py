@@ -21,12 +21,12 @@ def checked_name(given: object) -> str:
 
 def distinct_labels(strategies: Sequence[BaseStrategy]) -> tuple[str, ...]:
     """Label each strategy. Where files share a name, use the files' or their folders' names."""
-    return _numbered([each.label_as(_telling_name(each, strategies)) for each in strategies])
+    return numbered([each.label_as(_telling_name(each, strategies)) for each in strategies])
 
 
 def own_labels(strategies: Sequence[BaseStrategy]) -> tuple[str, ...]:
     """Label each strategy by its own name, whatever file or alias it came by."""
-    return _numbered([each.label_as(each.name) for each in strategies])
+    return numbered([each.label_as(each.name) for each in strategies])
 
 
 def addresses(strategies: Sequence[BaseStrategy]) -> str:
@@ -55,7 +55,8 @@ def _file_of(strategy: BaseStrategy) -> Path | None:
     return strategy.file.expanduser().resolve() if strategy.file else None
 
 
-def _numbered(wanted: Sequence[str]) -> tuple[str, ...]:
+def numbered(wanted: Sequence[str]) -> tuple[str, ...]:
+    """Make names distinct, by adding #2, #3 and so on to repeats."""
     labels: list[str] = []
     for first_choice in wanted:
         label = first_choice
