@@ -175,17 +175,34 @@ def keeping(effort: Effort) -> Iterator[Row]:
 
 
 def doubles(effort: Effort) -> Iterator[Row]:
-    """Every way of saving doubles."""
+    """The best way of saving doubles, against dumping them. It is chosen on other deals."""
+    for rules, players in product(effort.some("standard", "family"), effort.some(2, 3, 4, 5, 6)):
+        chosen = best_blocker(effort, rules, players)
+        blocker = cfsim.find_strategy("block-with-chickie").with_params(**chosen)
+        sides = {"blocker": (blocker, "doubles-first"), "dumper": ("doubles-first", blocker)}
+        for side, (player, field) in sides.items():
+            row = measure(player, field, players, effort.games(240_000), rules=rules)
+            yield {"rules": rules, "side": side, "blocker": blocker.label} | row
+
+
+def best_blocker(effort: Effort, rules: str, players: int) -> Row:
+    # A player who lets its doubles go while over half of a hand is left is really dumping them.
+    half = cfsim.find_rules(rules).tiles_dealt(players) // 2
     over = {
-        "keep": effort.some(1, 2, 3, 4, "all"),
-        "threshold": (1, 2, 3, 5, 7, 9, 12, 15, 18),
+        "keep": effort.some(1, 2, "all"),
+        "threshold": [tiles for tiles in effort.some(1, 2, 3, 5, 7, 10) if tiles <= half],
+        "release": [tiles for tiles in effort.some(0, 1, 2, 3, 4, 5, 7, 10) if tiles <= half],
     }
-    for players in effort.some(2, 4, 6):
-        table = ["block-with-chickie", f"doubles-first*{players - 1}"]
-        swept = cfsim.sweep(table, over=over, games=effort.games(36_000), seed=CHOOSING_SEED)
-        for point in swept.to_dict()["points"]:
-            row = {"players": players} | point["at"] | point["strategies"][0]
-            yield row | {"keep": "all" if row["keep"] == "None" else str(row["keep"])}
+    swept = cfsim.sweep(
+        "block-with-chickie",
+        over,
+        effort.games(12_000),
+        field=f"doubles-first*{players - 1}",
+        rules=rules,
+        seed=CHOOSING_SEED,
+    )
+    best = max(swept.to_dict()["points"], key=lambda point: point["strategies"][0]["win_rate"])
+    return {name: None if value == "all" else value for name, value in best["at"].items()}
 
 
 def own_score(effort: Effort) -> Iterator[Row]:

@@ -9,12 +9,13 @@ from measuring import Row, fill, margin, markdown_table, wins
 
 from cfsim.reports import style
 from cfsim.reports.cards import glossary
+from cfsim.reports.colours import colours_of
 from cfsim.reports.grids import points
-from cfsim.stats.intervals import estimate_in
+from cfsim.stats.intervals import Estimate, estimate_in
 
 
 def rows_of(path: Path) -> list[Row]:
-    rows = pd.read_csv(path, dtype={"keep": str}).to_dict("records")
+    rows = pd.read_csv(path).to_dict("records")
     return [{str(k): "" if pd.isna(v) else v for k, v in row.items()} for row in rows]
 
 
@@ -60,6 +61,7 @@ def tables(folder: Path) -> dict[str, str]:
     return {
         **_card_tables(lines, judged),
         "words": _words(lines),
+        "doubles": _doubles_table(rows_of(folder / "doubles.csv")),
         "cards": pivot(
             "wins against",
             cards,
@@ -101,21 +103,46 @@ def tables(folder: Path) -> dict[str, str]:
     }
 
 
+def _doubles_table(rows: list[Row]) -> str:
+    lines = [
+        [
+            _table_of(one),
+            f"`{one['blocker'].partition(':')[2]}`",
+            wins(one),
+            wins(other),
+            f"{1 / one['players']:.1%}",
+        ]
+        for one, other in zip(rows[::2], rows[1::2], strict=True)
+    ]
+    sides = ["one blocker among dumpers", "one dumper among blockers"]
+    return markdown_table(["table", "the best blocker", *sides, "an even share"], lines)
+
+
 def doubles_figure(rows: list[Row]) -> Any:
-    sizes = sorted({row["players"] for row in rows})
-    caption = "block-with-chickie among doubles-first, which has a margin of 0; 95% intervals"
-    figure, axes = style.stacked(*[2.2] * len(sizes), caption=caption)
-    for ax, size in zip(axes, sizes, strict=True):
-        at_size = [row for row in rows if row["players"] == size]
-        for index, keep in enumerate(dict.fromkeys(row["keep"] for row in at_size)):
-            own = {r["threshold"]: estimate_in(r, "margin") for r in at_size if r["keep"] == keep}
-            style.line(ax, index, f"saves {keep}", own)
-        ax.axhline(0, color="#333333", linewidth=1)
-        ax.set(ylabel="margin", xticks=sorted({row["threshold"] for row in at_size}))
-        style.title(ax, f"{size} players")
-    axes[-1].legend(frameon=False, fontsize=9, loc="lower right")
-    axes[-1].set_xlabel("plays them once an opponent is down to this many tiles")
+    rule_sets = list(dict.fromkeys(row["rules"] for row in rows))
+    caption = f"The best blocker for each table; {rows[0]['games']:,} games a point; 95% intervals"
+    figure, axes = style.stacked(*[2.7] * len(rule_sets), caption=caption)
+    sides = {
+        "blocker": ("one blocker among dumpers", "block-with-chickie"),
+        "dumper": ("one dumper among blockers", "doubles-first"),
+    }
+    colours = colours_of(name for _, name in sides.values())
+    for ax, rules in zip(axes, rule_sets, strict=True):
+        for index, (side, (label, name)) in enumerate(sides.items()):
+            own = [row for row in rows if (row["rules"], row["side"]) == (rules, side)]
+            leads = {row["players"]: _over_even_share(row) for row in own}
+            style.line(ax, index, label, leads, colours[name])
+        ax.axhline(0, color=style.GREY, linestyle=":")
+        style.name_even_share(ax, 0)
+        ax.set(xlabel="players", ylabel="percentage points")
+        style.whole_ticks(ax.xaxis)
+        style.title(ax, f"Win rate minus an even share: {rules} rules")
+    axes[0].legend(frameon=False, fontsize=9, loc="upper right")
     return figure
+
+
+def _over_even_share(row: Row) -> Estimate:
+    return Estimate(*(100 * (rate - 1 / row["players"]) for rate in estimate_in(row, "win_rate")))
 
 
 def lengths_figure(rows: list[Row]) -> Any:
