@@ -29,6 +29,9 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
           cache: pip
+      - uses: actions/setup-node@v4
+        with:
+          node-version: "20"
       - run: python -m pip install ".[test,lint]"
       - run: ruff check .
       - run: ruff format --check .

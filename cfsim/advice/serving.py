@@ -14,21 +14,25 @@ from cfsim.advice.advise import Advice, advise, explanation_of, judgement_of
 from cfsim.advice.judge import is_late
 from cfsim.advice.outcomes import Outcome
 from cfsim.advice.request_limits import RequestLimits
+from cfsim.advice.sheet_rounds import RoundStart
 from cfsim.advice.sheets import Sheet
 from cfsim.advice.sources import view_of
 from cfsim.errors import Argument, CfsimError, StrategyError, suggestion, worded
 from cfsim.files.formats import POSITION
 from cfsim.files.settings import json_in, read_toml
-from cfsim.files.values import plain_name
+from cfsim.files.values import plain_name, whole_number
 from cfsim.game.chance import checked_seed
+from cfsim.game.openings import has_schedule, scheduled_doubles
 from cfsim.game.position import known_facts
 from cfsim.game.presets import PRESETS, find_rules, rules_from_table
 from cfsim.game.rules import SETTINGS, Rules
 from cfsim.game.tiles import KEEP
 from cfsim.game.view import View, seed_from, with_seed
 from cfsim.notation.positions import forced_action
+from cfsim.notation.requests import request_of
 from cfsim.notation.rule_files import override
-from cfsim.notation.tiles import move_fields
+from cfsim.notation.scoresheets import has_players_heading
+from cfsim.notation.tiles import move_fields, parse_tiles
 from cfsim.strategies.builtin.catalogue import built_ins
 from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.interface.failures import move_of
@@ -90,6 +94,10 @@ class Server:
 
     def _offer(self, name: str) -> BaseStrategy:
         found = find_strategy(name)
+        if found.program:
+            raise CfsimError(
+                f"{name} is a program, and a request never starts one. Run it directly."
+            )
         found.check()
         self._offered.add(found.identity)
         address = address_in(name)
@@ -168,25 +176,48 @@ class Server:
             changes = ()
         history = request.pop("history", None)
         if history is None:
-            return view_of(request, None, rules, {}, changes)
+            said = {name: request.pop(name, None) for name in ("legal", "can_keep")}
+            return _agreeing(view_of(request, None, rules, {}, changes), said, "The position")
         request = POSITION.contents(request, "The request")
         lines = list(map(str, history)) if isinstance(history, list) else str(history).split("\n")
-        for name in "hand", "players":
+        is_whole = has_players_heading("\n".join(lines))
+        for name in () if is_whole else ("hand", "players"):
             if (given := request.pop(name, None)) is not None:
                 text = ", ".join(map(str, given)) if isinstance(given, list) else given
                 lines.insert(0, f"{name}: {text}")
         changes = [f"set={request.pop('set')}"] if "set" in request else []
         seed = checked_seed(request.pop("seed", None) or 0)
-        if request:
-            raise CfsimError(
-                f"A history already gives the whole position. Leave out {min(request)}."
-            )
         # The request's rules replace the history's, but the command line's are only a default.
         replacing = None if own is None else rules
         text = "\n".join(lines)
-        sheet = Sheet(text, "The history", replacing, changes, self._rules_named, self._usual_rules)
-        view = sheet.own_turn()
+        start = _round_start(request, replacing)
+        sheet = Sheet(
+            text, "The history", replacing, changes, self._rules_named, self._usual_rules, start
+        )
+        view = _agreeing(sheet.own_turn(), request, "A history")
         return with_seed(view, seed or seed_from(view))
+
+
+def _round_start(request: dict[str, Any], rules: Rules | None) -> RoundStart | None:
+    """Read which round a history is, if the request gives the round's number and the rules."""
+    if rules is None or not isinstance(request.get("round"), int):
+        return None
+    number = whole_number(request["round"], "The round", 0, rules.round_count - 1)
+    if has_schedule(rules):
+        return RoundStart(number, scheduled_doubles(rules, number))
+    way_down = scheduled_doubles(rules, rules.set + 1) if number > rules.set else ()
+    opened = parse_tiles(request.get("opened_before") or [], rules.set)
+    return RoundStart(number, (*way_down, *opened))
+
+
+def _agreeing(view: View, said: dict[str, Any], source: str) -> View:
+    """Accept keys that only repeat what is known, as those of a request to a program do."""
+    said = {name: value for name, value in said.items() if value is not None}
+    known = request_of(view) if said else {}
+    for name, value in sorted(said.items()):
+        if known.get(name) != value:
+            raise CfsimError(f"{source} already gives the whole position. Leave out {name}.")
+    return view
 
 
 def _pop_flag(request: dict[str, Any], name: str) -> bool:

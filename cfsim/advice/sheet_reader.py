@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from cfsim.advice.sheet_rounds import SheetRound
+from cfsim.advice.sheet_rounds import RoundStart, SheetRound
 from cfsim.errors import CfsimError
 from cfsim.game.record import Decision
 from cfsim.game.rules import SETS, Rules
@@ -25,7 +25,11 @@ class SheetReader:
     """
 
     def __init__(
-        self, rules_for: Callable[[str, Sequence[str]], Rules], *, may_have_title: bool
+        self,
+        rules_for: Callable[[str, Sequence[str]], Rules],
+        start: RoundStart | None,
+        *,
+        may_have_title: bool,
     ) -> None:
         self.names: list[str] = []
         self.rules = Rules()
@@ -36,6 +40,7 @@ class SheetReader:
         self.totals_before: dict[int, tuple[int, ...]] = {}
         """The totals that the sheet gives, by the index of the round that follows them."""
         self._rules_for = rules_for
+        self._start = start
         self._rules_name = ""
         self._rule_changes: list[str] = []
         self._totals: list[int] = []
@@ -169,6 +174,7 @@ class SheetReader:
         number = self._next_number()
         round_ = SheetRound(self.rules, self.names, self.me, tiles, earlier, totals, number)
         round_.named_double = self._named_double
+        round_.known_start = None if self.rounds else self._start
         self._named_double = None
         self.rounds.append(round_)
         self._has_error = False

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from cfsim.errors import Argument, CfsimError
 from cfsim.game.hidden_round import HiddenRound
@@ -25,6 +26,14 @@ from cfsim.search.evidence import slots_of
 from cfsim.words import counted
 
 _NAME_THE_ROUND = "Name the round above its hand, as in: the 5-5 round."
+
+
+class RoundStart(NamedTuple):
+    """Where in its game a round comes, if that is known from outside the sheet."""
+
+    number: int
+    earlier: tuple[Tile, ...]
+    """The opening doubles of the earlier rounds."""
 
 
 class SheetRound:
@@ -56,6 +65,7 @@ class SheetRound:
         self.totals = totals
         self.named_double: Tile | None = None
         """The double that a heading above the round names."""
+        self.known_start: RoundStart | None = None
         self._rules = rules
         self._earlier = earlier
         self._expected_number = expected_number
@@ -80,6 +90,8 @@ class SheetRound:
         """Work out which round this is, since a sheet may start in the middle of a game."""
         rules = self._rules
         opening = self._round.played[0]
+        if self.known_start:
+            return self.known_start.number, (*self.known_start.earlier, opening)
         number = self._stated_number() if self._is_opening_ambiguous else self._number_of(opening)
         scheduled = scheduled_doubles(rules, number)
         if has_schedule(rules):
@@ -143,7 +155,8 @@ class SheetRound:
             self._require_no_earlier_double(was_drawn_for=was_drawn_for)
 
     def _require_a_known_round(self) -> None:
-        if any(self.totals) and self._expected_number is None and self._named_in_set is None:
+        is_known = self.known_start or self._named_in_set or self._expected_number is not None
+        if any(self.totals) and not is_known:
             raise CfsimError(
                 f"The scores show that the game is under way, and {self.opening} may open any "
                 f"round. {_NAME_THE_ROUND}"

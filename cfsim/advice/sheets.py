@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from cfsim.advice.sheet_reader import SheetReader
+from cfsim.advice.sheet_rounds import RoundStart
 from cfsim.errors import CfsimError, MultipleError
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.record import Record
@@ -20,7 +21,7 @@ class Sheet:
     """A scoresheet that has been read and checked.
 
     `rules` and `changes` replace and amend the sheet's own, which `rules_named` looks up.
-    `usual_rules` apply if the sheet names none.
+    `usual_rules` apply if the sheet names none. `start` says which round of the game is its first.
     """
 
     def __init__(
@@ -31,6 +32,7 @@ class Sheet:
         changes: Sequence[str] = (),
         rules_named: Callable[[str], Rules] = find_rules,
         usual_rules: RulesLike = None,
+        start: RoundStart | None = None,
     ) -> None:
         def rules_for(own_name: str, own_changes: Sequence[str]) -> Rules:
             if rules is None:
@@ -38,7 +40,7 @@ class Sheet:
                 return override(override(named, own_changes), changes)
             return override(find_rules(rules), changes)
 
-        reader = _read(text, source, rules_for, checked_round=None)
+        reader = _read(text, source, rules_for, start, checked_round=None)
         if not reader.rounds or reader.rounds[0].opening is None:
             raise CfsimError(
                 f"{source} has no moves. After the lines players: ... and hand: ..., write each "
@@ -46,7 +48,7 @@ class Sheet:
             )
         for place, round_ in enumerate(reader.rounds):
             if not round_.could_be_dealt():
-                _read(text, source, rules_for, checked_round=place)  # to name the line
+                _read(text, source, rules_for, start, checked_round=place)  # to name the line
         self.text = text
         self.names = reader.names
         self.rules = reader.rules
@@ -102,13 +104,14 @@ def _read(
     text: str,
     source: object,
     rules_for: Callable[[str, Sequence[str]], Rules],
+    start: RoundStart | None,
     *,
     checked_round: int | None,
 ) -> SheetReader:
     lines = list(scoresheets.numbered_lines(text))
     if len(lines) > MOST_LINES:
         raise CfsimError(f"{source} is over the limit of {MOST_LINES:,} lines. Is it a scoresheet?")
-    reader = SheetReader(rules_for, may_have_title=scoresheets.has_players_heading(text))
+    reader = SheetReader(rules_for, start, may_have_title=scoresheets.has_players_heading(text))
     problems = reader.read(lines, checked_round=checked_round)
     if problems:
         parts = [part for problem in problems for part in ("\n", f"{source}, ", problem)]

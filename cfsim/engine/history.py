@@ -50,6 +50,8 @@ class _Public:
     first_seat: Array
     starts: list[_TurnStart]
     choices: list[_Choice]
+    listed: dict[tuple[int, int], tuple[int, tuple[Event, ...]]]
+    """A cache, by seat and lane: a turn's index, and the events that the seat saw before it."""
 
 
 class History:
@@ -70,6 +72,7 @@ class History:
             first_seat=state["first_seat"].copy(),
             starts=[],
             choices=[],
+            listed={},
         )
         self._places = np.arange(len(rules.tiles), dtype=np.uint16)[:, None]
         self._drawn = self._public.first_draw
@@ -99,7 +102,12 @@ class History:
     def copy(self) -> "History":
         twin = copy.copy(self)
         public = self._public
-        twin._public = replace(public, starts=list(public.starts), choices=list(public.choices))
+        twin._public = replace(
+            public,
+            starts=list(public.starts),
+            choices=list(public.choices),
+            listed=dict(public.listed),
+        )
         twin._known = [known.copy() for known in self._known]
         return twin
 
@@ -118,7 +126,18 @@ class Past:
     known: Array
 
     def events(self, lane: int) -> tuple[Event, ...]:
-        return (*self._opening(lane), *self._turns(lane))
+        listed = self.public.listed
+        now = self.turns - 1
+        first, events = listed.get((self.seat, lane), (self.turns, ()))
+        if first > now:
+            first = self.public.first_seat.item(lane)
+            events = tuple(self._opening(lane))
+        new: list[Event] = []
+        for turn in range(first, now):
+            new += self._turn(lane, turn)
+        events += tuple(new)
+        listed[self.seat, lane] = now, events
+        return events + tuple(self._turn(lane, now))
 
     def _opening(self, lane: int) -> Iterator[Event]:
         public = self.public
@@ -129,28 +148,27 @@ class Past:
         double = public.opening.item(lane)
         yield Event(None if opener < 0 else opener, "play", Tile(double, double))
 
-    def _turns(self, lane: int) -> Iterator[Event]:
+    def _turn(self, lane: int, turn: int) -> list[Event]:
         public = self.public
+        seat = turn % public.players
+        start = public.starts[turn]
+        playable = numbers_in(start.playable.item(lane))
+        drawn_before = public.starts[turn - 1].drawn if turn else public.first_draw
+        events = []
+        for place in range(drawn_before.item(lane), start.drawn.item(lane)):
+            events.append(self._draw(lane, seat, place, playable))
+        if turn == self.turns - 1:  # its choice is still to come
+            return events
+        choice = public.choices[turn]
+        rank = choice.rank.item(lane)
         tiles = public.rules.tiles
-        drawn = public.first_draw.item(lane)
-        for turn in range(public.first_seat.item(lane), self.turns):
-            seat = turn % public.players
-            start = public.starts[turn]
-            playable = numbers_in(start.playable.item(lane))
-            drawn_before = drawn
-            drawn = start.drawn.item(lane)
-            for place in range(drawn_before, drawn):
-                yield self._draw(lane, seat, place, playable)
-            if turn == self.turns - 1:  # its choice is still to come
-                return
-            choice = public.choices[turn]
-            rank = choice.rank.item(lane)
-            if rank < len(tiles):
-                tile = tiles[rank]
-                is_on_high = tile.high in playable and choice.may_cover.item(lane) >> tile.high & 1
-                yield Event(seat, "play", tile, tile.high if is_on_high else tile.low, playable)
-            elif drawn == drawn_before:
-                yield Event(seat, "pass", playable=playable)
+        if rank < len(tiles):
+            tile = tiles[rank]
+            is_on_high = tile.high in playable and choice.may_cover.item(lane) >> tile.high & 1
+            events.append(
+                Event(seat, "play", tile, tile.high if is_on_high else tile.low, playable)
+            )
+        return events or [Event(seat, "pass", playable=playable)]
 
     def _draw(self, lane: int, seat: int, place: int, playable: frozenset[int]) -> Event:
         tile = self.public.rules.tiles[self.known[place, lane]] if seat == self.seat else None

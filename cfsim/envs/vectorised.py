@@ -17,6 +17,7 @@ from cfsim.envs.spaces import MaskedAction, MaskedActions, observation_space
 from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
 from cfsim.game.rules import Rules
+from cfsim.strategies.interface.base import stop_programs
 from cfsim.strategies.interface.failures import naming_failures
 from cfsim.strategies.lookup.finder import Strategies, find_strategies
 
@@ -56,6 +57,9 @@ class VectorisedEnv(VectorEnv):
             return ReadableEpisodes(self._rules, self._opponents, self.num_envs, size)
         answerers = [way.answerer() for way in ways]
         return Episodes(self._rules, policies, answerers, self.num_envs, size)
+
+    def close_extras(self, **_: object) -> None:
+        stop_programs(self._opponents)
 
     def _naming_failures(self) -> AbstractContextManager[None]:
         return naming_failures([None, *self._opponents], "in an environment")

@@ -50,10 +50,18 @@ class Board:
         return sum(self.ends) + self.toes_left
 
     @property
+    def end_numbers(self) -> list[int]:
+        """The number on each open end, highest first."""
+        numbers: list[int] = []
+        for number, ends in enumerate(self.ends):
+            if ends:
+                numbers += [number] * ends
+        return numbers[::-1]
+
+    @property
     def listed_ends(self) -> str:
-        """The number on each open end, highest first, as in "6 4 4 0"."""
-        numbers = reversed(range(len(self.ends)))
-        return spaced(number for number in numbers for _ in range(self.ends[number]))
+        """The open ends as text, as in "6 4 4 0"."""
+        return spaced(self.end_numbers)
 
     def after(self, move: Move) -> "Board":
         """Give the board once a legal move is made."""

@@ -2,11 +2,17 @@
 
 from cfsim.experiments.check import Checked
 
-_WAYS = {"vector": "vector code", "batch": "a batch strategy", "python": "Python"}
+_WAYS = {
+    "vector": "vector code",
+    "batch": "a batch strategy",
+    "python": "Python",
+    "program": "another program",
+}
 _REASONS = {
     "vector": "It compiles, so the engine makes its choices in many games at once.",
     "batch": "The engine computes its columns, and its model values many positions in each call.",
     "python": "It searches, and each of its choices simulates thousands of rounds on the engine.",
+    "program": "It is sent a line of JSON for each choice, and cfsim waits for its answer.",
 }
 
 

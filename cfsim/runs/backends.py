@@ -29,6 +29,7 @@ _STATES_FOR_A_MODEL = 16  # side by side, so that each call to a model has thous
 _COSTLY_DEALS = LANES // 8
 _QUICK_SECONDS = 0.05  # for a batch, so that Ctrl-C and the progress bar answer at once
 _COSTLY_SECONDS = 0.3
+_PROGRAM_SECONDS = 3.0  # enough to fill the lanes, which share the cost of each turn
 _BYTES_FOR_PLAYERS = 2**28  # for the copies of instances that are in play at once
 
 
@@ -46,6 +47,8 @@ class Backend(ABC):
         self.match = match
         self.setup = match.setup
         self.ways = ways
+        self.everybody = match.entrants
+        """The entrants, and then any strategies that are asked without having a seat."""
         self.behaviour = Behaviour()
         self.recheck = Recheck(match, ways)
         self.packed: bytes | None = None
@@ -83,7 +86,8 @@ class EngineBackend(Backend):
             self.batch_seconds = _QUICK_SECONDS if self.is_quick else _COSTLY_SECONDS
         elif set(self.ways) <= {"vector", "batch"}:
             self.deals_together = LANES
-        self._entrants = match.entrants
+        elif match.has_program:
+            self.batch_seconds = _PROGRAM_SECONDS
         self.most_deals = min(self.most_deals, _deals_that_fit(match, self.ways))
         self._policies = [way.policy for way in ways if way.policy]
         game_code(self.setup.rules.set)
@@ -135,11 +139,14 @@ class EngineBackend(Backend):
         cause = failed.__cause__ or failed
         if isinstance(cause, bdb.BdbQuit):
             raise KeyboardInterrupt
-        # The readable game meets the same failure, and has the record of the game up to it.
         game = int(deals[failed.deal]) * self.setup.players + failed.rotation
+        strategy = self.everybody[failed.policy]
+        if strategy.program:  # it need not fail again, and a second wait for it would be long
+            raise readable.failure_in(self.match, game, failed.view, strategy, cause) from cause
+        # The readable game meets the same failure, and has the record of the game up to it.
         readable.play_game(self.match, game)
         when = f"in or near game {game}"
-        what = what_failed(self._entrants[failed.policy], cause, when, failed.view)
+        what = what_failed(strategy, cause, when, failed.view)
         raise StrategyError(what) from cause
 
     def order(self, entrants_at: Array) -> Array | slice:

@@ -39,6 +39,8 @@ class Batch:
     """Points, flags and counts, each by round, rotation, seat and deal; likewise if asked for."""
     notes: list[Any]
     """Whatever the back end noted, for each part of the deals."""
+    varying: frozenset[int] = frozenset()
+    """The entrants that are programs, and have been seen not to repeat themselves."""
 
 
 def play_batch(
@@ -65,7 +67,8 @@ def _play_part(backend: Backend, play: PartPlayer, deals: range, detail: Detail)
         order = order if isinstance(order, slice) else np.argsort(order)  # undo the sorting
         scores = scores[..., order]
     rounds = outcomes[..., order] if detail == Detail.ROUNDS else outcomes[:0, ..., :0]
-    return Batch(deals, tally, 0.0, scores.copy(), rounds.copy(), [notes])
+    varying = backend.match.varying()
+    return Batch(deals, tally, 0.0, scores.copy(), rounds.copy(), [notes], varying)
 
 
 def as_one(batches: list[Batch], seconds: float) -> Batch:
@@ -77,6 +80,7 @@ def as_one(batches: list[Batch], seconds: float) -> Batch:
         np.concatenate([batch.scores for batch in batches], axis=-1),
         np.concatenate([batch.rounds for batch in batches], axis=-1),
         [notes for batch in batches for notes in batch.notes],
+        frozenset().union(*(batch.varying for batch in batches)),
     )
 
 

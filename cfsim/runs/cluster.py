@@ -38,6 +38,7 @@ class Cluster(Executor):
         self._owns_client = isinstance(client, str)
         self._futures: set[Future[Batch]] = set()
         self._threads_seen = 0
+        self._programs: set[str] = set()
         with ExitStack() as closing:
             if isinstance(client, str):
                 require_extra("dask", "A scheduler")
@@ -59,6 +60,8 @@ class Cluster(Executor):
             raise CfsimError(
                 f"A strategy cannot be sent to the cluster ({error}). Run it without a scheduler."
             ) from error
+        entrants = task.backend.everybody
+        self._programs |= {each.program.token for each in entrants if each.program}
         with self._explaining():
             future = self._client.submit(
                 _play_sent, sent, task.deals, task.detail, __version__, pure=False
@@ -82,10 +85,15 @@ class Cluster(Executor):
 
     def _leave(self) -> None:
         with suppress(Exception):  # the scheduler may be gone, which was reported already
+            if self._client.status == "running":
+                self._client.cancel(list(self._futures))
+                if self._programs:
+                    from cfsim.strategies.programs.sessions import end_sessions
+
+                    self._client.run(end_sessions, self._programs, on_error="ignore")
+        with suppress(Exception):
             if self._owns_client:
                 self._client.close(timeout=1)
-            elif self._client.status == "running":
-                self._client.cancel(list(self._futures))
 
     def _count_threads(self) -> int:
         threads = int(sum(self._client.nthreads().values()))

@@ -30,11 +30,16 @@ class Task(NamedTuple):
         A game that failed there is played again here, where the error can show the user's own
         frames and variables.
         """
+        match = self.backend.match
         try:
-            return pending()
+            batch = pending()
         except FailedGameError as error:
             failure = error
-        play_game(self.backend.match, failure.game)
+        else:
+            match.note_varying(batch.varying)
+            return batch
+        if not match.has_program:
+            play_game(match, failure.game)
         raise failure
 
 

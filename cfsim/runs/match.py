@@ -1,7 +1,7 @@
 """Strategies seated at a table."""
 
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -40,6 +40,8 @@ class Match:
             entrant.check()
             if entrant.is_users_code:
                 entrant.first_contents()  # before any play can change what it reads
+            if entrant.program:
+                entrant.program.first_files()
         setup = Setup(
             labels=distinct_labels(entrants),
             addresses=tuple(entrant.named_address for entrant in entrants),
@@ -67,6 +69,22 @@ class Match:
     @property
     def users_code(self) -> list[BaseStrategy]:
         return [entrant for entrant in self.entrants if entrant.is_users_code]
+
+    @property
+    def has_program(self) -> bool:
+        """Whether a program plays, so that playing a game again may give another game."""
+        return any(entrant.program for entrant in self.entrants)
+
+    def varying(self) -> frozenset[int]:
+        """List the entrants that are programs, and were seen not to repeat themselves."""
+        programs = (entrant.program for entrant in self.entrants)
+        return frozenset(k for k, program in enumerate(programs) if program and program.varies)
+
+    def note_varying(self, entrants: Iterable[int]) -> None:
+        """Take over what another process, or an earlier part of the run, has seen."""
+        for entrant in entrants:
+            if program := self.entrants[entrant].program:
+                program.note_that_it_varies()
 
     def parts(self) -> set[Part]:
         """Give the functions of the users' code, and the values that they read."""

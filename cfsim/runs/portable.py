@@ -27,7 +27,8 @@ def portable(backend: Backend) -> bytes:
         raise NotPortableError("it waits for a person")
     if backend.packed is None:
         match = backend.match
-        first_scores = _first_scores(backend) if match.users_code else None
+        is_comparable = match.users_code and not match.has_program
+        first_scores = _first_scores(backend) if is_comparable else None
         parts = match.imported_parts(backend.behaviour.changing)
         try:
             # The token stops a worker from mistaking it for the back end of an earlier call.
@@ -62,15 +63,16 @@ def _unpack(sent: bytes) -> Backend:
     except Exception as error:
         raise NotPortableError(f"{type(error).__name__}: {error}") from None
     assert isinstance(backend, Backend)
-    if first_scores is None:
-        return backend
+    for entrant in backend.match.entrants:
+        if entrant.program and not entrant.program.has_its_files():
+            raise NotPortableError(f"the files of {entrant.label} are different there")
     try:
-        scores_here = _first_scores(backend)
+        scores_here = None if first_scores is None else _first_scores(backend)
     except StrategyError as error:
         raise NotPortableError(str(error)) from None
     if not parts <= backend.match.parts():
         raise NotPortableError("a value that it reads is different there")
-    if not np.array_equal(first_scores, scores_here):
+    if scores_here is not None and not np.array_equal(first_scores, scores_here):
         raise NotPortableError("it plays differently there")
     return backend
 

@@ -1,9 +1,11 @@
 """Playing batches in other processes, for matches that spend their time in Python."""
 
+import os
 import signal
 import sys
 import tempfile
 import threading
+import time
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
@@ -28,7 +30,7 @@ class Processes:
         import loky
 
         self._executor = loky.ProcessPoolExecutor(
-            count, initializer=_begin, env=_ONE_THREAD | HASH_SEED
+            count, initializer=_begin, initargs=[os.getpid()], env=_ONE_THREAD | HASH_SEED
         )
         self._notes = tempfile.TemporaryDirectory(prefix="cfsim-", ignore_cleanup_errors=True)
         self._futures: list[Future[Batch]] = []
@@ -46,9 +48,17 @@ class Processes:
         self._executor.shutdown(wait=not is_idle, kill_workers=not is_idle)
 
 
-def _begin() -> None:
+def _begin(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     sys.stdout = sys.stderr  # its standard output may be JSON
+    threading.Thread(target=_exit_with, args=[parent], daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    """End this worker, and so any program that it runs, if its parent is killed."""
+    while os.getppid() == parent or sys.platform == "win32":  # there, a launcher is in between
+        time.sleep(_SECONDS_BETWEEN_NOTES)
+    os._exit(1)
 
 
 def _play_observed(sent: bytes, deals: range, detail: Detail, note: Path) -> Batch:

@@ -13,8 +13,9 @@ from cfsim.game.chance import checked_seed
 from cfsim.game.game import LAST_NUMBER, Game, rounds_of
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.record import Record
+from cfsim.game.view import View
 from cfsim.runs.match import Match
-from cfsim.strategies.interface.base import BaseStrategy
+from cfsim.strategies.interface.base import BaseStrategy, stop_programs
 from cfsim.strategies.interface.failures import what_failed
 from cfsim.strategies.interface.strategy import Player
 from cfsim.strategies.lookup.finder import Strategies, find_strategies
@@ -54,7 +55,9 @@ def play_game(match: Match, number: int, stop: threading.Event | None = None) ->
         except bdb.BdbQuit:
             raise KeyboardInterrupt from None
         except (Exception, SystemExit) as error:
-            raise _failure(match, number, game, seated[seat], error) from error
+            failure = failure_in(match, number, game.view(), seated[seat], error)
+            failure.record = _record(match, number, game)
+            raise failure from error
         game.play(move)
     return game
 
@@ -68,7 +71,10 @@ def replay_from_seed(
 ) -> Record:
     seated = find_strategies(strategies)
     match = Match.seat(seated, find_rules(rules), checked_seed(seed), keep_order=keep_order)
-    return replay(match, whole_number(number, "The game", 0, LAST_NUMBER))
+    try:
+        return replay(match, whole_number(number, "The game", 0, LAST_NUMBER))
+    finally:
+        stop_programs(seated)
 
 
 def _record(match: Match, number: int, game: Game) -> Record:
@@ -91,15 +97,14 @@ def play_deals(match: Match, deals: Array, stop: threading.Event | None) -> Arra
     return outcomes
 
 
-def _failure(
-    match: Match, number: int, game: Game, strategy: BaseStrategy, error: BaseException
+def failure_in(
+    match: Match, number: int, view: View | None, strategy: BaseStrategy, error: BaseException
 ) -> FailedGameError:
     from cfsim.runs.replay_line import replay_line  # a plain run does not need it
 
-    what = what_failed(strategy, error, f"in game {number}", game.view())
+    what = what_failed(strategy, error, f"in game {number}", view)
     failure = FailedGameError(what)
     failure.game = number
     failure.python_line = replay_line(match, number)
     failure.command = match.setup.command("replay", "--game", number)
-    failure.record = _record(match, number, game)
     return failure

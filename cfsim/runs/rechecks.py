@@ -32,6 +32,8 @@ class Recheck:
         self._due = 0.0
         self._deals_seen = 0
         self._deals_due = _FEWEST_DEALS
+        if match.has_program:  # its games need not repeat, so they are kept instead
+            self.stop()
 
     def stop(self) -> None:
         self._suspects = []

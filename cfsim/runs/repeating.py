@@ -41,7 +41,7 @@ def behaviour_of(
     """Play trial games, and raise if they depend on anything but the seed."""
     try:
         with observing() as seen:
-            changing, needs_whole_games = _tried(_without_searchers(match), suspects, engine)
+            changing, needs_whole_games = _tried(_with_stand_ins(match), suspects, engine)
     except WaitsForAPerson:
         say_it_waits(suspects)
         return Behaviour(waits_for_a_person=True)
@@ -105,10 +105,11 @@ def unrepeatable(
     )
 
 
-def _without_searchers(match: Match) -> Match:
-    """Put a quick player in place of each built-in that searches, and would slow the trial."""
+def _with_stand_ins(match: Match) -> Match:
+    """Replace each built-in that searches, which is slow, and each program, which may vary."""
     entrants = [
-        doubles_first if each.searches and each.built_on else each for each in match.entrants
+        doubles_first if (each.searches and each.built_on) or each.program else each
+        for each in match.entrants
     ]
     return Match(match.setup, tuple(entrants))
 

@@ -70,7 +70,7 @@ class WatchedBackend(EngineBackend):
         if len(everybody) > MOST_PLAYERS:
             raise CfsimError(f"The limit is {MOST_PLAYERS} different strategies here. Use fewer.")
         super().__init__(match, [s.way_on_engine(setup.rules, setup.players) for s in everybody])
-        self._entrants = everybody
+        self.everybody = everybody
         self._columns = measures_for(functions, setup.rules, setup.players, observer.only_chosen)
         self._policies[0] = self._columns.served_by(self._policies[0])
         tell_slowness(everybody, self._ways, notice_once)
@@ -88,7 +88,7 @@ class WatchedBackend(EngineBackend):
         engine = Engine(setup.rules, setup.players, self._policies, stops_at=kind.stops_at)
 
         def play(deals: Array, entrants_at: Array) -> tuple[Array, object]:
-            observer = kind(setup, self._columns, self._entrants, self._ways)
+            observer = kind(setup, self._columns, self.everybody, self._ways)
 
             def see(turn: Turn) -> None:
                 # To keep a history, the engine waits at other places too.

@@ -10,6 +10,7 @@ from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail, deals_at_once, in_parts
 from cfsim.runs.executors import Executor, Pending, Task
 from cfsim.runs.machine import ThisMachine
+from cfsim.strategies.interface.base import BaseStrategy, stop_programs
 
 _FIRST_BATCH = 4096  # deals; its duration sets the size of later batches
 _MOST_GROWTH = 16  # from one batch to the next
@@ -22,12 +23,18 @@ class Workers:
 
     def __init__(self, executor: Executor | None = None) -> None:
         self._executor = ThisMachine() if executor is None else executor
+        self._programs: set[BaseStrategy] = set()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._executor.close()
+        stop_programs(self._programs)
+
+    def _submit(self, task: Task) -> Pending:
+        self._programs.update(each for each in task.backend.everybody if each.program)
+        return self._executor.submit(task)
 
     def play(self, backend: Backend, deals: range, detail: Detail = Detail.SUMS) -> Iterator[Batch]:
         """Play deals in batches that grow until each takes as long as suits the back end."""
@@ -39,7 +46,7 @@ class Workers:
         while deals or pending:
             while deals and len(pending) < self._executor.queue_length(backend):
                 count = self._next_size(backend, size, len(deals))
-                pending.append(self._executor.submit(Task(backend, deals[:count], detail)))
+                pending.append(self._submit(Task(backend, deals[:count], detail)))
                 deals = deals[count:]
             batch = pending.popleft()()
             growth = wanted_seconds / max(batch.seconds, 1e-6)
@@ -62,7 +69,7 @@ class Workers:
         """Play one batch for each of many short tasks, side by side."""
         pending: deque[Pending] = deque()
         for task in tasks:
-            pending.append(self._executor.submit(task))
+            pending.append(self._submit(task))
             if len(pending) >= self._executor.queue_length(task.backend):
                 yield pending.popleft()()
         while pending:

@@ -91,8 +91,11 @@ class Manifest(msgspec.Struct, dict=True):
             if change:
                 raise CfsimError(f"{stored.label} has changed since this run, in {change}.")
             return best
+        what = "Python code, which is not loaded with a run"
+        if stored.program:
+            what = "a program, which a stored run never starts"
         raise CfsimError(
-            f"{stored.label} is Python code, which is not loaded with a run. Pass ",
+            f"{stored.label} is {what}. Pass ",
             Argument("strategies", self.setup.table_as_typed),
             " to supply it.",
         )

@@ -67,7 +67,7 @@ def labelled_choices(
 ) -> LabelledChoices | None:
     """Sample and label the first player's choices. Return None if it never has a choice."""
     backend = WatchedBackend(match, _ChoiceLabeller, [], [teacher, tie_breaker])
-    most_deals = _MOST_SLOW_DEALS if "python" in backend.ways else _MOST_DEALS
+    most_deals = _MOST_SLOW_DEALS if {"python", "program"} & set(backend.ways) else _MOST_DEALS
     deals = range(min(match.setup.deals_for(most_games), most_deals))
     turns: list[Sequence[Array]] = []
     for part in in_parts(deals, backend.most_deals):

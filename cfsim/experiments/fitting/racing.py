@@ -41,7 +41,7 @@ class Speed(IntEnum):
 def speed_of(backend: Backend) -> Speed:
     if backend.is_quick:
         return Speed.FAST
-    return Speed.PYTHON if "python" in backend.ways else Speed.NETWORK
+    return Speed.PYTHON if {"python", "program"} & set(backend.ways) else Speed.NETWORK
 
 
 class Evaluator:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import re
 import threading
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
@@ -39,6 +39,7 @@ from cfsim.strategies.users_code.packing import PackedByValue
 
 if TYPE_CHECKING:
     from cfsim.engine.state import Policy
+    from cfsim.strategies.kinds.programs import ProgramStrategy
 
 UNNAMED = "FILE.py:NAME"
 """The placeholder, in a printed command, for a strategy that cannot be loaded from a file."""
@@ -145,6 +146,16 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         """Whether it is code that a user wrote, rather than a built-in or plain data."""
         return self.kind == "code" and not self.built_on
 
+    @property
+    def program(self) -> ProgramStrategy | None:
+        """The other program that it asks for moves, if any. A program need not repeat itself."""
+        return None
+
+    @property
+    def may_have_changed(self) -> bool:
+        """Whether it depends on code or files that may have changed since an earlier call."""
+        return self.is_users_code or self.program is not None
+
     def __str__(self) -> str:
         return str(from_reports("catalogue", "strategy_text")(self))
 
@@ -159,7 +170,7 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
 
     def afresh(self) -> Self:
         """Make a copy that knows nothing of earlier calls, since its code may have changed."""
-        if not self.is_users_code:
+        if not self.may_have_changed:
             return self
         made = copy.copy(self)
         made.cache = CallCache()
@@ -346,3 +357,10 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
     def as_tuned(self, path: Path | None) -> BaseStrategy:
         """Return it under the name that it will have once it is tuned and saved."""
         return self
+
+
+def stop_programs(strategies: Iterable[BaseStrategy]) -> None:
+    """End the processes of those that are programs. One that is asked again starts again."""
+    for strategy in strategies:
+        if strategy.program:
+            strategy.program.stop()

@@ -23,6 +23,10 @@ class BadAnswerError(Exception):
     """A strategy returned something that cannot be played or compared."""
 
 
+class ProgramError(BadAnswerError):
+    """Another program gave no answer, or none that can be played."""
+
+
 def move_of(strategy: BaseStrategy, view: View, choose: Callable[[View], Move]) -> Move:
     """Ask `choose`, a player of that strategy, for its move in a position outside any run."""
     try:
@@ -73,6 +77,8 @@ def naming_failures(strategies: Sequence[BaseStrategy | None], when: str) -> Ite
 
 def _line(strategy: BaseStrategy, error: BaseException) -> str:
     """Name the deepest line that is the user's own."""
+    if strategy.program:
+        return Path(strategy.place()[0]).name
     ours = Path(__file__).parents[2]
     frames = traceback.extract_tb(error.__traceback__)
     places = [(Path(frame.filename), frame.lineno) for frame in frames]

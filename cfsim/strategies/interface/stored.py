@@ -11,10 +11,29 @@ from cfsim.strategies.users_code.contents import Contents
 from cfsim.strategies.users_code.fingerprints import Fingerprint
 
 
+class StoredProgram(msgspec.Struct):
+    command: list[str]
+    named: dict[str, str]
+    """The hash of each file that the command names."""
+    beside: dict[str, str]
+    """The hash of each file in its folder, by a hash of the file's name, which may be private."""
+
+    def change_in_command(self, now: "StoredProgram") -> str | None:
+        """Name what differs in the command, or in the files that it named."""
+        if self.command != now.command:
+            return "its command"
+        changed = (name for name, digest in self.named.items() if now.named.get(name) != digest)
+        return next((f"its file {name}" for name in changed), None)
+
+    def is_surely(self, now: "StoredProgram") -> bool:
+        """Check that nothing has changed. Files that were added since do not count."""
+        return not self.change_in_command(now) and self.beside.items() <= now.beside.items()
+
+
 class StoredStrategy(msgspec.Struct, kw_only=True):
     name: str
     kind: str
-    """One of "built-in", "card", "weights", "network" and "code"."""
+    """One of "built-in", "card", "weights", "network", "program" and "code"."""
     parameters: dict[str, Any]
     """Any value but a number, a text or None is given as its repr."""
     built_on: str = ""
@@ -27,6 +46,8 @@ class StoredStrategy(msgspec.Struct, kw_only=True):
     """The digest of a network's weights."""
     fingerprint: Fingerprint | None = None
     """The fingerprint of its code, or None if some of the code could not be read."""
+    program: StoredProgram | None = None
+    """What a program was run from. It is only ever compared, and never run."""
     source: str = ""
     """The text of its functions, for people to read. It is never compared."""
 
@@ -41,7 +62,9 @@ class StoredStrategy(msgspec.Struct, kw_only=True):
         return self.lines and list(map(reworded, self.lines))
 
     def change_in_data(self, now: "StoredStrategy") -> str | None:
-        """Name what differs, if both are data."""
+        """Name what differs, if both are data or both are programs."""
+        if self.program and now.program:
+            return self.program.change_in_command(now.program)
         if not (self.is_data and now.is_data):
             return None
         facts = {
@@ -55,6 +78,8 @@ class StoredStrategy(msgspec.Struct, kw_only=True):
 
     def is_surely(self, now: "StoredStrategy") -> bool:
         """Check that it is certainly unchanged. False means unknown, so games must be replayed."""
+        if self.program and now.program:
+            return self.program.is_surely(now.program)
         if self.is_data and now.is_data:
             is_in_order = list(self.parameters) == list(now.parameters)  # floats add up in order
             return is_in_order and not self.change_in_data(now)

@@ -44,7 +44,7 @@ class Way:
     """How a strategy runs under some rules, at a table of some size."""
 
     name: str
-    """One of "vector", "batch" and "python"."""
+    """One of "vector", "batch", "python" and "program"."""
     policy: Policy | None
     """None if it needs the readable game."""
     answerer: Callable[[], Answerer]

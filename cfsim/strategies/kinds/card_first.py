@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cfsim.cards.card import Card
 from cfsim.errors import CfsimError
@@ -14,6 +14,9 @@ from cfsim.strategies.interface.strategy import Player
 from cfsim.strategies.interface.ways import Obstacle, Way
 from cfsim.strategies.kinds.cards import CardStrategy
 from cfsim.strategies.kinds.functions import FunctionStrategy, best_move
+
+if TYPE_CHECKING:
+    from cfsim.strategies.kinds.programs import ProgramStrategy
 
 
 def following(lines: Card, then: BaseStrategy | None, name: str = "card") -> BaseStrategy:
@@ -41,6 +44,10 @@ class CardFirstStrategy(BaseStrategy):
     @property
     def is_users_code(self) -> bool:
         return self._then.is_users_code
+
+    @property
+    def program(self) -> "ProgramStrategy | None":
+        return self._then.program
 
     def player(self) -> Player:
         first = self._first

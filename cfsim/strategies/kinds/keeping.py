@@ -24,6 +24,10 @@ class KeepingStrategy(DefinedStrategy):
     def __init__(self, base: BaseStrategy, when: Callable[..., object]) -> None:
         if not callable(when) or base.sees_all:
             raise CfsimError("Give a strategy, and a function (view, move) that says when to keep.")
+        if base.program:
+            raise CfsimError(
+                f'{base.name} is a program, which decides for itself. Let it answer "keep".'
+            )
         parameters = list(inspect.signature(when).parameters.values())[2:]
         super().__init__(when, parameters, "(view, move)")
         if self.name == "lambda":

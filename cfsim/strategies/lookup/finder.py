@@ -70,7 +70,7 @@ class Finder:
     def one(self, wanted: StrategyLike) -> BaseStrategy:
         if not isinstance(wanted, str | os.PathLike):
             given = as_strategy(wanted)
-            if not given.is_users_code:
+            if not given.may_have_changed:
                 return given
             return self._given.setdefault((given.entrant_key, given.home), given.afresh())
         name, text = with_name(wanted) if isinstance(wanted, str) else (None, os.fspath(wanted))
@@ -185,11 +185,15 @@ def _loaded_from(path: Path, member: str | None) -> BaseStrategy:
 
 
 def _from_toml(path: Path) -> BaseStrategy:
-    """Read a card; or weights; or `strategy = "…"` and `[parameters]`, as `tune` writes."""
+    """Read a card, weights, a program; or `strategy = "…"` and `[parameters]`, as `tune` writes."""
     stored = read_toml(path)
     if "lines" in map(plain_name, stored):
         return card_from_file(plain_keys(stored.items(), str(path)), path)
     table = STRATEGY.contents(stored, path)
+    if "command" in table:
+        from cfsim.strategies.kinds.programs import program_from_table
+
+        return program_from_table(table, path)
     if "strategy" not in table:
         weights = weights_from_table(table, path)
         weights.home = str(path)

@@ -40,7 +40,7 @@ def fingerprint_of(contents: Contents, data_files: Iterable[str]) -> Fingerprint
     return Fingerprint(
         contents=contents.digest,
         syntax=checksum(sorted(_syntax_trees(contents))),
-        data_files=checksum(sorted(map(_digest_of_file, data_files))),
+        data_files=checksum(sorted(map(digest_of_file, data_files))),
         software=checksum([sys.version_info[:3], __version__, versions]),
     )
 
@@ -89,7 +89,7 @@ def _neighbours_imported(tree: ast.Module, folder: Path) -> Iterator[Path]:
             yield from (folder / top).rglob("*.py")
 
 
-def _digest_of_file(path: str) -> str:
+def digest_of_file(path: str) -> str:
     try:
         with Path(path).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""Running another program as a strategy: its process, its answers and its files."""
