@@ -108,6 +108,7 @@ def main() -> NoReturn:
     except OSError:
         os._exit(status)  # or Python would try again as it leaves, and complain
     if status == INTERRUPTED:
+        gc.collect()  # which removes the temporary folders of results
         os._exit(status)  # a worker may still be inside compiled code
     gc.freeze()  # or Python would search all its objects for garbage as it leaves
     sys.exit(status)

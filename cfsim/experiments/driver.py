@@ -136,7 +136,9 @@ class Driver(Generic[K]):
 
     def facts(self, games: int, *words: object) -> dict[str, Any]:
         """Return the fields of `ExperimentData`. `words` are its command without shared options."""
+        varying = {t.setup.labels[k] for t in self._tables for k in t.match.varying()}
         return {
+            "unrepeatable": sorted(varying) or None,
             "games": games,
             "seed": self.seed,
             "rules": self.rules.to_dict(),
@@ -170,6 +172,11 @@ class Table:
     def is_mirror(self) -> bool:
         """Whether one strategy plays every seat."""
         return len({entrant.identity for entrant in self.match.entrants}) == 1
+
+    def keep_games_of_programs(self) -> None:
+        """Store its games even without `out`, if playing them again might give other games."""
+        if self.store is None and self.match.has_program:
+            self.store = Store.temporary(self.backend)
 
     def play(self, deals: range, detail: Detail) -> Iterator[Batch]:
         for batch in self._driver.workers.play(self.backend, deals, detail):
@@ -231,6 +238,7 @@ def _from_memory(backend: Backend, trace: Trace, threads: object) -> tuple[Sourc
 def start_traces(tables: Sequence[Table]) -> None:
     """Keep what `Table.games` needs of the deals that these tables are about to play."""
     for table in tables:
+        table.keep_games_of_programs()
         table.trace = Trace.start(table.backend, len(tables))
 
 

@@ -51,7 +51,8 @@ def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLi
         A folder that was written with ``out=``, or a game's file from `Record.save`.
     strategies : list, dict or str, optional
         Your own Python strategies, if the stored games used any. They are needed only for what
-        requires playing the games again, such as `Result.rounds` and `Result.replay`.
+        requires playing the games again, such as `Result.rounds` and `Result.replay`, and not if
+        the run was slow enough to store its choices.
     rules : Rules, str, dict or path, optional
         The rules for a game's file that does not state its own.
 
@@ -110,7 +111,7 @@ def _load_game(file: Path, rules: RulesLike) -> Record:
 
 def _load_run(store: Store, strategies: Strategies | None) -> Result:
     source = Source(store.manifest.setup, None, store)
-    if strategies is not None:
+    if strategies is not None and not source.has_all_choices:
         source.match = store.manifest.match(strategies)
     store.check(source.available_backend)
     tally, seconds = store.totals()

@@ -72,6 +72,7 @@ def simulate(
     if deals * players != count:
         passing_notice(f"Playing {deals * players:,} games, so that every player gets every hand.")
     with driver.working():
+        table.keep_games_of_programs()
         started = time.perf_counter()
         if table.store:
             trace = Trace(tally=_play_to_disk(driver, table, table.store, deals))

@@ -114,6 +114,8 @@ def unfinished(
         command=f"cfsim show {quoted(str(folder))}",
         kind=stored.kind,
         partial=True,
+        unrepeatable=sorted({name for each in played for name in each.manifest.unrepeatable})
+        or None,
         tables_wanted=len(stored.tables),
         tables=tables,
     )

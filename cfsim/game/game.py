@@ -68,6 +68,7 @@ class Game:
         self.players = whole_number(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)
         self.seed = chance.checked_seed(seed)
         number = whole_number(number, "number", 0, LAST_NUMBER)
+        self._number = number
         deal, self._rotation = divmod(number, self.players)
         self._deal_key = chance.deal_key(self.seed, deal)
         self._rounds: list[Round] = []
@@ -244,6 +245,11 @@ class Game:
     def __repr__(self) -> str:
         state = "over" if self.is_over else f"round {self.round}, seat {self.seat} to move"
         return f"<Game: {state}; totals {self._totals}>"
+
+
+def number_of(game: Game) -> int:
+    """Give a game's number in a run."""
+    return game._number
 
 
 def rounds_of(game: Game) -> Sequence[Round]:

@@ -11,6 +11,7 @@ from cfsim.notation.rule_files import rules_title
 from cfsim.reports.grids import Grid
 from cfsim.reports.pages import page
 from cfsim.results.finding import Experiment, ExperimentData, Finding, Panels
+from cfsim.words import listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -105,7 +106,16 @@ class FindingReport(Report[F]):
         """State the games, these facts, the rules and the seed."""
         found = self.result
         games = f"{self.if_interrupted}{found.game_count:,} games{of_games}"
-        return ", ".join([games, *facts, rules_title(found.rules) + of_rules, f"seed {found.seed}"])
+        return ", ".join([games, *facts, rules_title(found.rules) + of_rules, self.seed_words])
+
+    @property
+    def seed_words(self) -> str:
+        """State the seed, and say so if it does not fix the games."""
+        words = f"seed {self.result.seed}"
+        if programs := self.result.unrepeatable:
+            repeat = "does not repeat itself" if len(programs) == 1 else "do not repeat themselves"
+            words += f" (the seed does not fix these games, because {listed(programs)} {repeat})"
+        return words
 
     @property
     def if_interrupted(self) -> str:

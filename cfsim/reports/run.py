@@ -122,13 +122,9 @@ class RunReport(FindingReport[Result]):
         details = {
             "luck": as_plain(self.result._luck_figures),
             "by_neighbours": self.result._neighbour_rows(SIDES),
-            "game_stats": as_plain(self._game_stats) if self._has_code else None,
+            "game_stats": as_plain(self._game_stats) if self.result._source.has_rounds else None,
         }
         return dict(as_json_values(details))
-
-    @property
-    def _has_code(self) -> bool:
-        return self.result._source.available_backend() is not None
 
     def _causes(self) -> dict[str, str]:
         words = {

@@ -27,7 +27,7 @@ _MOST_VALUES_LISTED = 3
 class SweepReport(ExperimentReport[SweepData]):
     def conditions(self) -> str:
         games = f"{self.if_interrupted}{self.data.games:,} games in all"
-        return f"{games}, {self._rules()}, seed {self.data.seed}"
+        return f"{games}, {self._rules()}, {self.seed_words}"
 
     @property
     def caption(self) -> str:

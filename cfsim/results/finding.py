@@ -34,6 +34,8 @@ class Finding(Reported, ABC):
     """Whether Ctrl-C stopped it before all the games were played."""
     command: str
     """The command that reproduces this result."""
+    unrepeatable: Sequence[str] = ()
+    """The programs that were seen not to repeat themselves, so that a seed gives other games."""
 
     @cached_property
     def verdict(self) -> str:
@@ -100,6 +102,7 @@ class ExperimentData(msgspec.Struct, kw_only=True):
     command: str
     verdict: str = ""
     """The wording at the time when the result was stored."""
+    unrepeatable: list[str] | None = None
 
 
 D = TypeVar("D", bound=ExperimentData)
@@ -115,6 +118,7 @@ class Experiment(Finding, Generic[D]):
         self.game_count = data.games
         self.interrupted = data.interrupted
         self.command = data.command
+        self.unrepeatable = data.unrepeatable or []
 
     @cached_property
     def verdict(self) -> str:

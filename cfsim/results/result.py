@@ -65,6 +65,9 @@ class Result(Finding):
         Whether Ctrl-C stopped the work early. The result then covers what had finished.
     command : str
         The shell command that repeats the work.
+    unrepeatable : list of str
+        The programs that were seen not to repeat themselves. If there are any, the seed fixes the
+        deals but not the games.
 
     Examples
     --------
@@ -92,6 +95,7 @@ class Result(Finding):
         self.seconds = seconds
         self.interrupted = interrupted
         self.command = setup.command("run", "--games", self.game_count)
+        self.unrepeatable = source.unrepeatable
 
     @cached_property
     def games(self) -> pd.DataFrame:
@@ -550,8 +554,8 @@ class Result(Finding):
         game : int
             The game's number, from 0, as in the ``game`` column of `games`.
         strategies : list, dict or str, optional
-            Your own Python strategies. They are needed only for a loaded run that used them, and
-            only if you did not pass them to `load`.
+            Your own Python strategies. They are needed only for a loaded run that did not store
+            its choices, and only if you did not pass them to `load`.
 
         Returns
         -------
@@ -626,6 +630,7 @@ class Result(Finding):
             "by_round": as_plain(self._figures.by_round()),
             "by_seat": as_plain(self._figures.by_seat()),
             "variance_shares": self.variance_shares(),
+            **({"unrepeatable": self.unrepeatable} if self.unrepeatable else {}),
         }
 
 

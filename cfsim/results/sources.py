@@ -1,7 +1,8 @@
-"""Where a result's rows come from: memory, disk, or playing the deals again."""
+"""Where a result's rows come from: memory, disk, stored choices, or playing the deals again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,12 @@ from cfsim.notebook_bar import working
 from cfsim.progress import Progress
 from cfsim.runs import readable
 from cfsim.runs.backends import Backend
-from cfsim.runs.batches import Batch, Detail
+from cfsim.runs.batches import Batch, Detail, in_parts, play_batch
 from cfsim.runs.checksums import OtherGamesError
 from cfsim.runs.choosing import backend_for, require_side_by_side
 from cfsim.runs.machine import ThisMachine
 from cfsim.runs.match import Match
+from cfsim.runs.playback import Playback
 from cfsim.runs.repeating import behaviour_of
 from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally
@@ -34,6 +36,8 @@ _QUICK_HANDS_FOR_A_MEAN = 100_000  # games times seats
 _SLOW_HANDS_FOR_A_MEAN = 200
 _QUICK_GAMES_FOR_A_MEAN = 100_000
 _SLOW_GAMES_FOR_A_MEAN = 2000
+_PLAYED_BACK_GAMES_FOR_A_MEAN = 5000
+_DEALS_PLAYED_BACK_TOGETHER = 1024
 _QUICK_GAMES_AGAIN = 1_000_000
 _SLOW_GAMES_AGAIN = 10_000
 _MOST_DEALS_COMPARED = 512  # before one game is replayed with a strategy that may have changed
@@ -42,8 +46,8 @@ _MOST_DEALS_COMPARED = 512  # before one game is replayed with a strategy that m
 class Source:
     """Supplies a run's rows. A run that was loaded starts with a store, and no back end.
 
-    Deals that are played again are checked before they are used: against the store if there is
-    one, and otherwise against the trace's checksums.
+    Deals whose choices were stored are played back, and the rest are played again. Either way they
+    are checked before they are used: against the store, or else against the trace's checksums.
     """
 
     def __init__(
@@ -68,12 +72,28 @@ class Source:
         self.offered: Strategies | None = None
         """The user's strategies, among which a loaded table finds its code when it needs it."""
 
+    @property
+    def unrepeatable(self) -> list[str]:
+        return self._store.manifest.unrepeatable if self._store else []
+
+    @cached_property
+    def has_all_choices(self) -> bool:
+        """Whether every game can be played back, so that no entrant's code is ever needed."""
+        if self._store is None:
+            return False
+        return all(lines for _, lines in self._store.choices(range(self._store.deals_held())))
+
+    @property
+    def has_rounds(self) -> bool:
+        """Whether the rounds can be had without code that was not given."""
+        return self.has_all_choices or self.available_backend() is not None
+
     def scores(self, tally: Tally) -> Iterator[tuple[range, Array]]:
         with working():
             yield from self._scores(range(tally.deals))
 
     def rounds(self, tally: Tally) -> Iterator[tuple[range, Array]]:
-        batches = self._kept or self._again(self.backend(), range(tally.deals), Detail.ROUNDS)
+        batches = self._kept or self._again(range(tally.deals), Detail.ROUNDS)
         return ((batch.deals, batch.rounds) for batch in batches)
 
     def first_scores(self, tally: Tally) -> Array:
@@ -85,7 +105,9 @@ class Source:
     def first_rounds(self, tally: Tally) -> Array | None:
         """Return the rounds of enough deals for a mean, or None if their code was not given."""
         deals = tally.deals
-        if not self._kept:
+        if self.has_all_choices:
+            deals = min(deals, self.setup.deals_for(self.games_for_a_mean()))
+        elif not self._kept:
             backend = self.available_backend()
             if backend is None:
                 return None
@@ -95,11 +117,13 @@ class Source:
 
     def rounds_of_first(self, deals: int) -> Iterator[Array]:
         """Yield the rounds of at least this many deals, in parts."""
-        batches = self._kept or self._again(self.backend(), range(deals), Detail.ROUNDS)
+        batches = self._kept or self._again(range(deals), Detail.ROUNDS)
         return (batch.rounds for batch in batches if batch.deals.start < deals)
 
     def games_for_a_mean(self) -> int:
         """Return how many games' rounds can be had in a few seconds."""
+        if self.has_all_choices:
+            return _PLAYED_BACK_GAMES_FOR_A_MEAN
         if self._kept or self.backend().is_quick:
             return _QUICK_GAMES_FOR_A_MEAN
         if any(entrant.searches for entrant in self.backend().match.entrants):
@@ -112,18 +136,23 @@ class Source:
         from cfsim.results.move_rows import MoveObserver
         from cfsim.runs.watching import WatchedBackend
 
-        match = self._match(None)
-        require_side_by_side(match)
-        backend = WatchedBackend(match, MoveObserver, functions)
-        for batch in self._again(backend, range(tally.deals), Detail.GAMES):
+        def watched(match: Match) -> Backend:
+            require_side_by_side(match)
+            return WatchedBackend(match, MoveObserver, functions)
+
+        for batch in self._again(range(tally.deals), Detail.GAMES, watched):
             yield from batch.notes
 
     def replay(self, tally: Tally, game: int, strategies: Strategies | None) -> Record:
+        deal, rotation = divmod(game, self.setup.players)
+        deals = range(deal, deal + 1)
+        [(_, lines)] = self._spans(deals)
+        if lines:
+            return self._played_back_game(game, deals, lines)
         match = self._match(strategies)
         is_unchanged = self._is_surely_unchanged(match)
         record = readable.replay(match, game)
-        deal, rotation = divmod(game, self.setup.players)
-        totals = self._scores_of(range(deal, deal + 1))[rotation, :, 0]
+        totals = self._scores_of(deals)[rotation, :, 0]
         # Different moves can give the same totals in one game, but hardly in many games.
         if tuple(totals) == record.totals and (is_unchanged or self._repeats(match, tally)):
             return record
@@ -132,6 +161,21 @@ class Source:
                 match, match.users_code, None
             )  # raises if memory or randomness is the cause
         raise OtherGamesError
+
+    def _played_back_game(self, game: int, deals: range, lines: list[str]) -> Record:
+        playback = Playback(self.setup)
+        playback.load(deals, lines)
+        record = readable.replay(playback.match, game)
+        if tuple(self._scores_of(deals)[game % self.setup.players, :, 0]) != record.totals:
+            raise self._wrong_choices(deals)
+        return record
+
+    def _wrong_choices(self, deals: range) -> CfsimError:
+        assert self._store is not None
+        return CfsimError(
+            f"{self._store.folder} is damaged: the stored choices of deals {deals[0]:,} to "
+            f"{deals[-1]:,} do not give their stored scores. Restore it from a copy."
+        )
 
     def _is_surely_unchanged(self, match: Match) -> bool:
         if self._store and not self._store.holds_games_of(match):
@@ -166,7 +210,7 @@ class Source:
         """Yield the scores of at least these deals, as they were first played."""
         if self._store:
             return self._store.scores(deals)
-        batches = self._kept or self._again(self.backend(), deals, Detail.GAMES)
+        batches = self._kept or self._again(deals, Detail.GAMES)
         return ((batch.deals, batch.scores) for batch in batches)
 
     def _scores_of(self, deals: range) -> Array:
@@ -176,12 +220,47 @@ class Source:
         ]
         return np.concatenate(parts, axis=-1).astype(np.int32)
 
-    def _again(self, backend: Backend, deals: range, detail: Detail) -> Iterator[Batch]:
-        """Play at least these deals again."""
+    def _again(
+        self, deals: range, detail: Detail, backend_of: Callable[[Match], Backend] | None = None
+    ) -> Iterator[Batch]:
+        """Play at least these deals back or again, on the usual back end unless one is given."""
+        playback = Playback(self.setup)
+        playback_backend = cache(lambda: (backend_of or backend_for)(playback.match))
         with Progress(len(deals) * self.setup.players) as bar:
-            for batch in self._checked_batches(backend, deals, detail):
-                yield batch
-                bar.advance(len(batch.deals) * self.setup.players)
+            for span, lines in self._spans(deals):
+                if lines:
+                    playback.load(span, lines)
+                    batches = self._played_back(playback_backend(), span, detail)
+                else:
+                    backend = backend_of(self._match(None)) if backend_of else self.backend()
+                    batches = self._checked_batches(backend, span, detail)
+                for batch in batches:
+                    yield batch
+                    bar.advance(len(batch.deals) * self.setup.players)
+
+    def _spans(self, deals: range) -> Iterator[tuple[range, list[str] | None]]:
+        """Split deals into spans with their choices, and spans whose choices were not kept."""
+        if self._store is None:
+            yield deals, None
+            return
+        start = deals.start
+        waiting: list[str] = []
+        for part, lines in self._store.choices(deals):
+            is_full = bool(waiting) and part.start - start >= _DEALS_PLAYED_BACK_TOGETHER
+            if part.start > start and (is_full or bool(lines) != bool(waiting)):
+                yield range(start, part.start), waiting or None
+                start = part.start
+                waiting = []
+            waiting += lines or []
+        yield range(start, deals.stop), waiting or None
+
+    def _played_back(self, backend: Backend, deals: range, detail: Detail) -> Iterator[Batch]:
+        assert self._store is not None
+        for part in in_parts(deals, min(backend.most_deals, _DEALS_PLAYED_BACK_TOGETHER)):
+            batch = play_batch(backend, part, detail)
+            if not self._store.has_scores_of(batch):
+                raise self._wrong_choices(part)
+            yield batch
 
     def _checked_batches(self, backend: Backend, deals: range, detail: Detail) -> Iterator[Batch]:
         with Workers(ThisMachine(self._threads)) as workers:

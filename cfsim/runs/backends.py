@@ -11,9 +11,11 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.engine.games import game_code
 from cfsim.engine.python_views import MissingHistoryError
+from cfsim.engine.state import EVERY_PLACE
 from cfsim.engine.stepping import AnswerError, Engine, Turn, answer_all
 from cfsim.errors import StrategyError, notice_once
 from cfsim.runs import readable
+from cfsim.runs.choices import ChoiceLog
 from cfsim.runs.match import Match
 from cfsim.runs.readable import StoppedError
 from cfsim.runs.rechecks import Recheck
@@ -55,8 +57,19 @@ class Backend(ABC):
         """The pickled back end, cached once it has been sent to another process."""
 
     @abstractmethod
-    def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
-        """Make a function that plays deals on one thread. Each call reuses the same arrays."""
+    def part_player(
+        self, stop: threading.Event | None, *, counts: bool, log: ChoiceLog | None = None
+    ) -> PartPlayer:
+        """Make a function that plays deals on one thread. Each call reuses the same arrays.
+
+        After each call, the `log` has the choices of those deals.
+        """
+
+    @property
+    def stores_choices(self) -> bool:
+        """Whether a stored run keeps the choices of its games, and so never plays them again."""
+        has_slow_entrant = set(self.ways) != {"vector"}
+        return has_slow_entrant or any(each.always_stores_choices for each in self.match.entrants)
 
     def order(self, entrants_at: Array) -> Array | slice:
         """Choose the order in which to play some deals, for speed."""
@@ -68,8 +81,10 @@ class ReadableBackend(Backend):
         super().__init__(match, ["python"] * len(match.entrants))
         self.spreads_over = "processes" if may_spread else None
 
-    def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
-        return lambda deals, _entrants_at: (readable.play_deals(self.match, deals, stop), None)
+    def part_player(
+        self, stop: threading.Event | None, *, counts: bool, log: ChoiceLog | None = None
+    ) -> PartPlayer:
+        return lambda deals, _entrants_at: (readable.play_deals(self.match, deals, stop, log), None)
 
 
 class EngineBackend(Backend):
@@ -92,11 +107,18 @@ class EngineBackend(Backend):
         self._policies = [way.policy for way in ways if way.policy]
         game_code(self.setup.rules.set)
 
-    def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
+    def part_player(
+        self, stop: threading.Event | None, *, counts: bool, log: ChoiceLog | None = None
+    ) -> PartPlayer:
         def new_engine() -> Engine:
             breadth = _STATES_FOR_A_MODEL if "batch" in self.ways else 1
             return Engine(
-                self.setup.rules, self.setup.players, self._policies, breadth, keeps_counts=counts
+                self.setup.rules,
+                self.setup.players,
+                self._policies,
+                breadth,
+                keeps_counts=counts or log is not None,  # which also notes who may keep a tile
+                stops_at=EVERY_PLACE if log else 0,
             )
 
         engine = new_engine()
@@ -104,14 +126,14 @@ class EngineBackend(Backend):
         def play(deals: Array, entrants_at: Array) -> tuple[Array, None]:
             nonlocal engine
             try:
-                return self._played(engine, deals, entrants_at, stop), None
+                return self._played(engine, deals, entrants_at, stop, log), None
             except MissingHistoryError:
                 notice_once(
                     "A compiled strategy left a choice to Python, which then read the round's "
                     "history. Such deals are played in plain Python, which is much slower."
                 )
                 engine = new_engine()
-                return readable.play_deals(self.match, deals, stop), None
+                return readable.play_deals(self.match, deals, stop, log), None
 
         return play
 
@@ -121,14 +143,20 @@ class EngineBackend(Backend):
         deals: Array,
         entrants_at: Array,
         stop: threading.Event | None,
+        log: ChoiceLog | None,
         watch: Callable[[Turn], None] | None = None,
     ) -> Array:
+        if log:
+            log.start(deals)
         answerers = [way.answerer() for way in self._ways]
 
         def answer(turns: list[Turn]) -> None:
             if stop is not None and stop.is_set():
                 raise StoppedError
             answer_all(turns, answerers)
+            if log:
+                for turn in turns:
+                    log.see_turn(turn)
             if watch:
                 watch(*turns)
 

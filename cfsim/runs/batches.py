@@ -13,6 +13,7 @@ import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.runs.backends import Backend, PartPlayer
+from cfsim.runs.choices import ChoiceLog
 from cfsim.runs.setup import Setup
 from cfsim.runs.tally import Tally, tally_deals
 from cfsim.simd.memory import LANES
@@ -26,6 +27,8 @@ class Detail(IntEnum):
     SUMS = 0
     GAMES = 1
     ROUNDS = 2
+    STORED = 3
+    """What a stored run holds: the games, and their choices if the back end `stores_choices`."""
 
 
 @dataclass(frozen=True)
@@ -41,19 +44,25 @@ class Batch:
     """Whatever the back end noted, for each part of the deals."""
     varying: frozenset[int] = frozenset()
     """The entrants that are programs, and have been seen not to repeat themselves."""
+    choices: str = ""
+    """The text of a `ChoiceLog`, if one was kept."""
 
 
 def play_batch(
     backend: Backend, deals: range, detail: Detail, stop: threading.Event | None = None
 ) -> Batch:
     started = time.perf_counter()
-    play = backend.part_player(stop, counts=detail >= Detail.ROUNDS)
+    is_logged = detail == Detail.STORED and backend.stores_choices
+    log = ChoiceLog(backend.setup.players) if is_logged else None
+    play = backend.part_player(stop, counts=detail == Detail.ROUNDS, log=log)
     size = min(deals_at_once(backend.setup), backend.most_deals)
-    parts = [_play_part(backend, play, part, detail) for part in in_parts(deals, size)]
+    parts = [_play_part(backend, play, part, detail, log) for part in in_parts(deals, size)]
     return as_one(parts, time.perf_counter() - started)
 
 
-def _play_part(backend: Backend, play: PartPlayer, deals: range, detail: Detail) -> Batch:
+def _play_part(
+    backend: Backend, play: PartPlayer, deals: range, detail: Detail, log: ChoiceLog | None
+) -> Batch:
     entrants_at = backend.setup.entrants_at(deals)
     order = backend.order(entrants_at)
     entrants_at = np.ascontiguousarray(entrants_at[:, order])
@@ -68,7 +77,8 @@ def _play_part(backend: Backend, play: PartPlayer, deals: range, detail: Detail)
         scores = scores[..., order]
     rounds = outcomes[..., order] if detail == Detail.ROUNDS else outcomes[:0, ..., :0]
     varying = backend.match.varying()
-    return Batch(deals, tally, 0.0, scores.copy(), rounds.copy(), [notes], varying)
+    choices = log.text() if log else ""
+    return Batch(deals, tally, 0.0, scores.copy(), rounds.copy(), [notes], varying, choices)
 
 
 def as_one(batches: list[Batch], seconds: float) -> Batch:
@@ -81,6 +91,7 @@ def as_one(batches: list[Batch], seconds: float) -> Batch:
         np.concatenate([batch.rounds for batch in batches], axis=-1),
         [notes for batch in batches for notes in batch.notes],
         frozenset().union(*(batch.varying for batch in batches)),
+        "".join(batch.choices for batch in batches),
     )
 
 

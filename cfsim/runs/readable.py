@@ -14,6 +14,7 @@ from cfsim.game.game import LAST_NUMBER, Game, rounds_of
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.record import Record
 from cfsim.game.view import View
+from cfsim.runs.choices import ChoiceLog
 from cfsim.runs.match import Match
 from cfsim.strategies.interface.base import BaseStrategy, stop_programs
 from cfsim.strategies.interface.failures import what_failed
@@ -38,7 +39,9 @@ class FailedGameError(StrategyError):
         return f"{super().__str__()}\n  replay:   {self.python_line}"
 
 
-def play_game(match: Match, number: int, stop: threading.Event | None = None) -> Game:
+def play_game(
+    match: Match, number: int, stop: threading.Event | None = None, log: ChoiceLog | None = None
+) -> Game:
     setup = match.setup
     game = Game(setup.players, seed=setup.seed, rules=setup.rules, number=number)
     seated = [match.entrants[entrant] for entrant in setup.seating(number)]
@@ -58,6 +61,8 @@ def play_game(match: Match, number: int, stop: threading.Event | None = None) ->
             failure = failure_in(match, number, game.view(), seated[seat], error)
             failure.record = _record(match, number, game)
             raise failure from error
+        if log:
+            log.see_move(number, game, move)
         game.play(move)
     return game
 
@@ -81,14 +86,18 @@ def _record(match: Match, number: int, game: Game) -> Record:
     return game.record([match.setup.labels[entrant] for entrant in match.setup.seating(number)])
 
 
-def play_deals(match: Match, deals: Array, stop: threading.Event | None) -> Array:
+def play_deals(
+    match: Match, deals: Array, stop: threading.Event | None, log: ChoiceLog | None = None
+) -> Array:
     """Play deals on the readable game, and give what `Engine.play` would, counts included."""
     players = match.setup.players
     rounds = match.setup.rules.round_count
     outcomes = np.zeros((2 + len(COUNTS), rounds, players, players, len(deals)), np.int16)
+    if log:
+        log.start(deals)
     for index, deal in enumerate(deals.tolist()):
         for rotation in range(players):
-            game = play_game(match, deal * players + rotation, stop)
+            game = play_game(match, deal * players + rotation, stop, log)
             for number, round_ in enumerate(rounds_of(game)):
                 outcomes[:, number, rotation, :, index] = (
                     *points_and_flags(round_),

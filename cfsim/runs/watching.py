@@ -12,6 +12,7 @@ from cfsim.engine.stepping import Engine, Turn
 from cfsim.errors import CfsimError, notice_once
 from cfsim.game.rules import MOST_PLAYERS
 from cfsim.runs.backends import EngineBackend, PartPlayer
+from cfsim.runs.choices import ChoiceLog
 from cfsim.runs.choosing import tell_slowness
 from cfsim.runs.match import Match
 from cfsim.runs.setup import Setup
@@ -82,20 +83,23 @@ class WatchedBackend(EngineBackend):
         if self.spreads_over == "threads":  # recording is done in Python, so threads would not help
             self.spreads_over = "processes"
 
-    def part_player(self, stop: threading.Event | None, *, counts: bool) -> PartPlayer:
+    def part_player(
+        self, stop: threading.Event | None, *, counts: bool, log: ChoiceLog | None = None
+    ) -> PartPlayer:
         setup = self.setup
         kind = self._observer
-        engine = Engine(setup.rules, setup.players, self._policies, stops_at=kind.stops_at)
+        stops_at = EVERY_PLACE if log else kind.stops_at
+        engine = Engine(setup.rules, setup.players, self._policies, stops_at=stops_at)
 
         def play(deals: Array, entrants_at: Array) -> tuple[Array, object]:
             observer = kind(setup, self._columns, self.everybody, self._ways)
 
             def see(turn: Turn) -> None:
-                # To keep a history, the engine waits at other places too.
+                # To keep a history or a log, the engine waits at other places too.
                 if kind.stops_at >> turn.state["place"] & 1:
                     observer.see(turn)
 
-            outcomes = self._played(engine, deals, entrants_at, stop, see)
+            outcomes = self._played(engine, deals, entrants_at, stop, log, see)
             return outcomes, observer.notes(deals, entrants_at, outcomes)
 
         return play

@@ -36,6 +36,8 @@ class Manifest(msgspec.Struct, dict=True):
     deals_written: int
     ways: list[str] | None = None
     """How each entrant played when the run began, if that is known."""
+    varying: list[int] | None = None
+    """The entrants that are programs, and were seen not to repeat themselves."""
 
     @classmethod
     def of(cls, backend: Backend) -> "Manifest":
@@ -55,6 +57,11 @@ class Manifest(msgspec.Struct, dict=True):
         addresses = tuple(each.address for each in self.strategies)
         rules = Rules(**self.rules)
         return Setup(labels, addresses, tuple(self.table), rules, self.seed, self.keep_order)
+
+    @property
+    def unrepeatable(self) -> list[str]:
+        """The labels of the entrants because of which the seed does not fix the games."""
+        return [each.label for k, each in enumerate(self.strategies) if k in (self.varying or ())]
 
     def match(self, strategies: Strategies | None) -> Match:
         """Seat the run again. The entrants that are code are taken from `strategies`."""

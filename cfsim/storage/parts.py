@@ -1,9 +1,11 @@
 """One Parquet file of a run, written atomically. Its name gives its deals and checksum."""
 
+import base64
 import json
 import re
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,6 +33,8 @@ class Footer(msgspec.Struct):
     run: str
     """The manifest's stamp."""
     first_deal: int
+    choices: str = ""
+    """The text of a `ChoiceLog`, compressed and in Base64; or nothing, if none was kept."""
 
 
 @dataclass(frozen=True)
@@ -58,15 +62,30 @@ class Part:
         column = self._open().read(["score"]).column(0).to_numpy()
         return np.asarray(column.reshape(-1, players, players).transpose(1, 2, 0))
 
+    def choices(self, players: int) -> list[str] | None:
+        """Read the line of choices of each row, if they were kept."""
+        packed = json.loads(self._open().metadata.metadata[b"cfsim"]).get("choices")
+        if not packed:
+            return None
+        with suppress(ValueError, TypeError, zlib.error):
+            text = zlib.decompressobj().decompress(base64.b64decode(packed), LARGEST_DOCUMENT)
+            *lines, rest = text.decode().split("\n")
+            if len(lines) == len(self.deals) * players**2 and not rest:
+                return lines
+        raise self._damaged()
+
+    def _damaged(self) -> CfsimError:
+        return CfsimError(
+            f"{self.path} is damaged. Delete it, and ",
+            Argument("resume", True),
+            " will play its deals again.",
+        )
+
     def _open(self) -> Any:
         from pyarrow import BufferReader, parquet
 
         if zlib.crc32(content := read_bytes(self.path, LARGEST_DOCUMENT)) != self.checksum:
-            raise CfsimError(
-                f"{self.path} is damaged. Delete it, and ",
-                Argument("resume", True),
-                " will play its deals again.",
-            )
+            raise self._damaged()
         return parquet.ParquetFile(BufferReader(content))
 
 
@@ -93,6 +112,8 @@ def write_part(folder: Path, manifest: Manifest, batch: Batch) -> None:
     delta = dict.fromkeys(["game", "deal", "seat", "score"], "DELTA_BINARY_PACKED")
     options = {"use_dictionary": ["strategy", "win"], "column_encoding": delta}
     footer = Footer(batch.tally.to_dict(), batch.seconds, manifest.stamp, batch.deals.start)
+    if batch.choices:
+        footer.choices = _packed(batch.choices)
     with parquet.ParquetWriter(
         sink, table.schema, compression="none", write_statistics=False, **options
     ) as writer:
@@ -101,3 +122,9 @@ def write_part(folder: Path, manifest: Manifest, batch: Batch) -> None:
     content = bytes(sink.getvalue())
     name = f"part-{batch.deals.start:012}-{batch.deals.stop:012}-{zlib.crc32(content):08x}"
     write_whole(folder / f"{name}.parquet", content)
+
+
+def _packed(choices: str) -> str:
+    """Use Huffman coding alone, since long sequences of choices hardly ever recur."""
+    packer = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)
+    return base64.b64encode(packer.compress(choices.encode()) + packer.flush()).decode()

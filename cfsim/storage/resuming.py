@@ -45,6 +45,15 @@ def changed_data(stored: Sequence[StoredStrategy], given: Sequence[BaseStrategy]
     return None
 
 
+def changed_files(stored: Sequence[StoredStrategy], given: Sequence[BaseStrategy]) -> str | None:
+    """Say what has changed beside a program, whose stored games have come out differently."""
+    for before, strategy in zip(stored, given, strict=True):
+        if before.program and strategy.program and not before.is_surely(strategy.stored()):
+            change = strategy.program.change_beside(before.program)
+            return f"{change} in the folder of {strategy.label}, and it now plays differently"
+    return None
+
+
 def are_surely_unchanged(stored: Sequence[StoredStrategy], now: Sequence[StoredStrategy]) -> bool:
     return all(before.is_surely(after) for before, after in zip(stored, now, strict=True))
 

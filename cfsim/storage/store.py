@@ -1,6 +1,9 @@
 """A run on disk: a folder of parts and a manifest."""
 
+import shutil
+import tempfile
 import time
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
@@ -27,6 +30,7 @@ from cfsim.storage.resuming import (
     SECONDS_OF_PLAY,
     are_surely_unchanged,
     changed_data,
+    changed_files,
     changed_play,
     changed_setting,
     for_a_while,
@@ -40,6 +44,7 @@ PlayAgain = Callable[[Backend, Sequence[range]], Iterable[Batch]]
 
 MANIFEST = "_manifest.json"
 _PART_ROWS = 2**19
+_PART_ROWS_WITH_CHOICES = 2**14
 # A slow run writes a part every few seconds, or after this share of its running time if longer.
 _PART_SECONDS = 2.0
 _SHARE_OF_AGE_AT_RISK = 0.02
@@ -89,12 +94,25 @@ class Store:
             require_empty(folder)
         store.check(lambda: backend)  # damage is better found before hours of play than after
         if not store.plays_the_same(backend, play_again, seconds):
-            raise refusal(folder, changed_play(backend.match.entrants))
+            stored = store.manifest.strategies
+            entrants = backend.match.entrants
+            raise refusal(folder, changed_files(stored, entrants) or changed_play(entrants))
+        for before, now in zip(store.manifest.strategies, new.strategies, strict=True):
+            if before.program and before.is_surely(now):
+                now.program = before.program  # files that were added since still do not count
+        backend.match.note_varying(store.manifest.varying or ())
         # These strategies reproduce the stored games, so the manifest can now describe them.
         store.manifest = replace(store.manifest, strategies=new.strategies)
         if not has_manifest:
             store._write_manifest()
         return store
+
+    @classmethod
+    def temporary(cls, backend: Backend) -> "Store":
+        """Start a run in a temporary folder, which lasts as long as the back end does."""
+        folder = Path(tempfile.mkdtemp(prefix="cfsim-"))
+        weakref.finalize(backend, shutil.rmtree, folder, ignore_errors=True)
+        return cls(folder, Manifest.of(backend))
 
     def _resumed(self, backend: Backend, new: Manifest) -> "Store":
         stored = self.manifest
@@ -142,8 +160,8 @@ class Store:
             return not parts or self.holds_games_of(backend.match)
         with observing() if backend.behaviour.prints else nullcontext():  # to hide what it prints
             if not self.holds_games_of(backend.match):
-                return all(map(self._has_scores_of, play_again(backend, self._ranges_held())))
-            if not backend.match.users_code:
+                return all(map(self.has_scores_of, play_again(backend, self._ranges_held())))
+            if not backend.match.users_code or backend.match.has_program:
                 return True
             samples = _samples(parts, backend.deals_together, seconds / _FEWEST_SAMPLES)
             return all(self._repeats(backend, *each) for each in for_a_while(samples, seconds))
@@ -151,13 +169,13 @@ class Store:
     def checked(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         """Pass on batches that were played again, each only if it has the stored scores."""
         for batch in batches:
-            if not self._has_scores_of(batch):
+            if not self.has_scores_of(batch):
                 raise OtherGamesError
             yield batch
 
-    def _has_scores_of(self, batch: Batch) -> bool:
+    def has_scores_of(self, batch: Batch) -> bool:
         stored = [scores for _, scores in self.scores(batch.deals)]
-        return np.array_equal(np.concatenate(stored, axis=-1), batch.scores)
+        return bool(stored) and np.array_equal(np.concatenate(stored, axis=-1), batch.scores)
 
     def _scores_in(self, part: Part, deals: range) -> Array:
         if self._last_read is None or self._last_read[0] != part:
@@ -216,10 +234,22 @@ class Store:
 
     def scores(self, deals: range) -> Iterator[tuple[range, Array]]:
         """Yield scores by rotation, seat and deal, for those of `deals` that are on disk."""
+        return ((shared, self._scores_in(part, shared)) for part, shared in self._parts_with(deals))
+
+    def choices(self, deals: range) -> Iterator[tuple[range, list[str] | None]]:
+        """Yield these deals in parts, each with its rows' lines of choices if they were kept."""
+        rows_a_deal = self._players**2
+        for part, shared in self._parts_with(deals):
+            lines = part.choices(self._players)
+            first = (shared.start - part.deals.start) * rows_a_deal
+            yield shared, lines and lines[first : first + len(shared) * rows_a_deal]
+
+    def _parts_with(self, deals: range) -> Iterator[tuple[Part, range]]:
+        """Yield each part that holds some of these deals, and those deals."""
         for part in parts_in(self.folder):
             shared = range(max(deals.start, part.deals.start), min(deals.stop, part.deals.stop))
             if shared:
-                yield shared, self._scores_in(part, shared)
+                yield part, shared
 
     def fill(self, deals: int, play: Callable[[range, Detail], Iterable[Batch]]) -> None:
         """Play and write those of the first `deals` deals that are missing."""
@@ -230,7 +260,7 @@ class Store:
         self._last_write = time.monotonic()
         for gap in self.gaps(deals):
             try:
-                for batch in play(gap, Detail.GAMES):
+                for batch in play(gap, Detail.STORED):
                     self._add(batch)
             finally:
                 self._flush()
@@ -240,7 +270,8 @@ class Store:
         rows = (batch.deals.stop - self._waiting[0].deals.start) * self._players**2
         now = time.monotonic()
         longest_wait = max(_PART_SECONDS, (now - self._opened) * _SHARE_OF_AGE_AT_RISK)
-        if rows >= _PART_ROWS or now - self._last_write > longest_wait:
+        most_rows = _PART_ROWS_WITH_CHOICES if batch.choices else _PART_ROWS
+        if rows >= most_rows or now - self._last_write > longest_wait:
             self._flush()
 
     def _flush(self) -> None:
@@ -250,6 +281,9 @@ class Store:
         self._waiting = []
         now = time.monotonic()
         batch = as_one(waiting, now - self._last_write)
+        if not batch.varying.issubset(self.manifest.varying or ()):
+            self.manifest.varying = sorted(batch.varying.union(self.manifest.varying or ()))
+            self._write_manifest()  # first, so that no part is ever there without it
         write_part(self.folder, self.manifest, batch)
         self.manifest.deals_written = max(self.manifest.deals_written, batch.deals.stop)
         self._last_write = now

@@ -1,6 +1,8 @@
 """Converts what earlier releases stored to today's formats. No other module knows the old ones.
 
 cfsim 1.0 and 2.0.0 both wrote version 1, the later with more fields, and 3.0.0 wrote version 2.
+Version 4 of a run added programs, and the choices of slow entrants. Both are optional, so a run of
+version 3 needs no change, and one that is extended has parts with and without choices.
 Nothing here writes a file.
 """
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack, cast
@@ -13,7 +13,7 @@ import numpy as np
 from cfsim.cards.lines import Line
 from cfsim.cards.outlook import outlook_from
 from cfsim.experiments.contest import Contest
-from cfsim.experiments.driver import Driver, start_traces
+from cfsim.experiments.driver import Driver, Table, start_traces
 from cfsim.experiments.explain.explanation import (
     Explanation,
     ExplanationData,
@@ -38,6 +38,7 @@ from cfsim.files.writing import write_whole
 from cfsim.game import chance
 from cfsim.game.game import MOST_GAMES
 from cfsim.runs import scores
+from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail
 from cfsim.runs.checksums import Checksums
 from cfsim.runs.choosing import require_side_by_side
@@ -46,6 +47,7 @@ from cfsim.runs.scores import Measure
 from cfsim.stats.intervals import Estimate, mean_interval
 from cfsim.stats.paired import PairedSums
 from cfsim.storage.keepers import ExperimentFolder
+from cfsim.storage.resuming import refusal
 from cfsim.strategies.lookup.finder import Finder, Strategies, StrategyLike
 from cfsim.strategies.lookup.names import addresses
 
@@ -145,9 +147,7 @@ def explain(
         started += time.perf_counter() - paused
         gap_sums = _GapSums(contest, lines_for(found_in, card.lines, driver.rules))
         with driver.until_stopped(deals * players, lambda: contest.deals):
-            # B's own table advances the progress bar.
-            for batch in driver.workers.play(backend, range(deals), Detail.GAMES):
-                gap_sums.add(batch)
+            _measure(driver, contest.tables[0], backend, deals, gap_sums)
         source.deals = gap_sums.checksums.deals
         source.kept = gap_sums.kept
         source.first_played = gap_sums.checksums
@@ -179,6 +179,30 @@ def explain(
         )
         tables = contest.games()
         return driver.kept(Explanation(data, tables, lambda: source), tables)
+
+
+def _measure(
+    driver: Driver[Any], with_a: Table, backend: Backend, deals: int, sums: _GapSums
+) -> None:
+    """Play A's games, and add them up. B's own table advances the progress bar."""
+
+    def measured(part: range, detail: Detail) -> Iterator[Batch]:
+        for batch in driver.workers.play(backend, part, detail):
+            sums.add(batch)
+            yield batch
+
+    store = with_a.store
+    if store is None or not with_a.match.has_program:
+        for _ in measured(range(deals), Detail.GAMES):
+            pass
+        return
+    # A program need not repeat itself, so these very games must be the stored ones.
+    held = min(store.deals_held(), deals)
+    if store.gaps(held):
+        with_a.fill_store(store.deals_held())
+    if not all(map(store.has_scores_of, measured(range(held), Detail.GAMES))):
+        raise refusal(store.folder, "explain plays its games again, and a program varied")
+    store.fill(deals, measured)
 
 
 def _first_choices(driver: Driver[Any], source: ChoiceSource, deals: int) -> tuple[Choices, float]:

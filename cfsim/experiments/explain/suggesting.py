@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from cfsim.cards.card import Card
-from cfsim.errors import CfsimError
+from cfsim.errors import Argument, CfsimError
 from cfsim.experiments.driver import Driver
 from cfsim.experiments.fitting.ablation import Gain, MeasuredLine, measured_lines
 from cfsim.experiments.fitting.racing import Evaluator, Speed
@@ -75,6 +75,12 @@ class TipFinder:
 def suggestion_path(file: FilePath, b: BaseStrategy, *, overwrite: bool) -> Path:
     if Path(file).suffix != ".py":
         raise CfsimError(f"The suggestion is a Python file, so {file} must end in .py.")
+    if b.program:
+        raise CfsimError(
+            f"{b.name} is a program, so no Python file can hold it with its tips. Leave out ",
+            Argument("suggest"),
+            ".",
+        )
     has_file = Path(b.home.rpartition(":")[0] or b.home).is_file() and b.address != UNNAMED
     if not (b.is_built_in or has_file):
         raise CfsimError(f"The suggestion has to load {b.name}. Define it in a .py file.")

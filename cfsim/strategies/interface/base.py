@@ -60,6 +60,8 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
     is_built_in = False
     revision = 1
     """A built-in's version. Runs store it, so that a change in its play would be noticed."""
+    always_stores_choices = False
+    """Whether runs store its choices even if it is quick, so that a later revision may differ."""
     built_on = ""
     """The name of the built-in behind this strategy, if only its parameters differ."""
     searches = False

@@ -121,7 +121,8 @@ def without_code(stored: StoredStrategy) -> BaseStrategy | None:
     if stored.kind == "built-in" and stored.name in built_ins():
         found = built_ins()[stored.name].with_params(**stored.parameters)
         if found.revision != stored.revision:
-            raise CfsimError(f"This run used another version of {stored.name}. Upgrade cfsim.")
+            way_out = "Upgrade cfsim" if stored.revision > found.revision else "Start a new run"
+            raise CfsimError(f"This run used another version of {stored.name}. {way_out}.")
         return found
     if stored.kind in _KINDS:
         return _KINDS[stored.kind].restored(stored)

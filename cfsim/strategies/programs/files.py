@@ -15,7 +15,7 @@ MOST_FILES = 1000
 MOST_BYTES = 100_000_000
 _DIGEST_LENGTH = 16
 _SKIPPED_NAMES = "__pycache__", "node_modules"
-_SKIPPED_ENDINGS = ".log", ".ipynb"
+_SKIPPED_ENDINGS = ".log", ".ipynb", ".html", ".md", ".pdf", ".png", ".svg"
 # A folder that has one of these is a stored result, or a Python environment.
 _MARKS_OF_SKIPPED_FOLDERS = "_manifest.json", "_experiment.json", "pyvenv.cfg"
 
