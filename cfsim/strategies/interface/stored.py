@@ -13,7 +13,7 @@ from cfsim.strategies.users_code.fingerprints import Fingerprint
 
 class StoredProgram(msgspec.Struct):
     command: list[str]
-    named: dict[str, str]
+    in_command: dict[str, str]
     """The hash of each file that the command names."""
     beside: dict[str, str]
     """The hash of each file in its folder, by a hash of the file's name, which may be private."""
@@ -22,8 +22,10 @@ class StoredProgram(msgspec.Struct):
         """Name what differs in the command, or in the files that it named."""
         if self.command != now.command:
             return "its command"
-        changed = (name for name, digest in self.named.items() if now.named.get(name) != digest)
-        return next((f"its file {name}" for name in changed), None)
+        for name, digest in self.in_command.items():
+            if now.in_command.get(name) != digest:
+                return f"its file {name}"
+        return None
 
     def is_surely(self, now: "StoredProgram") -> bool:
         """Check that nothing has changed. Files that were added since do not count."""

@@ -119,7 +119,7 @@ class ProgramStrategy(BaseStrategy):
     def has_its_files(self) -> bool:
         """Check, perhaps on another machine, that the files in its command are the same."""
         now = stored_program(self._program.command, self._file)
-        return now.named == self.first_files().named
+        return now.in_command == self.first_files().in_command
 
     def change_beside(self, before: StoredProgram) -> str:
         return changed_beside(before, self.first_files(), self._file)
