@@ -161,6 +161,37 @@ def stepping_figures(folder: Path) -> Iterator[Figure]:
     yield Figure("the same, two processes against one", times, "1.7×")
 
 
+def program_figures(folder: Path) -> Iterator[Figure]:
+    """Our cost is this process's CPU time, which leaves out the program's own and any waiting."""
+    if shutil.which("node"):
+        table = [ROOT / "examples" / "javascript-bot" / "bot.toml", "doubles-first"]
+        cfsim.simulate(table, 2)
+        started = time.process_time()
+        result = cfsim.simulate(table, 1024, seed=1, threads=1)
+        seconds = time.process_time() - started
+        choices = sum(
+            (rows["chosen"] & (rows["strategy"] == "bot")).sum() for rows in result.move_chunks()
+        )
+        title = "our CPU time for a choice by the example bot"
+        yield Figure(title, 1e6 * seconds / choices, "100 µs", " µs")
+    games = 4096
+
+    def stored() -> float:
+        with tempfile.TemporaryDirectory(dir=folder) as out:
+            return rate([four_columns, "doubles-first"], games, out=out)
+
+    in_memory = partial(rate, [four_columns, "doubles-first"], games)
+    times = ratio(stored, in_memory, 3)
+    yield Figure("a batch strategy, storing its choices against not storing", times, "")
+    for title, entrant in ("with choices", four_columns), ("without", "greedy"):
+        cfsim.simulate([entrant, "doubles-first"], games, seed=1, threads=1, out=folder / title)
+        size = sum(part.stat().st_size for part in (folder / title).glob("*.parquet"))
+        yield Figure(f"a stored game, {title}", size / games, "", " bytes")
+    loaded = cfsim.load(folder / "with choices")
+    times = ratio(partial(_a_second, games, lambda: list(loaded.round_chunks())), in_memory, 3)
+    yield Figure("playing its rounds back, against playing them", times, "")
+
+
 def _a_second(count: int, work: Callable[[], object]) -> float:
     started = time.perf_counter()
     work()
@@ -339,6 +370,7 @@ SECTIONS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "compiler": compiler_figures,
     "looping": looping_figures,
     "stepping": stepping_figures,
+    "programs": program_figures,
     "analysis": analysis_figures,
     "network": network_figures,
     "older": older_cpu_figures,

@@ -80,6 +80,7 @@ def test_games_that_are_played_again_are_checked(folder, monkeypatch):
     def mine(view, move, weight=1):
         return sign[0] * weight * move.cost
 
+    monkeypatch.setattr("cfsim.runs.backends.Backend.stores_choices", False)  # as for a quick run
     how = {"over": {"weight": [1, -1]}, "games": 4, "seed": 1, "python": True}
     first, second = (cfsim.sweep([mine, "greedy"], **how) for _ in range(2))
     cfsim.sweep([mine, "greedy"], out="kept", **how)
