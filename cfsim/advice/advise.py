@@ -135,12 +135,12 @@ class Advice(Reported):
     @property
     def likely(self) -> list[LikelyTile]:
         """The chance that each opponent holds each unseen double."""
-        return SampledHands(self._judgement).doubles() if self._judgement else []
+        return SampledHands(self._judgement.playouts).doubles() if self._judgement else []
 
     @property
     def lacks(self) -> list[LikelyLack]:
         """The chance that each opponent holds no tile with each number."""
-        return SampledHands(self._judgement).lacks() if self._judgement else []
+        return SampledHands(self._judgement.playouts).lacks() if self._judgement else []
 
     def why_not(self, move: Move) -> Reason:
         """Say why the best move is better than some other move.

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cfsim.advice.causes import opponents_of
-from cfsim.advice.judge import Judgement
+from cfsim.advice.playouts import Playouts
 from cfsim.arrays import Array
 from cfsim.game.rules import Rules, ranking
 from cfsim.game.tiles import Tile
 from cfsim.game.view import View
+from cfsim.stats.batches import is_clear
 
 _LEAST_UNCERTAINTY = 0.05  # a fact that is closer than this to true or false is hardly hidden
 _STANDARD_ERRORS = 4.0  # many facts are tried, so the usual 2 would often find one in noise
@@ -62,9 +63,9 @@ class HiddenFact(NamedTuple):
 class SampledHands:
     """The opponents' hands in the deals that the judge sampled."""
 
-    def __init__(self, judged: Judgement) -> None:
-        self._view = judged.view
-        self._hands, self._chances = judged.playouts.hands()
+    def __init__(self, playouts: Playouts) -> None:
+        self._view = playouts.view
+        self._hands, self._chances = playouts.hands()
 
     def chance_of(self, fact: Fact) -> float:
         is_true = fact.is_true(self._view.rules, self._hands)
@@ -87,15 +88,15 @@ class SampledHands:
         return sorted(found, key=lambda each: -each.chance)
 
 
-def weightiest_fact(
-    judged: Judgement, hands: Array, gaps: Array, least_effect: float
+def most_important_fact(
+    playouts: Playouts, hands: Array, gaps: Array, least_effect: float
 ) -> HiddenFact | None:
     """Find the fact that best explains how the gap varies between deals, if one clearly does.
 
     `gaps` is by batch and deal, and `hands` by seat, rank, batch and deal. The fact must change the
     gap by at least `least_effect`.
     """
-    view = judged.view
+    view = playouts.view
     explained = {}
     for fact in _facts(view):
         is_true = fact.is_true(view.rules, hands)
@@ -104,23 +105,19 @@ def weightiest_fact(
             continue
         covariances = ((is_true - share) * (gaps - gaps.mean())).mean(axis=-1)
         effect = covariances.mean() / (share * (1 - share))
-        if abs(effect) >= least_effect and _is_clear(covariances, _STANDARD_ERRORS):
+        if abs(effect) >= least_effect and is_clear(covariances, _STANDARD_ERRORS):
             explained[fact] = effect * covariances.mean()
     if not explained:
         return None
     fact = max(explained, key=explained.__getitem__)
     is_true = fact.is_true(view.rules, hands)
     if_true, if_false = (
-        float(each.mean()) if _is_clear(each, 2.0) else 0.0
+        float(each.mean()) if is_clear(each, 2.0) else 0.0
         for each in (gaps[is_true], gaps[~is_true])
     )
     if if_true == if_false:
         return None
-    return HiddenFact(fact, SampledHands(judged).chance_of(fact), if_true, if_false)
-
-
-def _is_clear(values: Array, standard_errors: float) -> bool:
-    return bool(abs(values.mean()) * np.sqrt(len(values)) > standard_errors * values.std())
+    return HiddenFact(fact, SampledHands(playouts).chance_of(fact), if_true, if_false)
 
 
 def _unseen_doubles(view: View) -> list[int]:

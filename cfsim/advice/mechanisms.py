@@ -17,13 +17,17 @@ from cfsim.game.rules import ranking, total_cost
 from cfsim.game.tiles import DOUBLE_BLANK, KEEP, Move, Tile
 from cfsim.game.view import View
 from cfsim.search.traces import Traces
-from cfsim.stats.batches import batch_interval
+from cfsim.stats.batches import is_clear
 
-_MOST_OF_THE_PART = 0.5
+_MUCH_OF_THE_PART = 0.4
 _SOME_OF_THE_PART = 0.25
+_A_LITTLE_OF_THE_GAP = 0.15
 _DISCOUNT_WITHOUT_CONTRAST = 0.4  # what a player can see on the table teaches more
-_SMALLEST_CHANGE = 0.08  # in a chance, or in a mean count
+_DISCOUNT_IF_RARE = 0.7  # for what follows at once, but only in a few deals
+_STANDARD_ERRORS = 2.5  # more than the usual 2, since many mechanisms are tried
+_SMALLEST_CHANGE = 0.04  # in a chance, or in a mean count
 _LARGE_CHANGE = 0.2
+_USUAL_CHANGE = 0.4
 _TILES_A_MISSED_TURN = 2  # the one that is drawn, and the one that is not played
 
 
@@ -99,7 +103,6 @@ _IMMEDIATE = {
     Kind.BLOCKS_AT_ONCE,
     Kind.AVOIDS_BLOCK_AT_ONCE,
     Kind.NEXT_PLAYER_IS_STUCK,
-    Kind.HAS_NEXT_MOVE,
 }
 _OF_OWN_HAND = {Kind.AVOIDS_FOOT, Kind.SHEDS_TILE, Kind.HAS_NEXT_MOVE, Kind.DRAWS_LESS}
 _OF_THEIR_HANDS = {Kind.THEY_ARE_STUCK_ON_FOOT, Kind.STRANDS_DOUBLE, Kind.THEY_DRAW_MORE}
@@ -146,7 +149,7 @@ class Mechanism:
     @property
     def is_shown_by_samples(self) -> bool:
         by_batch = self.changes.mean(axis=-1)
-        return by_batch.mean() >= _SMALLEST_CHANGE and batch_interval(by_batch).sign > 0
+        return by_batch.mean() >= _SMALLEST_CHANGE and is_clear(by_batch, _STANDARD_ERRORS)
 
     def credit(self, gaps: Array) -> float:
         """Estimate how much of the mean gap comes from it, by regression through the origin."""
@@ -174,17 +177,20 @@ class Mechanisms:
         if gaps.mean() <= 0:
             return []
         shares = {
-            each: min(self._credit(each, cause, gaps) / gaps.mean(), 1.0)
+            each: min(
+                (self._credit(each, cause, gaps) if cause else each.credit(gaps)) / gaps.mean(), 1.0
+            )
             for each in self._found
             if _can_explain(each, cause)
         }
-        shares = {each: share for each, share in shares.items() if share >= _SOME_OF_THE_PART}
+        shares = {
+            each: share
+            for each, share in shares.items()
+            if share >= (_SOME_OF_THE_PART if each.is_visible else _MUCH_OF_THE_PART)
+        }
 
         def rank(each: Mechanism) -> tuple[float, int]:
-            weight = 1.0 if each.is_visible else _DISCOUNT_WITHOUT_CONTRAST
-            if each.kind in _IMMEDIATE and shares[each] >= _MOST_OF_THE_PART:
-                return 1.0, -each.kind.value
-            return round(weight * shares[each], 1), -each.kind.value
+            return round(_score(each, shares[each]), 1), -each.kind.value
 
         start = max((each for each in shares if each.kind not in ENDINGS), key=rank, default=None)
         ending = max((each for each in shares if each.kind in ENDINGS), key=rank, default=None)
@@ -192,11 +198,15 @@ class Mechanisms:
             ending = None
         return [each for each in (start, ending) if each]
 
+    def most_visible(self, gaps: Array) -> Mechanism | None:
+        """Find the one with a contrast that goes with most of the whole gap, in points."""
+        credits = {each: self._credit(each, None, gaps) for each in self._found if each.contrast}
+        best = max(credits, key=credits.__getitem__, default=None)
+        return best if best and credits[best] >= _A_LITTLE_OF_THE_GAP * gaps.mean() > 0 else None
+
     def _credit(self, mechanism: Mechanism, cause: Cause | None, gaps: Array) -> float:
-        """Limit the regression, which gives everything to a count that differs in every deal."""
+        """Credit it with points. Regression alone gives them all to a count that always differs."""
         credit = mechanism.credit(gaps)
-        if cause is None:
-            return credit
         rules = self._view.rules
         change = float(mechanism.changes.mean())
         opponents = self._view.players - 1
@@ -205,7 +215,7 @@ class Mechanisms:
         through_ending = max([0.0, *endings])
         match mechanism.kind, mechanism.tile:
             case Kind.SHEDS_TILE, Tile() as tile:
-                instead = self._left_instead() if cause is Cause.OWN_PIPS else 0.0
+                instead = 0.0 if cause is Cause.OWN_DOUBLE_BLANK else self._left_instead()
                 return change * rules.cost(tile) - instead
             case Kind.STRANDS_DOUBLE, Tile() as tile:
                 return change * rules.cost(tile) / opponents
@@ -299,6 +309,14 @@ class Mechanisms:
         return Mechanism(kind, counts, tile, is_passing=is_passing)
 
 
+def _score(mechanism: Mechanism, share: float) -> float:
+    """Rate a mechanism by the share that it explains, and by how plainly a player can see it."""
+    if mechanism.kind not in _IMMEDIATE:
+        return share if mechanism.is_visible else _DISCOUNT_WITHOUT_CONTRAST * share
+    is_usual = mechanism.changes.mean() >= _USUAL_CHANGE
+    return 1.0 if is_usual and share >= _MUCH_OF_THE_PART else _DISCOUNT_IF_RARE * share
+
+
 def _contrasts_on(n: int, view: View, better: Move, worse: Move) -> set[Contrast]:
     double = Tile(n, n)
     if better.tile == double:
@@ -335,5 +353,7 @@ def _can_explain(mechanism: Mechanism, cause: Cause | None) -> bool:
             return False
         case Cause.OWN_PIPS | Cause.THEIR_PIPS:
             return not is_about_blank
+        case _ if mechanism.tile == DOUBLE_BLANK and not is_about_a_tile:
+            return False  # the foot of 0-0 is a result of playing it
         case _:
             return not is_about_a_tile or (is_about_blank and mechanism.is_visible)

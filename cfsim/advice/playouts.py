@@ -42,6 +42,7 @@ class Playouts:
     def __init__(self, view: View, lineup: Lineup, samples: int, seed: int) -> None:
         key = chance.split(seed, len(view.played))
         view = with_random_key(view, key)  # the answer must not depend on the view's source
+        self.view = view
         self._lineup = lineup
         self._key = key
         self._pools = math.ceil(samples / (BATCHES * _MOST_DRAWS_FROM_A_POOL))

@@ -9,7 +9,7 @@ import numpy as np
 from cfsim.advice.card_lines import cards_move, line_between
 from cfsim.advice.causes import Cause, Part, gaps_by_cause, margins_by_cause, parts_of
 from cfsim.advice.continuations import Continuation, continuations_of, typical_deal
-from cfsim.advice.holdings import HiddenFact, weightiest_fact
+from cfsim.advice.holdings import HiddenFact, most_important_fact
 from cfsim.advice.judge import Judgement
 from cfsim.advice.mechanisms import Mechanism, Mechanisms
 from cfsim.advice.outcomes import Outcome, own_win_chances
@@ -49,6 +49,8 @@ class Reason:
     """The parts whose 95% interval excludes 0."""
     mechanisms: dict[str | None, list[Mechanism]] = field(default_factory=dict)
     """How each clear gain comes about, by its cause. None stands for the chance of winning."""
+    visible_effect: Mechanism | None = None
+    """Something that the move visibly does for the gap, if the largest part shows nothing such."""
     frequencies: tuple[float, float] = (0.0, 0.0)
     """How often the largest part's cause scores at all, after each move."""
     win_chances: tuple[float, float] | None = None
@@ -90,18 +92,23 @@ def reason_against(judged: Judgement, worse: Move) -> Reason:
     total = _gaps_in(goal, judged, traces, gaps)
 
     mechanisms: dict[str | None, list[Mechanism]] = {}
-    hidden_fact = None
+    hidden_fact = visible_effect = None
     if not judged.is_close(worse):
         found = Mechanisms(view, *moves, traces)
         if gains_points and parts[0] in clear_parts:
             causes = [Cause(part.cause) for part in clear_parts]
             mechanisms = {cause: found.behind(cause, gaps[cause]) for cause in causes}
+            is_penalty = largest is Cause.OWN_DOUBLE_FINISH
+            if not is_penalty and not any(each.is_visible for each in mechanisms[largest]):
+                visible_effect = found.most_visible(_gaps_in(Outcome.MARGIN, judged, traces, gaps))
         elif is_for_the_game:
             mechanisms = {None: found.behind(None, total)}
         lead = judged.lead(*moves, goal).value
         least_effect = max(_LEAST_EFFECT[goal], lead / 2)
         hands = traces.first_hands[:, :, 0]
-        hidden_fact = weightiest_fact(judged, hands, total - total.mean() + lead, least_effect)
+        hidden_fact = most_important_fact(
+            judged.playouts, hands, total - total.mean() + lead, least_effect
+        )
 
     leading = next(iter(mechanisms.values()), [])
     wishes = [total > 0, gaps[largest] > 0, *(each.changes > 0 for each in leading)]
@@ -122,6 +129,7 @@ def reason_against(judged: Judgement, worse: Move) -> Reason:
         closeness=closeness_of(judged, worse),
         clear_parts=clear_parts,
         mechanisms=mechanisms,
+        visible_effect=visible_effect,
         frequencies=(float(scores), float(rival_scores)),
         win_chances=win_chances,
     )

@@ -9,12 +9,12 @@ _ORDINALS = ["second", "third", "fourth", "fifth", "sixth", "seventh", "eighth",
 _NEARLY_ALWAYS = 0.9
 
 _ACTIONS: dict[Kind, dict[Contrast | None, str]] = {
-    Kind.BLOCKS_AT_ONCE: {None: "{more_often}blocks the round"},
+    Kind.BLOCKS_AT_ONCE: {None: "{blocks} the round"},
     Kind.AVOIDS_BLOCK_AT_ONCE: {None: "avoids blocking the round at once"},
     Kind.NEXT_PLAYER_IS_STUCK: {None: "{more_often}makes {next_player} {draw}"},
     Kind.HAS_NEXT_MOVE: {None: "{more_often}leaves you a tile to play on your next turn"},
     Kind.AVOIDS_FOOT: {
-        Contrast.PLAYS_DOUBLE_BEFORE_TOE: "starts its foot while you have more toes for it",
+        Contrast.PLAYS_DOUBLE_BEFORE_TOE: "starts its foot while you still hold toes for it",
         Contrast.SAVES_DOUBLE: "holds back {tile}, whose foot would make you {draw}",
         Contrast.KEEPS: "keeps {your_n} as a toe for {tile}",
         Contrast.CLOSES: "leaves no {n} open for {tile} and its foot",
@@ -22,7 +22,7 @@ _ACTIONS: dict[Kind, dict[Contrast | None, str]] = {
         None: "makes you {draw} less on the foot of {tile}",
     },
     Kind.AVOIDS_BLOCK_ON_FOOT: {
-        Contrast.PLAYS_DOUBLE_BEFORE_TOE: "starts its foot while you have more toes for it",
+        Contrast.PLAYS_DOUBLE_BEFORE_TOE: "starts its foot while you still hold toes for it",
         Contrast.SAVES_DOUBLE: "holds back {tile}, whose foot might never be filled",
         Contrast.KEEPS: "keeps {your_n} as a toe for {tile}",
         Contrast.CLOSES: "leaves no {n} open for {tile} to block the round",
@@ -60,7 +60,7 @@ _ACTIONS: dict[Kind, dict[Contrast | None, str]] = {
     Kind.DRAWS_LESS: {None: "makes you draw less later in the round"},
     Kind.THEY_DRAW_MORE: {None: "makes {them} draw more later in the round"},
     Kind.GOES_OUT: {None: "{lets} you go out"},
-    Kind.STOPS_GOING_OUT: {None: "{more_often}stops {them} from going out"},
+    Kind.STOPS_GOING_OUT: {None: "{stops} {them} from going out"},
 }
 """The better move is the subject of each phrase."""
 _EVENTS = {
@@ -165,5 +165,7 @@ def _words(mechanism: Mechanism, view: View) -> dict[str, str]:
         "draw": "pass" if mechanism.is_passing else "draw",
         "tiles": "times" if mechanism.is_passing else "tiles",
         "more_often": "" if is_sure else "more often ",
+        "stops": "stops" if is_sure else "helps to stop",
+        "blocks": "blocks" if is_sure else "may block",
         "lets": "lets" if is_sure else "helps",
     }

@@ -108,6 +108,7 @@ class _Wording:
         self._cause = Cause(self._largest.cause)
         self._is_cause_clear = self._cause in reason.mechanisms
         self._words = table_words(reason.view)
+        self._also = "Besides," if reason.visible_effect else "Also,"
 
     def sentences(self) -> list[str]:
         return [self._lead(), self._evidence(), self._rest_of_gap(), self._hidden_fact()]
@@ -121,13 +122,19 @@ class _Wording:
                 return f"{better} gets rid of the double blank while you can ({self._share()})."
             if self._cause is Cause.OWN_DOUBLE_FINISH and self._better.is_double:
                 actions = ["plays the double now"]
-            result = f"{self._effect_on(self._largest)} ({self._share()})"
+            effect = self._effect_on(self._largest)
+            if not reason.frequencies[0]:
+                effect = effect.replace("less often pay", "do not pay")
+            result = f"{effect} ({self._share()})"
         elif reason.win_chances:
             result = f"you win the game {self._both_chances(*reason.win_chances)}"
         else:
             return f"{better} gains {points_words(reason.gap)}, but no single cause stands out."
         if not actions:
             return f"After {better}, {result}."
+        them = self._words["them"]
+        if them in actions[0]:
+            actions[1:] = [each.replace(them, "them") for each in actions[1:]]
         is_long = any(" and " in each or "," in each for each in actions)
         does = (", and " if is_long else " and ").join(actions)
         return f"{better} {does}, so {self._with_pronoun(result, does)}."
@@ -140,7 +147,9 @@ class _Wording:
     def _share(self) -> str:
         part = self._largest.points
         gap = self._reason.gap
-        if part > gap or _amount(part, gap) == _amount(gap, gap):
+        gains = sum(each.points for each in self._reason.parts if each.points > 0)
+        is_offset = gains > (1 + _WORTH_MENTIONING) * gap
+        if part > gap or is_offset or _amount(part, gap) == _amount(gap, gap):
             return f"worth {points_words(part, gap)}"
         return f"{_amount(part, gap)} of the {points_words(gap)}"
 
@@ -154,28 +163,32 @@ class _Wording:
 
     def _evidence(self) -> str:
         reason = self._reason
+        if effect := reason.visible_effect:
+            return f"It also {self._action(effect)}."
         if self._is_cause_clear and self._cause in _FREQUENCIES:
             clause = _FREQUENCIES[self._cause].format_map(self._words)
             return self._how_often(clause, *reason.frequencies)
-        if not leading_mechanisms(reason):
-            return ""
-        mechanism = leading_mechanisms(reason)[0]
+        leading = leading_mechanisms(reason)
+        return self._figures_of(leading[0]) if leading else ""
+
+    def _figures_of(self, mechanism: Mechanism) -> str:
         if is_better_counted(mechanism):
             clause = count_words(mechanism, self._view)
             after_worse = f"{mechanism.means[1]:.1f} after {move_words(self._worse)}"
-            return f"On average {clause}, against {after_worse}."
+            return f"on average {clause}, against {after_worse}."
         return self._how_often(event_words(mechanism, self._view), *mechanism.chances)
 
     def _how_often(self, clause: str, chance: float, rival_chance: float) -> str:
         if chance:
             return f"{clause} {self._both_chances(chance, rival_chance)}."
-        return f"After {move_words(self._worse)}, {clause} {_times(rival_chance)}."
+        return f"after {move_words(self._worse)}, {clause} {_times(rival_chance)}."
 
     def _both_chances(self, chance: float, rival_chance: float) -> str:
         words, rival_words = chance_words(chance), chance_words(rival_chance)
         if abs(chance - rival_chance) < _TOO_CLOSE_TO_ROUND:
             words, rival_words = f"{chance:.0%}", f"{rival_chance:.0%}"
-        if words == rival_words:
+        is_false_certainty = words in ("0%", "100%") and 0 < chance < 1
+        if words == rival_words or is_false_certainty:
             words, rival_words = f"{chance:.1%}", f"{rival_chance:.1%}"
         return f"{words} of the time, against {rival_words} after {move_words(self._worse)}"
 
@@ -191,18 +204,19 @@ class _Wording:
         gain = next((part for part in reason.clear_parts[1:] if part.points >= least), None)
         price = reason.clear_parts[-1] if reason.clear_parts[-1].points <= -least else None
         if gain and price:
-            return f"Also, {self._with_points(gain)}, though {self._with_points(price)}."
+            return f"{self._also} {self._with_points(gain)}, though {self._with_points(price)}."
         if price:
             return f"The price is that {self._with_points(price)}."
         return self._second_gain(gain) if gain else ""
 
     def _second_gain(self, part: Part) -> str:
-        named = [each.tile for each in leading_mechanisms(self._reason)]
-        for mechanism in self._reason.mechanisms[part.cause]:
-            if mechanism.contrast and mechanism.tile not in named:
+        reason = self._reason
+        named = [each.tile for each in leading_mechanisms(reason)]
+        for mechanism in reason.mechanisms[part.cause]:
+            if mechanism.contrast and mechanism.tile not in named and not reason.visible_effect:
                 does = self._action(mechanism)
                 return f"It also {does}, so {self._with_pronoun(self._with_points(part), does)}."
-        return f"Also, {self._with_points(part)}."
+        return f"{self._also} {self._with_points(part)}."
 
     def _with_points(self, part: Part) -> str:
         return f"{self._effect_on(part)} ({points_words(part.points, self._reason.gap)})"
@@ -226,7 +240,7 @@ class _Wording:
 
     def _gain(self, gap: float) -> str:
         if not gap:
-            return "too small to see"
+            return "doubtful"
         amount = points_words(gap, self._reason.gap)
         if self._reason.win_chances:
             amount = points_words(100 * gap).replace("point", "percentage point")

@@ -15,6 +15,11 @@ def batch_interval(means: Array) -> Estimate:
     return Estimate(mean, mean - half_width, mean + half_width)
 
 
+def is_clear(values: Array, standard_errors: float) -> bool:
+    """Say whether the mean of independent values is over that many standard errors from 0."""
+    return bool(abs(values.mean()) * math.sqrt(len(values)) > standard_errors * values.std())
+
+
 def as_chance(estimate: Estimate, least: float = 0.0) -> Estimate:
     """Clip an estimate to between `least` and 1. Use -1 for a difference of probabilities."""
     return Estimate(*(min(max(each, least), 1.0) for each in estimate))
