@@ -106,9 +106,7 @@ def reason_against(judged: Judgement, worse: Move) -> Reason:
         lead = judged.lead(*moves, goal).value
         least_effect = max(_LEAST_EFFECT[goal], lead / 2)
         hands = traces.first_hands[:, :, 0]
-        hidden_fact = most_important_fact(
-            judged.playouts, hands, total - total.mean() + lead, least_effect
-        )
+        hidden_fact = most_important_fact(judged.playouts, hands, total, least_effect)
 
     leading = next(iter(mechanisms.values()), [])
     wishes = [total > 0, gaps[largest] > 0, *(each.changes > 0 for each in leading)]

@@ -11,6 +11,7 @@ from cfsim.game.view import View
 from cfsim.reports import narration
 from cfsim.reports.base import Picture
 from cfsim.reports.dominoes import Drawing
+from cfsim.reports.mechanisms import opponent_words
 from cfsim.reports.reasons import move_words
 from cfsim.words import spaced
 
@@ -22,8 +23,7 @@ def typical_deal_text(reason: Reason) -> str:
     names = _names(view)
     start = reason.continuations[0].start
     hands = [f"{names[seat]} holds {spaced(start.hands[seat])}" for seat in opponents_of(view)]
-    counting = "" if view.players == 2 else " (player 1 is the next to play)"
-    paragraphs = [f"One typical deal{counting}: {'; '.join(hands)}."]
+    paragraphs = [f"One typical deal: {'; '.join(hands)}."]
     for each in reason.continuations:
         later = each.events if each.move == KEEP else each.events[1:]
         events = ", ".join(narration.event_text(event, names) for event in later)
@@ -53,10 +53,9 @@ def continuation_picture(view: View, continuation: Continuation) -> Picture:
 
 
 def _names(view: View) -> list[str]:
-    """Name each seat. Opponents are counted from the player, as in a typed position."""
-    others = [f"player {k}" for k in range(1, view.players)]
-    names = [YOU, "your opponent"] if view.players == 2 else [YOU, *others]
-    return [names[(seat - view.seat) % view.players] for seat in range(view.players)]
+    return [
+        YOU if seat == view.seat else opponent_words(view, seat) for seat in range(view.players)
+    ]
 
 
 def _result(view: View, continuation: Continuation) -> str:

@@ -7,6 +7,7 @@ from cfsim.game.tiles import DOUBLE_BLANK, KEEP, Tile
 from cfsim.reports.grids import Grid
 from cfsim.reports.mechanisms import opponent_words
 from cfsim.reports.reasons import chance_words, leading_mechanisms
+from cfsim.words import listed
 
 _DOUBLES_SHOWN = 4
 _LACKS_SHOWN = 4  # for each opponent, apart from those that are certain
@@ -59,6 +60,8 @@ def _numbers_that_matter(advice: Advice) -> list[int]:
 def _lack_words(lacks: list[LikelyLack]) -> str:
     certain = [str(each.number) for each in lacks if each.chance == 1]
     probable = [f"{number} ({chance_words(chance)})" for _, number, chance in lacks if chance < 1]
+    if certain:
+        certain = [f"{listed(certain)} (certain)"]
     return ", ".join([*certain, *probable[:_LACKS_SHOWN]]) or "none known"
 
 
