@@ -18,6 +18,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import count, groupby, islice
 from pathlib import Path
@@ -45,6 +46,7 @@ CASUAL_PLAYER = "level:n=4"
 _ONE_ROUND = cfsim.Rules(rounds="one")
 _LEAST_SUSPECTED_COST = 2.0  # by the network alone; judging every move would take far longer
 _MORE_SAMPLES = 16
+_TIMED_DEALS = 3  # for each kind of player and size of table
 _MOST_ATTEMPTS = 40  # to make one position
 
 
@@ -229,8 +231,8 @@ def check_waiting(baseline: Path, seed: int) -> str:
         for name, player in ("casual", CASUAL_PLAYER), ("random", "random"):
             for players in TABLE_SIZES:
                 table = f"{player}*{players}"
-                result = cfsim.simulate(table, 6 * players, seed=seed, rules=_ONE_ROUND)
-                for deal in range(6):
+                result = cfsim.simulate(table, _TIMED_DEALS * players, seed=seed, rules=_ONE_ROUND)
+                for deal in range(_TIMED_DEALS):
                     result.replay(deal * players).save(f"{folder}/{name}-{players}-{deal}.json")
 
         def times(source: Path) -> dict[str, float]:
@@ -239,7 +241,8 @@ def check_waiting(baseline: Path, seed: int) -> str:
             printed = subprocess.check_output(command, cwd=folder, env=environment)
             return dict(json.loads(printed))
 
-        before, now = times(baseline), times(ROOT)
+        with ThreadPoolExecutor() as threads:  # side by side, so that any other load is shared
+            before, now = threads.map(times, [baseline, ROOT])
     lines = [[name, f"{now[name] / before[name]:.2f}"] for name in now]
     return markdown_table([f"on {machine()}", "times as long"], lines)
 
