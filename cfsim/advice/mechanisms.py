@@ -250,7 +250,7 @@ class Mechanisms:
         own = self._own_turns()
         for is_passing, counts in (False, traces.draws), (True, traces.passes):
             for kind, turn in (Kind.NEXT_PLAYER_IS_STUCK, 0), (Kind.HAS_NEXT_MOVE, own.start):
-                is_stuck = counts[turn : turn + 1].any(axis=0)
+                is_stuck = counts[turn : turn + 1].sum(axis=0) > 0
                 yield Mechanism(kind, is_stuck, is_passing=is_passing)
         own_draws = traces.draws[own].sum(axis=0)
         yield Mechanism(Kind.DRAWS_LESS, own_draws)
