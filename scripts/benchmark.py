@@ -164,7 +164,7 @@ def stepping_figures(folder: Path) -> Iterator[Figure]:
 def program_figures(folder: Path) -> Iterator[Figure]:
     """Our cost is this process's CPU time, which leaves out the program's own and any waiting."""
     if shutil.which("node"):
-        table = [ROOT / "examples" / "javascript-bot" / "bot.toml", "doubles-first"]
+        table = [str(ROOT / "examples" / "javascript-bot" / "bot.toml"), "doubles-first"]
         cfsim.simulate(table, 2)
         started = time.process_time()
         result = cfsim.simulate(table, 1024, seed=1, threads=1)

@@ -31,7 +31,7 @@ _STATES_FOR_A_MODEL = 16  # side by side, so that each call to a model has thous
 _COSTLY_DEALS = LANES // 8
 _QUICK_SECONDS = 0.05  # for a batch, so that Ctrl-C and the progress bar answer at once
 _COSTLY_SECONDS = 0.3
-_PROGRAM_SECONDS = 3.0  # enough to fill the lanes, which share the cost of each turn
+_PROGRAM_SECONDS = 5.0  # enough to fill the lanes, which share the cost of each turn
 _BYTES_FOR_PLAYERS = 2**28  # for the copies of instances that are in play at once
 
 

@@ -13,9 +13,9 @@ from cfsim.arrays import Array
 from cfsim.engine.stepping import Turn
 from cfsim.game.game import Game, rounds_of
 from cfsim.game.tiles import KEEP, Move
-from cfsim.game.turns import is_drawn_tile_optional
 
 _FIRST_OPTION = ord("0")
+_FIRST_WIDTH = 16  # of the lines, which doubles whenever one is full
 _AS_NUMBERS = "utf-32-le"
 
 
@@ -41,38 +41,34 @@ class ChoiceLog:
         self._players = players
 
     def start(self, deals: Array) -> None:
-        self._first_game = int(deals.min()) * self._players
-        self._first_games = deals * self._players - self._first_game
-        self._rows = [np.empty(0, int)]
-        self._chosen = [np.empty(0, int)]
+        first_deal = int(deals.min())
+        rows_a_deal = self._players**2
+        self._first_game = first_deal * self._players
+        self._first_rows = (deals - first_deal).astype(np.int64) * rows_a_deal
+        self._lines = np.zeros((len(deals) * rows_a_deal, _FIRST_WIDTH), np.uint16)
+        self._lengths = np.zeros(len(self._lines), np.int64)
 
     def see_turn(self, turn: Turn) -> None:
         """Note a turn on the engine, whose moves are chosen and not yet made."""
-        state = turn.state
-        lanes = np.flatnonzero((state["passes_left"] != 0) & state["legal"].any(axis=0))
-        if not len(lanes):
-            return
-        places, moves = np.nonzero(turn.legal(lanes))
-        is_earlier = moves < turn.chosen(lanes)[places]
-        chosen = np.bincount(places[is_earlier], minlength=len(lanes))
-        has_options = np.bincount(places, minlength=len(lanes)) > 1
-        if is_drawn_tile_optional(turn.rules):
-            has_options |= state["just_lacked"][lanes] != 0
-        games = self._first_games[turn.first_deal + lanes[has_options]] + turn.rotation
-        self._rows.append(row_of(games, turn.seat, self._players))
-        self._chosen.append(chosen[has_options])
+        from cfsim.engine.options import append_choices  # a quick run does not load numba
+
+        self._make_room(append_choices(turn, self._first_rows, self._lines, self._lengths))
 
     def see_move(self, number: int, game: Game, move: Move) -> None:
         """Note the move that is about to be made in a readable game."""
         options = options_of(game.moves, rounds_of(game)[-1].can_keep)
         if len(options) > 1:
             row = row_of(number - self._first_game, game.seat, self._players)
-            self._rows.append(row[None])
-            self._chosen.append(np.array([options.index(move)]))
+            self._lines[row, self._lengths[row]] = options.index(move)
+            self._lengths[row] += 1
+            self._make_room(self._lengths[row])
+
+    def _make_room(self, length: int) -> None:
+        if length == self._lines.shape[1]:
+            self._lines = np.pad(self._lines, ((0, 0), (0, length)))
 
     def text(self) -> str:
-        rows = np.concatenate(self._rows)
-        characters = np.concatenate(self._chosen)[np.argsort(rows, kind="stable")] + _FIRST_OPTION
-        lengths = np.bincount(rows, minlength=len(self._first_games) * self._players**2)
-        lines = np.insert(characters, lengths.cumsum(), ord("\n"))
-        return lines.astype("<i4").tobytes().decode(_AS_NUMBERS)
+        places = np.arange(self._lines.shape[1])
+        lengths = self._lengths[:, None]
+        characters = np.where(places == lengths, ord("\n"), self._lines + _FIRST_OPTION)
+        return characters[places <= lengths].astype("<i4").tobytes().decode(_AS_NUMBERS)

@@ -7,10 +7,10 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.engine.policies import asking_code
 from cfsim.engine.state import Policy
-from cfsim.engine.stepping import Turn, move_numbers
+from cfsim.engine.stepping import Turn
 from cfsim.game.game import Game, number_of
 from cfsim.game.rules import Rules
-from cfsim.game.tiles import KEEP, Move
+from cfsim.game.tiles import Move
 from cfsim.game.turns import is_drawn_tile_optional
 from cfsim.game.view import View
 from cfsim.runs.choices import numbers_of, options_of, row_of
@@ -37,7 +37,7 @@ class Playback(BaseStrategy):
     def load(self, deals: range, lines: Sequence[str]) -> None:
         self._first_game = deals.start * self._setup.players
         choices, self._starts = numbers_of(lines)
-        self._choices = np.append(choices, 0)
+        self._choices = np.append(choices, np.int32(0))
         keys = self._setup.deal_keys(deals)
         self._deals_by_key = np.argsort(keys)
         self._sorted_keys = keys[self._deals_by_key]
@@ -68,6 +68,8 @@ class Playback(BaseStrategy):
         return Way("playback", policy, self._answerer)
 
     def _answerer(self) -> Answerer:
+        from cfsim.engine.options import moves_at  # a quick run does not load numba
+
         positions = self._starts.copy()
         players = self._setup.players
 
@@ -76,17 +78,6 @@ class Playback(BaseStrategy):
                 places = np.searchsorted(self._sorted_keys, turn.state["deal_key"][lanes])
                 games = self._deals_by_key[places] * players + turn.rotation
                 choices = self._next_choices(positions, row_of(games, turn.seat, players))
-                turn.answer(lanes, _moves_chosen(turn, lanes, choices))
+                turn.answer(lanes, moves_at(turn, lanes, choices))
 
         return answer
-
-
-def _moves_chosen(turn: Turn, lanes: Array, choices: Array) -> Array:
-    """Turn indexes among the options into the numbers of moves."""
-    places, moves = np.nonzero(turn.legal(lanes))
-    counts = np.bincount(places, minlength=len(lanes))
-    chosen = moves[np.cumsum(counts) - counts + choices % counts]
-    if is_drawn_tile_optional(turn.rules):
-        keeps = (choices == counts) & (turn.state["just_lacked"][lanes] != 0)
-        chosen[keeps] = move_numbers(turn.rules)[KEEP]
-    return np.asarray(chosen)
