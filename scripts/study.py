@@ -1,14 +1,16 @@
 """Measure everything that results/README.md reports, and write its tables and figures.
 
-    python scripts/study.py [--only TABLE ...] [--quick --out FOLDER]
+    python scripts/study.py [--only TABLE ...] [--keep-cards] [--quick --out FOLDER]
 
 It takes about an hour of one core. --quick plays only enough to show that the script works.
+--keep-cards measures the cards that are there, without searching for them again.
 """
 
 import argparse
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import count, product
 from pathlib import Path
 from typing import Any
@@ -23,6 +25,8 @@ from cfsim.advice.judge import judge
 from cfsim.cards import standard
 from cfsim.cards.card import Card
 from cfsim.cards.files import card_from_table
+from cfsim.experiments.study.find_card import budget_for, card_for
+from cfsim.experiments.study.table import StudiedTable
 from cfsim.files.settings import read_toml
 from cfsim.game.record import turns
 from cfsim.reports import style
@@ -38,6 +42,7 @@ CARD_GAMES = {2: 80_000, 4: 160_000}  # with four players, a line's gain is hard
 class Effort:
     out: Path
     is_quick: bool = False
+    keeps_cards: bool = False
 
     def games(self, count: int) -> int:
         return 24 if self.is_quick else count
@@ -61,32 +66,43 @@ def card_at(effort: Effort, kind: str, players: int) -> Card:
     return card_from_table(read_toml(path), path)
 
 
+@cache
+def found_card(effort: Effort, kind: str, players: int) -> cfsim.FoundCard:
+    """Find and measure one card, and write its file and its page."""
+    table = StudiedTable(players, None, effort.games(CARD_GAMES[players]), {"seed": CHOOSING_SEED})
+    budget = budget_for(table, 1 if effort.is_quick else None, has_points=kind == "points")
+    known = card_at(effort, kind, players) if effort.keeps_cards else None
+    with table.driver.working():
+        found = cfsim.FoundCard(card_for(table, budget, known))
+    path = card_path(effort, kind, players)
+    found.save_card(path, overwrite=True)
+    cfsim.report(found, path.with_suffix(".html"), overwrite=True)
+    if not effort.is_quick:
+        shutil.copy(path, standard.FOLDER)
+    print(f"{path.name} is written", flush=True)
+    return found
+
+
 def lines(effort: Effort) -> Iterator[Row]:
-    """Find the four cards, write their files and pages, and give what each line is worth."""
+    """What each line of the four cards is worth, and why."""
     for kind, players in effort.cards():
-        found = cfsim.find_card(
-            players=players,
-            points=kind == "points",
-            lines=1 if effort.is_quick else None,
-            games=effort.games(CARD_GAMES[players]),
-            seed=CHOOSING_SEED,
-        )
-        path = card_path(effort, kind, players)
-        found.save_card(path, overwrite=True)
-        cfsim.report(found, path.with_suffix(".html"), overwrite=True)
-        if not effort.is_quick:
-            shutil.copy(path, standard.FOLDER)
-        print(f"{path.name} is written", flush=True)
-        for line in found.to_dict()["card"]["lines"]:
-            del line["example"]
-            yield {"kind": kind, "players": players} | line
+        by_line = found_card(effort, kind, players).summary().rename_axis("text").reset_index()
+        for _, row in by_line.iterrows():
+            yield {"kind": kind, "players": players} | dict(row)
 
 
 def cards(effort: Effort) -> Iterator[Row]:
-    fields = {"doubles-first": 60_000, "table-card": 60_000, "expert": 100_000, "master": 6000}
-    for (kind, players), (field, games) in product(effort.cards(), effort.some(*fields.items())):
-        row = measure(card_path(effort, kind, players), field, players, effort.games(games))
-        yield {"kind": kind, "field": field} | row
+    """How often each card wins, and its shorter versions, as their pages give it."""
+    for kind, players in effort.cards():
+        found = found_card(effort, kind, players).to_dict()
+        card = found["card"]
+        results = [(card, each) for each in [card | {"name": found["field"]}, *card["against"]]]
+        results += [(each, each["against"]) for each in card["shorter"]]
+        results += [(each, each["against_master"]) for each in [card, *card["shorter"]]]
+        for version, result in results:
+            places = " ".join(str(card["rules"].index(rule) + 1) for rule in version["rules"])
+            row = {"kind": kind, "players": players, "lines": places, "field": result["name"]}
+            yield row | {key: result[key] for key in result if key.startswith(("win_", "margin"))}
 
 
 def lengths(effort: Effort) -> Iterator[Row]:
@@ -241,12 +257,13 @@ TABLES = {
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="*", choices=TABLES, default=list(TABLES))
+    parser.add_argument("--keep-cards", action="store_true")
     parser.add_argument("--quick", action="store_true")
     parser.add_argument("--out", type=Path, help="a copy of results/; by default results/ itself")
     options = parser.parse_args(arguments)
     if options.quick and not options.out:
         parser.error("--quick needs --out, so that it does not replace the real results")
-    effort = Effort(options.out or ROOT / "results", options.quick)
+    effort = Effort(options.out or ROOT / "results", options.quick, options.keep_cards)
     main_job(effort)
     for name in options.only:
         pd.DataFrame(TABLES[name](effort)).round(5).to_csv(effort.out / f"{name}.csv", index=False)

@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from measuring import Row, fill, margin, markdown_table, wins
+from measuring import ROOT, Row, fill, margin, markdown_table, wins
 
+from cfsim.experiments.study.tips import better_rival
 from cfsim.reports import style
-from cfsim.reports.cards import glossary
 from cfsim.reports.colours import colours_of
 from cfsim.reports.grids import points
 from cfsim.stats.intervals import Estimate, estimate_in
+from cfsim.words import listed
 
 
 def rows_of(path: Path) -> list[Row]:
@@ -41,15 +42,72 @@ def _card_tables(lines: list[Row], judged: list[Row]) -> dict[str, str]:
     cells: dict[str, list[list[str]]] = {}
     for row in lines:
         own = cells.setdefault(f"{row['kind']}-{row['players']}", [])
-        own.append([f"{len(own) + 1}. {row['text']}", points(estimate_in(row, "gain"), "+")])
+        worth = points(estimate_in(row, "gain"), "+")
+        own.append([f"{len(own) + 1}. {row['text']}", row["reason"], worth])
         if row["kind"] == "pocket":
             own[-1].append(points(estimate_in(by_text[row["players"], row["text"]], "lead"), "+"))
-    headers = ["line", "points a game", "the judge: points a choice"]
+    headers = ["line", "why", "points a game", "the judge: points a choice"]
     return {name: markdown_table(headers[: len(rows[0])], rows) for name, rows in cells.items()}
 
 
-def _words(lines: list[Row]) -> str:
-    return "\n".join(f"- {meaning}" for meaning in glossary([row["text"] for row in lines]))
+def _versions(cards: list[Row], kind: str, players: int) -> dict[tuple[int, ...], dict[str, Row]]:
+    """Give a card's results by the numbers of the lines that are used, fewest first, and by field."""
+    found: dict[tuple[int, ...], dict[str, Row]] = {}
+    for row in cards:
+        if (row["kind"], row["players"]) == (kind, players):
+            found.setdefault(tuple(map(int, str(row["lines"]).split())), {})[row["field"]] = row
+    return {numbers: found[numbers] for numbers in sorted(found, key=len)}
+
+
+def _strengths(cards: list[Row]) -> str:
+    fields = list(dict.fromkeys(row["field"] for row in cards))
+    rows = []
+    for kind, players in dict.fromkeys((row["kind"], row["players"]) for row in cards):
+        *shorter, whole = _versions(cards, kind, players).items()
+        file = f"{kind}-{players}.toml"
+        named = {f"[{file}]({file})": whole[1]}
+        for numbers, results in reversed(shorter):
+            named[f"{kind}-{players}, only {listed(list(map(str, numbers)))}"] = results
+        rows += [
+            [name, *(wins(results[field]) if field in results else "" for field in fields)]
+            for name, results in named.items()
+        ]
+    return markdown_table(["wins against", *(f"`{field}`" for field in fields)], rows)
+
+
+def lesson(lines: list[Row], cards: list[Row]) -> str:
+    """The pocket card for two, in the order in which to learn it."""
+    own = [row for row in lines if (row["kind"], row["players"]) == ("pocket", 2)]
+    versions = _versions(cards, "pocket", 2)
+    (idea,), beginner, whole = versions
+
+    def numbered(numbers: tuple[int, ...]) -> str:
+        return "\n".join(f"{k}. {own[number - 1]['text']}" for k, number in enumerate(numbers, 1))
+
+    names = "the one idea", "the beginner's card", "the whole card"
+    results = [
+        [name, wins(by_field["expert"]), wins(by_field["master"])]
+        for name, by_field in zip(names, versions.values(), strict=True)
+    ]
+    return "\n\n".join(
+        [
+            f"> {own[idea - 1]['text']}",
+            "**A card for a beginner.** Go down the lines, and cross out the moves that break each "
+            "one, unless that would leave no move. Then play your highest-scoring tile among the "
+            "moves that are left.",
+            numbered(beginner),
+            "**The whole card** is used in the same way:",
+            numbered(whole),
+            markdown_table(
+                ["two players: games won", "against `expert`", "against `master`"], results
+            ),
+        ]
+    )
+
+
+def _effect(tip: Row, tips: list[Row]) -> str:
+    helpful = [r["name"] for r in tips if _table_of(r) == _table_of(tip) and r["effect"] == "helps"]
+    return "second best" if better_rival(tip["name"], helpful) else str(tip["effect"])
 
 
 def tables(folder: Path) -> dict[str, str]:
@@ -60,15 +118,8 @@ def tables(folder: Path) -> dict[str, str]:
     aims = {"score": "take few points", "margin": "finish ahead"}
     return {
         **_card_tables(lines, judged),
-        "words": _words(lines),
         "doubles": _doubles_table(rows_of(folder / "doubles.csv")),
-        "cards": pivot(
-            "wins against",
-            cards,
-            lambda r: f"[{r['kind']}-{r['players']}.toml]({r['kind']}-{r['players']}.toml)",
-            lambda r: f"`{r['field']}`",
-            wins,
-        ),
+        "cards": _strengths(cards),
         "hurrying": pivot(
             "laying it at once",
             hurrying,
@@ -81,7 +132,7 @@ def tables(folder: Path) -> dict[str, str]:
             tips,
             lambda r: r["words"],
             _table_of,
-            lambda r: f"{r['effect']}: {points(estimate_in(r, 'gain'), '+')}",
+            lambda r: f"{_effect(r, tips)}: {points(estimate_in(r, 'gain'), '+')}",
         ),
         "keeping": pivot(
             "keep it", keeping, lambda r: r["keeps"], lambda r: f"{r['players']} players", margin
@@ -169,5 +220,9 @@ def lengths_figure(rows: list[Row]) -> Any:
 def write(folder: Path) -> None:
     for name, table in tables(folder).items():
         fill(folder / "README.md", name, table)
+    if folder == ROOT / "results":
+        text = lesson(rows_of(folder / "lines.csv"), rows_of(folder / "cards.csv"))
+        for page in ROOT / "README.md", ROOT / "docs" / "cards.md":
+            fill(page, "lesson", text)
     style.save(doubles_figure(rows_of(folder / "doubles.csv")), folder / "doubles.png")
     style.save(lengths_figure(rows_of(folder / "lengths.csv")), folder / "lengths.png")

@@ -71,5 +71,8 @@ class Card:
     def without(self, place: int) -> Self:
         return type(self)(self.lines[:place] + self.lines[place + 1 :])
 
+    def only(self, places: Iterable[int]) -> Self:
+        return type(self)(tuple(self.lines[place] for place in sorted(places)))
+
     def with_line(self, line: Line, place: int) -> Self:
         return type(self)((*self.lines[:place], line, *self.lines[place:]))

@@ -8,15 +8,20 @@ from itertools import product
 from typing import NamedTuple
 
 from cfsim.cards.outlook import Amount, Numbers, Outlook
+from cfsim.cards.phrasing import CONDITIONS_IN_FULL, PHRASINGS, Phrasing
 from cfsim.cards.rewording import in_current_words
-from cfsim.cards.vocabulary import CONDITIONS, DOUBLE_TESTS, FORMS, HAND_TESTS, SUPPLY_TESTS
+from cfsim.cards.vocabulary import CONDITIONS, DOUBLE_TESTS, FORMS, HAND_TESTS, SUPPLY_TESTS, Form
 from cfsim.errors import CfsimError
 from cfsim.files.values import plain_punctuation
 
 MOST_WORDS = 20
 MOST_POINTS = 999
-_LONGEST_SENTENCE = 300  # characters
+_LONGEST_SENTENCE = 400  # characters
 _NEAREST_COMPARED = 200  # known sentences to compare closely with an unknown one
+_PUNCTUATION = str.maketrans(dict.fromkeys(".,;:!()", " "))
+_CONDITION_WORDS = {
+    words: each for each, full in CONDITIONS_IN_FULL.items() if each for words in (each, full)
+}
 _POINTS = re.compile(r"(add|take off) (\d{1,3}) (.*)")
 
 
@@ -44,7 +49,10 @@ class Feature(NamedTuple):
     def test_count(self) -> int:
         return sum(map(bool, (self.double, self.hand, self.supply)))
 
-    def in_template(self, template: str) -> str:
+    def in_full(self, template: str) -> str:
+        return PHRASINGS[self.form].filled(template, self.double, self.hand, self.supply)
+
+    def in_short(self, template: str) -> str:
         counts = [f"of which {each}" for each in (self.hand, self.supply) if each]
         tests = " and ".join([self.double, *counts] if self.double else counts)
         if self.form == "double":
@@ -72,17 +80,24 @@ class Line(NamedTuple):
 
     @property
     def has_sentence(self) -> bool:
-        """Whether the line can be written as a sentence of at most `MOST_WORDS` words."""
+        """Whether the line has a short form of at most `MOST_WORDS` words, as searches need."""
         has_words = self.has_points or bool(FORMS[self.feature.form].more)
-        return has_words and len(str(self).split()) <= MOST_WORDS
+        return has_words and len(self.short_form.split()) <= MOST_WORDS
+
+    @property
+    def short_form(self) -> str:
+        """The line in the vocabulary's own terms, which is quicker to type."""
+        template = self._template(FORMS[self.feature.form])
+        return _as_sentence(self.condition, self.feature.in_short(template))
 
     def __str__(self) -> str:
-        form = FORMS[self.feature.form]
-        template = form.more if self.weight > 0 else form.less
+        template = self._template(PHRASINGS[self.feature.form])
+        return _as_sentence(CONDITIONS_IN_FULL[self.condition], self.feature.in_full(template))
+
+    def _template(self, form: Form | Phrasing) -> str:
         if self.has_points:
-            template = f"{'add' if self.weight > 0 else 'take off'} {abs(self.weight)} {form.each}"
-        words = self.feature.in_template(template)
-        return _as_sentence(f"{self.condition}, {words}" if self.condition else words)
+            return f"{'add' if self.weight > 0 else 'take off'} {abs(self.weight)} {form.each}"
+        return form.more if self.weight > 0 else form.less
 
 
 @cache
@@ -99,9 +114,11 @@ def all_features() -> tuple[Feature, ...]:
 
 
 def line_from(sentence: str) -> Line:
-    """Read a line. Case, spacing and punctuation do not matter, and older wordings are accepted."""
+    """Read a line in full, in short or in older words. Case and punctuation do not matter."""
     if len(sentence) > _LONGEST_SENTENCE:
-        raise CfsimError(f"A line has at most {MOST_WORDS} words. Shorten '{sentence:.40}...'.")
+        raise CfsimError(
+            f"A line has at most {_LONGEST_SENTENCE} characters. Shorten '{sentence:.40}...'."
+        )
     line = known_line(sentence)
     if line is None:
         nearest = _nearest(_plain(sentence))
@@ -111,8 +128,9 @@ def line_from(sentence: str) -> Line:
 
 def known_line(sentence: str) -> Line | None:
     words = _plain(sentence)
-    condition = next((each for each in CONDITIONS if each and words.startswith(f"{each} ")), "")
-    line = _line_without_condition(words.removeprefix(condition).strip())
+    start = next((each for each in _CONDITION_WORDS if words.startswith(f"{each} ")), "")
+    line = _line_without_condition(words.removeprefix(start).strip())
+    condition = _CONDITION_WORDS.get(start, "")
     return line._replace(condition=condition) if line and line.weight else None
 
 
@@ -134,25 +152,40 @@ def _line_without_condition(words: str) -> Line | None:
 @cache
 def _lines_in_order() -> dict[str, Line]:
     lines = (Line(feature, weight) for feature in all_features() for weight in (1, -1))
-    return {str(line).lower().rstrip("."): line for line in lines if FORMS[line.feature.form].more}
+    return {
+        _unpunctuated(sentence): line
+        for line in lines
+        if FORMS[line.feature.form].more
+        for sentence in (line.short_form, str(line))
+    }
 
 
 @cache
 def _features_with_points() -> dict[str, Feature]:
-    return {feature.in_template(FORMS[feature.form].each): feature for feature in all_features()}
+    short = {each.in_short(FORMS[each.form].each): each for each in all_features()}
+    full = {each.in_full(PHRASINGS[each.form].each): each for each in all_features()}
+    return {_unpunctuated(words): feature for words, feature in (short | full).items()}
 
 
 def _nearest(words: str) -> str:
     typed = set(words.split())
-    by_words = sorted(_lines_like(words), key=lambda line: len(typed ^ set(_words_of(line))))
-    sentences = {_plain(str(line)): line for line in by_words[:_NEAREST_COMPARED]}
-    [nearest] = difflib.get_close_matches(words, sentences, n=1, cutoff=0)
-    return f"The nearest is '{sentences[nearest]}'"
+    known = {
+        _unpunctuated(sentence): sentence
+        for line in _lines_like(words)
+        for sentence in (line.short_form, str(line))
+    }
+    by_words = sorted(known, key=lambda each: len(typed ^ set(each.split())))
+    [nearest] = difflib.get_close_matches(words, by_words[:_NEAREST_COMPARED], n=1, cutoff=0)
+    return f"The nearest is '{known[nearest]}'"
 
 
 def _lines_like(words: str) -> Iterator[Line]:
     """Yield lines of the same kind as `words`, with and without the closest condition."""
-    [condition] = difflib.get_close_matches(" ".join(words.split()[:4]), CONDITIONS, n=1, cutoff=0)
+    start = max(
+        _CONDITION_WORDS,
+        key=lambda each: difflib.SequenceMatcher(a=each, b=words[: len(each)]).ratio(),
+    )
+    condition = _CONDITION_WORDS[start]
     points = re.search(r"(?<![\d-])[1-9]\d*(?![\d-])", words)
     lines = list(_lines_in_order().values())
     if points:
@@ -163,15 +196,16 @@ def _lines_like(words: str) -> Iterator[Line]:
         yield line._replace(condition=condition)
 
 
-def _words_of(line: Line) -> list[str]:
-    return str(line).lower().replace(",", "").rstrip(".").split()
-
-
 def _plain(sentence: str) -> str:
     words = plain_punctuation(sentence).lower().replace("’", "'").replace("don't", "do not")
     words = re.sub(r"\b(high|low)(est)?[\s-]+scoring", r"\1\2-scoring", words)
-    return in_current_words(" ".join(re.sub(r"[.,;:!]", " ", words).split()))
+    return in_current_words(_unpunctuated(words))
 
 
-def _as_sentence(words: str) -> str:
+def _unpunctuated(sentence: str) -> str:
+    return " ".join(sentence.lower().translate(_PUNCTUATION).split())
+
+
+def _as_sentence(condition: str, action: str) -> str:
+    words = f"{condition}, {action}" if condition else action
     return f"{words[0].upper()}{words[1:]}."

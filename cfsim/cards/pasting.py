@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from cfsim.cards.lines import known_line
 from cfsim.files.values import plain_punctuation
 
-_MOST_ROWS = 4  # over which a table or a page breaks one sentence
-_LONGEST_ROW = 400  # characters; a longer one is left as it is, to be refused
+_MOST_ROWS = 8  # over which a table or a page breaks one sentence
+_LONGEST_ROW = 500  # characters; a longer one is left as it is, to be refused
 _MARKUP = re.compile(r"""[*_`"|]""")
 _LABEL = re.compile(
     r"""(?:[-—•◦▪‣·●+>'\s]
@@ -21,13 +21,15 @@ _LABEL = re.compile(
 _FIGURES = re.compile(
     r"\s(?:Worth )?[+-]?[\d.]+ \[.*|(?<=\s\s)\d+\s+[\d.]+(?:\s+[\d.]+%)?\s*$", re.IGNORECASE
 )
-_TABLE_HEAD = re.compile(r"[-=:\s]*|the card|line\s+points a game\s+wins in 100", re.IGNORECASE)
+_NOT_A_LINE = re.compile(
+    r"[-=:\s]*|the card|why: .*|line\s+points a game\s+wins in 100", re.IGNORECASE
+)
 
 
 def sentences_in(pasted: Iterable[str]) -> list[str]:
     """Drop numbering, bullets and figures, and join the rows of a sentence that was wrapped."""
     rows = [_bare(row) for text in pasted for row in text.splitlines()]
-    rows = [row for row in rows if not _TABLE_HEAD.fullmatch(row)]
+    rows = [row for row in rows if not _NOT_A_LINE.fullmatch(row)]
     sentences = []
     start = 0
     while start < len(rows):

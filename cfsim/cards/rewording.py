@@ -1,7 +1,8 @@
 """Words that earlier releases used in a card's lines, and the words that replaced them.
 
 Card files and stored runs hold lines as sentences, so every released wording must stay readable.
-To reword a phrase, change it in `vocabulary.py` and append an entry here.
+To reword a phrase, change it in `vocabulary.py` or `phrasing.py`, and append an entry here.
+The sentences of 3.0.0 become today's short forms, which `lines.py` reads.
 """
 
 import re

@@ -1,7 +1,8 @@
 """The parts that lines are made of. Each is some words, and the code that means the same.
 
-Cards are stored as their sentences. So a released part's meaning never changes, and a change to its
-words needs an entry in `rewording.py`.
+These words are a line's short form, which people type and earlier releases stored. `phrasing.py`
+has the full sentences that cfsim prints. A released part's meaning never changes, and a change to
+its words needs an entry in `rewording.py`.
 """
 
 from collections.abc import Callable

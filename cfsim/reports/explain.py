@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 from typing import TYPE_CHECKING
 
+from cfsim.cards.lines import reworded
 from cfsim.experiments.examples import Example
 from cfsim.experiments.explain.explanation import ExplanationData, Group, Share
 from cfsim.experiments.explain.suggesting import Suggestion
@@ -12,7 +13,7 @@ from cfsim.game.rules import Rules
 from cfsim.notation.tiles import parse_tiles
 from cfsim.reports import style
 from cfsim.reports.base import ExperimentReport, Listing, Picture
-from cfsim.reports.cards import glossary, lines_grid
+from cfsim.reports.cards import lines_grid
 from cfsim.reports.examples import position_drawing, position_text
 from cfsim.reports.grids import (
     INTERVALS,
@@ -43,7 +44,7 @@ class ExplanationReport(ExperimentReport[ExplanationData]):
         a, b = data.strategies
         sides = {"strategy": [f"A: {a.name}", f"B: {b.name}"]} | figure_columns(data.strategies)
         rows = [
-            [f"{number}. {group.when}", points(group.times), _worth_text(group)]
+            [f"{number}. {reworded(group.when)}", points(group.times), _worth_text(group)]
             for number, group in enumerate(data.groups, 1)
         ]
         if any(data.unexplained):
@@ -69,10 +70,6 @@ class ExplanationReport(ExperimentReport[ExplanationData]):
         return [lines_grid(tips, f"Tips for {b}", notes)]
 
     def details(self) -> list[Grid]:
-        meanings = [[meaning] for meaning in glossary([tip.text for tip in self.data.tips])]
-        return self._split_grids() + ([Grid(["words in the tips"], meanings)] if meanings else [])
-
-    def _split_grids(self) -> list[Grid]:
         return [
             Grid(
                 [name.replace("_", " "), "times a game", "points a game"],
@@ -145,14 +142,16 @@ class ExplanationReport(ExperimentReport[ExplanationData]):
     def figure(self, on: Panels = None) -> Figure:
         """Draw the worth by situation, by A's tile and by hand size."""
         data = self.data
-        worths = {f"{k}. {group.when}": group.worth for k, group in enumerate(data.groups, 1)}
+        worths = {
+            f"{k}. {reworded(group.when)}": group.worth for k, group in enumerate(data.groups, 1)
+        }
         if any(data.unexplained):
             worths["unexplained"] = data.unexplained
         heights = 1.1 + 0.62 * len(worths), 2.9, 2.5
         figure, (groups, tiles, sizes) = style.stacked(*heights, caption=self.caption, on=on)
 
         _draw_worths(groups, worths)
-        labels = [textwrap.fill(style.text(words, 170), 46) for words in worths]
+        labels = [textwrap.fill(style.text(words, 260), 46) for words in worths]
         groups.set_yticks(range(len(worths)), labels, size=8.5)
         a, b = (style.text(side.name) for side in data.strategies)
         style.title(groups, f"Where {a} (A) gains on {b} (B)")

@@ -13,9 +13,10 @@ from cfsim.game.rules import Rules
 from cfsim.notation.rule_files import rules_title
 from cfsim.reports import style
 from cfsim.reports.base import ExperimentReport
-from cfsim.reports.cards import glossary, instructions, lines_grid
+from cfsim.reports.cards import as_note, instructions, lines_grid
 from cfsim.reports.examples import position_drawing
 from cfsim.reports.grids import INTERVALS, TERMS, Grid, figure_columns, percent, points
+from cfsim.reports.line_reasons import line_reason
 from cfsim.results.figures import Standing
 from cfsim.results.finding import Panels
 from cfsim.words import listed, spaced
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 class DrawnLine(NamedTuple):
     text: str
+    reason: str
     worth: str
     choice: str
     svg: str
@@ -35,50 +37,94 @@ class CardReport(ExperimentReport[CardData]):
     template = "card.html"
 
     def conditions(self) -> str:
-        return self.usual_conditions(f"{self.data.players} players", of_games=" for each figure")
+        return self.usual_conditions(
+            f"{self.data.players} players", of_games=" at most for each figure"
+        )
 
     @property
     def instructions(self) -> str:
         return instructions(Card.read(self.data.card.rules))
 
     @property
-    def glossary(self) -> str:
-        return " ".join(glossary(self.data.card.rules))
+    def one_idea(self) -> str:
+        return "".join(each.rules[0] for each in self.data.card.shorter[:1])
 
     @property
-    def worth_note(self) -> str:
+    def beginners_card(self) -> list[str]:
+        return [sentence for each in self.data.card.shorter[1:] for sentence in each.rules]
+
+    @property
+    def _worth_note(self) -> str:
         opponents = self.data.card.against[0].name
-        games = f"over half as many games against {opponents}"
-        return f"A line's worth is what the card loses without that line, {games}."
+        compared = "compare the card with and without it"
+        return f"Each line's worth and reason {compared}, against {opponents}."
 
     def grids(self) -> list[Grid]:
         lines = self.data.card.lines
         if not lines:
             return [self._standings_grid()]
-        notes = [self.instructions, self.glossary, self.worth_note]
-        return [lines_grid(lines, "The card", notes), self._standings_grid()]
+        reasons = [[f"{k}. {each}"] for k, each in enumerate(reasons_in(self.data), 1)]
+        return [
+            lines_grid(lines, "The card", [self.instructions]),
+            Grid(["why each line helps"], reasons),
+            self.wins_grid(),
+            self._standings_grid(),
+        ]
+
+    def measurements(self) -> list[Grid]:
+        lines = self.data.card.lines
+        by_line = [lines_grid(lines, "What each line is worth", [])] if lines else []
+        return [*by_line, self._standings_grid()]
+
+    def wins_grid(self) -> Grid:
+        """Say how often each length of card wins, against the usual opponents and `master`."""
+        card = self.data.card
+        rows = {
+            f"{'line' if len(each.rules) == 1 else 'lines'} "
+            + listed([str(card.rules.index(rule) + 1) for rule in each.rules]): (
+                each.against,
+                each.against_master,
+            )
+            for each in card.shorter
+        }
+        rows["the whole card"] = card.against[0], card.against_master
+        columns = {"playing by": list(rows)}
+        for standings in zip(*rows.values(), strict=True):
+            rates = [percent(each.win_rate) for each in standings]
+            columns.setdefault(f"against {standings[0].name}", rates)
+        note = (
+            f"An even share is {1 / self.data.players:.1%}. master is a neural network, trained by "
+            f"playing itself. {self._worth_note} {INTERVALS}"
+        )
+        return Grid.of(columns, "How often you win", as_note([note]))
 
     def _standings_grid(self) -> Grid:
         card = self.data.card
         own = Standing(self.data.field, card.win_rate, card.margin)
-        by_field = {each.name: each for each in [*card.against, own]}
+        by_field = {each.name: each for each in [own, card.against_master, *card.against]}
         columns = {"opponents": list(by_field)} | figure_columns(list(by_field.values()))
-        return Grid.of(columns, "The whole card", f"{INTERVALS} {TERMS}")
+        return Grid.of(
+            columns, "The whole card, against each kind of opponent", f"{INTERVALS} {TERMS}"
+        )
 
     def drawn_lines(self) -> list[DrawnLine]:
         rules = self.result.rules
         drawn = []
-        for line in self.data.card.lines:
+        for line, reason in zip(self.data.card.lines, reasons_in(self.data), strict=True):
             worth = f"Worth {points(line.gain, '+')} points a game."
             shown = line.example
             choice = _choice_in(shown, rules) if shown else ""
             svg = position_drawing(shown, rules).svg(rules.set) if shown else ""
-            drawn.append(DrawnLine(line.text, worth, choice, svg))
+            drawn.append(DrawnLine(line.text, reason, worth, choice, svg))
         return drawn
 
     def verdict(self) -> str:
         card = self.data.card
-        wins = [f"{percent(each.win_rate)} of games against {each.name}" for each in card.against]
+        standings = {each.name: each for each in card.against}
+        standings.setdefault(card.against_master.name, card.against_master)
+        wins = [
+            f"{percent(each.win_rate)} of games against {name}" for name, each in standings.items()
+        ]
         start = "With the card you win"
         if not card.lines:
             start = "No line was found to beat playing the highest-scoring tile, which wins"
@@ -87,14 +133,19 @@ class CardReport(ExperimentReport[CardData]):
     def figure(self, on: Panels = None) -> Figure:
         """Draw what each line is worth."""
         lines = self.data.card.lines
-        figure, (ax,) = style.stacked(1 + 0.55 * len(lines), caption=self.caption, on=on)
+        figure, (ax,) = style.stacked(1 + 0.8 * len(lines), caption=self.caption, on=on)
         gains = {f"{number}. {line.text}": line.gain for number, line in enumerate(lines, 1)}
         if gains:
             style.bars(ax, gains, style.BLUE)
-        ax.set_yticks(range(len(gains)), [textwrap.fill(text, 44) for text in gains], size=9)
+        ax.set_yticks(range(len(gains)), [textwrap.fill(text, 52) for text in gains], size=9)
         ax.set_xlabel("points a game lost without the line")
         style.title(ax, "What each line is worth")
         return figure
+
+
+def reasons_in(data: CardData) -> list[str]:
+    rules = Rules(**data.rules)
+    return [line_reason(line.changes, rules, data.players) for line in data.card.lines]
 
 
 def card_file(data: CardData) -> str:
@@ -102,7 +153,7 @@ def card_file(data: CardData) -> str:
     card = Card.read(data.card.rules)
     table = f"A Chicken Foot card for {data.players} players: {rules_title(Rules(**data.rules))}."
     made_by = f"Found by: {' '.join(data.command.split())}"
-    return card_toml(card, [table, instructions(card), *glossary(card.sentences), made_by])
+    return card_toml(card, [table, instructions(card), made_by])
 
 
 def _choice_in(shown: Example, rules: Rules) -> str:
@@ -110,8 +161,8 @@ def _choice_in(shown: Example, rules: Rules) -> str:
     doubles = (f"{n}-{n}" for n in reversed(range(rules.set + 1)))
     unseen = spaced(double for double in doubles if double not in seen)
     return (
-        f"Suppose that you hold {shown.hand}. Unseen doubles: {unseen}. "
-        f"Play {shown.a} rather than {shown.b}."
+        f"For example, you hold {shown.hand}, and the ends are {shown.ends}. Doubles in another "
+        f"hand or the yard: {unseen}. Play {shown.a} rather than {shown.b}."
     )
 
 

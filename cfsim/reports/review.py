@@ -16,7 +16,6 @@ from cfsim.game.view import View
 from cfsim.notation.rule_files import house_rules
 from cfsim.reports.advice import cost_words, whose_play
 from cfsim.reports.base import Report
-from cfsim.reports.cards import as_note, glossary
 from cfsim.reports.dominoes import position_svg
 from cfsim.reports.grids import Grid, percent, points
 from cfsim.reports.pages import page
@@ -141,8 +140,7 @@ def habit_grids(totals: ChoiceTotals, most: int = _HABITS_SHOWN) -> list[Grid]:
     }
     if any(each.win_chance_lost for each in habits):
         columns["chance of winning"] = [f"{each.win_chance_lost:.1%}" for each in habits]
-    meanings = as_note([" ".join(glossary(columns["rule"]))])
-    return [Grid.of(columns, "The rules of thumb that were most costly to break", meanings)]
+    return [Grid.of(columns, "The rules of thumb that were most costly to break")]
 
 
 def mistakes_not_shown(choices: Sequence[GradedMove], shown: int) -> list[str]:

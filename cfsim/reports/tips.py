@@ -6,15 +6,18 @@ import textwrap
 from typing import TYPE_CHECKING
 
 from cfsim.experiments.study.measure_tips import SMALLEST_EFFECT, MeasuredTip, TipsData
+from cfsim.experiments.study.tips import better_rival
 from cfsim.reports import style
 from cfsim.reports.base import ExperimentReport
+from cfsim.reports.cards import as_note
 from cfsim.reports.grids import INTERVALS, Grid, percent
 from cfsim.results.finding import Panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_EFFECT_COLOURS = {"helps": style.BLUE, "hurts": style.RED, "no gain": "#999999"}
+_EFFECT_COLOURS = {"helps": style.BLUE, "hurts": style.RED}
+_OTHER_COLOUR = "#999999"
 
 
 class TipsReport(ExperimentReport[TipsData]):
@@ -23,17 +26,38 @@ class TipsReport(ExperimentReport[TipsData]):
     def conditions(self) -> str:
         return self.usual_conditions(f"{self.data.players} players", of_games=" for each figure")
 
+    def better_rival(self, tip: MeasuredTip) -> MeasuredTip | None:
+        helpful = {each.name: each for each in self.data.tips if each.effect == "helps"}
+        return helpful.get(better_rival(tip.name, helpful) or "")
+
+    def effect(self, tip: MeasuredTip) -> str:
+        return "second best" if self.better_rival(tip) else tip.effect
+
+    def tips_that(self, effect: str) -> list[MeasuredTip]:
+        return [tip for tip in self.data.tips if self.effect(tip) == effect]
+
     def grids(self) -> list[Grid]:
         rows = [
-            [tip.words, _effect(tip), percent(tip.win_rate), percent(tip.win_rate_gain, "+", "")]
+            [
+                tip.words,
+                _size_of_no_gain(tip) if tip.effect == "no gain" else self.effect(tip),
+                percent(tip.win_rate),
+                percent(tip.win_rate_gain, "+", ""),
+            ]
             for tip in self.data.tips
         ]
-        note = f"{INTERVALS} The gain is over the same player without the tip."
+        notes = [f"{INTERVALS} The gain is over the same simple player without the tip."]
+        notes += [
+            f'"{tip.words}" is better than no plan, but "{rival.words}" is better still.'
+            for tip in self.data.tips
+            if (rival := self.better_rival(tip))
+        ]
+        note = as_note([*notes, "Where a tip and a card disagree, follow the card."])
         headers = ["tip", "effect", "win rate", "gain, in 100 games"]
         return [Grid(headers, rows, f"Players' tips, against {self.data.field}", note)]
 
     def verdict(self) -> str:
-        helpful = sum(tip.effect == "helps" for tip in self.data.tips)
+        helpful = len(self.tips_that("helps"))
         if not helpful:
             return "No tip was found to help at this table."
         verb = "was" if helpful == 1 else "were"
@@ -44,7 +68,9 @@ class TipsReport(ExperimentReport[TipsData]):
         tips = self.data.tips
         figure, (ax,) = style.stacked(1 + 0.42 * len(tips), caption=self.caption, on=on)
         gains = {tip.name: tip.win_rate_gain for tip in tips}
-        style.bars(ax, gains, [_EFFECT_COLOURS[tip.effect] for tip in tips])
+        style.bars(
+            ax, gains, [_EFFECT_COLOURS.get(self.effect(tip), _OTHER_COLOUR) for tip in tips]
+        )
         ax.set_yticks(range(len(gains)), [textwrap.fill(tip.words, 44) for tip in tips], size=9)
         ax.set_xlabel("change in the share of games won")
         style.as_percent(ax.xaxis)
@@ -52,10 +78,8 @@ class TipsReport(ExperimentReport[TipsData]):
         return figure
 
 
-def _effect(tip: MeasuredTip) -> str:
+def _size_of_no_gain(tip: MeasuredTip) -> str:
     """Distinguish a gain that is known to be small from one that is too noisy to measure."""
-    if tip.effect != "no gain":
-        return tip.effect
     gain = tip.win_rate_gain
     return "little" if max(-gain.low, gain.high) < SMALLEST_EFFECT else "unclear"
 

@@ -44,11 +44,18 @@ def measured_lines(
     then: BaseStrategy | None = None,
 ) -> tuple[list[MeasuredLine], Gain]:
     """Measure each line, and all of them together."""
-    cards = [card, *map(card.without, range(len(card.lines))), Card()]
-    players = [following(each, then) for each in cards]
-    contest = Contest(driver, players, field, seed=chance.sub_seed(driver.seed, _TESTING_SEED))
+    contest = ablation_contest(driver, card, field, then)
     contest.play_to(deals)
     lines = [
         MeasuredLine(*gain_in(contest, 0, k), text) for k, text in enumerate(card.sentences, 1)
     ]
-    return lines, Gain(*gain_in(contest, 0, len(cards) - 1))
+    return lines, Gain(*gain_in(contest, 0, len(card.lines) + 1))
+
+
+def ablation_contest(
+    driver: Driver[Any], card: Card, field: Sequence[BaseStrategy], then: BaseStrategy | None = None
+) -> Contest:
+    """Seat the card, the card without each of its lines, and a card without any."""
+    cards = [card, *map(card.without, range(len(card.lines))), Card()]
+    players = [following(each, then) for each in cards]
+    return Contest(driver, players, field, seed=chance.sub_seed(driver.seed, _TESTING_SEED))

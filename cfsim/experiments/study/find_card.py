@@ -5,21 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Unpack
 
-import msgspec
-
 from cfsim.cards.card import MOST_IN_ORDER, MOST_WITH_POINTS, Card
-from cfsim.experiments.contest import Contest
-from cfsim.experiments.fitting.ablation import MeasuredLine, measured_lines
-from cfsim.experiments.fitting.example_positions import examples_for
 from cfsim.experiments.fitting.racing import Evaluator, Speed
 from cfsim.experiments.fitting.search import CardSearch, SearchBudget
 from cfsim.experiments.options import PlayOptions, takes
-from cfsim.experiments.study.table import DEFAULT_GAMES, Field, StudiedTable, TableData, field_name
+from cfsim.experiments.study.measure_card import MeasuredCard, measured_card
+from cfsim.experiments.study.table import DEFAULT_GAMES, Field, StudiedTable, TableData
 from cfsim.files.text import FilePath
 from cfsim.files.values import whole_number
 from cfsim.files.writing import writable, write_whole
 from cfsim.reporting import from_reports
-from cfsim.results.figures import Standing
 from cfsim.results.finding import Experiment, frame_of
 from cfsim.strategies.interface.strategy import Strategy
 from cfsim.strategies.kinds.cards import CardStrategy
@@ -38,18 +33,6 @@ _FINALISTS = 6
 _FINAL_GAMES = {Speed.NETWORK: 24_000, Speed.PYTHON: 2400}
 
 
-class MeasuredCard(Standing):
-    """Its own win rate and margin are against the table's `field`."""
-
-    rules: list[str]
-    """Its sentences."""
-    has_points: bool
-    lines: list[MeasuredLine]
-    """They are measured against the first of `against`."""
-    against: list[Standing]
-    """Its results on fresh deals against each field that it was fitted to."""
-
-
 class CardData(TableData, kw_only=True):
     card: MeasuredCard
 
@@ -57,7 +40,8 @@ class CardData(TableData, kw_only=True):
 class FoundCard(Experiment[CardData]):
     """The card that `find_card` found, and what each of its lines is worth.
 
-    `report` writes it as a page that prints on one sheet, with a position for each line.
+    `report` writes it as a page that prints on one sheet: the most valuable line, a card of three
+    lines for a beginner, and the whole card with a reason for each line.
 
     Attributes
     ----------
@@ -96,12 +80,14 @@ class FoundCard(Experiment[CardData]):
         Returns
         -------
         pandas.DataFrame
-            Indexed by ``line``, the line's sentence. Each column comes with ``_low`` and ``_high``
+            Indexed by ``line``, the line's sentence. Each figure comes with ``_low`` and ``_high``
             columns, the ends of its 95% interval. Lines are measured on half of ``game_count``
             games, against your field or else against ``expert``.
 
             - ``gain``: the margin that is lost by leaving the line out, in points a game.
             - ``win_rate_gain``: the win rate that is lost by leaving the line out.
+
+            The last column, ``reason``, says in a sentence what the line changes in play.
 
         Examples
         --------
@@ -110,7 +96,8 @@ class FoundCard(Experiment[CardData]):
         ['gain', 'gain_low', 'gain_high']
         """
         names = [name + end for name in ("gain", "win_rate_gain") for end in ("", "_low", "_high")]
-        return frame_of(self._data.card.lines, "text").reindex(columns=names).rename_axis("line")
+        frame = frame_of(self._data.card.lines, "text").reindex(columns=names).rename_axis("line")
+        return frame.assign(reason=from_reports("found_card", "reasons_in")(self._data))
 
     def save_card(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write the card as a TOML file, which can be edited and used as a strategy.
@@ -182,7 +169,7 @@ def find_card(
     >>> found = cfsim.find_card(players=2, lines=2, games=1000, rules="quick", seed=1)
     >>> print(found.card.description)
     Play a double.
-    Open a new number whose double you keep.
+    Make an end with a number that no end shows yet if that number's double stays in your hand.
     """
     table = StudiedTable(players, field, games, options)
     budget = budget_for(table, lines, has_points=points)
@@ -204,10 +191,13 @@ def budget_options(budget: SearchBudget) -> list[object]:
     return ["--lines", budget.lines, *(["--points"] if budget.has_points else [])]
 
 
-def card_for(table: StudiedTable, budget: SearchBudget) -> CardData:
-    """Run the experiment, at a table whose driver is already working."""
+def card_for(table: StudiedTable, budget: SearchBudget, known: Card | None = None) -> CardData:
+    """Run the experiment, at a table whose driver is already working.
+
+    `known` is the card that this search found before, to be measured without searching again.
+    """
     fields = [table.opponents] if table.has_own_field else _default_fields(table.players)
-    card = _measured(table, _fitted(table, fields, budget), fields)
+    card = measured_card(table, known or _fitted(table, fields, budget), fields)
     return CardData(**table.facts("--only", "card", *budget_options(budget)), card=card)
 
 
@@ -230,29 +220,3 @@ def _fitted(table: StudiedTable, fields: Sequence[Field], budget: SearchBudget) 
     finalists = [*search.local_optima, *dict.fromkeys(reversed(search.history))][:_FINALISTS]
     winner, _ = evaluator.race(card, finalists, min(_FINAL_GAMES[evaluator.speed], budget.games))
     return winner
-
-
-def _measured(table: StudiedTable, card: Card, fields: Sequence[Field]) -> MeasuredCard:
-    driver = table.driver
-    lines, _ = measured_lines(driver, card, fields[0], table.deals // 2 + 1)
-    examples = examples_for(card, driver.rules, table.players, driver.seed)
-    against = [_standing(table, card, field) for field in fields]
-    own = against[0] if table.has_own_field else _standing(table, card, table.opponents)
-    return MeasuredCard(
-        name="card",
-        win_rate=own.win_rate,
-        margin=own.margin,
-        rules=card.sentences,
-        has_points=card.has_points,
-        lines=[
-            msgspec.structs.replace(line, example=example)
-            for line, example in zip(lines, examples, strict=True)
-        ],
-        against=against,
-    )
-
-
-def _standing(table: StudiedTable, card: Card, field: Field) -> Standing:
-    contest = Contest(table.driver, [CardStrategy(card)], field)
-    contest.play_to(table.deals)
-    return msgspec.structs.replace(contest.standing(0), name=field_name(field))

@@ -8,11 +8,11 @@ from cfsim.errors import CfsimError
 from cfsim.experiments.options import PlayOptions, takes
 from cfsim.experiments.study.find_card import (
     FoundCard,
-    MeasuredCard,
     budget_for,
     budget_options,
     card_for,
 )
+from cfsim.experiments.study.measure_card import MeasuredCard
 from cfsim.experiments.study.measure_tips import MeasuredTip, MeasuredTips, tips_at
 from cfsim.experiments.study.table import StudiedTable, TableData
 from cfsim.files.text import FilePath
@@ -170,7 +170,7 @@ def study(
     >>> found = cfsim.study(players=2, lines=2, games=1000, rules="quick", seed=1)
     >>> print(found.card.description)
     Play a double.
-    Open a new number whose double you keep.
+    Make an end with a number that no end shows yet if that number's double stays in your hand.
     """
     table = StudiedTable(players, field, games, options)
     budget = budget_for(table, lines, has_points=points)

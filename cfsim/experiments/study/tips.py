@@ -1,6 +1,6 @@
 """Players' tips as experiments: each is one change to a player that is otherwise sensible."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -8,6 +8,9 @@ from typing import Any
 from cfsim.game.rules import Rules
 
 _WEIGHTS = 0.5, 1, 2, 4, 8, 20
+
+_RIVALS = {"dump-doubles": ("hold-doubles", "block-last-tile", "dead-foot")}
+"""A tip's rivals contradict it, and their baseline follows it. So a rival that helps is better."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,12 @@ class Tip:
     baseline: str = "doubles-first"
     setting: str = ""
     """How a person applies it, with the best candidate's parameters to be filled in."""
+
+
+def better_rival(name: str, helpful: Collection[str]) -> str | None:
+    """Name a tip that says the opposite of a helpful one, and does better still."""
+    rivals = _RIVALS.get(name, ()) if name in helpful else ()
+    return next((rival for rival in rivals if rival in helpful), None)
 
 
 def _grid(name: str, **values: Iterable[Any]) -> list[str]:

@@ -6,6 +6,7 @@ from cfsim.cards.standard import standard_card
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
+from cfsim.reporting import from_reports
 from cfsim.strategies.builtin.marking import marked
 from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.interface.strategy import Player
@@ -35,6 +36,13 @@ class StandardCard(BaseStrategy):
 
     def way(self, rules: Rules, players: int) -> Way:
         return _player_of(self.series, players).way(rules, players)
+
+    def _repr_html_(self) -> str:
+        cards = {
+            f"{self.label}, with two players": standard_card(self.series, 2),
+            f"{self.label}, with three or more": standard_card(self.series, 4),
+        }
+        return str(from_reports("cards", "card_html")(cards))
 
 
 pocket_card = marked(StandardCard("pocket", "Five lines that a person can follow, in order."))

@@ -9,6 +9,7 @@ from cfsim.errors import CfsimError
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View
+from cfsim.reporting import from_reports
 from cfsim.strategies.interface.base import UNNAMED, BaseStrategy
 from cfsim.strategies.interface.strategy import Player
 from cfsim.strategies.interface.ways import Obstacle, Way
@@ -85,6 +86,10 @@ class CardFirstStrategy(BaseStrategy):
 
     def check(self) -> None:
         self._then.check()
+
+    def _repr_html_(self) -> str:
+        cards = {self.label: self._first.card}
+        return str(from_reports("cards", "card_html")(cards, self._then.label))
 
     def _origin(self) -> Hashable:
         return self._first.card, self._then.identity

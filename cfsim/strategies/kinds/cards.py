@@ -14,6 +14,7 @@ from cfsim.cards.outlook import outlook_of
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
+from cfsim.reporting import from_reports
 from cfsim.strategies.interface.base import UNNAMED, BaseStrategy
 from cfsim.strategies.interface.stored import StoredStrategy
 from cfsim.strategies.interface.strategy import Player
@@ -42,6 +43,9 @@ class CardStrategy(BaseStrategy):
         from cfsim.strategies.kinds.card_code import card_policy
 
         return self._way("vector", card_policy(self.card, None, rules, players, self.player()))
+
+    def _repr_html_(self) -> str:
+        return str(from_reports("cards", "card_html")({self.label: self.card}))
 
     def _origin(self) -> Hashable:
         return self.card
