@@ -51,7 +51,7 @@ def _card_tables(lines: list[Row], judged: list[Row]) -> dict[str, str]:
 
 
 def _versions(cards: list[Row], kind: str, players: int) -> dict[tuple[int, ...], dict[str, Row]]:
-    """Give a card's results by the numbers of the lines that are used, fewest first, and by field."""
+    """Give a card's results by the numbers of the lines in use, fewest first, and by field."""
     found: dict[tuple[int, ...], dict[str, Row]] = {}
     for row in cards:
         if (row["kind"], row["players"]) == (kind, players):

@@ -37,7 +37,7 @@ def _unseen(tiles: str) -> str:
 
 
 def _unplayed(tiles: str) -> str:
-    return f"{tiles} with that number are still unplayed after your move (your own count)"
+    return f"{tiles} with that number are still unplayed after your move (your own tiles count)"
 
 
 _TESTS = {

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import textwrap
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from cfsim.cards.card import Card
@@ -19,10 +21,18 @@ from cfsim.reports.grids import INTERVALS, TERMS, Grid, figure_columns, percent,
 from cfsim.reports.line_reasons import line_reason
 from cfsim.results.figures import Standing
 from cfsim.results.finding import Panels
-from cfsim.words import listed, spaced
+from cfsim.words import counted, listed, spaced
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+# A card's type is as large as one sheet allows. These were found by printing in Chromium.
+_MOST_POSITIONS_PRINTED = 5
+_LARGEST_TYPE = 8.5  # points
+_SHEET_CAPACITY = 310_000  # characters, times the square of the type size
+_FIXED_CHARACTERS = 1000  # the room that headings, instructions and the table take
+_CHARACTERS_BETWEEN_LINES = 60
+_WIDTH_BESIDE_A_POSITION = 0.72
 
 
 class DrawnLine(NamedTuple):
@@ -79,14 +89,11 @@ class CardReport(ExperimentReport[CardData]):
     def wins_grid(self) -> Grid:
         """Say how often each length of card wins, against the usual opponents and `master`."""
         card = self.data.card
-        rows = {
-            f"{'line' if len(each.rules) == 1 else 'lines'} "
-            + listed([str(card.rules.index(rule) + 1) for rule in each.rules]): (
-                each.against,
-                each.against_master,
-            )
-            for each in card.shorter
-        }
+        rows = {}
+        for name, short in zip(["the one idea", "the beginner's card"], card.shorter, strict=False):
+            numbers = [str(card.rules.index(rule) + 1) for rule in short.rules]
+            which = f"{'line' if len(numbers) == 1 else 'lines'} {listed(numbers)}"
+            rows[f"{name} ({which})"] = short.against, short.against_master
         rows["the whole card"] = card.against[0], card.against_master
         columns = {"playing by": list(rows)}
         for standings in zip(*rows.values(), strict=True):
@@ -117,6 +124,18 @@ class CardReport(ExperimentReport[CardData]):
             svg = position_drawing(shown, rules).svg(rules.set) if shown else ""
             drawn.append(DrawnLine(line.text, reason, worth, choice, svg))
         return drawn
+
+    @property
+    def prints_positions(self) -> bool:
+        return len(self.data.card.lines) <= _MOST_POSITIONS_PRINTED
+
+    def type_size(self, lines: Sequence[DrawnLine]) -> float:
+        size: float = sum(len(line.text + line.reason + line.worth) for line in lines)
+        size += _CHARACTERS_BETWEEN_LINES * len(lines)
+        if self.prints_positions:
+            size = (size + sum(len(line.choice) for line in lines)) / _WIDTH_BESIDE_A_POSITION
+        size += _FIXED_CHARACTERS + len(self.one_idea) + sum(map(len, self.beginners_card))
+        return round(min(math.sqrt(_SHEET_CAPACITY / size), _LARGEST_TYPE), 1)
 
     def verdict(self) -> str:
         card = self.data.card
@@ -160,9 +179,13 @@ def _choice_in(shown: Example, rules: Rules) -> str:
     seen = [*shown.hand.split(), *(play.partition(" ")[0] for play in shown.plays)]
     doubles = (f"{n}-{n}" for n in reversed(range(rules.set + 1)))
     unseen = spaced(double for double in doubles if double not in seen)
+    table = f"the ends are {shown.ends}"
+    if shown.toes:
+        table = f"{shown.foot}-{shown.foot} needs {counted(shown.toes, 'more tile')}"
+        table += "" if shown.ends == spaced([]) else f". The ends are {shown.ends}"
     return (
-        f"For example, you hold {shown.hand}, and the ends are {shown.ends}. Doubles in another "
-        f"hand or the yard: {unseen}. Play {shown.a} rather than {shown.b}."
+        f"For example, you hold {shown.hand}, and {table}. Doubles in another hand or the yard: "
+        f"{unseen}. Play {shown.a} rather than {shown.b}."
     )
 
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from cfsim.experiments.fitting.changes_in_play import Change
 from cfsim.game.rules import Rules, finish_penalty
 
-_SMALLEST_RELATIVE_CHANGE = 0.005
+_SMALLEST_RELATIVE_CHANGE = 0.02
+_SMALLEST_CHANGE_IN_BLOCKING = 0.1  # which is neither good nor bad, so a small one explains nothing
 _OFFSET_WORTH_SAYING = 0.5  # the share of one side's gain that the other side takes back
 _COURSE_OF_PLAY = "own_draws", "their_draws", "own_out", "their_out", "blocked"
 
@@ -54,11 +55,13 @@ def _course_of_play(changes: Mapping[str, Change], players: int) -> str:
     def relative_size(change: Change) -> float:
         return abs(change.difference.value) / max(change.with_line, change.without_line)
 
-    helpful = [changes[measure] for measure in _COURSE_OF_PLAY if _helps(changes[measure])]
-    largest = max(helpful, key=relative_size, default=None)
-    if largest is None or relative_size(largest) < _SMALLEST_RELATIVE_CHANGE:
-        return ""
-    return _clause(largest, players)
+    def is_worth_saying(change: Change) -> bool:
+        is_blocking = change.measure == "blocked"
+        least = _SMALLEST_CHANGE_IN_BLOCKING if is_blocking else _SMALLEST_RELATIVE_CHANGE
+        return _helps(change) and relative_size(change) >= least
+
+    candidates = [changes[name] for name in _COURSE_OF_PLAY if is_worth_saying(changes[name])]
+    return _clause(max(candidates, key=relative_size), players) if candidates else ""
 
 
 def _source_of_points(changes: Mapping[str, Change], rules: Rules, players: int) -> str:

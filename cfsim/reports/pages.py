@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import jinja2
 
+_TILE = re.compile(r"\d+-\d+")
 _INTERVAL = re.compile(r" (?=\[[-+\d., ]+\]$)")
 
 
@@ -19,7 +20,15 @@ def _templates() -> "jinja2.Environment":
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
     made.filters["apart_from_interval"] = _INTERVAL.split
+    made.filters["tiles_unbroken"] = _with_tiles_unbroken
     return made
+
+
+def _with_tiles_unbroken(text: str) -> str:
+    """Escape some text, and keep a browser from ending a row in the middle of 6-4."""
+    from markupsafe import Markup, escape
+
+    return Markup(_TILE.sub(r'<span style="white-space:nowrap">\g<0></span>', str(escape(text))))
 
 
 def page(template: str, **values: object) -> str:

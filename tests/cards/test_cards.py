@@ -78,7 +78,7 @@ def test_a_card_file_plays_and_a_stored_run_replays_without_it(cli, folder):
         ('lines = ["Play a double.", "Add 5 for closing a number."]', "one kind"),
         ('lines = ["Add 0 for closing a number."]', "not a line"),
         (f"lines = {['Play a double.'] * 10}", "at most 9 lines"),
-        (f"lines = ['{'play ' * 5000}']", "at most 20 words"),
+        (f"lines = ['{'play ' * 5000}']", "at most 400 characters"),
         ("lines = [1]", "list of sentences"),
         ("lines = []\nnmae = 'x'", "Did you mean 'name'"),
         ("lines = []\nversion = 2", "newer cfsim"),
@@ -89,6 +89,13 @@ def test_a_bad_card_gets_a_way_out(text, message, folder):
     (folder / "mine.toml").write_text(text)
     with pytest.raises(cfsim.CfsimError, match=message):
         cfsim.find_strategy("mine.toml")
+
+
+def test_a_card_displays_as_a_numbered_list():
+    for card in cfsim.card("Play a double.", name="<b>"), cfsim.card("Play a double.", then="easy"):
+        html = card._repr_html_()
+        assert "<ol><li>Play a double.</li></ol>" in html and "<b>" not in html
+    assert cfsim.find_strategy("pocket-card")._repr_html_().count("<li>") == 10
 
 
 def test_a_released_card_keeps_its_play():

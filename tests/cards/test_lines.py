@@ -1,3 +1,6 @@
+import operator
+import re
+
 import pytest
 from helpers import views
 
@@ -47,6 +50,45 @@ def all_but(*moves):
 )
 def test_a_line_means_what_it_says(sentence, moves):
     assert followed_best(sentence) == moves
+
+
+@pytest.mark.parametrize(
+    ("sentence", "moves"),
+    [
+        (
+            "Cover an end whose number shows on no other end (a double counts, but filling a toe "
+            "does not).",
+            all_but("4-0 on 4", "8-4 on 4"),
+        ),
+        (
+            "Do not play your last or second-last tile with a number if that number's double is "
+            "still unplayed after your move (your own doubles count).",
+            {"6-6 on 6"},
+        ),
+        ("when you hold six tiles or fewer play a double", all_but()),
+        ("When you hold seven or more tiles, play a double.", {"6-6 on 6"}),
+    ],
+)
+def test_a_full_sentence_means_what_it_says(sentence, moves):
+    assert followed_best(sentence) == moves
+
+
+def test_each_test_counts_the_same_in_full_as_in_short():
+    amounts = {"no": 0, "one": 1, "two": 2, "three": 3, "four": 4}
+    checked = 0
+    for part, tests in ("hand", HAND_TESTS), ("supply", SUPPLY_TESTS):
+        for words in filter(lambda words: words and "more than" not in words, tests):
+            full = str(Line(Feature("tile", **{part: words}), 1))
+            limit, amount = re.search(r"(least |most |)(no|one|two|three|four) tile", full).groups()
+            compare = {"least ": operator.ge, "most ": operator.le, "": operator.eq}[limit]
+            for move in VIEW.moves:
+                after = VIEW.after(move)
+                for n in range(10):
+                    own = after.held(n) if "you will have" in full or "your own" in full else 0
+                    others = 0 if "you will have" in full else after.unseen(n)
+                    assert compare(own + others, amounts[amount]) == passes(words, after, n), full
+            checked += 1
+    assert checked == 16
 
 
 def test_points_are_counted_as_the_sentence_says():
@@ -99,8 +141,9 @@ def test_every_sentence_is_short_and_reads_back_as_its_own_line():
     ]
     with_sentences = [line for line in lines if line.has_sentence]
     assert len(with_sentences) > 2000
-    assert max(len(str(line).split()) for line in with_sentences) == MOST_WORDS
-    assert all(line_from(str(line)) == line for line in with_sentences)
+    assert max(len(line.short_form.split()) for line in with_sentences) == MOST_WORDS
+    for line in with_sentences:
+        assert line_from(str(line)) == line_from(line.short_form) == line
 
 
 @pytest.mark.parametrize(
@@ -117,7 +160,7 @@ def test_every_sentence_is_short_and_reads_back_as_its_own_line():
     ],
 )
 def test_an_earlier_wording_reads_as_the_current_one(earlier, current):
-    assert str(line_from(earlier)) == current
+    assert line_from(earlier).short_form == current
 
 
 def test_a_line_reads_as_people_type_it():

@@ -6,6 +6,9 @@ import cfsim
 from cfsim.cards.card import Card
 from cfsim.cards.lines import Line, all_features
 from cfsim.cards.standard import standard_card
+from cfsim.experiments.fitting.ablation import MeasuredLine
+from cfsim.reports.cards import lines_grid
+from cfsim.stats.intervals import Estimate
 
 PRINTED = """The card
 line                                                            points a game           wins in 100
@@ -27,16 +30,23 @@ line                                                            points a game   
     ],
 )
 def test_a_line_reads_as_it_is_printed_or_pasted(form):
-    for sentence in "Play a double.", "Take off 25 for leaving a blank open when 0-0 is unseen.":
+    for sentence in "Play a double.", standard_card("points", 2).sentences[1]:
         assert cfsim.card([form.format(sentence)]).description == sentence
 
 
 def test_a_printed_table_reads_with_its_wrapped_lines():
-    assert cfsim.card(PRINTED).description.splitlines() == [
+    assert [line.short_form for line in Card.read([PRINTED]).lines] == [
         "Holding over six tiles, close a number of which you keep a tile.",
         "Do not play one of your last two tiles of a number whose double is unplayed.",
         "Play a double.",
     ]
+
+
+def test_a_table_of_full_sentences_reads_back():
+    card = standard_card("points", 2)
+    gain = Estimate(1.5, 1.0, 2.0)
+    grid = lines_grid([MeasuredLine(gain, gain, text) for text in card.sentences], "The card", [])
+    assert Card.read([str(grid)]) == card
 
 
 def test_no_clean_line_is_changed_or_joined_to_the_next():

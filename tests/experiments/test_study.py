@@ -5,6 +5,7 @@ from helpers import ROOT
 
 import cfsim
 from cfsim.experiments.fitting.search import CardSearch
+from cfsim.experiments.study.tips import better_rival
 
 FIELD = "doubles-first*2"
 
@@ -51,6 +52,8 @@ def test_a_study_follows_the_rules_and_writes_a_card_and_a_page(cli, folder, pag
 
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto((folder / "study.html").as_uri())
+    assert "against master" in page.inner_text("#card")
+    assert page.inner_text("#card").count("Why: ") == len(card["rules"])
     assert card["rules"][0] in page.inner_text("#card")
     assert page.locator("#card svg").count() == len(card["rules"])
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -80,6 +83,14 @@ def test_a_study_that_is_stopped_during_the_search_keeps_its_tips(cli, folder, m
     assert [path.name for path in folder.iterdir()] == ["study-tips.html"]
 
 
+def test_two_tips_that_contradict_each_other_do_not_both_help():
+    assert better_rival("dump-doubles", ["dump-doubles", "hold-doubles"]) == "hold-doubles"
+    assert better_rival("dump-doubles", ["dump-doubles", "shed-heavy"]) is None
+    published = (ROOT / "results" / "tips-2.html").read_text(encoding="utf-8")
+    helps = published.partition("What helps")[2].partition("</ul>")[0]
+    assert "Hold doubles back" in helps and "as early as you can" not in helps
+
+
 def test_an_existing_page_of_tips_is_not_overwritten(cli, folder):
     (folder / "ours-tips.html").write_text("mine")
     assert "ours-tips.html" in cli("study --out ours.html").err
@@ -97,7 +108,7 @@ def test_a_card_with_points_is_fitted_to_the_people_one_plays_with():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["pocket-2", "points-2"])
+@pytest.mark.parametrize("name", ["pocket-2", "pocket-4", "points-2", "points-4"])
 def test_a_published_card_prints_on_one_sheet(name, page):
     page.goto((ROOT / "results" / f"{name}.html").as_uri())
     for paper in "A4", "Letter":
