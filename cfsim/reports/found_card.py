@@ -29,10 +29,10 @@ if TYPE_CHECKING:
 # A card's type is as large as one sheet allows. These were found by printing in Chromium.
 _MOST_POSITIONS_PRINTED = 5
 _LARGEST_TYPE = 8.5  # points
-_SHEET_CAPACITY = 310_000  # characters, times the square of the type size
+_SHEET_CAPACITY = 325_000  # characters, times the square of the type size
 _FIXED_CHARACTERS = 1000  # the room that headings, instructions and the table take
 _CHARACTERS_BETWEEN_LINES = 60
-_WIDTH_BESIDE_A_POSITION = 0.72
+_WIDTH_BESIDE_A_POSITION = 0.78
 
 
 class DrawnLine(NamedTuple):

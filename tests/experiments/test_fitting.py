@@ -6,7 +6,7 @@ from helpers import views
 
 import cfsim
 from cfsim.cards.card import Card
-from cfsim.cards.lines import line_from
+from cfsim.cards.lines import line_from, reworded
 from cfsim.cards.outlook import outlook_of
 from cfsim.experiments.driver import Driver
 from cfsim.experiments.fitting import example_positions
@@ -23,8 +23,8 @@ QUICK = cfsim.find_rules("quick")
 GREEDY = cfsim.find_strategy("greedy")
 DOUBLE = "Play a double."
 NO_DOUBLE = "Do not play a double."
-CLOSE = "Close a number."
-SHOW = "Show a number whose double you keep."
+CLOSE = reworded("Close a number.")
+SHOW = reworded("Show a number whose double you keep.")
 IDLE = "Play the highest-scoring tile."  # as a last line, it only repeats the tie-break
 
 
