@@ -68,9 +68,17 @@ class _Seen:
             if name not in self._arrays:
                 raise MissingHistoryError
             array = self._arrays[name]
+            if name == "ends":
+                array = _counts_in(array, self.rules.set)
             by_lane = tile_bits(array, self.rules) if name in _TILE_SETS else array.T
             self._lists[name] = by_lane.tolist()
         return self._lists[name]
+
+
+def _counts_in(planes: Array, highest: int) -> Array:
+    """Turn bit planes, by lane, into counts by number and lane."""
+    bits = planes[:, None].astype(np.int32) >> np.arange(highest + 1)[:, None] & 1
+    return np.asarray((bits << np.arange(len(planes))[:, None, None]).sum(axis=0))
 
 
 def _copy_of_known(turn: Turn, lanes: Array) -> dict[str, Array]:
@@ -142,11 +150,7 @@ class LazyView(View):
 
     @cached_property
     def board(self) -> Board:
-        ends = [0] * (self.rules.set + 1)
-        for power, plane in enumerate(self._own("ends")):
-            for number in numbers_in(plane):
-                ends[number] += 1 << power
-        return Board(tuple(ends), self.foot, self.toes_left, self.rules.toes)
+        return Board(tuple(self._own("ends")), self.foot, self.toes_left, self.rules.toes)
 
     @cached_property
     def toes_left(self) -> int:

@@ -1,9 +1,10 @@
 """A view as a request, in the form that `cfsim engine` takes. It has only what the seat knows."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from cfsim.game.events import Action
+from cfsim.game.events import Action, Event
 from cfsim.game.openings import has_schedule, opening_doubles
 from cfsim.game.position import known_facts
 from cfsim.game.rules import SETS, Rules, sorted_by_cost
@@ -17,12 +18,63 @@ _text_of = {tile: str(tile) for tile in full_set(max(SETS))}.__getitem__
 _fields_of = cache(move_fields)
 
 
-def request_of(view: View) -> dict[str, Any]:
-    """Describe a view, apart from its rules. A typed position has no history."""
+class RoundHistory:
+    """A seat's round as a scoresheet. Given a later view of it, only the new lines are written."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.played: list[str] = []
+        self.has_opening = False
+        self._round: tuple[object, ...] = ()
+        self._events: tuple[Event, ...] = ()
+        self._hand: set[Tile] = set()
+
+    def update(self, view: View) -> None:
+        known = len(self._events)
+        if self._round == (view.seat, view.totals) and view.events[:known] == self._events:
+            self._add(view, view.events[known:])
+            if self._hand == set(view.hand):
+                return
+        self._start(view)
+        self._add(view, view.events)
+
+    def _start(self, view: View) -> None:
+        dealt = set(view.hand)
+        for seat, action, tile, _, _ in reversed(view.events):
+            if seat == view.seat and tile is not None:
+                dealt = dealt | {tile} if action == "play" else dealt - {tile}
+        self.lines = [
+            _players_line(view.seat, view.players),
+            "scores: " + spaced(view.totals),
+            "hand: " + " ".join(map(_text_of, sorted_by_cost(view.rules, dealt))),
+        ]
+        self.played = []
+        self.has_opening = False
+        self._round = view.seat, view.totals
+        self._hand = dealt
+
+    def _add(self, view: View, events: Sequence[Event]) -> None:
+        me = view.seat
+        for seat, action, tile, on, _ in events:
+            self.lines.append(_turn_line(me, seat, action, tile, on))
+            if tile is not None and action == "play":
+                self.played.append(_text_of(tile))
+                self.has_opening |= on is None
+                self._hand.discard(tile)
+            elif tile is not None and seat == me:
+                self._hand.add(tile)
+        self._events = view.events
+
+
+def request_of(view: View, history: RoundHistory | None = None) -> dict[str, Any]:
+    """Describe a view, apart from its rules. A typed position has no history.
+
+    Passing one `history` for all of a seat's turns saves time. A request lasts until the next.
+    """
     seat = view.seat
     sizes = view.hand_sizes
     has_foot = view.toes_left > 0
-    request = {
+    request: dict[str, Any] = {
         "legal": list(map(_fields_of, view.moves)),
         "can_keep": view.can_keep,
         "hand": list(map(_text_of, view.hand)),
@@ -34,36 +86,15 @@ def request_of(view: View) -> dict[str, Any]:
         "scores": [*view.totals[seat:], *view.totals[:seat]],
         "round": view.round,
     }
-    has_opening = any(event.on is None and event.action == "play" for event in view.events)
-    request |= _whole_round(view) if has_opening else _typed_facts(view)
-    return request
-
-
-def _whole_round(view: View) -> dict[str, Any]:
-    me = view.seat
-    dealt = set(view.hand)
-    played = []
-    turns = []
-    for seat, action, tile, on, _ in reversed(view.events):
-        turns.append(_turn_line(me, seat, action, tile, on))
-        if tile is None:
-            continue
-        if action == "play":
-            played.append(_text_of(tile))
-            if seat == me:
-                dealt.add(tile)
-        else:
-            dealt.discard(tile)
-    history = [
-        _players_line(me, view.players),
-        "scores: " + spaced(view.totals),
-        "hand: " + " ".join(map(_text_of, sorted_by_cost(view.rules, dealt))),
-        *reversed(turns),
-    ]
-    facts = {"played": played[::-1], "history": history}
+    history = history or RoundHistory()
+    history.update(view)
+    if not history.has_opening:
+        return request | _typed_facts(view)
+    request["played"] = history.played
+    request["history"] = history.lines
     if not has_schedule(view.rules):
-        facts["opened_before"] = _opened_before(view.rules, view.opening_doubles[:-1])
-    return facts
+        request["opened_before"] = _opened_before(view.rules, view.opening_doubles[:-1])
+    return request
 
 
 def _opened_before(rules: Rules, earlier: tuple[Tile, ...]) -> list[str]:

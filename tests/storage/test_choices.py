@@ -136,7 +136,7 @@ def test_a_built_in_that_always_stores_its_choices_may_change(cli, monkeypatch):
 
 def test_the_games_of_a_random_program_are_those_that_were_played(folder):
     rules = {"set": 6, "drawn_tile": "optional"}
-    result = cfsim.simulate([bot(KEEPS_AT_RANDOM), "greedy"], 4, seed=1, rules=rules)
+    result = cfsim.simulate([bot(KEEPS_AT_RANDOM), "greedy"], 4, seed=1, rules=rules, threads=1)
     scores = list(result.games.score)
     assert result.rounds.groupby(["game", "seat"]).score.sum().tolist() == scores
     assert list(result.replay(3).totals) == scores[6:]
@@ -152,7 +152,7 @@ def test_the_games_of_a_random_program_are_those_that_were_played(folder):
 @pytest.mark.slow
 def test_experiments_with_a_random_program(folder):
     path = bot(AT_RANDOM)
-    options = {"games": 20, "seed": 1, "rules": SHORT}
+    options = {"games": 20, "seed": 1, "rules": SHORT, "threads": 1}
     swept = cfsim.sweep([path, Rotating], {"toes": [2, 3]}, **options)
     cfsim.tournament([path, "greedy", "random"], out="kept", **options)
     explained = cfsim.explain(path, "greedy", tips=0, **options)
@@ -166,7 +166,7 @@ def test_experiments_with_a_random_program(folder):
 
 
 def test_a_stored_program_is_started_only_by_name(cli):
-    run = f"run --strategies {bot()},greedy --rules quick --seed 1 --out run --games"
+    run = f"run --strategies {bot()},greedy --rules quick --threads 1 --out run --games"
     assert "does not fix" not in cli(f"{run} 2").out
     assert cli("show run --why").status == cli("replay run --game 1").status == 0
     assert "a stored run never starts. Pass --strategies" in cli("run --out run --resume").err

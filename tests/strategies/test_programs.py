@@ -12,14 +12,14 @@ from pathlib import Path
 
 import psutil
 import pytest
-from bots import bot, program, started
+from bots import AT_RANDOM, bot, program, started
 from helpers import ROOT, play_randomly, seeds, tables, typed
 from hypothesis import given, settings
 
 import cfsim
 from cfsim.advice.serving import Server
 from cfsim.game.openings import opening_doubles
-from cfsim.notation.requests import request_of
+from cfsim.notation.requests import RoundHistory, request_of
 
 SHORT = {"set": 6, "rounds": "one"}
 EXAMPLE = ROOT / "examples" / "javascript-bot" / "bot.toml"
@@ -62,6 +62,16 @@ def test_the_engine_reads_a_request_as_the_view_that_it_was_made_from(table, see
         )
 
 
+def test_a_history_that_is_reused_never_shows_another_game():
+    history = RoundHistory()
+    for seed in range(6):
+        game = cfsim.Game(seed=seed, rules={"opening": "set-aside"})
+        for _ in range(seed % 3 * 20 + 1):
+            view = game.view(0)
+            assert request_of(view, history) == request_of(view)
+            game.play(game.moves[0])
+
+
 def test_the_engine_refuses_keys_that_contradict_the_history():
     request = request_of(cfsim.Game(seed=1).view()) | {"rules": "standard", "yard": 1}
     assert "Leave out yard" in Server("greedy", None, (), ()).answer(json.dumps(request))["error"]
@@ -70,7 +80,7 @@ def test_the_engine_refuses_keys_that_contradict_the_history():
 @pytest.mark.parametrize("python", [False, True])
 def test_a_program_is_started_once_and_then_stopped(folder, python):
     result = cfsim.simulate(
-        [bot(), "random", "bot/bot.toml"], 9, seed=3, rules=SHORT, python=python
+        [bot(), "random", "bot/bot.toml"], 9, seed=3, rules=SHORT, python=python, threads=1
     )
     (pid,) = started()
     assert not is_running(pid)
@@ -154,7 +164,7 @@ def test_the_engine_can_be_entered_and_plays_the_same_games(folder, name, player
 )
 def test_a_failure_names_its_cause_and_the_position(cli, body, words):
     broken = bot(body, settings="time_limit = 0.3" if "within" in words else "")
-    ran = cli(f"run --strategies {broken},greedy --games 2 --seed 1 --rules quick")
+    ran = cli(f"run --strategies {broken},greedy --games 2 --seed 1 --rules quick --threads 1")
     assert ran.status == 1
     assert "bot failed in game 0 (bot.toml): it " in ran.err
     assert words in ran.err
@@ -166,7 +176,7 @@ def test_a_failure_names_its_cause_and_the_position(cli, body, words):
 
 def test_a_flood_on_standard_error_is_cut_short(cli):
     noisy = bot("print('hello\\n' * 5000, file=sys.stderr)")
-    ran = cli(f"run --strategies {noisy},greedy --games 2 --rules quick --json")
+    ran = cli(f"run --strategies {noisy},greedy --games 2 --rules quick --threads 1 --json")
     assert ran.json["strategies"][0]["way"] == "program"
     assert ran.err.count("bot: hello") == 20
 
@@ -268,3 +278,17 @@ cfsim.simulate(["{bot(STUCK_WITH_A_CHILD, settings="time_limit = 200")}", "greed
         parent.send_signal(getattr(signal, how))
     assert has_started
     assert soon(lambda: not any(map(is_running, started())), 20)
+
+
+@pytest.mark.slow
+def test_each_worker_of_a_cluster_starts_it_once(folder):
+    from distributed import Client, LocalCluster
+
+    options = {"n_workers": 1, "threads_per_worker": 2, "dashboard_address": None}
+    with LocalCluster(host="127.0.0.1", **options) as cluster, Client(cluster) as client:
+        table = [bot(AT_RANDOM), "greedy", "random"]
+        found = cfsim.tournament(table, games=20, seed=1, rules=SHORT, client=client)
+        (pid,) = started()
+        assert not is_running(pid)
+    assert found.unrepeatable == ["bot"]
+    assert found.rounds.score.tolist() == found.games.score.tolist()

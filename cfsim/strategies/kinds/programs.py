@@ -14,10 +14,12 @@ from typing import Self
 import msgspec
 
 from cfsim.errors import CfsimError, suggestion
+from cfsim.files.values import typed_value
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
 from cfsim.game.turns import is_drawn_tile_optional
 from cfsim.game.view import View
+from cfsim.notation.requests import RoundHistory
 from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.interface.stored import StoredProgram, StoredStrategy
 from cfsim.strategies.interface.strategy import Player
@@ -36,6 +38,7 @@ class ProgramStrategy(BaseStrategy):
     """The program starts when it is first asked, and ends at `stop` or with this object."""
 
     kind = "program"
+    has_memory = True  # of the history that it has been sent, which is quicker to extend
 
     def __init__(self, program: Program, file: Path, description: str) -> None:
         super().__init__(program.name, description, {})
@@ -96,10 +99,12 @@ class ProgramStrategy(BaseStrategy):
         )
 
     def player(self) -> Player:
+        history = RoundHistory()
+
         def choose(view: View) -> Move:
             if len(view.moves) == 1 and not view.can_keep:
                 return view.moves[0]
-            return session_of(self._program).choose(view)
+            return session_of(self._program).choose(view, history)
 
         return choose
 
@@ -135,18 +140,24 @@ def program_from_table(table: Mapping[str, object], path: Path) -> ProgramStrate
     for key in sorted(table.keys() - _KEYS):
         raise CfsimError(f"{path}: a program has no setting '{key}'. {suggestion(key, _KEYS)}")
     command = _command_in(table["command"], path)
-    time_limit = table.get("time_limit", DEFAULT_TIME_LIMIT)
-    is_number = isinstance(time_limit, int | float) and not isinstance(time_limit, bool)
-    if not (is_number and 0 < float(str(time_limit)) <= LONGEST_TIME_LIMIT):
-        raise CfsimError(
-            f"{path}: time_limit is the seconds allowed for one answer, above 0 and at most "
-            f"{LONGEST_TIME_LIMIT:,.0f}. Write a number without quotes, as in time_limit = 60."
-        )
+    time_limit = _time_limit_in(table.get("time_limit", DEFAULT_TIME_LIMIT), path)
     name = " ".join(str(table.get("name", "")).split()) or path.stem
     folder = path.expanduser().absolute().parent
     description = str(table.get("description") or f"Runs {shlex.join(command)}")
-    return ProgramStrategy(
-        Program(name, command, folder, float(str(time_limit))), path, description
+    return ProgramStrategy(Program(name, command, folder, time_limit), path, description)
+
+
+def _time_limit_in(written: object, path: Path) -> float:
+    seconds = typed_value(str(written))
+    if (
+        isinstance(seconds, int | float)
+        and seconds is not True
+        and 0 < seconds <= LONGEST_TIME_LIMIT
+    ):
+        return float(seconds)
+    raise CfsimError(
+        f"{path}: time_limit is the seconds allowed for one answer, above 0 and at most "
+        f"{LONGEST_TIME_LIMIT:,.0f}. Write a number, as in time_limit = 60."
     )
 
 

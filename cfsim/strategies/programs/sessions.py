@@ -11,7 +11,7 @@ import msgspec
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
-from cfsim.notation.requests import request_of
+from cfsim.notation.requests import RoundHistory, request_of
 from cfsim.strategies.programs.answers import move_in
 from cfsim.strategies.programs.process import Process, Program
 
@@ -32,8 +32,8 @@ class Session:
         self._requests = 0
         self._choices = 0
 
-    def choose(self, view: View) -> Move:
-        request = {"id": 0, **request_of(view), "rules": _as_json(view.rules)}
+    def choose(self, view: View, history: RoundHistory) -> Move:
+        request = {"id": 0, **request_of(view, history), "rules": _as_json(view.rules)}
         with self._lock:
             self._choices += 1
             is_checked = self._choices <= _FIRST_ASKED_TWICE or self._choices % _LATER_STRIDE == 0
