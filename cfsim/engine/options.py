@@ -36,7 +36,7 @@ def moves_at(turn: Turn, lanes: Array, indexes: Array) -> Array:
 def _list_options(state: KernelStruct, lane: int, out: Array) -> int:
     """Fill `out` with the numbers of a lane's options, and count them."""
     playable = np.int64(state.open[lane])
-    count = 0
+    count = np.int64(0)
     for word in range(len(state.all_tiles)):
         bits = np.int64(state.legal[word, lane])
         while bits:
@@ -51,7 +51,7 @@ def _list_options(state: KernelStruct, lane: int, out: Array) -> int:
     if state.drawn_tile_optional and state.just_lacked[lane]:
         out[count] = 2 * len(state.latest)
         count += 1
-    return count
+    return int(count)
 
 
 def _append_choices(address: int, first_rows: Array, lines: Array, lengths: Array) -> int:

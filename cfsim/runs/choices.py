@@ -61,7 +61,7 @@ class ChoiceLog:
             row = row_of(number - self._first_game, game.seat, self._players)
             self._lines[row, self._lengths[row]] = options.index(move)
             self._lengths[row] += 1
-            self._make_room(self._lengths[row])
+            self._make_room(int(self._lengths[row]))
 
     def _make_room(self, length: int) -> None:
         if length == self._lines.shape[1]:

@@ -157,9 +157,9 @@ def test_the_engine_can_be_entered_and_plays_the_same_games(folder, name, player
         ("answer['on'] = [1]", "which is not a legal move"),
         ("answer = {'action': 'keep'}", "which is not a legal move"),
         ("answer = {'error': 'lost\\x1b'}", "reported an error: lost\\x1b"),
-        ("continue", "no answer within 0.3 seconds. End each answer with a newline, and flush"),
-        ("while True: os.write(2, b'x' * 9999)", "no answer within 0.3 seconds"),
-        ("while True: print()", "no answer within 0.3 seconds"),
+        ("continue", "no answer within 0.3 s. End each answer with a newline, and flush"),
+        ("while True: os.write(2, b'x' * 9999)", "no answer within 0.3 s"),
+        ("while True: print()", "no answer within 0.3 s"),
     ],
 )
 def test_a_failure_names_its_cause_and_the_position(cli, body, words):

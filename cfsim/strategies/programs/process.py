@@ -196,7 +196,7 @@ class Process:
     def _why_no_answer(self) -> str:
         if self._has_timed_out:
             return (
-                f"it gave no answer within {self._time_limit:g} seconds. {_FLUSH} If it needs "
+                f"it gave no answer within {self._time_limit:g} s. {_FLUSH} If it needs "
                 "longer, set time_limit in its TOML file."
             )
         if not self._has_exited_by_itself:
