@@ -64,10 +64,10 @@ def changed_play(strategies: Sequence[BaseStrategy]) -> str:
     suspects = [each for each in strategies if each.is_users_code] or not_built_in or strategies
     labels = dict.fromkeys(each.label for each in suspects)
     names = listed(list(labels), "or")
-    return f"{names} has changed, or something that it reads has, "
-
-
-"so the stored games now play differently"
+    return (
+        f"{names} has changed, or something that it reads has, "
+        "so the stored games now play differently"
+    )
 
 
 def refusal(place: object, reason: str) -> CfsimError:

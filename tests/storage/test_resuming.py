@@ -247,7 +247,7 @@ def test_nothing_stored_names_our_modules_or_quotes_our_text(folder):
     (folder / "file.toml").write_text('strategy = "show-scarce"\n[parameters]\nweight = 3')
     cfsim.simulate("master,file.toml", 2, out="run", **HOW)
     stored = json.loads((folder / "run" / "_manifest.json").read_text())["strategies"]
-    assert [(each["built_on"], each["revision"], each["source"]) for each in stored] == [
+    assert [(each["built_on"], each["revision"], each.get("source", "")) for each in stored] == [
         ("master", 1, ""),
         ("show-scarce", 1, ""),
     ]
