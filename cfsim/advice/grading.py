@@ -13,6 +13,7 @@ from cfsim.advice.lineups import Lineup
 from cfsim.advice.outcomes import Outcome
 from cfsim.advice.reasons import reason_against
 from cfsim.arrays import Array
+from cfsim.game.events import RoundRecord
 from cfsim.game.record import Decision
 from cfsim.game.tiles import Move
 from cfsim.progress import Progress
@@ -38,6 +39,8 @@ class GradedMove:
     judgement: Judgement
     reason: str
     """Why the best move is better, if this one has a grade."""
+    continuations: Sequence[RoundRecord] = ()
+    """With a reason, its typical deal: the whole round after the best move, and after this one."""
 
     @property
     def seat(self) -> int:
@@ -100,6 +103,11 @@ def grade_of(judged: Judgement, move: Move) -> str:
     return next((grade for grade, least in GRADES.items() if severity >= least), "")
 
 
+def deserves_warning(judged: Judgement, move: Move) -> bool:
+    """Say whether a move is bad enough for the tutor to speak."""
+    return grade_of(judged, move) in ("mistake", "blunder")
+
+
 def is_choice(decision: Decision) -> bool:
     return len(decision.view.moves) > 1 or decision.view.can_keep
 
@@ -129,9 +137,11 @@ def graded_by(
     def one(decision: Decision) -> GradedMove:
         number, round_, view, played = decision
         judged = judge(view, samples, lineup=lineup)
-        is_faulted = grade_of(judged, played)  # this may play rounds out, so do it on this thread
-        reason = reason_against(judged, played).text if is_faulted else ""
-        return GradedMove(number, round_, played, judged, reason)
+        if not grade_of(judged, played):  # this may play rounds out, so do it on this thread
+            return GradedMove(number, round_, played, judged, "")
+        reason = reason_against(judged, played)
+        continuations = [each.record for each in reason.continuations]
+        return GradedMove(number, round_, played, judged, reason.text, continuations)
 
     moves = []
     threads = ThreadPoolExecutor(cores())

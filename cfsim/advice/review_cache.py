@@ -21,6 +21,7 @@ from cfsim.advice.lineups import Lineup
 from cfsim.advice.outcomes import Outcome
 from cfsim.advice.sheets import Sheet
 from cfsim.arrays import Array
+from cfsim.game.events import RoundRecord
 from cfsim.game.record import Decision, Record
 from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View
@@ -39,6 +40,7 @@ class _SavedMove(msgspec.Struct):
     by_batch: dict[Outcome, list[list[float]]]
     """The margin and the goal, by ranked move and batch."""
     reason: str
+    continuations: Sequence[RoundRecord]
 
 
 class _SavedJudgement(Judgement):
@@ -94,7 +96,14 @@ def graded_once(
     else:
         advance(len(decisions))
     return [
-        GradedMove(number, round_, move, _SavedJudgement(view, lineup, count, each), each.reason)
+        GradedMove(
+            number,
+            round_,
+            move,
+            _SavedJudgement(view, lineup, count, each),
+            each.reason,
+            each.continuations,
+        )
         for (number, round_, view, move), each in zip(decisions, saved, strict=True)
     ]
 
@@ -114,6 +123,7 @@ def _saved_from(move: GradedMove) -> _SavedMove:
             for outcome in (Outcome.MARGIN, judged.goal)
         },
         reason=move.reason,
+        continuations=move.continuations,
     )
 
 

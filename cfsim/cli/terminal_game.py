@@ -8,26 +8,22 @@ from pathlib import Path
 
 import cfsim
 from cfsim.advice.advise import Advice, advise, judgement_of
-from cfsim.advice.grading import grade_of
+from cfsim.advice.grading import deserves_warning
 from cfsim.errors import CfsimError, printable
 from cfsim.game.chance import checked_seed
 from cfsim.game.game import Game
 from cfsim.game.presets import RulesLike
-from cfsim.game.record import YOU, Record
+from cfsim.game.record import Record
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
-from cfsim.notation.record_files import game_so_far
 from cfsim.notation.rule_files import rules_title
 from cfsim.notation.typed_moves import HELP, moves_meant, which_end
 from cfsim.reports import narration
 from cfsim.reports.advice import AdviceReport, warning
+from cfsim.runs.human_game import HumanGame
 from cfsim.strategies.interface.base import BaseStrategy
-from cfsim.strategies.interface.failures import move_of
-from cfsim.strategies.interface.strategy import Player
 from cfsim.strategies.lookup.finder import built_in_at, find_strategies
 from cfsim.words import spaced
-
-_SERIOUS = "mistake", "blunder"
 
 
 def new_game(against: str, seed: str | None, rules: RulesLike) -> tuple[Record, list[BaseStrategy]]:
@@ -65,36 +61,20 @@ class TerminalGame:
         self, record: Record, opponents: list[BaseStrategy], path: Path, *, has_tutor: bool
     ) -> None:
         """The game is written to `path` now, and after every move."""
-        self._opponents = opponents
+        self._human = HumanGame(record, opponents)
         self._path = path
         self._has_tutor = has_tutor
-        self._seed = record.seed
-        self._resume(record)
-        self._events_printed = 0
         self._names = self.record().names
-
-    def _resume(self, record: Record) -> None:
-        """Replay the game so far, which restores the memory of the opponents that have one."""
-        self._before_choices: list[Record] = []
-        self._players: dict[int, Player] = {}
-        self._game = game_so_far(record, self._seed, self._before_replayed_move)
         self._round_printed = self._game.round
-        self._events_printed = len(self._game.view().events)
+        self._events_printed = 0
         self._save()
 
-    def _before_replayed_move(self, game: Game) -> None:
-        if game.seat == 0:
-            self._keep_for_undo(game)
-        elif self._opponents[game.seat - 1].has_memory:
-            self._opponents_move(game)
-
-    def _keep_for_undo(self, game: Game) -> None:
-        if len(game.moves) > 1 or game.view().can_keep:
-            self._before_choices.append(game.record())
+    @property
+    def _game(self) -> Game:
+        return self._human.game
 
     def record(self) -> Record:
-        names = [YOU, *(opponent.label for opponent in self._opponents)]
-        return replace(self._game.record(names), seed=self._seed)
+        return self._human.record()
 
     def _save(self) -> None:
         self.record().save(self._path, overwrite=True)
@@ -107,7 +87,7 @@ class TerminalGame:
             while not self._game.is_over:
                 self._print_new_events()
                 if self._game.seat:
-                    self._game.play(self._opponents_move(self._game))
+                    self._human.play_opponent()
                 else:
                     self._take_turn()
                 self._save()
@@ -119,21 +99,12 @@ class TerminalGame:
         try:
             move = self._ask(view)
         except _UndoError:
-            self._resume(self._before_choices.pop())
+            self._human.undo()
+            self._round_printed = self._game.round
+            self._events_printed = len(self._game.view().events)
             _say("Taken back to your last choice.")
             return
-        self._keep_for_undo(self._game)
-        self._game.play(move)
-
-    def _opponents_move(self, game: Game) -> Move:
-        opponent = self._opponents[game.seat - 1]
-
-        def choose(view: View) -> Move:
-            if view.seat not in self._players:
-                self._players[view.seat] = opponent.player_at(game)
-            return self._players[view.seat](view)
-
-        return move_of(opponent, game.view(), choose)
+        self._human.play(move)
 
     def _print_new_events(self) -> None:
         record = self.record()
@@ -205,7 +176,7 @@ class TerminalGame:
         if answer in ("q", "quit", "exit"):
             raise EOFError
         if answer in ("u", "undo"):
-            if self._before_choices:
+            if self._human.before_choices:
                 raise _UndoError
             _say("There is no choice to take back.")
         elif answer in ("p", "played"):
@@ -231,7 +202,7 @@ def _warns_of(move: Move, view: View) -> bool:
     advice = _advice_in(view)
     judged = judgement_of(advice)
     assert judged is not None
-    if grade_of(judged, move) not in _SERIOUS:
+    if not deserves_warning(judged, move):
         return False
     _say(f"Tutor: {warning(advice, move)}\nPress Enter to play yours anyway, or choose again.")
     return True
