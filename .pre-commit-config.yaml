@@ -24,3 +24,9 @@ repos:
         language: system
         types_or: [python, pyi]
         pass_filenames: false
+      - id: front-end
+        name: front end
+        entry: npm run --silent check
+        language: system
+        files: ^cfsim/frontend/
+        pass_filenames: false

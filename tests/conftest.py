@@ -55,8 +55,8 @@ def cli(folder, capsys):
 
 
 @pytest.fixture
-def page():
-    """A headless Chromium page that fails the test on a script error or a request for a URL."""
+def browser():
+    """Headless Chromium."""
     from playwright.sync_api import sync_playwright
 
     names = "chromium", "chromium-browser", "google-chrome"
@@ -70,9 +70,15 @@ def page():
         browser = playwright.chromium.launch(
             executable_path=program, args=flags, chromium_sandbox=not is_root
         )
-        opened, problems = browser.new_page(), []
-        opened.on("pageerror", problems.append)
-        opened.on("request", lambda r: r.url.startswith("http") and problems.append(r.url))
-        yield opened
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A page that fails the test on a script error or a request for a URL."""
+    opened, problems = browser.new_page(), []
+    opened.on("pageerror", problems.append)
+    opened.on("request", lambda r: r.url.startswith("http") and problems.append(r.url))
+    yield opened
     assert not problems

@@ -33,6 +33,9 @@ jobs:
         with:
           node-version: "20"
       - run: python -m pip install ".[test,lint]"
+      - run: npm install
+      - run: npm run check
+        if: runner.os == 'Linux'
       - run: ruff check .
       - run: ruff format --check .
       - run: lint-imports

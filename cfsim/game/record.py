@@ -23,6 +23,7 @@ from cfsim.game.rules import Rules, sorted_by_cost
 from cfsim.game.tiles import KEEP, Move, Tile
 from cfsim.game.turns import is_drawn_tile_optional
 from cfsim.game.view import RandomStream, View
+from cfsim.reporting import from_reports
 from cfsim.words import spaced
 
 YOU = "you"  # the name of the human player's seat
@@ -32,7 +33,8 @@ YOU = "you"  # the name of the human player's seat
 class Record:
     """Everything that happened in one game, hidden tiles included. Printing it lists every move.
 
-    Get one from `Game.record`, `Result.replay` or `load`.
+    Get one from `Game.record`, `Result.replay` or `load`. In a notebook it shows the game on a
+    table, to step through.
 
     Attributes
     ----------
@@ -175,10 +177,10 @@ class Record:
         >>> cfsim.load("game.json") == record
         True
         """
-        stored = GAME.header | {"rules": self.rules.to_dict()} | self.to_dict()
-        if self.seed is not None:
-            stored["seed"] = self.seed
-        write_whole(writable(path, overwrite=overwrite), json.dumps(stored) + "\n")
+        write_whole(writable(path, overwrite=overwrite), json.dumps(as_stored(self)) + "\n")
+
+    def _repr_html_(self) -> str:
+        return str(from_reports("replay", "replay_frame")(self))
 
     def __repr__(self) -> str:
         totals = ", ".join(
@@ -195,6 +197,12 @@ class Record:
             lines += [f"  {event}" for event in round_.events]
             lines.append(f"  {round_.ending or 'unfinished'}: {spaced(round_.scores)}")
         return "\n".join([*lines, f"totals: {spaced(self.totals)}"])
+
+
+def as_stored(record: Record) -> dict[str, Any]:
+    """Give the contents of a saved game's file."""
+    stored = GAME.header | {"rules": record.rules.to_dict()} | record.to_dict()
+    return stored if record.seed is None else stored | {"seed": record.seed}
 
 
 def totals_of(rounds: Sequence[RoundRecord], players: int) -> tuple[int, ...]:

@@ -31,8 +31,6 @@ _INKS = [
 ]
 # For each number, the cells of a 3 by 3 grid that hold a pip.
 _DIE = "", "4", "26", "246", "0268", "02468", "023568", "0234568", "01235678", "012345678"
-_NUMERAL = 'display="none" style="display:var(--numerals,none)" text-anchor="middle"'
-_NUMERAL += ' font-size=".72" font-weight="700" font-family="sans-serif"'
 _PER_ROW = 10  # tiles, where a hand is drawn
 # Lengths are in tile widths.
 _BORDER = 0.6
@@ -58,7 +56,19 @@ def _pips(number: int) -> tuple[list[tuple[float, float]], float]:
     return sorted(grid, key=lambda pip: -round(math.hypot(*pip), 6))[:number], 0.33 / columns
 
 
-def definitions(highest: int) -> str:
+def faces(highest: int) -> list[dict[str, object]]:
+    """Describe how each number looks, for the web pages to draw."""
+    return [
+        {
+            "pips": [[round(100 * x), round(100 * y)] for x, y in centres],
+            "radius": round(100 * radius, 1),
+            "ink": _INKS[number % len(_INKS)],
+        }
+        for number, (centres, radius) in enumerate(map(_pips, range(highest + 1)))
+    ]
+
+
+def _definitions(highest: int) -> str:
     """Define the blank tile and the halves, which `domino` refers to."""
     parts = [
         f'<g id="cf-tile"><rect x="-1" y="-.5" width="2" height="1" rx=".13" fill="{IVORY}"/>'
@@ -69,11 +79,7 @@ def definitions(highest: int) -> str:
         circles = "".join(
             f'<circle cx="{x:.3f}" cy="{y:.3f}" r="{radius:.3f}"/>' for x, y in centres
         )
-        point = "." if number in (6, 9) else ""  # tells them apart when upside down
-        # A page switches between the two by setting these variables.
-        numeral = f'<text y=".27" {_NUMERAL}>{number}{point}</text>'
-        faces = f'<g style="display:var(--pips,inline)">{circles}</g>{numeral}'
-        parts.append(f'<g id="cf-{number}" fill="{_INKS[number % len(_INKS)]}">{faces}</g>')
+        parts.append(f'<g id="cf-{number}" fill="{_INKS[number % len(_INKS)]}">{circles}</g>')
     return f"<defs>{''.join(parts)}</defs>"
 
 
@@ -91,19 +97,14 @@ def _outline(centre: complex) -> str:
     return f'<rect {place} width="2.2" height="1.2" rx=".2" fill="{_HIGHLIGHT}"/>'
 
 
-def table_layers(tiles: Sequence[Placed]) -> str:
-    """Draw the tiles, over the lines that join them. `data-laid` gives the order of play."""
-    lines = []
-    faces = []
-    for index, tile in enumerate(tiles):
-        start = tile.anchor
-        end = tile.centre
-        lines.append(
-            f'<path data-laid="{index}" d="M{start.real:.2f} {start.imag:.2f}L{end.real:.2f} '
-            f'{end.imag:.2f}" stroke="#b9d4c5" stroke-width=".1" stroke-linecap="round"/>'
-        )
-        faces.append(f'<g data-laid="{index}">{domino(tile.near, tile.far, end, tile.axis)}</g>')
-    return "".join(lines + faces)
+def _table_layers(tiles: Sequence[Placed]) -> str:
+    """Draw the tiles, over the lines that join them."""
+    lines = [
+        f'<path d="M{tile.anchor.real:.2f} {tile.anchor.imag:.2f}L{tile.centre.real:.2f} '
+        f'{tile.centre.imag:.2f}" stroke="#b9d4c5" stroke-width=".1" stroke-linecap="round"/>'
+        for tile in tiles
+    ]
+    return "".join(lines + [domino(tile.near, tile.far, tile.centre, tile.axis) for tile in tiles])
 
 
 class Box(NamedTuple):
@@ -135,7 +136,7 @@ class Drawing:
         self._top = box.top
         self._y = box.top + box.height
         self._width = max(box.width, _COLUMN_STEP * _PER_ROW + 1)
-        self._parts = [table_layers(table)]
+        self._parts = [_table_layers(table)]
 
     def caption(self, words: str) -> None:
         letters = int(_LETTERS_A_WIDTH * self._width)
@@ -164,7 +165,7 @@ class Drawing:
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{x} {y} {width} {height}" '
             f'width="{pixels:.0f}" font-size=".62" font-family="sans-serif" '
-            f'fill="{IVORY}">{definitions(highest)}'
+            f'fill="{IVORY}">{_definitions(highest)}'
             f'<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{FELT}"/>'
             f"{''.join(self._parts)}</svg>"
         )

@@ -56,22 +56,25 @@ def event_text(event: Event, names: Sequence[str]) -> str:
 def ending(round_: RoundRecord, names: Sequence[str]) -> str:
     if round_.ending is None:
         return "The game stops here, unfinished."
-    how = "Blocked"
+    return f"{how_it_ended(round_, names)} Points: {by_name(names, round_.scores)}."
+
+
+def how_it_ended(round_: RoundRecord, names: Sequence[str]) -> str:
     if round_.ending == "out":
-        how = f"{names[round_.events[-1].seat or 0]} went out"
-    return f"{how}. Points: {by_name(names, round_.scores)}."
+        return f"{names[round_.events[-1].seat or 0]} went out."
+    return "Blocked."
 
 
 def by_name(names: Sequence[str], points: Sequence[int]) -> str:
     return ", ".join(f"{name} {own}" for name, own in zip(names, points, strict=True))
 
 
-def outcome(record: Record) -> str:
+def outcome(record: Record, names: Sequence[str] = ()) -> str:
     """Who won, if the game was played to its end."""
     if record.rounds[-1].ending is None:
         return ""
     lowest = min(record.totals)
-    totals = zip(record.names, record.totals, strict=True)
+    totals = zip(names or record.names, record.totals, strict=True)
     winners = " and ".join(name for name, total in totals if total == lowest)
     return f"The game goes to {winners}, with {lowest} points."
 

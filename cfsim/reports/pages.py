@@ -21,6 +21,7 @@ def _templates() -> "jinja2.Environment":
     )
     made.filters["apart_from_interval"] = _INTERVAL.split
     made.filters["tiles_unbroken"] = _with_tiles_unbroken
+    made.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return made
 
 

@@ -271,6 +271,10 @@ def test_without_a_seat_the_choices_are_those_of_every_seat_in_order(short_recor
         cfsim.review(cfsim.Game())
 
 
+def is_shown_draw(step):
+    return step["action"] == "draw" and "tile" in step
+
+
 @pytest.mark.slow
 def test_the_page_keeps_to_one_seat_and_fits_a_phone(record, cli, folder, page):
     record.save("game.json")
@@ -279,13 +283,14 @@ def test_the_page_keeps_to_one_seat_and_fits_a_phone(record, cli, folder, page):
     for name, kinds in ("own", [list, int, int, int]), ("all", [list] * 4):
         page.set_viewport_size({"width": 360, "height": 740})
         page.goto((folder / f"{name}.html").as_uri())
-        steps = json.loads(page.locator("#game").text_content())["steps"]
-        assert all(list(map(type, step["holdings"])) == kinds for step in steps)
-    forward = page.locator("#forward").bounding_box()
-    page.get_by_role("button", name="Next mistake").click()
-    assert page.locator("#forward").bounding_box() == forward
-    assert "to play" in page.inner_text("#text") and "(played)" in page.inner_text("#options")
-    assert page.locator("#graph polyline").count() == 1
+        scenes = json.loads(page.locator("#game").text_content())["scenes"]
+        assert all(list(map(type, scene["start"]["hands"])) == kinds for scene in scenes)
+        drawn = {step["seat"] for s in scenes for step in s["steps"] if is_shown_draw(step)}
+        assert (drawn == {0}) == (name == "own")
+    assert page.locator(".graph .line").count() == 1
+    page.get_by_role("button", name="Try the next mistake").click()
+    page.get_by_role("button", name="Show the answer").click()
+    assert "Best is" in page.inner_text(".coach")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 

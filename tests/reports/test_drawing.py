@@ -9,7 +9,7 @@ from matplotlib.path import Path
 
 import cfsim
 from cfsim.reports import style
-from cfsim.reports.arranging import arrange
+from cfsim.reports.arranging import arrange, arrangement_of
 from cfsim.reports.dominoes import _pips
 
 HOSTILE = "</script><b>$x^$ & _y"
@@ -31,9 +31,14 @@ def assert_apart(tiles):
 def test_tiles_never_overlap(table, seed):
     game = cfsim.Game(table[0], seed=seed, rules=table[1].replace(rounds="one"))
     list(play_randomly(game, seed))
-    tiles = arrange(game.record().rounds[0].events, game.rules)
-    assert_apart(tiles)
-    assert all(child.near == tile.far for tile in tiles for child in tile.children)
+    table = arrangement_of(game.record().rounds[0].events, game.rules)
+    assert_apart(table.tiles)
+    assert all(tile.near == table.ends[tile.end].number for tile in table.tiles[1:])
+    board = game.view().board
+    assert sorted(table.ends[end].number for end in table.open_ends) == sorted(
+        [n for n, count in enumerate(board.ends) for _ in range(count)]
+        + [board.foot] * board.toes_left
+    )
 
 
 @pytest.mark.slow
@@ -45,10 +50,14 @@ def test_a_full_double_twelve_table():
     assert_apart(fullest)
 
 
-def test_a_tile_goes_on_the_oldest_matching_end():
+def test_a_tile_goes_on_the_chosen_end_and_no_tile_moves():
     round_ = opened("9-9 9-2 4-1 8-8 | 9-4 4-2 7-7", opening_arms=2)
-    tiles = arrange(lay(round_, "9-4", "9-2", "4-2 on 2", "4-1").events, round_.rules)
-    assert tiles[1].children == [tiles[4]]
+    before = arrangement_of(lay(round_, "9-4", "9-2", "4-2 on 2").events, round_.rules)
+    lay(round_, "4-1")
+    assert len(before.ends_for(4)) == 2
+    for end in before.ends_for(4):
+        after = arrangement_of(round_.events, round_.rules, {4: end})
+        assert after.tiles == (*before.tiles, before.place(end, 1))
 
 
 @pytest.mark.parametrize("number", range(19))
@@ -98,19 +107,31 @@ def test_the_replay_page_steps_with_the_keyboard(hostile, cli, folder, page):
     def after(*keys):
         for key in keys:
             page.keyboard.press(key)
-        return page.locator(".table .tile:visible").count()
+        return page.locator(".board .tile").count()
 
     events = record.rounds[0].events
     assert after(*["ArrowRight"] * 9, "ArrowLeft") == sum(e.action == "play" for e in events[:9])
     assert after("ArrowDown") == sum(event.action == "play" for event in events)
     after("End")
-    assert page.locator("#scores tr").last.inner_text().split() == [
-        "total",
-        *map(str, record.totals),
-    ]
+    totals = page.locator(".scores tfoot").inner_text().split()
+    assert totals == ["Total", *map(str, record.totals)]
     after("Home", "m")
-    assert "points against" in page.inner_text("#remark")
-    assert HOSTILE in page.inner_text("#text")
+    assert HOSTILE in page.inner_text(".coach")
+    page.get_by_role("button", name="Show the answer").click()
+    assert "Best is" in page.inner_text(".coach")
+
+
+@pytest.mark.slow
+def test_two_games_in_one_notebook_step_separately(hostile, folder, page):
+    outputs = [hostile.replay(number)._repr_html_() for number in (0, 1)]
+    assert all(len(output) < 250_000 and "<b>" not in output for output in outputs)
+    (folder / "notebook.html").write_text("".join(outputs), encoding="utf-8")
+    page.goto((folder / "notebook.html").as_uri())
+    first, second = (page.frame_locator("iframe").nth(k) for k in (0, 1))
+    first.get_by_role("button", name="End of the round").click()
+    plays = sum(event.action == "play" for event in hostile.replay(0).rounds[0].events)
+    assert first.locator(".board .tile").count() == plays
+    assert second.get_by_role("slider").input_value() == "0"
 
 
 @pytest.mark.parametrize("kind", ["run-1", "compare-1", "tournament-1", "sweep-1"])
