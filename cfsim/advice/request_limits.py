@@ -59,9 +59,13 @@ class RequestLimits:
         self._other_tables = tables
 
 
+def breadth_of(view: View) -> int:
+    return len(view.moves) * max(view.hand_sizes)
+
+
 def _check_breadth(view: View, way_out: str) -> None:
     largest = max(view.hand_sizes)
-    if len(view.moves) * largest > MOST_BREADTH:
+    if breadth_of(view) > MOST_BREADTH:
         raise CfsimError(
             f"The search is too large for one request: {len(view.moves)} moves times a hand of "
             f"{largest} tiles is over the limit of {MOST_BREADTH:,}. {way_out}"

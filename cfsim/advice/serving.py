@@ -85,7 +85,7 @@ class Server:
         self._rule_files = {} if rules is None else {Path(rules): find_rules(self._rules)}
         self._offered: set[Hashable] = set()
         for name in allowed:
-            if _is_rules_file(name):
+            if is_rules_file(name):
                 self._rule_files[Path(name)] = find_rules(name)
             else:
                 self._offer(name)
@@ -260,7 +260,7 @@ def _values(advice: Advice) -> dict[str, Any]:
     return {"moves": rows, "ranked_by": str(judged.goal)}
 
 
-def _is_rules_file(name: str) -> bool:
+def is_rules_file(name: str) -> bool:
     """Rules and strategies may both be TOML, but they share no key other than `version`."""
     if not name.lower().endswith(".toml"):
         return False

@@ -22,7 +22,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # importing makes many, and no garbage
 
 COMMANDS = {
     "For the analyst": "run compare tournament sweep explain show report",
-    "For the player": "advise chances review study play replay rules",
+    "For the player": "web advise chances review study play replay rules",
     "For the writer of a strategy": "strategies features check tune train",
     "For the game developer": "engine bench",
 }

@@ -36,6 +36,11 @@ def compiling() -> AbstractContextManager[object]:
     return working("Compiling for this machine")
 
 
+def has_compiled() -> bool:
+    """Say whether this process has had to compile anything so far."""
+    return announce.cache_info().currsize > 0
+
+
 def digest_of(package: Path) -> str:
     """Hash the names and contents of a package's files, leaving out bytecode and hidden files."""
     digest = hashlib.sha256()

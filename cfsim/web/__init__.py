@@ -1,0 +1,1 @@
+"""The server behind `cfsim web`: a thin layer over the game and the judge."""

@@ -1,0 +1,98 @@
+"""Questions to the judge while somebody waits: one at a time, each position judged once."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from cfsim.advice.advise import Advice, advise
+from cfsim.advice.chances import chances_from
+from cfsim.advice.request_limits import MOST_BREADTH, breadth_of
+from cfsim.errors import CfsimError
+from cfsim.game.game import Game
+from cfsim.game.rules import Rules
+from cfsim.game.view import View
+from cfsim.reports.answers import hint_of
+from cfsim.reports.scenes import Json
+from cfsim.simd.disk_cache import has_compiled
+from cfsim.web.background import Background, Report
+from cfsim.web.offers import names_for
+from cfsim.web.refusals import BusyError
+
+T = TypeVar("T")
+
+MOST_WAITING = 6
+_POSITIONS_KEPT = 8
+_FEW_SAMPLES = 32
+
+
+class Coach:
+    def __init__(self, background: Background) -> None:
+        self._background = background
+        self._places = threading.Semaphore(MOST_WAITING)
+        self._turn = threading.RLock()
+        self._advise = lru_cache(_POSITIONS_KEPT)(_advice_in)
+        self._prepared: set[tuple[Rules, int]] = set()
+        self._is_preparing = False
+
+    def advice(self, view: View) -> Advice:
+        return self.run(self._advise, view)
+
+    def run(self, work: Callable[..., T], *arguments: Any) -> T:
+        """Do some work that uses the judge, which is not safe to share between threads."""
+        with self._queued():
+            return work(*arguments)
+
+    def prepare(self, rules: Rules, players: int) -> None:
+        """Compile or load the code for a kind of table, so that no move has to wait for it."""
+        if (rules, players) in self._prepared:
+            return
+        self.warm_up(rules, players)
+        if rules.round_count > 1:  # hints in the last two rounds need whole games
+            self._background.submit(lambda *_: None, _simulate_games, rules, players)
+        self._prepared.add((rules, players))
+
+    def warm_up(self, rules: Rules, players: int) -> None:
+        with self._queued():
+            self._is_preparing = True
+            try:
+                _judge_something(rules, players)
+            finally:
+                self._is_preparing = False
+
+    def status(self) -> Json:
+        return {"isCompiling": self._is_preparing and has_compiled()}
+
+    @contextmanager
+    def _queued(self) -> Iterator[None]:
+        if not self._places.acquire(blocking=False):
+            raise BusyError
+        try:
+            with self._turn:
+                yield
+        finally:
+            self._places.release()
+
+
+def _advice_in(view: View) -> Advice:
+    if breadth_of(view) > MOST_BREADTH:
+        raise CfsimError("The hands are too large to judge this move quickly. Ask again later on.")
+    return advise(view)
+
+
+def _judge_something(rules: Rules, players: int) -> None:
+    """Judge a position from the middle of a round, which uses all the code that a hint does."""
+    game = Game(players, seed=0, rules=rules)
+    for _ in range(2 * players):
+        later = game.copy()
+        if not later.is_over:
+            later.play(later.moves[0])
+        game = game if later.is_over else later
+    if not game.is_over:
+        hint_of(advise(game.view(), samples=_FEW_SAMPLES), names_for(players))
+
+
+def _simulate_games(_: Report, rules: Rules, players: int) -> None:
+    """Leave in the cache folder the games from which chances of winning come."""
+    chances_from([0] * players, 1, rules, "master")

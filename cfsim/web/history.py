@@ -1,0 +1,129 @@
+"""The practice history: positions to come back to, the answers given, and each game's figures."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any
+
+import fsrs
+import msgspec
+
+from cfsim.advice.resemblance import LevelEvidence
+from cfsim.errors import CfsimError
+from cfsim.files.documents import checksum
+from cfsim.game.board import Board
+from cfsim.game.events import Action, Event
+from cfsim.game.replay import board_after
+from cfsim.game.rules import Rules, sorted_by_cost
+from cfsim.game.view import View
+from cfsim.notation.tiles import parse_tiles
+
+_AFTER_A_MISS = (timedelta(minutes=10),)
+_SCHEDULER = fsrs.Scheduler(learning_steps=_AFTER_A_MISS, relearning_steps=_AFTER_A_MISS)
+
+Time = Annotated[datetime, msgspec.Meta(tz=True)]
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class StoredView(msgspec.Struct):
+    """What a player knew at a choice. It holds no hidden tile."""
+
+    rules: dict[str, Any]
+    seat: int
+    hand: list[str]
+    hand_sizes: list[int]
+    yard: int
+    totals: list[int]
+    openings: list[str]
+    events: list[tuple[int | None, Action, str | None, int | None]]
+    """Each is a seat, its action, its tile and the number that was covered."""
+
+    @classmethod
+    def of(cls, view: View) -> "StoredView":
+        return cls(
+            rules=msgspec.to_builtins(view.rules.changes(), str_keys=True),
+            seat=view.seat,
+            hand=list(map(str, view.hand)),
+            hand_sizes=list(view.hand_sizes),
+            yard=view.yard_size,
+            totals=list(view.totals),
+            openings=list(map(str, view.opening_doubles)),
+            events=[(e.seat, e.action, e.tile and str(e.tile), e.on) for e in view.events],
+        )
+
+    @property
+    def key(self) -> str:
+        return checksum(msgspec.to_builtins(self))
+
+    def view(self) -> View:
+        rules = Rules().replace(**self.rules)
+        board = Board.empty(rules)
+        events = []
+        for seat, action, written, on in self.events:
+            tile = parse_tiles(written, rules.set)[0] if written else None
+            events.append(Event(seat, action, tile, on, board.playable))
+            board = board_after(rules, board, events[-1])
+        view = View(
+            rules=rules,
+            seat=self.seat,
+            round=len(self.openings) - 1,
+            hand=sorted_by_cost(rules, parse_tiles(self.hand, rules.set)),
+            played=tuple(event.laid for event in events if event.laid is not None),
+            board=board,
+            yard_size=self.yard,
+            events=tuple(events),
+            hand_sizes=tuple(self.hand_sizes),
+            totals=tuple(self.totals),
+            mover=self.seat,
+            opening_doubles=tuple(parse_tiles(self.openings, rules.set)),
+        )
+        hidden = sum(self.hand_sizes) - view.hand_size + self.yard
+        if hidden != view.unseen_count or not view.moves:
+            raise CfsimError("A position in the practice history is damaged. Restore the file.")
+        return view
+
+
+class Exercise(msgspec.Struct):
+    """A position that is waiting to be tried, or to come back."""
+
+    position: StoredView
+    due: Time
+    game: int | None = None
+    """The game in which it was a mistake. A fresh position has none."""
+    attempts: int = 0
+    card: dict[str, Any] | None = None
+    """The scheduler's state, after the first attempt."""
+
+    def reschedule(self, *, was_right: bool) -> None:
+        card = fsrs.Card.from_dict(self.card) if self.card else fsrs.Card(card_id=0)  # type: ignore[arg-type]
+        rating = fsrs.Rating.Good if was_right else fsrs.Rating.Again
+        card, _ = _SCHEDULER.review_card(card, rating, now())
+        self.card = dict(card.to_dict())
+        self.due = card.due
+        self.attempts += 1
+
+
+class Attempt(msgspec.Struct):
+    time: Time
+    was_right: bool
+    points_lost: float
+
+
+class PlayedGame(msgspec.Struct):
+    """The figures of a game's review."""
+
+    game: int
+    time: Time
+    points_lost: float
+    evidence: LevelEvidence
+    habits: dict[str, tuple[int, float]]
+    """For each line of the pocket card that was broken: how often, and the points that it cost."""
+
+
+class History(msgspec.Struct):
+    exercises: dict[str, Exercise] = {}
+    """By the position's key."""
+    attempts: list[Attempt] = []
+    games: dict[str, PlayedGame] = {}
+    """By a checksum of the first deal, so that reviewing a game again replaces its figures."""
