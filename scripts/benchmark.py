@@ -26,6 +26,7 @@ from statistics import geometric_mean, mean, median
 from typing import Any, NamedTuple
 
 import speed_pages
+import web_timing
 from measuring import OLDER_CPUS, ROOT, as_cpu, machine, rounded
 
 import cfsim
@@ -364,6 +365,11 @@ def command_figures(folder: Path) -> Iterator[Figure]:
     yield Figure("`cfsim explain`, 500,000 games", peak(*explain, "500k"), "under 500 MB", " MB")
 
 
+def web_figures(folder: Path) -> Iterator[Figure]:
+    for name, seconds, target in web_timing.timings(folder):
+        yield Figure(f"`cfsim web`: {name}", 1000 * seconds, f"under {target:,} ms", " ms")
+
+
 SECTIONS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "command": command_figures,
     "engine": speed_figures,
@@ -375,6 +381,7 @@ SECTIONS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "network": network_figures,
     "older": older_cpu_figures,
     "scaling": scaling_figures,
+    "web": web_figures,
 }
 
 
