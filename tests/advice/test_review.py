@@ -284,7 +284,8 @@ def test_the_page_keeps_to_one_seat_and_fits_a_phone(record, cli, folder, page):
         page.set_viewport_size({"width": 360, "height": 740})
         page.goto((folder / f"{name}.html").as_uri())
         scenes = json.loads(page.locator("#game").text_content())["scenes"]
-        assert all(list(map(type, scene["start"]["hands"])) == kinds for scene in scenes)
+        for start in (scene["start"] for scene in scenes):
+            assert list(map(type, [*start["hands"], start["yard"]])) == kinds
         drawn = {step["seat"] for s in scenes for step in s["steps"] if is_shown_draw(step)}
         assert (drawn == {0}) == (name == "own")
     assert page.locator(".graph .line").count() == 1
