@@ -14,7 +14,7 @@ _AXES = (
     "What to vary: a rule, a parameter, players, rules or field, as in toes=2,3, players=2..6, "
     "double_finish=0..50:10 or rules=standard,ours.toml. Repeatable."
 )
-_WHY = "Also show what each setting does to the game: its length, its fairness and its luck."
+_WHY = "Also show where the result comes from. That is each setting's length, fairness and luck."
 
 
 def sweep(

@@ -63,6 +63,9 @@ class Ranking(ExperimentWithGames[RankingData]):
         Whether Ctrl-C stopped the work early. The result then covers what had finished.
     command : str
         The shell command that repeats the work.
+    unrepeatable : list of str
+        The programs that were seen not to repeat themselves. If there are any, the seed fixes the
+        deals but not the games.
 
     Examples
     --------

@@ -162,6 +162,7 @@ def test_an_interrupted_run_keeps_a_prefix_of_whole_deals(monkeypatch, result):
 
     monkeypatch.setattr(Progress, "advance", interrupt)
     cut = cfsim.simulate(TABLE, 10**9, seed=1)
+    monkeypatch.undo()
     assert cut.interrupted
     assert 4000 <= cut.game_count == 4 * cut.deal_count < 10**6
     assert cut.games.head(len(result.games)).equals(result.games)

@@ -59,6 +59,9 @@ class FoundCard(Experiment[CardData]):
         Always False, because a search that Ctrl-C stops has no result.
     command : str
         The command that reproduces this result.
+    unrepeatable : list of str
+        The programs that were seen not to repeat themselves. If there are any, the seed fixes the
+        deals but not the games.
 
     Examples
     --------

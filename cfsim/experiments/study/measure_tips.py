@@ -62,6 +62,9 @@ class MeasuredTips(Experiment[TipsData]):
         Whether Ctrl-C stopped it, so that it holds only the tips that were finished.
     command : str
         The command that reproduces this result.
+    unrepeatable : list of str
+        The programs that were seen not to repeat themselves. If there are any, the seed fixes the
+        deals but not the games.
 
     Examples
     --------

@@ -54,6 +54,9 @@ class Study(Experiment[StudyData]):
         Whether Ctrl-C stopped it. It then has no card, and may lack some tips.
     command : str
         The command that reproduces this result.
+    unrepeatable : list of str
+        The programs that were seen not to repeat themselves. If there are any, the seed fixes the
+        deals but not the games.
 
     Examples
     --------
