@@ -105,7 +105,8 @@ class _CellBar:
         latest = described[-1] if described else Activity("Working")
         value = "" if latest.share is None else f' value="{latest.share:.3f}"'
         words = f"{latest.words} ({timedelta(seconds=int(seconds))} so far)"
-        bundle = {"text/html": f"<progress{value}></progress>&ensp;{escape(words)}"}
+        bar = f'<progress{value} style="vertical-align:middle"></progress>'
+        bundle = {"text/html": f"{bar}&ensp;{escape(words)}"}
         if self._display is None:
             self._display = display(bundle, raw=True, display_id=True)
         else:

@@ -9,6 +9,11 @@ from nbclient import NotebookClient
 NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
 
 
+def is_worth_keeping(output: nbformat.NotebookNode) -> bool:
+    """Notices say nothing of the results, and a finished progress bar is an empty output."""
+    return bool(output.get("name") != "stderr" and output.get("data") != {})
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true")
@@ -18,8 +23,8 @@ def main() -> None:
         notebook = nbformat.read(path, 4)
         NotebookClient(notebook, timeout=600, record_timing=False).execute(cwd=str(path.parent))
         for cell in notebook.cells:
-            if "outputs" in cell:  # notices about compiling say nothing of the results
-                cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+            if "outputs" in cell:
+                cell.outputs = list(filter(is_worth_keeping, cell.outputs))
         if options.write:
             nbformat.write(notebook, path)
         print(f"{path.name} ran")

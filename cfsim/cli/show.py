@@ -21,12 +21,13 @@ def show(
     """
     from cfsim.files.writing import writable
     from cfsim.reports.csv_files import write_csv
+    from cfsim.results.tables import ExperimentWithGames
 
     csv_path = None if csv is None else writable(csv, overwrite=output.overwrite)
 
     def loaded() -> Any:
         finding = stored_finding(path)
-        if why and not isinstance(finding, cfsim.Result | cfsim.Sweep | cfsim.Explanation):
+        if why and not isinstance(finding, cfsim.Result | ExperimentWithGames):
             raise CfsimError(
                 f"--why needs a single table. Give its folder, such as {path}/table-0000."
             )

@@ -233,8 +233,9 @@ def sweep(
 
         - A field of `Rules`, as in ``{"toes": [2, 3]}``. The other rules come from `rules`.
         - ``"rules"``, for whole sets of rules, as in ``{"rules": ["family", "ours.toml"]}``. Each
-          is anything that `find_rules` takes. Then `rules` may only hold changes to make in every
-          set, such as ``{"toes": 2}``.
+          is anything that `find_rules` takes. A dict names them, as in
+          ``{"rules": {"usual": "standard", "ours": Rules(toes=2)}}``. The keyword `rules` may then
+          only hold changes to make in every set, such as ``{"toes": 2}``.
         - ``"players"``, as in ``{"players": range(2, 7)}``. The field is repeated to fill the
           table. Without a field, the strategies get equally many seats, at several tables if the
           seats of one do not divide among them.

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cfsim.errors import Argument, CfsimError
+from cfsim.errors import Argument, CfsimError, described
 from cfsim.files.values import plain_name, plain_punctuation, typed_value
 from cfsim.game.rules import SETTINGS
 from cfsim.notation.rule_files import rules_as_word, rules_from_word, value_as_word
 from cfsim.notation.tiles import refuse_thousands
 from cfsim.strategies.interface.parameters import parameter_text
 from cfsim.strategies.lookup.finder import Finder
-from cfsim.strategies.lookup.names import numbered
+from cfsim.strategies.lookup.names import LONGEST_NAME, numbered
 
 MOST_SETTINGS = 1000
 PLAYERS = "players"
@@ -26,6 +26,8 @@ FIELD = "field"
 
 _NUMBER = r"\s*([+-]?\d{1,30}(?:\.\d{1,30})?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?:(?::|\.\.){_NUMBER})?")
+_NAME = r"\w[\w -]*"
+_NAME_AND_RULES = re.compile(rf"({_NAME})=(.+)")
 _PLUS_BETWEEN_STRATEGIES = re.compile(r"\+(?!\d)")  # and not the one in 1e+20
 
 
@@ -38,6 +40,11 @@ class Value(NamedTuple):
     """What results call it."""
     typed: str
     """How the command line gives it."""
+
+
+class _NamedRules(NamedTuple):
+    name: str
+    given: Any
 
 
 Axes = Mapping[str, list[Value]]
@@ -53,8 +60,10 @@ def axes_of(over: Mapping[str, Iterable[object]], finder: Finder) -> Axes:
         key = _key(given)
         if plain_name(key) in map(plain_name, listed):
             raise CfsimError(f"The sweep varies {key} twice. List all its values in one place.")
-        if key in (RULES, FIELD) and isinstance(values, Mapping):
+        if key == FIELD and isinstance(values, Mapping):
             raise CfsimError(f"Give the values of {key} as a list, not as a dict.")
+        if key == RULES and isinstance(values, Mapping):
+            values = [_named_rules(name, rules) for name, rules in values.items()]
         listed[key] = list(islice(_expanded(key, values), MOST_SETTINGS + 1))
         if not listed[key]:
             raise CfsimError(f"There are no values for {key}. List at least one.")
@@ -111,13 +120,45 @@ def _values(key: str, given: list[Any], finder: Finder) -> list[Value]:
     elif key == FIELD:
         values = [_field(each, finder) for each in given]
     else:
-        words = map(value_as_word if is_rule(key) else parameter_text, given)
-        return [Value(each, word, word) for each, word in zip(given, words, strict=True)]
+        words = list(map(value_as_word if is_rule(key) else parameter_text, given))
+        values = [Value(each, word, word) for each, word in zip(given, words, strict=True)]
+        if not any("\n" in word for word in words):
+            return values
+        # A frame or a model is named by its type, so that a setting's title is one line.
+        values = [each._replace(name=described(each.value)) for each in values]
     names = numbered([each.name for each in values])
     return [each._replace(name=name) for each, name in zip(values, names, strict=True)]
 
 
+def _named_rules(name: object, given: object) -> _NamedRules:
+    words = " ".join(str(name).split())
+    if is_rule(words):
+        raise CfsimError(
+            f"{words} is one rule, so it cannot name a set of rules. To vary it, write ",
+            Argument("over", {"toes": [2, 3]}),
+            " or the like.",
+        )
+    if not 0 < len(words) <= LONGEST_NAME:
+        raise CfsimError(
+            f"The name of a set of rules has 1 to {LONGEST_NAME} characters. "
+            f"Change {described(words)}."
+        )
+    return _NamedRules(words, given)
+
+
 def _rule_set(given: Any) -> Value:
+    is_text = isinstance(given, str) and not os.path.exists(given)  # noqa: PTH110, as in _field
+    if is_text and (found := _NAME_AND_RULES.fullmatch(given)):
+        given = _named_rules(*found.groups())
+    if not isinstance(given, _NamedRules):
+        return _unnamed_rule_set(given)
+    unnamed = _unnamed_rule_set(given.given)
+    typed = f"{given.name}={unnamed.typed}"
+    can_be_typed = re.fullmatch(_NAME, given.name)
+    return Value(unnamed.value, given.name, typed if can_be_typed else unnamed.typed)
+
+
+def _unnamed_rule_set(given: Any) -> Value:
     rules = rules_from_word(given)
     name = os.fspath(given) if isinstance(given, str | os.PathLike) else rules_as_word(rules)
     return Value(rules, name, rules_as_word(rules) if "," in name else name)

@@ -6,11 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
-from cfsim.errors import printable
+from cfsim.errors import CfsimError, notice, printable
+from cfsim.files.documents import as_json_values
 from cfsim.notation.rule_files import rules_title
 from cfsim.reports.grids import Grid
+from cfsim.reports.luck import luck_by_table_grid
 from cfsim.reports.pages import page
 from cfsim.results.finding import Experiment, ExperimentData, Finding, Panels
+from cfsim.results.tables import ExperimentWithGames
 from cfsim.words import listed
 
 if TYPE_CHECKING:
@@ -52,11 +55,17 @@ class Picture(NamedTuple):
     svg: str
 
 
+class FigureWords(NamedTuple):
+    heading: str
+    alt: str
+
+
 class FindingReport(Report[F]):
     """Reports many games: the conditions, some grids, a verdict and a figure."""
 
     template: ClassVar[str] = "report.html"
-    has_detailed_figure: ClassVar[bool] = False
+    detailed_figure_words: ClassVar[FigureWords | None] = None
+    """How a page introduces `detailed_figure`, if that differs from `figure`."""
 
     @abstractmethod
     def conditions(self) -> str:
@@ -126,6 +135,20 @@ class ExperimentReport(FindingReport[Any], Generic[D]):
     def __init__(self, result: Experiment[D]) -> None:
         super().__init__(result)
         self.data = result._data
+
+    def details(self) -> list[Grid]:
+        if not isinstance(self.result, ExperimentWithGames):
+            return []
+        return [luck_by_table_grid(self.result)]
+
+    def details_dict(self) -> dict[str, Any]:
+        if not isinstance(self.result, ExperimentWithGames):
+            return {}
+        try:
+            return dict(as_json_values({"luck": self.result._luck_rows}))
+        except CfsimError as error:
+            notice(f"There are no figures for luck. {error}")
+            return {"luck": None}
 
     @property
     def caption(self) -> str:

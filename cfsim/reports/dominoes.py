@@ -2,6 +2,7 @@
 
 import cmath
 import math
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -36,6 +37,8 @@ _PER_ROW = 10  # tiles, where a hand is drawn
 _BORDER = 0.6
 _COLUMN_STEP = 2.2
 _ROW_STEP = 1.2
+_MOVE = re.compile(r"\d+-\d+ on \d+")
+_NO_BREAK_SPACE = "\xa0"
 _LETTERS_A_WIDTH = 2.9
 _PIXELS_A_WIDTH = 26
 _MOST_PIXELS = 760
@@ -140,7 +143,9 @@ class Drawing:
 
     def caption(self, words: str) -> None:
         letters = int(_LETTERS_A_WIDTH * self._width)
-        for line in textwrap.wrap(words, letters, break_on_hyphens=False):
+        unbroken = _MOVE.sub(lambda move: move[0].replace(" ", _NO_BREAK_SPACE), words)
+        for wrapped in textwrap.wrap(unbroken, letters, break_on_hyphens=False):
+            line = wrapped.replace(_NO_BREAK_SPACE, " ")
             place = f'x="{self._left + _BORDER:.2f}" y="{self._y + 0.6:.2f}"'
             self._parts.append(f"<text {place}>{escape(line)}</text>")
             self._y += 1

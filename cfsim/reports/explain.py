@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from typing import TYPE_CHECKING
 
 from cfsim.cards.lines import reworded
@@ -147,12 +146,11 @@ class ExplanationReport(ExperimentReport[ExplanationData]):
         }
         if any(data.unexplained):
             worths["unexplained"] = data.unexplained
-        heights = 1.1 + 0.62 * len(worths), 2.9, 2.5
+        heights = 1.1 + style.sentences_height(worths), 2.9, 2.5
         figure, (groups, tiles, sizes) = style.stacked(*heights, caption=self.caption, on=on)
 
         _draw_worths(groups, worths)
-        labels = [textwrap.fill(style.text(words, 260), 46) for words in worths]
-        groups.set_yticks(range(len(worths)), labels, size=8.5)
+        style.label_with_sentences(groups, worths)
         a, b = (style.text(side.name) for side in data.strategies)
         style.title(groups, f"Where {a} (A) gains on {b} (B)")
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -152,11 +151,12 @@ class CardReport(ExperimentReport[CardData]):
     def figure(self, on: Panels = None) -> Figure:
         """Draw what each line is worth."""
         lines = self.data.card.lines
-        figure, (ax,) = style.stacked(1 + 0.8 * len(lines), caption=self.caption, on=on)
         gains = {f"{number}. {line.text}": line.gain for number, line in enumerate(lines, 1)}
+        height = 1.1 + style.sentences_height(gains)
+        figure, (ax,) = style.stacked(height, caption=self.caption, on=on)
         if gains:
             style.bars(ax, gains, style.BLUE)
-        ax.set_yticks(range(len(gains)), [textwrap.fill(text, 52) for text in gains], size=9)
+        style.label_with_sentences(ax, gains)
         ax.set_xlabel("points a game lost without the line")
         style.title(ax, "What each line is worth")
         return figure

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     import jinja2
 
 _TILE = re.compile(r"\d+-\d+")
+_CODE = re.compile(r"`+([^`\n]+)`+")
 _INTERVAL = re.compile(r" (?=\[[-+\d., ]+\]$)")
 
 
@@ -22,6 +23,7 @@ def _templates() -> "jinja2.Environment":
     made.filters["apart_from_interval"] = _INTERVAL.split
     made.filters["tiles_unbroken"] = _with_tiles_unbroken
     made.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    made.filters["with_code"] = _with_code
     return made
 
 
@@ -30,6 +32,13 @@ def _with_tiles_unbroken(text: str) -> str:
     from markupsafe import Markup, escape
 
     return Markup(_TILE.sub(r'<span style="white-space:nowrap">\g<0></span>', str(escape(text))))
+
+
+def _with_code(text: str) -> str:
+    """Escape a docstring, and show what it has in backticks as code."""
+    from markupsafe import Markup, escape
+
+    return Markup(_CODE.sub(r"<code>\1</code>", str(escape(text))))
 
 
 def page(template: str, **values: object) -> str:

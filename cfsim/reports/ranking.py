@@ -61,12 +61,14 @@ class RankingReport(ExperimentReport[RankingData]):
         """Draw the win rates, and the paired differences from the first."""
         rows = self.data.strategies
         height = 1.1 + style.rows_height([row.name for row in rows])
-        figure, (wins, behind) = style.stacked(height, height, caption=self.caption, on=on)
+        figure, (wins, behind) = style.stacked(height, height, caption=self.conditions(), on=on)
         style.strategy_bars(wins, {row.name: row.win_rate for row in rows})
         style.strategy_bars(behind, {row.name: row.win_rate_behind for row in rows})
         style.mark_even_share(wins, len(self.data.field) + 1, is_upright=True)
         style.title(wins, "Win rate against the field")
         style.title(behind, "Behind the best, on the same deals")
+        wins.set_xlabel("games won, with 95% intervals")
+        behind.set_xlabel("difference in the share of games won")
         for ax in wins, behind:
             style.as_percent(ax.xaxis)
         return figure

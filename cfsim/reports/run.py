@@ -11,7 +11,7 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.files.documents import as_json_values, as_plain
 from cfsim.reports import style
-from cfsim.reports.base import FindingReport
+from cfsim.reports.base import FigureWords, FindingReport
 from cfsim.reports.colours import colours_of
 from cfsim.reports.game_stats import run_grid
 from cfsim.reports.grids import (
@@ -42,7 +42,7 @@ _SHARE_OF_SCORES_DRAWN = 0.9995
 
 
 class RunReport(FindingReport[Result]):
-    has_detailed_figure = True
+    detailed_figure_words = FigureWords("Why", "Points by cause and round; wins by seat")
 
     def __init__(self, result: Result) -> None:
         super().__init__(result)

@@ -39,6 +39,8 @@ _LONGEST_LABEL = 90
 _LETTERS_A_LINE = 32
 _LETTERS_A_LEGEND_LINE = 70
 _INCHES_A_LINE = 0.18
+_LETTERS_A_SENTENCE_LINE = 54
+_INCHES_A_SENTENCE_LINE = 0.15
 _TITLE_LETTERS_AN_INCH = 10
 _TITLE_PAD = 18  # points, which leave room for a label above the axes
 _WIDTH_LEFT_BY_LAYOUT = 0.75  # the share of a user's axes that is left beside its labels
@@ -108,10 +110,28 @@ def _wrapped(words: str, letters: int) -> str:
     return textwrap.fill(words.replace(":", " :"), letters).replace(" :", ":")
 
 
+def _sentence_labels(sentences: Iterable[str]) -> list[str]:
+    return [textwrap.fill(text(each, 300), _LETTERS_A_SENTENCE_LINE) for each in sentences]
+
+
 def rows_height(names: Collection[object]) -> float:
     """Return the inches that a bar for each name needs."""
-    lines = max((label.count("\n") + 1 for label in labels(names)), default=1)
-    return len(names) * (0.12 + _INCHES_A_LINE * lines)
+    return _bars_height(labels(names), _INCHES_A_LINE)
+
+
+def sentences_height(sentences: Iterable[str]) -> float:
+    """Return the inches that a bar for each sentence needs."""
+    return _bars_height(_sentence_labels(sentences), _INCHES_A_SENTENCE_LINE)
+
+
+def _bars_height(wrapped: Collection[str], inches_a_line: float) -> float:
+    lines = max((label.count("\n") + 1 for label in wrapped), default=1)
+    return len(wrapped) * (0.12 + inches_a_line * lines)
+
+
+def label_with_sentences(ax: Axes, sentences: Collection[str]) -> None:
+    wrapped = _sentence_labels(sentences)
+    ax.set_yticks(range(len(wrapped)), wrapped, size=8.5)
 
 
 def legend_height(names: Collection[object]) -> float:
@@ -181,10 +201,15 @@ def name_even_share(ax: Axes, share: float) -> None:
 
 
 def as_percent(axis: Axis) -> None:
-    from matplotlib.ticker import MaxNLocator, PercentFormatter
+    from matplotlib.ticker import FuncFormatter, MaxNLocator
 
     axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(PercentFormatter(1))
+    axis.set_major_formatter(FuncFormatter(_percent_tick))
+
+
+def _percent_tick(share: float, _place: int) -> str:
+    """Write only the digits that are needed. matplotlib's own formatter gives "70.0%"."""
+    return f"{round(100 * share, 9):zg}%".replace("-", "−")
 
 
 def whole_ticks(axis: Axis) -> None:

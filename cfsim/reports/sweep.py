@@ -10,7 +10,7 @@ from cfsim.experiments.sweep_axes import is_rule
 from cfsim.files.documents import as_json_values
 from cfsim.game.presets import PRESETS
 from cfsim.notation.rule_files import rules_title
-from cfsim.reports.base import ExperimentReport
+from cfsim.reports.base import ExperimentReport, FigureWords
 from cfsim.reports.game_stats import settings_grid
 from cfsim.reports.grids import INTERVALS, TERMS, Grid, figure_columns
 from cfsim.reports.sweep_figures import game_stats_figure, win_rate_figure
@@ -25,6 +25,10 @@ _MOST_VALUES_LISTED = 3
 
 
 class SweepReport(ExperimentReport[SweepData]):
+    detailed_figure_words = FigureWords(
+        "The game itself", "The length, fairness and skill of the game at each setting"
+    )
+
     def conditions(self) -> str:
         games = f"{self.if_interrupted}{self.data.games:,} games in all"
         return f"{games}, {self._rules()}, {self.seed_words}"
@@ -36,7 +40,9 @@ class SweepReport(ExperimentReport[SweepData]):
     def _rules(self) -> str:
         if self.data.rule_sets:
             changes = self.data.rule_changes
-            return "each set of rules" + (f" with {listed(changes)}" if changes else "")
+            count = len(self.data.rule_sets)
+            sets = f"{count} {'set' if count == 1 else 'sets'} of rules"
+            return sets + (f" with {listed(changes)}" if changes else "")
         swept = list(filter(is_rule, self.data.over))
         return rules_title(self.result.rules) + (f", except for {listed(swept)}" if swept else "")
 
@@ -62,7 +68,7 @@ class SweepReport(ExperimentReport[SweepData]):
         rule_sets = [
             f"{name} is {title}."
             for name, title in (self.data.rule_sets or {}).items()
-            if name not in PRESETS
+            if name not in PRESETS or title != rules_title(PRESETS[name])
         ]
         notes = [f"{INTERVALS} Results are per seat. {TERMS}", *self._seating(), *rule_sets]
         return [
@@ -95,7 +101,7 @@ class SweepReport(ExperimentReport[SweepData]):
         return [settings_grid(dict(zip(titles, stats, strict=True)))]
 
     def details_dict(self) -> dict[str, Any]:
-        details = {"luck": self.result._luck_rows, "game_stats": None}
+        details = super().details_dict() | {"game_stats": None}
         try:
             details["game_stats"] = self.result._game_stat_rows()
         except CfsimError as error:

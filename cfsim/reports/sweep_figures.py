@@ -13,7 +13,7 @@ from cfsim.experiments.sweep import AtSetting
 from cfsim.experiments.sweep_axes import PLAYERS
 from cfsim.reports import style
 from cfsim.reports.colours import colours_of
-from cfsim.reports.sweep_regions import are_numbers, values_by_axis
+from cfsim.reports.sweep_regions import are_numbers, setting_in_words, values_by_axis
 from cfsim.results.finding import Panels
 from cfsim.results.game_stats import GameStats
 from cfsim.stats.intervals import Estimate
@@ -137,8 +137,9 @@ def win_rate_figure(points: Sequence[AtSetting], caption: str, on: Panels) -> Fi
         _mark_even_shares(ax, group, layout)
         ax.set_ylabel("games won, per seat")
         style.as_percent(ax.yaxis)
-        where = f" at {style.text(title)}" if title else ""
-        style.title(ax, f"Win rate{where}, with 95% intervals")
+        shared = next(iter(group.values())).at
+        where = setting_in_words({key: shared[key] for key in shared if key != layout.across})
+        style.title(ax, f"Win rate {style.text(where)}".rstrip() + " (95% intervals)")
     if len(layout.groups) > 1:
         ends = [end for ax in axes for end in ax.get_ylim()]
         for ax in axes:
@@ -205,7 +206,7 @@ def _lead_over_even(point: AtSetting, rate: Estimate | None) -> float:
 _GAME_PANELS: dict[str, tuple[str, str, Callable[[float], str]]] = {
     "turns": ("Length", "turns in a game", "{:,.0f}".format),
     "opener_margin": ("Fairness: what opening a round is worth", "points", "{:+z.1f}".format),
-    "skill_share": ("Skill: the rest is luck", "share of the variance", "{:.0%}".format),
+    "skill_share": ("Skill: the rest is luck", "share of the variance", "{:.1%}".format),
 }
 
 

@@ -89,12 +89,16 @@ class Regions:
             for (key, values), chosen in zip(self._axes.items(), box, strict=True)
             if len(chosen) < len(values)
         }
-        forms = {PLAYERS: "with {} players", FIELD: "against {}", RULES: "under {} rules"}
-        parts = [form.format(narrowed[key]) for key, form in forms.items() if key in narrowed]
-        others = [f"{key}={words}" for key, words in narrowed.items() if key not in forms]
-        if others:
-            parts.append(f"at {' with '.join(others)}")
-        return " ".join(parts)
+        return setting_in_words(narrowed)
+
+
+def setting_in_words(at: Mapping[str, object]) -> str:
+    forms = {PLAYERS: "with {} players", FIELD: "against {}", RULES: "under {} rules"}
+    parts = [form.format(at[key]) for key, form in forms.items() if key in at]
+    others = [f"{key}={words}" for key, words in at.items() if key not in forms]
+    if others:
+        parts.append(f"at {' with '.join(others)}")
+    return " ".join(parts)
 
 
 def _values_in_words(values: Sequence[Any], *, is_range: bool) -> str:

@@ -1,5 +1,6 @@
 """A sweep's pattern, in a sentence or two."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -13,6 +14,7 @@ _MOST_VALUES_NAMED = 2
 _TOO_CLOSE = "it is too close to call"
 _NO_DIFFERENCE = "no deal differed"
 _IS_BEST = " is best"
+_VERSUS_EVEN_SHARE = re.compile("(?P<subject>.+ wins )(?P<side>more|less) than an even share")
 
 
 def sweep_verdict(data: SweepData) -> str:
@@ -66,14 +68,20 @@ def _decided(cells: dict[str, set[Cell]], regions: Regions) -> str:
     clauses: list[str] = []
     for outcome in filter(named.__contains__, cells):
         where = regions.exactly(cells[outcome]) or regions.roughly(cells[outcome])
-        has_said_best = bool(clauses) and _IS_BEST in clauses[0]
-        clauses.append(f"{outcome.removesuffix(_IS_BEST) if has_said_best else outcome} {where}")
+        clauses.append(f"{_shortened(outcome, clauses[0]) if clauses else outcome} {where}")
     others = commonest[len(named) :]
     if others:
         settings = sum(len(cells[outcome]) for outcome in others)
         clauses.append(f"{len(others)} other strategies at {settings} settings")
     *first, last = clauses
     return ", ".join([*first, f"and {last}"]) if first else last
+
+
+def _shortened(outcome: str, first_clause: str) -> str:
+    """Leave out the words that the sentence's first clause has already said."""
+    if even := _VERSUS_EVEN_SHARE.fullmatch(outcome):
+        return even["side"] if first_clause.startswith(even["subject"]) else outcome
+    return outcome.removesuffix(_IS_BEST) if _IS_BEST in first_clause else outcome
 
 
 def _best_value(contests: Sequence[BestValue]) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from typing import TYPE_CHECKING
 
 from cfsim.experiments.study.measure_tips import SMALLEST_EFFECT, MeasuredTip, TipsData
@@ -66,12 +65,14 @@ class TipsReport(ExperimentReport[TipsData]):
     def figure(self, on: Panels = None) -> Figure:
         """Draw what each tip does to the chance of winning."""
         tips = self.data.tips
-        figure, (ax,) = style.stacked(1 + 0.42 * len(tips), caption=self.caption, on=on)
+        sentences = [tip.words for tip in tips]
+        height = 1.1 + style.sentences_height(sentences)
+        figure, (ax,) = style.stacked(height, caption=self.caption, on=on)
         gains = {tip.name: tip.win_rate_gain for tip in tips}
         style.bars(
             ax, gains, [_EFFECT_COLOURS.get(self.effect(tip), _OTHER_COLOUR) for tip in tips]
         )
-        ax.set_yticks(range(len(gains)), [textwrap.fill(tip.words, 44) for tip in tips], size=9)
+        style.label_with_sentences(ax, sentences)
         ax.set_xlabel("change in the share of games won")
         style.as_percent(ax.xaxis)
         style.title(ax, "What each tip is worth")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from cfsim.advice.review import Review
 from cfsim.advice.review_series import ReviewSeries
 from cfsim.calls import public_call
@@ -56,11 +58,15 @@ def _any_page(result: Finding | Record | Review | ReviewSeries) -> str:
 
 def _page(finding: Finding) -> str:
     shown = finding_report(finding).for_page()
+    detailed_figure = None
+    if shown.detailed_figure_words:
+        with suppress(CfsimError):  # a stored sweep may lack its code, or have too many settings
+            detailed_figure = embedded(shown.detailed_figure())
     return page(
         shown.template,
         report=shown,
         figure=embedded(shown.figure()),
-        breakdown=embedded(shown.detailed_figure()) if shown.has_detailed_figure else None,
+        detailed_figure=detailed_figure,
         rules=in_words(finding.rules),
         version=__version__,
     )

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from msgspec.structs import replace
+
 from cfsim.files.documents import as_plain
 from cfsim.results.figures import Figures
 from cfsim.results.finding import D, Experiment, frame_of
 from cfsim.results.frames import require_few_rows
-from cfsim.results.luck import luck_of
+from cfsim.results.luck import Luck, luck_of
 from cfsim.results.result import Result
 from cfsim.results.sources import Source
 from cfsim.runs.setup import Setup
@@ -152,15 +154,20 @@ class ExperimentWithGames(Experiment[D]):
         """
         return frame_of(self._luck_rows, *self._described[0].columns, "strategy")
 
-    @cached_property
+    @property
     def _luck_rows(self) -> list[dict[str, Any]]:
-        rows = []
+        return [at | as_plain(row) for at, rows in self._luck_by_table for row in rows]
+
+    @cached_property
+    def _luck_by_table(self) -> list[tuple[dict[str, Any], list[Luck]]]:
+        """For each table, the columns that identify it, and its entrants' figures."""
+        tables = []
         for table, setup, names, columns in self._described:
             source, tally = table.open()
             found = luck_of(Figures(setup, tally), source.first_scores(tally))
-            for name, row in zip(names, found, strict=True):
-                rows.append(columns | as_plain(row) | {"name": name})
-        return rows
+            rows = [replace(row, name=name) for name, row in zip(names, found, strict=True)]
+            tables.append((columns, rows))
+        return tables
 
     @cached_property
     def _described(self) -> list[_Described]:

@@ -2,15 +2,18 @@ import shlex
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
 import cfsim
 from cfsim.experiments.driver import Table
 from cfsim.experiments.sweep import AtSetting, SweepData
+from cfsim.experiments.sweep_axes import axes_of
 from cfsim.reports.sweep_verdict import sweep_verdict
 from cfsim.results.figures import ScoredStanding
 from cfsim.stats.intervals import Estimate
+from cfsim.strategies.lookup.finder import Finder
 
 PAIR = "greedy,doubles-first"
 FAMILY = cfsim.find_rules("family")
@@ -67,6 +70,9 @@ def test_a_range_of_fractions_reaches_its_end():
         ({"rules": ["standard", "famly"]}, {}, "Did you mean 'family'"),
         ({"rules": ["standard"]}, {"rules": "family"}, "add that preset"),
         ({"rules": ["standard", "quick"], "players": [4]}, {}, "At rules=quick, players=4"),
+        ({"rules": {"toes": 2}}, {}, "toes is one rule"),
+        ({"rules": "standard,toes=2"}, {}, "toes is one rule"),
+        ({"rules": {" ": "family"}}, {}, "1 to 100 characters"),
         ({"field": ["random"]}, {"field": "greedy"}, "leave field"),
         ({"players": [3, 2]}, {"field": "random*2"}, "at least 3 players"),
     ],
@@ -94,8 +100,7 @@ def test_a_candidates_parameter_leaves_its_copies_in_the_field_alone():
 def test_a_lone_candidate_is_held_against_an_even_share():
     swept = cfsim.sweep("greedy", {"field": "random,doubles-first"}, 1000, seed=1)
     assert swept.verdict == (
-        "greedy wins more than an even share against random, "
-        "and greedy wins less than an even share against doubles-first."
+        "greedy wins more than an even share against random, and less against doubles-first."
     )
 
 
@@ -113,6 +118,7 @@ def test_every_strategy_has_equally_many_seats_at_every_table_size(listed):
     [
         ({"rules": ["ours.toml", FAMILY.replace(hand_size={2: 9, 3: 8}), {"blank_half": 3}]}, {}),
         ({"rules": ["ours.toml", "family"], "players": range(2, 4)}, {"rules": {"toes": 3}}),
+        ({"rules": {"our own": "ours.toml", "Amy's, mostly": {"toes": 1}}}, {}),
         ({"field": [["random", "greedy"], "random,doubles-first"]}, {"rules": "family"}),
         ({"hand_size": [None, 9, {2: 8, 3: 7}]}, {"field": "random", "keep_order": True}),
     ],
@@ -123,6 +129,20 @@ def test_the_printed_command_gives_the_same_figures(over, how, cli, folder):
     again = cli("", *shlex.split(swept.command)[1:], "--json").json["points"]
     first = swept.to_dict()["points"]
     assert [point["strategies"] for point in again] == [point["strategies"] for point in first]
+
+
+def test_sets_of_rules_take_the_names_that_they_are_given():
+    named = cfsim.sweep(PAIR, {"rules": {"family": {"toes": 2}, "ours": FAMILY}}, 12, seed=1)
+    typed = cfsim.sweep(PAIR, {"rules": "family=standard+toes=2,ours=family"}, 12, seed=1)
+    assert list(named.summary().index.unique("rules")) == ["family", "ours"]
+    assert named.summary().equals(typed.summary())
+    assert "family is double-9, toes=2." in str(named)
+
+
+def test_a_value_that_prints_on_many_lines_has_a_title_of_one():
+    frames = [pd.DataFrame({"a": [value]}) for value in (1, 2)]
+    values = axes_of({"table": frames}, Finder())["table"]
+    assert [value.name for value in values] == ["<DataFrame>", "<DataFrame> #2"]
 
 
 def test_a_rule_changes_every_swept_set_even_to_its_standard_value(cli, folder):

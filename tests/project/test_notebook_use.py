@@ -62,12 +62,15 @@ def test_rules_and_strategies_describe_themselves_and_keep_text_as_text():
     assert str(strategy) == "mine\nPlays <b>boldly\\x1b.\nParameters:\n  tag = <i>"
     html = strategy._repr_html_()
     assert "&lt;b&gt;boldly" in html and "&lt;i&gt;" in html
+    assert "<code>keep</code>" in cfsim.find_strategy("block-with-chickie")._repr_html_()
     assert strategy.with_params(tag=strategy).label == "mine:tag=<strategy mine>"
 
 
 def test_a_drawn_position_lists_its_moves_and_assumptions():
     drawn = cfsim.position(hand="9-4 3-1", ends="6 4 4 0")._repr_svg_()
     assert "Legal moves: 9-4 on 4<" in drawn and "Assumed:" in drawn
+    crowded = cfsim.position(hand="9-5 9-3 9-1 6-4 7-2 6-3 5-3 3-1 2-1", ends="9 7 6 3 2 1")
+    assert all(str(move) in crowded._repr_svg_() for move in crowded.moves)
 
 
 SETUP = """
@@ -108,7 +111,7 @@ def test_in_a_jupyter_kernel(folder, monkeypatch):
     assert not any(output.get("data", True) for output in setup)
     counts = [sum("image/png" in output.data for output in outputs) for outputs in plots]
     assert counts == list(PICTURES.values())
-    assert any('<progress value="0.500">' in html for html in drawn)
+    assert any('<progress value="0.500"' in html for html in drawn)
     assert [output.data for output in slow] == [{}]
     assert not hidden
     assert bad[-1].traceback == ["CfsimError: players must be from 2 to 12, not 1."]

@@ -19,6 +19,6 @@ def test_a_cycle_is_denied_only_where_it_is_ruled_out(decided, is_ruled_out):
         msgspec.structs.replace(each, beats=(each.name, each.against) in decided)
         for each in data.head_to_head
     ]
-    verdict = Tournament(msgspec.structs.replace(data, head_to_head=meetings)).verdict
+    verdict = Tournament(msgspec.structs.replace(data, head_to_head=meetings), []).verdict
     assert ("No three strategies beat each other" in verdict) == is_ruled_out
     assert ("No three strategies were found" in verdict) != is_ruled_out

@@ -1,3 +1,4 @@
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,6 +12,7 @@ import cfsim
 from cfsim.reports import style
 from cfsim.reports.arranging import arrange, arrangement_of
 from cfsim.reports.dominoes import _pips
+from cfsim.stats.intervals import Estimate
 
 HOSTILE = "</script><b>$x^$ & _y"
 
@@ -174,3 +176,14 @@ def test_figures_on_a_users_axes_keep_their_titles_to_themselves():
     assert not titles[0].overlaps(titles[1])
     assert not figure.get_suptitle()
     assert "an even share" in [text.get_text() for text in right.texts]
+
+
+def test_long_sentences_beside_bars_do_not_overlap():
+    sentences = [f"{number}. {'a long sentence ' * 16}" for number in range(6)]
+    figure, (ax,) = style.stacked(1.1 + style.sentences_height(sentences))
+    style.bars(ax, dict.fromkeys(sentences, Estimate.exactly(1)), None)
+    style.label_with_sentences(ax, sentences)
+    style.title(ax, "Title")
+    figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in ax.get_yticklabels()]
+    assert not any(upper.overlaps(lower) for upper, lower in pairwise(boxes))

@@ -1,3 +1,4 @@
+import shutil
 from itertools import groupby
 
 import numpy as np
@@ -62,3 +63,14 @@ def test_why_names_the_shortest_and_admits_ties(cli):
     twins = cli("sweep greedy,random --over double_blank=50,51 --games 200 --seed 1 --why").out
     assert "Shortest: too close to call." in twins
     assert cli("run --strategies greedy,random --games 20 --why --json").json["game_stats"]["turns"]
+
+
+@pytest.mark.slow
+def test_a_sweeps_page_draws_them_if_its_games_can_be_had(folder):
+    cfsim.sweep("greedy,random", {"toes": [2, 3]}, 20, seed=1, out="kept")
+    cfsim.report(cfsim.load("kept"), "whole.html")
+    shutil.rmtree(folder / "kept" / "table-0000")
+    cfsim.report(cfsim.load("kept"), "damaged.html")
+    whole, damaged = ((folder / f"{name}.html").read_text("utf-8") for name in ("whole", "damaged"))
+    assert whole.count("<img") == 2
+    assert damaged.count("<img") == 1 and "table-0000" in damaged

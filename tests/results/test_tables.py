@@ -39,6 +39,18 @@ def test_frames_agree_with_the_summary_in_memory_and_on_disk(kind, folder):
         assert other.luck().equals(found.luck())
 
 
+@pytest.mark.parametrize("kind", ["compare", "tournament", "ranking"])
+def test_show_why_gives_the_luck_at_each_table(kind, cli, folder):
+    luck = EXPERIMENTS[kind](seed=1, out="kept").luck()
+    rows = cli("show kept --why --json").json["luck"]
+    assert [row["skill_share"] for row in rows] == list(luck.skill_share)
+    _, _, shown = cli("show kept --why").out.partition("How much is luck")
+    assert all(table in shown for table in luck.index.unique("table"))
+    shutil.rmtree(folder / "kept" / "table-0000")
+    assert "table-0000" in cli("show kept --why").out
+    assert cli("show kept --why --json").json["luck"] is None
+
+
 def test_a_setting_does_not_replace_a_column_of_the_same_name():
     rounds = cfsim.sweep(PAIR, {"double_finish": [9]}, 30, seed=1).rounds
     assert (set(rounds.double_finish_setting), set(rounds.double_finish)) == ({9}, {0, 9})
