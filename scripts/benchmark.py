@@ -2,7 +2,7 @@
 
     python scripts/benchmark.py [--only SECTION ...] [--write]
 
-It needs a C compiler and a quiet machine, and all sections take about ten minutes. Our time
+It needs a C compiler and a quiet machine, and all sections take about fifteen minutes. Our time
 includes the statistics. Each ratio is the median over pairs of timings taken back to back.
 It prints every figure beside our target for it. --write stores the figures in results/speed.json,
 and rewrites the speeds in the README and docs/performance.md.
@@ -22,7 +22,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from statistics import geometric_mean, mean, median
+from statistics import geometric_mean, mean, median, quantiles
 from typing import Any, NamedTuple
 
 import speed_pages
@@ -366,8 +366,10 @@ def command_figures(folder: Path) -> Iterator[Figure]:
 
 
 def web_figures(folder: Path) -> Iterator[Figure]:
-    for name, seconds, target in web_timing.timings(folder):
-        yield Figure(f"`cfsim web`: {name}", 1000 * seconds, f"under {target:,} ms", " ms")
+    for name, times, target in web_timing.timings(folder):
+        slow = quantiles(times, n=20, method="inclusive")[-1]
+        for kind, value in zip(speed_pages.WEB_COLUMNS, (median(times), slow), strict=True):
+            yield Figure(f"{name}: {kind}", value, f"under {target:,} ms", " ms")
 
 
 SECTIONS: dict[str, Callable[[Path], Iterator[Figure]]] = {

@@ -10,6 +10,7 @@ from typing import TypedDict
 from measuring import ROOT, fill, markdown_table, rounded
 
 STORED = ROOT / "results" / "speed.json"
+WEB_COLUMNS = "median", "95th percentile"
 
 # What the page calls a row, the benchmark's section, and the figure's name there.
 _MAIN_JOB = "engine", "main job, two players"
@@ -59,7 +60,8 @@ def blocks(sections: Sections) -> dict[Path, str]:
     machines = "; ".join(dict.fromkeys(each["machine"] for each in sections.values()))
     yardstick = sections["engine"]["yardstick"]
     about = f"Measured on {machines}. The yardstick played {yardstick:,.0f} games a second."
-    page = "\n\n".join([about, _speed_table(sections), _waiting_table(sections)])
+    tables = [_speed_table(sections), _waiting_table(sections), *_web_tables(sections)]
+    page = "\n\n".join([about, *tables])
     return {ROOT / "README.md": _summary(sections), ROOT / "docs" / "performance.md": page}
 
 
@@ -110,6 +112,17 @@ def _waiting_table(sections: Sections) -> str:
         "a move by `grandmaster`": f"{search:.0f} ms",
     }
     return markdown_table(["time and memory", "measured"], rows.items())
+
+
+def _web_tables(sections: Sections) -> list[str]:
+    if "web" not in sections:
+        return []
+    figures = sections["web"]["figures"]
+    names = dict.fromkeys(name.partition(": ")[0] for name in figures)
+    rows = [
+        [name, *(f"{figures[f'{name}: {kind}']:.0f} ms" for kind in WEB_COLUMNS)] for name in names
+    ]
+    return [markdown_table(["`cfsim web`, while a review is running", *WEB_COLUMNS], rows)]
 
 
 def _value(sections: Sections, section: str, name: str) -> float:

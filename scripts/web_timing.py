@@ -1,97 +1,120 @@
 """How long `cfsim web` takes to answer while a review is running. benchmark.py prints these."""
 
 import json
+import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
+from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
-from statistics import median, quantiles
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-Call = Callable[..., Any]
+_TABLES = {"two players": (2, 9), "six players": (6, 9), "four players, double-twelve": (4, 12)}
+_TAPS = 15
+# From the tap on an end until the frame that shows the tile has been painted.
+_TIMED_TAP = """async () => {
+  document.querySelector(".playable").click();
+  await new Promise((done) => setTimeout(done, 100));
+  const started = performance.now();
+  document.querySelector(".options button").click();
+  await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  return performance.now() - started;
+}"""
 
-_MOVES = 40
-_REPLY_TARGET = 100  # ms
-_HINT_TARGET = 1000
+
+class Timing(NamedTuple):
+    name: str
+    milliseconds: list[float]
+    target: int
 
 
-def timings(folder: Path) -> Iterator[tuple[str, float, int]]:
-    """Yield each figure's name, its seconds, and its target in milliseconds."""
-    command = [
-        sys.executable,
-        "-m",
-        "cfsim",
-        "web",
-        "--no-browser",
-        "--folder",
-        str(folder / "web"),
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+def timings(folder: Path) -> Iterator[Timing]:
+    command = [sys.executable, "-m", "cfsim", "web", "--no-browser", "--folder", folder / "web"]
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
         try:
-            assert server.stdout is not None
-            call = partial(_call, server.stdout.readline().strip())
-            for players in 2, 6:
-                replies, hints = _timed_moves(call, players)
-                kinds = ("the reply", replies, _REPLY_TARGET), ("a hint", hints, _HINT_TARGET)
-                for kind, seconds, target in kinds:
-                    name = f"{kind} during a review, {players} players"
-                    yield f"{name}, median", median(seconds), target
-                    slow = quantiles(seconds, n=20, method="inclusive")[-1]
-                    yield f"{name}, 95th percentile", slow, target
+            assert process.stdout is not None
+            server = _Server(process.stdout.readline().strip())
+            if chromium := shutil.which("chromium") or shutil.which("google-chrome"):
+                yield Timing("a tap", _timed_taps(server, chromium), 100)
+            for table, (players, highest) in _TABLES.items():
+                replies, hints = _timed_game(server, players, highest)
+                yield Timing(f"the opponents' reply, {table}", replies, 100)
+                yield Timing(f"a hint, {table}", hints, 1000)
         finally:
-            server.kill()
+            process.kill()
 
 
-def _timed_moves(call: Call, players: int) -> tuple[list[float], list[float]]:
-    game, state = _new_game(call, players)
-    reviewed = None
-    replies: list[float] = []
-    hints: list[float] = []
-    while len(replies) < _MOVES and state["choice"]:
-        if reviewed is None or call("game/review", game=reviewed)["game"]:
-            reviewed = _game_under_review(call)
+class _Server:
+    def __init__(self, address: str) -> None:
+        self.address = address
+        self._reviewed: int | None = None
+
+    def call(self, name: str, **request: object) -> Any:
+        parts = urlsplit(self.address)
+        headers = {"content-type": "application/json"}
+        with closing(HTTPConnection(parts.netloc)) as connection:
+            connection.request("POST", f"{parts.path}api/{name}", json.dumps(request), headers)
+            answer = json.load(connection.getresponse())
+        if answer and "error" in answer:
+            raise SystemExit(answer["error"])
+        return answer
+
+    def new_game(self, players: int, highest: int = 9) -> tuple[int, Any]:
+        table = {
+            "opponents": ["level:n=10"] * (players - 1),
+            "rules": {"changes": {"set": str(highest)}},
+        }
+        game = self.call("game/new", key=str(time.time_ns()), **table)["game"]
+        return game, self.call("game/state", game=game)
+
+    def move(self, game: int, state: Any) -> Any:
+        move = state["choice"]["moves"][0]
+        named = {"tile": move["tile"], "on": move["on"]}
+        return self.call("game/move", game=game, version=state["version"], **named)
+
+    def keep_reviewing(self) -> None:
+        """If no review is under way, play another game and wait until its review is."""
+        if self._reviewed and not self.call("game/review", game=self._reviewed)["game"]:
+            return
+        self._reviewed, state = self.new_game(2)
+        while state["choice"]:
+            state = self.move(self._reviewed, state)
+        while not self.call("game/review", game=self._reviewed)["done"]:
+            time.sleep(0.1)
+
+
+def _timed_game(server: _Server, players: int, highest: int) -> tuple[list[float], list[float]]:
+    game, state = server.new_game(players, highest)
+    replies = []
+    hints = []
+    while state["choice"]:
+        server.keep_reviewing()
         if len(state["choice"]["moves"]) > 1:
             started = time.perf_counter()
-            call("game/hint", game=game, version=state["version"])
-            hints.append(time.perf_counter() - started)
+            server.call("game/hint", game=game, version=state["version"])
+            hints.append(1000 * (time.perf_counter() - started))
         started = time.perf_counter()
-        state = _after_a_move(call, game, state)
-        replies.append(time.perf_counter() - started)
+        state = server.move(game, state)
+        replies.append(1000 * (time.perf_counter() - started))
     return replies, hints
 
 
-def _game_under_review(call: Call) -> int:
-    """Play some rounds, and wait until their review is under way."""
-    game, state = _new_game(call, 2)
-    while len(state["scores"]) < 5:
-        state = _after_a_move(call, game, state)
-    while not call("game/review", game=game)["done"]:
-        time.sleep(0.1)
-    return game
+def _timed_taps(server: _Server, chromium: str) -> list[float]:
+    from playwright.sync_api import sync_playwright
 
-
-def _new_game(call: Call, players: int) -> tuple[int, Any]:
-    opponents = ["level:n=5"] * (players - 1)
-    game = call("game/new", key=str(time.time_ns()), opponents=opponents)["game"]
-    return game, call("game/state", game=game)
-
-
-def _after_a_move(call: Call, game: int, state: Any) -> Any:
-    move = state["choice"]["moves"][0]
-    return call("game/move", game=game, version=state["version"], tile=move["tile"], on=move["on"])
-
-
-def _call(address: str, name: str, **request: object) -> Any:
-    parts = urlsplit(address)
-    connection = HTTPConnection(parts.netloc)
-    headers = {"content-type": "application/json"}
-    connection.request("POST", f"{parts.path}api/{name}", json.dumps(request), headers)
-    answer = json.load(connection.getresponse())
-    connection.close()
-    if "error" in answer:
-        raise SystemExit(answer["error"])
-    return answer
+    server.call("preferences", pace="fast")
+    taps: list[float] = []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page.goto(f"{server.address}#/play/{server.new_game(2)[0]}")
+        while len(taps) < _TAPS:
+            server.keep_reviewing()
+            page.wait_for_selector(".playable, .result")
+            if page.locator(".result").count():
+                page.get_by_role("button", name="Next round").click()
+            else:
+                taps.append(page.evaluate(_TIMED_TAP))
+    return taps

@@ -34,6 +34,13 @@ def test_training_is_reproducible():
     assert any(first.values())
 
 
+def test_the_browsers_timings_have_a_table():
+    figures = {"a tap: median": 12.2, "a tap: 95th percentile": 31.0}
+    sections = speed_pages.stored()
+    sections["web"] = sections["engine"] | {"figures": figures}
+    assert "| a tap | 12 ms | 31 ms |" in speed_pages.blocks(sections)[ROOT / "docs/performance.md"]
+
+
 def test_measuring_one_section_rewrites_both_pages_and_keeps_the_other_sections(
     folder, monkeypatch
 ):
