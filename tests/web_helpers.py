@@ -63,9 +63,9 @@ def last_move(state, game=1):
 
 
 @contextmanager
-def serving(folder, allowed=()):
+def serving(folder, allowed=(), lan=()):
     """In this process."""
-    server = WebServer(Services(folder, allowed))
+    server = WebServer(Services(folder, allowed), lan=lan)
     thread = threading.Thread(target=server.run)
     thread.start()
     client = Client(server.address(), folder)

@@ -41,7 +41,7 @@ export class Board {
     drawing.addEventListener("click", (event) => {
       // A screen reader's click may have no position.
       const marker = [...this.#markers].find(([, each]) => each === event.target)?.[0];
-      if (!this.#camera.wasDragged) onTap(marker ?? this.endNear(event));
+      if (!this.#camera.wasDragged) onTap(this.endNear(event) ?? marker ?? null);
     });
     drawing.addEventListener("keydown", (event) => {
       const end = this.#offered.find((each) => this.#markers.get(each) === event.target);

@@ -29,7 +29,7 @@ export class Camera {
   constructor(viewport, world) {
     this.#viewport = viewport;
     this.#world = world;
-    new ResizeObserver(() => this.#apply()).observe(viewport);
+    new ResizeObserver(() => this.#apply({ isSmooth: true })).observe(viewport);
     viewport.addEventListener("pointerdown", (event) => this.#press(event));
     viewport.addEventListener("pointermove", (event) => this.#drag(event));
     for (const name of /** @type {const} */ (["pointerup", "pointercancel", "pointerleave"])) {

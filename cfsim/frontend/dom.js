@@ -83,6 +83,37 @@ export function button(label, action, attributes = {}) {
   return h("button", { ...own, ...attributes }, label);
 }
 
+/** @param {Event} event */
+export function swallow(event) {
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+const DOUBLE_TAP = { milliseconds: 350, pixels: 24 };
+/** @type {MouseEvent | null} */
+let lastTap = null;
+
+/**
+ * For buttons that give way to others: the second half of a double tap must not press those.
+ * @template {HTMLElement} E
+ * @param {E} element
+ */
+export function withoutDoubleTaps(element) {
+  /** @param {MouseEvent} event */
+  const listener = (event) => {
+    if (!event.detail || !(event.target instanceof Element) || !event.target.closest("button, a"))
+      return;
+    const isRepeat =
+      lastTap &&
+      event.timeStamp - lastTap.timeStamp < DOUBLE_TAP.milliseconds &&
+      Math.hypot(event.x - lastTap.x, event.y - lastTap.y) < DOUBLE_TAP.pixels;
+    if (isRepeat) swallow(event);
+    else lastTap = event;
+  };
+  element.addEventListener("click", listener, { capture: true });
+  return element;
+}
+
 export const PRIMARY = { class: "button primary" };
 
 /** @param {(string | false | null | undefined)[]} names */

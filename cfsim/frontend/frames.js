@@ -36,8 +36,9 @@ export function frameAt(scene, count) {
   const openEnds = scene.ends.flatMap(([, , , , openedBy, coveredBy], index) =>
     openedBy < laid && (coveredBy < 0 || coveredBy >= laid) ? [index] : [],
   );
-  const shown = count === scene.steps.length ? scene.ending?.hands : undefined;
-  return { laid, hands: shown ?? hands, yard, drewOn, lastTurns, openEnds };
+  const frame = { laid, hands, yard, drewOn, lastTurns, openEnds };
+  const ending = count === scene.steps.length && scene.ending;
+  return ending ? { ...frame, hands: ending.hands ?? hands, openEnds: [] } : frame;
 }
 
 /** @param {Holding} holding */

@@ -13,8 +13,7 @@ import { sorted, standingTile } from "./tiles.js";
  */
 
 const DRAG_START = 8; // pixels
-const SHORT_ROW = 8; // tiles, on a phone
-const LONG_ROW = 11;
+const MOST_IN_A_ROW = 11; // on a phone
 
 export class Hand {
   element = h("div", { class: "hand", role: "group" });
@@ -46,7 +45,15 @@ export class Hand {
       sorted(tiles).map((tile) => [tile, this.#button(tile, drawn.includes(tile))]),
     );
     const most = Math.max(dealt, tiles.length);
-    this.element.style.setProperty("--row", String(most > 2 * SHORT_ROW ? LONG_ROW : SHORT_ROW));
+    const rows = Math.ceil(tiles.length / MOST_IN_A_ROW) || 1;
+    const layout = {
+      "--most": most,
+      "--room-for": Math.min(most, MOST_IN_A_ROW),
+      "--in-a-row": Math.ceil(tiles.length / rows),
+    };
+    for (const [name, count] of Object.entries(layout)) {
+      this.element.style.setProperty(name, String(count));
+    }
     this.element.setAttribute("aria-label", label);
     this.offer(null, null);
     fill(this.element, [...this.#buttons.values()]);

@@ -1,7 +1,7 @@
 // Why a move is best: the reason, a typical deal to step through both ways, and every move ranked.
 
 import { button, classes, fill, h, icon, iconButton } from "./dom.js";
-import { dataTable, folded } from "./panels.js";
+import { folded, ranking } from "./panels.js";
 import { isSameMove } from "./table.js";
 
 /**
@@ -48,13 +48,12 @@ export class Lesson {
     this.#table = table;
     this.#answer = answer;
     this.#names = names;
-    const rows = answer.moves.map(({ label, behind }) => [label, behind]);
     this.element = h(
       "div",
       { class: "lesson" },
       h("p", { class: "reason" }, answer.reason),
       this.#controls,
-      folded("All the moves", dataTable("All the moves", ["move", "behind the best"], rows)),
+      folded("All the moves", ranking(answer.moves)),
     );
     this.#showControls();
   }

@@ -1,6 +1,6 @@
 // The pieces that stand beside the table.
 
-import { classes, h, range } from "./dom.js";
+import { classes, h, range, withoutDoubleTaps } from "./dom.js";
 
 /**
  * Lay a screen out. On a phone, `panel` stays in view under the table, and `more` scrolls.
@@ -15,6 +15,24 @@ export function stage(table, panel, more) {
     h("div", { class: "stage" }, table, h("div", { class: "panel" }, panel)),
     h("section", { class: "more", tabindex: 0, "aria-label": "More about the game" }, more),
   );
+}
+
+/**
+ * Make the two parts of a panel: text that a screen reader announces, and a row of buttons.
+ * @param {string} label
+ */
+export function coachPanel(label) {
+  const spoken = { role: "group", "aria-label": label, "aria-live": "polite" };
+  return {
+    text: h("div", { class: "coach", tabindex: 0, ...spoken }),
+    buttons: withoutDoubleTaps(h("div", { class: "row" })),
+  };
+}
+
+/** @param {RankedMove[]} moves */
+export function ranking(moves) {
+  const rows = moves.map(({ label, behind }) => [label, behind]);
+  return dataTable("All the moves", ["move", "behind the best"], rows);
 }
 
 /**

@@ -1,7 +1,8 @@
 // One mistake of a review. The user tries again before being shown the answer.
 
-import { button, fill, focus, h, PRIMARY } from "./dom.js";
+import { button, fill, focus, h, iconButton, PRIMARY } from "./dom.js";
 import { Lesson, praise, rankedAs, verdict } from "./lesson.js";
+import { coachPanel } from "./panels.js";
 import { isSameMove } from "./table.js";
 
 /**
@@ -13,15 +14,8 @@ import { isSameMove } from "./table.js";
  */
 
 export class Retry {
-  #text = h("div", {
-    class: "coach",
-    tabindex: 0,
-    role: "group",
-    "aria-label": "This mistake",
-    "aria-live": "polite",
-  });
-  #buttons = h("div", { class: "row" });
-  element = h("div", { class: "retry" }, this.#text, this.#buttons);
+  #panel = coachPanel("This mistake");
+  element = h("div", { class: "retry" }, this.#panel.text, this.#panel.buttons);
   /** @type {Lesson | null} */
   lesson = null;
   #table;
@@ -92,13 +86,13 @@ export class Retry {
     const onward = button(next ? "Next mistake" : "Finish", next ?? close, PRIMARY);
     this.#write(
       [heading, this.lesson.element],
-      [onward, playOn && button("Play on from here", playOn), next && this.#closeButton()],
+      [onward, playOn && button("Play from here", playOn), next && this.#closeButton()],
     );
     focus(onward);
   }
 
   #closeButton() {
-    return button("Close", this.#exits.close, { class: "button quiet" });
+    return iconButton("cross", "Back to the game", this.#exits.close);
   }
 
   /**
@@ -106,7 +100,7 @@ export class Retry {
    * @param {Child} buttons
    */
   #write(text, buttons) {
-    fill(this.#text, h("p", { class: "eyebrow" }, this.#exits.place), text);
-    fill(this.#buttons, buttons);
+    fill(this.#panel.text, h("p", { class: "eyebrow" }, this.#exits.place), text);
+    fill(this.#panel.buttons, buttons);
   }
 }

@@ -3,7 +3,7 @@
 
 import { Board } from "./board.js";
 import { middleOf } from "./camera.js";
-import { button, counted, fill, focus, h, range } from "./dom.js";
+import { button, counted, fill, focus, h, range, swallow } from "./dom.js";
 import { frameAt, sizeOf, tilesIn } from "./frames.js";
 import { Hand } from "./hand.js";
 import { drewOnNote, seatCard, unseenDoubles } from "./seats.js";
@@ -13,6 +13,7 @@ import { drewOnNote, seatCard, unseenDoubles } from "./seats.js";
  * @property {number | null} [turn] The seat to highlight.
  * @property {number[]} [totals]
  * @property {boolean} [isAnimated] Whether the last step's tile flies in.
+ * @property {string} [remark] On the last step.
  */
 
 export class Table {
@@ -61,6 +62,9 @@ export class Table {
       focus(this.#hand.elementOf(this.#selected));
       this.#select(null);
     });
+    /** @param {KeyboardEvent} event A key that is held down must not play tile after tile. */
+    const ignoreHeldEnter = (event) => event.repeat && event.key === "Enter" && swallow(event);
+    this.element.addEventListener("keydown", ignoreHeldEnter, { capture: true });
   }
 
   /**
@@ -71,7 +75,7 @@ export class Table {
    * @param {import("./camera.js").Point} [origin] Where the last tile flies in from.
    */
   show(scene, count, showing = {}, origin = undefined) {
-    const { turn = null, totals, isAnimated } = showing;
+    const { turn = null, totals, isAnimated, remark } = showing;
     const { names, highest } = this.#seating;
     const own = scene.seat ?? this.#seating.seat;
     const frame = frameAt(scene, count);
@@ -114,7 +118,9 @@ export class Table {
     const sinceOwnMove = steps.slice(steps.findLastIndex((step) => step.seat === own) + 1);
     const recent = sinceOwnMove.filter((step) => step.action === "play").length;
     this.#board.show(laid, ends, recent, origin);
-    this.say([last?.text && `${last.text}.`, this.#footWords()].filter(Boolean).join(" "));
+    this.say(
+      [last?.text && `${last.text}.`, remark ?? this.#footWords()].filter(Boolean).join(" "),
+    );
   }
 
   /** @param {string} text */
@@ -145,7 +151,8 @@ export class Table {
    * @param {Move} move
    */
   suggest({ tile, on }) {
-    if (this.#movesOf(tile).length) this.#select(tile, on);
+    this.#select(this.#movesOf(tile).length ? tile : null, on);
+    focus(this.#hand.elementOf(tile) ?? this.#options.firstElementChild);
   }
 
   /**
@@ -181,7 +188,6 @@ export class Table {
   #footWords() {
     if (!this.#shown) return "";
     const { scene, count } = this.#shown;
-    if (scene.ending && count === scene.steps.length) return "";
     const open = frameAt(scene, count).openEnds.map((index) => scene.ends[index]);
     const toes = open.filter(([, , , , , , isToe]) => isToe).map(([number]) => number);
     return toes.length ? `${toes[0]}-${toes[0]} needs ${toes.length} more.` : "";

@@ -62,7 +62,7 @@ function half(number, x, angle) {
     "g",
     { transform: `translate(${x})` },
     svg("path", { class: "pips", d: dots, stroke: ink, "stroke-width": 2 * radius }),
-    svg("text", { ...upright, "font-size": number > 9 ? 62 : 72 }, number),
+    svg("text", { ...upright, "font-size": number > 9 ? 62 : 72 }, `${number} `),
   );
 }
 

@@ -143,6 +143,17 @@ interface Mistake {
   answer: Answer;
 }
 
+interface JudgedChoice {
+  round: number;
+  /** How many of the round's steps have happened once it is made. */
+  after: number;
+  title: string;
+  played: string;
+  remark: string;
+  /** Empty for a mistake, whose answer has them. */
+  moves: RankedMove[];
+}
+
 interface Review {
   verdict: string;
   grids: Grid[];
@@ -156,6 +167,7 @@ interface RecordedGame {
   scenes: RoundScene[];
   scores: ScoreRow[];
   outcome: string;
+  choices: JudgedChoice[];
   mistakes: Mistake[];
   review: Review | null;
 }

@@ -1,9 +1,20 @@
 // A recorded game to step through, with its review if it has one.
 
-import { button, counted, fill, h, iconButton, onKeys, PRIMARY, range, signed } from "./dom.js";
+import {
+  button,
+  counted,
+  fill,
+  h,
+  iconButton,
+  onKeys,
+  PRIMARY,
+  range,
+  signed,
+  withoutDoubleTaps,
+} from "./dom.js";
 import { frameAt } from "./frames.js";
 import { graph } from "./graph.js";
-import { card, folded, gridTable, scoreSheet, stage, totalsOf } from "./panels.js";
+import { card, folded, gridTable, ranking, scoreSheet, stage, totalsOf } from "./panels.js";
 import { Retry } from "./retry.js";
 import { smallTiles } from "./seats.js";
 import { Table } from "./table.js";
@@ -30,6 +41,8 @@ export class Viewer {
   #panel = h("div", { class: "viewer-panel" });
   #scores = h("div");
   #yard = h("div");
+  #ranking = h("div", { class: "ranking" });
+  #lastChoice = h("div", { class: "card" }, folded("The last choice, ranked", this.#ranking));
   #slider;
   #graph;
   #browsing;
@@ -56,6 +69,7 @@ export class Viewer {
     this.#browsing = this.#controls();
     this.element = stage(this.#table.element, this.#panel, [
       game.review && this.#summary(game.review),
+      game.review && this.#lastChoice,
       game.mistakes.length > 0 && this.#mistakeList(),
       game.review?.grids.map((grid) => card(grid.title, gridTable(grid))),
       options.extra,
@@ -88,7 +102,13 @@ export class Viewer {
     const scene = scenes[round];
     const ending = count === scene.steps.length ? scene.ending : null;
     const totals = this.#showScores(ending ? round + 1 : round);
-    this.#table.show(scene, count, { turn: scene.steps[count - 1].seat, totals, isAnimated });
+    const choice = this.#game.choices.findLast(
+      (each) => this.#indexOf(each.round, each.after) <= this.#at,
+    );
+    const remark = choice?.round === round && choice.after === count ? choice.remark : undefined;
+    const turn = scene.steps[count - 1].seat;
+    this.#table.show(scene, count, { turn, totals, isAnimated, remark });
+    this.#showRanking(choice);
     if (ending) {
       const points = ending.points.map((each, seat) => `${seating.names[seat]} ${each}`).join(", ");
       this.#table.say(
@@ -99,6 +119,21 @@ export class Viewer {
     fill(
       this.#yard,
       Array.isArray(yard) && yard.length > 0 && card("The yard, in order", smallTiles(yard)),
+    );
+  }
+
+  /** @param {JudgedChoice} [choice] */
+  #showRanking(choice) {
+    this.#lastChoice.hidden = false;
+    if (!choice) {
+      fill(this.#ranking, h("p", { class: "note" }, "Step forward to the first choice."));
+      return;
+    }
+    const mistake = this.#game.mistakes.findIndex(({ title }) => title === choice.title);
+    fill(
+      this.#ranking,
+      h("p", {}, `${choice.title}: ${choice.played}. ${choice.remark}`),
+      mistake < 0 ? ranking(choice.moves) : button("Try it again first", () => this.#try(mistake)),
     );
   }
 
@@ -160,6 +195,7 @@ export class Viewer {
       playOn: playOn && scenes[mistake.round].ending ? () => playOn(mistake) : null,
     });
     fill(this.#yard);
+    this.#lastChoice.hidden = true;
     fill(this.#panel, this.#retry.element);
     this.#retry.start();
     window.scrollTo(0, 0);
@@ -181,7 +217,9 @@ export class Viewer {
         iconButton("last", "End of the round", () => this.#goToRoundEnd(1)),
       ),
       mistakes.length > 0 &&
-        button("Try the next mistake again", () => this.#tryNextMistake(), PRIMARY),
+        withoutDoubleTaps(
+          button("Try the next mistake again", () => this.#tryNextMistake(), PRIMARY),
+        ),
       h(
         "p",
         { class: "note keys" },

@@ -1,5 +1,7 @@
 """Advice on one position, in words."""
 
+from collections.abc import Callable
+
 from cfsim.advice.advise import Advice, doubt_of, judgement_of
 from cfsim.advice.doubts import MissingFact
 from cfsim.advice.judge import SMALLEST_LEAD, Judgement
@@ -144,12 +146,12 @@ def cost_words(judged: Judgement, move: Move) -> str:
     return f"{points(cost)} points"
 
 
-def warning(advice: Advice, move: Move) -> str:
+def warning(advice: Advice, move: Move, cost: Callable[[Judgement, Move], str] = cost_words) -> str:
     """Say what a move would cost, before it is made."""
     judged = judgement_of(advice)
     assert judged is not None
     return (
-        f"{move_words(move)} would cost {cost_words(judged, move)}. "
+        f"{move_words(move)} would cost {cost(judged, move)}. "
         f"Better is {move_words(judged.best)}.\n{advice.why_not(move)}"
     )
 

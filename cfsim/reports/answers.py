@@ -38,7 +38,7 @@ def hint_of(advice: Advice, names: Sequence[str]) -> Json:
 
 
 def warning_of(advice: Advice, move: Move, names: Sequence[str]) -> list[str]:
-    return _named(warning(advice, move), advice.view, names).splitlines()
+    return _named(warning(advice, move, short_cost), advice.view, names).splitlines()
 
 
 def answer_of(
@@ -63,10 +63,14 @@ def answer_of(
         for move, round_ in zip((judged.best, other), continuations, strict=False)
     ]
     return {
-        "moves": [_ranked(judged, move) for move in judged.moves],
+        "moves": ranking_of(judged),
         "reason": _named(reason, view, names),
         "lines": lines,
     }
+
+
+def ranking_of(judged: Judgement) -> list[Json]:
+    return [_ranked(judged, move) for move in judged.moves]
 
 
 def short_cost(judged: Judgement, move: Move) -> str:

@@ -11,7 +11,7 @@ from cfsim.game.tiles import KEEP
 from cfsim.notation.rule_files import rules_title
 from cfsim.notation.tiles import move_fields
 from cfsim.reports import narration
-from cfsim.reports.answers import answer_of, grid_data, short_cost
+from cfsim.reports.answers import answer_of, grid_data, ranking_of, short_cost
 from cfsim.reports.front_end import saved_page
 from cfsim.reports.pages import page
 from cfsim.reports.reasons import move_words
@@ -79,8 +79,32 @@ def game_data(
         "scenes": scenes,
         "scores": score_rows(record),
         "outcome": narration.outcome(record, onlooker.names),
+        "choices": [_choice(move) for move in sorted(moves, key=_place)],
         "mistakes": sorted(mistakes, key=lambda each: (each["round"], each["step"])),
         "review": None,
+    }
+
+
+def _place(move: GradedMove) -> tuple[int, int]:
+    """Give a move's round, and how many of that round's events have happened once it is made."""
+    return move.round, len(move.judgement.view.events) + (move.played != KEEP)
+
+
+def _choice(move: GradedMove) -> Json:
+    judged = move.judgement
+    if move.grade:
+        remark = f"A {move.grade}, which cost {short_cost(judged, move.played)}."
+    elif move.played == judged.best:
+        remark = "The best move."
+    else:
+        remark = "As good as the best." if judged.is_close(move.played) else "Nearly the best."
+    return {
+        "round": move.round,
+        "after": _place(move)[1],
+        "title": move_title(move),
+        "played": move_words(move.played),
+        "remark": remark,
+        "moves": [] if move.grade else ranking_of(judged),
     }
 
 
@@ -111,8 +135,7 @@ def _values(review: SeatReview, record: Record) -> list[tuple[int, int, float]]:
             step = len(judged.view.events)
             if move.grade:
                 values.append((number, step, so_far + judged.figure(judged.best).value))
-            after = step if move.played == KEEP else step + 1
-            values.append((number, after, so_far + judged.figure(move.played).value))
+            values.append((*_place(move), so_far + judged.figure(move.played).value))
         so_far += round_.split.margin
         values.append((number, len(record.rounds[number].events), so_far))
     return [(number, step, round(value, 1)) for number, step, value in values]

@@ -49,7 +49,7 @@ class Coach:
         if (rules, players) in self._prepared:
             return
         self.warm_up(rules, players)
-        if rules.round_count > 1:  # hints in the last two rounds need whole games
+        if rules.round_count > 1:  # once there are scores, a hint needs whole games
             self._background.submit(lambda *_: None, _simulate_games, rules, players)
         self._prepared.add((rules, players))
 
@@ -62,7 +62,10 @@ class Coach:
                 self._is_preparing = False
 
     def status(self) -> Json:
-        return {"isCompiling": self._is_preparing and has_compiled()}
+        """Give the reason for a long wait, if there is one."""
+        work = "Compiling for this machine" if has_compiled() else "Getting ready"
+        delay = f"{work}. This takes some seconds, the first time that you use a kind of table."
+        return {"delay": delay if self._is_preparing else ""}
 
     @contextmanager
     def _queued(self) -> Iterator[None]:

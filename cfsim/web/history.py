@@ -1,5 +1,6 @@
 """The practice history: positions to come back to, the answers given, and each game's figures."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
 
@@ -15,6 +16,7 @@ from cfsim.game.replay import board_after
 from cfsim.game.rules import Rules, sorted_by_cost
 from cfsim.game.view import View
 from cfsim.notation.tiles import parse_tiles
+from cfsim.strategies.builtin.levels import HALVINGS
 
 _AFTER_A_MISS = (timedelta(minutes=10),)
 _SCHEDULER = fsrs.Scheduler(learning_steps=_AFTER_A_MISS, relearning_steps=_AFTER_A_MISS)
@@ -39,6 +41,14 @@ class StoredView(msgspec.Struct):
     events: list[tuple[int | None, Action, str | None, int | None]]
     """Each is a seat, its action, its tile and the number that was covered."""
 
+    def __post_init__(self) -> None:
+        seats = range(len(self.hand_sizes))
+        movers = {self.seat, *(seat for seat, *_ in self.events if seat is not None)}
+        if not self.openings or len(self.totals) != len(seats) or not movers <= set(seats):
+            raise ValueError("a position does not fit its players")
+        if len(self.hand) != self.hand_sizes[self.seat]:
+            raise ValueError("a hand has the wrong size")
+
     @classmethod
     def of(cls, view: View) -> "StoredView":
         return cls(
@@ -57,6 +67,16 @@ class StoredView(msgspec.Struct):
         return checksum(msgspec.to_builtins(self))
 
     def view(self) -> View:
+        with suppress(CfsimError, LookupError, TypeError, ValueError):
+            view = self._replayed()
+            hidden = sum(self.hand_sizes) - view.hand_size + self.yard
+            if hidden == view.unseen_count and view.moves:
+                return view
+        raise CfsimError(
+            "A position in practice.json is damaged. Restore the file from a copy, or move it away."
+        )
+
+    def _replayed(self) -> View:
         rules = Rules().replace(**self.rules)
         board = Board.empty(rules)
         events = []
@@ -64,7 +84,7 @@ class StoredView(msgspec.Struct):
             tile = parse_tiles(written, rules.set)[0] if written else None
             events.append(Event(seat, action, tile, on, board.playable))
             board = board_after(rules, board, events[-1])
-        view = View(
+        return View(
             rules=rules,
             seat=self.seat,
             round=len(self.openings) - 1,
@@ -78,10 +98,6 @@ class StoredView(msgspec.Struct):
             mover=self.seat,
             opening_doubles=tuple(parse_tiles(self.openings, rules.set)),
         )
-        hidden = sum(self.hand_sizes) - view.hand_size + self.yard
-        if hidden != view.unseen_count or not view.moves:
-            raise CfsimError("A position in the practice history is damaged. Restore the file.")
-        return view
 
 
 class Exercise(msgspec.Struct):
@@ -95,10 +111,18 @@ class Exercise(msgspec.Struct):
     card: dict[str, Any] | None = None
     """The scheduler's state, after the first attempt."""
 
+    def __post_init__(self) -> None:
+        try:
+            self._card()
+        except KeyError as key:
+            raise ValueError(f"a schedule lacks {key}") from None
+
+    def _card(self) -> fsrs.Card:
+        return fsrs.Card.from_dict(self.card) if self.card else fsrs.Card(card_id=0)  # type: ignore[arg-type]
+
     def reschedule(self, *, was_right: bool) -> None:
-        card = fsrs.Card.from_dict(self.card) if self.card else fsrs.Card(card_id=0)  # type: ignore[arg-type]
         rating = fsrs.Rating.Good if was_right else fsrs.Rating.Again
-        card, _ = _SCHEDULER.review_card(card, rating, now())
+        card, _ = _SCHEDULER.review_card(self._card(), rating, now())
         self.card = dict(card.to_dict())
         self.due = card.due
         self.attempts += 1
@@ -119,6 +143,11 @@ class PlayedGame(msgspec.Struct):
     evidence: LevelEvidence
     habits: dict[str, tuple[int, float]]
     """For each line of the pocket card that was broken: how often, and the points that it cost."""
+
+    def __post_init__(self) -> None:
+        choices, _, by_level = self.evidence
+        if choices < 1 or list(map(len, by_level)) != [2] * len(HALVINGS):
+            raise ValueError("a game's figures are incomplete")
 
 
 class History(msgspec.Struct):

@@ -11,7 +11,6 @@ from cfsim.errors import Argument, CfsimError
 from cfsim.game.presets import PRESETS, find_rules
 from cfsim.game.record import YOU, Record
 from cfsim.game.rules import SETTINGS, Rules
-from cfsim.notation.rule_files import rules_title
 from cfsim.reports.rule_words import in_words
 from cfsim.reports.scenes import Json
 from cfsim.strategies.builtin.levels import HALVINGS, level
@@ -112,7 +111,7 @@ class Offers:
     def rules_in_words(self, request: TableChoice) -> Json:
         rules = self.rules(request.rules, request.players)
         return {
-            "title": rules_title(rules),
+            "title": rule_form.title_in_words(rules),
             "words": in_words(rules),
             "dealt": rules.tiles_dealt(request.players),
             "rounds": rules.round_count,

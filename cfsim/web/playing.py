@@ -15,7 +15,6 @@ from cfsim.game.game import Game
 from cfsim.game.record import YOU, Record
 from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View
-from cfsim.notation.rule_files import rules_title
 from cfsim.notation.tiles import move_fields
 from cfsim.reports import narration
 from cfsim.reports.answers import hint_of, warning_of
@@ -24,6 +23,7 @@ from cfsim.reports.scenes import Json, Onlooker, choice_in, score_rows
 from cfsim.web.coach import Coach
 from cfsim.web.offers import MOST_PLAYERS, Offers, RulesChoice, Text, details_of
 from cfsim.web.refusals import OutOfDateError
+from cfsim.web.rule_form import title_in_words
 from cfsim.web.saved_games import OpenGame, PageNotes, SavedGames, read_game
 
 Count = Annotated[int, msgspec.Meta(ge=0, lt=10**9)]
@@ -166,7 +166,7 @@ class Playing:
         return {
             "version": game.version,
             "seating": onlooker.seating(details_of(record)),
-            "rules": rules_title(record.rules),
+            "rules": title_in_words(record.rules),
             "rounds": record.rules.round_count,
             "scenes": [onlooker.round_scene(record, k, game.notes.ends_in(k)) for k in shown],
             "scores": score_rows(record),

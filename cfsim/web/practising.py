@@ -10,7 +10,6 @@ from cfsim.game.openings import round_double
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Move
 from cfsim.game.view import View
-from cfsim.notation.rule_files import rules_title
 from cfsim.reports.answers import answer_of
 from cfsim.reports.scenes import Json, Onlooker, choice_in
 from cfsim.web import history as stored
@@ -21,6 +20,7 @@ from cfsim.web.history import Attempt, Exercise, History, StoredView
 from cfsim.web.offers import Offers, TableChoice, Text, names_for
 from cfsim.web.playing import Count, move_named
 from cfsim.web.refusals import OutOfDateError
+from cfsim.web.rule_form import title_in_words
 
 
 class Next(msgspec.Struct):
@@ -67,7 +67,7 @@ class Practising:
             "attempts": exercise.attempts,
             "game": exercise.game,
             "due": len(due),
-            "rules": rules_title(view.rules),
+            "rules": title_in_words(view.rules),
             "seating": onlooker.seating(),
             "totals": view.totals,
             "roundsLeft": view.rounds_left,

@@ -1,5 +1,6 @@
 """The calls of the screen for a real game: advice on a position, and the score pad."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import msgspec
@@ -13,6 +14,12 @@ from cfsim.game.openings import has_schedule, scheduled_doubles
 from cfsim.game.round import legal_moves, next_seat
 from cfsim.game.rules import SETS, Rules
 from cfsim.game.tiles import Tile, full_set
+from cfsim.game.turns import (
+    has_playable_tile,
+    is_drawn_tile_optional,
+    may_draw_several,
+    may_play_drawn,
+)
 from cfsim.game.view import View
 from cfsim.notation.positions import position_from
 from cfsim.notation.tiles import move_fields, parse_tiles
@@ -45,6 +52,7 @@ class Facts(msgspec.Struct):
     played: Tiles = []
     foot: Number | None = None
     toes: Size = 0
+    yard: Size | None = None
     others: Annotated[list[Size | None], msgspec.Meta(max_length=MOST_PLAYERS - 1)] = []
     """The opponents' tile counts. None is as many as the player has."""
     turn: Seat = 0
@@ -64,6 +72,13 @@ class Sitting(msgspec.Struct, rename="camel"):
     uses_scores: bool = True
     facts: Facts = msgspec.field(default_factory=Facts)
 
+    def __post_init__(self) -> None:
+        players = len(self.names)
+        facts = self.facts
+        seats = [facts.turn, len(facts.others), *(seat for seat, _, _ in facts.history)]
+        if max(seats) >= players or any(len(row) != players for row in self.scores):
+            raise ValueError(f"the entries are not for {players} players")
+
 
 class Turn(msgspec.Struct):
     sitting: Sitting
@@ -82,7 +97,6 @@ class RealTable:
         return self._document.read()
 
     def save(self, request: Sitting) -> Json:
-        _check_sizes(request)
         with self._document.editing() as stored:
             if request.revision != stored.revision:
                 raise OutOfDateError("The table was changed in another tab. This is how it stands.")
@@ -97,34 +111,46 @@ class RealTable:
         hint = self._coach.run(hint_of, advice, _names(request))
         return hint | {"action": advice.action, "assumptions": advice.assumptions}
 
-    def possible_moves(self, request: Sitting) -> list[Json]:
-        """List the moves that the player whose turn it is might make."""
+    def options(self, request: Sitting) -> Json:
+        """Say what the player whose turn it is might do."""
         rules = self._rules(request)
         facts = request.facts
+        has_drawn = _has_drawn(facts)
+        may_play = not has_drawn or may_play_drawn(rules)
         moves = legal_moves(rules, _may_hold(facts, rules), _board(facts, rules).playable)
-        return list(map(move_fields, moves))
+        return {
+            "moves": list(map(move_fields, moves)) if may_play else [],
+            "hasDrawn": has_drawn,
+            "mayDraw": not has_drawn or may_draw_several(rules),
+            "mayKeep": has_drawn and is_drawn_tile_optional(rules),
+        }
 
     def turn(self, request: Turn) -> Facts:
-        """Give the facts after one play, draw or pass. A draw does not end the turn."""
-        rules = self._rules(request.sitting)
-        facts = request.sitting.facts
+        """Give the facts after one play, draw or pass. After a draw, a pass only ends the turn."""
+        sitting = request.sitting
+        rules = self._rules(sitting)
+        facts = sitting.facts
         seat = facts.turn
         board = _board(facts, rules)
-        sizes = _sizes(request.sitting)
-        has_drawn = bool(facts.history) and facts.history[-1][:2] == (seat, "draw")
+        sizes = _sizes(sitting)
+        is_turn_over = True
         if request.action == "play":
-            if {"tile": request.tile, "on": request.on} not in self.possible_moves(request.sitting):
+            if {"tile": request.tile, "on": request.on} not in self.options(sitting)["moves"]:
                 raise CfsimError("That tile does not fit the open ends. Correct them first.")
             assert request.on is not None
             (tile,) = parse_tiles(request.tile, rules.set)
             _lay(facts, tile, board.after_laying(request.on, tile.other_half(request.on)))
-        if request.action == "draw" and seat == 0:
-            facts.hand += map(str, parse_tiles(request.tile, rules.set))
-        if request.action != "pass" or not has_drawn:  # after a draw, it only ends the turn
-            facts.history.append((seat, request.action, sorted(board.playable)))
+        elif request.action == "draw":
+            is_turn_over = not _draw(facts, request.tile, rules)
+        elif _has_drawn(facts):
+            facts.turn = next_seat(seat, len(sizes))
+            return facts
+        elif facts.yard is None:
+            facts.yard = rules.yard_reserve  # nobody passes who could draw
+        facts.history.append((seat, request.action, sorted(board.playable)))
         sizes[seat] += {"play": -1, "draw": 1, "pass": 0}[request.action]
         facts.others = [max(size, 0) for size in sizes[1:]]
-        facts.turn = seat if request.action == "draw" else next_seat(seat, len(sizes))
+        facts.turn = next_seat(seat, len(sizes)) if is_turn_over else seat
         return facts
 
     def chances(self, request: Sitting) -> Json:
@@ -143,16 +169,7 @@ class RealTable:
         return [str(number + 1) for number in range(rules.round_count)]
 
     def _rules(self, sitting: Sitting) -> Rules:
-        _check_sizes(sitting)
         return self._offers.rules(sitting.rules, len(sitting.names))
-
-
-def _check_sizes(sitting: Sitting) -> None:
-    players = len(sitting.names)
-    facts = sitting.facts
-    seats = [facts.turn, len(facts.others), *(seat for seat, _, _ in facts.history)]
-    if max(seats) >= players or any(len(row) != players for row in sitting.scores):
-        raise CfsimError(f"The entries are not for {players} players. Reload the page.")
 
 
 def _names(sitting: Sitting) -> list[str]:
@@ -185,6 +202,23 @@ def _may_hold(facts: Facts, rules: Rules) -> list[Tile]:
     return hand if facts.turn == 0 else [tile for tile in rules.tiles if tile not in seen]
 
 
+def _has_drawn(facts: Facts) -> bool:
+    return bool(facts.history) and facts.history[-1][:2] == (facts.turn, "draw")
+
+
+def _draw(facts: Facts, written: str, rules: Rules) -> bool:
+    """Take a tile from the yard, and say whether the turn may go on. Only seat 0's is known."""
+    facts.yard = facts.yard - 1 if facts.yard else None
+    if facts.turn:
+        return may_play_drawn(rules) or may_draw_several(rules)
+    drawn = parse_tiles(written, rules.set)
+    if len(drawn) != 1 or str(drawn[0]) in facts.hand + facts.played:
+        raise CfsimError("Tap the tile that you drew. It cannot be in your hand or on the table.")
+    facts.hand.append(str(drawn[0]))
+    fits = has_playable_tile(_board(facts, rules), drawn)
+    return may_play_drawn(rules) if fits else may_draw_several(rules)
+
+
 def _lay(facts: Facts, tile: Tile, board: Board) -> None:
     facts.hand = [each for each in facts.hand if each != str(tile)]
     facts.played.append(str(tile))
@@ -208,10 +242,17 @@ def _view_of(sitting: Sitting, rules: Rules) -> View:
         "ends": facts.ends,
         "played": facts.played,
         "opponents": sizes[1:],
+        "yard": facts.yard,
         "drew": {seat: sorted(numbers) for seat, numbers in enumerate(lacked) if seat and numbers},
     }
     if board.toes_left:
         given |= {"foot": board.foot, "toes": board.toes_left}
     if sitting.uses_scores and 0 < len(sitting.scores) < rules.round_count:
         given |= {"scores": _totals(sitting), "round": len(sitting.scores)}
-    return position_from(given, rules, 0)
+    view = position_from(given, rules, 0)
+    fitting = {move.tile for move in view.moves}
+    if _has_drawn(facts) and is_drawn_tile_optional(rules) and len(fitting) == 1:
+        # The judge weighs keeping a tile only if the view ends with its draw.
+        draw = Event(0, "draw", fitting.pop(), playable=board.playable)
+        return replace(view, events=(*view.events, draw))
+    return view

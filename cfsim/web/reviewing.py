@@ -24,6 +24,7 @@ from cfsim.web.history import Exercise, History, PlayedGame, StoredView
 from cfsim.web.offers import details_of, names_for
 from cfsim.web.playing import OfGame
 from cfsim.web.refusals import BusyError
+from cfsim.web.rule_form import title_in_words
 from cfsim.web.saved_games import SavedGames, Stamp, read_game
 
 MOST_REVIEWS = 8
@@ -108,6 +109,7 @@ def _review(report: Report, path: Path, number: int) -> _Reviewed:
     onlooker = Onlooker(record.rules, names_for(len(record.seats)), 0, sees_final_hands=True)
     page = review_data(review, onlooker, notes.ends_in)
     page["seating"] = onlooker.seating(details_of(record))
+    page["rules"] = title_in_words(record.rules)
     figures = {}
     if review.choices and not notes.is_branch:  # a branch repeats the choices of its game
         totals = review.totals

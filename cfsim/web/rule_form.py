@@ -3,7 +3,8 @@
 import re
 
 from cfsim.errors import Argument
-from cfsim.game.rules import SETS, SETTINGS
+from cfsim.game.rules import SETS, SETTINGS, Rules
+from cfsim.notation.rule_files import rules_title
 from cfsim.reports.scenes import Json
 
 LABELS = {
@@ -42,6 +43,7 @@ _VALUES = {
     "none": "Nobody",
 }
 _ONE = {"rounds": "One round", "draw": "Draw one tile"}
+_SETTING = re.compile(r"(\w+)=(\S+)")
 _NUMERIC = re.compile(r"\b(toes|" + "|".join(name for name in LABELS if "_" in name) + r")\b")
 
 
@@ -50,6 +52,16 @@ def fields() -> list[Json]:
     return [
         {"name": name, "label": label, "choices": _choices(name)} for name, label in LABELS.items()
     ]
+
+
+def title_in_words(rules: Rules) -> str:
+    """Name some rules, with the form's words for each setting that is not the preset's."""
+
+    def in_words(setting: re.Match[str]) -> str:
+        name, value = setting.groups()
+        return f"{LABELS[name]}: {dict(_choices(name)).get(value, value)}".lower()
+
+    return _SETTING.sub(in_words, rules_title(rules).replace(", ", " · "))
 
 
 def _choices(name: str) -> list[tuple[str, str]]:

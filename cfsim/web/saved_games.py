@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -19,12 +19,12 @@ from cfsim.files.writing import write_whole
 from cfsim.game.record import YOU, Record, as_stored
 from cfsim.game.rules import Rules
 from cfsim.notation.record_files import record_from
-from cfsim.notation.rule_files import rules_title
 from cfsim.reports.scenes import Json
 from cfsim.runs.human_game import HumanGame
 from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.web.documents import Lock
 from cfsim.web.offers import Offers, names_for, title_of
+from cfsim.web.rule_form import title_in_words
 
 _FILE_NAME = re.compile(r"game-([1-9]\d{0,8})\.json")
 _KEPT_IN_MEMORY = 8
@@ -184,7 +184,7 @@ class _RoundHeading(msgspec.Struct):
 
 class _Heading(msgspec.Struct):
     seats: list[str]
-    totals: list[int]
+    totals: Annotated[list[int], msgspec.Meta(min_length=2)]
     rounds: list[_RoundHeading]
     rules: dict[str, Any] = {}
     web: PageNotes = msgspec.field(default_factory=PageNotes)
@@ -200,7 +200,7 @@ def _summary(path: Path, _: Stamp) -> Json:
         return {"error": f"{path.name} is damaged. Restore it from a copy, or move it away."}
     return {
         "opponents": list(map(title_of, game.seats[1:])),
-        "rules": rules_title(rules),
+        "rules": title_in_words(rules),
         "totals": game.totals,
         "roundsPlayed": sum(bool(each.scores) for each in game.rounds),
         "rounds": rules.round_count,

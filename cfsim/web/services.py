@@ -89,7 +89,7 @@ class Services:
             "table/load": table.load,
             "table/save": table.save,
             "table/advice": table.advice,
-            "table/moves": table.possible_moves,
+            "table/options": table.options,
             "table/turn": table.turn,
             "table/rounds": table.round_titles,
             "table/chances": table.chances,

@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 from helpers import ROOT
 from playwright.sync_api import expect
-from web_helpers import command
+from web_helpers import command, last_move
 
 import cfsim
 
 pytestmark = pytest.mark.slow
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
-SIZES = {"phone": (360, 700, "light"), "laptop": (1280, 800, "dark")}
+SIZES = {"phone": (360, 640, "light"), "laptop": (1280, 800, "dark")}
 expect.set_options(timeout=40_000)  # the first start compiles
 
 
@@ -64,6 +64,15 @@ def new_number(web):
     return len(web("games")) + 1
 
 
+def assert_in_view(page, selector):
+    size = page.viewport_size
+    boxes = page.eval_on_selector_all(selector, "all => all.map(e => e.getBoundingClientRect())")
+    assert boxes
+    for box in boxes:
+        assert 0 <= box["left"] < box["right"] <= size["width"]
+        assert 0 <= box["top"] < box["bottom"] <= size["height"]
+
+
 def test_play(web, page):
     page.goto(web.address)
     expect(button(page, "Deal")).to_be_visible()
@@ -78,7 +87,8 @@ def test_play(web, page):
     playable = page.locator(".playable").first
     tile = playable.get_attribute("data-key")
     playable.click()
-    assert page.locator(".held").last.bounding_box()["y"] < page.viewport_size["height"] - 100
+    assert page.locator(".held").count() == 21
+    assert_in_view(page, ".held, .target, .panel .button")
     check(page, "play")
     end = page.locator(".target").last
     chosen = int(end.get_attribute("data-end"))
@@ -114,12 +124,73 @@ def test_play(web, page):
     check(page, "result")
 
 
+def test_a_double_twelve_table_late_in_a_round(web, page):
+    number = new_number(web)
+    state = web.deal(number, seed=3, set=12, hand_size=30)
+    web.play(state, number, until=lambda state: len(state["scenes"][0]["tiles"]) > 72)
+    page.goto(f"{web.address}#/play/{number}")
+    page.locator(".playable").first.click()
+    assert page.locator(".board .tile").count() > 72
+    assert_in_view(page, ".board .tile, .end, .held, .panel .button")
+    check(page, "double-twelve")
+
+
+def test_keeping_a_tile_and_then_a_second_tab(web, page):
+    number = new_number(web)
+    state = web.deal(number, drawn_tile="optional")
+    state = web.play(state, number, until=lambda state: state["choice"]["canKeep"])
+    tile = state["choice"]["moves"][0]["tile"]
+    page.goto(f"{web.address}#/play/{number}")
+    button(page, "Keep the tile").dblclick()
+    expect(page.locator(".playable").first).to_be_visible()
+    expect(page.locator(f'.held[data-key="{tile}"]')).to_be_visible()
+
+    moved = web("game/move", **last_move(web("game/state", game=number), number))
+    page.locator(".playable").first.click()
+    button(page, "Play on").click()
+    expect(page.locator("#notice")).to_contain_text("another tab")
+    expect(page.locator(".board .tile")).to_have_count(len(moved["scenes"][0]["tiles"]))
+    assert web("game/state", game=number) == moved
+
+
+def test_the_tutor_and_undo(web, page):
+    number = new_number(web)
+    mistake = next(each for each in web.review()["mistakes"] if each["grade"] != "slip")
+    played = mistake["played"]
+    web("game/branch", game=1, key=str(number), round=0, step=mistake["step"])
+    page.goto(f"{web.address}#/play/{number}")
+    page.get_by_label("Tutor").check()
+    for answer in "Take it back", "Play it anyway":
+        page.locator(f'.playable[data-key="{played["tile"]}"]').click()
+        button(page, f"Play on {played['on']}").click()
+        expect(page.locator(".coach")).to_contain_text("would cost")
+        assert_in_view(page, ".panel .button")
+        check(page, "tutor")
+        button(page, answer).click()
+    page.get_by_label("Tutor").uncheck()
+    expect(page.locator(".playable").first).to_be_visible()
+    button(page, "Undo").click()
+    expect(page.locator(".board .tile")).to_have_count(mistake["scene"]["start"]["laid"])
+
+
+def test_a_move_that_a_killed_server_never_got_is_taken_back(browser, folder):
+    page = browser.new_page()
+    with command(folder) as web:
+        web.deal()
+        page.goto(f"{web.address}#/play/1")
+        page.locator(".playable").first.click()
+    button(page, "Play on").click()
+    expect(page.locator("#notice")).to_contain_text("Your games are saved")
+    expect(page.locator(".held")).to_have_count(21)
+
+
 def test_review(web, page):
     mistake = web.review()["mistakes"][0]
     best = mistake["answer"]["moves"][0]
     page.goto(f"{web.address}#/review/1")
     expect(page.locator(".graph")).to_be_visible()
     page.keyboard.press("ArrowDown")
+    assert_in_view(page, ".browsing .button")
     check(page, "review")
     page.keyboard.press("m")
     assert best["label"] not in page.inner_text("main")
@@ -131,8 +202,9 @@ def test_review(web, page):
     page.keyboard.press("ArrowRight")
     page.keyboard.press("ArrowRight")
     expect(page.locator(".lesson")).to_contain_text("2 of")
+    assert_in_view(page, ".retry > .row .button")
     check(page, "lesson")
-    button(page, "Play on from here").click()
+    button(page, "Play from here").click()
     expect(page.locator(".prompt")).to_contain_text(re.compile("Your turn|You drew"))
     assert page.locator(".board .tile").count() == mistake["scene"]["start"]["laid"]
 
@@ -160,8 +232,10 @@ def test_at_a_real_table(web, page):
     expect(page.locator(".verdict")).to_have_text("Play 0-0 on 0.")
     check(page, "advice")
     button(page, "I played 0-0 on 0").press("Enter")
+    button(page, "Drew a tile").dblclick(delay=60)
     button(page, "5-0 on 0").press("Enter")
     expect(page.locator(".verdict")).to_contain_text("Play 3-0 on 0")
+    expect(page.get_by_role("textbox", name="Player 2").first).to_have_value("4")
 
     page.get_by_role("link", name="Score pad").click()
     page.get_by_text("Name the players").click()

@@ -49,6 +49,59 @@ def test_turns_at_a_real_table_change_the_facts(web):
     assert facts == facts | expected
 
 
+@pytest.mark.parametrize(
+    ("rules", "seat", "tile", "goes_on"),
+    [
+        ({}, 0, "6-2", True),
+        ({}, 0, "3-2", False),
+        ({}, 1, "", True),
+        ({"draw": "until-fits"}, 0, "3-2", True),
+        ({"drawn_tile": "wait"}, 0, "6-2", False),
+        ({"drawn_tile": "wait"}, 1, "", False),
+    ],
+)
+def test_a_draw_at_a_real_table_ends_the_turn_as_the_rules_say(web, rules, seat, tile, goes_on):
+    facts = {"hand": ["1-1"], "ends": [6, 4], "turn": seat, "yard": 5}
+    sitting = {"rules": {"changes": rules}, "facts": facts}
+    after = web("table/turn", sitting=sitting, action="draw", tile=tile)
+    assert (after["turn"] == seat, after["yard"]) == (goes_on, 4)
+
+
+@slow
+def test_advice_at_a_real_table_weighs_keeping_the_drawn_tile(web):
+    rules = {"changes": {"drawn_tile": "optional"}}
+    facts = {"hand": ["0-0", "9-8"], "ends": [6, 6, 4, 4], "played": ["9-9"], "others": [5]}
+    facts = web("table/turn", sitting={"rules": rules, "facts": facts}, action="draw", tile="6-3")
+    assert web("table/options", rules=rules, facts=facts)["mayKeep"]
+    ranked = web("table/advice", rules=rules, facts=facts)["grids"][-1]["rows"]
+    assert {row[0] for row in ranked} == {"keep", "6-3 on 6"}
+
+
+@pytest.mark.parametrize(
+    ("good", "bad"),
+    [
+        ('"seat":0', '"seat":7'),
+        ('"hand":["9-8",', '"hand":['),
+        ('"9-0",9]', '"9-0",99]'),
+        ('"stability":', '"stable":'),
+        ('"evidence":[18', '"evidence":[0'),
+        ('"rounds":"one"', '"rounds":[]'),
+    ],
+)
+def test_a_damaged_practice_history_is_named(web, good, bad):
+    content = (DATA / "practice-1.json").read_text().replace(good, bad).replace("2027-", "2020-")
+    (web.folder / "practice.json").write_text(content)
+    status, answer = web.answer("practice/next", table=TABLE)
+    assert status == 400 and "practice.json is damaged" in answer["error"]
+
+
+def test_a_damaged_game_is_named_and_the_others_are_listed(web):
+    replace(cfsim.Game(seed=1).record(["you", "level:n=1"]), seed=1).save(web.path(1))
+    web.path(2).write_text(web.path(1).read_text()[:200])
+    assert {each["game"]: "error" in each for each in web("games")} == {1: False, 2: True}
+    assert "game-2.json" in web.answer("game/state", game=2)[1]["error"]
+
+
 def test_the_judge_refuses_a_long_queue(folder, monkeypatch):
     monkeypatch.setattr(coach, "MOST_WAITING", 0)
     with serving(folder) as web:

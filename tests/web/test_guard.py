@@ -2,11 +2,12 @@
 
 import re
 import socket
+import sys
 from types import SimpleNamespace
 
 import pytest
 from helpers import DATA
-from web_helpers import serving
+from web_helpers import Client, serving
 
 import cfsim
 from cfsim.game.rules import SETTINGS
@@ -84,8 +85,22 @@ def test_the_form_has_every_rule():
     assert {field["name"] for field in rule_form.fields()} == set(SETTINGS)
 
 
+def test_house_rules_are_named_in_the_forms_words(web):
+    rules = {"changes": {"drawn_tile": "optional", "toes": "2"}}
+    title = web("rules", rules=rules, players=2)["title"]
+    assert title == "double-9 · toes on a foot: 2 · a drawn tile that fits: may be kept"
+
+
 def test_only_loopback_is_listened_on(web):
     assert [each.getsockname()[0] for each in web.server._sockets] == ["127.0.0.1"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="127.0.0.2 stands in for a network's address")
+def test_a_phone_needs_the_token_too(folder):
+    with serving(folder, lan=["127.0.0.2"]) as web:
+        phone = Client(web.server.address("127.0.0.2"), folder)
+        assert phone("games") == []
+        assert phone.send("POST", "/api/games")[0] == 403
 
 
 def test_only_private_addresses_are_used_for_a_phone(monkeypatch):

@@ -1,10 +1,10 @@
 // Advice at a real table. The position is tapped in once. After that, each turn is a tap or two.
 
-import { button, fill, focus, h, icon, PRIMARY } from "../dom.js";
+import { button, fill, focus, h, icon, PRIMARY, withoutDoubleTaps } from "../dom.js";
 import { verdict } from "../lesson.js";
 import { card, folded } from "../panels.js";
 import { tileGrid, tileKey } from "./pickers.js";
-import { countFields, doublesCard, endsCard, handCard } from "./position-form.js";
+import { countFields, doublesCard, endsCard, handCard, yardField } from "./position-form.js";
 import { call, Refusal } from "./server.js";
 import {
   loadSitting,
@@ -25,7 +25,7 @@ export async function advisorScreen({ root, signal }) {
 }
 
 class Advisor {
-  #turn = h("section", { class: "card turn-card", "aria-label": "This turn" });
+  #turn = withoutDoubleTaps(h("section", { class: "card turn-card", "aria-label": "This turn" }));
   #hand = h("div");
   #table = h("div", { class: "stack" });
   #counts = h("div", { class: "fields" });
@@ -45,7 +45,7 @@ class Advisor {
     this.#sitting = sitting;
     this.#signal = signal;
     const { players, names, rules } = sittingForm(sitting, () => this.#edited());
-    const others = card("How many tiles the others hold", players, this.#counts, names);
+    const others = card("Tile counts", players, this.#counts, names);
     const form = h(
       "div",
       { class: "position" },
@@ -74,6 +74,7 @@ class Advisor {
     fill(
       this.#counts,
       countFields(sitting, change),
+      yardField(sitting, change),
       sitting.scores.length > 0 &&
         checkbox("Use the score pad's round and totals", sitting.usesScores, useScores),
     );
@@ -141,9 +142,9 @@ class Advisor {
     fill(this.#turn, waiting(turn ? "One moment…" : "Thinking…"));
     try {
       const advice = turn ? null : await call("table/advice", this.#sitting, this.#signal);
-      const moves = await call("table/moves", this.#sitting, this.#signal);
+      const options = await call("table/options", this.#sitting, this.#signal);
       if (task === this.#task)
-        this.#write(advice ? this.#ownTurn(advice, moves) : this.#theirTurn(moves));
+        this.#write(advice ? this.#ownTurn(advice, options) : this.#theirTurn(options));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       if (task !== this.#task) return;
@@ -155,9 +156,9 @@ class Advisor {
 
   /**
    * @param {TableAdvice} advice
-   * @param {Move[]} moves
+   * @param {TurnOptions} options
    */
-  #ownTurn(advice, moves) {
+  #ownTurn(advice, { moves, hasDrawn, mayKeep }) {
     const best = advice.move;
     if (!best) {
       const { hand, played } = this.#sitting.facts;
@@ -168,51 +169,41 @@ class Advisor {
         (tile) => ({ "aria-disabled": isSeen(tile) }),
         (tile) => isSeen(tile) || this.#enter("draw", { tile, on: null }),
       );
-      if (this.#hasDrawn) {
-        return [
-          verdict(null, "Nothing fits yet."),
-          h(
-            "div",
-            { class: "row" },
-            button("End my turn", () => this.#enter("pass"), PRIMARY),
-          ),
-          folded("I drew another tile", grid),
-        ];
-      }
+      const pass = () => this.#enter("pass");
+      if (advice.action === "pass" && this.#sitting.facts.yard !== null)
+        return [verdict(null, advice.text[0]), button("I passed", pass, PRIMARY)];
       return [
-        verdict(null, advice.text[0]),
+        verdict(null, hasDrawn ? "Nothing fits yet: draw again." : advice.text[0]),
         h("p", {}, "Tap the tile that you drew."),
         grid,
-        button("I passed", () => this.#enter("pass")),
+        button("The yard is empty", pass),
       ];
     }
-    const played = button(
-      `I played ${best.tile} on ${best.on}`,
-      () => this.#enter("play", best),
-      PRIMARY,
-    );
+    const shouldKeep = best.tile === "keep";
+    const move = shouldKeep ? moves[0] : best;
+    const label = `I played ${move.tile} on ${move.on}`;
     return [
       hintView(advice, advice.assumptions),
       h(
         "div",
         { class: "row" },
-        played,
-        this.#hasDrawn && button("I kept it", () => this.#enter("pass")),
+        button(label, () => this.#enter("play", move), shouldKeep ? {} : PRIMARY),
+        mayKeep && button("I kept it", () => this.#enter("pass"), shouldKeep ? PRIMARY : {}),
       ),
       moves.length > 1 && folded("I played another move", this.#moveKeys(moves)),
     ];
   }
 
-  /** @param {Move[]} moves */
-  #theirTurn(moves) {
+  /** @param {TurnOptions} options */
+  #theirTurn({ moves, hasDrawn, mayDraw }) {
     const name = namesIn(this.#sitting)[this.#sitting.facts.turn];
     const buttons = [
-      button(this.#hasDrawn ? "Drew again" : "Drew a tile", () => this.#enter("draw")),
-      button(this.#hasDrawn ? "Did not play" : "Passed", () => this.#enter("pass")),
+      mayDraw && button(hasDrawn ? "Drew again" : "Drew a tile", () => this.#enter("draw")),
+      button(hasDrawn ? "Did not play" : "Passed: no yard", () => this.#enter("pass")),
     ];
     return [
-      verdict(null, this.#hasDrawn ? `${name} drew. And then?` : `What did ${name} play?`),
-      this.#moveKeys(moves),
+      verdict(null, hasDrawn ? `${name} drew. And then?` : `What did ${name} play?`),
+      moves.length > 0 && this.#moveKeys(moves),
       h("div", { class: "row" }, buttons),
     ];
   }
@@ -245,19 +236,13 @@ class Advisor {
     return [h("p", { class: "note" }, "The top half is the end that it covered."), grid];
   }
 
-  get #hasDrawn() {
-    const { history, turn } = this.#sitting.facts;
-    const [seat, action] = history.at(-1) ?? [];
-    return seat === turn && action === "draw";
-  }
-
   /**
    * @param {Step["action"]} action
    * @param {Move} [move]
    */
   async #enter(action, move) {
     if (this.#turn.inert) return;
-    this.#turn.inert = true; // so that a double tap enters one turn
+    this.#turn.inert = true; // until this turn has been entered
     const request = { sitting: this.#sitting, action, ...move };
     const facts = await call("table/turn", request, this.#signal).finally(() => {
       this.#turn.inert = false;

@@ -57,15 +57,16 @@ export function numberKeys(label, highest, stateOf, onTap) {
 
 /**
  * @param {string} label
- * @param {number} value
+ * @param {number | null} value
  * @param {number} least
- * @param {(value: number) => unknown} onChange
+ * @param {(value: number | null) => unknown} onChange Gets null if the field is emptied.
  */
 export function stepper(label, value, least, onChange) {
   const attributes = {
     inputmode: "numeric",
     maxlength: 2,
     value,
+    placeholder: "?",
     "aria-label": label,
     "data-key": label,
   };
@@ -73,15 +74,15 @@ export function stepper(label, value, least, onChange) {
   const change = (/** @type {number} */ to) => onChange(Math.min(Math.max(to, least), 99));
   // Deferred, so that the focus has left the field before it is drawn again.
   input.addEventListener("change", () =>
-    setTimeout(() => change(Number.parseInt(input.value, 10) || least)),
+    setTimeout(() => (/^\d+$/.test(input.value) ? change(Number(input.value)) : onChange(null))),
   );
   return h(
     "div",
     { class: "count-field" },
     h("span", {}, label),
-    iconButton("minus", `${label}: one fewer`, () => change(value - 1)),
+    iconButton("minus", `${label}: one fewer`, () => change((value ?? 0) - 1)),
     input,
-    iconButton("plus", `${label}: one more`, () => change(value + 1)),
+    iconButton("plus", `${label}: one more`, () => change((value ?? 0) + 1)),
   );
 }
 

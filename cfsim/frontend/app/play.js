@@ -2,7 +2,7 @@
 
 import { button, fill, focus, h, icon, onKeys, PRIMARY } from "../dom.js";
 import { verdict } from "../lesson.js";
-import { card, roundResult, scoreSheet, stage, totalsOf } from "../panels.js";
+import { card, coachPanel, roundResult, scoreSheet, stage, totalsOf } from "../panels.js";
 import { Table } from "../table.js";
 import { call, pause, Refusal } from "./server.js";
 import { chooseFaces, prefer, preferences } from "./settings.js";
@@ -24,14 +24,7 @@ export async function playScreen({ root, signal }, number) {
 }
 
 class PlayScreen {
-  #coach = h("div", {
-    class: "coach",
-    tabindex: 0,
-    role: "group",
-    "aria-label": "Advice and results",
-    "aria-live": "polite",
-  });
-  #actions = h("div", { class: "row" });
+  #panel = coachPanel("Advice and results");
   #scores = h("div", { class: "card" });
   #log = h("ol", { class: "log" });
   #number;
@@ -63,7 +56,7 @@ class PlayScreen {
     );
     this.element = stage(
       this.#table.element,
-      [this.#coach, this.#actions],
+      [this.#panel.text, this.#panel.buttons],
       [this.#scores, card("Latest moves", this.#log), links],
     );
     onKeys({ h: () => this.#hint(), u: () => this.#undo() }, signal);
@@ -196,7 +189,7 @@ class PlayScreen {
     if (!state) return;
     this.#state = state;
     if (move.tile !== "keep") this.#at.count += 1;
-    if (this.#actions.contains(document.activeElement)) focus(this.#table.element);
+    if (this.#panel.buttons.contains(document.activeElement)) focus(this.#table.element);
     this.#follow();
   }
 
@@ -249,12 +242,12 @@ class PlayScreen {
   async #hint() {
     if (!this.#isAsking) return;
     const task = this.#task;
-    fill(this.#coach, waiting("Thinking…"));
+    fill(this.#panel.text, waiting("Thinking…"));
     const hint = await call("game/hint", this.#position, this.#signal).finally(() => {
-      if (task === this.#task) fill(this.#coach);
+      if (task === this.#task) fill(this.#panel.text);
     });
     if (task !== this.#task) return;
-    fill(this.#coach, hintView(hint));
+    fill(this.#panel.text, hintView(hint));
     if (hint.move) this.#table.suggest(hint.move);
   }
 
@@ -298,7 +291,7 @@ class PlayScreen {
    * @param {Child} actions
    */
   #write(text, actions) {
-    fill(this.#coach, text);
-    fill(this.#actions, actions);
+    fill(this.#panel.text, text);
+    fill(this.#panel.buttons, actions);
   }
 }

@@ -61,7 +61,7 @@ export function endsCard(sitting, change) {
  * @param {Change} change
  */
 export function doublesCard(sitting, change) {
-  const { hand, played, foot, toes } = sitting.facts;
+  const { hand, ends, played, foot, toes } = sitting.facts;
   const highest = setting(sitting, "set");
   const stateOf = (/** @type {number} */ number) => {
     const tile = doubleOf(number);
@@ -82,7 +82,10 @@ export function doublesCard(sitting, change) {
   const choose = (/** @type {string} */ number) =>
     change(
       number
-        ? { foot: Number(number), toes: setting(sitting, "toes") || 1 }
+        ? {
+            foot: Number(number),
+            toes: setting(sitting, ends.length ? "toes" : "opening_arms") || 1,
+          }
         : { foot: null, toes: 0 },
     );
   return card(
@@ -90,7 +93,8 @@ export function doublesCard(sitting, change) {
     numberKeys("Doubles that are down", highest, stateOf, tap),
     feet.length > 0 &&
       selectField("Still being filled", [["", "None"], ...feet], String(foot ?? ""), choose),
-    foot !== null && stepper("Tiles that it needs", toes, 1, (count) => change({ toes: count })),
+    foot !== null &&
+      stepper("Tiles that it needs", toes, 1, (count) => change({ toes: count ?? toes })),
   );
 }
 
@@ -107,6 +111,14 @@ export function countFields(sitting, change) {
       change({ others: counts.with(k, count) }),
     ),
   );
+}
+
+/**
+ * @param {Sitting} sitting
+ * @param {Change} change
+ */
+export function yardField({ facts }, change) {
+  return stepper("The yard, if you know", facts.yard, 0, (yard) => change({ yard }));
 }
 
 /** @param {number} number */

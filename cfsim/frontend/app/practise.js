@@ -2,7 +2,7 @@
 
 import { button, counted, fill, focus, h, onKeys, PRIMARY } from "../dom.js";
 import { Lesson, praise, rankedAs, verdict } from "../lesson.js";
-import { card, stage } from "../panels.js";
+import { card, coachPanel, stage } from "../panels.js";
 import { Table } from "../table.js";
 import { progressSummary } from "./progress.js";
 import { call, Refusal } from "./server.js";
@@ -53,14 +53,7 @@ export async function practiseScreen(page) {
   const show = (exercise) => {
     const { key, attempts, seating, scene, choice, totals } = exercise;
     const table = new Table(seating);
-    const coach = h("div", {
-      class: "coach",
-      tabindex: 0,
-      role: "group",
-      "aria-label": "This position",
-      "aria-live": "polite",
-    });
-    const actions = h("div", { class: "row" });
+    const { text: coach, buttons: actions } = coachPanel("This position");
     const progress = h("div");
     const showProgress = async () =>
       fill(progress, progressSummary(await call("practice/progress", {}, page.signal)));

@@ -98,7 +98,7 @@ export class RulesForm {
       return;
     }
     const title = found.title[0].toUpperCase() + found.title.slice(1);
-    this.#summary.textContent = `${title}: ${counted(found.rounds, "round")}, ${counted(found.dealt, "tile")} each.`;
+    this.#summary.textContent = `${title}. ${counted(found.rounds, "round")}, ${counted(found.dealt, "tile")} each.`;
     fill(
       this.#words,
       Object.entries(found.words).map(([part, text]) => [h("dt", {}, part), h("dd", {}, text)]),

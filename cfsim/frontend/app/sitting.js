@@ -33,7 +33,17 @@ export function save(sitting) {
 
 /** @returns {Facts} */
 export function noFacts() {
-  return { hand: [], ends: [], played: [], foot: null, toes: 0, others: [], turn: 0, history: [] };
+  return {
+    hand: [],
+    ends: [],
+    played: [],
+    foot: null,
+    toes: 0,
+    yard: null,
+    others: [],
+    turn: 0,
+    history: [],
+  };
 }
 
 /** @param {Sitting} sitting */

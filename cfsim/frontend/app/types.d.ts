@@ -100,6 +100,7 @@ interface Facts {
   played: TileName[];
   foot: number | null;
   toes: number;
+  yard: number | null;
   others: (number | null)[];
   turn: number;
   history: [seat: number, action: Step["action"], playable: number[]][];
@@ -119,6 +120,13 @@ interface TableAdvice extends Hint {
   assumptions: string[];
 }
 
+interface TurnOptions {
+  moves: Move[];
+  hasDrawn: boolean;
+  mayDraw: boolean;
+  mayKeep: boolean;
+}
+
 type Nothing = Record<string, never>;
 type OfGame = { game: number };
 type OfPosition = OfGame & { version: string };
@@ -127,7 +135,7 @@ type TableChoice = { rules: RulesChoice; players: number };
 /** For each call, its request and its answer. */
 interface Calls {
   start: [Nothing, Start];
-  status: [Nothing, { isCompiling: boolean }];
+  status: [Nothing, { delay: string }];
   preferences: [Preferences, null];
   rules: [TableChoice, RulesInWords];
   games: [Nothing, GameSummary[]];
@@ -149,7 +157,7 @@ interface Calls {
   "table/load": [Nothing, Sitting];
   "table/save": [Sitting, { revision: number }];
   "table/advice": [Sitting, TableAdvice];
-  "table/moves": [Sitting, Move[]];
+  "table/options": [Sitting, TurnOptions];
   "table/turn": [{ sitting: Sitting; action: Step["action"] } & Partial<Move>, Facts];
   "table/rounds": [Sitting, string[]];
   "table/chances": [Sitting, { chances: number[]; intervals: string[] }];

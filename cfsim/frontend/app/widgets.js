@@ -4,9 +4,6 @@ import { button, fill, h, iconButton } from "../dom.js";
 import { folded, gridTable } from "../panels.js";
 import { call, pause } from "./server.js";
 
-const COMPILING =
-  "Compiling for this machine, which takes some seconds. This happens once for each kind of table.";
-
 /** @param {string} [message] Without one, the notice is cleared. */
 export function notify(message) {
   const notice = document.getElementById("notice");
@@ -25,7 +22,7 @@ export function isAbort(error) {
 }
 
 /**
- * Say that work is under way, and whether it waits for compiling, for as long as this is shown.
+ * Say that work is under way, and any reason for a long wait, for as long as this is shown.
  * @param {string} text
  */
 export function waiting(text) {
@@ -38,8 +35,7 @@ export function waiting(text) {
   );
   const watch = async () => {
     for (await pause(600); element.isConnected; await pause(600)) {
-      const { isCompiling } = await call("status", {});
-      if (isCompiling) words.textContent = COMPILING;
+      words.textContent = (await call("status", {})).delay || text;
     }
   };
   watch().catch(() => {}); // the work itself reports a server that is gone
