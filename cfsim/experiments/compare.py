@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Unpack
 
 import msgspec
 
-from cfsim.experiments.contest import Contest, PairData
 from cfsim.experiments.driver import Driver, start_traces
+from cfsim.experiments.matchup import Matchup, PairData
 from cfsim.experiments.options import Options, takes
 from cfsim.files.values import fraction, whole_number
 from cfsim.game.game import MOST_GAMES
@@ -176,7 +176,7 @@ def compare(
     others = finder.many(field or [])
     keeper_at = partial(ExperimentFolder, "compare")
     driver = Driver(options, keeper_at, keep_order=keep_order)
-    contest = Contest(driver, pair, others, may_stop_early=True)
+    matchup = Matchup(driver, pair, others, may_stop_early=True)
     words = ["compare", pair[0].named_address, pair[1].named_address]
     words += ["--error", str(error), "--tolerance", str(tolerance), "--max-games", str(limit)]
     if others:
@@ -184,27 +184,27 @@ def compare(
     history = []
     outcome = "undecided"
     with driver.working():
-        start_traces(contest.tables)
-        with driver.until_stopped(None, lambda: contest.deals):
-            for deals in looks(max(limit // contest.games_a_deal, 1)):
-                contest.play_to(deals)
-                lead = contest.lead(Measure.WINS, error=error)
-                history.append(Look(deals * contest.games_a_deal, lead))
+        start_traces(matchup.tables)
+        with driver.until_stopped(None, lambda: matchup.deals):
+            for deals in looks(max(limit // matchup.games_a_deal, 1)):
+                matchup.play_to(deals)
+                lead = matchup.lead(Measure.WINS, error=error)
+                history.append(Look(deals * matchup.games_a_deal, lead))
                 outcome = _outcome(lead, tolerance)
                 if outcome != "undecided":
                     break
         data = ComparisonData(
-            **driver.facts(contest.deals * contest.games_a_deal, *words),
-            **contest.pair_figures(error),
+            **driver.facts(matchup.deals * matchup.games_a_deal, *words),
+            **matchup.pair_figures(error),
             outcome=outcome,
-            winner={"a": contest.labels[0], "b": contest.labels[1]}.get(outcome),
-            deals=contest.deals,
+            winner={"a": matchup.labels[0], "b": matchup.labels[1]}.get(outcome),
+            deals=matchup.deals,
             field=[other.label for other in others],
             error=error,
             tolerance=tolerance,
             looks=history,
         )
-        tables = contest.games()
+        tables = matchup.games()
         return driver.kept(Comparison(data, tables), tables)
 
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from cfsim.experiments.contest import Contest
 from cfsim.experiments.driver import Driver, passes, start_traces
+from cfsim.experiments.matchup import Matchup
 from cfsim.results.figures import Standing
 from cfsim.results.finding import ExperimentData, frame_of
 from cfsim.results.tables import ExperimentWithGames
@@ -111,39 +111,39 @@ def rank(
     field: Sequence[BaseStrategy],
     games: int,
 ) -> Ranking:
-    contest = Contest(driver, candidates, field)
-    deals = contest.setup.deals_for(games)
+    matchup = Matchup(driver, candidates, field)
+    deals = matchup.setup.deals_for(games)
     words = "tournament", addresses(candidates), "--field", addresses(field), "--games", games
     with driver.working():
-        start_traces(contest.tables)
-        with driver.until_stopped(deals * contest.games_a_deal, lambda: contest.deals):
-            for part in passes(deals, contest.tables):
-                contest.play_to(part.stop)
-        order = contest.ranked(Measure.WINS)
-        twins = [other for other in order[1:] if not contest.differed(order[0], other)]
+        start_traces(matchup.tables)
+        with driver.until_stopped(deals * matchup.games_a_deal, lambda: matchup.deals):
+            for part in passes(deals, matchup.tables):
+                matchup.play_to(part.stop)
+        order = matchup.ranked(Measure.WINS)
+        twins = [other for other in order[1:] if not matchup.differed(order[0], other)]
         data = RankingData(
-            **driver.facts(contest.deals * contest.games_a_deal, *words),
-            deals=contest.deals,
-            players=contest.setup.players,
+            **driver.facts(matchup.deals * matchup.games_a_deal, *words),
+            deals=matchup.deals,
+            players=matchup.setup.players,
             field=[each.label for each in field],
-            strategies=[_ranked(contest, order, candidate) for candidate in order],
-            same_as_first=tuple(contest.labels[twin] for twin in twins),
+            strategies=[_ranked(matchup, order, candidate) for candidate in order],
+            same_as_first=tuple(matchup.labels[twin] for twin in twins),
         )
-        tables = contest.games()
+        tables = matchup.games()
         return driver.kept(Ranking(data, tables), tables)
 
 
-def _ranked(contest: Contest, order: Sequence[int], own: int) -> Ranked:
+def _ranked(matchup: Matchup, order: Sequence[int], own: int) -> Ranked:
     error = ERROR / math.comb(len(order), 2)  # Bonferroni's correction over all pairs
-    signs = [contest.lead(Measure.WINS, own, other, error).sign for other in order if other != own]
+    signs = [matchup.lead(Measure.WINS, own, other, error).sign for other in order if other != own]
 
     def behind(measure: Measure) -> Estimate:
         if own == order[0]:
             return Estimate.exactly(0.0)
-        return contest.lead(measure, order[0], own, error)
+        return matchup.lead(measure, order[0], own, error)
 
     return Ranked(
-        **msgspec.structs.asdict(contest.standing(own)),
+        **msgspec.structs.asdict(matchup.standing(own)),
         best_rank=1 + signs.count(-1),
         worst_rank=len(order) - signs.count(1),
         win_rate_behind=behind(Measure.WINS),

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from cfsim.experiments.contest import Contest, PairData
 from cfsim.experiments.driver import Driver
+from cfsim.experiments.matchup import Matchup, PairData
 from cfsim.files.values import whole_number
 from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
 from cfsim.results.finding import Experiment, frame_of
@@ -71,10 +71,10 @@ def after_and_before(
     file: Path | None,
 ) -> dict[str, Any]:
     """Test a player against its starting version, and return the fields of an `ImprovementData`."""
-    contest = Contest(driver, pair, field)
-    contest.labels = label, "before"
-    contest.play_to(deals)
-    return contest.pair_figures() | {
+    matchup = Matchup(driver, pair, field)
+    matchup.labels = label, "before"
+    matchup.play_to(deals)
+    return matchup.pair_figures() | {
         "file": str(file) if file else None,
         "play_command": play_command(file, field, driver.rules) if file else None,
     }

@@ -4,8 +4,8 @@ import time
 
 import numpy as np
 
-from cfsim.experiments.contest import Contest
 from cfsim.experiments.driver import Driver
+from cfsim.experiments.matchup import Matchup
 from cfsim.game import chance
 from cfsim.game.rules import Rules
 from cfsim.network.weights import Network, Shape
@@ -115,10 +115,10 @@ class Trainer:
 
     def _add_curve_point(self) -> None:
         seed = chance.sub_seed(self._driver.seed, _CURVE_SEED)
-        contest = Contest(self._driver, [self.player()], self._others, seed=seed)
-        contest.play_to(self._deals_for(_TILES_FOR_A_POINT))
-        win_rate = contest.figure(Measure.WINS)
-        margin = contest.figure(Measure.MARGIN)
+        matchup = Matchup(self._driver, [self.player()], self._others, seed=seed)
+        matchup.play_to(self._deals_for(_TILES_FOR_A_POINT))
+        win_rate = matchup.figure(Measure.WINS)
+        margin = matchup.figure(Measure.MARGIN)
         self.state.curve.append(
             CurvePoint(self.state.seconds, self.state.positions, win_rate, margin)
         )

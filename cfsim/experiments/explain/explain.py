@@ -12,7 +12,6 @@ import numpy as np
 
 from cfsim.cards.lines import Line
 from cfsim.cards.outlook import outlook_from
-from cfsim.experiments.contest import Contest
 from cfsim.experiments.driver import Driver, Table, start_traces
 from cfsim.experiments.explain.explanation import (
     Explanation,
@@ -31,6 +30,7 @@ from cfsim.experiments.explain.suggesting import (
 )
 from cfsim.experiments.explain.sums import WorthSums
 from cfsim.experiments.explain.worths import Choices
+from cfsim.experiments.matchup import Matchup
 from cfsim.experiments.options import Options, StoredOptions, takes
 from cfsim.files.text import FilePath
 from cfsim.files.values import whole_number
@@ -121,22 +121,22 @@ def explain(
     path = None if suggest is None else suggestion_path(suggest, pair[1], overwrite=overwrite)
     keeper_at = partial(ExperimentFolder, "explain")
     driver = Driver(cast(Options, options), keeper_at, keep_order=keep_order)
-    contest = Contest(driver, pair, others)
-    for table in contest.tables:
+    matchup = Matchup(driver, pair, others)
+    for table in matchup.tables:
         require_side_by_side(table.match)
-    source = ChoiceSource(contest.tables[0].match, pair[1], threads=options.get("threads"))
+    source = ChoiceSource(matchup.tables[0].match, pair[1], threads=options.get("threads"))
     backend = source.backend()
     is_searching = any(each.searches for each in (*pair, *others))
     count = (
         count or _GAMES["searching" if is_searching else "vector" if backend.is_quick else "costly"]
     )
-    deals = contest.setup.deals_for(count)
-    players = contest.setup.players
+    deals = matchup.setup.deals_for(count)
+    players = matchup.setup.players
     with driver.working():
-        start_traces(contest.tables)
+        start_traces(matchup.tables)
         started = time.perf_counter()
         other_deals = Match(
-            replace(contest.setup, seed=chance.sub_seed(driver.seed, _FINDING_SEED)),
+            replace(matchup.setup, seed=chance.sub_seed(driver.seed, _FINDING_SEED)),
             source.match.entrants,
         )
         found_in, rough_gap = _first_choices(driver, ChoiceSource(other_deals, pair[1]), deals)
@@ -145,17 +145,17 @@ def explain(
         card = tip_finder.search(most_tips, rough_gap, is_thorough=path is not None)
         tested_tips, with_tips = tip_finder.tested(card)
         started += time.perf_counter() - paused
-        gap_sums = _GapSums(contest, lines_for(found_in, card.lines, driver.rules))
-        with driver.until_stopped(deals * players, lambda: contest.deals):
-            _measure(driver, contest.tables[0], backend, deals, gap_sums)
+        gap_sums = _GapSums(matchup, lines_for(found_in, card.lines, driver.rules))
+        with driver.until_stopped(deals * players, lambda: matchup.deals):
+            _measure(driver, matchup.tables[0], backend, deals, gap_sums)
         source.deals = gap_sums.checksums.deals
         source.kept = gap_sums.kept
         source.first_played = gap_sums.checksums
         groups = gap_sums.groups(other_deals, found_in)
         seconds = time.perf_counter() - started
-        if contest.tables[0].store and not driver.interrupted:
-            contest.tables[0].fill_store(deals)
-        figures = contest.pair_figures()
+        if matchup.tables[0].store and not driver.interrupted:
+            matchup.tables[0].fill_store(deals)
+        figures = matchup.pair_figures()
         suggestion = None
         if path and not driver.interrupted:
             write_whole(path, suggestion_text(card, pair[1], path))
@@ -165,7 +165,7 @@ def explain(
         words = ["explain", pair[0].named_address, pair[1].named_address, "--games", count]
         words += [] if most_tips == MOST_TIPS else ["--tips", most_tips]
         data = ExplanationData(
-            **driver.facts(contest.deals * players, *words, "--field", addresses(others)),
+            **driver.facts(matchup.deals * players, *words, "--field", addresses(others)),
             **figures,
             field=[other.label for other in others],
             gap=figures["margin_lead"],
@@ -177,7 +177,7 @@ def explain(
             with_tips=with_tips,
             suggestion=suggestion,
         )
-        tables = contest.games()
+        tables = matchup.games()
         return driver.kept(Explanation(data, tables, lambda: source), tables)
 
 
@@ -223,10 +223,10 @@ def _first_choices(driver: Driver[Any], source: ChoiceSource, deals: int) -> tup
 class _GapSums:
     """Sums the worths of the measured deals, by part, tile, hand size and round."""
 
-    def __init__(self, contest: Contest, lines: Sequence[Line]) -> None:
-        self._contest = contest
+    def __init__(self, matchup: Matchup, lines: Sequence[Line]) -> None:
+        self._matchup = matchup
         self._lines = lines
-        self._setup = contest.setup
+        self._setup = matchup.setup
         rules = self._setup.rules
         sizes = {"part": len(lines) + 1, "tile": len(rules.tiles)}
         sizes |= {"hand_size": len(rules.tiles), "round": rules.round_count}
@@ -241,7 +241,7 @@ class _GapSums:
         choices = Choices.joined(batch.notes)
         tables = [
             scores.by_deal(self._setup, deals, batch.scores),
-            self._contest.tables[1].by_deal(deals),
+            self._matchup.tables[1].by_deal(deals),
         ]
         groups = {
             "part": part_of(choices, self._lines, self._setup.rules),
@@ -256,9 +256,9 @@ class _GapSums:
             self._sums[name].add(deals, choices.game, np.asarray(group), choices.worth)
         self._left_over += left_over
         checksums = self.checksums.plus(batch)
-        with_a = self._contest.tables[0]
+        with_a = self._matchup.tables[0]
         with_a.trace = with_a.trace and with_a.trace.plus(batch)
-        self._contest.add(tables)
+        self._matchup.add(tables)
         self.checksums = checksums
         if self.kept is not None:
             is_small = sum(len(each) for _, each in self.kept) < _MOST_KEPT

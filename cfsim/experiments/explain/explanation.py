@@ -11,12 +11,12 @@ import msgspec
 import numpy as np
 
 from cfsim.errors import Argument, CfsimError
-from cfsim.experiments.contest import PairData
 from cfsim.experiments.examples import Example
 from cfsim.experiments.explain.frames import ChoiceSource
 from cfsim.experiments.explain.suggesting import Suggestion
 from cfsim.experiments.explain.sums import WorthSums
 from cfsim.experiments.fitting.ablation import Gain, MeasuredLine
+from cfsim.experiments.matchup import PairData
 from cfsim.results.finding import frame_of
 from cfsim.results.tables import ExperimentWithGames, TableGames
 from cfsim.runs.choosing import backend_for

@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 
 from cfsim.cards.card import Card
-from cfsim.experiments.contest import Contest
 from cfsim.experiments.driver import Driver
 from cfsim.experiments.examples import Example
+from cfsim.experiments.matchup import Matchup
 from cfsim.game import chance
 from cfsim.runs.scores import Measure
 from cfsim.stats.intervals import Estimate
@@ -31,9 +31,9 @@ class MeasuredLine(Gain):
     example: Example | None = None
 
 
-def gain_in(contest: Contest, better: int, worse: int) -> tuple[Estimate, Estimate]:
+def gain_in(matchup: Matchup, better: int, worse: int) -> tuple[Estimate, Estimate]:
     """Return one candidate's lead over another, in margin and in win rate."""
-    return contest.lead(Measure.MARGIN, better, worse), contest.lead(Measure.WINS, better, worse)
+    return matchup.lead(Measure.MARGIN, better, worse), matchup.lead(Measure.WINS, better, worse)
 
 
 def measured_lines(
@@ -44,18 +44,18 @@ def measured_lines(
     then: BaseStrategy | None = None,
 ) -> tuple[list[MeasuredLine], Gain]:
     """Measure each line, and all of them together."""
-    contest = ablation_contest(driver, card, field, then)
-    contest.play_to(deals)
+    matchup = ablation_matchup(driver, card, field, then)
+    matchup.play_to(deals)
     lines = [
-        MeasuredLine(*gain_in(contest, 0, k), text) for k, text in enumerate(card.sentences, 1)
+        MeasuredLine(*gain_in(matchup, 0, k), text) for k, text in enumerate(card.sentences, 1)
     ]
-    return lines, Gain(*gain_in(contest, 0, len(card.lines) + 1))
+    return lines, Gain(*gain_in(matchup, 0, len(card.lines) + 1))
 
 
-def ablation_contest(
+def ablation_matchup(
     driver: Driver[Any], card: Card, field: Sequence[BaseStrategy], then: BaseStrategy | None = None
-) -> Contest:
+) -> Matchup:
     """Seat the card, the card without each of its lines, and a card without any."""
     cards = [card, *map(card.without, range(len(card.lines))), Card()]
     players = [following(each, then) for each in cards]
-    return Contest(driver, players, field, seed=chance.sub_seed(driver.seed, _TESTING_SEED))
+    return Matchup(driver, players, field, seed=chance.sub_seed(driver.seed, _TESTING_SEED))

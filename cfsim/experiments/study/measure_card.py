@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import msgspec
 
 from cfsim.cards.card import Card
-from cfsim.experiments.contest import Contest
 from cfsim.experiments.fitting.changes_in_play import ExplainedLine, explained_lines
 from cfsim.experiments.fitting.example_positions import examples_for
+from cfsim.experiments.matchup import Matchup
 from cfsim.experiments.study.table import Field, StudiedTable, field_name
 from cfsim.game import chance
 from cfsim.results.figures import Standing
@@ -91,9 +91,9 @@ def _shorter_cards(
     while len(chosen) < _BEGINNERS_LINES:
         options = [[*chosen, place] for place in places if place not in chosen]
         candidates = [CardStrategy(card.only(option)) for option in options]
-        contest = Contest(table.driver, candidates, field, seed=seed)
-        contest.play_to(table.deals // _DEALS_PER_CHOOSING_DEAL + 1)
-        chosen = options[contest.ranked(Measure.MARGIN)[0]]
+        matchup = Matchup(table.driver, candidates, field, seed=seed)
+        matchup.play_to(table.deals // _DEALS_PER_CHOOSING_DEAL + 1)
+        chosen = options[matchup.ranked(Measure.MARGIN)[0]]
     return [one_line, card.only(chosen)]
 
 
@@ -104,6 +104,6 @@ def _against_master(table: StudiedTable, card: Card) -> Standing:
 
 
 def _standing(table: StudiedTable, card: Card, field: Field, deals: int) -> Standing:
-    contest = Contest(table.driver, [CardStrategy(card)], field)
-    contest.play_to(deals)
-    return msgspec.structs.replace(contest.standing(0), name=field_name(field))
+    matchup = Matchup(table.driver, [CardStrategy(card)], field)
+    matchup.play_to(deals)
+    return msgspec.structs.replace(matchup.standing(0), name=field_name(field))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Unpack
 
-from cfsim.experiments.contest import Contest
 from cfsim.experiments.fitting.ablation import gain_in
+from cfsim.experiments.matchup import Matchup
 from cfsim.experiments.options import PlayOptions, takes
 from cfsim.experiments.study.table import StudiedTable, TableData
 from cfsim.experiments.study.tips import Tip, tips_for
@@ -166,17 +166,17 @@ def tips_at(table: StudiedTable) -> TipsData:
 
 def _measured(table: StudiedTable, tip: Tip) -> MeasuredTip:
     best = _best_candidate(table, tip)
-    contest = Contest(table.driver, [best, find_strategy(tip.baseline)], table.opponents)
-    contest.play_to(table.deals)
-    gain, wins = gain_in(contest, 0, 1)
+    matchup = Matchup(table.driver, [best, find_strategy(tip.baseline)], table.opponents)
+    matchup.play_to(table.deals)
+    gain, wins = gain_in(matchup, 0, 1)
     effect = "no gain"
     if wins.sign and abs(wins.value) >= SMALLEST_EFFECT:
         effect = "helps" if wins.sign > 0 else "hurts"
     values = {name: "all" if v is None else f"{v:g}" for name, v in best.params.items()}
     return MeasuredTip(
         name=tip.name,
-        win_rate=contest.figure(Measure.WINS),
-        margin=contest.figure(Measure.MARGIN),
+        win_rate=matchup.figure(Measure.WINS),
+        margin=matchup.figure(Measure.MARGIN),
         gain=gain,
         win_rate_gain=wins,
         words=tip.words,
@@ -193,6 +193,6 @@ def _best_candidate(table: StudiedTable, tip: Tip) -> BaseStrategy:
     if len(candidates) == 1:
         return candidates[0]
     seed = chance.sub_seed(table.driver.seed, _TUNING_SEED)
-    contest = Contest(table.driver, candidates, table.opponents, seed=seed)
-    contest.play_to(table.deals // _DEALS_PER_TUNING_DEAL + 1)
-    return candidates[contest.ranked(Measure.WINS)[0]]
+    matchup = Matchup(table.driver, candidates, table.opponents, seed=seed)
+    matchup.play_to(table.deals // _DEALS_PER_TUNING_DEAL + 1)
+    return candidates[matchup.ranked(Measure.WINS)[0]]

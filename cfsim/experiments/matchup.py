@@ -33,7 +33,7 @@ class PairData(ExperimentData, kw_only=True):
     """Whether their margins differed on any deal."""
 
 
-class Contest:
+class Matchup:
     """Plays candidates, and estimates their results and the differences between them.
 
     Without a field, the two candidates play each other. If it `may_stop_early`, its intervals stay
