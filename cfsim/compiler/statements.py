@@ -10,10 +10,11 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
+from cfsim import supervision
 from cfsim.compiler.attributes import attribute_of, changes_outside
 from cfsim.compiler.expressions import OPERATORS, Expressions, set_item
 from cfsim.compiler.flow import (
@@ -337,7 +338,12 @@ class Body(Expressions):
         pass
 
     def visit_Expr(self, node: ast.Expr) -> None:
-        self.visit(node.value)
+        parts = [node.value]
+        is_unseen = supervision.monitor.discards_output and _looks_like_print(node.value)
+        if is_unseen and self.scope.read("print") is print:
+            parts = list(_unformatted(cast(ast.Call, node.value).args))  # these may still raise
+        for part in parts:
+            self.visit(part)
 
     def visit_Assign(self, node: ast.Assign) -> None:
         value = self.visit(node.value)
@@ -474,3 +480,25 @@ def _counters_in(loop: ast.For) -> set[str] | None:
         node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)
     }
     return None if counters & read else counters
+
+
+def _looks_like_print(call: ast.expr) -> bool:
+    """Return whether this calls something named `print`, for output to the terminal."""
+    if not (isinstance(call, ast.Call) and ast.unparse(call.func) == "print"):
+        return False
+    return all(
+        ast.unparse(keyword.value) in ("sys.stdout", "sys.stderr")
+        if keyword.arg == "file"
+        else keyword.arg in ("sep", "end", "flush") and isinstance(keyword.value, ast.Constant)
+        for keyword in call.keywords
+    )
+
+
+def _unformatted(arguments: Sequence[ast.expr]) -> Iterator[ast.expr]:
+    """Yield these expressions, with each f-string replaced by the expressions in it."""
+    for argument in arguments:
+        if isinstance(argument, ast.JoinedStr):
+            parts = [part for part in argument.values if isinstance(part, ast.FormattedValue)]
+            yield from _unformatted([part.value for part in parts])
+        else:
+            yield argument

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cfsim import supervision
 from cfsim.arrays import Array
 from cfsim.engine.python_views import views_in
 from cfsim.engine.state import Policy
@@ -91,7 +92,10 @@ def try_out(
 
 def _choice_or_none(choose: Callable[[View], Move], view: View) -> Move | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with (
+            warnings.catch_warnings(action="ignore"),
+            supervision.monitor.choosing(None, view, None),
+        ):
             return choose(view)
     except (Exception, SystemExit):
         return None

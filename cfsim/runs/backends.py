@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from cfsim import supervision
 from cfsim.arrays import Array
 from cfsim.engine.games import game_code
 from cfsim.engine.python_views import MissingHistoryError
@@ -148,7 +149,10 @@ class EngineBackend(Backend):
     ) -> Array:
         if log:
             log.start(deals)
-        answerers = [way.answerer() for way in self._ways]
+        answerers = [
+            supervision.monitor.answering(strategy, way.answerer(), deals)
+            for strategy, way in zip(self.everybody, self._ways, strict=True)
+        ]
 
         def answer(turns: list[Turn]) -> None:
             if stop is not None and stop.is_set():

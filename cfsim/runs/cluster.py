@@ -7,11 +7,11 @@ import logging
 import pkgutil
 import time
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from cfsim.errors import CfsimError
 from cfsim.extras import require_extra
@@ -23,6 +23,8 @@ from cfsim.version import __version__
 
 if TYPE_CHECKING:
     from distributed import Client, Future
+
+T = TypeVar("T")
 
 CONNECT_SECONDS = 4
 NO_WORKER_SECONDS = 30
@@ -36,7 +38,7 @@ class Cluster(Executor):
     def __init__(self, client: Client | str) -> None:
         self.size = 1
         self._owns_client = isinstance(client, str)
-        self._futures: set[Future[Batch]] = set()
+        self._futures: set[Future[Any]] = set()
         self._threads_seen = 0
         self._programs: set[str] = set()
         with ExitStack() as closing:
@@ -62,17 +64,26 @@ class Cluster(Executor):
             ) from error
         entrants = task.backend.everybody
         self._programs |= {each.program.token for each in entrants if each.program}
+        play = partial(_play_sent, sent, task.deals, task.detail, __version__)
+        return partial(task.received, self.call(play))
+
+    def call(self, function: Callable[[], T]) -> Callable[[], T]:
+        """Start a call on a worker, and return a function that waits for its result."""
         with self._explaining():
-            future = self._client.submit(
-                _play_sent, sent, task.deals, task.detail, __version__, pure=False
-            )
+            future = self._client.submit(function, pure=False)
         self._futures.add(future)
-        return partial(task.received, partial(self._result, future))
+        return partial(self._result, future)
+
+    def run_everywhere(self, function: Callable[[], None]) -> None:
+        """Call a function on every worker that can still be reached."""
+        with suppress(Exception):
+            if self._client.status == "running":
+                self._client.run(function, on_error="ignore")
 
     def close(self) -> None:
         self._closing.close()
 
-    def _result(self, future: Future[Batch]) -> Batch:
+    def _result(self, future: Future[T]) -> T:
         last_worker_seen = time.monotonic()
         with self._explaining():
             while not _finishes(future):
@@ -145,7 +156,7 @@ def _require_same(what: str, host: str, theirs: str, ours: str) -> None:
         )
 
 
-def _finishes(future: Future[Batch]) -> bool:
+def _finishes(future: Future[T]) -> bool:
     try:
         future.exception(timeout=1)
     except TimeoutError:

@@ -4,12 +4,13 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from cfsim.runs.backends import Backend
 from cfsim.runs.batches import Batch, Detail, play_batch
 from cfsim.runs.readable import FailedGameError, play_game
 
+T = TypeVar("T")
 Pending = Callable[[], Batch]
 """Waits for a batch that was submitted, and gives it."""
 
@@ -62,8 +63,8 @@ class Executor(ABC):
     def close(self) -> None: ...
 
 
-def waited_for(future: Future[Batch], strategy_playing: Callable[[], str | None]) -> Batch:
-    """Wait for a batch. At Ctrl-C, note which strategy it was waiting for."""
+def waited_for(future: Future[T], strategy_playing: Callable[[], str | None]) -> T:
+    """Wait for a result. At Ctrl-C, note which strategy it was waiting for."""
     while True:
         try:
             return future.result(timeout=_SECONDS_A_WAIT)

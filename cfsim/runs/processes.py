@@ -20,6 +20,7 @@ from cfsim.runs.second_process import HASH_SEED
 from cfsim.strategies.interface.failures import strategy_on
 
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+WORKER_ENVIRONMENT = _ONE_THREAD | HASH_SEED
 _SECONDS_BETWEEN_NOTES = 1.0
 
 
@@ -30,7 +31,7 @@ class Processes:
         import loky
 
         self._executor = loky.ProcessPoolExecutor(
-            count, initializer=_begin, initargs=[os.getpid()], env=_ONE_THREAD | HASH_SEED
+            count, initializer=_begin, initargs=[os.getpid()], env=WORKER_ENVIRONMENT
         )
         self._notes = tempfile.TemporaryDirectory(prefix="cfsim-", ignore_cleanup_errors=True)
         self._futures: list[Future[Batch]] = []

@@ -5,6 +5,7 @@ import threading
 
 import numpy as np
 
+from cfsim import supervision
 from cfsim.arrays import Array
 from cfsim.engine.layout import COUNTS, counts_of, points_and_flags
 from cfsim.errors import StrategyError
@@ -50,11 +51,16 @@ def play_game(
         if stop is not None and stop.is_set():
             raise StoppedError
         seat = game.seat
+        is_forced = seated[seat].skips_forced_moves and len(game.moves) == 1
+        if is_forced and seat in players:
+            game.play(game.moves[0])
+            continue
+        view = game.view()
         try:
-            if seat not in players:
-                players[seat] = seated[seat].player_at(game)
-            is_forced = seated[seat].skips_forced_moves and len(game.moves) == 1
-            move = game.moves[0] if is_forced else players[seat](game.view())
+            with supervision.monitor.choosing(seated[seat], view, number):
+                if seat not in players:
+                    players[seat] = seated[seat].player_at(game)
+                move = game.moves[0] if is_forced else players[seat](view)
         except bdb.BdbQuit:
             raise KeyboardInterrupt from None
         except (Exception, SystemExit) as error:

@@ -69,7 +69,7 @@ def _tried(
         changing = _names_changed(before, between) | _names_changed(between, after)
         for one, other in zip(first, second, strict=True):
             if one != other:
-                label = _first_to_differ(one, other)
+                label = first_to_differ(one, other)
                 raise unrepeatable([match.entrants[match.setup.labels.index(label)]], changing)
         totals = [list(record.totals) for record in first]
         at_once = _by_game(engine(match, np.arange(deals))) if engine else totals
@@ -93,14 +93,21 @@ def unrepeatable(
     suspects: Sequence[BaseStrategy], changing: frozenset[str] = frozenset()
 ) -> StrategyError:
     who = listed([each.label for each in suspects], "or")
-    start = f"{who} played the same game differently the second time"
-    start += ", so its games could not be replayed."
+    return StrategyError(
+        f"{who} played the same game differently the second time, so its games could not be "
+        f"replayed. {why_unrepeatable(suspects, changing)}"
+    )
+
+
+def why_unrepeatable(
+    suspects: Sequence[BaseStrategy], changing: frozenset[str] = frozenset()
+) -> str:
     for suspect in suspects:
         if generator := suspect.first_contents().randomness:
-            return StrategyError(f"{start} It uses {generator}: {suspect.instead_of_chance}.")
+            return f"It uses {generator}: {suspect.instead_of_chance}."
     memory = f" (it changes {listed(sorted(changing)[:3])})" if changing else ""
-    return StrategyError(
-        f"{start} It remembers other games{memory}, or has randomness of its own. Keep its memory "
+    return (
+        f"It remembers other games{memory}, or has randomness of its own. Keep its memory "
         f"in attributes that a class's __init__ makes, and {suspects[0].instead_of_chance}."
     )
 
@@ -119,7 +126,7 @@ def _by_game(scores: Array) -> list[Totals]:
     return totals
 
 
-def _first_to_differ(one: Record, other: Record) -> str:
+def first_to_differ(one: Record, other: Record) -> str:
     """Name the first player to choose differently in two games of the same deal."""
     for mine, theirs in zip(one.rounds, other.rounds, strict=False):
         for event, twin in zip(mine.events, theirs.events, strict=False):

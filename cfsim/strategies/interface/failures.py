@@ -41,16 +41,19 @@ def what_failed(
     strategy: BaseStrategy, error: BaseException, when: str, view: View | None = None
 ) -> str:
     """Word a strategy's failure, with its line, its cause and the position."""
+    position = "" if view is None else f"\n  position: {view}"
+    return f"{strategy.label} failed {when} ({_line(strategy, error)}): {cause_of(error)}{position}"
+
+
+def cause_of(error: BaseException) -> str:
     if isinstance(error, BadAnswerError | CfsimError):
-        cause = str(error)
-    else:
-        cause = f"{type(error).__name__}: {error}"
+        return str(error)
+    cause = f"{type(error).__name__}: {error}"
     if isinstance(error, AttributeError) and isinstance(error.obj, View | Move):
         public = [name for name in dir(error.obj) if not name.startswith("_")]
         names = [name for name in public if not hasattr(tuple, name)]
         cause += f". {suggestion(error.name or '', names)}"
-    position = "" if view is None else f"\n  position: {view}"
-    return f"{strategy.label} failed {when} ({_line(strategy, error)}): {cause}{position}"
+    return cause
 
 
 def rows_depend_on_each_other(suspects: Sequence[BaseStrategy]) -> StrategyError:

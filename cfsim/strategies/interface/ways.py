@@ -8,6 +8,8 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
+from cfsim import supervision
+
 if TYPE_CHECKING:
     from cfsim.arrays import Array
     from cfsim.compiler.flow import RefusalError
@@ -74,6 +76,7 @@ def one_by_one(
             chosen = []
             for lane, view in zip(lanes.tolist(), views_in(turn, lanes), strict=True):
                 owner = (turn.first_deal + lane, turn.rotation, turn.seat) if has_memory else None
+                supervision.monitor.next_answer(view, turn.first_deal + lane, turn.rotation)
                 try:
                     if owner not in players:
                         players[owner] = new_player()

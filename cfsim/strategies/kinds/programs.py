@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import copy
+import math
 import os
+import secrets
 import shlex
 import weakref
 from collections.abc import Hashable, Mapping
@@ -66,6 +68,10 @@ class ProgramStrategy(BaseStrategy):
 
     def note_that_it_varies(self) -> None:
         session_of(self._program).varies = True
+
+    def lift_time_limit(self) -> None:
+        """Leave the timing of its answers to the caller. Call this before it first plays."""
+        self._begin(replace(self._program, time_limit=math.inf, token=secrets.token_hex()))
 
     def stop(self) -> None:
         session_of(self._program).stop()

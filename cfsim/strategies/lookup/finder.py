@@ -20,7 +20,7 @@ from cfsim.strategies.kinds.defined import Definition
 from cfsim.strategies.kinds.networks import network_from_file
 from cfsim.strategies.kinds.weights import WeightsStrategy, weights_from_table
 from cfsim.strategies.kinds.wrapping import as_strategy
-from cfsim.strategies.lookup.addresses import Address, address_in, pieces, with_name, with_seats
+from cfsim.strategies.lookup.addresses import Address, address_in, with_name, with_seats
 from cfsim.strategies.lookup.members import strategy_from_python
 from cfsim.strategies.lookup.names import checked_name
 
@@ -101,10 +101,26 @@ def separated(wanted: Strategies) -> list[StrategyLike]:
     items: list[StrategyLike] = []
     for item in wanted:
         if isinstance(item, str):
-            items += pieces(item, ",")
+            items += _split_at_commas(item)
         else:
             items.append(item)
     return items
+
+
+def _split_at_commas(text: str) -> list[str]:
+    """Split a list, but not at a comma in a file's name, as in `Smith, John.py`."""
+    parts: list[str] = []
+    for part in text.split(","):
+        if parts and _is_a_file(f"{parts[-1]},{part}") and not _is_a_file(parts[-1]):
+            parts[-1] += f",{part}"
+        else:
+            parts.append(part)
+    return [part.strip() for part in parts if part.strip()]
+
+
+def _is_a_file(text: str) -> bool:
+    address = address_in(with_name(text)[1])
+    return address.is_file and os.path.isfile(address.name)  # noqa: PTH113, since any text may be typed
 
 
 def built_in_at(text: str) -> BaseStrategy | None:

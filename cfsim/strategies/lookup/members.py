@@ -54,7 +54,7 @@ def _name_among(candidates: dict[str, Definition], member: str | None, path: Pat
         if likely:
             raise CfsimError(
                 f"{path} has several strategies: {listed(likely)}. "
-                f"Name one, as in {path}:{likely[0]}."
+                f"Name one, as in {path}:{likely[0]}, or mark only one with @cfsim.strategy."
             )
         raise CfsimError(
             f"{path} has no strategy. Define a function (view, move), or a class with choose(view)."

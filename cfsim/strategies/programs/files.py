@@ -25,22 +25,25 @@ def stored_program(command: Sequence[str], file: Path) -> StoredProgram:
     folder = file.parent
     # `os.path.isfile` accepts any text, such as a whole script.
     named = {word: _digest(folder / word) for word in command if os.path.isfile(folder / word)}  # noqa: PTH113
-    beside = {
-        checksum(path.relative_to(folder).as_posix()): _digest(path) for path in _files_beside(file)
-    }
+    beside = {key_of(path, file): _digest(path) for path in files_beside(file)}
     return StoredProgram(list(command), named, beside)
 
 
 def changed_beside(before: StoredProgram, now: StoredProgram, file: Path) -> str:
     """Name a file beside the program that has changed, given that one has."""
-    for path in _files_beside(file):
-        key = checksum(path.relative_to(file.parent).as_posix())
+    for path in files_beside(file):
+        key = key_of(path, file)
         if key in before.beside and before.beside[key] != now.beside.get(key):
             return f"{path.relative_to(file.parent)} has changed"
     return "a file is gone"
 
 
-def _files_beside(file: Path) -> Iterator[Path]:
+def key_of(path: Path, file: Path) -> str:
+    """Return the key under which a path beside a TOML file is stored."""
+    return checksum(path.relative_to(file.parent).as_posix())
+
+
+def files_beside(file: Path) -> Iterator[Path]:
     size = 0
     for count, path in enumerate(_files_in(file.parent)):
         size += path.stat().st_size

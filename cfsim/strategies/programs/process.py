@@ -26,7 +26,7 @@ _LINES_SHOWN = 20
 _LONGEST_LINE_SHOWN = 500
 _BYTES_KEPT = 4000
 _LINES_QUOTED = 12
-_FLUSH = "End each answer with a newline, and flush standard output after it."
+FLUSH = "End each answer with a newline, and flush standard output after it."
 
 # A second process kills the program, with all that the program has started, when it reads a second
 # line or its input ends. Its input ends however cfsim dies, even by `kill -9`.
@@ -171,7 +171,7 @@ class Process:
             if is_waiting and unchanged == _SECONDS_BEFORE_NOTICE:
                 notice(
                     f"{self._name} has not answered for {unchanged:g} seconds, and is allowed "
-                    f"{self._time_limit:g}. {_FLUSH}"
+                    f"{self._time_limit:g}. {FLUSH}"
                 )
             if not is_waiting and unchanged >= _IDLE_SECONDS:
                 self._when_idle()
@@ -196,7 +196,7 @@ class Process:
     def _why_no_answer(self) -> str:
         if self._has_timed_out:
             return (
-                f"it gave no answer within {self._time_limit:g} s. {_FLUSH} If it needs "
+                f"it gave no answer within {self._time_limit:g} s. {FLUSH} If it needs "
                 "longer, set time_limit in its TOML file."
             )
         if not self._has_exited_by_itself:
