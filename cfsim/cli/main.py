@@ -12,12 +12,11 @@ from typer.core import TyperGroup
 
 from cfsim import __version__
 from cfsim.cli.options import expanded
-from cfsim.cli.output import INTERRUPTED
+from cfsim.cli.output import FAILED, INTERRUPTED
 from cfsim.cli.wording import in_options
 from cfsim.errors import CfsimError, MultipleError, StrategyError, notice
 
 BAD_INPUT = 2
-FAILED = 1
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # importing makes many, and no garbage
 
 COMMANDS = {

@@ -16,6 +16,7 @@ from cfsim.errors import notice, printable
 if TYPE_CHECKING:
     from cfsim.results.finding import Finding
 
+FAILED = 1
 INTERRUPTED = 130
 
 
@@ -49,7 +50,9 @@ def show_finding(work: Callable[[], Finding], output: Output, why: bool = False)
     return finding
 
 
-def present(work: Callable[[], Finding], output: Output, why: bool = False) -> None:
+def present(work: Callable[[], Finding], output: Output, why: bool = False) -> Finding:
     """Show the finding of work that Ctrl-C may cut short."""
-    if show_finding(work, output, why).interrupted:
+    finding = show_finding(work, output, why)
+    if finding.interrupted:
         raise typer.Exit(INTERRUPTED)
+    return finding

@@ -13,7 +13,7 @@ def report(
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Write a stored result as one web page.
+    """Write a stored result as a web page. A contest also gets one for each entrant.
 
     \b
     For example: cfsim report my-run
@@ -22,4 +22,14 @@ def report(
     folder = Path(path).expanduser()
     page = out or f"{folder if folder.name not in ('', '..') else folder.resolve()}.html"
     cfsim.report(finding, page, overwrite=overwrite)
-    emit(as_json, {"report": page}, f"Wrote {page}")
+    written = {"report": page}
+    text = f"Wrote {page}"
+    is_contest = (
+        isinstance(finding, cfsim.Tournament | cfsim.Ranking) and "withdrawn" in finding.to_dict()
+    )
+    if is_contest and Path(page).is_file():
+        from cfsim.reports.writing import entrants_folder
+
+        written["entrants"] = str(entrants_folder(Path(page)))
+        text += f", and a page for each entrant in {written['entrants']}"
+    emit(as_json, written, text)

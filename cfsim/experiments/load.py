@@ -10,6 +10,7 @@ from typing import Any
 from cfsim.calls import public_call
 from cfsim.errors import Argument, CfsimError
 from cfsim.experiments.compare import Comparison, ComparisonData
+from cfsim.experiments.contests.outcome import Feedback
 from cfsim.experiments.explain.explanation import Explanation, ExplanationData, stored_choices
 from cfsim.experiments.ranking import Ranking, RankingData
 from cfsim.experiments.stored_games import stored_games
@@ -27,6 +28,7 @@ from cfsim.results.finding import Experiment, ExperimentData
 from cfsim.results.result import Result
 from cfsim.results.sources import Source
 from cfsim.storage import upgrades
+from cfsim.storage.contests import StoredContest, counted_tables, stored_contest
 from cfsim.storage.keepers import FINDING, read_experiment, table_folder
 from cfsim.storage.store import Store
 from cfsim.strategies.lookup.finder import Strategies
@@ -82,6 +84,8 @@ def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLi
         return _load_game(place, rules)
     if not (place / FINDING).exists():
         return _load_run(Store.open(place), strategies)
+    if contest := stored_contest(place):
+        return _load_contest(place, contest, strategies)
     stored, stores = read_experiment(place)
     if stored.kind not in _KINDS:
         raise CfsimError(f"{place} holds a {stored.kind}, from a newer cfsim. Upgrade to open it.")
@@ -96,6 +100,23 @@ def load(path: FilePath, strategies: Strategies | None = None, *, rules: RulesLi
     finding = result(data, tables)
     finding.command = upgrades.command(stored.finding, place, stored.one_table_a_setting)
     return finding
+
+
+def _load_contest(
+    folder: Path, stored: StoredContest, strategies: Strategies | None
+) -> Tournament | Ranking:
+    if stored.finding is None:
+        raise CfsimError(
+            f"The contest in {folder} has no result yet. Continue it with ",
+            Argument("resume", True),
+            ".",
+        )
+    tables = stored_games(counted_tables(folder, stored), strategies)
+    source = folder / FINDING
+    feedback = partial(as_typed, stored.feedback, list[Feedback], source)
+    if "field" in stored.finding:
+        return Ranking(as_typed(stored.finding, RankingData, source), tables, feedback)
+    return Tournament(as_typed(stored.finding, TournamentData, source), tables, feedback)
 
 
 def _load_game(file: Path, rules: RulesLike) -> Record:

@@ -12,6 +12,7 @@ from cfsim.results.finding import ExperimentData
 from cfsim.results.tables import TableGames
 from cfsim.runs.batches import in_parts
 from cfsim.runs.scores import Measure
+from cfsim.runs.setup import Setup
 from cfsim.stats.intervals import ERROR, Estimate, Moments, mean_interval, rate_interval
 from cfsim.stats.paired import PairedSums
 from cfsim.stats.stopping import confidence_sequence
@@ -33,46 +34,32 @@ class PairData(ExperimentData, kw_only=True):
     """Whether their margins differed on any deal."""
 
 
-class Matchup:
-    """Plays candidates, and estimates their results and the differences between them.
+class PairedResults:
+    """Estimates candidates' results, and the differences between them, from the same deals.
 
-    Without a field, the two candidates play each other. If it `may_stop_early`, its intervals stay
-    valid however often they are checked.
+    `mirrors` says for each candidate whether its field is only copies of itself. It is None if two
+    candidates play each other. If it `may_stop_early`, its intervals stay valid however often they
+    are checked.
     """
 
     def __init__(
         self,
-        driver: Driver[Any],
-        candidates: Sequence[BaseStrategy],
-        field: Sequence[BaseStrategy],
+        setup: Setup,
+        labels: Sequence[str],
+        mirrors: Sequence[bool] | None,
         *,
-        seed: int | None = None,
         may_stop_early: bool = False,
     ) -> None:
-        if field:
-            self.tables = [driver.seat([each, *field], seed=seed, apart=1) for each in candidates]
-        else:
-            self.tables = [driver.seat(candidates, seed=seed, apart=2)]
-        self.setup = self.tables[0].setup
-        self.labels = distinct_labels(candidates)
-        self._has_field = bool(field)
+        self.setup = setup
+        self.labels = labels
+        self._mirrors = mirrors
+        self._has_field = mirrors is not None
         self._may_stop_early = may_stop_early
-        self._sums = PairedSums.empty(len(Measure), len(candidates))
+        self._sums = PairedSums.empty(len(Measure), len(labels))
 
     @property
     def deals(self) -> int:
         return self._sums.deals
-
-    @property
-    def games_a_deal(self) -> int:
-        return self.setup.players * len(self.tables)
-
-    def play_to(self, deals: int) -> None:
-        """Continue until there are this many deals. After Ctrl-C, none of the new ones count."""
-        sums = self._sums
-        for part in in_parts(range(self.deals, deals), _MOST_SUMS_AT_ONCE // len(self.labels)):
-            sums += self._sums_of([table.by_deal(part) for table in self.tables])
-        self._sums = sums
 
     def add(self, by_table: Sequence[Array]) -> None:
         """Count the next deals, from each table's `by_deal`."""
@@ -86,7 +73,7 @@ class Matchup:
     def figure(self, measure: Measure, candidate: int = 0, error: float = ERROR) -> Estimate:
         """Estimate a candidate's win rate, or its margin."""
         moments = self._sums[measure].moments(candidate, measure.scale(self.setup))
-        is_mirror = self._has_field and self.tables[candidate].is_mirror
+        is_mirror = self._mirrors and self._mirrors[candidate]
         if is_mirror and not moments.scatter and not self._may_stop_early:
             # It plays only copies of itself, so it wins exactly an even share.
             return Estimate.exactly(1 / self.setup.players if measure is Measure.WINS else 0.0)
@@ -109,15 +96,6 @@ class Matchup:
         win_rate = self.figure(Measure.WINS, candidate, error)
         margin = self.figure(Measure.MARGIN, candidate, error)
         return Standing(self.labels[candidate], win_rate, margin)
-
-    def games(self) -> list[TableGames]:
-        """Offer the games so far to a result. The tables must have been traced."""
-        if not self._has_field:
-            return [self.tables[0].games(self.deals, self.labels)]
-        return [
-            table.games(self.deals, numbered([label, *table.setup.labels[1:]]))
-            for label, table in zip(self.labels, self.tables, strict=True)
-        ]
 
     def pair_figures(self, error: float = ERROR) -> dict[str, Any]:
         """Return the fields of a `PairData`."""
@@ -149,3 +127,44 @@ class Matchup:
             deviation = setup.largest_score * _PSEUDO_DEVIATION
             return confidence_sequence(moments, -most, most, error, deviation)
         return mean_interval(moments, -most, most, error, step=setup.small_difference)
+
+
+class Matchup(PairedResults):
+    """Plays candidates against a field. Without a field, the two candidates play each other."""
+
+    def __init__(
+        self,
+        driver: Driver[Any],
+        candidates: Sequence[BaseStrategy],
+        field: Sequence[BaseStrategy],
+        *,
+        seed: int | None = None,
+        may_stop_early: bool = False,
+    ) -> None:
+        if field:
+            self.tables = [driver.seat([each, *field], seed=seed, apart=1) for each in candidates]
+        else:
+            self.tables = [driver.seat(candidates, seed=seed, apart=2)]
+        mirrors = [table.is_mirror for table in self.tables] if field else None
+        labels = distinct_labels(candidates)
+        super().__init__(self.tables[0].setup, labels, mirrors, may_stop_early=may_stop_early)
+
+    @property
+    def games_a_deal(self) -> int:
+        return self.setup.players * len(self.tables)
+
+    def play_to(self, deals: int) -> None:
+        """Continue until there are this many deals. After Ctrl-C, none of the new ones count."""
+        sums = self._sums
+        for part in in_parts(range(self.deals, deals), _MOST_SUMS_AT_ONCE // len(self.labels)):
+            sums += self._sums_of([table.by_deal(part) for table in self.tables])
+        self._sums = sums
+
+    def games(self) -> list[TableGames]:
+        """Offer the games so far to a result. The tables must have been traced."""
+        if not self._has_field:
+            return [self.tables[0].games(self.deals, self.labels)]
+        return [
+            table.games(self.deals, numbered([label, *table.setup.labels[1:]]))
+            for label, table in zip(self.labels, self.tables, strict=True)
+        ]

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from cfsim.experiments.contests.outcome import Competition, StandingsData
 from cfsim.experiments.driver import Driver, passes, start_traces
-from cfsim.experiments.matchup import Matchup
+from cfsim.experiments.matchup import Matchup, PairedResults
 from cfsim.results.figures import Standing
-from cfsim.results.finding import ExperimentData, frame_of
-from cfsim.results.tables import ExperimentWithGames
+from cfsim.results.finding import frame_of
 from cfsim.runs.scores import Measure
 from cfsim.stats.intervals import ERROR, Estimate
 from cfsim.strategies.interface.base import BaseStrategy
@@ -30,7 +30,7 @@ class Ranked(Standing):
     """The best candidate's value minus this one's."""
 
 
-class RankingData(ExperimentData, kw_only=True):
+class RankingData(StandingsData, kw_only=True):
     deals: int
     players: int
     field: list[str]
@@ -39,7 +39,7 @@ class RankingData(ExperimentData, kw_only=True):
     """The candidates that had the same margin as the best one on every deal."""
 
 
-class Ranking(ExperimentWithGames[RankingData]):
+class Ranking(Competition[RankingData]):
     """Strategies ranked against one field, as `tournament` returns them when given `field`.
 
     Every strategy played the same seat and the same deals, so their differences are measured more
@@ -51,6 +51,9 @@ class Ranking(ExperimentWithGames[RankingData]):
         One row for each game and seat, with a column for the table.
     rounds : pandas.DataFrame
         The same for each game, round and seat.
+    withdrawn : list of dict
+        The ``name`` and ``reason`` of each entrant of a contest that failed, with its ``line``,
+        ``position`` and ``game``, and the ``command`` that reproduces the failure.
     verdict : str
         The answer, in a sentence or two.
     rules : Rules
@@ -119,21 +122,28 @@ def rank(
         with driver.until_stopped(deals * matchup.games_a_deal, lambda: matchup.deals):
             for part in passes(deals, matchup.tables):
                 matchup.play_to(part.stop)
-        order = matchup.ranked(Measure.WINS)
-        twins = [other for other in order[1:] if not matchup.differed(order[0], other)]
         data = RankingData(
             **driver.facts(matchup.deals * matchup.games_a_deal, *words),
-            deals=matchup.deals,
-            players=matchup.setup.players,
+            **ranking_figures(matchup),
             field=[each.label for each in field],
-            strategies=[_ranked(matchup, order, candidate) for candidate in order],
-            same_as_first=tuple(matchup.labels[twin] for twin in twins),
         )
         tables = matchup.games()
         return driver.kept(Ranking(data, tables), tables)
 
 
-def _ranked(matchup: Matchup, order: Sequence[int], own: int) -> Ranked:
+def ranking_figures(results: PairedResults) -> dict[str, Any]:
+    """Return the fields of a `RankingData` that come from the games."""
+    order = results.ranked(Measure.WINS)
+    twins = [other for other in order[1:] if not results.differed(order[0], other)]
+    return {
+        "deals": results.deals,
+        "players": results.setup.players,
+        "strategies": [_ranked(results, order, candidate) for candidate in order],
+        "same_as_first": tuple(results.labels[twin] for twin in twins),
+    }
+
+
+def _ranked(matchup: PairedResults, order: Sequence[int], own: int) -> Ranked:
     error = ERROR / math.comb(len(order), 2)  # Bonferroni's correction over all pairs
     signs = [matchup.lead(Measure.WINS, own, other, error).sign for other in order if other != own]
 

@@ -2,11 +2,13 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
 
 MOST_TABLES = 500
+_FEWEST_DEALS = 2  # a variance needs two
 
 
 def schedule(entrants: int, players: int) -> list[tuple[int, ...]]:
@@ -16,6 +18,12 @@ def schedule(entrants: int, players: int) -> list[tuple[int, ...]]:
     if extra <= 2 or math.comb(entrants, extra) <= MOST_TABLES:
         return [everyone + chosen for chosen in combinations(range(entrants), extra)]
     return [everyone + chosen for chosen in _cyclic_design(entrants, extra)]
+
+
+def deals_at_each(seatings: Sequence[tuple[int, ...]], games: int) -> int:
+    """Return how many deals each table needs, for every entrant to play about this many games."""
+    tables_each = len([seating for seating in seatings if 0 in seating])
+    return max(math.ceil(games / (len(seatings[0]) * tables_each)), _FEWEST_DEALS)
 
 
 def _cyclic_design(entrants: int, size: int) -> list[tuple[int, ...]]:

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
-from cfsim.errors import Argument, CfsimError
+from cfsim.errors import Argument, CfsimError, notice, suggestion
+from cfsim.experiments.contests.folder import folders_among
+from cfsim.experiments.contests.outcome import Competition, FindFeedback, StandingsData
 from cfsim.experiments.driver import Driver, passes, start_traces
 from cfsim.experiments.entrants import entrants_in, place_of_anchor
+from cfsim.experiments.matchup import PairedResults
 from cfsim.experiments.options import Options, takes
-from cfsim.experiments.ranking import Ranking, rank
-from cfsim.experiments.schedules import schedule
+from cfsim.experiments.ranking import Ranking, RankingData, rank, ranking_figures
+from cfsim.experiments.schedules import deals_at_each, schedule
 from cfsim.experiments.standings import Meeting, Rated, Standings
 from cfsim.files.values import whole_number
 from cfsim.game import chance
 from cfsim.game.game import MOST_GAMES
 from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS
-from cfsim.results.finding import ExperimentData, frame_of
-from cfsim.results.tables import ExperimentWithGames, TableGames
+from cfsim.results.finding import frame_of
+from cfsim.results.tables import TableGames
 from cfsim.storage import upgrades
 from cfsim.storage.keepers import ExperimentFolder
 from cfsim.strategies.interface.base import BaseStrategy
@@ -31,10 +33,13 @@ from cfsim.strategies.lookup.names import addresses, distinct_labels
 if TYPE_CHECKING:
     import pandas as pd
 
-_FEWEST_DEALS = 2  # a variance needs two
+    from cfsim.experiments.contests.contest import Contest
+
+_GAMES = 100_000
+_GAMES_IN_A_CONTEST = 10_000  # where many entrants are not compiled
 
 
-class TournamentData(ExperimentData, kw_only=True):
+class TournamentData(StandingsData, kw_only=True):
     deals: int
     """The number of deals at each table."""
     players: int
@@ -46,7 +51,7 @@ class TournamentData(ExperimentData, kw_only=True):
     anchor: str | None = None
 
 
-class Tournament(ExperimentWithGames[TournamentData]):
+class Tournament(Competition[TournamentData]):
     """Ratings from playing all against all, as `tournament` returns them.
 
     `plot` draws the ratings and the head-to-head results.
@@ -61,6 +66,9 @@ class Tournament(ExperimentWithGames[TournamentData]):
         One row for each game and seat, with a column for the table.
     rounds : pandas.DataFrame
         The same for each game, round and seat.
+    withdrawn : list of dict
+        The ``name`` and ``reason`` of each entrant of a contest that failed, with its ``line``,
+        ``position`` and ``game``, and the ``command`` that reproduces the failure.
     verdict : str
         The answer, in a sentence or two.
     rules : Rules
@@ -86,8 +94,10 @@ class Tournament(ExperimentWithGames[TournamentData]):
 
     _reported_in = "tournament"
 
-    def __init__(self, data: TournamentData, tables: Sequence[TableGames]) -> None:
-        super().__init__(data, tables)
+    def __init__(
+        self, data: TournamentData, tables: Sequence[TableGames], find_feedback: FindFeedback = list
+    ) -> None:
+        super().__init__(data, tables, find_feedback)
         self.cycles = data.cycles
 
     def summary(self) -> pd.DataFrame:
@@ -142,22 +152,28 @@ class Tournament(ExperimentWithGames[TournamentData]):
 @takes(Options)
 def tournament(
     strategies: Strategies = "all",
-    games: int | float | str = 100_000,
+    games: int | float | str | None = None,
     *,
     players: int | str = 2,
     field: Strategies | None = None,
     anchor: str | None = None,
+    time_limit: float | str | None = None,
+    memory_limit: int | str | None = None,
     **options: Unpack[Options],
 ) -> Tournament | Ranking:
     """Rate many strategies, by playing all against all or each against one field.
 
+    Given a folder, it runs a *contest* of the strategy files and subfolders in it. They play in
+    other processes, and one that fails in any way is withdrawn. They still run with your rights.
+
     Parameters
     ----------
-    strategies : list, dict or str, default "all"
+    strategies : list, dict, str or path, default "all"
         From 2 to 64 strategies, given as for `simulate`. ``"all"`` stands for every built-in
-        strategy except the slow ones, which search or use a network.
-    games : int, default 100,000
-        About how many games each strategy plays.
+        strategy except the slow ones, which search or use a network. For a contest, give a
+        folder, or a list of folders and names.
+    games : int, optional
+        About how many games each strategy plays: 100,000 by default, and 10,000 in a contest.
     players : int, default 2
         The number of seats at each table. If it is above 2, a `field` is repeated to fill them.
     field : list or str, optional
@@ -166,6 +182,10 @@ def tournament(
     anchor : str, optional
         The strategy whose rating is 0. By default the ratings average 0. It cannot be combined with
         `field`.
+    time_limit : float, default 10
+        In a contest, the seconds that an entrant may take for one choice.
+    memory_limit : int, default 2,000
+        In a contest, the megabytes of memory that an entrant may take.
     **options
         seed, rules, threads, progress, client, out, resume and python; see `Options`.
 
@@ -184,16 +204,29 @@ def tournament(
     >>> list(found.summary().index)
     ['doubles-first', 'greedy', 'random']
     """
-    wanted = whole_number(games, "games", 1, MOST_GAMES)
+    items = folders_among(strategies)
+    default_games = _GAMES_IN_A_CONTEST if items else _GAMES
+    wanted = whole_number(default_games if games is None else games, "games", 1, MOST_GAMES)
     size = whole_number(players, "players", FEWEST_PLAYERS, MOST_PLAYERS)
-    finder = Finder()
-    others = finder.many(field or [])
-    if others and anchor is not None:
+    if field and anchor is not None:
         raise CfsimError(
             "A tournament against a field has no ratings to anchor. Leave ",
             Argument("anchor"),
             " out.",
         )
+    if items:
+        from cfsim.experiments.contests.contest import Contest, limits_from
+
+        limits = limits_from(time_limit, memory_limit)
+        return _result_of(Contest(items, wanted, size, field, limits, options), anchor)
+    if (time_limit, memory_limit) != (None, None):
+        raise CfsimError(
+            "Only a contest has limits. Put the files in a folder and give that, or leave out ",
+            Argument("memory_limit" if time_limit is None else "time_limit"),
+            ".",
+        )
+    finder = Finder()
+    others = finder.many(field or [])
     kind = "ranking" if others else "tournament"
     driver = Driver(options, partial(ExperimentFolder, kind))
     if others:
@@ -227,8 +260,7 @@ def _all_against_all(
         driver.seat([entrants[entrant] for entrant in seating], seed=seed)
         for seating, seed in zip(seatings, seeds, strict=True)
     ]
-    tables_each = len([seating for seating in seatings if 0 in seating])
-    deals = max(math.ceil(games / (players * tables_each)), _FEWEST_DEALS)
+    deals = deals_at_each(seatings, games)
     games_a_deal = players * len(tables)
     standings = Standings(labels, seatings, [table.setup for table in tables])
     words = ["tournament", addresses(entrants), "--players", players, "--games", games]
@@ -253,3 +285,39 @@ def _all_against_all(
             for table, seating in zip(tables, seatings, strict=True)
         ]
         return driver.kept(Tournament(data, played), played)
+
+
+def _result_of(contest: Contest, anchor: str | None) -> Tournament | Ranking:
+    if anchor is not None and anchor not in contest.names:
+        hint = suggestion(anchor, contest.names)
+        raise CfsimError(f"The anchor '{anchor}' is not in this contest. {hint}")
+    with contest.played():
+        labels = [entrant.name for entrant in contest.plan.entrants]
+        setups = [store.manifest.setup for store in contest.stores]
+        if contest.field and setups:
+            paired = PairedResults(setups[0], labels, mirrors=[False] * len(labels))
+            for _, by_table in contest.results_by_deal():
+                paired.add(list(by_table))
+            ranking = RankingData(
+                **contest.facts(), **ranking_figures(paired), field=list(contest.field.labels)
+            )
+            return contest.kept(Ranking, ranking, [row.name for row in ranking.strategies])
+        if anchor is not None and anchor not in labels:
+            notice(f"The anchor {anchor} is not ranked, so the ratings average 0.")
+            anchor = None
+        figures: dict[str, Any] = {"strategies": [], "head_to_head": [], "cycles": []}
+        if setups:
+            standings = Standings(labels, contest.plan.seatings, setups)
+            for part, by_table in contest.results_by_deal():
+                standings.add(part, by_table)
+            figures = standings.figures(None if anchor is None else labels.index(anchor))
+        data = TournamentData(
+            **contest.facts(*([] if anchor is None else ["--anchor", anchor])),
+            **figures,
+            deals=contest.deals,
+            players=contest.players,
+            tables=len(setups),
+            same_deals=False,
+            anchor=anchor,
+        )
+        return contest.kept(Tournament, data, [row.name for row in data.strategies])

@@ -44,7 +44,7 @@ class Report(ABC, Generic[R]):
 
 
 class Listing(NamedTuple):
-    """Numbered lines under a title. A page draws a report's `pictures` in their place."""
+    """Lines under a title."""
 
     title: str
     lines: Sequence[str]
@@ -94,7 +94,12 @@ class FindingReport(Report[F]):
         return self
 
     def listing(self) -> Listing:
+        """Return numbered lines. A page draws the `pictures` in their place."""
         return Listing("", [])
+
+    def notes(self) -> list[Listing]:
+        """Return lists that follow the grids, in a terminal and on a page alike."""
+        return []
 
     def pictures(self) -> list[Picture]:
         return []
@@ -106,6 +111,9 @@ class FindingReport(Report[F]):
         title, lines = self.listing()
         if lines:
             parts.append("\n".join([title, *lines]))
+        for title, lines in self.notes():
+            items = ["- " + line.replace("\n", "\n  ") for line in lines]
+            parts.append("\n".join([f"{title}:", *items]))
         return printable("\n\n".join([*parts, self.result.verdict]))
 
     def html(self) -> str:

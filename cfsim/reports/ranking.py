@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cfsim.experiments.ranking import RankingData
 from cfsim.reports import style
-from cfsim.reports.base import ExperimentReport
+from cfsim.reports.contest import StandingsReport, place_words
 from cfsim.reports.grids import (
     INTERVALS,
     Grid,
@@ -22,10 +22,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class RankingReport(ExperimentReport[RankingData]):
+class RankingReport(StandingsReport[RankingData]):
     def conditions(self) -> str:
-        field = ", ".join(self.data.field)
-        return self.usual_conditions(f"each on the same {self.data.deals:,} deals against {field}")
+        deals = f"each on the same {self.data.deals:,} deals"
+        return self.usual_conditions(f"{deals} against {self._field}")
 
     def grids(self) -> list[Grid]:
         rows = self.data.strategies
@@ -41,6 +41,22 @@ class RankingReport(ExperimentReport[RankingData]):
             "allow for the many comparisons."
         )
         return [Grid.of(columns, note=note)]
+
+    def standing_of(self, name: str) -> str:
+        rows = self.data.strategies
+        row = next(each for each in rows if each.name == name)
+        place = place_words(rows.index(row) + 1, row.best_rank, row.worst_rank, len(rows))
+        return f"{place} It won {percent(row.win_rate)} of its games against the field."
+
+    def record_of(self, name: str) -> Grid:
+        rows = self.data.strategies
+        names = [f"{row.name} (you)" if row.name == name else row.name for row in rows]
+        note = f"The entrants never met. Each played the same deals against {self._field}."
+        return Grid.of({"entrant": names, **figure_columns(rows)}, note=note)
+
+    @property
+    def _field(self) -> str:
+        return ", ".join(self.data.field)
 
     def verdict(self) -> str:
         first, *rest = self.data.strategies

@@ -10,6 +10,7 @@ import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.files.documents import as_json_values, as_plain
+from cfsim.game.rules import Rules
 from cfsim.reports import style
 from cfsim.reports.base import FigureWords, FindingReport
 from cfsim.reports.colours import colours_of
@@ -127,11 +128,7 @@ class RunReport(FindingReport[Result]):
         return dict(as_json_values(details))
 
     def _causes(self) -> dict[str, str]:
-        words = {
-            "pips": "pips and blank halves" if self._setup.rules.blank_half else "pips",
-            "double_blank": "holding 0-0",
-            "double_finish": "ending on a double",
-        }
+        words = cause_words(self._setup.rules)
         return {cause: words[cause] for cause in self._figures.causes}
 
     def _breakdown_grids(self) -> list[Grid]:
@@ -232,6 +229,14 @@ class RunReport(FindingReport[Result]):
 
 
 REPORT = RunReport
+
+
+def cause_words(rules: Rules) -> dict[str, str]:
+    return {
+        "pips": "pips and blank halves" if rules.blank_half else "pips",
+        "double_blank": "holding 0-0",
+        "double_finish": "ending on a double",
+    }
 
 
 def points_clause(lead: Estimate) -> str:

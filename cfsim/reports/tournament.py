@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cfsim.experiments.standings import Rated
-from cfsim.experiments.tournament import TournamentData
+from cfsim.experiments.tournament import Tournament, TournamentData
 from cfsim.reports import style
-from cfsim.reports.base import ExperimentReport
+from cfsim.reports.contest import NoRankingReport, StandingsReport, place_words
 from cfsim.reports.grids import (
     INTERVALS,
     Grid,
     figure_columns,
+    percent,
     points,
     rank_range,
 )
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 _MOST_CYCLES_NAMED = 3
 
 
-class TournamentReport(ExperimentReport[TournamentData]):
+class TournamentReport(StandingsReport[TournamentData]):
     def conditions(self) -> str:
         data = self.data
         deals = counted(data.deals, "deal")
@@ -84,6 +85,23 @@ class TournamentReport(ExperimentReport[TournamentData]):
             "A ? marks a pair that is too close to call at the tables that they shared. "
             "Ranks use all tables.",
         )
+
+    def standing_of(self, name: str) -> str:
+        rows = self.data.strategies
+        row = next(each for each in rows if each.name == name)
+        place = place_words(rows.index(row) + 1, row.best_rank, row.worst_rank, len(rows))
+        return f"{place} It won {percent(row.win_rate)} of its games. Rating: {_elo(row.rating)}."
+
+    def record_of(self, name: str) -> Grid:
+        beats = {(each.name, each.against) for each in self.data.head_to_head if each.beats}
+        rows = []
+        for each in self.data.head_to_head:
+            if each.name == name:
+                result = "you are ahead" if each.beats else "too close to call"
+                result = "you are behind" if (each.against, name) in beats else result
+                rows.append([each.against, percent(each.share), result])
+        note = "The best rival is first. A share counts the games that either of you won."
+        return Grid(["rival", "your share of the wins", "result"], rows, note=note)
 
     def verdict(self) -> str:
         if len(self.data.strategies) < 3:
@@ -159,7 +177,11 @@ class TournamentReport(ExperimentReport[TournamentData]):
         style.title(ax, "The row's share of wins, in percent")
 
 
-REPORT = TournamentReport
+def _report_of(result: Tournament) -> TournamentReport | NoRankingReport:
+    return TournamentReport(result) if result.game_count else NoRankingReport(result)
+
+
+REPORT = _report_of
 
 
 def _elo(rating: Estimate) -> str:

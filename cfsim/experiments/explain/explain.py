@@ -55,7 +55,7 @@ _FINDING_SEED = 1
 _MOST_FOUND_IN = 40_000  # the most choices that are used to choose the parts
 _GAMES = {"vector": 50_000, "costly": 2000, "searching": 40}
 _MOST_KEPT = 150_000  # the most choices that are cached for the frame
-_OTHER_CHOICES = "Any other choice."
+OTHER_CHOICES = "Any other choice."
 
 
 @takes(StoredOptions)
@@ -273,7 +273,7 @@ class _GapSums:
 
     def groups(self, match: Match, found_in: Choices) -> list[Group]:
         sums = self._sums["part"]
-        names = [*map(str, self._lines), _OTHER_CHOICES]
+        names = [*map(str, self._lines), OTHER_CHOICES]
         parts = part_of(found_in, self._lines, self._setup.rules)
         return [
             Group(

@@ -10,7 +10,7 @@ from cfsim.arrays import Array
 from cfsim.cards.card import Card
 from cfsim.engine.layout import COUNTS, FINISHED_ON_DOUBLE, HOLDS_DOUBLE_BLANK, WENT_OUT
 from cfsim.experiments.driver import Driver
-from cfsim.experiments.fitting.ablation import MeasuredLine, ablation_contest, gain_in
+from cfsim.experiments.fitting.ablation import MeasuredLine, ablation_matchup, gain_in
 from cfsim.game.rules import finish_penalty
 from cfsim.runs import scores
 from cfsim.runs.batches import Batch, Detail, in_parts
@@ -41,20 +41,20 @@ def explained_lines(
     driver: Driver[Any], card: Card, field: Sequence[BaseStrategy], deals: int
 ) -> list[ExplainedLine]:
     """Play the card with and without each line on the same deals, and compare the rounds."""
-    contest = ablation_contest(driver, card, field)
-    setup = contest.setup
-    sums = PairedSums.empty(len(MEASURES), len(contest.tables))
+    matchup = ablation_matchup(driver, card, field)
+    setup = matchup.setup
+    sums = PairedSums.empty(len(MEASURES), len(matchup.tables))
     for part in in_parts(range(deals), _DEALS_AT_ONCE):
         played = [
             [_by_deal(table.setup, batch) for batch in table.play(part, Detail.ROUNDS)]
-            for table in contest.tables
+            for table in matchup.tables
         ]
         outcomes = [np.concatenate([each for each, _ in table], axis=-1) for table in played]
         counts = [np.concatenate([each for _, each in table], axis=-1) for table in played]
-        contest.add(outcomes)
+        matchup.add(outcomes)
         sums += PairedSums.of(np.stack(counts, axis=1))
     return [
-        ExplainedLine(*gain_in(contest, 0, k), text, changes=_changes(setup, sums, k))
+        ExplainedLine(*gain_in(matchup, 0, k), text, changes=_changes(setup, sums, k))
         for k, text in enumerate(card.sentences, 1)
     ]
 
