@@ -42,7 +42,7 @@ export class Viewer {
   #scores = h("div");
   #yard = h("div");
   #ranking = h("div", { class: "ranking" });
-  #lastChoice = h("div", { class: "card" }, folded("The last choice, ranked", this.#ranking));
+  #lastChoice = h("div", { class: "card slim" }, folded("The last choice, ranked", this.#ranking));
   #slider;
   #graph;
   #browsing;
@@ -68,8 +68,8 @@ export class Viewer {
     this.#graph = game.review?.values.length ? this.#valueGraph(game.review) : null;
     this.#browsing = this.#controls();
     this.element = stage(this.#table.element, this.#panel, [
-      game.review && this.#summary(game.review),
       game.review && this.#lastChoice,
+      game.review && this.#summary(game.review),
       game.mistakes.length > 0 && this.#mistakeList(),
       game.review?.grids.map((grid) => card(grid.title, gridTable(grid))),
       options.extra,

@@ -64,7 +64,7 @@ class Coach:
     def status(self) -> Json:
         """Give the reason for a long wait, if there is one."""
         work = "Compiling for this machine" if has_compiled() else "Getting ready"
-        delay = f"{work}. This takes some seconds, the first time that you use a kind of table."
+        delay = f"{work}. This can take a minute, the first time that you use a kind of table."
         return {"delay": delay if self._is_preparing else ""}
 
     @contextmanager

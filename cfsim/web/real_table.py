@@ -107,6 +107,7 @@ class RealTable:
 
     def advice(self, request: Sitting) -> Json:
         view = self._coach.run(_view_of, request, self._rules(request))
+        self._coach.prepare(view.rules, view.players)
         advice = self._coach.advice(view)
         hint = self._coach.run(hint_of, advice, _names(request))
         return hint | {"action": advice.action, "assumptions": advice.assumptions}

@@ -27,7 +27,7 @@ extensions = [
 
 root_doc = "README"
 include_patterns = ["*.md", "docs/*.md", "docs/reference/**", "notebooks/*.ipynb", "results/*.md"]
-exclude_patterns = [".*", "build"]
+exclude_patterns = [".*", "build", "node_modules"]
 
 myst_enable_extensions = ["deflist", "html_image"]
 myst_heading_anchors = 4

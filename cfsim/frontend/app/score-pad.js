@@ -14,6 +14,8 @@ export async function scorePadScreen({ root, signal }) {
   const sheet = h("div");
   const chances = h("div", { class: "stack", "aria-live": "polite" });
   let task = 0;
+  /** @type {Promise<unknown>} One question at a time, or typing a name would queue one a letter. */
+  let asking = Promise.resolve();
 
   /** @param {number} [editing] The round to enter, if it is not the next one. */
   const draw = async (editing = sitting.scores.length) => {
@@ -55,9 +57,10 @@ export async function scorePadScreen({ root, signal }) {
             (points) => enter(editing, points),
           ),
       );
-      showChances(own, names, titles.length - rows.length).catch(report);
+      const ask = () => showChances(own, names, titles.length - rows.length);
+      asking = asking.then(ask).catch((error) => report(own, error));
     } catch (error) {
-      report(error);
+      report(own, error);
     }
   };
 
@@ -67,6 +70,7 @@ export async function scorePadScreen({ root, signal }) {
    * @param {number} left
    */
   const showChances = async (own, names, left) => {
+    if (own !== task) return;
     if (!chances.querySelector("meter"))
       fill(chances, waiting("Playing out the rest of the game…"));
     const found = await call("table/chances", sitting, signal);
@@ -87,10 +91,13 @@ export async function scorePadScreen({ root, signal }) {
     fill(chances, h("ul", { class: "chances" }, bars), h("p", { class: "note" }, note));
   };
 
-  /** @param {unknown} error */
-  const report = (error) => {
+  /**
+   * @param {number} own
+   * @param {unknown} error
+   */
+  const report = (own, error) => {
     if (!(error instanceof Refusal)) throw error;
-    fill(chances, h("p", { class: "problem" }, error.message));
+    if (own === task) fill(chances, h("p", { class: "problem" }, error.message));
   };
 
   /**
