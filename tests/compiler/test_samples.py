@@ -54,7 +54,7 @@ def test_a_function_that_is_too_large_plays_as_python():
         return sorted(lows)[len(lows) // 2] + sorted(lows + lows)[len(lows)]
 
     obstacle = cfsim.strategy(sorted_again_and_again).way(cfsim.Rules(), 2).obstacle
-    assert "size" in obstacle.construct
+    assert "too large" in obstacle.construct
 
 
 @pytest.mark.slow
@@ -68,7 +68,7 @@ def test_a_list_whose_code_would_double_with_every_pass_is_given_up_early(change
         f"            {change}\n"
         "    return len(seen)\n"
     )
-    assert "size" in strategy.way(SHORT, 2).obstacle.construct
+    assert "too large" in strategy.way(SHORT, 2).obstacle.construct
 
 
 @pytest.mark.slow
@@ -76,7 +76,7 @@ def test_random_numbers_count_towards_the_size():
     def many_draws(view, move):
         return [view.random() for _ in range(400)][-1]
 
-    assert "size" in cfsim.strategy(many_draws).way(SHORT, 2).obstacle.construct
+    assert "too large" in cfsim.strategy(many_draws).way(SHORT, 2).obstacle.construct
 
 
 def test_source_that_was_edited_after_loading_is_not_compiled(tmp_path, monkeypatch):
