@@ -26,6 +26,7 @@ class Activity:
     words: str = ""
     share: float | None = None
     """The fraction that is done, if that is known."""
+    shown: bool = True
     started: float = field(default_factory=time.monotonic)
 
 
@@ -35,9 +36,12 @@ def is_in_notebook() -> bool:
 
 @contextmanager
 def working(words: str = "", *, shown: bool = True) -> Iterator[Activity]:
-    """Show a bar while this block runs, if it is in a notebook and takes long enough."""
-    activity = Activity(words)
-    if not (shown and is_in_notebook()):
+    """Show a bar while this block runs, if it is in a notebook and takes long enough.
+
+    Where blocks are nested, the outermost decides whether the bar is shown.
+    """
+    activity = Activity(words, shown=shown)
+    if not is_in_notebook():
         yield activity
         return
     bar = _CellBar.of_running_cell()
@@ -90,7 +94,7 @@ class _CellBar:
     def _keep_drawing(self) -> None:
         while not self._cell_ended.wait(_SECONDS_BETWEEN_REDRAWS):
             with self._lock:
-                if self._activities:
+                if self._activities and self._activities[0].shown:
                     self._draw()
 
     def _draw(self) -> None:

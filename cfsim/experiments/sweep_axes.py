@@ -153,9 +153,10 @@ def _rule_set(given: Any) -> Value:
     if not isinstance(given, _NamedRules):
         return _unnamed_rule_set(given)
     unnamed = _unnamed_rule_set(given.given)
-    typed = f"{given.name}={unnamed.typed}"
-    can_be_typed = re.fullmatch(_NAME, given.name)
-    return Value(unnamed.value, given.name, typed if can_be_typed else unnamed.typed)
+    typed = unnamed.typed
+    if given.name != typed and re.fullmatch(_NAME, given.name):
+        typed = f"{given.name}={typed}"
+    return Value(unnamed.value, given.name, typed)
 
 
 def _unnamed_rule_set(given: Any) -> Value:

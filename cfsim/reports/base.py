@@ -93,6 +93,10 @@ class FindingReport(Report[F]):
         """Return the report that `cfsim.report` writes as a page."""
         return self
 
+    def rules_heading(self) -> str:
+        """Return what a page calls its description of the result's `rules`."""
+        return "Rules"
+
     def listing(self) -> Listing:
         """Return numbered lines. A page draws the `pictures` in their place."""
         return Listing("", [])

@@ -46,6 +46,12 @@ class SweepReport(ExperimentReport[SweepData]):
         swept = list(filter(is_rule, self.data.over))
         return rules_title(self.result.rules) + (f", except for {listed(swept)}" if swept else "")
 
+    def rules_heading(self) -> str:
+        if self.data.rule_sets:
+            return "The standard rules, for comparison"
+        swept = list(filter(is_rule, self.data.over))
+        return f"Rules, except for {listed(swept)}" if swept else "Rules"
+
     def _seating(self) -> list[str]:
         if self.data.field is not None:
             field = listed(list(dict.fromkeys(self.data.field))) or "each field"

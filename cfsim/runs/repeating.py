@@ -8,6 +8,7 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.errors import StrategyError, notice_once
 from cfsim.game.record import Record
+from cfsim.notebook_bar import working
 from cfsim.runs import readable
 from cfsim.runs.match import Match
 from cfsim.runs.second_process import Totals, second_process
@@ -40,7 +41,7 @@ def behaviour_of(
 ) -> Behaviour:
     """Play trial games, and raise if they depend on anything but the seed."""
     try:
-        with observing() as seen:
+        with working("Checking that the strategies repeat themselves"), observing() as seen:
             changing, needs_whole_games = _tried(_with_stand_ins(match), suspects, engine)
     except WaitsForAPerson:
         say_it_waits(suspects)

@@ -81,6 +81,10 @@ def wait(**options):
     with Progress(2, **options) as bar:
         bar.advance(1)
         time.sleep(0.4)
+@cfsim.calls.public_call
+def call(progress=None):
+    with cfsim.notebook_bar.working("Compiling"):
+        time.sleep(0.4)
 cfsim.notebook_bar._SECONDS_BEFORE_SHOWING = 0.1
 """
 PICTURES = {
@@ -97,7 +101,8 @@ PICTURES = {
 def test_in_a_jupyter_kernel(folder, monkeypatch):
     monkeypatch.delenv("MPLBACKEND")
     failing = "def careless(view):\n    return 1 / 0\ncfsim.simulate([careless, 'greedy'], 2)"
-    sources = [SETUP, *PICTURES, "wait(); wait()", "wait(shown=False)", "cfsim.Game(1)", failing]
+    silent = "wait(shown=False); call(progress=False)"
+    sources = [SETUP, *PICTURES, "wait(); wait()", silent, "cfsim.Game(1)", failing]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
     drawn = []
 

@@ -72,5 +72,5 @@ def test_a_sweeps_page_draws_them_if_its_games_can_be_had(folder):
     shutil.rmtree(folder / "kept" / "table-0000")
     cfsim.report(cfsim.load("kept"), "damaged.html")
     whole, damaged = ((folder / f"{name}.html").read_text("utf-8") for name in ("whole", "damaged"))
-    assert whole.count("<img") == 2
+    assert whole.count("<img") == 2 and "Rules, except for toes" in whole
     assert damaged.count("<img") == 1 and "table-0000" in damaged
