@@ -73,13 +73,12 @@ class Contest:
         if not field:
             self.driver.rules.tiles_dealt(players)
 
-    def _new_pool(self) -> Pool:
-        options = self.driver.options
-        return Pool(ThisMachine(options.get("threads")).size, options.get("client"))
+    def _new_pool(self, client: Any = None) -> Pool:
+        return Pool(ThisMachine(self.driver.options.get("threads")).size, client)
 
     @contextmanager
     def played(self) -> Iterator[None]:
-        with self._new_pool() as pool:
+        with self._new_pool(self.driver.options.get("client")) as pool:
             terms, stored_field = self._with_field(pool)
             with self._folder.holding_contest(terms.seed, terms.rules, terms.players, stored_field):
                 self._referee = referee = Referee(pool, self._limits, terms, self._folder)
@@ -149,6 +148,7 @@ class Contest:
         return result
 
     def _feedback_later(self, best_first: Sequence[str]) -> list[Feedback]:
+        """Work on this machine, since a cluster may have been closed by now."""
         with self._new_pool() as self._referee.pool:
             return feedback_for(self._referee, best_first, self.driver)
 

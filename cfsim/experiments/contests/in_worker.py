@@ -41,6 +41,7 @@ from cfsim.strategies.users_code.observing import WaitsForAPerson, observing
 _SECONDS_TO_TIME = 0.3
 _FEWEST_TIMED = 5
 _TRIAL_GAMES = 4
+_GAMES_A_CALL = 100  # about how many games share one call to a batch model
 _SECONDS_OF_TRIAL = 3.0
 _FEWEST_DEALS_ON_ENGINE = 16  # if it stops for Python, fewer are quicker without it
 _LINE_AND_CAUSE = re.compile(r"(.+?, line \d+): (.*)", re.DOTALL)
@@ -176,14 +177,22 @@ def measured(trial: Table) -> Entrant:
         return replace(entrant, needs_whole_games=True)
     way = _way(entrant, trial.rules, match.setup.players)
     is_compiled = way.name == "vector"
-    return replace(
+    entrant = replace(
         entrant,
         way=way.name,
         obstacle=str(way.obstacle or ""),
         is_quick=is_compiled and not way.is_costly,
-        seconds_a_game=0.0 if is_compiled else entrant.seconds_a_game,
         needs_whole_games=way.policy is None,
     )
+    return _at_speed(entrant, entrant.seconds_a_game)
+
+
+def _at_speed(entrant: Entrant, seconds_in_python: float) -> Entrant:
+    """Estimate its seconds a game, from those of a game that was played by itself."""
+    seconds = 0.0 if entrant.way == "vector" else seconds_in_python
+    if entrant.way == "batch" and not entrant.obstacle:
+        seconds /= _GAMES_A_CALL
+    return replace(entrant, seconds_a_game=seconds)
 
 
 def _seconds_a_game(match: Match, entrant: Loaded) -> float:
@@ -205,8 +214,7 @@ def tried(trial: Table) -> tuple[Entrant, StoredStrategy]:
     strategy, _ = loaded(entrant)
     match = _match(trial)
     records, seconds = _trial_games(match, loaded(entrant))
-    if entrant.way != "vector":
-        entrant = replace(entrant, seconds_a_game=seconds)
+    entrant = _at_speed(entrant, seconds)
     if strategy.program:
         return entrant, strategy.stored()
     entrant = replace(entrant, trial=_checksum(records))
@@ -218,7 +226,7 @@ def tried(trial: Table) -> tuple[Entrant, StoredStrategy]:
     except WaitsForAPerson:
         raise _unrepeatable(strategy) from None
     strategy.cache.files_read |= seen.files_read
-    if entrant.is_slow:  # the engine would save no time, so it needs no further trial
+    if entrant.is_slow and entrant.way == "python":  # the engine would save no time
         entrant = replace(entrant, needs_whole_games=True)
     elif not entrant.needs_whole_games:
         _way(entrant, trial.rules, match.setup.players)

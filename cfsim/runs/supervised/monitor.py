@@ -30,7 +30,7 @@ from cfsim.runs.supervised.jobs import (
     Limits,
     Scrutiny,
 )
-from cfsim.runs.supervised.shared_state import Settings, SharedNames
+from cfsim.runs.supervised.shared_state import Settings, SharedNames, cancel_alarm
 from cfsim.runs.supervised.status import NO_GAME, Activity, Status, first_own_line
 from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.interface.failures import cause_of
@@ -239,6 +239,7 @@ class WorkerMonitor(supervision.Monitor):
             if after > most_bytes:
                 raise FailedError(self._failure(self._limits.memory_exceeded))
         finally:
+            cancel_alarm()
             account.settings = Settings.now()
             if account.settings != settings:
                 settings.apply()

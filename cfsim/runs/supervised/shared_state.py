@@ -2,18 +2,23 @@
 
 import importlib
 import os
+import signal
 import sys
 import warnings
 from operator import is_
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from cfsim.tracebacks import PACKAGE_FOLDERS
 
 _LIBRARIES = (
     "bisect builtins collections copy functools heapq itertools json math operator random "
     "statistics time numpy numpy.random"
 )
 _OURS = "cfsim.game.", "cfsim.features", "cfsim.engine.python_views"
+_HAS_ALARMS = hasattr(signal, "SIGALRM")
 _MISSING = object()
 
 
@@ -26,6 +31,7 @@ class Settings(NamedTuple):
     import_path: list[str]
     numpy_errors: Any
     warning_filters: list[Any]
+    alarm_handler: Any
 
     @classmethod
     def now(cls) -> "Settings":
@@ -36,6 +42,7 @@ class Settings(NamedTuple):
             list(sys.path),
             np.geterr(),
             list(warnings.filters),
+            signal.getsignal(signal.SIGALRM) if _HAS_ALARMS else None,
         )
 
     def apply(self) -> None:
@@ -45,6 +52,14 @@ class Settings(NamedTuple):
         sys.path[:] = self.import_path
         np.seterr(**self.numpy_errors)
         warnings.filters = list(self.warning_filters)
+        if self.alarm_handler is not None:
+            signal.signal(signal.SIGALRM, self.alarm_handler)
+
+
+def cancel_alarm() -> None:
+    """An alarm that an entrant left set would go off in another's turn."""
+    if _HAS_ALARMS:
+        signal.alarm(0)
 
 
 class SharedNames:
@@ -70,11 +85,23 @@ class SharedNames:
         """Name something that has been replaced or deleted."""
         for owner, before in self._namespaces:
             now = vars(owner)
-            if not all(map(is_, map(now.get, before), before.values())):
-                name = next(key for key in before if now.get(key, _MISSING) is not before[key])
-                return f"{owner.__name__}.{name}"
+            if all(map(is_, map(now.get, before), before.values())):
+                continue
+            for name, old in before.items():
+                new = now.get(name, _MISSING)
+                if new is not old and not _is_harmless(old, new):
+                    return f"{owner.__name__}.{name}"
+                before[name] = new
         return None
 
 
 def _is_watched(name: str) -> bool:
-    return not name.startswith("__") and name != "input"  # `observing` replaces that one
+    return not name.startswith("_") and name != "input"  # `observing` replaces that one
+
+
+def _is_harmless(old: object, new: object) -> bool:
+    """Importing a library may reset a value, as pandas does `time.tzname`, or wrap a function."""
+    if isinstance(old, tuple | int | float | str):
+        return type(new) is type(old) and new == old
+    file = getattr(getattr(new, "__code__", None), "co_filename", "")
+    return not PACKAGE_FOLDERS.isdisjoint(Path(file).parts)

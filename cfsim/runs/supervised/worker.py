@@ -7,6 +7,7 @@ import os
 import pickle
 import signal
 import sys
+import threading
 from pathlib import Path
 from typing import NoReturn
 
@@ -33,6 +34,8 @@ class _NoInput(io.TextIOBase):
 
 
 def _exit_with_a_note(status: int) -> NoReturn:
+    if threading.current_thread() is not threading.main_thread():
+        sys.exit(status)  # only this thread ends, since another entrant may be choosing
     current_monitor().note_place()
     _exit_process(status)
 

@@ -48,7 +48,7 @@ def what_failed(
 def cause_of(error: BaseException) -> str:
     if isinstance(error, BadAnswerError | CfsimError):
         return str(error)
-    cause = f"{type(error).__name__}: {error}"
+    cause = f"{type(error).__name__}: {error}".removesuffix(": ")
     if isinstance(error, AttributeError) and isinstance(error.obj, View | Move):
         public = [name for name in dir(error.obj) if not name.startswith("_")]
         names = [name for name in public if not hasattr(tuple, name)]

@@ -39,10 +39,10 @@ def _source(path: Path) -> str:
 
 def _failure(error: BaseException, path: Path) -> str:
     if isinstance(error, SyntaxError):
-        return f"{Path(error.filename or path).name}, line {error.lineno}: {error.msg}."
+        return f"{Path(error.filename or path).name}, line {error.lineno or 1}: {error.msg}."
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if frame.filename == str(path)]
     line = lines[-1] if lines else 1
     cause = str(error) if isinstance(error, CfsimError) else f"{type(error).__name__}: {error}"
     on_one_line = " ".join(cause.split())
-    return f"{path.name}, line {line}: {on_one_line.rstrip('.')}."
+    return f"{path.name}, line {line}: {on_one_line.rstrip('.:')}."
