@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from statistics import fmean
+from statistics import median
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from cfsim.experiments.contests.outcome import Feedback, StandingsData, Tips
@@ -40,6 +40,9 @@ class StandingsReport(ExperimentReport[D]):
     @abstractmethod
     def record_of(self, name: str) -> Grid:
         """Compare an entrant with each rival."""
+
+    def details(self) -> list[Grid]:
+        return [] if self.is_contest else super().details()  # its tables are too many to list
 
     def notes(self) -> list[Listing]:
         withdrawn = [
@@ -100,7 +103,8 @@ class EntrantPages:
             yield self.files[feedback.name], self._page(feedback, standings_link)
             if feedback.game:
                 record = record_from(feedback.game, None, f"The game of {feedback.name}")
-                yield self.game_files[feedback.name], replay_page(record)
+                seat = record.seats.index(feedback.name)
+                yield self.game_files[feedback.name], replay_page(record, nearest=seat)
 
     def _page(self, feedback: Feedback, standings_link: str) -> str:
         name = feedback.name
@@ -130,7 +134,7 @@ class EntrantPages:
                 words[cost.cause],
                 points(cost.points),
                 f"{ranked[0].costs[place].points.value:.1f}",
-                f"{fmean(each.costs[place].points.value for each in ranked):.1f}",
+                f"{median(each.costs[place].points.value for each in ranked):.1f}",
             ]
             for place, cost in enumerate(feedback.costs)
         ]
@@ -138,7 +142,7 @@ class EntrantPages:
             "Points a game, counted from the tiles left in your hand when each round ends. "
             "Fewer is better."
         )
-        return Grid(["points from", "you", "first place", "all entrants"], rows, note=note)
+        return Grid(["points from", "you", "first place", "median entrant"], rows, note=note)
 
 
 def place_words(place: int, best: int, worst: int, entrants: int) -> str:
@@ -147,20 +151,21 @@ def place_words(place: int, best: int, worst: int, entrants: int) -> str:
 
 
 def _tips_grid(tips: Tips) -> Grid:
-    rows = [[tip.text, points(tip.gain, "+")] for tip in tips.tips]
-    if tips.are_tested:
-        note = (
-            "Apply the tips in this order, and let your strategy break any tie. Each gain is what "
-            "was lost in play by leaving that tip out."
+    rows = [
+        [tip.text, points(tip.gain, "+"), "yes" if tip.is_tested else "no"] for tip in tips.tips
+    ]
+    notes = []
+    if any(tip.is_tested for tip in tips.tips):
+        notes.append(
+            "Apply the tested tips in this order, and let your strategy break any tie. The gain of "
+            "each is what was lost in play by leaving it out."
         )
-    else:
-        note = (
-            "The built-in expert follows this advice, and your strategy does not. Each gain is "
-            "what expert's moves were worth over yours in those positions, in single rounds."
+    if not all(tip.is_tested for tip in tips.tips):
+        notes.append(
+            "An untested tip says how the built-in expert's moves differ from yours, and its gain "
+            "is what those moves were worth. Try it as a tie-breaker first."
         )
-    return Grid(
-        ["tip", f"points gained a {'game' if tips.are_tested else 'round'}"], rows, note=note
-    )
+    return Grid(["tip", f"points gained a {tips.unit}", "tested"], rows, note=" ".join(notes))
 
 
 def _file_stems(names: Sequence[str]) -> list[str]:

@@ -22,10 +22,14 @@ EndsByRound = Callable[[int], ChosenEnds]
 
 
 def replay_page(
-    record: Record, marked: Sequence[GradedMove] = (), *, numerals: bool = False
+    record: Record, marked: Sequence[GradedMove] = (), *, numerals: bool = False, nearest: int = 0
 ) -> str:
-    """Make the page of a game with every hand shown, and with the `marked` mistakes to try."""
+    """Make the page of a game with every hand shown, and with the `marked` mistakes to try.
+
+    The `nearest` seat is drawn at the bottom.
+    """
     data = game_data(record, Onlooker(record.rules, record.names, None), marked)
+    data["seating"]["seat"] = nearest
     return saved_page("Chicken Foot replay", data, numerals=numerals)
 
 

@@ -100,7 +100,10 @@ class TournamentReport(StandingsReport[TournamentData]):
                 result = "you are ahead" if each.beats else "too close to call"
                 result = "you are behind" if (each.against, name) in beats else result
                 rows.append([each.against, percent(each.share), result])
-        note = "The best rival is first. A share counts the games that either of you won."
+        note = (
+            "The best rival is first. A share counts the games that either of you won. A result "
+            "allows for the many pairs that are compared, so it needs more than its interval shows."
+        )
         return Grid(["rival", "your share of the wins", "result"], rows, note=note)
 
     def verdict(self) -> str:

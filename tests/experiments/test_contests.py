@@ -110,7 +110,9 @@ def test_every_kind_of_failure_is_withdrawn_and_changes_nothing(tmp_path, clean,
 
 def test_settings_and_helpers_do_not_reach_a_rival(tmp_path, clean):
     careless = (
-        "import os, sys, helpers\nsys.stdout.close()\nsys.stdout = None\nos.chdir('/')\n"
+        "import os, sys, helpers, pandas, scipy.stats, signal, threading\n"
+        "threading.Timer(0.1, os._exit, [1]).start()\ngetattr(signal, 'alarm', abs)(1)\n"
+        "sys.stdout.close()\nsys.stdout = None\nos.chdir('/')\n"
         f"open({str(tmp_path / 'process')!r}, 'a').write(f'{{os.getpid()}} ')\n"
     )
     files = {"ben/bot.py": careless + "import cfsim\nbot = cfsim.strategy(helpers.bot)\n"}
@@ -166,7 +168,7 @@ def program(name, statement="pass", start="", flush=True):
 def test_programs_that_fail_are_withdrawn(tmp_path, clean):
     rare = "if {'0-0', '1-1', '2-2', '3-3'} <= set(asked['hand']): "
     failures = {
-        "dies": (program("dies", rare + "1 / 0"), "stderr:   ZeroDivisionError"),
+        "dies": (program("dies", rare + "1 / 0"), "stderr: ZeroDivisionError"),
         "hangs": (program("hangs", rare + "time.sleep(999)"), "1 second for one choice"),
         "chats": (program("chats", rare + "print('hello')"), "it wrote 'hello'"),
         "cheats": (program("cheats", rare + "move = {'tile': '9-9'}"), "not a legal move"),
@@ -215,8 +217,13 @@ def test_a_program_is_played_again_for_its_own_files_and_not_for_a_rivals(tmp_pa
 
 def test_a_slow_entrant_is_named_with_the_contests_length(tmp_path, capsys):
     folder_of(tmp_path, {"ben.toml": "cost = 1", "slow.py": failing("time.sleep(0.01)", "True")})
-    cfsim.tournament(tmp_path, **OPTIONS | {"games": 4})
+    model = (
+        "import cfsim, time\n@cfsim.batch_strategy(columns=['cost'])\n"
+        "def bot(x):\n    time.sleep(0.01)\n    return x[:, 0]\n"
+    )
+    cfsim.tournament(folder_of(tmp_path, {"model.py": model}), **OPTIONS | {"games": 4})
     said = capsys.readouterr().err
+    assert "model is slow" not in said  # since many games share each call
     assert "slow is slow" in said
     assert "The contest will take about" in said
 

@@ -3,6 +3,7 @@
 This is worked out while the entrants' code is at hand, since opening a stored result runs none.
 """
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -34,7 +35,7 @@ from cfsim.words import listed
 TEACHER = "expert"
 _TIPS = 3
 _GAMES_EXPLAINED = 100
-_ROUNDS_EXPLAINED = 200
+_ROUNDS_EXPLAINED = 500
 _FEWEST_ROUNDS_EXPLAINED = 20
 _SECONDS_TO_EXPLAIN = 10.0  # explaining a round takes about as many choices as playing a game
 _DEALS_LOOKED_THROUGH = 100
@@ -108,7 +109,7 @@ def _start_game(
     game = int(worst_first[np.count_nonzero(behind > 0) // 2])
     rivals = listed([label for label in setup.labels if label != page.name])
     kind = "A typical defeat" if behind[game] > 0 else "Its closest game"
-    page.about_game = f"{kind} against {rivals}: game {game} of {store.folder.name}."
+    page.about_game = f"{kind} against {rivals} is game {game} of {store.folder.name}."
     source = Source(setup, None, store)
     if source.has_all_choices:
         return source.replay(tallies[table.names], game, None).to_dict
@@ -144,8 +145,8 @@ def _start_tips(referee: Referee, name: str) -> Callable[[], Tips]:
 def _explained(entrant: Entrant, table: Table, rounds: int) -> Tips:
     """Run `explain`, in a worker.
 
-    Unless the entrant is compiled, a search for tips takes minutes, and so do whole games. The gap
-    is then split over single `rounds`, and its largest parts serve as the tips.
+    The largest parts of the gap stand in for any tips that the search does not find. Unless the
+    entrant is compiled, the search would take minutes, so the gap is only split, over `rounds`.
     """
     strategy, account = in_worker.loaded(entrant)
     field = in_worker.opponents(table.field)
@@ -166,10 +167,12 @@ def _explained(entrant: Entrant, table: Table, rounds: int) -> Tips:
                 threads=1,
             )
         except CfsimError as error:
-            return Tips([], problem=str(error).partition("\n")[0])
+            problem, _, _ = str(error).partition("\n")
+            return Tips([], problem=re.sub(r"^card\b", "behind a tip, your strategy", problem))
     data = as_typed(found.to_dict(), ExplanationData, "The explanation")
-    if is_quick:
-        return Tips([Tip(tip.text, tip.gain) for tip in data.tips], are_tested=True)
-    gains = [part for part in data.groups if part.worth.value > 0 and part.when != OTHER_CHOICES]
-    gains.sort(key=lambda part: -part.worth.value)
-    return Tips([Tip(part.when, part.worth) for part in gains[:_TIPS]])
+    tips = [Tip(tip.text, tip.gain, is_tested=True) for tip in data.tips]
+    said = OTHER_CHOICES, *(tip.text for tip in tips)
+    parts = [part for part in data.groups if part.when not in said]
+    parts.sort(key=lambda part: -part.worth.value)
+    tips += [Tip(part.when, part.worth, is_tested=False) for part in parts if part.worth.sign > 0]
+    return Tips(tips[:_TIPS], "game" if is_quick else "round")

@@ -28,13 +28,14 @@ class Withdrawn(msgspec.Struct, kw_only=True):
 class Tip(msgspec.Struct):
     text: str
     gain: Estimate
-    """In points a game if it was tested, and otherwise in points a round."""
+    is_tested: bool
+    """Whether it was tried in play. If not, it is a part of the gap to a better player."""
 
 
 class Tips(msgspec.Struct):
     tips: list[Tip]
-    are_tested: bool = False
-    """Whether each was tried in play. If not, they are the largest parts of the gap."""
+    unit: str = "game"
+    """The gains are in points a game, or a round."""
     command: str = ""
     problem: str = ""
     """Why `explain` could not be run."""
