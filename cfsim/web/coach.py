@@ -16,7 +16,6 @@ from cfsim.game.view import View
 from cfsim.reports.answers import hint_of
 from cfsim.reports.scenes import Json
 from cfsim.simd.disk_cache import has_compiled
-from cfsim.web.background import Background, Report
 from cfsim.web.offers import names_for
 from cfsim.web.refusals import BusyError
 
@@ -28,8 +27,7 @@ _FEW_SAMPLES = 32
 
 
 class Coach:
-    def __init__(self, background: Background) -> None:
-        self._background = background
+    def __init__(self) -> None:
         self._places = threading.Semaphore(MOST_WAITING)
         self._turn = threading.RLock()
         self._advise = lru_cache(_POSITIONS_KEPT)(_advice_in)
@@ -45,21 +43,18 @@ class Coach:
             return work(*arguments)
 
     def prepare(self, rules: Rules, players: int) -> None:
-        """Compile or load the code for a kind of table, so that no move has to wait for it."""
+        """Do the slow work for a kind of table, so that no move or hint has to wait for it."""
         if (rules, players) in self._prepared:
             return
-        self.warm_up(rules, players)
-        if rules.round_count > 1:  # once there are scores, a hint needs whole games
-            self._background.submit(lambda *_: None, _simulate_games, rules, players)
-        self._prepared.add((rules, players))
-
-    def warm_up(self, rules: Rules, players: int) -> None:
         with self._queued():
             self._is_preparing = True
             try:
                 _judge_something(rules, players)
+                if rules.round_count > 1:  # once there are scores, a hint needs simulated games
+                    chances_from([0] * players, 1, rules, "master")
             finally:
                 self._is_preparing = False
+        self._prepared.add((rules, players))
 
     def status(self) -> Json:
         """Give the reason for a long wait, if there is one."""
@@ -94,8 +89,3 @@ def _judge_something(rules: Rules, players: int) -> None:
         game = game if later.is_over else later
     if not game.is_over:
         hint_of(advise(game.view(), samples=_FEW_SAMPLES), names_for(players))
-
-
-def _simulate_games(_: Report, rules: Rules, players: int) -> None:
-    """Leave in the cache folder the games from which chances of winning come."""
-    chances_from([0] * players, 1, rules, "master")

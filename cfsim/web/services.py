@@ -61,7 +61,7 @@ class Services:
         self._history = Document(folder / "practice.json", PRACTICE, History)
         self._sitting = Document(folder / "real-table.json", REAL_TABLE, Sitting)
         self._background = Background()
-        self._coach = Coach(self._background)
+        self._coach = Coach()
         self._reviewing = Reviewing(self.games, self._history, self._background)
 
     def calls(self) -> dict[str, Callable[..., object]]:
@@ -100,7 +100,7 @@ class Services:
         with suppress(CfsimError):  # the page will report it
             usual = self._preferences.read()
             players = len(usual.opponents) + 1
-            self._coach.warm_up(self._offers.rules(usual.rules, players), players)
+            self._coach.prepare(self._offers.rules(usual.rules, players), players)
 
     def close(self) -> None:
         self._background.close()
