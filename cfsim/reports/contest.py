@@ -140,7 +140,7 @@ class EntrantPages:
         ]
         note = (
             "Points a game, counted from the tiles left in your hand when each round ends. "
-            "Fewer is better."
+            "Fewer is better, but a strategy can also win by making its rivals score more."
         )
         return Grid(["points from", "you", "first place", "median entrant"], rows, note=note)
 
@@ -163,7 +163,8 @@ def _tips_grid(tips: Tips) -> Grid:
     if not all(tip.is_tested for tip in tips.tips):
         notes.append(
             "An untested tip says how the built-in expert's moves differ from yours, and its gain "
-            "is what those moves were worth. Try it as a tie-breaker first."
+            "is what those moves were worth to expert. By itself, the tip may gain far less, or "
+            "even lose, so try it with `cfsim compare`."
         )
     return Grid(["tip", f"points gained a {tips.unit}", "tested"], rows, note=" ".join(notes))
 

@@ -36,8 +36,8 @@ TEACHER = "expert"
 _TIPS = 3
 _GAMES_EXPLAINED = 100
 _ROUNDS_EXPLAINED = 500
-_FEWEST_ROUNDS_EXPLAINED = 20
-_SECONDS_TO_EXPLAIN = 10.0  # explaining a round takes about as many choices as playing a game
+_FEWEST_ROUNDS_EXPLAINED = 60
+_SECONDS_TO_EXPLAIN = 30.0  # explaining a round takes about as many choices as playing a game
 _DEALS_LOOKED_THROUGH = 100
 _MEASURES = {
     "pips": measures.PIPS,
