@@ -64,12 +64,10 @@ def heavy_but_flexible(view: cfsim.View, move: cfsim.Move) -> int:
 
 
 class FirstMove:
-    """It counts its turns, and so plays as Python."""
-
-    turns = 0
+    """It remembers a view, and so plays as Python."""
 
     def choose(self, view: cfsim.View) -> cfsim.Move:
-        self.turns += 1
+        self.latest = view
         return view.moves[0]
 
 
@@ -151,13 +149,30 @@ def looping_figures(folder: Path, cpu: str = "native") -> Iterator[Figure]:
     yield Figure(f"{title}: the slowest", min(speeds), f"{0.005 * _SHARE}×")
 
 
+def numpy_and_class_figures(folder: Path, cpu: str = "native") -> Iterator[Figure]:
+    sys.path.append(str(ROOT / "tests"))
+    two = Yardstick(folder, 2, cpu)
+    strategies = [
+        *importlib.import_module("array_strategies").ALL,
+        *importlib.import_module("remembering_strategies").ALL,
+        importlib.import_module("looping_strategies").longest_chain,
+    ]
+    speeds = [
+        ratio(partial(rate, [strategy, "doubles-first"], 4096), two.rate, 3)
+        for strategy in strategies
+    ]
+    title = f"{len(speeds)} with numpy, memory or three nested loops"
+    yield Figure(f"{title}: geometric mean", geometric_mean(speeds), "0.1×")
+    yield Figure(f"{title}: the slowest", min(speeds), "0.01×")
+
+
 def stepping_figures(folder: Path) -> Iterator[Figure]:
     two = Yardstick(folder)
     in_python = [FirstMove, "doubles-first"]
     times = ratio(partial(rate, [four_columns, "doubles-first"], 8192), two.rate, 5)
     yield Figure("a batch strategy of four columns", times, "0.03×")
     times = ratio(partial(rate, in_python, 1024), two.rate, 5)
-    yield Figure("a class with memory", times, "0.003×")
+    yield Figure("a class that plays as Python", times, "0.003×")
     times = ratio(partial(rate, in_python, 16_384, 2), partial(rate, in_python, 4096), 3)
     yield Figure("the same, two processes against one", times, "1.7×")
 
@@ -377,6 +392,7 @@ SECTIONS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "engine": speed_figures,
     "compiler": compiler_figures,
     "looping": looping_figures,
+    "numpy": numpy_and_class_figures,
     "stepping": stepping_figures,
     "programs": program_figures,
     "analysis": analysis_figures,
@@ -389,7 +405,8 @@ SECTIONS: dict[str, Callable[[Path], Iterator[Figure]]] = {
 
 def _print_as_cpu(folder: Path, cpu: str) -> None:
     """Measure for `older_cpu_figures`, which started this process with an older instruction set."""
-    further = (compiler_figures, looping_figures, master_figures) if cpu_has("avx2") else ()
+    sections = compiler_figures, looping_figures, numpy_and_class_figures, master_figures
+    further = sections if cpu_has("avx2") else ()
     rest = [figure for section in further for figure in section(folder, cpu)]
     print(json.dumps([list(engine_figures(folder, cpu)), rest]))
 

@@ -24,7 +24,7 @@ _PLAYERS = {
     "`expert`": ("engine", "`expert`"),
     "a batch strategy with four columns": ("stepping", "a batch strategy of four columns"),
     "`master`": ("network", "`master`"),
-    "a class with memory, which runs as Python": ("stepping", "a class with memory"),
+    "a strategy that runs as Python": ("stepping", "a class that plays as Python"),
 }
 
 

@@ -142,8 +142,25 @@ class Ladder:
         return min(doubles or view.moves, key=lambda move: self.steps[move.shows])
 
 
+def longest_chain(view, move):
+    """Prefer the move that leaves the longest chain, of up to three tiles, in the hand."""
+    best = 0
+    for a in view.hand:
+        if a != move.tile and move.shows in a:
+            x = a.low if a.high == move.shows else a.high
+            best = max(best, 1)
+            for b in view.hand:
+                if b != a and b != move.tile and x in b:
+                    y = b.low if b.high == x else b.high
+                    best = max(best, 2)
+                    for c in view.hand:
+                        if c != a and c != b and c != move.tile and y in c:
+                            best = 3
+    return best, move.cost
+
+
 ALL = [
     *(triangles, what_they_drew_on, cover_their_last, Cautious, linked_pairs, no_orphans),
     *(dearest_chain, links_to_the_table, their_favourite, all_they_lack, since_the_last_draw),
-    *(lay_what_was_drawn, fading_memory, Weighted, TwoSteps, Ladder),
+    *(lay_what_was_drawn, fading_memory, Weighted, TwoSteps, Ladder, longest_chain),
 ]

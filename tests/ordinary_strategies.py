@@ -1,12 +1,10 @@
 """Strategies as a Python programmer writes them. The benchmark times them, and tests play them."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-
-import cfsim
 
 PRIORITY = {0: 5, 1: 0, 2: 0, 3: 1, 4: 1, 5: 2, 6: 2, 7: 3, 8: 4, 9: 6}
 
@@ -147,15 +145,4 @@ def recursion(view, move):
     )
 
 
-@cfsim.strategy
-class Memory:
-    def __init__(self):
-        self.shown = defaultdict(int)
-
-    def choose(self, view):
-        move = max(view.moves, key=lambda m: (m.is_double, m.cost + self.shown[m.shows] % 3))
-        self.shown[move.shows] += 1
-        return move
-
-
-IN_PYTHON = [dot_product, recursion, Memory]
+IN_PYTHON = [dot_product, recursion]

@@ -11,11 +11,15 @@ import re
 from typing import NamedTuple
 from unittest import mock
 
+import numpy as np
+
 import cfsim
 from cfsim.compiler import flow
 from cfsim.compiler.policies import DIFFERING
 from cfsim.game.rules import SETTINGS
 from cfsim.game.tiles import full_set
+from cfsim.runs.backends import EngineBackend
+from cfsim.runs.match import Match
 
 PREAMBLE = """
 import heapq, itertools, math, operator
@@ -63,7 +67,10 @@ TEMPLATES = {
         " | len($E) | sum(e.action == 'draw' and $b for e in $E) | (($e).on or 0)"
         " | sum(a.low == b.high for a in $T for b in $T) | len(($e).playable)"
         " | max((a.low * v for a in $T for v in $I if v < 9), default=$i)"
-        " | next((k for k, t in enumerate($T) if $n in t), -1) | $T.count($t)",
+        " | next((k for k, t in enumerate($T) if $n in t), -1) | $T.count($t)"
+        " | $A[$n] | np.argmax($A) | $V.argmin() | np.argmax($I + [0]) | np.argmin($F) | len($V)"
+        " | np.sum($A) | $B.sum() | np.count_nonzero($V) | np.dot($A, $A) | ($A @ ARRAY[:7])"
+        " | $A[$B].size | np.max($V) | sum($A) | np.sum($W > $x) | np.argmax($W)",
     ),
     "x": (  # any number
         "0.1 | 2.5 | x | y | weight | move.cost | SETTINGS.scale | view.random()",
@@ -72,7 +79,9 @@ TEMPLATES = {
         " | math.sqrt(abs($x)) | math.exp(-$n) | math.log(1 + abs($x)) | (0.9 ** $n) | REALS[$n]"
         " | (2 ** -$n) | (abs($x) ** 0.5) | MIXED[$n] | LIKED.get($n, $x) | float($i) | sum($X)"
         " | sum([$x, $x, $x]) | max($X, default=0) | clamp($x) | math.tanh($x) | ($x or $x)"
-        " | weights[$n % 3] | math.prod([$x, $x]) | np.float64($i) | (lambda v: v * v)($x)",
+        " | weights[$n % 3] | math.prod([$x, $x]) | np.float64($i) | (lambda v: v * v)($x)"
+        " | np.sum($F) | $W.sum() | np.mean($V) | $F.max() | np.min($W) | $F[$n] | np.sum($I)"
+        " | np.sum($X) | $F[$B].sum() | np.sum(weights * [$x, $i, $b]) | sum($F) | $A.mean()",
     ),
     "r": (  # rare, huge or raising
         "10**18 | 2**63 | (10**move.cost % 7) | (1 // (view.hand_size - 2)) | SMALL[move.low]",
@@ -92,6 +101,7 @@ TEMPLATES = {
         " | ([$n, $n] in KEEP) | (($n, $n) in KEEP) | (($i, $x) < ($i, $x)) | ($I == $I)"
         " | ($S <= $S) | ($n in SETTINGS.numbers) | (LIKED.get($n) is None) | isinstance($x, int)"
         " | (REALS[$n] > $x) | any($n in e.playable for e in $E) | (($e).seat == view.seat)"
+        " | $B.any() | np.all($V > $i) | ($i in $A) | $B[$n]"
         " | (($e).tile is None) | (($e).action in ('draw', 'pass'))",
     ),
     "t": (  # a tile
@@ -127,7 +137,32 @@ TEMPLATES = {
         " | sorted($I, reverse=True)[:2] | $I[:$n] | $I[::-1] | [k * v for k, v in enumerate($I)]"
         " | [a - b for a, b in zip($I, $I)] | list(map(view.unseen, $N)) | list(range($n))"
         " | heapq.nlargest(2, $I) | [c for _, c in Counter($N).most_common(2)]"
-        " | list(filter(None, $I))",
+        " | list(filter(None, $I)) | $A.tolist() | list($V)",
+    ),
+    "A": (  # an array of seven ints
+        "np.array([view.held(n) for n in range(7)]) | ARRAY[:7] | np.arange(7)"
+        " | GRID[move.low][:7]",
+        "($A + $A) | ($A * $n) | ($i - $A) | ($A % 3) | ($A // 2) | abs(-$A) | ($A ** 2) | ($B * 3)"
+        " | np.array([$i, $b, 0, $n, 2, $n, 1], dtype=int) | np.where($B, $A, $n) | (~$A)"
+        " | np.maximum($A, $n) | ARRAY[$A % 7] | np.array($F).astype(int) | ($A + TABLE[:7])",
+    ),
+    "B": (  # seven truth values
+        "(np.arange(7) == move.shows) | np.array([view.held(n) > 1 for n in range(7)])",
+        "($A > $i) | ($F <= $x) | ($A == $A) | (~$B) | ($B & $B) | ($B + $B) | (TABLE[:7] != $A)",
+    ),
+    "F": (  # seven floats
+        "np.zeros(7) | REALS[:7] | np.array([0.1 * view.unseen(n) for n in range(7)])",
+        "($A / 3) | ($F * $x) | ($F - $A) | ($A * 0.7) | np.sqrt(abs($F)) | np.minimum($F, $x)"
+        " | np.array([$x, $i, 0.5, $b, $x, $n, 1]) | (-$F) | np.where($B, $x, $F) | ($F ** 2)",
+    ),
+    "V": (  # an array of ints, as long as the hand
+        "np.array([t.low for t in view.hand]) | np.ones(view.hand_size, int)",
+        "np.array([t.high + $n for t in view.hand]) | ($V + $V) | ($V * $n) | ARRAY[$V % 7]"
+        " | np.where($V > $n, $V, 1) | np.array($I) | $V[$V > $n] | $V[1:]",
+    ),
+    "W": (  # floats, likewise
+        "np.array([t.high / 7 for t in view.hand]) | np.zeros(len(view.hand))",
+        "($V / 3) | ($W * $x) | ($W + $V) | np.array($X) | np.array($I, float) | ($W * $W)",
     ),
     "X": ("[x, y] | [0.1 * t.high for t in view.hand]", "[$x, $x] | [v / 3 for v in $I]"),
     "S": (  # a set of numbers
@@ -160,7 +195,45 @@ TEMPLATES = {
         " | for t in $T:;>counts[t.low] += 1;>i, j = j, i + t.high"
         " | by = [0, 0.5, 1];for t in $T:;>by[t.low % 3] += $i;x = by[$n % 3]"
         " | for a in $T:;>for v in $I:;>>if v == a.low:;>>>return $v;>>if $b:;>>>break;>i += 1"
-        " | for t in $T:;>pair = [t.low, i];>i = pair[0] + pair[1] % 5",
+        " | for t in $T:;>pair = [t.low, i];>i = pair[0] + pair[1] % 5"
+        " | row = np.array($A);row[$n] = $x;if $b:;>row += $A;i = row[$n] + row.sum()"
+        " | row = np.zeros(7);for t in $T:;>row[t.low % 7] += $x;x = row.sum()"
+        " | row = np.array($F);same = row;row[$B] = $x;same *= 2;y = row[$n]"
+        " | row = np.array($V);part = row[:2];row += 1;j = part.sum()"
+        " | row = np.array($W);if $b:;>row -= $V;row[0] = $i;x = row.sum()"
+        " | row = np.zeros(view.hand_size);for k, t in enumerate(view.hand):;>row[k] = t.low * $x"
+        ";j = row.argmax() | row = [1, 2];row += np.array([$n, 3]);j = len(row)",
+    ),
+    "m": (  # statements that change what a class remembers
+        "self.count += 1 | self.last = move | self.by[move.shows % 7] += 1"
+        " | self.flag = not self.flag",
+        "self.count = $n | self.count += $n | self.level = $x | self.level += 0.1 * $i | $m;$m"
+        " | self.flag = $b | self.by[$n % 7] = $n | self.by = [0] * 7 | self.seen.add(int($n))"
+        " | self.seen.discard($n) | self.seen = set() | self.recent.append($n);self.recent = "
+        "self.recent[-4:] | self.recent.append(move.shows) | self.recent.clear() | self.last = None"
+        " | if self.recent:;>self.count = self.recent.pop(0) | self.tally[int($n)] += 1"
+        " | self.row[$n % 7] += $x | self.row = self.row * 0.5 + $A"
+        " | self.grid[$n % 2][$n % 3] += 1"
+        " | self.named['a'], self.named['b'] = self.named['b'], $n | self.word = 'x' if $b else 'y'"
+        " | self.late = $n | self.count, self.level = self.level, self.count | self.tally.clear()"
+        " | if $b:;>$m | if $b:;>$m;else:;>$m | for t in $T:;>if $n in t:;>>$m | self.tile = $t"
+        " | if view.round != self.round:;>self.round = view.round;>$m | self.count *= 3"
+        " | if $b:;>$m;>return move | self.twin = self.by | self.seen.update($N)"
+        " | self.by.reverse()"
+        " | try:;>self.count += $r;except Exception:;>self.flag = True | self.sums[int($n)] += $x"
+        " | for e in view.events[-2:]:;>self.count += len(e.playable) | self.by = list(self.by)",
+    ),
+    "k": (  # a number that depends on what is remembered
+        "self.count % 5 * move.shows | self.by[move.shows % 7] % 4 | self.level * move.low % 3"
+        " | 9 * (move.shows in self.seen) | self.recent.count(move.covers) | self.flag * move.high"
+        " | self.tally[move.shows] % 3 | self.row[move.covers % 7] % 2"
+        " | len(self.seen) % (1 + move.low) | self.named['a'] * move.low % 4"
+        " | (self.last is not None and self.last.shows == move.covers)"
+        " | self.grid[move.low % 2][move.high % 3] % 3 | (self.word == 'x') * move.shows"
+        " | (view.round > 1 and view.hand_size == 1 and self.late) | (move.shows in self.tile)"
+        " | sum(self.recent) % (1 + move.high) | self.sums.get(move.shows, 0) % 2"
+        " | isinstance(self.count, int) * move.low | len(self.tally) % (1 + move.shows)",
+        "$k + $k | $k - $k",
     ),
     "v": (  # a value. Some bring out a number's last digits.
         "x + i | i - j",
@@ -186,6 +259,20 @@ class choice:
             if best is None or worth > best_worth:
                 best, best_worth = move, worth
         return best
+"""
+_REMEMBERING = """
+class choice:
+    flag = False
+
+    def __init__(self):
+        self.count, self.level, self.round, self.last = 0, 0.5, -1, None
+        self.by, self.recent, self.seen, self.tally = [0] * 7, [], set(), Counter()
+        self.row, self.grid, self.sums = np.zeros(7), [[0] * 3, [1] * 3], defaultdict(float)
+        self.named, self.word, self.tile = {{"a": 0, "b": 1}}, "x", (0, 0)
+
+    def choose(self, view, weight=1.5, weights=np.array([0.1, -2.0, 3.0])):
+        move = max(view.moves, key=lambda move: ({worth}, move.cost % 3))
+{changes}        return move
 """
 _HEAD = "def value(view, move, weight=1.5, weights=np.array([0.1, -2.0, 3.0])):"
 TABLE_SIZES = (2, 3, 4, 2, 6, 3, 12)
@@ -230,14 +317,29 @@ def _filled(chance, kind, depth):
 
 
 def _source(chance, depth):
+    if chance.random() < 1 / 4:
+        return _remembering_source(chance, depth)
     statements = [_filled(chance, "s", depth) for _ in range(chance.randint(0, 2))]
-    body = ";".join([_START, *statements, f"return {_filled(chance, 'v', depth)}"])
-    source = _HEAD + "\n"
-    for line in body.split(";"):
+    body = _indented([_START, *statements, f"return {_filled(chance, 'v', depth)}"], 1)
+    return f"{_HEAD}\n{body}" + chance.choice([_CHOOSES, _CLASS, *[""] * 8])
+
+
+def _remembering_source(chance, depth):
+    """Make a class whose choice depends on every attribute that it changes."""
+    changes = [_filled(chance, "m", depth - 1) for _ in range(chance.randint(1, 3))]
+    changed = set(re.findall(r"self\.\w+", "".join(changes)))
+    terms, _ = _KINDS["k"]
+    used = [term for term in terms if changed & set(re.findall(r"self\.\w+", term))]
+    worth = " + ".join([*used, _filled(chance, "k", 1)])
+    return _REMEMBERING.format(worth=worth, changes=_indented([_START, *changes], 2))
+
+
+def _indented(statements, depth):
+    lines = []
+    for line in ";".join(statements).split(";"):
         text = line.lstrip(">")
-        indents = 1 + len(line) - len(text)
-        source += "    " * indents + text + "\n"
-    return source + chance.choice([_CHOOSES, _CLASS, *[""] * 8])
+        lines.append("    " * (depth + len(line) - len(text)) + text + "\n")
+    return "".join(lines)
 
 
 def _rules(chance, highest, players):
@@ -269,7 +371,7 @@ def strategy_from(source):
     linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
     names = {"__name__": "random_strategy"}
     exec(compile(text, file, "exec"), names)
-    return cfsim.strategy(names.get("choice", names["value"]))
+    return cfsim.strategy(names.get("choice") or names["value"])
 
 
 def check(case):
@@ -280,33 +382,36 @@ def check(case):
 
 def _checked(case):
     strategy = strategy_from(case.source)
-    obstacle = strategy.way(case.rules, case.players).obstacle
-    if obstacle:
-        assert obstacle.construct != DIFFERING, case  # the trial must never be what saves us
+    way = strategy.way(case.rules, case.players)
+    if way.obstacle:
+        assert way.obstacle.construct != DIFFERING, case  # the trial must never be what saves us
         return "python"
-    deals = 4 if case.rules.rounds == "one" else 2
-    games = deals * case.players
+    deals = np.arange(4 if case.rules.rounds == "one" else 2)
+    match = Match.seat([strategy] * case.players, case.rules, case.seed)
+    play = EngineBackend(match, [way]).part_player(None, counts=False)
+    games = range(len(deals) * case.players)
     try:
-        run = cfsim.simulate([strategy] * case.players, games, seed=case.seed, rules=case.rules)
+        (points, _), _ = play(deals, match.setup.entrants_at(deals))
     except cfsim.StrategyError:
-        assert any(_scores_in_python(strategy, case, game) is None for game in range(games)), case
+        assert any(_scores_in_python(strategy, case, game) is None for game in games), case
         return "raises"
-    # One strategy has every seat, so the other games of a deal repeat its first.
-    for game in range(0, games, case.players):
-        rounds = run.rounds[run.rounds.game == game].sort_values(["round", "seat"])
-        assert rounds.score.tolist() == _scores_in_python(strategy, case, game), case
+    # One strategy has every seat, so one game of each deal is enough.
+    for deal in deals.tolist():
+        rotation = deal % case.players
+        expected = _scores_in_python(strategy, case, deal * case.players + rotation)
+        assert points[:, rotation, :, deal].ravel().tolist() == expected, case
     return "vector"
 
 
 def _scores_in_python(strategy, case, number):
     """Play one readable game. Give its scores by round and seat, or None if the strategy raises."""
     game = cfsim.Game(case.players, seed=case.seed, rules=case.rules, number=number)
-    choose = strategy.player()
+    players = [strategy.player() for _ in range(case.players)]
     while not game.is_over:
         moves = game.moves
         is_forced = len(moves) == 1 and strategy.skips_forced_moves
         try:
-            move = moves[0] if is_forced else choose(game.view())
+            move = moves[0] if is_forced else players[game.seat](game.view())
         except Exception:
             return None
         game.play(move)

@@ -41,6 +41,7 @@ _ROUNDS_TO: dict[Operation, str] = {
     math.ceil: "ceil",
     math.trunc: "trunc",
     int: "trunc",
+    np.int64: "trunc",
     round: "rint",
 }
 _ASSUMED = 2**31 - 1  # the bound that is assumed for a number of unknown range
@@ -258,6 +259,8 @@ _RULES: dict[tuple[Operation, int], Rule] = {
     (abs, 1): _absolute,
     (math.fabs, 1): lambda a: (floats.intrinsic("fabs", a.lanes), False),
     (float, 1): lambda a: (Lanes(a.lanes.real()), False),
+    (np.float64, 1): lambda a: (Lanes(a.lanes.real()), False),
+    (np.bool_, 1): lambda a: (a.lanes != 0, False),
     (round, 2): _to_digits,
     (math.sqrt, 1): _square_root,
 }

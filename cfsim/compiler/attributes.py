@@ -12,8 +12,11 @@ from types import FunctionType, MethodType, ModuleType
 
 import numpy as np
 
-from cfsim.compiler.flow import RefusalError, flow
+from cfsim.compiler import array_functions
+from cfsim.compiler.arrays import UnknownFormError, Vector
+from cfsim.compiler.flow import OutsideChangeError, RefusalError, flow
 from cfsim.compiler.inert import PURE_METHODS, require_inert
+from cfsim.compiler.instances import Attributes
 from cfsim.compiler.library import most_common
 from cfsim.compiler.lists import Items
 from cfsim.compiler.lookups import Listed, TooLargeError, pure
@@ -60,6 +63,8 @@ def _attribute(owner: Value, name: str) -> Value:
         return owner[fields.index(name)]
     if isinstance(owner, HasAttributes):
         return owner.attribute(name)
+    if isinstance(owner, Vector) or (type(owner) is np.ndarray and name in ("copy", "dot")):
+        return _of_array(owner, name)
     if isinstance(owner, Collection):
         return _method_of(owner, name)
     if isinstance(owner, tuple) and name in Items.METHODS:
@@ -72,6 +77,18 @@ def _attribute(owner: Value, name: str) -> Value:
     if isinstance(owner, Symbolic):
         raise _unknown(FunctionType, name)
     return _of_object(owner, name)
+
+
+def _of_array(owner: Value, name: str) -> Value:
+    if name in array_functions.METHODS:
+        return Native(partial(array_functions.METHODS[name], owner))
+    assert isinstance(owner, Vector)
+    sizes = {"size": owner.length(), "shape": (owner.length(),), "ndim": 1}
+    if name in sizes:
+        return sizes[name]
+    if name in PURE_METHODS:
+        return _pure_method(owner, name)
+    raise UnknownFormError(f"an array's {name}")
 
 
 def _of_data(owner: Value, name: str) -> Value:
@@ -97,6 +114,9 @@ def _of_object(owner: Value, name: str) -> Value:
         return _read_directly(owner, name, label=name)
     if isinstance(kind.__getattribute__, FunctionType):
         raise _unknown(kind, name)
+    attributes = _changing_attributes(owner)
+    if attributes is not None and attributes.has(name):
+        return attributes.get(name)
     found = outside(owner, name, partial(inspect.getattr_static, owner, name))
     if found is UNBOUND:
         if hasattr(kind, "__getattr__"):
@@ -124,7 +144,7 @@ def _bound_to(owner: Value, name: str, found: Value) -> Value:
         return found
     elif isinstance(found, FunctionType):
         return MethodType(found, owner)
-    elif isinstance(found, cached_property):
+    elif isinstance(found, cached_property) and _changing_attributes(owner) is None:
         return flow().call(found.func, owner)
     elif inspect.ismemberdescriptor(found):
         return _read_directly(owner, name, label=f"{name} slot")
@@ -156,7 +176,7 @@ def _method_of_constant(owner: Value, name: str) -> Native:
     if name not in (*_READING_METHODS, "total", "most_common"):
         if not hasattr(owner, name):
             flow().throw()
-        raise changes_outside()
+        raise OutsideChangeError
 
     def method(*arguments: Value) -> Value:
         if name == "get" and isinstance(owner, dict) and len(arguments) in (1, 2):
@@ -185,11 +205,21 @@ def _pure_method(owner: Value, name: str) -> Native:
     return Native(lambda *arguments: pure(on_real_values, owner, *arguments))
 
 
-def changes_outside() -> RefusalError:
-    return RefusalError(
-        "a change to an object that lives outside the function",
-        "A strategy that remembers things always runs as Python. If yours need not, change a copy.",
-    )
+def set_attribute(owner: Value, name: str, value: Value) -> None:
+    """Compile `owner.name = value`."""
+
+    def on_one_case(owner: Value) -> None:
+        attributes = _changing_attributes(owner)
+        if attributes is None:
+            raise OutsideChangeError
+        attributes.set(name, value)
+
+    plainly(on_one_case, owner)
+
+
+def _changing_attributes(owner: Value) -> Attributes | None:
+    attributes = flow().attributes
+    return attributes if attributes is not None and owner is attributes.instance.real else None
 
 
 def _unknown(kind: type, name: str) -> RefusalError:

@@ -3,19 +3,22 @@
 import inspect
 import operator as op
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import cache, partial, reduce
 from pathlib import Path
 from types import FunctionType, MethodType
 
 import numpy as np
 
+from cfsim.compiler import array_functions
+from cfsim.compiler.arrays import UnknownFormError, elementwise, own_array, works_by_element
 from cfsim.compiler.attributes import Native, attribute_of
 from cfsim.compiler.expressions import OPERATORS, Closure
 from cfsim.compiler.flow import NOTHING, RefusalError, flow
 from cfsim.compiler.inert import PURE_FUNCTIONS
 from cfsim.compiler.library import BUILTINS
 from cfsim.compiler.lists import item_of
-from cfsim.compiler.lookups import pure
+from cfsim.compiler.lookups import TooLargeError, pure
 from cfsim.compiler.mappings import as_local
 from cfsim.compiler.operators import apply, plainly
 from cfsim.compiler.origins import is_installed, is_library
@@ -31,6 +34,14 @@ Keywords = dict[str, Value]
 _DEEPEST = 24  # levels of nested calls
 _CACHED: type = type(cache(len))
 _OURS = str(Path(__file__).parent.parent)
+
+
+class _ArgumentsError(RefusalError):
+    def __init__(self) -> None:
+        super().__init__(
+            "a call with arguments that the compiler does not support",
+            "Check the arguments, or use a simpler form of the call.",
+        )
 
 
 def call(function: Value, /, *arguments: Value, **keywords: Value) -> Value:
@@ -94,6 +105,12 @@ def _call_library(function: Operation, arguments: Arguments, keywords: Keywords)
         return NOTHING
     if function in BUILTINS:
         return _natively(BUILTINS[function], arguments, keywords)
+    if function in array_functions.FUNCTIONS or function in array_functions.MAKERS:
+        return _call_numpy(function, arguments, keywords)
+    if works_by_element(function) and _is_numpys(function) and not keywords:
+        with suppress(UnknownFormError):
+            if is_symbolic(arguments) and len(arguments) == getattr(function, "nin", 3):
+                return elementwise(function, *arguments)
     if _is_pure(function, len(arguments)) and "out" not in keywords:
         return _call_pure(function, arguments, keywords)
     if function in (op.itemgetter, op.attrgetter) and not is_symbolic(arguments):
@@ -107,6 +124,26 @@ def _call_library(function: Operation, arguments: Arguments, keywords: Keywords)
     if isinstance(function, type) and "_fields" in vars(function) and issubclass(function, tuple):
         return _natively(function, arguments, keywords)
     return NOTHING
+
+
+def _is_numpys(function: Operation) -> bool:
+    return isinstance(function, np.ufunc) or function is np.where
+
+
+def _call_numpy(function: Operation, arguments: Arguments, keywords: Keywords) -> Value:
+    """Use the compiler's own form of a function where it is needed, and else a lookup."""
+    can_look_up = function in PURE_FUNCTIONS and "out" not in keywords
+    varies = is_symbolic((*arguments, *keywords.values()))
+    if function in array_functions.FUNCTIONS and (varies or not can_look_up):
+        try:
+            return _natively(array_functions.FUNCTIONS[function], arguments, keywords)
+        except (UnknownFormError, _ArgumentsError) as refusal:
+            with suppress(TooLargeError):
+                if can_look_up:
+                    return _call_pure(function, arguments, keywords)
+            raise refusal from None
+    result = _call_pure(function, arguments, keywords) if can_look_up else NOTHING
+    return own_array(result) if function in array_functions.MAKERS else result
 
 
 def _is_pure(function: Operation, argument_count: int) -> bool:
@@ -146,10 +183,7 @@ def _natively(function: Callable[..., Value], arguments: Arguments, keywords: Ke
         else:
             _signature_of(function).bind(*arguments, **keywords)
     except TypeError:
-        raise RefusalError(
-            "a call with arguments that the compiler does not support",
-            "Check the arguments, or use a simpler form of the call.",
-        ) from None
+        raise _ArgumentsError from None
     return function(*arguments, **keywords)
 
 

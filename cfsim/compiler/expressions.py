@@ -7,11 +7,16 @@ from dataclasses import dataclass
 from types import FunctionType
 from typing import Any, TypeVar
 
-from cfsim.compiler.attributes import attribute_of, changes_outside
+import numpy as np
+
+from cfsim.compiler.array_functions import dot
+from cfsim.compiler.arrays import Vector, as_array, is_short_array
+from cfsim.compiler.attributes import attribute_of, set_attribute
 from cfsim.compiler.flow import (
     NOTHING,
     Mask,
     Nothing,
+    OutsideChangeError,
     RaisedError,
     RefusalError,
     both,
@@ -20,8 +25,8 @@ from cfsim.compiler.flow import (
     unless,
 )
 from cfsim.compiler.library import BUILTINS, pairs_in, unpacked
-from cfsim.compiler.lists import Items, Stream, drained, is_symbolic_cut, item_of
-from cfsim.compiler.lookups import TooLargeError, pure
+from cfsim.compiler.lists import Items, Stream, drained, is_symbolic_cut, item_of, kind_of
+from cfsim.compiler.lookups import TooLargeError, pure, types_of
 from cfsim.compiler.loops import State, Step
 from cfsim.compiler.mappings import (
     KeyedCells,
@@ -42,7 +47,9 @@ from cfsim.compiler.values import (
     Symbolic,
     Unusable,
     Value,
+    cases_of,
     for_each_case,
+    is_symbolic,
     merge,
     merge_all,
     number,
@@ -170,6 +177,8 @@ class Expressions:
             raise RefusalError(
                 "slicing an array at a place that depends on the position", "Slice a list instead."
             )
+        if is_short_array(whole) and any(isinstance(k, Items | Vector) for _, k in cases_of(key)):
+            whole = as_array(whole)
         if type(whole) is dict and isinstance(key, Num):
             try:
                 return item_of(whole, key)
@@ -179,15 +188,12 @@ class Expressions:
         return as_local(found) if isinstance(key, slice) else found
 
     def visit_BinOp(self, node: ast.BinOp) -> Value:
-        if isinstance(node.op, ast.MatMult):
-            raise RefusalError(
-                "a matrix product, whose rounding the compiler cannot reproduce",
-                "Write the sum term by term, or use a batch strategy.",
-            )
         left = self.visit(node.left)
         right = self.visit(node.right)
         self._mark(node)
-        return as_local(apply(OPERATORS[type(node.op)], left, right))
+        if isinstance(node.op, ast.MatMult):
+            return for_each_case(_matrix_product, left, right)
+        return as_local(_operated(OPERATORS[type(node.op)], left, right))
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> Value:
         value = self.visit(node.operand)
@@ -390,8 +396,8 @@ class Expressions:
                     self.assign(part, each)
             case ast.Subscript(whole, key):
                 set_item(self.visit(whole), self.visit(key), value)
-            case ast.Attribute():
-                raise changes_outside()
+            case ast.Attribute(owner, name):
+                set_attribute(self.visit(owner), name, value)
             case _:
                 raise RefusalError("unpacking with *", "Index and slice instead.")
 
@@ -404,11 +410,27 @@ def set_item(whole: Value, key: Value, value: Value) -> None:
     """Compile `whole[key] = value`."""
 
     def on_one_case(whole: Value, key: Value) -> None:
-        if not isinstance(whole, Items | KeyedCells):
-            raise changes_outside()
+        if not isinstance(whole, Items | KeyedCells | Vector):
+            raise OutsideChangeError
         whole.set_item(key, value)
 
     plainly(on_one_case, whole, key)
+
+
+def _operated(operation: Operation, left: Value, right: Value) -> Value:
+    """Apply a binary operator. A real array meets a symbolic value element by element."""
+    if is_short_array(left) and is_symbolic(right):
+        left = as_array(left)
+    elif is_short_array(right) and is_symbolic(left):
+        right = as_array(right)
+    return apply(operation, left, right)
+
+
+def _matrix_product(left: Value, right: Value) -> Value:
+    has_array = np.ndarray in {kind_of(left), kind_of(right), *types_of(left), *types_of(right)}
+    product = dot(left, right)
+    flow().fail(not has_array)
+    return product
 
 
 def _short_circuit(value: Value, goes_on: Mask, rest: Value, *, is_and: bool) -> Value:
@@ -436,5 +458,5 @@ def _compare(operator: ast.cmpop, left: Value, right: Value) -> Value:
     elif isinstance(operator, ast.Is | ast.IsNot):
         found = identical(left, right)
     else:
-        return apply(OPERATORS[type(operator)], left, right)
+        return _operated(OPERATORS[type(operator)], left, right)
     return found if isinstance(operator, ast.In | ast.Is) else number(unless(truth(found)), bool)

@@ -9,15 +9,28 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Any, Final, Literal, NamedTuple, NoReturn, TypedDict, TypeVar, Unpack
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Final,
+    Literal,
+    NamedTuple,
+    NoReturn,
+    TypedDict,
+    TypeVar,
+    Unpack,
+)
 
 from cfsim.simd.lanes import Lanes, Number, where
+
+if TYPE_CHECKING:
+    from cfsim.compiler.instances import Attributes
 
 Mask = bool | Lanes
 """The lanes in which a condition holds: all of them, none, or as computed at run time."""
 Place = tuple[str, int]
 """A file, and a line in it."""
-Note = Literal["rules", "played", "moves", "events"]
+Note = Literal["rules", "played", "moves", "events", "unread code"]
 Loops = Literal["short", "real", "long"]
 
 T = TypeVar("T")
@@ -89,6 +102,8 @@ class Plan:
     """List each lane's own first moves, in place of every move that the set allows."""
     while_turns: int = 8
     """How many iterations of a `while` to unroll. A lane that needs more faults."""
+    memory_attempt: int = 0
+    """Counts the attempts to find what a class remembers. At 0, it may not change `self`."""
 
 
 class PlanChanges(TypedDict, total=False):
@@ -100,6 +115,7 @@ class PlanChanges(TypedDict, total=False):
     lists_moves: bool
     packs_moves: bool
     while_turns: int
+    memory_attempt: int
 
 
 class RefusalError(Exception):
@@ -117,6 +133,14 @@ class RefusalError(Exception):
         copy = RefusalError(self.construct, self.rewrite)
         copy.place = self.place
         return copy
+
+
+class OutsideChangeError(RefusalError):
+    def __init__(self) -> None:
+        super().__init__(
+            "a change to an object that lives outside the function",
+            "Change a copy. To remember things, use a class and set attributes of self.",
+        )
 
 
 class RaisedError(Exception):
@@ -173,7 +197,9 @@ class Flow:
     sites: dict[Site, int] = field(default_factory=dict)
     """The reason that stands for each site."""
     notes: set[Note] = field(default_factory=set)
-    """Which of `view.rules`, `view.played` and `view.moves` were looped over."""
+    """Which parts of the view were read, and whether Python may run code that was not compiled."""
+    attributes: "Attributes | None" = None
+    """Those of `self`, if it may change."""
     memo: dict[tuple[object, ...], Any] = field(default_factory=dict)
     """Results that are already computed. The first part of a key names the kind of result."""
     depth: int = 0
@@ -246,6 +272,16 @@ class Flow:
             return work(*arguments)
         except RaisedError:
             return NOTHING
+        finally:
+            self.live = before
+
+    @contextmanager
+    def in_every_lane(self) -> Iterator[None]:
+        """Make something on first use that any lane may need later."""
+        before = self.live
+        self.live = True
+        try:
+            yield
         finally:
             self.live = before
 

@@ -33,9 +33,8 @@ _PLAIN_BASES |= {enum.Enum, enum.IntEnum, enum.StrEnum, enum.ReprEnum}
 _HARMLESS = {"__init__", "__new__", "__post_init__", "__call__", "__getnewargs__", "__replace__"}
 _HARMLESS |= {"__getstate__", "__setstate__", "__setattr__", "__delattr__"}
 _HARMLESS |= {"__annotate_func__", "__annotate__"}
-_NUMPY = (
-    "array clip where mean median std sum max min argmax argmin interp round sort count_nonzero"
-)
+_NUMPY = "array zeros ones full arange clip where mean median std sum max min argmax argmin"
+_NUMPY += " interp round sort count_nonzero any all"
 
 PURE_FUNCTIONS = {
     *(value for value in vars(math).values() if callable(value)),
@@ -47,7 +46,7 @@ PURE_FUNCTIONS = {
 PURE_METHODS = {
     *("get", "count", "index", "join", "format", "startswith", "endswith", "lower", "upper"),
     *("split", "strip", "replace", "bit_count", "bit_length", "is_integer", "item", "tolist"),
-    *("sum", "mean", "max", "min", "argmax", "argmin", "total"),
+    *("sum", "mean", "max", "min", "argmax", "argmin", "any", "all", "total"),
 }
 
 
@@ -67,6 +66,9 @@ def require_inert(value: object) -> None:
 def _parts_of(value: object) -> list[object]:
     """List what a plain object holds, and refuse any other object."""
     kind = type(value)
+    attributes = flow().attributes
+    if attributes is not None and value is attributes.instance.real:
+        raise RefusalError("an operation on self, which changes", "Use its attributes instead.")
     if type(value) is np.ndarray and not value.dtype.hasobject:
         return []
     if is_plain_mapping(value):

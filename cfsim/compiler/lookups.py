@@ -15,6 +15,7 @@ import numpy as np
 
 from cfsim.compiler.flow import Mask, RefusalError, flow
 from cfsim.compiler.inert import require_inert
+from cfsim.compiler.origins import home
 from cfsim.compiler.values import (
     BOOLS,
     EXACT_IN_A_FLOAT,
@@ -39,6 +40,8 @@ from cfsim.simd.lanes import Lanes, Number, lift
 SMALL_LOOKUP = 4096  # values
 LARGE_LOOKUP = 150_000
 
+WITHOUT_NUMPY = "Use lists, comprehensions and the math module for this step."
+
 _MOST_BITS = 20_000  # the limit on a result's size, and on repeating a sequence
 _LARGEST_COUNT = 2000  # the largest shift, or argument of a factorial
 _MOST_CASES = 24
@@ -58,7 +61,10 @@ class TooLargeError(RefusalError):
         name = getattr(operation, "__name__", "")
         rewrite = "Apply it to small whole numbers."
         if isinstance(operation, np.ufunc) and hasattr(math, name):
-            rewrite = f"Use math.{name}."
+            rewrite = f"Use math.{name}, on one number at a time."
+            name = f"numpy's {name}"
+        elif isinstance(operation, np.ufunc) or home(operation).startswith("numpy"):
+            rewrite = WITHOUT_NUMPY
             name = f"numpy's {name}"
         what = name if name and "<" not in name else "an operation"
         super().__init__(f"{what} on too many different values to list", rewrite)
@@ -104,6 +110,15 @@ class Listed(Symbolic):
         self.lookup = lookup
 
 
+def types_of(value: Value) -> set[type]:
+    """Return every type that a value has in some lane."""
+    if isinstance(value, Cases):
+        return {kind for _, each in value.cases for kind in types_of(each)}
+    if isinstance(value, Listed):
+        return set(map(type, value.lookup.real_values()))
+    return set(value.types) if isinstance(value, Num) else {type(value)}
+
+
 def pure(function: Operation, *arguments: Value, most: int = LARGE_LOOKUP) -> Value:
     """Apply a function that has no effects, by running it on all that its arguments can be.
 
@@ -116,8 +131,11 @@ def pure(function: Operation, *arguments: Value, most: int = LARGE_LOOKUP) -> Va
         if result is FAULT:
             flow().throw()
         return result
-    made = Symbolic().made_by(function, *map(_fixed, arguments))
-    lookup = lookup_of(made, most)
+    try:
+        made = Symbolic().made_by(function, *map(_fixed, arguments))
+        lookup = lookup_of(made, most)
+    except TooLargeError:
+        raise TooLargeError(function) from None
     listed = Listed(lookup)
     listed.recipe = made.recipe
     listed.depth = made.depth

@@ -22,7 +22,7 @@ from cfsim.compiler.shapes import (
 from cfsim.compiler.values import Entry, Unusable, Value
 from cfsim.engine.layout import MOST_FAULTS
 from cfsim.simd.control import Variable, loop_start, repeat_from
-from cfsim.simd.lanes import Lanes, larger, lift, smaller, where
+from cfsim.simd.lanes import Lanes, in_any_lane, larger, lift, smaller, where
 from cfsim.simd.memory import BLOCK
 
 _MOST_PASSES = 5
@@ -144,8 +144,9 @@ class _CarriedCollection:
 def real_loop(rows: Sequenced, state: State, step: Step) -> State:
     """Return the state after a step for each row. The body runs at least once."""
     refusal = flow().no_real_loop()
+    size = lift(where(in_any_lane(flow().live), rows.size, 0))  # no lane may have entered it
     try:
-        return _Loop(rows, step, refusal).run(state)
+        return _Loop(rows._replace(size=size), step, refusal).run(state)
     except NoShapeError:
         raise refusal from None
 

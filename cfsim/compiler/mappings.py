@@ -293,7 +293,7 @@ class KeyedCells(_Keyed):
 
     def __init__(self, kind: type, factory: type | None = None) -> None:
         super().__init__(kind)
-        self._factory = factory
+        self.factory = factory
         self._values: dict[Value, Value] = {}
         self._arrivals: list[Entry] = []  # each time that a key may have been new
 
@@ -305,23 +305,25 @@ class KeyedCells(_Keyed):
         return Contents((tuple(self._has), tuple(self._values)), (*has, *self._values.values()))
 
     def take_up(self, contents: Contents) -> None:
-        """Load the contents that a real loop carried. The order of the keys is lost."""
+        """Load what a real loop carried. If it may add keys, their order is lost."""
         has = contents.values[: len(self._has)]
         self._has = dict(zip(self._has, map(truth, has), strict=True))
         self._values = dict(zip(self._values, contents.values[len(has) :], strict=True))
+        if all(entry.guard is True for entry in self._arrivals):
+            return
         unknown_order = RefusalError("relying on the order of a dict that a loop fills", SIMPLIFY)
         self._arrivals = [Entry(mask, key, unknown_order) for key, mask in self._has.items()]
 
     def item(self, key: Value) -> Value:
         if self.kind is Counter:
             return self.get(key, 0)
-        if self._factory is None:
+        if self.factory is None:
             flow().fail(unless(self.contains(key)))
             return self.get(key, NOTHING)
         lanes = self.changing()
         for mask, each in _possible_keys(key):
             if each not in self._values:  # one list serves every lane, since none is ever removed
-                made = flow().call(self._factory)
+                made = flow().call(self.factory)
                 if isinstance(made, Local):
                     self.adopt(made)
                 self._values[each] = made
@@ -342,12 +344,12 @@ class KeyedCells(_Keyed):
 
     def _unset(self, key: Value) -> Value:
         """Return what a key holds in the lanes that are not being set."""
-        if key not in self._values and self._factory is not None:
-            if self._factory in (list, set):
+        if key not in self._values and self.factory is not None:
+            if self.factory in (list, set):
                 raise RefusalError(
                     "assigning to a defaultdict of lists or sets", "Append to its entry instead."
                 )
-            return self._factory()
+            return self.factory()
         return self._values.get(key, NOTHING)
 
     def _arrive(self, key: Value, lanes: Mask, unknown_order: RefusalError | None) -> None:
@@ -369,7 +371,7 @@ class KeyedCells(_Keyed):
         return _DictView(self, lambda key: (key, self._values[key]))
 
     def copy(self) -> "KeyedCells":
-        twin = KeyedCells(self.kind, self._factory)
+        twin = KeyedCells(self.kind, self.factory)
         twin._has = dict(self._has)
         twin._spelling = dict(self._spelling)
         twin._values = dict(self._values)
@@ -425,9 +427,9 @@ class _DictView(Collection):
         return found_among(self.entries(), value)
 
 
-def cells_from(kind: type, pairs: Iterable[Entry]) -> KeyedCells:
-    """Make a dict or a Counter from entries that each hold a key and a value."""
-    cells = KeyedCells(kind)
+def cells_from(kind: type, pairs: Iterable[Entry], factory: type | None = None) -> KeyedCells:
+    """Make any kind of dict from entries that each hold a key and a value."""
+    cells = KeyedCells(kind, factory)
     for entry in pairs:
         key, value = key_and_value(entry)
         if entry.unknown_order and (is_symbolic(key) or cells.contains(key) is not False):

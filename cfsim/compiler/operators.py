@@ -51,6 +51,10 @@ def apply(operation: Operation, *values: Value) -> Value:
 def _apply(operation: Operation, values: tuple[Value, ...]) -> Value:
     if not any(map(is_symbolic, values)):
         return pure(operation, *values)
+    for value in values:  # numpy's operators come before those of a list
+        if isinstance(value, Collection) and value.kind is np.ndarray:
+            result = value.operate(operation, *values)
+            return _by_quickest_way(operation, values) if result is NOTHING else result
     tuples = [value for value in values if isinstance(value, tuple)]
     if len(tuples) == len(values):
         if operation in COMPARISONS:

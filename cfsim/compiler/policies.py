@@ -8,6 +8,7 @@ from weakref import WeakSet
 
 import numpy as np
 
+from cfsim.compiler.arrays import Vector
 from cfsim.compiler.attributes import Native
 from cfsim.compiler.calls import call
 from cfsim.compiler.choosing import best_move_in, legal_choice
@@ -22,8 +23,9 @@ from cfsim.compiler.flow import (
     flowing,
 )
 from cfsim.compiler.keys import exact_key
-from cfsim.compiler.lists import item_of
+from cfsim.compiler.lists import Items, item_of
 from cfsim.compiler.lookups import TooLargeError
+from cfsim.compiler.memory import Memory
 from cfsim.compiler.operators import entries_of
 from cfsim.compiler.trial import DIFFERS, PASSES, try_out
 from cfsim.compiler.values import (
@@ -39,7 +41,7 @@ from cfsim.compiler.values import (
 from cfsim.compiler.views import Chance, SymbolicView
 from cfsim.engine.layout import MOST_PARAMETERS
 from cfsim.engine.moves import LaneMoves
-from cfsim.engine.policies import costly_policy
+from cfsim.engine.policies import costly_policy, remembering_policy
 from cfsim.engine.state import Policy
 from cfsim.engine.tileset import Numbers, Rank, TileSet
 from cfsim.engine.view import view_of_lanes
@@ -73,6 +75,8 @@ class Request:
     rules: Rules | None
     place: Place = ("", 0)
     sees_forced_moves: bool = False
+    memory: Memory | None = None
+    """For a method that may change `self`."""
 
     def free_floats(self, plan: Plan) -> dict[str, list[float]]:
         """Return the parameters that are read at run time, so that tuning them compiles nothing."""
@@ -152,6 +156,9 @@ def by_any_plan(request: Request, attempt: Callable[[Flow], T], plan: Plan) -> T
             refusal = error
         refusal.place = refusal.place or current.place
         following = replace(plan, **refusal.retry)
+        may_be_memory = refusal.rewrite is not SIMPLIFY and refusal.construct != DIFFERING
+        if following == plan and request.memory and not plan.memory_attempt and may_be_memory:
+            following = replace(plan, memory_attempt=1)
         if following == plan and request.free_floats(plan) and refusal.rewrite is not SIMPLIFY:
             following = replace(plan, fixes_parameters=True)
         if following == plan and plan.loops == "real" and refusal.construct != DIFFERING:
@@ -170,6 +177,7 @@ def _tried(request: Request, choose: Callable[[View], Move], current: Flow) -> _
         _values_of(request, current.plan),
         needs_order=current.needs_order,
         needs_events="events" in current.notes,
+        memory=request.memory if current.plan.memory_attempt else None,
     )
     if code not in _passed_trial:
         long_loops = {reason for site, reason in current.sites.items() if site.is_long_loop}
@@ -195,7 +203,7 @@ def _refusal_for(reason: int, current: Flow) -> RefusalError:
     place, is_long_loop = list(current.sites)[reason - 1]
     refusal = RefusalError(
         "frequent exceptions, warnings, very large numbers or very long lists",
-        "Check with `if` first, use floats, or call `max` without building a list.",
+        "Check with `if` first, use floats, or keep lists short.",
     )
     if is_long_loop:
         turns = min(4 * current.plan.while_turns, _MOST_WHILE_TURNS)
@@ -210,6 +218,7 @@ def _refusal_for(reason: int, current: Flow) -> RefusalError:
 
 def _policy_text(request: Request, current: Flow) -> str:
     """Emit the policy, as LLVM's text."""
+    memory = request.memory if current.plan.memory_attempt else None
 
     def choice(block: Block, legal: TileSet) -> tuple[Rank, Numbers, Number]:
         lanes = view_of_lanes(block, request.players, legal)
@@ -217,6 +226,8 @@ def _policy_text(request: Request, current: Flow) -> str:
         moves = lanes.moves
         view = SymbolicView(lanes, request.rules, luck)
         params = _parameters(request, block, current.plan)
+        loaded = memory and memory.load(block)
+        current.attributes = loaded and loaded.attributes
 
         def value_of(move: Move) -> Value:
             luck.start_on(move)
@@ -230,9 +241,11 @@ def _policy_text(request: Request, current: Flow) -> str:
         except RaisedError:
             tile = block.tile
             covers = 0
-        return tile, 1 << covers, current.fault_code()
+        return tile, 1 << covers, loaded.save(legal.has_any) if loaded else current.fault_code()
 
     with flowing(current):
+        if memory:
+            return remembering_policy(choice, request.highest)
         return costly_policy(choice, request.highest, sees_forced_moves=request.sees_forced_moves)
 
 
@@ -271,7 +284,7 @@ def whole_weights_policy(request: Request, largest: int) -> Policy:
 def _floats_in(value: Value) -> list[float]:
     """List a parameter's floats, if it is a float or a plain sequence of nothing else."""
     if type(value) is np.ndarray and value.ndim == 1 and value.dtype == np.float64:
-        return list(value.tolist())
+        return list(value.tolist()) if value.flags.c_contiguous else []  # else it sums otherwise
     items = value if type(value) is list or type(value) is tuple else [value]
     floats = [item for item in items if type(item) is float]
     return floats if len(floats) == len(items) else []
@@ -294,16 +307,21 @@ def _parameters(request: Request, block: Block, plan: Plan) -> dict[str, Value]:
             params[name] = numbers[0]
         elif kind is tuple:
             params[name] = tuple(numbers)
+        elif kind is list:
+            params[name] = _Floats(numbers)
         else:
-            params[name] = _Floats(kind, numbers)
+            params[name] = Vector(
+                np.float64, Items(list, entries_of(tuple(numbers))), is_shared=True
+            )
     return params
 
 
 class _Floats(Collection):
-    """A list or an array of parameters. Any other use makes its values compile-time constants."""
+    """A list of parameters. Any other use makes its values compile-time constants."""
 
-    def __init__(self, kind: type, numbers: list[Value]) -> None:
-        self.kind = kind
+    kind = list
+
+    def __init__(self, numbers: list[Value]) -> None:
         self._numbers = tuple(numbers)
 
     def entries(self) -> Iterator[Entry]:
@@ -325,4 +343,4 @@ class _Floats(Collection):
         self._refuse()
 
     def _refuse(self) -> NoReturn:
-        raise RefusalError("this use of an array", "Index it with an int.")
+        raise RefusalError("this use of a parameter", "Index it with an int.")

@@ -216,9 +216,7 @@ def fold(iterable: Value, state: State, step: Step) -> State:
     refusal = flow().no_real_loop()
     edits = getattr(iterable, "edits", 0)
     try:
-        rows = (
-            iterable.rows if isinstance(iterable, Rows) else _buffered(_long_list(iterable) or [])
-        )
+        rows = iterable.rows if isinstance(iterable, Rows) else buffered(_long_list(iterable) or [])
     except NoShapeError:
         raise refusal from None
     state = real_loop(rows, state, step)
@@ -227,7 +225,7 @@ def fold(iterable: Value, state: State, step: Step) -> State:
     return state
 
 
-def _buffered(entries: list[Entry]) -> Sequenced:
+def buffered(entries: list[Entry]) -> Sequenced:
     values = [plain(entry.value) for entry in entries]
     shape: Shape = ()
     for value in values:

@@ -61,15 +61,20 @@ class Scope:
             return self.parent.read(name)
         else:
             value = outside(self.parent, name, partial(_enclosing, self.parent, name))
-        if isinstance(value, Unusable):
-            raise value.refusal
-        if value is not UNBOUND and not isinstance(value, Cases):
-            return value
-        for guard, each in cases_of(value):
-            if each is UNBOUND:
-                flow().fail(guard)
-        bound = [(guard, each) for guard, each in cases_of(value) if each is not UNBOUND]
-        return from_cases(bound)
+        return where_bound(value)
+
+
+def where_bound(value: Value) -> Value:
+    """Return what a name holds. Lanes in which it holds nothing fault."""
+    if isinstance(value, Unusable):
+        raise value.refusal
+    if value is not UNBOUND and not isinstance(value, Cases):
+        return value
+    for guard, each in cases_of(value):
+        if each is UNBOUND:
+            flow().fail(guard)
+    bound = [(guard, each) for guard, each in cases_of(value) if each is not UNBOUND]
+    return from_cases(bound)
 
 
 def _enclosing(function: FunctionType, name: str) -> Value:

@@ -5,11 +5,13 @@ A real loop stores its variables in this way, as does a list that is built in on
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from itertools import islice
+from typing import Any, TypeAlias
 
 from cfsim.compiler.flow import Mask, both, either, flow, in_any
 from cfsim.compiler.lookups import Listed, TooLargeError, split_into_cases
 from cfsim.compiler.values import (
+    BOOLS,
     EXACT_IN_A_FLOAT,
     FLOATS,
     TYPES,
@@ -169,6 +171,8 @@ def extended(before: Shape, after: Shape, times: int) -> Shape:
             parts = (extended(a, b, times) for a, b in zip(old.parts, new.parts, strict=True))
             forms[place] = replace(new, parts=tuple(parts))
         elif isinstance(old, _AsNumber) and isinstance(new, _AsNumber) and old.whole and new.whole:
+            if new.types <= BOOLS:
+                continue
             least, most = (b + times * (b - a) for a, b in zip(old.whole, new.whole, strict=True))
             least = min(max(least, -_FURTHEST_GUESS), new.whole[0])
             most = max(min(most, _FURTHEST_GUESS), new.whole[1])
@@ -270,3 +274,20 @@ def _form_together(form: _Form, leaves: Iterator[Lanes]) -> Value:
             return model.unpacked(next(leaves))
         case _AsItself(value):
             return value
+
+
+def in_one_lane(shape: Shape, numbers: Iterator[Any]) -> Value:
+    """Make the real value whose leaves come next, given as Python's numbers."""
+    which = next(numbers) if len(shape) > 1 else 0
+    by_form = [list(islice(numbers, len(leaves_of((form,))))) for form in shape]
+    own = iter(by_form[which])
+    match shape[which]:
+        case _AsNumber(types):
+            value = next(own)
+            [kind] = types if len(types) == 1 else [TYPES[next(own)]]
+            return kind(value)
+        case _AsTuple(kind, parts):
+            return tuple.__new__(kind, [in_one_lane(part, own) for part in parts])
+        case form:
+            assert isinstance(form, _AsItself)
+            return form.value

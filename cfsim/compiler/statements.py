@@ -15,13 +15,15 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from cfsim import supervision
-from cfsim.compiler.attributes import attribute_of, changes_outside
+from cfsim.compiler.arrays import Vector
+from cfsim.compiler.attributes import attribute_of, set_attribute
 from cfsim.compiler.expressions import OPERATORS, Expressions, set_item
 from cfsim.compiler.flow import (
     NOTHING,
     SIMPLIFY,
     Mask,
     Nothing,
+    OutsideChangeError,
     RaisedError,
     RefusalError,
     both,
@@ -31,8 +33,8 @@ from cfsim.compiler.flow import (
     in_any,
     unless,
 )
-from cfsim.compiler.lists import Items, item_of
-from cfsim.compiler.lookups import Listed
+from cfsim.compiler.lists import Items, item_of, kind_of
+from cfsim.compiler.lookups import Listed, types_of
 from cfsim.compiler.loops import State
 from cfsim.compiler.mappings import Members
 from cfsim.compiler.operators import apply, entries_of, holds, identical, truth
@@ -114,6 +116,8 @@ class Body(Expressions):
             try:
                 self.visit(statement)
             except RaisedError:
+                if not isinstance(statement, ast.Raise):
+                    flow().notes.add("unread code")
                 flow().live = False
 
     def _here(self) -> Branch:
@@ -355,12 +359,16 @@ class Body(Expressions):
             self.assign(node.target, self.visit(node.value))
 
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
-        if type(node.op) not in OPERATORS or isinstance(node.target, ast.Attribute):
-            raise changes_outside()
+        if type(node.op) not in OPERATORS:
+            raise OutsideChangeError
         update = partial(for_each_case, partial(_in_place, OPERATORS[type(node.op)]))
         if isinstance(node.target, ast.Name):
             old = self.scope.read(node.target.id)
             self.assign(node.target, update(old, self.visit(node.value)))
+        elif isinstance(node.target, ast.Attribute):
+            owner = self.visit(node.target.value)
+            old = attribute_of(owner, node.target.attr)
+            set_attribute(owner, node.target.attr, update(old, self.visit(node.value)))
         else:
             whole = self.visit(node.target.value)
             key = self.visit(node.target.slice)
@@ -398,6 +406,7 @@ class Body(Expressions):
         """Compile a `try` without its handlers, since a lane that raises is left to Python."""
         if node.finalbody:
             raise RefusalError("`finally`", "Put its statements after the try.")
+        flow().notes.add("unread code")
         self._run([*node.body, *node.orelse])
 
     def visit_Match(self, node: ast.Match) -> None:
@@ -439,7 +448,11 @@ _LOADED = "math", "collections", "itertools", "operator", "functools", "heapq", 
 
 def _in_place(operation: Operation, left: Value, right: Value) -> Value:
     """Compile `+=` and similar operators, which change a list or a set and rebind anything else."""
+    if isinstance(left, Vector):
+        return left.update(operation, right)
     if isinstance(left, Items) and (left.kind, operation) == (list, op.add):
+        if np.ndarray in {kind_of(right), *types_of(right)}:  # numpy makes a new array instead
+            return apply(operation, left, right)
         left.extend(right)
         return left
     if isinstance(left, Members) and left.kind is set:
@@ -448,7 +461,7 @@ def _in_place(operation: Operation, left: Value, right: Value) -> Value:
     held = left.lookup.values if isinstance(left, Listed) else [left]
     is_list = isinstance(left, Collection) and left.kind not in (tuple, frozenset)
     if is_list or any(isinstance(each, list | set | dict | np.ndarray) for each in held):
-        raise changes_outside()
+        raise OutsideChangeError
     return apply(operation, left, right)
 
 

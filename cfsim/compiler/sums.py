@@ -5,11 +5,11 @@ import operator as op
 import numpy as np
 
 from cfsim.compiler.flow import NOTHING, RefusalError, both, flow, unless
-from cfsim.compiler.lookups import Listed
+from cfsim.compiler.lookups import types_of
 from cfsim.compiler.loops import State
 from cfsim.compiler.operators import apply
 from cfsim.compiler.rows import fold
-from cfsim.compiler.values import TYPES, Cases, Entry, Num, Value, as_num, lanes_of, merge, number
+from cfsim.compiler.values import TYPES, Entry, Num, Value, as_num, lanes_of, merge, number
 from cfsim.simd import floats
 from cfsim.simd.lanes import Lanes, Number, lift, where
 
@@ -19,17 +19,17 @@ _COMPENSATES_INTS = sum([1e100, 1, -1e100]) == 1.0
 
 def total_of(iterable: Value, /, start: Value = 0) -> Value:
     """Compile `sum`."""
-    types = _types(start)
+    types = types_of(start)
 
     def add(state: State, entry: Entry) -> State:
         total, lost = state
-        types.update(_types(entry.value))
+        types.update(types_of(entry.value))
         if entry.unknown_order and not types <= {bool, int, np.int64, np.bool_}:
             raise entry.unknown_order  # only ints add up the same in any order
         added = flow().under(entry.guard, apply, op.add, total, entry.value)
         if added is NOTHING:
             return state
-        if COMPENSATES and float in _types(total):
+        if COMPENSATES and float in types_of(total):
             correction = where(entry.guard, _rounded_away(total, entry.value, added), 0.0)
             lost = number(lanes_of(lost) + correction, float)
         return merge(entry.guard, added, total), lost
@@ -44,15 +44,6 @@ def total_of(iterable: Value, /, start: Value = 0) -> Value:
         raise _mixed_sum()
     is_used = both(lost != 0, unless(floats.is_not_finite(lift(lost))))
     return merge(is_used, apply(op.add, total, number(lost, float)), total)
-
-
-def _types(value: Value) -> set[type]:
-    """Return every type that a value has in some lane."""
-    if isinstance(value, Cases):
-        return {kind for _, each in value.cases for kind in _types(each)}
-    if isinstance(value, Listed):
-        return set(map(type, value.lookup.real_values()))
-    return set(value.types) if isinstance(value, Num) else {type(value)}
 
 
 def _rounded_away(total: Value, term: Value, added: Value) -> Number:

@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -22,6 +22,7 @@ from cfsim.simd.memory import LANES
 PASSES = 0
 DIFFERS = -1
 _POSITIONS = 160  # roughly how many are checked against Python
+_FOLLOWED = np.array([0, 2])  # the lanes that are checked for a class with memory
 _MOST_SECONDS = 2.0  # so that slow code does not hold up the first game
 _MOST_LEFT_TO_PYTHON = 0.02  # if more of its choices fault, the code is of little use
 _MOST_LONG = 0.0005  # the same limit, for a `while` that could be unrolled further
@@ -70,17 +71,24 @@ def try_out(
     reasons: Counter[int] = Counter()
     choices = 0
     really_raises = False
+    by_seat: dict[tuple[int, int], Callable[[View], Move]] = defaultdict(
+        policy.memory.new_player if policy.memory else lambda: choose
+    )
     for turn, choosing, sample in trial_turns(policy, rules, players):
         asked = turn.state["asked"]
         choices += len(choosing)
         reasons.update(asked[asked != 0].tolist())
-        if len(sample):
-            lanes = np.union1d(sample, np.flatnonzero(asked)[:1])
-            for lane, view in zip(lanes, views_in(turn, lanes), strict=True):
-                move = _choice_or_none(choose, view)
-                if not asked[lane] and move != numbered_moves(rules)[turn.chosen(lane[None])[0]]:
-                    return DIFFERS
-                really_raises |= move is None
+        if policy.memory:  # an instance must see every turn of its seat
+            lanes = _FOLLOWED[turn.legal(_FOLLOWED).any(axis=1)]
+        else:
+            lanes = np.union1d(sample, np.flatnonzero(asked)[:1]) if len(sample) else sample
+        if not len(lanes):
+            continue
+        for lane, view in zip(lanes, views_in(turn, lanes), strict=True):
+            move = _choice_or_none(by_seat[lane, turn.seat], view)
+            if not asked[lane] and move != numbered_moves(rules)[turn.chosen(lane[None])[0]]:
+                return DIFFERS
+            really_raises |= move is None
     if really_raises:  # the faults are then the function's own, and the run will say where
         return PASSES
     for reason, times in reasons.most_common():

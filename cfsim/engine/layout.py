@@ -215,6 +215,7 @@ def layout(highest: int) -> Schema:
         "keeps_history": shared(flag),
         "stops_at": shared(word),  # a bit for each place at which the engine always waits
         "policies": shared(key, MOST_PLAYERS),  # addresses
+        "memories": shared(key, MOST_PLAYERS),  # the address of each policy's own struct, if any
         "policies_at": shared(word, MOST_PLAYERS),  # by place, a bit for each that any lane has
         "parameters": shared(None, MOST_PLAYERS, MOST_PARAMETERS),
     }

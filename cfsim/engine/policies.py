@@ -61,6 +61,20 @@ def costly_policy(choice: CostlyChoice, highest: int, *, sees_forced_moves: bool
     return described(choose, layout(highest))
 
 
+def remembering_policy(choice: CostlyChoice, highest: int) -> str:
+    """Write a policy that sees every turn, in lanes that stay where their memory is."""
+
+    def choose(state: Block) -> None:
+        for block, owned, legal in _own_lanes(state):
+            tile, covers, asked = choice(block, legal)
+            chooses = legal.has_any
+            _choose_in(block, owned, (where(chooses, tile, block.no_tile), covers))
+            block.asked = where(chooses, asked, block.asked)
+            block.any_asked |= in_any_lane(chooses & (asked != 0))
+
+    return described(choose, layout(highest))
+
+
 def asking_code(highest: int, *, sees_forced_moves: bool) -> MachineFunction:
     """The code of a policy that leaves every choice to Python."""
 

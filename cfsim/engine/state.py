@@ -1,6 +1,6 @@
 """Setting up the engine's state for some rules and players."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Protocol
@@ -12,8 +12,9 @@ from cfsim.engine.layout import layout
 from cfsim.engine.settings import rule_flags, rule_numbers
 from cfsim.engine.tileset import FULL_WORD, WORD
 from cfsim.game.rules import MOST_PLAYERS, Rules, ranking
-from cfsim.game.tiles import Tile, full_set
-from cfsim.simd.memory import Struct
+from cfsim.game.tiles import Move, Tile, full_set
+from cfsim.game.view import View
+from cfsim.simd.memory import Schema, Struct
 from cfsim.simd.shuffles import cheap_index_bits
 
 EVERY_PLACE = 2**MOST_PLAYERS - 1
@@ -24,6 +25,20 @@ class CFunction(Protocol):
 
     @property
     def address(self) -> int: ...
+
+
+class PolicyMemory(Protocol):
+    """What a policy remembers through a game, in a struct of its own beside each state."""
+
+    @property
+    def schema(self) -> Schema: ...
+
+    def player(self, struct: Struct, rotation: int, seat: int, lane: int) -> Callable[[View], Move]:
+        """Make a Python player that remembers what one lane does."""
+
+    def new_player(self) -> Callable[[View], Move]: ...
+
+    def clear(self, struct: Struct) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -42,13 +57,15 @@ class Policy:
     """Whether Python needs the round's events, for which the engine stops at every turn."""
     asks_to_keep: bool = False
     """Whether Python is asked too, whenever its seat has drawn a tile that it could keep."""
+    memory: PolicyMemory | None = None
+    """A policy that has one can only play whole games, from their start."""
     keeps_alive: object = None
     """The objects that its parameters point to, which must not be freed."""
 
     @property
     def needs_whole_rounds(self) -> bool:
         """Whether it can only play rounds that the engine has followed from the deal."""
-        return self.needs_events or self.needs_history
+        return self.needs_events or self.needs_history or self.memory is not None
 
 
 def new_state(
@@ -75,6 +92,9 @@ def new_state(
         if policy.asks_to_keep:
             state["keepers"] |= 1 << index
         state["policies"][index] = policy.code.address
+        if policy.memory:
+            state.beside[index] = policy.memory.schema.new_struct()
+            state["memories"][index] = state.beside[index].address
         state["parameters"][index, : len(policy.parameters)] = policy.parameters
     return state
 

@@ -134,6 +134,9 @@ class Engine:
             state["hand_sizes"] = self._rules.tiles_dealt(players)
             self._states.append(state)
         state = self._states[number]
+        for index, policy in enumerate(self._policies):
+            if policy.memory:
+                policy.memory.clear(state.beside[index])
         state["first_deal"] = first
         state["end_deal"] = end
         for name, array in self._arrays.items():

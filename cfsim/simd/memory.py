@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from cfsim.arrays import Array
 from cfsim.simd.control import each_set_bit, loop
-from cfsim.simd.emitter import builder, on_stack
+from cfsim.simd.emitter import POINTER, builder, on_stack
 from cfsim.simd.lanes import I32, REAL, Lanes, Number, Range, bits_for, lift, spread, vector_of
 from cfsim.simd.shuffles import I8, load, look_up, past
 from cfsim.simd.target import cpu_has
@@ -123,6 +123,8 @@ class Struct:
         self._whole = self.bytes.view(dtype)
         self._arrays: dict[str, Array] = {}
         self._numbers: dict[str, memoryview] = {}
+        self.beside: dict[int, Struct] = {}
+        """Other structs, whose addresses are in its fields."""
 
     def __getitem__(self, name: str) -> Any:
         if name in self._numbers:
@@ -160,6 +162,10 @@ class Block:
 
     def at(self, first: Number, width: int = 1) -> "Block":
         return Block(self.schema, self.base, first, width)
+
+    def beside(self, schema: Schema, address: Lanes) -> "Block":
+        """The same lanes of another struct."""
+        return Block(schema, builder().inttoptr(address.value, POINTER), self.first, self.width)
 
     def picked(self, picker: "Block", name: str) -> "Block":
         """The lanes that another block names in one of its fields, for reading only."""

@@ -85,17 +85,8 @@ class Numbered:
         return view.moves[self.number % len(view.moves)]
 
 
-class Counting:
-    turns = 0
-
-    def choose(self, view):
-        self.turns += 1
-        return view.moves[self.turns % len(view.moves)]
-
-
-@pytest.mark.parametrize("kind", [Numbered, Counting])
-def test_a_class_whose_instances_differ_or_change_is_not_compiled(kind):
-    assert cfsim.strategy(kind).way(SHORT, 2).name == "python"
+def test_a_class_whose_instances_differ_is_not_compiled():
+    assert cfsim.strategy(Numbered).way(SHORT, 2).name == "python"
 
 
 class Hoarder:

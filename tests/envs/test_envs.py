@@ -298,10 +298,8 @@ def test_a_class_with_memory_is_an_opponent_too():
 @pytest.mark.slow
 def test_episodes_pay_alike_on_the_engine_and_on_the_readable_game():
     class InPython:
-        turns = 0
-
         def choose(self, view):
-            self.turns += 1
+            self.latest = view
             return view.moves[0]
 
     means = []

@@ -16,12 +16,10 @@ HOW = {"seed": 1, "rules": cfsim.Rules(set=6)}
 
 
 class First:
-    """It counts its turns, and so plays as Python."""
-
-    turns = 0
+    """It remembers a view, and so plays as Python."""
 
     def choose(self, view):
-        self.turns += 1
+        self.latest = view
         return view.moves[0]
 
 
@@ -135,6 +133,7 @@ def test_a_class_travels_whatever_the_order_of_its_members(eager, capsys):
 
         def choose(self, view):
             self.turns += 1
+            self.latest = view  # which keeps it in Python
             return view.moves[0]
 
     cfsim.simulate([Counting, "greedy"], 60, threads=2, **HOW)

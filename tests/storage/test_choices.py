@@ -22,12 +22,13 @@ SHORT = {"set": 6, "rounds": "one"}
 
 
 class Rotating:
-    """It has memory, so it plays as Python."""
+    """It remembers a view, so it plays as Python."""
 
     turns = 0
 
     def choose(self, view):
         self.turns += 1
+        self.latest = view
         if view.can_keep and self.turns % 2:
             return cfsim.KEEP
         return view.moves[self.turns % len(view.moves)]

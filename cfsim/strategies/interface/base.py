@@ -247,14 +247,21 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         return self._way("python", None)
 
     def way_on_engine(self, rules: Rules, players: int) -> Way:
-        """Say how it plays on the engine, even where the readable game would be quicker."""
+        """Say how it plays on the engine, in work that may copy a game or start in mid-game."""
         if self.sees_all:
             raise CfsimError(f"{self.name} sees every hand, so it can only play in a simulation.")
         way = self.way(rules, players)
+        if way.policy and way.policy.memory:
+            file, line = self.place()
+            rewrite = "That is compiled only where games are simply played."
+            return self._python_way(rules, Obstacle("its memory", rewrite, Path(file).name, line))
         return way if way.policy else self._python_way(rules, None)
 
     def _way(self, name: str, policy: Policy | None, obstacle: Obstacle | None = None) -> Way:
-        answerer = partial(one_by_one, self.player, threading.Lock(), has_memory=self.has_memory)
+        def new_player(*_: object) -> Player:
+            return self.player()
+
+        answerer = partial(one_by_one, new_player, threading.Lock(), has_memory=self.has_memory)
         return Way(name, policy, answerer, obstacle)
 
     def _python_way(self, rules: Rules, obstacle: Obstacle | None) -> Way:

@@ -41,6 +41,8 @@ def compiled_ways(
             )
         if way.policy.needs_events:
             raise CfsimError(f"{strategy.name} reads view.events, which only a whole round has.")
+        if way.policy.memory:
+            raise CfsimError(f"{strategy.name} remembers things, so it can only play whole games.")
         policies.append(way.policy)
         answerers.append(way.answerer())
     return policies, answerers

@@ -56,7 +56,7 @@ class Way:
 
 
 def one_by_one(
-    new_player: Callable[[], Callable[[View], Move]], lock: Lock, *, has_memory: bool
+    new_player: Callable[[Turn, int], Callable[[View], Move]], lock: Lock, *, has_memory: bool
 ) -> Answerer:
     """Answer by showing each lane's view to a player.
 
@@ -79,7 +79,7 @@ def one_by_one(
                 supervision.monitor.next_answer(view, turn.first_deal + lane, turn.rotation)
                 try:
                     if owner not in players:
-                        players[owner] = new_player()
+                        players[owner] = new_player(turn, lane)
                     with lock:
                         move = players[owner](view)
                     chosen.append(number_of[move])

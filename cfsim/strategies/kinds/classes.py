@@ -3,28 +3,29 @@
 from __future__ import annotations
 
 import inspect
+from functools import partial
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 from cfsim.errors import CfsimError
 from cfsim.game.rules import Rules
 from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.interface.strategy import Player
-from cfsim.strategies.interface.ways import Obstacle, Way
+from cfsim.strategies.interface.ways import Obstacle, Way, one_by_one
 from cfsim.strategies.kinds.defined import DefinedStrategy, Definition, checked_move
 from cfsim.strategies.users_code.copying import bytes_in_copy, own_copy
 from cfsim.strategies.users_code.observing import WaitsForAPerson, observing
 from cfsim.words import counted
 
 if TYPE_CHECKING:
-    from cfsim.engine.state import Policy
+    from cfsim.compiler.instances import NewInstance
+    from cfsim.engine.state import Policy, PolicyMemory
+    from cfsim.engine.stepping import Turn
 
 
 class ClassStrategy(DefinedStrategy):
-    """A new instance, or a copy of the one given, plays each seat of each game.
-
-    If `choose` never changes `self`, one instance serves them all, and is compiled.
-    """
+    """A new instance, or a copy of the one given, plays each seat of each game."""
 
     has_memory = True
 
@@ -58,8 +59,7 @@ class ClassStrategy(DefinedStrategy):
         return own_copy(self.definition)
 
     def player(self) -> Player:
-        choose = self._new_instance().choose
-        return lambda view: checked_move(choose(view), view)
+        return _checked(self._new_instance().choose)
 
     def bytes_a_player(self) -> int:
         return bytes_in_copy(self.definition)
@@ -67,25 +67,31 @@ class ClassStrategy(DefinedStrategy):
     def way(self, rules: Rules, players: int) -> Way:
         from cfsim.compiler.flow import RefusalError
 
-        choose = self._choose_of_any_instance()
-        if choose is None:
+        instance = self._any_instance()
+        if instance is None:
             file, line = self.place()
-            rewrite = "Let __init__ only store its parameters."
+            rewrite = "Let __init__ make the same attributes each time."
             obstacle = Obstacle("instances that may differ", rewrite, Path(file).name, line)
             return self._python_way(rules, obstacle)
         try:
-            return self._way("vector", self._policy(choose, rules, players))
+            policy = self._policy(instance, rules, players)
         except RefusalError as refusal:
             return self._python_way(rules, Obstacle.of(refusal))
+        if policy.memory is None:
+            return self._way("vector", policy)
+        taking_over = partial(_taking_over, policy.memory)
+        return Way("vector", policy, partial(one_by_one, taking_over, Lock(), has_memory=True))
 
-    def _choose_of_any_instance(self) -> object:
-        """Return `choose` of one instance that can serve every seat, or None if they may differ."""
+    def _any_instance(self) -> NewInstance | None:
+        """Return one instance that stands for every seat's, or None if they may differ."""
         import cloudpickle
+
+        from cfsim.compiler.instances import NewInstance
 
         try:
             with observing() as seen:
-                first = self._new_instance()
-                are_alike = cloudpickle.dumps(first) == cloudpickle.dumps(self._new_instance())
+                first = NewInstance(self._new_instance)
+                are_alike = cloudpickle.dumps(first.real) == cloudpickle.dumps(self._new_instance())
         except (
             Exception,
             SystemExit,
@@ -93,12 +99,31 @@ class ClassStrategy(DefinedStrategy):
         ):  # the real run will raise it too, if it matters
             return None
         self.cache.files_read |= seen.files_read
-        return first.choose if are_alike else None
+        return first if are_alike else None
 
-    def _policy(self, choose: object, rules: Rules, players: int) -> Policy:
+    def _policy(self, instance: NewInstance, rules: Rules, players: int) -> Policy:
         from cfsim.compiler import policies
+        from cfsim.compiler.memory import Memory
 
         request = policies.Request(
-            choose, 1, {}, rules.set, players, rules, self.place(), sees_forced_moves=True
+            instance.real.choose,
+            1,
+            {},
+            rules.set,
+            players,
+            rules,
+            self.place(),
+            sees_forced_moves=True,
+            memory=Memory(instance, players) if instance.may_change else None,
         )
         return policies.users_policy(request, self.choose, self.cache.policies_of(self.identity))
+
+
+def _checked(choose: Player) -> Player:
+    return lambda view: checked_move(choose(view), view)
+
+
+def _taking_over(memory: PolicyMemory, turn: Turn, lane: int) -> Player:
+    """Make the player that continues a game where compiled code has left it."""
+    struct = turn.state.beside[int(turn.policy_of_lane[lane])]
+    return _checked(memory.player(struct, turn.rotation, turn.seat, lane))

@@ -69,7 +69,7 @@ class KeepingStrategy(DefinedStrategy):
         way = self._base.way(rules, players)
         if rules.drawn_tile != "optional":
             return way
-        if way.policy is None or way.name != "vector":
+        if way.policy is None or way.policy.memory or way.name != "vector":
             return self._python_way(rules, way.obstacle)
         policy = replace(way.policy, needs_views=True, needs_order=True, asks_to_keep=True)
         file, line = self.place()

@@ -16,7 +16,7 @@ T = TypeVar("T")
 def own_copy(instance: T) -> T:
     """Copy an instance whole. Only modules and read-only arrays are shared."""
     try:
-        return copy.deepcopy(instance, _Contents(instance).shared)
+        return copy.deepcopy(instance, dict(_Contents(instance).shared))
     except (TypeError, pickle.PickleError) as error:
         raise CfsimError(
             f"Each seat of each game plays a copy of the {type(instance).__name__}, and it cannot "
