@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -213,7 +214,7 @@ def _elements_of(source: Value) -> tuple[type | None, Items]:
     if isinstance(source, Vector):
         return source.dtype, source.values
     if isinstance(source, Listed):  # such as a row of a table
-        rows = source.lookup.real_values()
+        rows: list[Any] = source.lookup.real_values()
         if not all(map(is_short_array, rows)) or len({(row.dtype, len(row)) for row in rows}) > 1:
             raise UnknownFormError
         elements = [pure(op.getitem, source, place) for place in range(len(rows[0]))]
@@ -349,7 +350,7 @@ def _inverted(dtype: type, value: Value) -> Value:
     return apply(op.invert, value)
 
 
-_OPERATORS = {
+_OPERATORS: dict[Operation, Operation] = {
     np.add: op.add,
     np.subtract: op.sub,
     np.multiply: op.mul,

@@ -34,7 +34,8 @@ class NewInstance:
         holder = [make()]
         is_alone = _is_only_in(holder, 0)
         [self.real] = holder
-        has_plain_setter = type(self.real).__setattr__ is object.__setattr__
+        *classes, _ = type(self.real).__mro__
+        has_plain_setter = not any("__setattr__" in vars(each) for each in classes)
         self.may_change = is_alone and has_plain_setter and hasattr(self.real, "__dict__")
         self._own = set(_ids_of_own(vars(self.real))) if self.may_change else set()
 

@@ -226,8 +226,8 @@ def _policy_text(request: Request, current: Flow) -> str:
         moves = lanes.moves
         view = SymbolicView(lanes, request.rules, luck)
         params = _parameters(request, block, current.plan)
-        loaded = memory and memory.load(block)
-        current.attributes = loaded and loaded.attributes
+        loaded = memory.load(block) if memory else None
+        current.attributes = loaded.attributes if loaded else None
 
         def value_of(move: Move) -> Value:
             luck.start_on(move)
