@@ -48,7 +48,7 @@ def trial_turns(policy: Policy, rules: Rules, players: int) -> Iterator[tuple[Tu
         if turn.rotation:  # the other rotations would deal the same tiles
             turn.end_round()
             continue
-        legal = turn.legal(lanes) & (turn.state["passes_left"][:, None] != 0)
+        legal = _legal_moves(turn, lanes)
         choosing = np.flatnonzero(legal.sum(axis=1) > 1)
         is_due = count % stride == 0 or checked < share_of_time * _POSITIONS
         sample = np.roll(choosing, count)[: 1 if is_due else 0]
@@ -59,6 +59,11 @@ def trial_turns(policy: Policy, rules: Rules, players: int) -> Iterator[tuple[Tu
         overruled = np.flatnonzero((is_poor | (turn.state["asked"] != 0)) & legal.any(axis=1))
         last_legal = legal.shape[1] - 1 - legal[overruled, ::-1].argmax(axis=1)
         turn.answer(overruled, last_legal)
+
+
+def _legal_moves(turn: Turn, lanes: Array) -> Array:
+    """A lane whose round is over may still show the moves of its last turn."""
+    return np.asarray(turn.legal(lanes) & (turn.state["passes_left"][lanes, None] != 0))
 
 
 def try_out(
@@ -79,7 +84,7 @@ def try_out(
         choices += len(choosing)
         reasons.update(asked[asked != 0].tolist())
         if policy.memory:  # an instance must see every turn of its seat
-            lanes = _FOLLOWED[turn.legal(_FOLLOWED).any(axis=1)]
+            lanes = _FOLLOWED[_legal_moves(turn, _FOLLOWED).any(axis=1)]
         else:
             lanes = np.union1d(sample, np.flatnonzero(asked)[:1]) if len(sample) else sample
         if not len(lanes):
