@@ -38,9 +38,9 @@ def luck_grids(result: Result) -> list[Grid]:
     return [Grid.of(_luck_columns(rows), _TITLE, "\n".join(notes))]
 
 
-def luck_by_table_grid(experiment: ExperimentWithGames[Any]) -> Grid:
+def luck_by_table_grid(result: ExperimentWithGames[Any]) -> Grid:
     try:
-        tables = experiment._luck_by_table
+        tables = result._luck_by_table
     except CfsimError as error:  # a stored experiment may lack a table
         return Grid([TABLE], [], _TITLE, str(error))
     listed = tables[:_MOST_TABLES_LISTED]
