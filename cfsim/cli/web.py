@@ -22,7 +22,11 @@ def web(
     ] = None,
     allow: Annotated[
         list[str] | None,
-        option("--allow", "FILE", "A strategy or rules file to offer as well. Repeatable."),
+        option(
+            "--allow",
+            "FILE",
+            "A strategy or rules file that requests may name. Repeatable.",
+        ),
     ] = None,
 ) -> None:
     """Play, review and practise in your browser, or get advice at a real table.

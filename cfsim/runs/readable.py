@@ -52,15 +52,15 @@ def play_game(
             raise StoppedError
         seat = game.seat
         is_forced = seated[seat].skips_forced_moves and len(game.moves) == 1
-        if is_forced and seat in players:
-            game.play(game.moves[0])
-            continue
-        view = game.view()
         try:
-            with supervision.monitor.choosing(seated[seat], view, number):
-                if seat not in players:
-                    players[seat] = seated[seat].player_at(game)
-                move = game.moves[0] if is_forced else players[seat](view)
+            if is_forced and seat in players:
+                move = game.moves[0]
+            else:
+                view = game.view()
+                with supervision.monitor.choosing(seated[seat], view, number):
+                    if seat not in players:
+                        players[seat] = seated[seat].player_at(game)
+                    move = game.moves[0] if is_forced else players[seat](view)
         except bdb.BdbQuit:
             raise KeyboardInterrupt from None
         except (Exception, SystemExit) as error:
