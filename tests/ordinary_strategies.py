@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+import cfsim
+
 PRIORITY = {0: 5, 1: 0, 2: 0, 3: 1, 4: 1, 5: 2, 6: 2, 7: 3, 8: 4, 9: 6}
 
 
@@ -145,4 +147,14 @@ def recursion(view, move):
     )
 
 
-IN_PYTHON = [dot_product, recursion]
+@cfsim.strategy
+class Nostalgic:
+    def __init__(self):
+        self.views = []
+
+    def choose(self, view):
+        self.views.append(view)
+        return max(view.moves, key=lambda move: move.cost + self.views[0].held(move.shows))
+
+
+IN_PYTHON = [dot_product, recursion, Nostalgic]

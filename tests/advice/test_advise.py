@@ -218,6 +218,7 @@ def test_points_decide_a_tie_in_the_chance_of_winning():
     assert {str(cfsim.advise(**facts, seed=seed).moves[0].tile) for seed in range(6)} == {"5-5"}
 
 
+@pytest.mark.slow
 def test_empty_arms_that_were_listed_as_ends_are_pointed_out():
     hand = "9-1 9-8 9-0 0-0 8-8 5-4 7-2 3-1 6-5 4-2"
     view = cfsim.position(hand=hand, ends="9 9 9 3", opponents="9,9,10", round="9-9")
@@ -245,6 +246,7 @@ def test_a_position_comes_from_standard_input(cli, monkeypatch):
     assert cfsim.parse_tiles("12 10, 3 0", 12) == [(12, 10), (3, 0)]
 
 
+@pytest.mark.slow
 def test_rollouts_agree_with_the_readable_game_for_any_compiled_players():
     def by_order(view, move):
         try:

@@ -41,6 +41,7 @@ RIGHT 20 on 2
 
 @settings(max_examples=25)
 @given(tables([6, 9], most_players=5), seeds)
+@pytest.mark.slow
 def test_a_sheet_gives_the_views_that_its_writer_had(table, seed):
     players, rules = table
     game = cfsim.Game(players, seed=seed, rules=rules)
@@ -96,6 +97,7 @@ def test_each_of_several_moves_on_one_line_is_placed_on_that_line():
     assert [sheet.line_of_move[move] for move in (6, 7, 8, 9)] == [11, 12, 12, 12]
 
 
+@pytest.mark.slow
 def test_a_round_with_neither_scores_nor_an_own_move_has_no_margin_to_split(cli, folder):
     (folder / "sheet.txt").write_text(SHEET.partition("me 9-4")[0])
     assert cli("review sheet.txt").out.strip() == "You never had more than one move to choose from."
@@ -245,6 +247,7 @@ def short_record():
     return game.record(["Ann", "you"])
 
 
+@pytest.mark.slow
 def test_python_gets_all_that_the_command_shows(short_record, cli, folder):
     short_record.save("game.json")
     review = cfsim.review("game.json", samples=32)
@@ -295,6 +298,7 @@ def test_the_page_keeps_to_one_seat_and_fits_a_phone(record, cli, folder, page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
+@pytest.mark.slow
 def test_a_mistake_is_named_by_its_line_and_a_sheet_is_no_record(cli, folder):
     (folder / "sheet.txt").write_text(f"# Sunday\n\n{SHEET}me 7-0\n")
     printed = cli("review sheet.txt").out

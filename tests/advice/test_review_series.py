@@ -126,6 +126,7 @@ def test_a_player_who_improves_is_told_so_and_a_level_narrows():
     assert steady.level_so_far_low.iloc[-1] <= 3 <= steady.level_so_far_high.iloc[-1]
 
 
+@pytest.mark.slow
 def test_a_second_review_judges_nothing_and_says_the_same(judged):
     calls = []
     first = cfsim.review(played(1), samples=32, progress=lambda *counts: calls.append(counts))

@@ -49,6 +49,7 @@ def cheapest(view, move):
     return -move.cost
 
 
+@pytest.mark.slow
 def test_a_card_before_a_strategy_leaves_its_ties_to_it():
     def scores(player):
         return cfsim.simulate([player, "random"], 10, seed=1, rules="quick").games.score

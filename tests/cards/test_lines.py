@@ -120,6 +120,7 @@ def passes(words, after, n):
     return count >= amount if "or more" in words or "a tile" in words else count == amount
 
 
+@pytest.mark.slow
 def test_every_test_picks_the_numbers_that_its_words_name():
     tables = {"double": DOUBLE_TESTS, "hand": HAND_TESTS, "supply": SUPPLY_TESTS}
     for view in [*views(8, 3), *views(3, 2, cfsim.Rules(set=18))]:
@@ -180,6 +181,7 @@ def test_a_line_reads_as_people_type_it():
         ),
     ],
 )
+@pytest.mark.slow
 def test_an_unknown_line_gets_the_nearest_known_one(typed, nearest):
     with pytest.raises(cfsim.CfsimError, match=f"The nearest is '.*{nearest}'"):
         line_from(typed)

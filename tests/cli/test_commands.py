@@ -88,6 +88,7 @@ def test_bad_input_gets_one_line_and_status_2(line, message, cli):
         "sweep --strategies greedy,random --over toes=2,3 --games 100",
     ],
 )
+@pytest.mark.slow
 def test_stored_results_are_shown_reported_and_reproduced(line, cli, folder):
     first = cli(f"{line} --out kept --json").json | {"seconds": 0}
     assert cli("show kept --json --plot kept.svg --csv kept.csv").json | {"seconds": 0} == first
@@ -187,6 +188,7 @@ def test_help_loads_nothing_heavy():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+@pytest.mark.slow
 def test_ctrl_c_reports_the_games_so_far():
     eager = "import cfsim.progress as p; p._SECONDS_BETWEEN_LINES = 0; import cfsim.__main__"
     with subprocess.Popen(
@@ -239,6 +241,7 @@ def test_without_the_jit_it_plays_the_same_games_and_says_so(cli):
     assert "NUMBA_DISABLE_JIT" in done.stderr
 
 
+@pytest.mark.slow
 def test_why_draws_the_breakdown(cli, folder):
     cli(f"{RUN} --games 100 --out kept --why --plot run.svg")
     cli("show kept --why --plot show.svg")

@@ -25,6 +25,7 @@ def in_new_process(line, **options):
 @pytest.mark.parametrize(
     "line", ["show kept --csv", "report kept --out", f"{REPLAY} --html", f"{REPLAY} --save"]
 )
+@pytest.mark.slow
 def test_standard_output_holds_just_what_the_file_would(line, cli):
     cli(f"{RUN} --out kept")
     cli(line, "file")

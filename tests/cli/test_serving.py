@@ -209,6 +209,7 @@ def test_the_tutor_speaks_once_and_then_lets_the_move_stand(cli, monkeypatch):
 OPTIONAL = cfsim.Rules(set=6, drawn_tile="optional", hand_size=5)
 
 
+@pytest.mark.slow
 def test_a_drawn_tile_is_laid_unless_a_strategy_says_to_keep_it():
     hoarder = cfsim.keeping("rule-card", lambda view, move: move.cost < 7)
     fast, plain = fast_and_plain([hoarder, "exploit-draws*2"], 60, seed=1, rules=OPTIONAL)
@@ -242,6 +243,7 @@ def test_a_game_with_kept_tiles_is_saved_and_sampled(folder):
         cfsim.Game(seed=1).play(cfsim.KEEP)
 
 
+@pytest.mark.slow
 def test_a_level_has_its_strength_without_a_seed(engine):
     """A level slips by its roll, so the rolls of typed positions must be spread evenly."""
     tiles = [tile for tile in cfsim.Rules().tiles if 6 not in tile]
@@ -256,6 +258,7 @@ def test_a_level_has_its_strength_without_a_seed(engine):
     assert 0.25 < chosen.count("6-5") / len(chosen) < 0.75
 
 
+@pytest.mark.slow
 def test_a_request_that_would_cost_too_much_is_refused(engine):
     rules = {"set": 18, "hand_size": 95}
     hand = " ".join(f"{high}-{low}" for high in range(4, 19) for low in range(4))

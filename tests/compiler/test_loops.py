@@ -63,6 +63,7 @@ def test_a_strategy_that_reads_the_events_can_be_explained():
     assert found.summary().worth.sum() == pytest.approx(found.gap.value)
 
 
+@pytest.mark.slow
 def test_the_code_of_nested_loops_does_not_grow_with_the_set():
     def size(highest):
         request = policies.Request(

@@ -6,6 +6,7 @@ from random_strategies import TABLE_SIZES, case_numbered, check
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::DeprecationWarning")
 
 
+@pytest.mark.slow
 def test_a_few_random_functions_play_compiled_as_they_do_in_python():
     assert [check(case_numbered(number, (6,))) for number in range(6)].count("vector") > 3
 

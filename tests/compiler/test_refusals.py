@@ -63,6 +63,7 @@ def test_a_refusal_names_the_construct_and_its_line(function, construct):
 
 
 @pytest.mark.parametrize("is_refused", [False, True])
+@pytest.mark.slow
 def test_what_was_emitted_is_let_go(is_refused, monkeypatch):
     def function(view, move):
         if is_refused:

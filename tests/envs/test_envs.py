@@ -70,6 +70,7 @@ def test_rewards_add_up_to_the_margin_and_hidden_tiles_show_nowhere():
         cfsim.Rules(set=6, rounds="one", opening="set-aside", drawn_tile="wait"),
     ],
 )
+@pytest.mark.slow
 def test_each_lanes_first_round_is_the_readable_games(rules):
     env = cfsim.envs.vector_env(40, ["rule-card"] * 2, rules)
     opponent = cfsim.find_strategy("rule-card")
@@ -330,6 +331,7 @@ def test_a_policy_at_a_table_of_another_size_is_told_so():
         cfsim.simulate([cfsim.envs.as_strategy(linear), "greedy", "greedy"], 3)
 
 
+@pytest.mark.slow
 def test_the_action_spaces_sample_from_our_masks():
     env = cfsim.envs.vector_env(8, "greedy")
     _, info = env.reset(seed=5)

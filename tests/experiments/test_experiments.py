@@ -90,6 +90,7 @@ EXPERIMENTS = {
 
 
 @pytest.mark.parametrize("kind", EXPERIMENTS)
+@pytest.mark.slow
 def test_experiments_are_kept_and_resume_after_ctrl_c(kind, folder, monkeypatch):
     run, calls = EXPERIMENTS[kind], iter(range(1000))
 

@@ -2,6 +2,7 @@ import numpy as np
 import ordinary_strategies
 import pandas as pd
 import pytest
+import remembering_strategies
 from helpers import seeds, tables
 from hypothesis import given, settings
 
@@ -107,7 +108,7 @@ def by_score(view, move):
     [
         ("champion:samples=4", "greedy", True),
         ("greedy", ordinary_strategies.dot_product, True),
-        ("greedy", ordinary_strategies.Memory, False),
+        ("greedy", remembering_strategies.Varied, False),
         ("greedy", by_score, False),
     ],
 )

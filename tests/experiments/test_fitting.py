@@ -80,6 +80,7 @@ def test_a_lines_gain_is_the_difference_between_two_plain_runs(driver):
     assert idle.gain.value == 0
 
 
+@pytest.mark.slow
 def test_choices_are_labelled_with_the_teachers_move():
     match = Match.seat([CardStrategy(Card()), GREEDY], QUICK, 1, apart=1)
     choices = labelled_choices(match, cfsim.find_strategy("doubles-first"), GREEDY, most_games=40)
@@ -114,6 +115,7 @@ def taught():
 
 
 @pytest.mark.parametrize(("known", "missing", "place"), [(DOUBLE, CLOSE, 1), (CLOSE, DOUBLE, 0)])
+@pytest.mark.slow
 def test_screening_proposes_the_teachers_missing_line_first(known, missing, place, taught):
     screener, agreements = taught
     proposals = list(screener.proposals(card(known), has_points=False))

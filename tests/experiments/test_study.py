@@ -10,6 +10,7 @@ from cfsim.experiments.study.tips import better_rival
 FIELD = "doubles-first*2"
 
 
+@pytest.mark.slow
 def test_a_field_ranks_candidates_by_paired_differences(cli):
     names = ["greedy", "show-scarce", "show-scarce:weight=2.01"]
     line = f"tournament {','.join(names)} --field {FIELD} --games 3000 --seed 1 --json"

@@ -105,6 +105,7 @@ def test_a_lone_candidate_is_held_against_an_even_share():
 
 
 @pytest.mark.parametrize("listed", [PAIR, "doubles-first,greedy,random"])
+@pytest.mark.slow
 def test_every_strategy_has_equally_many_seats_at_every_table_size(listed):
     swept = cfsim.sweep(listed, {"players": "2..5"}, 300, seed=1)
     groups = swept.games.groupby(["players", "strategy"], observed=True)

@@ -100,6 +100,7 @@ def test_assumed_tables_can_be_laid_tile_by_tile(arms, toes):
     assert checked >= 12
 
 
+@pytest.mark.slow
 def test_a_layout_can_be_laid_just_if_brute_force_lays_it():
     rules = cfsim.Rules(set=6, opening_arms=2, toes=2)
     opening = cfsim.Tile(6, 6)

@@ -22,6 +22,7 @@ def test_any_mix_of_styles(written, separator):
 
 @settings(max_examples=300)
 @given(st.text() | st.text("0123456789-|[](), doubleix"))
+@pytest.mark.slow
 def test_any_text_is_read_or_refused_in_words(text):
     try:
         found = parse_tiles(text)

@@ -30,6 +30,7 @@ def assert_apart(tiles):
 
 @settings(max_examples=15)
 @given(tables([6, 9, 12]), seeds)
+@pytest.mark.slow
 def test_tiles_never_overlap(table, seed):
     game = cfsim.Game(table[0], seed=seed, rules=table[1].replace(rounds="one"))
     list(play_randomly(game, seed))
@@ -148,6 +149,7 @@ def test_plots_take_axes_and_embed_truetype(kind, folder):
     assert b"/FontFile2" in content and b"/Type3" not in content
 
 
+@pytest.mark.slow
 def test_undecided_cells_have_no_colour():
     found = cfsim.tournament(["random", "greedy", lambda view, move: move.cost], 400, seed=1)
     matrix = found.plot().axes[1]
@@ -165,6 +167,7 @@ def test_long_names_that_are_alike_are_told_apart():
     assert len(set(style.labels(names))) == 4
 
 
+@pytest.mark.slow
 def test_figures_on_a_users_axes_keep_their_titles_to_themselves():
     figure = Figure((10, 4), layout="constrained")
     left, right = figure.subplots(1, 2)

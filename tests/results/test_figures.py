@@ -133,6 +133,7 @@ def test_one_strategy_in_every_seat_gets_a_verdict_on_the_seats():
     assert "No seat differs significantly" in cfsim.simulate("greedy*4", 40, seed=1).verdict
 
 
+@pytest.mark.slow
 def test_a_strategy_with_most_of_a_large_table_has_a_fittingly_narrow_interval():
     result = cfsim.simulate("doubles-first,greedy*11", 2400, seed=1, rules="big-table")
     by_deal = result.games.groupby(["strategy", "deal"], observed=True).win.mean().unstack()

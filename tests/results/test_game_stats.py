@@ -38,6 +38,7 @@ def counted_in(record):
 
 
 @pytest.mark.parametrize(("table", "rules"), RULES)
+@pytest.mark.slow
 def test_they_equal_a_count_on_the_records(table, rules):
     fast, plain = (cfsim.simulate(table, 12, seed=2, rules=rules, python=p) for p in (False, True))
     counted = pd.DataFrame([counted_in(fast.replay(game)) for game in range(12)])

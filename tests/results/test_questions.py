@@ -89,6 +89,7 @@ def test_neighbours_are_those_who_sat_there(table):
         assert (found.win_rate_low <= found.win_rate).all()
 
 
+@pytest.mark.slow
 def test_why_tells_of_luck_and_neighbours(cli):
     printed = cli(f"run --strategies {FOUR} --games 4000 --seed 1 --why").out
     assert "who plays just before it" in printed

@@ -78,12 +78,14 @@ def test_memory_that_shows_only_late_stops_the_run():
 HASHES = "import cfsim; cfsim.simulate([lambda v, m: hash(str(m)) % 7, 'greedy'], 4, seed=1)"
 
 
+@pytest.mark.slow
 def test_hashing_text_stops_the_run(monkeypatch):
     monkeypatch.delenv("PYTHONHASHSEED")
     ran = subprocess.run([sys.executable, "-c", HASHES], capture_output=True, text=True)
     assert "plays differently in another process" in ran.stderr.splitlines()[-1]
 
 
+@pytest.mark.slow
 def test_a_closure_of_an_imported_module_is_tried_in_a_second_process(monkeypatch):
     here = os.getpid()
     monkeypatch.setattr(second_process, "_is_hashing_random", lambda: True)
@@ -102,6 +104,7 @@ def test_an_attribute_named_input_skips_no_check():
         cfsim.simulate([remembers, "greedy"], 40, **HOW)
 
 
+@pytest.mark.slow
 def test_a_method_named_randint_plays():
     class Dice:
         def randint(self, view, highest):
@@ -134,6 +137,7 @@ def per_round(view):
 per_round.memory = {}
 
 
+@pytest.mark.slow
 def test_memory_of_one_game_is_played_one_game_at_a_time(capsys):
     notice_once.cache_clear()
     fast, plain = (
@@ -191,6 +195,7 @@ class Notes:
 
 
 @pytest.mark.parametrize("pad", [np.zeros(20_000), pd.Series([0])], ids=["array", "series"])
+@pytest.mark.slow
 def test_each_seat_of_each_game_has_its_own_instance(pad):
     found, wanted = (cfsim.simulate([Notes(each)] * 2, 6, **HOW) for each in (pad, [0]))
     assert found.games.equals(wanted.games)
@@ -199,7 +204,7 @@ def test_each_seat_of_each_game_has_its_own_instance(pad):
 
 def test_a_large_model_is_shared_only_if_it_is_read_only():
     def deals_at_once(weights):
-        bot = Notes([0])
+        bot = Notes(pd.Series([0]))  # which keeps it in Python
         bot.weights = weights
         match = Match.seat([cfsim.strategy(bot), cfsim.find_strategy("greedy")], HOW["rules"], 1)
         return backend_for(match).most_deals

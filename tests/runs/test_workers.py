@@ -48,6 +48,7 @@ def test_a_tournament_survives_a_worker_that_dies_between_tables(eager, monkeypa
     assert next(calls) > 3
 
 
+@pytest.mark.slow
 def test_a_strategy_that_plays_otherwise_in_another_process_stays_here(eager, capsys):
     class AtHome:
         def choose(self, view):
@@ -65,6 +66,7 @@ def games_played(_):
     return cfsim.simulate([First, "random"], 20, threads=2, **HOW).game_count
 
 
+@pytest.mark.slow
 def test_a_class_plays_inside_a_pool_of_the_users():
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert pool.apply_async(games_played, [0]).get(timeout=300) == 20
@@ -116,7 +118,7 @@ def test_ctrl_c_names_a_strategy_that_never_returns(when, folder):
 
 @pytest.mark.slow
 def test_python_is_spread_over_processes_with_the_same_games(eager, monkeypatch):
-    table = [ordinary_strategies.Memory, "greedy"]
+    table = [ordinary_strategies.Nostalgic, "greedy"]
     alone = cfsim.simulate(table, 60, threads=1, **HOW)
     sent = []
     submit = Processes.submit
@@ -127,6 +129,7 @@ def test_python_is_spread_over_processes_with_the_same_games(eager, monkeypatch)
     assert sent
 
 
+@pytest.mark.slow
 def test_a_class_travels_whatever_the_order_of_its_members(eager, capsys):
     class Counting:
         turns = 0

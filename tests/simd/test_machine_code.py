@@ -76,6 +76,7 @@ def test_with_no_cache_folder_on_a_cpu_with_no_special_instructions(tmp_path):
     assert found == expected(9)
 
 
+@pytest.mark.slow
 def test_a_plain_run_needs_no_numba():
     program = (
         "import sys, cfsim; print(cfsim.simulate([lambda view, move: -move.cost, 'expert'], 10));"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from bots import AT_RANDOM, KEEPS_AT_RANDOM, bot, started
 from helpers import DATA, seeds, tables
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 
 import cfsim
 from cfsim.runs.batches import Detail, play_batch
@@ -40,6 +40,7 @@ def has_choices(run, players=2):
 
 @settings(max_examples=5)
 @given(tables(sets=(6,), most_players=4), seeds)
+@example((3, cfsim.Rules(set=6, drawn_tile="optional")), 97)  # greedy may keep its only move
 def test_both_back_ends_note_the_same_choices_and_play_them_back(table, seed):
     players, rules = table
     rules = rules.replace(rounds="one")
@@ -57,6 +58,7 @@ def test_both_back_ends_note_the_same_choices_and_play_them_back(table, seed):
         assert again.rounds.tolist() == played.rounds.tolist()
 
 
+@pytest.mark.slow
 def test_a_stored_run_needs_no_code(cli):
     options = {"games": 12, "seed": 1, "rules": {"set": 6, "drawn_tile": "optional"}}
     table = [Rotating, "greedy", "random"]

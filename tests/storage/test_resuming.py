@@ -81,6 +81,7 @@ def written(folder):
 
 
 @pytest.mark.parametrize("way", WAYS_TO_CHANGE)
+@pytest.mark.slow
 def test_a_run_resumes_only_if_nothing_changed(way, written):
     def run(sign, games, **more):
         return cfsim.simulate(
@@ -147,6 +148,7 @@ def rarely(folder, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 def test_an_edit_that_changes_few_games_is_refused(rarely):
     edited = RARELY.replace("150", "135")
     differ = rarely(edited).games.score != cfsim.load("run").games.score
@@ -165,6 +167,7 @@ def test_an_edit_that_changes_few_games_is_refused(rarely):
     ],
     ids=["a comment", "another function", "the time", "a moved folder"],
 )
+@pytest.mark.slow
 def test_a_harmless_edit_goes_on(text, place, rarely):
     resumed = rarely(text, place, 204, out="run", resume=True)
     assert resumed.games.equals(rarely(RARELY, games=204).games)
@@ -198,6 +201,7 @@ def test_a_parameter_that_was_none_and_is_now_a_list_may_have_changed():
     assert changed.stored().is_surely(liking.with_params(numbers=[6]).stored())
 
 
+@pytest.mark.slow
 def test_the_sample_reaches_every_part(written, monkeypatch, folder):
     monkeypatch.setattr(store, "_PART_ROWS", 1)
     table = [written(READS_A_FILE, 1), "greedy"]
@@ -235,6 +239,7 @@ def logs_its_calls(view, move):
     return move.low
 
 
+@pytest.mark.slow
 def test_a_strategy_that_keeps_a_log_resumes_and_replays(folder):
     cfsim.simulate([logs_its_calls, "greedy"], 4, out="run", **HOW)
     cfsim.simulate([logs_its_calls, "greedy"], 8, out="run", resume=True, **HOW)

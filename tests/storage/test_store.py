@@ -112,6 +112,7 @@ def test_somebody_elses_folder_is_left_alone(folder):
     assert [path.name for path in folder.iterdir()] == ["thesis.txt"]
 
 
+@pytest.mark.slow
 def test_loading_runs_no_code_and_checks_the_code_it_is_given(folder):
     (folder / "mine.py").write_text(MINE)
     original = cfsim.simulate("mine.py:mine,greedy", 20, seed=1, out="run").replay(3)

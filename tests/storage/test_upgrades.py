@@ -166,6 +166,7 @@ def test_a_stopped_sweep_resumes_with_the_seating_that_it_had(
     assert cli(loaded.command.removeprefix("cfsim") + " --json").json == resumed
 
 
+@pytest.mark.slow
 def test_the_command_of_a_tournament_on_shared_deals_gives_its_games(samples, cli):
     samples(1)
     stored = cfsim.load("tournament")

@@ -76,6 +76,7 @@ def test_definitions(name, hand, opponents, expected):
     assert choice(name, hand, "6 4 4 0", opponents) == expected
 
 
+@pytest.mark.slow
 def test_random_is_uniform_over_tiles_and_ends():
     random = cfsim.find_strategy("random")
     positions = (

@@ -105,6 +105,7 @@ def test_arrays_that_print_alike_still_make_two_strategies(made):
     assert len(cfsim.simulate([rising, falling], 2, rules=SHORT, python=True).summary()) == 2
 
 
+@pytest.mark.slow
 def test_the_hint_for_resuming_a_run_of_code_can_be_followed(made, cli):
     cli("run --strategies mine.py:Nth,greedy*2 --rule rounds=one --games 3 --out own")
     hint = cli("run --out own --resume --games 6").err.split("Pass ")[1].split(" to ")[0]

@@ -102,6 +102,7 @@ def test_chances_follow_an_edited_global(monkeypatch):
     assert chance(mine) < chance("greedy") - 0.1
 
 
+@pytest.mark.slow
 def test_a_class_reads_the_dict_that_its_file_has_now(monkeypatch):
     class Bot:
         def __init__(self):

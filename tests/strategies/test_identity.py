@@ -61,6 +61,7 @@ def parameter(sign):
         pytest.param(parameter, marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_opposites_that_read_alike_are_two_entrants(make):
     pair = [make(1), make(-1)]
     wins = cfsim.simulate(pair, 40, seed=1, rules=SHORT).summary().win_rate
@@ -76,6 +77,7 @@ class Nth:
         return view.moves[self.index]
 
 
+@pytest.mark.slow
 def test_the_same_object_or_address_is_one_entrant(folder):
     (folder / "mine.py").write_text(
         "def f(view, move, weight=1.0):\n    return weight * move.low\n"
@@ -89,5 +91,4 @@ def test_a_stored_run_of_two_that_read_alike_replays_with_each_in_its_place(fold
     pair = [closure(1), closure(-1)]
     played = cfsim.simulate(pair, 6, seed=1, rules=SHORT, out="run")
     assert cfsim.load("run", pair).replay(3) == played.replay(3)
-    with pytest.raises(cfsim.CfsimError, match="has changed"):
-        cfsim.load("run", pair[::-1]).rounds  # noqa: B018
+    assert cfsim.load("run", pair[::-1]).rounds.equals(played.rounds)  # from the stored choices

@@ -29,6 +29,7 @@ def test_lists_repeats_and_parameters():
     ]  # fmt: skip
 
 
+@pytest.mark.slow
 def test_editing_a_file_or_its_neighbour_is_seen_and_the_engine_is_kept(folder):
     (folder / "my code").mkdir()
     (folder / "my code" / "mine.py").write_text(MINE, encoding="utf-8-sig")

@@ -33,6 +33,7 @@ def bots(folder):
         ("a/bot.py,b/bot.py", ["a", "b"]),
     ],
 )
+@pytest.mark.slow
 def test_names_last_through_storing_resuming_and_the_command(bots, cli, strategies, names):
     result = cfsim.simulate(strategies, 20, seed=1, out="kept")
     assert names_in(result) == names
@@ -56,6 +57,7 @@ def test_one_name_for_two_strategies_is_refused():
 
 @pytest.mark.parametrize("series", ["pocket", "points"])
 @pytest.mark.parametrize(("players", "card"), [(2, 2), (3, 4), (6, 4)])
+@pytest.mark.slow
 def test_a_shipped_card_plays_as_its_file(series, players, card):
     def scores(strategy):
         return cfsim.simulate([strategy, f"greedy*{players - 1}"], 60, seed=1).games["score"]
@@ -64,6 +66,7 @@ def test_a_shipped_card_plays_as_its_file(series, players, card):
 
 
 @pytest.mark.parametrize(("others", "totals"), [(1, [36482, 33428]), (3, [19165, 54479])])
+@pytest.mark.slow
 def test_the_shipped_cards_keep_their_play(others, totals):
     """Stored runs replay them, so a better card needs a new name."""
     games = cfsim.simulate(f"pocket-card,points-card*{others}", 120, seed=1).games

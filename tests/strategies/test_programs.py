@@ -78,6 +78,7 @@ def test_the_engine_refuses_keys_that_contradict_the_history():
 
 
 @pytest.mark.parametrize("python", [False, True])
+@pytest.mark.slow
 def test_a_program_is_started_once_and_then_stopped(folder, python):
     result = cfsim.simulate(
         [bot(), "random", "bot/bot.toml"], 9, seed=3, rules=SHORT, python=python, threads=1
@@ -162,6 +163,7 @@ def test_the_engine_can_be_entered_and_plays_the_same_games(folder, name, player
         ("while True: print()", "no answer within 0.3 s"),
     ],
 )
+@pytest.mark.slow
 def test_a_failure_names_its_cause_and_the_position(cli, body, words):
     broken = bot(body, settings="time_limit = 0.3" if "within" in words else "")
     ran = cli(f"run --strategies {broken},greedy --games 2 --seed 1 --rules quick --threads 1")

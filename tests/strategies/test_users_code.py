@@ -123,6 +123,7 @@ def both_ways(strategy):
         adds_numpy_bools,
     ],
 )
+@pytest.mark.slow
 def test_branches_loops_math_and_lists_compile(strategy):
     assert both_ways(strategy)
 
@@ -227,6 +228,7 @@ class Cheats:
         (Cheats, "not in view.moves"),
     ],
 )
+@pytest.mark.slow
 def test_a_failure_names_the_line_the_position_and_the_replay(strategy, cause):
     with pytest.raises(cfsim.StrategyError) as failure:
         cfsim.simulate(["greedy", strategy, "doubles-first"], 3000, seed=5, rules=SHORT)
@@ -264,6 +266,7 @@ def scaled(view, move):
     return SCALE * move.cost
 
 
+@pytest.mark.slow
 def test_a_changed_global_never_runs_the_old_code_nor_changes_old_rows(monkeypatch):
     def run(strategy):
         return cfsim.simulate([strategy, "doubles-first"], 200, seed=1, rules=SHORT)

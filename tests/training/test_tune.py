@@ -9,6 +9,7 @@ from cfsim.progress import Progress
 START = "cost = 0\ndouble = 0\nunseen = 0\nfrees_unseen_double = 0\n"
 
 
+@pytest.mark.slow
 def test_weights_from_zero_learn_to_beat_the_field(folder):
     (folder / "start.toml").write_text(START)
     tuning = cfsim.tune("start.toml", generations=15, games=1000, seed=1, out="tuned.toml")
@@ -45,6 +46,7 @@ def test_an_interrupted_tuning_resumes_to_the_same_end(folder, monkeypatch):
     assert (folder / "a.toml").read_text() == (folder / "b.toml").read_text()
 
 
+@pytest.mark.slow
 def test_a_users_parameters_by_self_play(folder, cli):
     (folder / "mine.py").write_text(
         "def f(view, move, bonus=-5.0):\n    return move.cost + bonus * move.is_double\n"
