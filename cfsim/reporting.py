@@ -1,4 +1,4 @@
-"""How a result reaches `reports/`. This is the only exception to the package's layers.
+"""How a result reaches `reports/`. This is an exception to the package's layers.
 
 `reports/` is imported only when a result is displayed, so computing one loads no drawing library.
 """

@@ -34,6 +34,7 @@ from cfsim.notation.rule_files import override
 from cfsim.notation.scoresheets import has_players_heading
 from cfsim.notation.tiles import move_fields, parse_tiles
 from cfsim.strategies.builtin.catalogue import built_ins
+from cfsim.strategies.builtin.coach import coach
 from cfsim.strategies.interface.base import BaseStrategy
 from cfsim.strategies.interface.failures import move_of
 from cfsim.strategies.lookup.addresses import address_in
@@ -123,7 +124,7 @@ class Server:
                 with _coded("too_costly"):
                     is_offered = player.identity in self._offered
                     self._limits.check_search(player, view, is_offered=is_offered)
-                    if wants_values or wants_reason:
+                    if wants_values or wants_reason or player.built_on == coach.name:
                         self._limits.check_values(view)
                 advice = advise(view) if wants_values or wants_reason else None
                 values = _values(advice) if advice and wants_values else {}

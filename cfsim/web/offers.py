@@ -6,6 +6,7 @@ from typing import Annotated
 
 import msgspec
 
+from cfsim.advice.request_limits import LARGEST_DEAL
 from cfsim.advice.serving import is_rules_file
 from cfsim.errors import Argument, CfsimError
 from cfsim.game.presets import PRESETS, find_rules
@@ -13,6 +14,7 @@ from cfsim.game.record import YOU, Record
 from cfsim.game.rules import SETTINGS, Rules
 from cfsim.reports.rule_words import in_words
 from cfsim.reports.scenes import Json
+from cfsim.strategies.builtin.coach import coach
 from cfsim.strategies.builtin.levels import HALVINGS, level
 from cfsim.strategies.interface.base import CHEAT, BaseStrategy
 from cfsim.strategies.lookup.finder import built_in_at, find_strategy
@@ -34,6 +36,7 @@ NAMES = (
 MOST_PLAYERS = 6
 _LEVELS = [level.with_params(n=n) for n in HALVINGS]
 _TITLES = {each.label: f"Level {each.params['n']}" for each in _LEVELS}
+_TITLES[coach.label] = "Coach"
 
 Text = Annotated[str, msgspec.Meta(max_length=200)]
 Players = Annotated[int, msgspec.Meta(ge=2, le=MOST_PLAYERS)]
@@ -52,10 +55,10 @@ class TableChoice(msgspec.Struct):
 
 
 class Offers:
-    """The levels and the presets, and the strategies and rules files that are `allowed`."""
+    """The levels, the coach, the presets, and the strategies and rules files that are `allowed`."""
 
     def __init__(self, allowed: Sequence[str] = ()) -> None:
-        self._opponents: dict[str, BaseStrategy] = {each.label: each for each in _LEVELS}
+        self._opponents: dict[str, BaseStrategy] = {each.label: each for each in (*_LEVELS, coach)}
         self._presets = dict(PRESETS)
         for name in allowed:
             if is_rules_file(name):
@@ -116,6 +119,14 @@ class Offers:
             "dealt": rules.tiles_dealt(request.players),
             "rounds": rules.round_count,
         }
+
+
+def check_table(opponents: Sequence[str], rules: Rules) -> None:
+    if coach.label in opponents and rules.tiles_dealt(len(opponents) + 1) > LARGEST_DEAL:
+        raise CfsimError(
+            f"The coach would think too long with over {LARGEST_DEAL} tiles in a hand. "
+            "Deal fewer tiles, or choose a level."
+        )
 
 
 def title_of(label: str) -> str:

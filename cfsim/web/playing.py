@@ -20,8 +20,8 @@ from cfsim.reports import narration
 from cfsim.reports.answers import hint_of, warning_of
 from cfsim.reports.arranging import arrangement_of
 from cfsim.reports.scenes import Json, Onlooker, choice_in, score_rows
-from cfsim.web.coach import Coach
-from cfsim.web.offers import MOST_PLAYERS, Offers, RulesChoice, Text, details_of
+from cfsim.web.adviser import Adviser
+from cfsim.web.offers import MOST_PLAYERS, Offers, RulesChoice, Text, check_table, details_of
 from cfsim.web.refusals import OutOfDateError
 from cfsim.web.rule_form import title_in_words
 from cfsim.web.saved_games import OpenGame, PageNotes, SavedGames, read_game
@@ -65,11 +65,15 @@ class Playing:
     """`when_over` is called with the number of each game that ends."""
 
     def __init__(
-        self, games: SavedGames, offers: Offers, coach: Coach, when_over: Callable[[int], object]
+        self,
+        games: SavedGames,
+        offers: Offers,
+        adviser: Adviser,
+        when_over: Callable[[int], object],
     ) -> None:
         self._games = games
         self._offers = offers
-        self._coach = coach
+        self._adviser = adviser
         self._when_over = when_over
         self._started: dict[str, int] = {}
         self._starting = threading.Lock()
@@ -78,7 +82,8 @@ class Playing:
         labels = [self._offers.opponent(label).label for label in request.opponents]
         players = len(labels) + 1
         rules = self._offers.rules(request.rules, players)
-        self._coach.prepare(rules, players)
+        check_table(labels, rules)
+        self._adviser.prepare(rules, players)
         game = Game(players, seed=secrets.randbits(_SEED_BITS), rules=rules)
         record = replace(game.record([YOU, *labels]), seed=game.seed)
         return self._start(request.key, record, PageNotes())
@@ -108,7 +113,7 @@ class Playing:
         with self._games.reading(request.game) as game:
             state = self._state(game)
             played = game.human.game
-        self._coach.prepare(played.rules, played.players)
+        self._adviser.prepare(played.rules, played.players)
         return state
 
     def move(self, request: Play) -> Json:
@@ -139,7 +144,7 @@ class Playing:
     def hint(self, request: OfPosition) -> Json:
         with self._games.reading(request.game) as game:
             view = _view_at(game, request)
-        return self._coach.run(hint_of, self._coach.advice(view), game.names)
+        return self._adviser.run(hint_of, self._adviser.advice(view), game.names)
 
     def tutor(self, request: Play) -> Json:
         """Give a warning, if a move would be a serious mistake."""
@@ -148,8 +153,8 @@ class Playing:
         move = move_named(view, request.tile, request.on)
         if len(view.moves) == 1 and not view.can_keep:
             return {"warning": None}
-        advice = self._coach.advice(view)
-        return {"warning": self._coach.run(_warning, advice, move, game.names)}
+        advice = self._adviser.advice(view)
+        return {"warning": self._adviser.run(_warning, advice, move, game.names)}
 
     def _state(self, game: OpenGame) -> Json:
         """Describe the game from the round of the player's last move onwards."""

@@ -13,7 +13,7 @@ from cfsim.game.view import View
 from cfsim.reports.answers import answer_of
 from cfsim.reports.scenes import Json, Onlooker, choice_in
 from cfsim.web import history as stored
-from cfsim.web.coach import Coach
+from cfsim.web.adviser import Adviser
 from cfsim.web.documents import Document
 from cfsim.web.fresh_positions import fresh_position
 from cfsim.web.history import Attempt, Exercise, History, StoredView
@@ -42,10 +42,10 @@ class Try(OfExercise):
 
 
 class Practising:
-    def __init__(self, history: Document[History], offers: Offers, coach: Coach) -> None:
+    def __init__(self, history: Document[History], offers: Offers, adviser: Adviser) -> None:
         self._history = history
         self._offers = offers
-        self._coach = coach
+        self._adviser = adviser
         self._chooser = random.Random()
 
     def next(self, request: Next) -> Json:
@@ -57,9 +57,9 @@ class Practising:
             exercise = history.exercises[key]
         else:
             rules = self._offers.rules(request.table.rules, request.table.players)
-            key, exercise = self._coach.run(self._fresh, rules, request.table.players)
+            key, exercise = self._adviser.run(self._fresh, rules, request.table.players)
         view = exercise.position.view()
-        self._coach.prepare(view.rules, view.players)
+        self._adviser.prepare(view.rules, view.players)
         onlooker = Onlooker(view.rules, _names(view), view.seat)
         double = round_double(view.rules, view.round, view.opening_doubles[-1])
         return {
@@ -77,13 +77,13 @@ class Practising:
 
     def judge_ahead(self, request: OfExercise) -> None:
         """Judge a position while the player thinks, so that the answer is ready."""
-        self._coach.advice(_exercise(self._history.read(), request.key).position.view())
+        self._adviser.advice(_exercise(self._history.read(), request.key).position.view())
 
     def answer(self, request: Try) -> Json:
         view = _exercise(self._history.read(), request.key).position.view()
         move = move_named(view, request.tile, request.on)
-        advice = self._coach.advice(view)
-        answer, attempt = self._coach.run(_marked, advice, move)
+        advice = self._adviser.advice(view)
+        answer, attempt = self._adviser.run(_marked, advice, move)
         with self._history.editing() as history:
             exercise = _exercise(history, request.key)
             if exercise.attempts != request.attempts:
@@ -101,8 +101,10 @@ class Practising:
                 view = exercise.position.view()
                 if (view.rules, view.players) == (rules, players):
                     return key, exercise
-        self._coach.prepare(rules, players)
-        position = StoredView.of(fresh_position(rules, players, self._coach.advice, self._chooser))
+        self._adviser.prepare(rules, players)
+        position = StoredView.of(
+            fresh_position(rules, players, self._adviser.advice, self._chooser)
+        )
         with self._history.editing() as history:
             exercise = history.exercises.setdefault(position.key, Exercise(position, stored.now()))
         return position.key, exercise

@@ -26,7 +26,7 @@ from cfsim.notation.tiles import move_fields, parse_tiles
 from cfsim.reports.answers import hint_of
 from cfsim.reports.grids import odds
 from cfsim.reports.scenes import Json
-from cfsim.web.coach import Coach
+from cfsim.web.adviser import Adviser
 from cfsim.web.documents import Document
 from cfsim.web.offers import MOST_PLAYERS, Offers, RulesChoice, Text
 from cfsim.web.refusals import OutOfDateError
@@ -88,10 +88,10 @@ class Turn(msgspec.Struct):
 
 
 class RealTable:
-    def __init__(self, document: Document[Sitting], offers: Offers, coach: Coach) -> None:
+    def __init__(self, document: Document[Sitting], offers: Offers, adviser: Adviser) -> None:
         self._document = document
         self._offers = offers
-        self._coach = coach
+        self._adviser = adviser
 
     def load(self) -> Sitting:
         return self._document.read()
@@ -106,10 +106,10 @@ class RealTable:
         return {"revision": stored.revision}
 
     def advice(self, request: Sitting) -> Json:
-        view = self._coach.run(_view_of, request, self._rules(request))
-        self._coach.prepare(view.rules, view.players)
-        advice = self._coach.advice(view)
-        hint = self._coach.run(hint_of, advice, _names(request))
+        view = self._adviser.run(_view_of, request, self._rules(request))
+        self._adviser.prepare(view.rules, view.players)
+        advice = self._adviser.advice(view)
+        hint = self._adviser.run(hint_of, advice, _names(request))
         return hint | {"action": advice.action, "assumptions": advice.assumptions}
 
     def options(self, request: Sitting) -> Json:
@@ -157,7 +157,7 @@ class RealTable:
     def chances(self, request: Sitting) -> Json:
         rules = self._rules(request)
         left = max(rules.round_count - len(request.scores), 0)
-        found = self._coach.run(chances_from, _totals(request), left, rules, "master")
+        found = self._adviser.run(chances_from, _totals(request), left, rules, "master")
         return {
             "chances": [each.value for each in found.by_seat],
             "intervals": list(map(odds, found.by_seat)),

@@ -15,8 +15,8 @@ from cfsim.files.writing import explaining
 from cfsim.game.rules import SETS
 from cfsim.reports.dominoes import faces
 from cfsim.reports.scenes import Json
+from cfsim.web.adviser import Adviser
 from cfsim.web.background import Background
-from cfsim.web.coach import Coach
 from cfsim.web.documents import Document
 from cfsim.web.history import History
 from cfsim.web.offers import MOST_PLAYERS, Offers, RulesChoice, Text
@@ -61,16 +61,16 @@ class Services:
         self._history = Document(folder / "practice.json", PRACTICE, History)
         self._sitting = Document(folder / "real-table.json", REAL_TABLE, Sitting)
         self._background = Background()
-        self._coach = Coach()
+        self._adviser = Adviser()
         self._reviewing = Reviewing(self.games, self._history, self._background)
 
     def calls(self) -> dict[str, Callable[..., object]]:
-        playing = Playing(self.games, self._offers, self._coach, self._review_soon)
-        practising = Practising(self._history, self._offers, self._coach)
-        table = RealTable(self._sitting, self._offers, self._coach)
+        playing = Playing(self.games, self._offers, self._adviser, self._review_soon)
+        practising = Practising(self._history, self._offers, self._adviser)
+        table = RealTable(self._sitting, self._offers, self._adviser)
         return {
             "start": self._start,
-            "status": self._coach.status,
+            "status": self._adviser.status,
             "preferences": self._save_preferences,
             "rules": self._offers.rules_in_words,
             "games": self.games.listed,
@@ -100,7 +100,7 @@ class Services:
         with suppress(CfsimError):  # the page will report it
             usual = self._preferences.read()
             players = len(usual.opponents) + 1
-            self._coach.prepare(self._offers.rules(usual.rules, players), players)
+            self._adviser.prepare(self._offers.rules(usual.rules, players), players)
 
     def close(self) -> None:
         self._background.close()

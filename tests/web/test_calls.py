@@ -12,7 +12,7 @@ from web_helpers import command, last_move, serving
 
 import cfsim
 from cfsim.game.rules import SETTINGS
-from cfsim.web import coach, history
+from cfsim.web import adviser, history
 
 slow = pytest.mark.slow
 TABLE = {"rules": {"changes": {"rounds": "one"}}, "players": 2}
@@ -103,7 +103,7 @@ def test_a_damaged_game_is_named_and_the_others_are_listed(web):
 
 
 def test_the_judge_refuses_a_long_queue(folder, monkeypatch):
-    monkeypatch.setattr(coach, "MOST_WAITING", 0)
+    monkeypatch.setattr(adviser, "MOST_WAITING", 0)
     with serving(folder) as web:
         assert web.answer("table/chances")[0] == 429
 
@@ -192,7 +192,7 @@ def test_a_failing_strategy_keeps_its_hand_off_the_page_and_the_game_as_it_was(f
 @slow
 @pytest.mark.parametrize("index", range(5))
 def test_every_house_rule_can_be_played_with_two_to_six(web, index, monkeypatch):
-    monkeypatch.setattr(coach.Coach, "prepare", lambda *_: None)
+    monkeypatch.setattr(adviser.Adviser, "prepare", lambda *_: None)
     monkeypatch.setattr("cfsim.web.reviewing.Reviewing.review", lambda *_: None)
     rules = {name: s.choices[index % len(s.choices)] for name, s in SETTINGS.items() if s.choices}
     rules |= {"set": 6, "hand_size": 3, "toes": index + 1, "opening_arms": 5 - index}
@@ -236,3 +236,17 @@ def test_a_fresh_position_has_one_right_move_and_waits_until_it_is_answered(web)
     move = exercise["choice"]["moves"][0]
     ranked = web("practice/answer", key=exercise["key"], attempts=0, **move)["answer"]["moves"]
     assert sum(each["isRight"] for each in ranked) == 1
+
+
+@slow
+def test_the_coach_is_an_opponent_unless_the_hands_are_too_large(web):
+    def new_game(**changes):
+        return web.answer(
+            "game/new", key=str(changes), opponents=["coach"], rules={"changes": changes}
+        )
+
+    assert "think too long" in new_game(set="12", hand_size="40")[1]["error"]
+    game = new_game(set="6", rounds="one")[1]["game"]
+    state = web("game/state", game=game)
+    assert "Coach" in json.dumps(state)
+    assert web("game/move", **last_move(state))["version"] != state["version"]

@@ -26,7 +26,7 @@ _POSITIONS_KEPT = 8
 _FEW_SAMPLES = 32
 
 
-class Coach:
+class Adviser:
     def __init__(self) -> None:
         self._places = threading.Semaphore(MOST_WAITING)
         self._turn = threading.RLock()
