@@ -14,7 +14,7 @@ ONE_ROUND = cfsim.Rules(set=6, rounds="one", drawn_tile="optional")
 
 def test_it_plays_the_move_that_advice_gives():
     for view in views(3, 3):
-        assert coach.choose(view) == cfsim.advise(view).move
+        assert coach.choose(view) == cfsim.advise(view).moves[0]
 
 
 def test_a_change_to_the_judges_moves_needs_a_new_revision():
@@ -38,5 +38,5 @@ def test_the_engine_offers_it_within_the_limits_of_a_search(cli, monkeypatch):
     requests = [position | {"strategy": name} for name in ("coach", "coach:samples=99999")]
     typed(monkeypatch, *map(json.dumps, requests))
     answer, refusal = map(json.loads, cli("engine").out.splitlines())
-    assert answer["tile"] == str(cfsim.advise(**position).move.tile)
+    assert answer["tile"] == str(cfsim.advise(**position).moves[0].tile)
     assert refusal["code"] == "too_costly"
