@@ -341,6 +341,10 @@ def scaling_figures(folder: Path) -> Iterator[Figure]:
     yield Figure("two Dask workers against two threads", times, "0.8×")
 
 
+def _seconds_to_import_numpy() -> float:
+    return 1 / _a_second(1, partial(subprocess.check_call, [sys.executable, "-c", "import numpy"]))
+
+
 def command_figures(folder: Path) -> Iterator[Figure]:
     settings = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
     compileall.compile_dir(Path(cfsim.__file__).parent, quiet=1)  # as pip does when it installs
@@ -357,6 +361,8 @@ def command_figures(folder: Path) -> Iterator[Figure]:
     yield Figure("the whole command, first time", seconds(*job, "1M"), "under 25 s", " s")
     times = ratio(lambda: seconds(*job, "1M"), lambda: 1e6 / two.run(200_000)["games_per_s"], 7)
     yield Figure("the whole command, later", times, "0.11", " of the yardstick's time")
+    times = ratio(lambda: seconds(*job, "1000"), _seconds_to_import_numpy)
+    yield Figure("the command for a thousand games, over importing numpy", times, "3.5×")
     yield Figure("`cfsim --help`", median(seconds("--help") for _ in range(7)), "under 0.3 s", " s")
     advise = "advise", "--hand", "9-4 6-6 3-0 0-0", "--ends", "6 4 4 0", "--opponents", "3,5"
     yield Figure("`cfsim advise`", median(seconds(*advise) for _ in range(7)), "under 2 s", " s")

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import filelock
-
 from cfsim.errors import Argument, CfsimError
 from cfsim.files.streams import is_stream
 from cfsim.files.unfinished import UNFINISHED, can_lock, remove_leftovers
@@ -41,6 +39,8 @@ def claimed(folder: Path, marker: str) -> Iterator[None]:
             Argument("out"),
             ".",
         )
+    import filelock  # a plain run does not need it
+
     lock = filelock.FileLock(folder / LOCK)
     with explaining(folder):
         folder.mkdir(parents=True, exist_ok=True)
