@@ -79,8 +79,10 @@ def test_with_no_cache_folder_on_a_cpu_with_no_special_instructions(tmp_path):
 @pytest.mark.slow
 def test_a_plain_run_needs_no_numba_and_no_scipy():
     program = (
-        "import sys, cfsim; print(cfsim.simulate([lambda view, move: -move.cost, 'easy'], 1000));"
-        "assert not {'numba', 'scipy'} & sys.modules.keys()"
+        "import sys, cfsim; print(cfsim.simulate('greedy,doubles-first', 1000, seed=1));"
+        "assert 'scipy' not in sys.modules;"
+        "print(cfsim.simulate([lambda view, move: -move.cost, 'expert'], 10));"
+        "assert 'numba' not in sys.modules"
     )
     settings = without_numbas_settings()
     subprocess.run([sys.executable, "-c", program], env=settings, check=True, capture_output=True)
