@@ -6,6 +6,7 @@ import pytest
 from helpers import DATA, views
 
 import cfsim
+from cfsim.advice.advise import judgement_of
 from cfsim.advice.outcomes import Outcome
 from cfsim.reports.advice import gap_text
 from cfsim.search.completions import guessed_table
@@ -61,7 +62,7 @@ def test_short_endings_are_valued_by_best_play_and_longer_ones_keep_an_interval(
                 advice, exact = cfsim.advise(view), exact + 1
                 best = [minimax(after(game, move), view.seat) for move in advice.moves]
                 assert list(advice.summary().margin) == best == sorted(best, reverse=True)
-                assert "exact" in str(advice)
+                assert judgement_of(advice).is_exact
             elif view.yard_size == 0 and len(view.moves) > 2 and left >= 18:
                 summary, sampled = cfsim.advise(view, samples=256).summary(), sampled + 1
                 assert (summary.margin_low < summary.margin_high).any()

@@ -297,8 +297,8 @@ TRIED = {
         "return 9 // move.low if move.low else 0",
     ),
     "Compute its result without the loop.": (
-        "n = 300 + move.cost;while n > 6:;  n -= 1;return n",
-        "return min(300 + move.cost, 6)",
+        "n = 50 * move.cost;while n > 6:;  n -= 1;return n",
+        "return min(50 * move.cost, 6)",
     ),
 }
 if sums.COMPENSATES:

@@ -24,7 +24,7 @@ GOOD = {
     "ben.toml": "cost = 1\ndouble = 30\n",
     "cho/helpers.py": "import math\ndef value(move):\n    return math.floor(-move.cost)\n",
     "cho/bot.py": (
-        "import helpers\nclass Bot:\n    def choose(self, view):\n        self.last = view.round\n"
+        "import helpers\nclass Bot:\n    def choose(self, view):\n        self.last = view\n"
         "        print('my turn')\n        return max(view.moves, key=helpers.value)\n"
     ),
 }
@@ -103,9 +103,8 @@ def test_every_kind_of_failure_is_withdrawn_and_changes_nothing(tmp_path, clean,
         assert f"in game {withdrawn[name]['game']} " in withdrawn[name]["reason"]
     assert figures(found) == figures(clean)
     assert "my turn" not in "".join(capfd.readouterr())
-    assert not [
-        child for child in psutil.Process().children() if "supervised" in str(child.cmdline())
-    ]
+    commands = [child.as_dict(["cmdline"]) for child in psutil.Process().children()]
+    assert "supervised" not in str(commands)
 
 
 def test_settings_and_helpers_do_not_reach_a_rival(tmp_path, clean):

@@ -14,7 +14,8 @@ from cfsim.runs.workers import Workers
 @pytest.mark.slow
 def test_the_study_runs_in_quick_mode(folder):
     copy = shutil.copytree(ROOT / "results", folder / "results")
-    study.main(["--quick", "--out", str(copy), "--only", "cards", "lengths", "hurrying", "luck"])
+    tables = "lines", "cards", "lengths", "judged", "hurrying", "luck"
+    study.main(["--quick", "--out", str(copy), "--only", *tables])
     text = (copy / "README.md").read_text(encoding="utf-8")
     assert "nan" not in text.split()
     assert text != (ROOT / "results" / "README.md").read_text(encoding="utf-8")
