@@ -158,6 +158,8 @@ class _Loop:
         self._refusal = refusal
         self._lost = Unusable(refusal)
         self._row = Variable.holding(lift(0).within(0, rows.size.most + _MOST_PASSES), 1)
+        # A copy for masks, since spreading one truth value over the lanes is slow with AVX2.
+        self._row_by_lane = Variable.holding(self._row.get(), BLOCK)
         self._fault = Variable.holding(lift(0).within(0, MOST_FAULTS), BLOCK)
         self._can_fault = False
         self._collections: list[_CarriedCollection] = []
@@ -204,7 +206,9 @@ class _Loop:
         row = self._row.get()
         self._row.add(1)
         count = self._rows.size
-        return self._rows.entry_at(smaller(row, larger(count - 1, 0))).only_if(row < count)
+        is_there = self._row_by_lane.get() < count
+        self._row_by_lane.add(1)
+        return self._rows.entry_at(smaller(row, larger(count - 1, 0))).only_if(is_there)
 
     def _all_fit(
         self, variables: Sequence[_Carried], left: State, changed: Sequence[Changeable]
