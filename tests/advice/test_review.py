@@ -385,3 +385,13 @@ def test_each_bad_line_is_an_error_of_its_own(command, cli, folder):
     assert ran.status == 2
     starts = [line.partition(" (")[0] for line in ran.err.splitlines()]
     assert starts == [f"Error: sheet.txt, line {number}" for number in range(12, 18)]
+
+
+def test_advice_can_be_asked_for_a_numbered_move_of_a_sheet(cli, folder):
+    record = cfsim.simulate("greedy,random", 2, seed=1, rules={"rounds": "one"}).replay(0)
+    (folder / "sheet.txt").write_text("rules: rounds=one\n" + scoresheet(record, 0))
+    views = {number: record.view(move=number) for number in range(5, 9)}
+    own = next(n for n, view in views.items() if view.seat == 0 and len(view.moves) > 1)
+    theirs = next(n for n, view in views.items() if view.seat == 1)
+    assert cfsim.advise("sheet.txt", move=own, samples=16).view.hand == views[own].hand
+    assert "is not one of your own" in cli(f"advise sheet.txt --move {theirs}").err

@@ -97,3 +97,10 @@ def test_why_tells_of_luck_and_neighbours(cli):
     data = cli(f"run --strategies {FOUR} --games 4000 --seed 1 --why --json").json
     assert len(data["by_neighbours"]) == 4 * 3 * 2
     assert [row["games_to_lead"] is None for row in data["luck"]] == [True, False, True, True]
+
+
+@pytest.mark.slow
+def test_many_strategies_get_a_grid_for_each_neighbour(cli):
+    shown = cli("run --strategies greedy,random,easy,doubles-first,long-suit --games 500 --why").out
+    assert "Win rate by who plays just before it" in shown
+    assert "Win rate by who plays just after it" in shown

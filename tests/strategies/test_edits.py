@@ -166,3 +166,16 @@ def test_each_folder_has_its_own_neighbours(where, threads, two_folders, monkeyp
     assert "one core" not in said
     assert bool(sent) == (threads == 2 and where == "in play")
     assert sys.modules["helpers"].seeds is seeds  # the tests have a module of that name too
+
+
+def test_a_file_may_add_its_own_subfolder_to_the_path(folder):
+    bot = "import sys, os\nsys.path.append(os.path.dirname(__file__) + '/lib')\nimport signs\n"
+    for name, sign in ("ann", 1), ("bob", -1):
+        (folder / name / "lib").mkdir(parents=True)
+        (folder / name / "lib" / "signs.py").write_text(f"SIGN = {sign}")
+        (folder / name / "bot.py").write_text(
+            bot + "def f(view, move):\n    return signs.SIGN * move.cost\n"
+        )
+    found = cfsim.simulate("ann/bot.py,bob/bot.py", 20, **SHORT)
+    wanted = cfsim.simulate(["greedy", lambda view, move: -move.cost], 20, **SHORT)
+    assert found.games.score.equals(wanted.games.score)
