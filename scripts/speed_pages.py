@@ -57,7 +57,8 @@ def write_pages() -> None:
 
 def blocks(sections: Sections) -> dict[Path, str]:
     """Give the generated text of each page."""
-    machines = "; ".join(dict.fromkeys(each["machine"] for each in sections.values()))
+    shown = "command", "engine", "stepping", "network", "scaling"
+    machines = "; ".join(dict.fromkeys(sections[name]["machine"] for name in shown))
     yardstick = sections["engine"]["yardstick"]
     about = f"Measured on {machines}. The yardstick played {yardstick:,.0f} games a second."
     tables = [_speed_table(sections), _waiting_table(sections), *_web_tables(sections)]
@@ -122,7 +123,8 @@ def _web_tables(sections: Sections) -> list[str]:
     rows = [
         [name, *(f"{figures[f'{name}: {kind}']:.0f} ms" for kind in WEB_COLUMNS)] for name in names
     ]
-    return [markdown_table(["`cfsim web`, while a review is running", *WEB_COLUMNS], rows)]
+    table = markdown_table(["`cfsim web`, while a review is running", *WEB_COLUMNS], rows)
+    return [f"The browser's times were measured on {sections['web']['machine']}.", table]
 
 
 def _value(sections: Sections, section: str, name: str) -> float:
