@@ -7,7 +7,7 @@ empty. A position is known by a 64-bit fingerprint of all the network's inputs.
 import numpy as np
 
 from cfsim.game.chance import Word
-from cfsim.simd.memory import Field, KernelStruct, Schema
+from cfsim.simd.memory import LANES, Field, KernelStruct, Schema
 from cfsim.simd.scalars import struct_on_stack, unchecked
 
 _SLOT_BITS = 9
@@ -15,7 +15,15 @@ _SLOTS = 2**_SLOT_BITS
 _MULTIPLIER = 0x9E3779B97F4A7C15
 _WORDS = Field((-(2**63), 2**63 - 1), (_SLOTS,), shared=True)
 
-new_memory = struct_on_stack(Schema({"fingerprints": _WORDS, "firsts": _WORDS}).numba_type)
+NO_LANE = -1
+_MEMORY = {
+    "fingerprints": _WORDS,
+    "firsts": _WORDS,
+    "is_first": Field((0, 1)),
+    "next_alike": Field((NO_LANE, LANES - 1)),
+}
+
+new_memory = struct_on_stack(Schema(_MEMORY).numba_type)
 """Allocates a kernel's table of positions. The kernel must clear it with `forget` before use."""
 
 
@@ -35,6 +43,16 @@ def first_alike(memory: KernelStruct, position: KernelStruct, players: int, numb
         memory.firsts[slot] = number
     first: int = memory.firsts[slot]
     return first
+
+
+@unchecked
+def join_alike(memory: KernelStruct, position: KernelStruct, players: int, lane: int) -> None:
+    """Link a lane into the list of those with its position, which starts at one that `is_first`."""
+    first = first_alike(memory, position, players, lane)
+    memory.is_first[lane] = first == lane
+    memory.next_alike[lane] = NO_LANE if first == lane else memory.next_alike[first]
+    if first != lane:
+        memory.next_alike[first] = lane
 
 
 @unchecked

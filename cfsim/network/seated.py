@@ -16,7 +16,7 @@ from cfsim.engine.turns import busy_blocks
 from cfsim.engine.view import random_in
 from cfsim.game.rules import Rules
 from cfsim.game.view import View, numbers_declined, numbers_lacked
-from cfsim.network.repeats import first_alike, forget, new_memory
+from cfsim.network.repeats import NO_LANE, forget, join_alike, new_memory
 from cfsim.network.schemas import (
     EVERY_MOVE,
     MINE,
@@ -153,27 +153,30 @@ def _choose(state: KernelStruct) -> None:
     memory = new_memory()
     forget(memory)
     for lane in range(LANES):
+        memory.is_first[lane] = False
         if state.policy_at[state.place, lane] != state.policy:
             continue
         state.tile[lane] = no_tile
-        if not is_to_move(state, lane):
+        if is_to_move(state, lane):
+            take_up_lane(position, state, lane)
+            join_alike(memory, position, state.players, lane)
+    for first in range(LANES):
+        if not memory.is_first[first]:
             continue
-        take_up_lane(position, state, lane)
-        first = lane if halving else first_alike(memory, position, state.players, lane)
-        if first == lane:
-            call_at(np.int64(parameters[_VALUER]), position)
-            if halving and position.move_count > 1 and not is_at_horizon:
-                slip(position, halving, state.roll[lane])
-            rank, on_low = divmod(position.moves[position.best], 2)
+        take_up_lane(position, state, first)
+        call_at(np.int64(parameters[_VALUER]), position)
+        lane = first
+        while lane != NO_LANE:
+            place = position.best
+            if is_at_horizon:
+                state.worth[lane] = position.values[place]
+                state.passes_left[lane] = 0
+            elif halving and position.move_count > 1:
+                place = slip(position, halving, state.roll[lane])
+            rank, on_low = divmod(position.moves[place], 2)
             state.tile[lane] = rank
             state.covers[lane] = 1 << (state.low[rank] if on_low else state.high[rank])
-            if is_at_horizon:
-                state.worth[lane] = position.values[position.best]
-        state.tile[lane] = state.tile[first]
-        state.covers[lane] = state.covers[first]
-        if is_at_horizon:
-            state.worth[lane] = state.worth[first]
-            state.passes_left[lane] = 0
+            lane = memory.next_alike[lane]
 
 
 @cache

@@ -45,16 +45,16 @@ def odds_at(position: KernelStruct, place: int, halving: float) -> float:
 
 
 @unchecked
-def slip(position: KernelStruct, halving: float, roll: float) -> None:
-    """Change `best` to the move that a roll from 0 to 1 picks."""
+def slip(position: KernelStruct, halving: float, roll: float) -> int:
+    """Return the place of the move that a roll from 0 to 1 picks."""
     total = 0.0
     for place in range(position.move_count):
         total += odds_at(position, place, halving)
     left = roll * total
-    picked = position.best
+    picked: int = position.best
     for place in range(position.move_count):
         left -= odds_at(position, place, halving)
         if left < 0:
             picked = place
             break
-    position.best = picked
+    return picked
