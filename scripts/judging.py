@@ -1,6 +1,6 @@
 """Measure whether the judge's figures come true, and write the tables of docs/statistics.md.
 
-    python scripts/judging.py [--only doors spread chances clear following waiting] [--keep FOLDER]
+    python scripts/judging.py [--only doors spread chances clear waiting] [--keep FOLDER]
 
 It takes about two hours of one core. With --keep, it goes on from where it was stopped.
 """
@@ -217,34 +217,6 @@ def check_clear(checkpoints: Checkpoints) -> None:
     fill(PAGE, "clear", markdown_table(["table", "the whole view", "typed"], lines))
 
 
-def margin_against_master(name: str, number: int) -> int:
-    """Play one game. Two games in a row have the same tiles, from either seat."""
-    game = cfsim.Game(2, seed=FRESH_SEED, number=number)
-    seat = number % 2
-    while not game.is_over:
-        view = game.view()
-        if len(view.moves) == 1:
-            game.play(view.moves[0])
-        elif game.seat == seat and name == "advice":
-            game.play(judge(view).best)
-        else:
-            game.play(cfsim.find_strategy(name if game.seat == seat else "master").choose(view))
-    return game.totals[1 - seat] - game.totals[seat]
-
-
-def check_following(checkpoints: Checkpoints) -> None:
-    by_deal = {}
-    for name in "advice", "grandmaster":
-        margins = [
-            checkpoints.kept(f"following-{name}-{number}", margin_against_master, name, number)
-            for number in range(100)
-        ]
-        by_deal[name] = np.reshape(margins, (-1, 2)).mean(axis=1)
-    by_deal["the difference"] = by_deal["advice"] - by_deal["grandmaster"]
-    lines = [[name, points(batch_interval(each), "+")] for name, each in by_deal.items()]
-    fill(PAGE, "following", markdown_table(["against `master`", "margin a game"], lines))
-
-
 def seconds_for(*words: str) -> float:
     """Time a whole command, with its machine code on disk, but no review."""
     times = []
@@ -275,7 +247,6 @@ def main() -> None:
         "spread": check_spread,
         "chances": check_chances,
         "clear": check_clear,
-        "following": check_following,
         "waiting": check_waiting,
     }
     parser = argparse.ArgumentParser(description=__doc__)

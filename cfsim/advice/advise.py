@@ -25,6 +25,7 @@ from cfsim.notation.positions import forced_action
 from cfsim.notation.tiles import move_fields
 from cfsim.reporting import Reported, report_of
 from cfsim.results.finding import frame_of
+from cfsim.search.reading import LikeliestStyle
 from cfsim.strategies.lookup.finder import Strategies
 
 if TYPE_CHECKING:
@@ -70,6 +71,11 @@ class Advice(Reported):
     lacks : list of tuple
         For each opponent's ``seat`` and each ``number``, the ``chance`` that they hold no tile with
         that number, likeliest first. It is empty if there is no legal move.
+    opponents : list of tuple
+        For each opponent's ``seat``, the ``style`` that best explains their moves, and its
+        ``chance``. The styles are "strong", "good", "casual", "erratic", "high_tiles",
+        "doubles_first" and "doubles_last". It is empty if `against` was given, if there were no
+        moves to go by, or if the position was solved exactly.
     as_good : list of Move
         The other moves that may be as good as the best.
     is_close : bool
@@ -142,6 +148,11 @@ class Advice(Reported):
         """The chance that each opponent holds no tile with each number."""
         return SampledHands(self._judgement.playouts).lacks() if self._judgement else []
 
+    @property
+    def opponents(self) -> list[LikeliestStyle]:
+        """The style of play that each opponent was taken to have."""
+        return self._judgement.opponents if self._judgement else []
+
     def why_not(self, move: Move) -> Reason:
         """Say why the best move is better than some other move.
 
@@ -201,11 +212,11 @@ class Advice(Reported):
             "close" is `is_close` and "reachable" is `is_reachable`. The others are:
 
             - "moves": the rows of `summary`.
-            - "reason", "likely" and "lacks": those attributes, as dicts and lists of dicts.
+            - "reason", "likely", "lacks" and "opponents": those attributes, as plain data.
             - "ranked_by": "margin" or "win_chance".
             - "exact": whether nothing was hidden, so that the position was solved exactly.
             - "samples": the number of sampled deals.
-            - "against": the opponents' strategies.
+            - "against": the opponents' strategies, which hold where "opponents" is empty.
             - "rules": the settings that differ from the standard game.
 
         Examples
@@ -280,7 +291,8 @@ def advise(
         a scoresheet. A view or a record has its own.
     against : str, Strategy or list, optional
         The opponents' strategies: one for all of them, or one for each in order of play. They must
-        be strategies that cfsim can compile. The default is ``master``.
+        be strategies that cfsim can compile. By default their styles are inferred from their
+        moves in this round and the six before it, and with no moves to go by they are ``master``.
     **facts
         Keywords of `cfsim.position`: ``hand``, ``ends``, ``opponents``, ``played``, ``foot``,
         ``toes``, ``yard``, ``drew``, ``scores`` and ``round``. They override those of a file.
@@ -316,6 +328,7 @@ def explanation_of(advice: Advice) -> dict[str, Any]:
         "reason": advice.reason.to_dict(),
         "likely": [each._asdict() | {"tile": str(each.tile)} for each in advice.likely],
         "lacks": [each._asdict() for each in advice.lacks],
+        "opponents": [each._asdict() for each in advice.opponents],
     }
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from cfsim.advice.causes import opponents_of
 from cfsim.advice.lineups import Lineup
 from cfsim.advice.outcomes import IN_POINTS, Outcome, outcomes_of, own_win_chances
 from cfsim.advice.playouts import Playouts
@@ -23,6 +24,7 @@ from cfsim.game.view import View
 from cfsim.search import endgame, racing
 from cfsim.search.completions import is_partial
 from cfsim.search.lookahead import move_values
+from cfsim.search.reading import LikeliestStyle, likeliest_style
 from cfsim.stats.batches import BATCHES, as_chance, batch_interval
 from cfsim.stats.intervals import Estimate
 from cfsim.strategies.builtin.master import master
@@ -46,7 +48,7 @@ def judge(
     seed: int | str = 0,
     lineup: Lineup | None = None,
 ) -> "Judgement":
-    """Value every move of the seat to move. By default `master` then plays every seat."""
+    """Value every move of the seat to move. By default it infers the opponents' styles."""
     if not view.moves:
         raise CfsimError("There is no legal move here: the player must draw or pass.")
     lineup = lineup or Lineup.against(None, view.rules, view.players)
@@ -101,6 +103,14 @@ class Judgement:
     def are_tables_reachable(self) -> bool:
         """False if no legal sequence of moves was found that leads to a typed position."""
         return self.playouts.are_tables_reachable
+
+    @property
+    def opponents(self) -> list[LikeliestStyle]:
+        """What each opponent was taken to be. It is empty unless their moves were read."""
+        chances = self.playouts.style_chances
+        if self.is_exact or np.isin(chances, (0, 1)).all():
+            return []
+        return [likeliest_style(seat, chances) for seat in opponents_of(self.view)]
 
     @property
     def knows_scores(self) -> bool:

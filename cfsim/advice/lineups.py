@@ -25,6 +25,8 @@ class Lineup:
 
     rules: Rules
     strategies: tuple[BaseStrategy, ...]
+    are_opponents_named: bool = True
+    """If not, the judge reads their styles from their moves."""
 
     @classmethod
     def of(cls, strategies: Strategies, rules: Rules, players: int) -> Self:
@@ -35,7 +37,7 @@ class Lineup:
     def against(cls, opponents: Strategies | None, rules: Rules, players: int) -> Self:
         """Seat `master`, and then one opponent for all or one for each; by default `master` too."""
         others = _one_or_each(opponents or [master], players - 1, "opponents")
-        return cls(rules, (master, *others))
+        return cls(rules, (master, *others), are_opponents_named=bool(opponents))
 
     @property
     def players(self) -> int:
@@ -61,6 +63,10 @@ class Lineup:
 
     def policy_of_seat(self, view: View) -> list[int]:
         return [(seat - view.seat) % self.players for seat in range(self.players)]
+
+    def seats_unlike_master(self, view: View) -> list[int]:
+        seated = (self.strategies[policy] for policy in self.policy_of_seat(view))
+        return [seat for seat, each in enumerate(seated) if each.identity != master.identity]
 
     def naming_failures(self) -> AbstractContextManager[None]:
         return naming_failures(self.strategies, "in a rollout")

@@ -9,7 +9,9 @@ from functools import partial
 
 import numpy as np
 
+from cfsim.advice.explained_deals import explained_deals
 from cfsim.advice.lineups import Lineup
+from cfsim.advice.named_opponents import NamedOpponents
 from cfsim.advice.tables import assumed_tables
 from cfsim.arrays import Array
 from cfsim.engine.rollouts import Rollouts
@@ -19,18 +21,17 @@ from cfsim.game.view import View, with_random_key
 from cfsim.network.seated import HORIZON
 from cfsim.search import racing
 from cfsim.search.lookahead import points_at_horizon
+from cfsim.search.reading import drawn_styles, style_chances
+from cfsim.search.styles import ACCURACIES, STRONG, policies_of_styles
 from cfsim.search.traces import Traces, joined, traces_of
-from cfsim.search.weighed_deals import WeighedDeals
 from cfsim.stats.batches import BATCHES
 from cfsim.strategies.builtin.master import master
 
-# More samples mean more pools, and never larger ones, so that they add precision but no bias.
-_POOL_SIZE = 64
 _MOST_DRAWS_FROM_A_POOL = 24
-_MOVES_EXPLAINED = 6
 _OWN_TURNS = 5  # the player's turns that are simulated before the network values the position
+_OWN_TURNS_AMONG_LEANINGS = 8  # they play quickly, and not as the network expects
 _STREAM_OF_TRACES = 100  # the tables have the streams below BATCHES
-_SLIPS = 0.005  # a little randomness, in the rules' units, so that one fluke cannot look certain
+_STREAM_OF_STYLES = 101
 
 
 class Playouts:
@@ -51,33 +52,51 @@ class Playouts:
         self.samples = BATCHES * self._pools * self.draws
         self.tables, self.are_tables_reachable = assumed_tables(view)
         network = master.seated(view.rules, view.players)
+        named = NamedOpponents(view, lineup)
+        self.style_chances = (
+            named.style_chances() if lineup.are_opponents_named else style_chances(view, network)
+        )
+        """By seat and style."""
+        styles = drawn_styles(
+            self.style_chances, self._pools * BATCHES, chance.split(key, _STREAM_OF_STYLES)
+        )
         views = self.tables or [view]
-        self._deals = [
-            WeighedDeals(
-                each,
-                network,
-                chance.split(key, number),
-                pool_size=_POOL_SIZE,
-                moves_explained=_MOVES_EXPLAINED if lineup.is_all_master else 0,
-                pools=self._pools * BATCHES // len(views),
-            )
-            for number, each in enumerate(views)
-        ]
+        self._deals = []
+        self._policies_of_seats = []
+        for number, its_styles in enumerate(np.split(styles, len(views), axis=1)):
+            its_key = chance.split(key, number)
+            deals = explained_deals(views[number], network, its_styles, named.chances, its_key)
+            self._deals.append(deals)
+            self._policies_of_seats.append(self._policies_for(its_styles))
         policies, answerers = lineup.ways()
         if lineup.is_all_master:
-            policies = [network.policy(_SLIPS)] * view.players
+            by_style = policies_of_styles(network)
+            policies = [by_style[STRONG], *by_style]
         self._new_rollouts = partial(Rollouts, view.rules, view.players, policies, answerers)
         self._rollouts = self._new_rollouts(luck=key)
         self._no_horizon = self._rollouts.parameters_of(0)[HORIZON]
 
+    def _policies_for(self, styles: Array) -> Array:
+        """By seat and pool. One's own policy comes first, and is the only one with a horizon."""
+        if not self._lineup.is_all_master:
+            return np.array(self._lineup.policy_of_seat(self.view))
+        is_opponent = np.arange(self.view.players) != self.view.seat
+        return np.asarray((1 + styles) * is_opponent[:, None])
+
+    @property
+    def _own_turns(self) -> int:
+        opponents = np.delete(self.style_chances, self.view.seat, axis=0)
+        share_of_leanings = opponents[:, len(ACCURACIES) :].sum(axis=1).mean()
+        return _OWN_TURNS_AMONG_LEANINGS if share_of_leanings > 0.5 else _OWN_TURNS
+
     def margins(self, moves: Sequence[Move], draws: int) -> Array:
         """Give the round's mean margin, by move and batch.
 
-        If all seats are `master`, its network estimates the rest of the round, with far less noise.
+        Unless other opponents are named, the network estimates the round's end, with less noise.
         """
         horizon = self._no_horizon
         if self._lineup.is_all_master:
-            horizon = _OWN_TURNS * self._lineup.players
+            horizon = self._own_turns * self._lineup.players
         with self._lineup.naming_failures():
             parts = [
                 racing.margins(view, points_at_horizon(self._rollouts, view, moves, decks)[0])
@@ -107,8 +126,8 @@ class Playouts:
         while True:
             tables = []
             with self._lineup.naming_failures():
-                for deals in forks:
-                    rollouts.start_from(deals.view, self._lineup.policy_of_seat(deals.view))
+                for deals, policies in zip(forks, self._policies_of_seats, strict=True):
+                    rollouts.start_from(deals.view, policies)
                     tables.append(traces_of(rollouts, deals, draws, moves, scripts))
             steps.append(Traces(*(_by_batch([field]) for field in joined(tables))))
             yield joined(steps)
@@ -121,8 +140,8 @@ class Playouts:
     def _each_table(self, draws: int, horizon: float) -> Iterator[tuple[View, Array]]:
         """Set the engine to each table in turn, and yield it with its decks."""
         self._rollouts.parameters_of(0)[HORIZON] = horizon
-        for deals in self._deals:
-            self._rollouts.start_from(deals.view, self._lineup.policy_of_seat(deals.view))
+        for deals, policies in zip(self._deals, self._policies_of_seats, strict=True):
+            self._rollouts.start_from(deals.view, policies)
             yield deals.view, deals.decks(draws)
 
 

@@ -139,6 +139,7 @@ def _path_of(
         "rules": game.rules.to_dict(),
         "samples": samples,
         "players": [(each.name, dict(each.params)) for each in lineup.strategies],
+        "named": lineup.are_opponents_named,
         "code": (_PACKAGE_DIGEST, np.__version__),
     }
     return folder() / (hashlib.sha256(ascii(key).encode()).hexdigest() + _SUFFIX)

@@ -54,7 +54,8 @@ def review(
         record has its own.
     against : str, Strategy or list, optional
         The opponents' strategies: one for all of them, or one for each in order of play. They must
-        be strategies that cfsim can compile. The default is ``master``.
+        be strategies that cfsim can compile. By default their styles are inferred from their
+        moves so far, as in `advise`.
     progress : bool or callable, optional
         Whether to show progress. By default only a notebook shows it, after a second.
         A function is called as ``progress(done, total)``, with counts of

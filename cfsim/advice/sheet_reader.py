@@ -175,6 +175,7 @@ class SheetReader:
         round_ = SheetRound(self.rules, self.names, self.me, tiles, earlier, totals, number)
         round_.named_double = self._named_double
         round_.known_start = None if self.rounds else self._start
+        round_.recalled = self.rounds[-1].recalled_after() if self.rounds else ()
         self._named_double = None
         self.rounds.append(round_)
         self._has_error = False

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cfsim.errors import Argument, CfsimError
+from cfsim.game.events import SeenRound
 from cfsim.game.hidden_round import HiddenRound
 from cfsim.game.openings import (
     has_schedule,
@@ -19,7 +20,7 @@ from cfsim.game.openings import (
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import DOUBLE_BLANK, Move, Tile
 from cfsim.game.turns import may_draw_several
-from cfsim.game.view import View
+from cfsim.game.view import View, with_earlier_rounds
 from cfsim.notation.sheet_turns import SheetAction
 from cfsim.notation.tiles import refuse_repeats
 from cfsim.search.evidence import slots_of
@@ -66,6 +67,9 @@ class SheetRound:
         self.named_double: Tile | None = None
         """The double that a heading above the round names."""
         self.known_start: RoundStart | None = None
+        self.recalled: tuple[SeenRound, ...] = ()
+        """The sheet's earlier rounds."""
+        self._dealt = hand
         self._rules = rules
         self._earlier = earlier
         self._expected_number = expected_number
@@ -84,7 +88,17 @@ class SheetRound:
 
     def view(self) -> View:
         """Return what the writer knows now. The round must have opened."""
-        return self._round.view(*self._number_and_openings(), self.totals)
+        view = self._round.view(*self._number_and_openings(), self.totals)
+        return with_earlier_rounds(view, self.recalled)
+
+    def recalled_after(self) -> tuple[SeenRound, ...]:
+        """Give what the writer remembers once this round is over."""
+        if self.opening is None:
+            return self.recalled
+        _, openings = self._number_and_openings()
+        return *self.recalled, SeenRound.of(
+            self._round.me, self._dealt, self._round.events, openings
+        )
 
     def _number_and_openings(self) -> tuple[int, tuple[Tile, ...]]:
         """Work out which round this is, since a sheet may start in the middle of a game."""

@@ -61,7 +61,7 @@ Samples = Annotated[
     str | None,
     option("--samples", "N", "How many deals to try each move on.  [default: 768 on double-9]"),
 ]
-Against = Annotated[str | None, shared("--against", default="master")]
+Against = Annotated[str | None, shared("--against", default="inferred from their moves")]
 GameNumber = Annotated[str | None, option("--game", "N", "Which game of a run, from 0.")]
 Seat = Annotated[
     str | None, option("--seat", "N", "Whose moves to review: a seat from 0, or a name.")

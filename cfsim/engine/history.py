@@ -4,12 +4,14 @@ import copy
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from cfsim.arrays import Array
-from cfsim.game.events import Event
+from cfsim.engine.tileset import WORD
+from cfsim.game.events import Event, SeenRound, up_to_last_tile
 from cfsim.game.rules import Rules
 from cfsim.game.tiles import Tile
 from cfsim.simd.memory import LANES, Struct
@@ -74,6 +76,9 @@ class History:
             choices=[],
             listed={},
         )
+        self.earlier: tuple[History, ...] = ()
+        """The game's earlier rounds, if a policy needs them."""
+        self._first_hands = state["dealt"][:players].copy()
         self._places = np.arange(len(rules.tiles), dtype=np.uint16)[:, None]
         self._drawn = self._public.first_draw
         # By seat: the deck, without the tiles that others drew or that nobody has drawn yet.
@@ -93,7 +98,8 @@ class History:
         self._drawn = drawn
 
     def note_moves(self, state: Struct) -> None:
-        self._public.choices.append(_Choice(state["tile"].copy(), state["covers"].copy()))
+        ranks = np.where(state["passes_left"], state["tile"], _UNSEEN)  # a finished lane's is stale
+        self._public.choices.append(_Choice(ranks, state["covers"].copy()))
 
     def _reveal(self, state: Struct, seat: int, places: Array) -> None:
         known = self._known[seat]
@@ -113,6 +119,24 @@ class History:
 
     def so_far(self, seat: int) -> "Past":
         return Past(self._public, len(self._public.starts), seat, self._known[seat])
+
+    def earlier_rounds(self, seat: int, lane: int) -> Iterator[SeenRound]:
+        openings: tuple[Tile, ...] = ()
+        for round_ in self.earlier:
+            events = round_.so_far(seat).to_the_last_tile(lane)
+            opening = next(event for event in events if event.laid)
+            assert opening.tile is not None
+            openings += (opening.tile,)
+            held = round_._held_at_first_turn(seat, lane)
+            if opening.seat == seat:
+                held.add(opening.tile)
+            drawn = {event.tile for event in events if event.action == "draw"}
+            yield SeenRound(frozenset(held - drawn), events, openings)
+
+    def _held_at_first_turn(self, seat: int, lane: int) -> set[Tile]:
+        words = self._first_hands[seat, :, lane].tolist()
+        bits = (word >> place & 1 for word in words for place in range(WORD))
+        return set(compress(self._public.rules.tiles, bits))
 
 
 @dataclass(frozen=True)
@@ -138,6 +162,13 @@ class Past:
         events += tuple(new)
         listed[self.seat, lane] = now, events
         return events + tuple(self._turn(lane, now))
+
+    def to_the_last_tile(self, lane: int) -> tuple[Event, ...]:
+        """List the events of a round that is over."""
+        finished = replace(self, turns=self.turns + 1)  # so that its last choice counts
+        turns = range(self.public.first_seat.item(lane), self.turns)
+        events = [*self._opening(lane), *(e for k in turns for e in finished._turn(lane, k))]
+        return up_to_last_tile(events)
 
     def _opening(self, lane: int) -> Iterator[Event]:
         public = self.public

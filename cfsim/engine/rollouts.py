@@ -1,7 +1,7 @@
 """Playing rounds out from a position: each lane has its own hidden tiles and its own first move."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 import numba
@@ -9,10 +9,11 @@ import numpy as np
 
 from cfsim.arrays import Array
 from cfsim.engine.dealing import deal_hands, tiles_in_deck
+from cfsim.engine.games import round_code
 from cfsim.engine.kernels import set_kernel, state_at
 from cfsim.engine.layout import HALF
 from cfsim.engine.state import EVERY_PLACE, Policy, bits_of, new_state
-from cfsim.engine.stepping import Answerer, Turn, finish_round
+from cfsim.engine.stepping import Answerer, Turn, answer_all, finish_round, plays_to_a_wait
 from cfsim.game.rules import Rules, ranking
 from cfsim.game.tiles import KEEP, Move
 from cfsim.game.view import View, numbers_declined, numbers_lacked
@@ -107,7 +108,8 @@ class Rollouts:
         signature = numba.void(numba.int64, numba.int64, *arrays, numba.int64)
         self._load = set_kernel(_load, signature, rules.set)
 
-    def start_from(self, view: View, policy_of_seat: Sequence[int]) -> None:
+    def start_from(self, view: View, policy_of_seat: Sequence[int] | Array) -> None:
+        """A seat may have a row of policies, each of which plays an equal run of the decks."""
         state = self._state
         seats = view.players
         self._seat = view.seat
@@ -127,8 +129,8 @@ class Rollouts:
         if state["keeps_order"]:
             latest = [high * HALF + low for high, low in reversed(view.played)]
             state["from_latest"][: len(latest)] = latest
-        state["policy_at"][:seats] = np.array(policy_of_seat)[:, None]
-        state["policies_at"][:seats] = [1 << policy for policy in policy_of_seat]
+        self._policy_of_seat = np.reshape(policy_of_seat, (seats, -1))
+        state["policies_at"][:seats] = np.bitwise_or.reduce(1 << self._policy_of_seat, axis=1)
 
     def parameters_of(self, policy: int) -> Array:
         """A policy's parameters, which may be changed in place."""
@@ -146,16 +148,12 @@ class Rollouts:
         lanes = np.arange(rounded_up(count, BLOCK)) % count
         choices = np.array([self._as_answer(move) for move in moves], np.int32)
         results = np.empty((2, self._state["players"], len(lanes)), np.int16)
-        luck = (self._next_luck + lanes % samples).astype(np.int32)  # the same for every move
-        self._next_luck += samples
-        starts = np.vstack([choices.T.take(lanes // samples, axis=1), luck])
-        decks_by_lane = decks.take(lanes % samples, axis=1)
+        starts = np.vstack([choices.T.take(lanes // samples, axis=1), self._luck(lanes, samples)])
         state = self._state
         state["stops_at"] = EVERY_PLACE if observer or state["keeps_history"] else 0
         observe = observer.note_turn if observer else None
         worths = np.empty(len(lanes))
-        for start in range(0, len(lanes), LANES):
-            self._load(state.address, self._seat, decks_by_lane, starts, start)
+        for start in self._loaded(decks, lanes % samples, starts):
             finish_round(Turn(state, self._rules, None), self._answerers, observe)
             if observer:
                 observer.note_end(state)
@@ -167,6 +165,41 @@ class Rollouts:
         self.worths = worths[:count].reshape(len(moves), samples)
         """The result that a policy expected where it ended the round early, or else NaN."""
         return results[..., :count].reshape(2, -1, len(moves), samples)
+
+    def choices(self, decks: Array) -> Array:
+        """Give the number of the move that the seat to move chooses on each deck."""
+        samples = decks.shape[1]
+        lanes = np.arange(rounded_up(samples, BLOCK)) % samples
+        starts = np.ones((3, len(lanes)), np.int32)
+        starts[_LUCK] = self._luck(lanes, samples)
+        state = self._state
+        state["stops_at"] = EVERY_PLACE
+        chosen = []
+        for _ in self._loaded(decks, lanes, starts):
+            state["is_waiting"] = False
+            plays_to_a_wait(round_code(self._rules.set), state)
+            turn = Turn(state, self._rules, None)
+            answer_all([turn], self._answerers)
+            chosen.append(turn.chosen(np.arange(state["lanes_used"])))
+            turn.close()
+        return np.asarray(np.concatenate(chosen)[:samples])
+
+    def _luck(self, lanes: Array, samples: int) -> Array:
+        """Give each deck new luck, which is the same for every move."""
+        luck = (self._next_luck + lanes % samples).astype(np.int32)
+        self._next_luck += samples
+        return luck
+
+    def _loaded(self, decks: Array, deck_of_lane: Array, starts: Array) -> Iterator[int]:
+        """Load one group of lanes after another, and yield the index of its first."""
+        decks_by_lane = decks.take(deck_of_lane, axis=1)
+        seats, runs = self._policy_of_seat.shape
+        policy_at = self._policy_of_seat.take(deck_of_lane * runs // decks.shape[1], axis=1)
+        for start in range(0, len(deck_of_lane), LANES):
+            group = policy_at[:, start : start + LANES]
+            self._state["policy_at"][:seats, : group.shape[1]] = group
+            self._load(self._state.address, self._seat, decks_by_lane, starts, start)
+            yield start
 
     def _as_answer(self, move: Move) -> tuple[int, int]:
         """Return a move as the state's `tile` and `covers`."""

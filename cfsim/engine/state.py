@@ -55,6 +55,8 @@ class Policy:
     """Whether its machine code reads the log of the round's events."""
     needs_history: bool = False
     """Whether Python needs the round's events, for which the engine stops at every turn."""
+    needs_earlier_rounds: bool = False
+    """Whether Python needs the history of the game's earlier rounds too."""
     asks_to_keep: bool = False
     """Whether Python is asked too, whenever its seat has drawn a tile that it could keep."""
     memory: PolicyMemory | None = None

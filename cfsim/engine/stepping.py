@@ -114,6 +114,8 @@ class Engine:
             (self._state(k, first, min(first + share, deals)), None)
             for k, first in enumerate(range(0, deals, share))
         ]
+        recalls_rounds = any(policy.needs_earlier_rounds for policy in self._policies)
+        latest_rounds: dict[tuple[int, int], History] = {}
         while True:
             turns = [
                 next_turn(state, self._rules, history)
@@ -122,6 +124,8 @@ class Engine:
             ]
             if not turns:
                 return
+            if recalls_rounds:
+                _link_rounds(turns, latest_rounds)
             yield turns
             running = [(turn.state, turn.close()) for turn in turns]
 
@@ -142,6 +146,16 @@ class Engine:
         for name, array in self._arrays.items():
             state[name] = place_of(array)
         return state
+
+
+def _link_rounds(turns: Sequence["Turn"], latest: dict[tuple[int, int], History]) -> None:
+    """Give each round that has just begun its earlier ones. `latest` is by state and rotation."""
+    for turn in turns:
+        if turn.history and turn.state["step"] == 0:
+            game = turn.state.address, turn.rotation
+            if turn.round > 0:
+                turn.history.earlier = (*latest[game].earlier, latest[game])
+            latest[game] = turn.history
 
 
 def plays_to_a_wait(code: MachineFunction, state: Struct) -> bool:

@@ -1,6 +1,6 @@
 """What happened in a round."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -66,6 +66,28 @@ class Event(NamedTuple):
 
 def events_seen_by(events: Iterable[Event], seat: int) -> tuple[Event, ...]:
     return tuple([event.seen_by(seat) for event in events])
+
+
+def up_to_last_tile(events: Sequence[Event]) -> tuple[Event, ...]:
+    last = max(index for index, event in enumerate(events) if event.laid)
+    return tuple(events[: last + 1])
+
+
+class SeenRound(NamedTuple):
+    """A finished round, as one player saw it."""
+
+    hand: frozenset[Tile]
+    """As dealt."""
+    events: tuple[Event, ...]
+    """Up to the last tile played, since a scoresheet may leave out what followed."""
+    opening_doubles: tuple[Tile, ...]
+    """Of the rounds up to this one."""
+
+    @classmethod
+    def of(
+        cls, seat: int, hand: Iterable[Tile], events: Iterable[Event], openings: Iterable[Tile]
+    ) -> "SeenRound":
+        return cls(frozenset(hand), up_to_last_tile(events_seen_by(events, seat)), tuple(openings))
 
 
 class Score(NamedTuple):

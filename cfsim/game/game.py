@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from cfsim.errors import CfsimError
 from cfsim.files.values import whole_number
 from cfsim.game import chance
-from cfsim.game.events import events_seen_by
+from cfsim.game.events import SeenRound, events_seen_by
 from cfsim.game.openings import opening_doubles
 from cfsim.game.presets import RulesLike, find_rules
 from cfsim.game.record import Record
@@ -75,6 +75,7 @@ class Game:
         self._openings: list[Tile] = []
         self._totals = (0,) * self.players
         self._is_whole = True
+        self._seen: list[tuple[SeenRound, ...]] = [()] * self.players
         self._deal_round()
 
     @property
@@ -142,6 +143,19 @@ class Game:
         True
         """
         seat = self.seat if seat is None else whole_number(seat, "seat", 0, self.players - 1)
+        return self._view(seat, self._seen_by(seat))
+
+    def _seen_by(self, seat: int) -> tuple[SeenRound, ...]:
+        seen = self._seen[seat]
+        first = len(self._openings) - len(self._rounds)  # above 0 if it began in mid-game
+        for index in range(len(seen), len(self._rounds) - 1):
+            round_ = self._rounds[index]
+            openings = self._openings[: first + index + 1]
+            seen += (SeenRound.of(seat, round_.dealt.hands[seat], round_.events, openings),)
+        self._seen[seat] = seen
+        return seen
+
+    def _view(self, seat: int, earlier_rounds: tuple[SeenRound, ...]) -> View:
         round_ = self._round
         luck = chance.luck_key(self._deal_key, self._rotation, self.round, len(round_.played))
         return View(
@@ -158,6 +172,7 @@ class Game:
             mover=None if round_.ending else round_.seat,
             opening_doubles=tuple(self._openings),
             _random=RandomStream(luck),
+            _earlier_rounds=earlier_rounds,
         )
 
     def copy(self) -> Game:
@@ -183,6 +198,7 @@ class Game:
         duplicate = copy.copy(self)
         duplicate._rounds = [*self._rounds[:-1], self._round.copy()]
         duplicate._openings = list(self._openings)
+        duplicate._seen = list(self._seen)
         return duplicate
 
     def record(self, names: Sequence[str] | None = None) -> Record:
@@ -250,6 +266,11 @@ class Game:
 def number_of(game: Game) -> int:
     """Give a game's number in a run."""
     return game._number
+
+
+def view_of_round(game: Game) -> View:
+    """Give the mover's view, without the earlier rounds."""
+    return game._view(game.seat, ())
 
 
 def rounds_of(game: Game) -> Sequence[Round]:

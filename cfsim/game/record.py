@@ -15,7 +15,7 @@ from cfsim.files.values import whole_number
 from cfsim.files.writing import writable, write_whole
 from cfsim.game import chance
 from cfsim.game.board import Board
-from cfsim.game.events import RoundRecord, events_seen_by
+from cfsim.game.events import RoundRecord, SeenRound, events_seen_by
 from cfsim.game.openings import round_double
 from cfsim.game.replay import Holdings, replay_with_hands
 from cfsim.game.round import move_of
@@ -242,6 +242,13 @@ def _decisions_in(record: Record, number: int) -> Iterator[tuple[View, Move]]:
     round_ = record.rounds[number]
     totals = totals_of(record.rounds[:number], len(record.seats))
     openings = tuple(record.openings[: number + 1])
+    earlier_rounds = [
+        tuple(
+            SeenRound.of(seat, each.hands[seat], each.events, openings[: index + 1])
+            for index, each in enumerate(record.rounds[:number])
+        )
+        for seat in range(len(record.seats))
+    ]
 
     def view_before(index: int, seat: int, board: Board, holdings: Holdings) -> View:
         earlier = round_.events[:index]
@@ -260,6 +267,7 @@ def _decisions_in(record: Record, number: int) -> Iterator[tuple[View, Move]]:
             mover=seat,
             opening_doubles=openings,
             _random=RandomStream(chance.luck_key(chance.deal_key(0, 0), 0, number, len(played))),
+            _earlier_rounds=earlier_rounds[seat],
         )
 
     holdings = Holdings(round_.hands, round_.yard)

@@ -12,7 +12,7 @@ from cfsim.errors import CfsimError, described
 from cfsim.game import chance
 from cfsim.game.board import Board
 from cfsim.game.clues import Lacked, NumbersBySeat, declined_in, lacked_in
-from cfsim.game.events import Event
+from cfsim.game.events import Event, SeenRound
 from cfsim.game.round import legal_moves
 from cfsim.game.rules import Rules, finish_penalty
 from cfsim.game.tiles import Move, Tile
@@ -145,6 +145,7 @@ class View:
     mover: int | None
     opening_doubles: tuple[Tile, ...]
     _random: RandomStream = field(default_factory=RandomStream, compare=False)
+    _earlier_rounds: tuple[SeenRound, ...] = field(default=(), compare=False)
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:
@@ -612,6 +613,15 @@ def numbers_lacked(view: View) -> Lacked:
 def numbers_declined(view: View) -> NumbersBySeat:
     """Return, by seat, the numbers that were playable when it played a non-double."""
     return declined_in(view.events, view.board, view.players)
+
+
+def earlier_rounds(view: View) -> tuple[SeenRound, ...]:
+    """Give the player's memory of the game, which only the judge reads."""
+    return view._earlier_rounds
+
+
+def with_earlier_rounds(view: V, rounds: Iterable[SeenRound]) -> V:
+    return replace(view, _earlier_rounds=tuple(rounds))
 
 
 def random_stream(view: View) -> RandomStream:

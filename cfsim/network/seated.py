@@ -135,7 +135,7 @@ def is_to_move(state: KernelStruct, lane: int) -> bool:
 
 
 @phase
-def _roll_dice(state: Block) -> None:
+def roll_dice(state: Block) -> None:
     for block in busy_blocks(state):
         block.roll = random_in(block, 0)
 
@@ -149,7 +149,7 @@ def _choose(state: KernelStruct) -> None:
     position.wanted = EVERY_MOVE if is_at_horizon else REAL_CHOICES
     halving = parameters[_HALVING]
     if halving:
-        _roll_dice(state)
+        roll_dice(state)
     memory = new_memory()
     forget(memory)
     for lane in range(LANES):

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from cfsim.advice.advise import Advice, doubt_of, judgement_of
 from cfsim.advice.doubts import MissingFact
 from cfsim.advice.judge import SMALLEST_LEAD, Judgement
-from cfsim.advice.lineups import Lineup
 from cfsim.advice.outcomes import Outcome
 from cfsim.advice.reasons import closeness_of
 from cfsim.errors import printable
@@ -17,10 +16,10 @@ from cfsim.reports.continuations import continuation_picture, typical_deal_text
 from cfsim.reports.dominoes import position_svg
 from cfsim.reports.grids import Grid, odds, percent, points
 from cfsim.reports.holdings import holdings_grids
+from cfsim.reports.opponents import whose_play
 from cfsim.reports.pages import page
 from cfsim.reports.reasons import close_call, move_words, parts_grid, points_words
 from cfsim.stats.intervals import Estimate
-from cfsim.words import listed
 
 _NO_TABLE_FITS = (
     "No legal sequence of moves was found that leads to this position, so this is only a rough "
@@ -131,7 +130,7 @@ class AdviceReport(Report[Advice]):
                 "Nothing is hidden, so the points are exact, if both sides play perfectly."
             )
         if not judged.is_exact or judged.knows_scores:
-            notes.append(whose_play(judged.lineup))
+            notes.append(whose_play(judged))
         return notes
 
     def _typical_deal(self) -> list[str]:
@@ -154,15 +153,6 @@ def warning(advice: Advice, move: Move, cost: Callable[[Judgement, Move], str] =
         f"{move_words(move)} would cost {cost(judged, move)}. "
         f"Better is {move_words(judged.best)}.\n{advice.why_not(move)}"
     )
-
-
-def whose_play(lineup: Lineup) -> str:
-    """Say whose play the figures assume."""
-    own, *others = (each.label for each in lineup.strategies)
-    if lineup.is_uniform:
-        return f"The figures assume that everybody then plays like {own}."
-    names = listed(others[:1] if len(set(others)) == 1 else others)
-    return f"The figures assume that you then play like {own}, against {names}."
 
 
 def _fact(fact: MissingFact) -> str:

@@ -33,7 +33,7 @@ def hint_of(advice: Advice, names: Sequence[str]) -> Json:
         "move": move_fields(advice.moves[0]) if advice.moves else None,
         "text": _named(report.verdict(), view, names).splitlines(),
         "grids": list(map(grid_data, [*holdings, *report.details()[:1]])),
-        "notes": report.notes(),
+        "notes": [_named(note, view, names) for note in report.notes()],
     }
 
 

@@ -1,6 +1,6 @@
 """What the opponents probably hold, as a small table."""
 
-from cfsim.advice.advise import Advice, judgement_of
+from cfsim.advice.advise import Advice
 from cfsim.advice.causes import opponents_of
 from cfsim.advice.holdings import LikelyLack
 from cfsim.game.tiles import DOUBLE_BLANK, KEEP, Tile
@@ -66,11 +66,6 @@ def _lack_words(lacks: list[LikelyLack]) -> str:
 
 
 def _grounds(advice: Advice) -> str:
-    """Say whose play the chances assume. Only `master`'s earlier moves can be weighed."""
-    judged = judgement_of(advice)
-    assert judged is not None
-    if not any(event.laid for event in advice.view.events):
-        return "going by the facts given"
-    if judged.lineup.is_all_master:
-        return "if they have been playing like master"
-    return "going by their draws and passes"
+    if any(event.laid for event in advice.view.events):
+        return "going by their moves and draws"
+    return "going by the facts given"

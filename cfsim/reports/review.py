@@ -14,10 +14,11 @@ from cfsim.errors import printable
 from cfsim.game.tiles import KEEP
 from cfsim.game.view import View
 from cfsim.notation.rule_files import house_rules
-from cfsim.reports.advice import cost_words, whose_play
+from cfsim.reports.advice import cost_words
 from cfsim.reports.base import Report
 from cfsim.reports.dominoes import position_svg
 from cfsim.reports.grids import Grid, percent, points
+from cfsim.reports.opponents import whose_play_in_review
 from cfsim.reports.pages import page
 from cfsim.reports.reasons import move_words
 from cfsim.strategies.builtin.levels import HALVINGS
@@ -123,7 +124,7 @@ def luck_grid(splits: Sequence[tuple[str, Split]], choices: Sequence[GradedMove]
     notes = [_PARTS]
     if not all(split.is_scored for _, split in splits):
         notes.append("* A round without scores counts as the margin expected after your last move.")
-    notes += dict.fromkeys(whose_play(choice.judgement.lineup) for choice in choices)
+    notes += dict.fromkeys(whose_play_in_review(choice.judgement.lineup) for choice in choices)
     rows = [_split_row(name, split) for name, split in splits]
     headers = ["", "margin", "the deal", "choices", "luck"]
     return Grid(headers, rows, "Was it luck?", "\n".join(notes))

@@ -56,7 +56,7 @@ def play_game(
             if is_forced and seat in players:
                 move = game.moves[0]
             else:
-                view = game.view()
+                view = seated[seat].view_at(game)
                 with supervision.monitor.choosing(seated[seat], view, number):
                     if seat not in players:
                         players[seat] = seated[seat].player_at(game)

@@ -14,7 +14,10 @@ from cfsim.network.schemas import points_per_value, unit_of
 from cfsim.network.seated import HORIZON, SeatedNetwork
 from cfsim.search import racing
 from cfsim.search.completions import completion, is_partial
+from cfsim.search.evidence import slots_of
+from cfsim.search.inference import likelihoods
 from cfsim.search.weighed_deals import WeighedDeals
+from cfsim.search.worlds import Worlds
 
 _MOST_MOVES = 4  # only this many are searched
 _MOST_BEHIND = 0.2  # moves further behind the best are skipped; in the rules' units, about 5 points
@@ -76,6 +79,15 @@ def move_values(view: View, network: SeatedNetwork) -> Array:
     return np.asarray(sum(map(network.values, tables)) / len(tables))
 
 
+def _weighed_deals(view: View, network: SeatedNetwork, count: int) -> WeighedDeals:
+    key = chance.split(random_stream(view).key, 0)
+    slots = slots_of(view, {})
+    worlds = Worlds(view, slots, key)
+    fillings = worlds.fillings(count)
+    weights = likelihoods(view, network, slots, fillings, moves=3 + view.players // 2)
+    return WeighedDeals(view, worlds, fillings[None], weights[None], key)
+
+
 def best_by_lookahead(view: View, network: SeatedNetwork, samples: int, win_bonus: float) -> Move:
     """Find the best move by searching.
 
@@ -87,11 +99,7 @@ def best_by_lookahead(view: View, network: SeatedNetwork, samples: int, win_bonu
     alive = order[values[order] >= values.max() - _MOST_BEHIND * unit_of(view.rules)]
     if len(alive) == 1:
         return view.moves[int(alive[0])]
-    key = chance.split(random_stream(view).key, 0)
-    explained = 3 + view.players // 2
-    deals = WeighedDeals(
-        view, network, key, pool_size=_PROPOSALS * samples, moves_explained=explained
-    )
+    deals = _weighed_deals(view, network, _PROPOSALS * samples)
     rollouts = _rollouts_for(view, network)
     rollouts.start_from(view, [0 if seat == view.seat else 1 for seat in range(view.players)])
     rollouts.parameters_of(0)[HORIZON] = turns * view.players

@@ -8,34 +8,21 @@ import numpy as np
 from cfsim.arrays import Array
 from cfsim.game import chance
 from cfsim.game.view import View
-from cfsim.network.seated import SeatedNetwork
-from cfsim.search.evidence import slots_of
-from cfsim.search.inference import likelihoods
 from cfsim.search.worlds import Worlds
 
 
 class WeighedDeals:
-    """Some independent pools of `pool_size` deals, weighed by the last `moves_explained` moves."""
+    """Independent pools of deals. `fillings` and `weights` are by pool and deal."""
 
     def __init__(
-        self,
-        view: View,
-        network: SeatedNetwork,
-        key: int,
-        *,
-        pool_size: int,
-        moves_explained: int,
-        pools: int = 1,
+        self, view: View, worlds: Worlds, fillings: Array, weights: Array, key: int
     ) -> None:
         self.view = view
+        self.worlds = worlds
         self._key = self._first_key = key
-        slots = slots_of(view, {})
-        self.worlds = Worlds(view, slots, key)
-        fillings = self.worlds.fillings(pools * pool_size)
-        weights = likelihoods(view, network, slots, fillings, moves_explained)
-        self._fillings = fillings.reshape(pools, pool_size, -1)
-        self._weights = weights
-        self._running_weights = weights.reshape(pools, pool_size).cumsum(axis=1)
+        self._fillings = fillings
+        self._weights = weights.ravel()
+        self._running_weights = weights.cumsum(axis=1)
 
     def fork(self) -> Self:
         """Return the same pools with other draws, which do not depend on the draws made here."""

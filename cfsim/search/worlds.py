@@ -18,7 +18,7 @@ from cfsim.simd.kernels import compiled
 
 _BURN_IN = 30  # draws that are discarded, so that the chain's start does not matter
 _SWAPS_PER_SLOT = 4
-_RANKS = 256  # the length of a slot's row in `admits`: room for any set
+RANKS = 256  # the length of a slot's row in `admits`: room for any set
 
 
 class Worlds:
@@ -28,8 +28,8 @@ class Worlds:
         filling = slots.checked_filling()
         self._view = view
         self._slots = slots
-        packed = b"".join(bits.to_bytes(_RANKS // 8, "little") for bits in slots.admits)
-        self._admits = np.unpackbits(np.frombuffer(packed, np.uint8), bitorder="little")
+        packed = b"".join(bits.to_bytes(RANKS // 8, "little") for bits in slots.admits)
+        self.admits = np.unpackbits(np.frombuffer(packed, np.uint8), bitorder="little")
         self._filling = np.array(filling, np.uint8)
         self._state = np.array([key], np.uint64)
         bytes_ = numba.uint8[::1]
@@ -41,7 +41,7 @@ class Worlds:
     def fillings(self, count: int) -> Array:
         """Draw `count` fillings, as ranks by draw and slot."""
         found = np.empty((count, len(self._filling)), np.uint8)
-        self._walk(self._admits, self._filling, self._state, found)
+        self._walk(self.admits, self._filling, self._state, found)
         return found
 
     def decks(self, count: int) -> Array:
@@ -142,7 +142,7 @@ def redeal(view: View, seed: int | None = None) -> Game:
 
 
 @register_jitable(inline="always")
-def _two_slots(state: Array, count: int) -> tuple[int, int]:
+def two_slots(state: Array, count: int) -> tuple[int, int]:
     """Pick two slots by a step of Knuth's 64-bit linear congruential generator."""
     bits = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     state[0] = bits
@@ -155,11 +155,11 @@ def _two_slots(state: Array, count: int) -> tuple[int, int]:
 def _walk(admits: Array, filling: Array, state: Array, found: Array) -> None:
     """Run the chain on from `filling`, and note where it stands in each row of `found`."""
     count = len(filling)
-    row = np.uint64(_RANKS)
+    row = np.uint64(RANKS)
     path = np.empty(count + 2, np.uint64)
     for draw in range(len(found)):
         for _ in range(_SWAPS_PER_SLOT * count):
-            i, j = _two_slots(state, count)
+            i, j = two_slots(state, count)
             a = filling[i]
             b = filling[j]
             # Swap if both slots admit it. A branch here would be mispredicted too often.
@@ -168,10 +168,10 @@ def _walk(admits: Array, filling: Array, state: Array, found: Array) -> None:
             filling[j] = b ^ change
         # With three or more hands, some fillings are joined only by longer cycles.
         for _ in range(count // 2):
-            path[0] = _two_slots(state, count)[0]
+            path[0] = two_slots(state, count)[0]
             length = 1
             while length < len(path):
-                path[length], coin = _two_slots(state, count)
+                path[length], coin = two_slots(state, count)
                 i = path[length - 1]
                 j = path[length]
                 filling[i], filling[j] = filling[j], filling[i]

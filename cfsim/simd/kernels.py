@@ -39,8 +39,9 @@ def compiled(
     **names: object,
 ) -> Kernel:
     """Compile `function` with `names` among its globals, once for each `variant`."""
-    # Variants that shared a name would share a symbol, and a file in the cache.
-    name = f"{function.__name__}_{hashlib.sha256(variant.encode()).hexdigest()[:16]}"
+    # Kernels that shared a name would share a symbol, and a file in the cache.
+    digest = hashlib.sha256(f"{function.__module__}, {variant}".encode()).hexdigest()
+    name = f"{function.__name__}_{digest[:16]}"
     with _lock:
         if name not in _finished:
             copy = types.FunctionType(function.__code__, function.__globals__ | names, name)

@@ -10,9 +10,10 @@ from cfsim.advice.advise import Advice, advise
 from cfsim.advice.chances import chances_from
 from cfsim.advice.request_limits import MOST_BREADTH, breadth_of
 from cfsim.errors import CfsimError
+from cfsim.game.events import SeenRound
 from cfsim.game.game import Game
 from cfsim.game.rules import Rules
-from cfsim.game.view import View
+from cfsim.game.view import View, earlier_rounds
 from cfsim.reports.answers import hint_of
 from cfsim.reports.scenes import Json
 from cfsim.simd.disk_cache import has_compiled
@@ -35,7 +36,7 @@ class Adviser:
         self._is_preparing = False
 
     def advice(self, view: View) -> Advice:
-        return self.run(self._advise, view)
+        return self.run(self._advise, view, earlier_rounds(view))
 
     def run(self, work: Callable[..., T], *arguments: Any) -> T:
         """Do some work that uses the judge, which is not safe to share between threads."""
@@ -73,7 +74,8 @@ class Adviser:
             self._places.release()
 
 
-def _advice_in(view: View) -> Advice:
+def _advice_in(view: View, _: tuple[SeenRound, ...]) -> Advice:
+    """The earlier rounds are part of the cache's key, since views are equal without them."""
     if breadth_of(view) > MOST_BREADTH:
         raise CfsimError("The hands are too large to judge this move quickly. Ask again later on.")
     return advise(view)

@@ -1,5 +1,6 @@
 """The practice history: positions to come back to, the answers given, and each game's figures."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any
@@ -11,11 +12,13 @@ from cfsim.advice.resemblance import LevelEvidence
 from cfsim.errors import CfsimError
 from cfsim.files.documents import checksum
 from cfsim.game.board import Board
-from cfsim.game.events import Action, Event
+from cfsim.game.earlier_rounds import ROUNDS_RECALLED, earlier_views
+from cfsim.game.events import Action, Event, SeenRound
 from cfsim.game.replay import board_after
 from cfsim.game.rules import Rules, sorted_by_cost
-from cfsim.game.view import View
+from cfsim.game.view import View, earlier_rounds
 from cfsim.notation.tiles import parse_tiles
+from cfsim.search.evidence import slots_of
 from cfsim.strategies.builtin.levels import HALVINGS
 
 _AFTER_A_MISS = (timedelta(minutes=10),)
@@ -28,6 +31,42 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
+StoredEvent = tuple[int | None, Action, str | None, int | None]
+"""A seat, its action, its tile and the number that was covered."""
+
+
+def _stored_events(events: Iterable[Event]) -> list[StoredEvent]:
+    return [(e.seat, e.action, e.tile and str(e.tile), e.on) for e in events]
+
+
+def _replayed(stored: Iterable[StoredEvent], rules: Rules) -> tuple[tuple[Event, ...], Board]:
+    board = Board.empty(rules)
+    events = []
+    for seat, action, written, on in stored:
+        tile = parse_tiles(written, rules.set)[0] if written else None
+        events.append(Event(seat, action, tile, on, board.playable))
+        board = board_after(rules, board, events[-1])
+    return tuple(events), board
+
+
+class StoredRound(msgspec.Struct):
+    """An earlier round of the game, from which the judge reads the opponents' styles."""
+
+    hand: list[str]
+    openings: list[str]
+    events: list[StoredEvent]
+
+    @classmethod
+    def of(cls, round_: SeenRound) -> "StoredRound":
+        hand = list(map(str, sorted(round_.hand)))
+        return cls(hand, list(map(str, round_.opening_doubles)), _stored_events(round_.events))
+
+    def seen(self, rules: Rules) -> SeenRound:
+        events, _ = _replayed(self.events, rules)
+        hand = frozenset(parse_tiles(self.hand, rules.set))
+        return SeenRound(hand, events, tuple(parse_tiles(self.openings, rules.set)))
+
+
 class StoredView(msgspec.Struct):
     """What a player knew at a choice. It holds no hidden tile."""
 
@@ -38,8 +77,8 @@ class StoredView(msgspec.Struct):
     yard: int
     totals: list[int]
     openings: list[str]
-    events: list[tuple[int | None, Action, str | None, int | None]]
-    """Each is a seat, its action, its tile and the number that was covered."""
+    events: list[StoredEvent]
+    earlier: list[StoredRound]
 
     def __post_init__(self) -> None:
         seats = range(len(self.hand_sizes))
@@ -59,7 +98,8 @@ class StoredView(msgspec.Struct):
             yard=view.yard_size,
             totals=list(view.totals),
             openings=list(map(str, view.opening_doubles)),
-            events=[(e.seat, e.action, e.tile and str(e.tile), e.on) for e in view.events],
+            events=_stored_events(view.events),
+            earlier=list(map(StoredRound.of, earlier_rounds(view)[-ROUNDS_RECALLED:])),
         )
 
     @property
@@ -68,22 +108,18 @@ class StoredView(msgspec.Struct):
 
     def view(self) -> View:
         with suppress(CfsimError, LookupError, TypeError, ValueError):
-            view = self._replayed()
+            view = self._unchecked_view()
+            views = [*earlier_views(view), view]
             hidden = sum(self.hand_sizes) - view.hand_size + self.yard
-            if hidden == view.unseen_count and view.moves:
+            if hidden == view.unseen_count and view.moves and all(map(_can_be_dealt, views)):
                 return view
         raise CfsimError(
             "A position in practice.json is damaged. Restore the file from a copy, or move it away."
         )
 
-    def _replayed(self) -> View:
+    def _unchecked_view(self) -> View:
         rules = Rules().replace(**self.rules)
-        board = Board.empty(rules)
-        events = []
-        for seat, action, written, on in self.events:
-            tile = parse_tiles(written, rules.set)[0] if written else None
-            events.append(Event(seat, action, tile, on, board.playable))
-            board = board_after(rules, board, events[-1])
+        events, board = _replayed(self.events, rules)
         return View(
             rules=rules,
             seat=self.seat,
@@ -92,12 +128,17 @@ class StoredView(msgspec.Struct):
             played=tuple(event.laid for event in events if event.laid is not None),
             board=board,
             yard_size=self.yard,
-            events=tuple(events),
+            events=events,
             hand_sizes=tuple(self.hand_sizes),
             totals=tuple(self.totals),
             mover=self.seat,
             opening_doubles=tuple(parse_tiles(self.openings, rules.set)),
+            _earlier_rounds=tuple(each.seen(rules) for each in self.earlier),
         )
+
+
+def _can_be_dealt(view: View) -> bool:
+    return slots_of(view, {}).filling() is not None
 
 
 class Exercise(msgspec.Struct):

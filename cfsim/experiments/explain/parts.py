@@ -83,9 +83,10 @@ def _example_at(match: Match, choices: Choices, index: int) -> Example | None:
     number = int(choices.game[index])
     a, b = numbered_moves(setup.rules)[[choices.a[index], choices.b[index]]]
     game = Game(setup.players, seed=setup.seed, rules=setup.rules, number=number)
-    players = [match.entrants[entrant].player() for entrant in setup.seating(number)]
+    seated = [match.entrants[entrant] for entrant in setup.seating(number)]
+    players = [each.player() for each in seated]
     while not game.is_over:
-        view = game.view()
+        view = seated[game.seat].view_at(game)
         move = players[game.seat](view)
         if game.round == choices.round[index] and move == a:
             return example_from(view, a, b)

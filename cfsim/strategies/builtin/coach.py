@@ -12,6 +12,7 @@ _AS_FOR_ADVICE = 0
 class Coach(Searcher):
     revision = 1  # raise it with any change to the judge's moves
     always_stores_choices = True
+    recalls_rounds = True
 
     def _checked(self, name: str, value: object) -> object:
         is_usual = type(value) is int and value == _AS_FOR_ADVICE

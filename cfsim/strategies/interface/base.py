@@ -17,8 +17,9 @@ from cfsim.compiler.keys import exact_key
 from cfsim.compiler.parameterised import Parameterised
 from cfsim.errors import CfsimError, suggestion
 from cfsim.files.values import plain_name, typed_value
-from cfsim.game.game import Game
+from cfsim.game.game import Game, view_of_round
 from cfsim.game.rules import Rules
+from cfsim.game.view import View
 from cfsim.reporting import from_reports
 from cfsim.strategies.interface.call_cache import CallCache
 from cfsim.strategies.interface.parameters import (
@@ -72,6 +73,8 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
     """Whether it need not be asked when there is only one legal move."""
     has_memory = False
     """Whether each seat of each game needs a player of its own."""
+    recalls_rounds = False
+    """Whether its views in a run recall the earlier rounds, which takes time and memory."""
     given_name = ""
     """What the user called it, as in `amy=bot.py`."""
     alias = ""
@@ -242,6 +245,10 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         """Make a player for a seat in this game. Only a cheating strategy reads `game`."""
         return self.player()
 
+    def view_at(self, game: Game) -> View:
+        """Give the mover's view as this strategy would get it from the engine."""
+        return game.view() if self.recalls_rounds else view_of_round(game)
+
     def way(self, rules: Rules, players: int) -> Way:
         """Say how it plays in a run. By default that is on the readable game."""
         return self._way("python", None)
@@ -261,7 +268,13 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         def new_player(*_: object) -> Player:
             return self.player()
 
-        answerer = partial(one_by_one, new_player, threading.Lock(), has_memory=self.has_memory)
+        answerer = partial(
+            one_by_one,
+            new_player,
+            threading.Lock(),
+            has_memory=self.has_memory,
+            recalls_rounds=self.recalls_rounds,
+        )
         return Way(name, policy, answerer, obstacle)
 
     def _python_way(self, rules: Rules, obstacle: Obstacle | None) -> Way:
@@ -269,7 +282,9 @@ class BaseStrategy(Strategy, Parameterised, PackedByValue):
         from cfsim.engine.state import Policy
 
         code = asking_code(rules.set, sees_forced_moves=not self.skips_forced_moves)
-        policy = Policy(code, needs_order=True, needs_history=True)
+        policy = Policy(
+            code, needs_order=True, needs_history=True, needs_earlier_rounds=self.recalls_rounds
+        )
         return self._way("python", policy, obstacle)
 
     def place(self) -> tuple[str, int]:

@@ -56,7 +56,11 @@ class Way:
 
 
 def one_by_one(
-    new_player: Callable[[Turn, int], Callable[[View], Move]], lock: Lock, *, has_memory: bool
+    new_player: Callable[[Turn, int], Callable[[View], Move]],
+    lock: Lock,
+    *,
+    has_memory: bool,
+    recalls_rounds: bool = False,
 ) -> Answerer:
     """Answer by showing each lane's view to a player.
 
@@ -67,8 +71,14 @@ def one_by_one(
 
     from cfsim.engine.python_views import views_in
     from cfsim.engine.stepping import AnswerError, move_numbers
+    from cfsim.game.view import with_earlier_rounds
 
     players: dict[tuple[int, int, int] | None, Callable[[View], Move]] = {}
+
+    def recalling(view: View, turn: Turn, lane: int) -> View:
+        if not (recalls_rounds and turn.history):
+            return view
+        return with_earlier_rounds(view, turn.history.earlier_rounds(turn.seat, lane))
 
     def answer(questions: Sequence[tuple[Turn, Array]]) -> None:
         for turn, lanes in questions:
@@ -81,7 +91,7 @@ def one_by_one(
                     if owner not in players:
                         players[owner] = new_player(turn, lane)
                     with lock:
-                        move = players[owner](view)
+                        move = players[owner](recalling(view, turn, lane))
                     chosen.append(number_of[move])
                 except (Exception, SystemExit) as error:
                     raise AnswerError(turn, lane, view) from error

@@ -39,6 +39,7 @@ class CardFirstStrategy(BaseStrategy):
         self._then = then
         self.cache = then.cache
         self.has_memory = then.has_memory
+        self.recalls_rounds = then.recalls_rounds
         self.searches = then.searches
         self.skips_forced_moves = then.skips_forced_moves
 

@@ -34,6 +34,7 @@ class KeepingStrategy(DefinedStrategy):
             self.name = f"{base.name}-keeping"
         self._base = base
         self.has_memory = base.has_memory
+        self.recalls_rounds = base.recalls_rounds
         self.searches = base.searches
 
     def _origin(self) -> Hashable:
