@@ -20,7 +20,7 @@ from llvmlite import ir
 from measuring import ROOT, fill, markdown_table
 
 import cfsim
-from cfsim.engine import games, stepping
+from cfsim.engine import byte_turns, games, stepping
 from cfsim.engine.layout import layout
 from cfsim.game.events import RoundRecord
 from cfsim.runs.measures import tally_code
@@ -35,6 +35,11 @@ PHASES = {
     "call_policies": "choosing",
     "finish_turn": "laying tiles",
     "score_round": "scoring",
+}
+_PHASES_IN_BYTES = {
+    "begin_plain_turn": "begin_turn",
+    "call_each_policy": "call_policies",
+    "lay_tiles": "finish_turn",
 }
 TABLES = {
     "main job": MAIN_JOB,
@@ -66,7 +71,11 @@ def _timed(phase: Callable[[Block], None], index: int) -> Callable[[Block], None
 def timed_code() -> MachineFunction:
     """The engine's own, with a timed copy of each phase."""
     timed: Any = {name: _timed(getattr(games, name), k) for k, name in enumerate(PHASES)}
-    with patch.multiple(games, **timed):
+    timed_in_bytes: Any = {
+        name: _timed(getattr(byte_turns, name), list(PHASES).index(phase))
+        for name, phase in _PHASES_IN_BYTES.items()
+    }
+    with patch.multiple(games, **timed), patch.multiple(byte_turns, **timed_in_bytes):
         return machine_function(described(games.play_deals, layout(9)))
 
 

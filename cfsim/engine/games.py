@@ -5,10 +5,19 @@ Code that has stopped leaves `is_waiting` set, and resumes that turn when it is 
 
 from functools import cache
 
+from cfsim.engine.byte_turns import play_in_bytes
 from cfsim.engine.dealing import deal, shuffle
 from cfsim.engine.layout import COUNTS, layout
-from cfsim.engine.turns import ask_keepers, begin_turn, finish_turn, score_round, start_round
-from cfsim.simd.control import call_address, each_set_bit, leave, loop, repeat_while, when
+from cfsim.engine.turns import (
+    ask_keepers,
+    begin_turn,
+    call_each_policy,
+    finish_turn,
+    score_round,
+    start_round,
+)
+from cfsim.simd.bytewise import works_in_bytes
+from cfsim.simd.control import leave, loop, repeat_while, when
 from cfsim.simd.functions import MachineFunction, described, kept_on_disk
 from cfsim.simd.lanes import bits_in_any_lane, lane_numbers, negated, where
 from cfsim.simd.memory import BLOCK, LANES, Block
@@ -18,10 +27,7 @@ _OUTCOME = 0, 2**15 - 1
 
 
 def call_policies(state: Block) -> None:
-    """Call each policy that has the seat to move in some lane."""
-    for policy in each_set_bit(state.policies_at[state.place]):
-        state.policy = policy
-        call_address(state.policies[policy].value, state.base)
+    call_each_policy(state)
     with when(state.keepers):
         ask_keepers(state)
 
@@ -45,6 +51,9 @@ def play_deals(state: Block) -> None:
     with repeat_while(lambda: state.first_deal < state.end_deal):
         with when(negated(state.is_waiting)):
             _begin_round(state)
+            if works_in_bytes():
+                with when((state.byte_state != 0) & (state.stops_at == 0)):
+                    play_in_bytes(state)
         play_out(state)
         _hand_in_outcome(state)
         state.rotation = where(state.rotation + 1 < state.rotations, state.rotation + 1, 0)

@@ -216,6 +216,7 @@ def layout(highest: int) -> Schema:
         "stops_at": shared(word),  # a bit for each place at which the engine always waits
         "policies": shared(key, MOST_PLAYERS),  # addresses
         "memories": shared(key, MOST_PLAYERS),  # the address of each policy's own struct, if any
+        "byte_state": shared(key),  # the address of the struct of `byte_turns.py`, if it is used
         "policies_at": shared(word, MOST_PLAYERS),  # by place, a bit for each that any lane has
         "parameters": shared(None, MOST_PLAYERS, MOST_PARAMETERS),
     }

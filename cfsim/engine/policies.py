@@ -9,7 +9,7 @@ from cfsim.engine.turns import busy_blocks
 from cfsim.simd.control import Variable, when
 from cfsim.simd.functions import MachineFunction, described, kept_on_disk
 from cfsim.simd.lanes import Number, in_any_lane, negated, smaller, where
-from cfsim.simd.memory import Block
+from cfsim.simd.memory import Block, Schema
 from cfsim.simd.sorting import MOST_WORK, sorted_lanes
 
 Choice = Callable[[Block, TileSet], tuple[Rank, Numbers]]
@@ -19,7 +19,7 @@ CostlyChoice = Callable[[Block, TileSet], tuple[Rank, Numbers, Number]]
 """A `Choice` that also gives, for each lane, the reason to ask Python instead, or 0."""
 
 
-def cheap_policy(choice: Choice, highest: int) -> str:
+def cheap_policy(choice: Choice, schema: Schema) -> str:
     """Write, as LLVM's text, a policy whose time does not depend on the number of moves."""
 
     def choose(state: Block) -> None:
@@ -31,7 +31,7 @@ def cheap_policy(choice: Choice, highest: int) -> str:
             for block, owned, legal in _own_lanes(state):
                 _choose_in(block, owned, choice(block, legal))
 
-    return described(choose, layout(highest))
+    return described(choose, schema)
 
 
 def costly_policy(choice: CostlyChoice, highest: int, *, sees_forced_moves: bool = False) -> str:

@@ -186,7 +186,7 @@ class Rollouts:
 
     def _luck(self, lanes: Array, samples: int) -> Array:
         """Give each deck new luck, which is the same for every move."""
-        luck = (self._next_luck + lanes % samples).astype(np.int32)
+        luck = np.asarray(self._next_luck + lanes % samples, np.int32)
         self._next_luck += samples
         return luck
 

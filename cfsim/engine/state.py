@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from cfsim.arrays import Array
+from cfsim.engine.byte_turns import SAME_IN_EVERY_ROUND, byte_layout
 from cfsim.engine.layout import layout
 from cfsim.engine.settings import rule_flags, rule_numbers
 from cfsim.engine.tileset import FULL_WORD, WORD
@@ -15,9 +16,10 @@ from cfsim.game.rules import MOST_PLAYERS, Rules, ranking
 from cfsim.game.tiles import Move, Tile, full_set
 from cfsim.game.view import View
 from cfsim.simd.memory import Schema, Struct
-from cfsim.simd.shuffles import cheap_index_bits
+from cfsim.simd.shuffles import BYTE_INDEX_BITS, cheap_index_bits
 
 EVERY_PLACE = 2**MOST_PLAYERS - 1
+_BYTE_STATE = MOST_PLAYERS  # its key beside the state, after those of the policies' memories
 
 
 class CFunction(Protocol):
@@ -61,6 +63,8 @@ class Policy:
     """Whether Python is asked too, whenever its seat has drawn a tile that it could keep."""
     memory: PolicyMemory | None = None
     """A policy that has one can only play whole games, from their start."""
+    byte_code: CFunction | None = None
+    """The same policy for `byte_turns.py`."""
     keeps_alive: object = None
     """The objects that its parameters point to, which must not be freed."""
 
@@ -75,7 +79,7 @@ def new_state(
 ) -> Struct:
     """Make a state for a table. The caller keeps `policies` alive for as long as it uses it."""
     state = layout(rules.set).new_struct()
-    for name, values in _tile_tables(rules).items():
+    for name, values in _tile_tables(rules, cheap_index_bits()).items():
         state[name][..., : values.shape[-1]] = values
     numbers = {name: value for name, (value, _) in rule_numbers(rules, players).items()}
     for name, value in (numbers | rule_flags(rules)).items():
@@ -98,7 +102,22 @@ def new_state(
             state.beside[index] = policy.memory.schema.new_struct()
             state["memories"][index] = state.beside[index].address
         state["parameters"][index, : len(policy.parameters)] = policy.parameters
+    byte_codes = [policy.byte_code for policy in policies if policy.byte_code]
+    if policies and len(byte_codes) == len(policies) and not state["has_extra_steps"]:
+        state.beside[_BYTE_STATE] = _byte_state(state, rules, byte_codes)
+        state["byte_state"] = state.beside[_BYTE_STATE].address
     return state
+
+
+def _byte_state(state: Struct, rules: Rules, codes: Sequence[CFunction]) -> Struct:
+    schema = byte_layout(rules.set)
+    struct = schema.new_struct()
+    values = {name: state[name] for name in SAME_IN_EVERY_ROUND}
+    values["policies"] = [code.address for code in codes]
+    values["chunk_suits"] = _tile_tables(rules, BYTE_INDEX_BITS)["chunk_suits"]
+    for name, value in values.items():
+        schema.fill(struct, name, np.asarray(value))
+    return struct
 
 
 def bits_of(numbers: Iterable[int]) -> int:
@@ -112,10 +131,10 @@ def tile_words(rules: Rules, tiles: Iterable[Tile]) -> list[int]:
 
 
 @lru_cache(maxsize=64)
-def _tile_tables(rules: Rules) -> dict[str, Array]:
+def _tile_tables(rules: Rules, size: int) -> dict[str, Array]:
+    """`size` is the number of bits that a table of chunks is indexed by."""
     tiles = rules.tiles
     numbers = range(rules.set + 1)
-    size = cheap_index_bits()
     chunk = range(2**size)
     costs = [rules.cost(tile) for tile in tiles] + [0] * 2 * WORD
     shown = [(1 << high) | (1 << low) for high, low in tiles]

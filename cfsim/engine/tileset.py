@@ -8,11 +8,14 @@ bit. A set of numbers is one int with bit n for the number n.
 import operator
 from collections.abc import Callable, Iterable
 from functools import reduce
+from itertools import chain
 from typing import TypeVar
 
+from cfsim.simd.emitter import is_in_bytes
 from cfsim.simd.lanes import Lanes, Number, count_bits, lift, lowest_bit, where
 from cfsim.simd.memory import Block
 from cfsim.simd.shuffles import cheap_index_bits, one_hot
+from cfsim.simd.sliced import bytes_of
 
 WORD = 16
 FULL_WORD = 2**WORD - 1
@@ -61,7 +64,8 @@ class TileSet(tuple[Number, ...]):
 
     @property
     def size(self) -> Lanes:
-        return count_bits(*self)
+        parts = chain(*map(bytes_of, self)) if is_in_bytes() else self
+        return count_bits(*parts)
 
     def highest_scoring(self, block: Block) -> Rank:
         """The rank of the highest-scoring tile, or `block.no_tile`."""

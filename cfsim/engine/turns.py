@@ -5,7 +5,7 @@ whose first mover sits later waits. A blocked round ends after a circuit of pass
 no score.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from cfsim.engine.dealing import seat_after
@@ -32,9 +32,20 @@ from cfsim.engine.tileset import (
     union,
 )
 from cfsim.engine.yard import DRAWS_IN_SIGHT, look_ahead, top_of_yard, yard_pages
-from cfsim.simd.control import Variable, loop, repeat_while, when
-from cfsim.simd.lanes import Number, has_bit, in_any_lane, negated, where
-from cfsim.simd.memory import BLOCK, EVERY_BLOCK, Block
+from cfsim.game.rules import MOST_PLAYERS
+from cfsim.simd.control import Variable, call_address, each_set_bit, loop, repeat_while, when
+from cfsim.simd.lanes import (
+    Number,
+    has_bit,
+    in_any_lane,
+    negated,
+    smaller,
+    where,
+    without_lowest_bit,
+)
+from cfsim.simd.memory import EVERY_BLOCK, Block
+
+_Note = Callable[[Block, Number, TileSet, Numbers], None]
 
 
 class LaneBoard(NamedTuple):
@@ -99,23 +110,17 @@ def begin_turn(state: Block) -> None:
 
     Each step has its own loop over the blocks, since short loops without branches run fastest.
     """
-    seat = state.seat
-    step = state.step
-
-    def acts(block: Block) -> Number:
-        return (block.passes_left != 0) & (block.first_seat <= step)
-
     with when(state.dead_table):
-        for block in busy_blocks(state):
-            is_dead = acts(block) & (block.unplayed & tiles_showing(block, block.open)).is_empty
+        for block, acts in _acting(state):
+            is_dead = acts & (block.unplayed & tiles_showing(block, block.open)).is_empty
             block.passes_left = where(is_dead, 0, block.passes_left)
-    _keep_yard_in_sight(state)
     with when(negated(state.has_extra_steps)):
-        for block in busy_blocks(state):
-            _draw_or_pass(block, seat, acts(block))
+        begin_plain_turn(state)
     with when(state.has_extra_steps):
-        for block in busy_blocks(state):
-            block.just_lacked, block.just_drew = _draw_or_pass(block, seat, acts(block))
+        seat = state.seat
+        _keep_yard_in_sight(state)
+        for block, acts in _acting(state):
+            block.just_lacked, block.just_drew = _draw_or_pass(block, seat, acts)
         with when(state.until_fits):
             for block in busy_blocks(state):
                 _draw_until_fits(block, seat)
@@ -131,6 +136,21 @@ def begin_turn(state: Block) -> None:
         with when(state.keeps_counts):
             for block in busy_blocks(state):
                 _count_turn(block, seat)
+
+
+def begin_plain_turn(state: Block) -> None:
+    """`begin_turn`, for a state that has no extra steps."""
+    seat = state.seat
+    _keep_yard_in_sight(state)
+    for block, acts in _acting(state):
+        _draw_or_pass(block, seat, acts)
+
+
+def _acting(state: Block) -> Iterator[tuple[Block, Number]]:
+    """Yield each busy block, and the lanes in which the round has begun and not ended."""
+    step = smaller(state.step, MOST_PLAYERS)
+    for block in busy_blocks(state):
+        yield block, (block.passes_left != 0) & (block.first_seat <= step)
 
 
 def _keep_yard_in_sight(state: Block) -> None:
@@ -210,6 +230,13 @@ def _note_lacks(block: Block, seat: Number) -> None:
     block.still_lacked[seat] = where(keeps_a_tile, after_draw, block.still_lacked[seat] | lacked)
 
 
+def call_each_policy(state: Block) -> None:
+    """Call each policy that has the seat to move in some lane."""
+    for policy in each_set_bit(state.policies_at[state.place]):
+        state.policy = policy
+        call_address(state.policies[policy].value, state.base)
+
+
 def ask_keepers(state: Block) -> None:
     """Ask Python wherever a policy that may keep a drawn tile has drawn one that fits."""
     for block in busy_blocks(state):
@@ -225,11 +252,17 @@ def finish_turn(state: Block) -> None:
     with when(state.keeps_events):
         for block in busy_blocks(state):
             log_play(block, seat, _covered_by(block, numbers_on(block, block.tile)))
+    lay_tiles(state, _note_tile)
+
+
+def lay_tiles(state: Block, note: _Note | None = None) -> None:
+    """`finish_turn`, without the log. `note` is told of each tile, for any extra steps."""
+    seat = state.seat
     busy = Variable(state.busy, 1)
     busy.set(0)
     for block in busy_blocks(state):
-        passes_left = _lay_tile(block, seat)
-        busy.set(busy.get() | (in_any_lane(passes_left != 0) << (block.first // BLOCK)))
+        passes_left = _lay_tile(block, seat, note)
+        busy.set(busy.get() | (in_any_lane(passes_left != 0) << (block.first // block.width)))
     state.busy = busy.get()
     next_seat = seat_after(state, seat)
     next_place = seat_after(state, state.place)
@@ -242,7 +275,7 @@ def _covered_by(block: Block, halves: Numbers) -> Numbers:
     return higher_of(halves & block.open & block.covers)
 
 
-def _lay_tile(block: Block, seat: Number) -> Number:
+def _lay_tile(block: Block, seat: Number, note: _Note | None) -> Number:
     tile = block.tile
     laid = TileSet.of(block, tile)
     hand = block.hands[seat] - laid
@@ -257,12 +290,18 @@ def _lay_tile(block: Block, seat: Number) -> Number:
     block.ends, block.toes_left, block.open = after
     block.hands[seat] = hand
     block.passes_left = passes_left
+    if note:
+        note(block, seat, laid, declined)
+    return passes_left
+
+
+def _note_tile(block: Block, seat: Number, laid: TileSet, declined: Numbers) -> None:
     with when(block.has_extra_steps):
         block.unplayed -= laid
         block.declined[seat] |= declined
         with when(block.keeps_order):
-            _note_order(block, covered != 0, block.high[tile] * HALF + block.low[tile])
-    return passes_left
+            tile = block.tile
+            _note_order(block, tile != block.no_tile, block.high[tile] * HALF + block.low[tile])
 
 
 def _note_order(block: Block, plays: Number, halves: Number) -> None:
@@ -289,7 +328,7 @@ def board_after(
 
 def higher_of(numbers: Numbers) -> Numbers:
     """The higher of at most two numbers."""
-    without_lowest = numbers & (numbers - 1).within(0, numbers.most)
+    without_lowest = without_lowest_bit(numbers)
     return where(without_lowest != 0, without_lowest, numbers)
 
 

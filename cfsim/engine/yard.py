@@ -46,4 +46,4 @@ def look_ahead(block: Block, page: Number) -> None:
 def top_of_yard(block: Block) -> Rank:
     place = block.drawn - block.yard_start
     pair = where(place & 2, block.in_sight[1], block.in_sight[0])
-    return where(place & 1, pair >> 8, pair & 255)
+    return where(place & 1, pair >> 8, pair & 255).within(0, block.no_tile)

@@ -1,4 +1,4 @@
-"""Work on 16-bit lanes for ARM and for x86 without AVX-512, which shuffle bytes but not words."""
+"""Lookups and bit counts for ARM and x86 without AVX-512, which shuffle bytes but not words."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -73,6 +73,28 @@ def place_of_bit(bit: ir.Value) -> ir.Value:
     top = builder().lshr(builder().mul(bit, _all(bit, _DE_BRUIJN)), _all(bit, 12))
     shifts = sorted(range(16), key=lambda shift: (_DE_BRUIJN << shift >> 12) % 16)
     return _shuffle(ROW(shifts), top)
+
+
+def look_up_bytes(rows: Sequence[ir.Value], addresses: ir.Value) -> ir.Value:
+    """`pick`, for lanes that are bytes."""
+    words = builder().bitcast(addresses, ir.VectorType(_WORD, addresses.type.count // 2))
+    return _bytes(pick(rows, words))
+
+
+def bit_of_bytes(place: ir.Value) -> ir.Value:
+    """`1 << place`, for lanes that are bytes."""
+    return look_up_bytes([_POWERS], place)
+
+
+def lowest_bit_of_bytes(bits: ir.Value) -> ir.Value:
+    """The place of each byte's lowest set bit: the lesser of what its two halves suggest."""
+    low = builder().and_(bits, _all(bits, 15))
+    high = builder().lshr(bits, _all(bits, 4))
+    places = []
+    for half, first in (low, 0), (high, 4):
+        row = ROW([7, *(first + (n & -n).bit_length() - 1 for n in range(1, 16))])
+        places.append(look_up_bytes([row], half))
+    return call(f"llvm.umin.v{bits.type.count}i8", bits.type, *places)
 
 
 def count_bits(words: Sequence[ir.Value]) -> ir.Value:

@@ -15,6 +15,7 @@ class NoExactForm(Exception):  # noqa: N818
 
 
 _current: ContextVar[ir.IRBuilder] = ContextVar("builder")
+_narrowest: ContextVar[int] = ContextVar("narrowest", default=16)
 
 
 @contextmanager
@@ -28,6 +29,24 @@ def emitting(new: ir.IRBuilder) -> Iterator[None]:
 
 def builder() -> ir.IRBuilder:
     return _current.get()
+
+
+@contextmanager
+def in_bytes() -> Iterator[None]:
+    """Let arithmetic be as narrow as a byte. Elsewhere, mixing widths would cost conversions."""
+    token = _narrowest.set(8)
+    try:
+        yield
+    finally:
+        _narrowest.reset(token)
+
+
+def narrowest_bits() -> int:
+    return _narrowest.get()
+
+
+def is_in_bytes() -> bool:
+    return narrowest_bits() == 8
 
 
 def declared(name: str, result: ir.Type, arguments: list[ir.Type]) -> ir.Function:

@@ -2,14 +2,14 @@
 
 import operator
 from collections.abc import Callable, Iterable
-from functools import reduce
+from functools import reduce, singledispatch
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 
 from cfsim.simd import bytewise
-from cfsim.simd.emitter import NoExactForm, builder, call, constant_ints
+from cfsim.simd.emitter import NoExactForm, builder, call, constant_ints, narrowest_bits
 from cfsim.simd.target import has_neon
 
 Number = Any  # `Lanes`, or a Python number that is known while compiling
@@ -57,7 +57,7 @@ def _bitwise(instruction: str) -> tuple[_Operator, _Operator]:
 
 def _modular(instruction: str, a: "Lanes", b: "Lanes", result: Range) -> "Lanes":
     """An operation whose low bits depend only on its operands' low bits."""
-    bits = max(bits_for(*result) or 64, 16)
+    bits = max(bits_for(*result) or 64, narrowest_bits())
     return Lanes(getattr(builder(), instruction)(*matched(a.sized(bits), b.sized(bits))), result)
 
 
@@ -83,7 +83,7 @@ def _shift_right(a: "Lanes", b: "Lanes") -> "Lanes":
 def _shift_width(distance: "Lanes") -> int:
     if distance.least < 0 or distance.most > 63:
         raise NoExactForm("a shift that may be out of range")
-    return max(16, 1 << distance.most.bit_length())
+    return max(narrowest_bits(), 1 << distance.most.bit_length())
 
 
 def _divide(a: "Lanes", b: "Lanes") -> "Lanes":
@@ -140,7 +140,7 @@ def _common(a: "Lanes", b: "Lanes") -> tuple[int, Range]:
     if not bits:
         raise NoExactForm("an integer that may pass 64 bits")
     in_bytes = {x.bits for x in (a, b) if x.width > 1} == {8}
-    return max(bits, 8 if in_bytes else 16), both
+    return max(bits, 8 if in_bytes else narrowest_bits()), both
 
 
 class Lanes:
@@ -228,7 +228,7 @@ class Lanes:
 
     def within(self, least: int, most: int) -> "Lanes":
         """This value, which the caller guarantees to lie in the range wherever it matters."""
-        return Lanes(self.sized(max(bits_for(least, most), 16)), (least, most))
+        return Lanes(self.sized(max(bits_for(least, most), narrowest_bits())), (least, most))
 
     def whole(self, least: int, most: int) -> "Lanes":
         """A float as an int. The caller guarantees that it is whole, and fits 32 bits."""
@@ -248,6 +248,15 @@ class Lanes:
         bits = max(bits_for(-1 - max(self.exact().most, ~self.least), 0) or 64, 32)
         convert = builder().uitofp if self.most >= 2**63 else builder().sitofp
         return convert(self.sized(bits), vector_of(REAL, self.width))
+
+
+class Composite:
+    """A number that is made of several `Lanes`."""
+
+    @classmethod
+    def chosen(cls, condition: Lanes, yes: Number, no: Number) -> Number:
+        """`where`, if either number is of this class."""
+        raise NotImplementedError
 
 
 def lift(number: Number) -> Lanes:
@@ -298,6 +307,9 @@ def where(condition: Number, yes: Any, no: Any) -> Any:
         return tuple.__new__(type(yes), chosen)
     if condition.bits != 1:
         return where(condition != 0, yes, no)
+    for each in yes, no:
+        if isinstance(each, Composite):
+            return each.chosen(condition, yes, no)
     a = lift(yes)
     b = lift(no)
     if a.is_real or b.is_real:
@@ -364,8 +376,16 @@ def sum_of_products(terms: Iterable[tuple[Number, Number]]) -> Number:
     return sum((a * b for a, b in rest), sum_of_small)
 
 
-def lowest_bit(word: Lanes) -> Lanes:
+@singledispatch
+def without_lowest_bit(bits: Number) -> Number:
+    return bits & (bits - 1).within(0, bits.most)
+
+
+@singledispatch
+def lowest_bit(word: Number) -> Number:
     """The place of the lowest set bit of a positive number."""
+    if bytewise.works_in_bytes() and word.width > 1 and word.bits == 8:
+        return Lanes(bytewise.lowest_bit_of_bytes(word.value), (0, 7))
     if bytewise.works_in_bytes() and word.width > 1 and word.bits == 16:
         place = bytewise.place_of_bit((word & -word).sized(16))
         return Lanes(place, (0, word.most.bit_length() - 1))

@@ -5,7 +5,7 @@ A `Schema` lists the fields. Python reads them from a `Struct`, a numba kernel f
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
@@ -53,7 +53,7 @@ class Field:
     """One value for all lanes."""
     narrowest: int = 16
     """Mixing widths costs conversions, so bytes are used only on request."""
-    wrap: Callable[["Cells"], object] | None = None
+    wrap: Callable[[Iterable[Any]], object] | None = None
     """Makes one value of the last axis."""
     lanes: int = LANES
     is_fixed: bool = False
@@ -75,6 +75,7 @@ class Schema:
     """The fields of a struct, and `constants` that its blocks offer beside them."""
 
     by_numba_type: ClassVar[dict["Type", "Schema"]] = {}
+    block_width = BLOCK
 
     def __init__(self, fields: dict[str, Field], **constants: int) -> None:
         self.fields = fields
@@ -107,6 +108,14 @@ class Schema:
 
     def new_struct(self) -> "Struct":
         return Struct(self.dtype)
+
+    def cells(self, name: str, block: "Block") -> "Cells":
+        field = self.fields[name]
+        start = _advanced(block.base, self.offsets[name], 1)
+        if field.shared:
+            return Cells(field, start, field.shape, 1)
+        start = _advanced(start, block.first, field.dtype.itemsize)
+        return Cells(field, start, field.shape, block.width, block.picker)
 
 
 class Struct:
@@ -179,7 +188,8 @@ class Block:
 
     def blocks_among(self, bits: Lanes) -> Iterator["Block"]:
         """A run-time loop over the blocks whose bits are set."""
-        return self._blocks_from((place * BLOCK for place in each_set_bit(bits)), BLOCK)
+        width = self.schema.block_width
+        return self._blocks_from((place * width for place in each_set_bit(bits)), width)
 
     def _blocks_from(self, firsts: Iterator[Lanes], width: int) -> Iterator["Block"]:
         fixed = {name: getattr(self, name) for name, f in self.schema.fields.items() if f.is_fixed}
@@ -195,12 +205,8 @@ class Block:
         self._cells(name).store(value)
 
     def _cells(self, name: str) -> "Cells":
-        field = self.schema.fields[name]
-        start = _advanced(self.base, self.schema.offsets[name], 1)
-        if field.shared:
-            return Cells(field, start, field.shape, 1)
-        start = _advanced(start, self.first, field.dtype.itemsize)
-        return Cells(field, start, field.shape, self.width, self.picker)
+        schema: Schema = self.schema
+        return schema.cells(name, self)
 
 
 @dataclass(frozen=True)
@@ -216,12 +222,12 @@ class Cells:
     def __getitem__(self, index: Number) -> Any:
         """Index the first axis. On a shared field's last axis, each lane has its own index."""
         if not isinstance(index, Lanes) or index.width == 1:
-            return self._at(index).value()
+            return self.at(index).value()
         assert self.field.range and self.field.shared and len(self.shape) == 1
         return look_up(self.address, index, self.field.dtype.itemsize).within(*self.field.range)
 
     def __setitem__(self, index: Number, value: Any) -> None:
-        self._at(index).store(value)
+        self.at(index).store(value)
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -262,7 +268,7 @@ class Cells:
         element = ir.IntType(8 * self.field.dtype.itemsize) if self.field.range else REAL
         return vector_of(element, self.width)
 
-    def _at(self, index: Number) -> "Cells":
+    def at(self, index: Number) -> "Cells":
         row = self.field.dtype.itemsize * (1 if self.field.shared else self.field.lanes)
         address = _advanced(self.address, index, row * math.prod(self.shape[1:]))
         return Cells(self.field, address, self.shape[1:], self.width, self.picker)

@@ -4,25 +4,32 @@ from llvmlite import ir
 
 from cfsim.simd import bytewise
 from cfsim.simd.bytewise import joined, split, works_in_bytes
-from cfsim.simd.emitter import POINTER, builder, call
+from cfsim.simd.emitter import POINTER, builder, call, is_in_bytes
 from cfsim.simd.lanes import BOOL, I32, Lanes, Number, spread, where
+from cfsim.simd.sliced import BYTE, FULL_BYTE, Sliced
 from cfsim.simd.target import cpu_has
 
 I8 = ir.IntType(8)
 I16 = ir.IntType(16)
 I64 = ir.IntType(64)
 TABLE_PADDING = 64  # entries; a lookup may read this far, so tables are rounded up to it
+BYTE_INDEX_BITS = 4
 _PAGE_BYTES = 256  # as much of a table as a byte can address
+_BYTE = (0, FULL_BYTE)
 _WORD = (0, 2**16 - 1)
 
 
 def cheap_index_bits() -> int:
     """The size of index up to which a lookup of words is a single instruction."""
+    if is_in_bytes():
+        return BYTE_INDEX_BITS
     return 3 if works_in_bytes() else 5
 
 
 def look_up(table: ir.Value, index: Lanes, size: int) -> Lanes:
     """Entry `index` of the table at a pointer, whose entries have `size` bytes: 1 or 2."""
+    if is_in_bytes():
+        return Lanes(bytewise.look_up_bytes(_rows(table, index.most + 1), index.sized(8)), _BYTE)
     if cpu_has("avx512bw") and index.width == 32:
         entries = 32 if index.most < 32 else 64
         read = _permute_words
@@ -41,6 +48,11 @@ def look_up(table: ir.Value, index: Lanes, size: int) -> Lanes:
 
 def one_hot(index: Lanes, words: int) -> list[Number]:
     """The 16-bit words of `1 << index`."""
+    if is_in_bytes():
+        bit = Lanes(bytewise.bit_of_bytes((index & 7).sized(8)), _BYTE)
+        first = index & (FULL_BYTE - 7)
+        parts = [where(first == BYTE * each, bit, 0) for each in range(2 * words)]
+        return [Sliced(parts[2 * each : 2 * each + 2]) for each in range(words)]
     if works_in_bytes() and index.width > 1:
         return [Lanes(word, _WORD) for word in bytewise.one_hot(index.sized(16), words)]
     if not (cpu_has("avx512bw") and index.width == 32):
@@ -102,12 +114,15 @@ def _permute_words(table: ir.Value, index: Lanes, start: int, entries: int) -> i
     return call("llvm.x86.avx512.vpermi2var.hi.512", vector, first, index.sized(16), second)
 
 
+def _rows(table: ir.Value, size: int) -> list[ir.Value]:
+    return [load(past(table, I64(k)), bytewise.ROW) for k in range(0, size, 16)]
+
+
 def _shuffle_page(table: ir.Value, index: Lanes, start: int, entries: int) -> ir.Value:
     is_of_bytes = entries == _PAGE_BYTES
     place = index & (entries - 1) if index.most >= entries else index
     # A word's low byte lies at twice its place, and its high byte one further on.
     addresses = place if is_of_bytes else place * (2 * bytewise.IN_BOTH_BYTES) + (1 << 8)
     length = min(index.most + 1 - start, entries) * _PAGE_BYTES // entries
-    rows = [load(past(table, I64(k)), bytewise.ROW) for k in range(0, length, 16)]
-    picked = Lanes(bytewise.pick(rows, addresses.sized(16)), _WORD)
+    picked = Lanes(bytewise.pick(_rows(table, length), addresses.sized(16)), _WORD)
     return (picked & 255 if is_of_bytes else picked).value

@@ -19,7 +19,7 @@ def pieces():
     from cfsim.compiler import policies
     from cfsim.compiler.calls import call
     from cfsim.compiler.flow import Flow, Plan
-    from cfsim.engine import dealing, turns
+    from cfsim.engine import byte_turns, dealing, turns
     from cfsim.engine.layout import layout
     from cfsim.simd import dense
     from cfsim.simd.functions import described
@@ -36,6 +36,8 @@ def pieces():
 
     for phase in dealing.shuffle, turns.begin_turn, turns.finish_turn, turns.score_round:
         yield phase.__name__, described(phase, layout(9))
+    if target.has_neon():
+        yield "play_in_bytes", described(byte_turns.play_in_bytes, layout(9))
     request = policies.Request(five_lines, 2, {}, 9, 2, cfsim.Rules())
     yield "five_lines", policies._policy_text(request, Flow(Plan(), request.place, call))
     fields = {

@@ -3,18 +3,30 @@
 `random` needs none: its one-line definition is its own vector form.
 """
 
+from cfsim.engine.byte_turns import byte_layout
+from cfsim.engine.layout import layout
 from cfsim.engine.policies import cheap_policy
 from cfsim.engine.state import Policy
 from cfsim.engine.tileset import Numbers, Rank, TileSet
+from cfsim.simd.bytewise import works_in_bytes
 from cfsim.simd.control import Variable, loop
+from cfsim.simd.emitter import in_bytes
 from cfsim.simd.functions import kept_on_disk
 from cfsim.simd.lanes import where
 from cfsim.simd.memory import Block
 
 
 def policy_of(name: str, highest: int) -> Policy:
-    code = kept_on_disk(f"{name}, double-{highest}", lambda: cheap_policy(globals()[name], highest))
-    return Policy(code, needs_views=False)
+    choice = globals()[name]
+    variant = f"{name}, double-{highest}"
+
+    def for_bytes() -> str:
+        with in_bytes():
+            return cheap_policy(choice, byte_layout(highest))
+
+    code = kept_on_disk(variant, lambda: cheap_policy(choice, layout(highest)))
+    byte_code = kept_on_disk(f"{variant}, in bytes", for_bytes) if works_in_bytes() else None
+    return Policy(code, needs_views=False, byte_code=byte_code)
 
 
 def greedy(block: Block, legal: TileSet) -> tuple[Rank, Numbers]:
