@@ -174,6 +174,13 @@ def test_the_search_stops_at_its_target():
     assert searched({SHOW: 1, CLOSE: 3, DOUBLE: 9}, budget)[0] == [DOUBLE]
 
 
+def test_the_search_stops_once_a_pass_gains_less_than_its_tolerance():
+    amounts = {SHOW: 1, CLOSE: 3, DOUBLE: 9}
+    budget = SearchBudget(2, False, 1000, passes=4, tolerance=0.02)
+    assert searched(amounts, budget) == ([DOUBLE, CLOSE], budget._replace(passes=1).races)
+    assert searched(amounts, budget._replace(tolerance=None))[1] == budget.races
+
+
 def test_an_example_is_a_position_in_which_its_line_changes_the_move(monkeypatch):
     monkeypatch.setattr(example_positions, "_MOST_CHOICES", 300)
     double, idle = example_positions.examples_for(card(DOUBLE, IDLE), QUICK, 2, seed=1)

@@ -90,7 +90,7 @@ def explain(
         the call is much quicker.
     suggest : path, optional
         A ``.py`` file to write, with a strategy that is `b` plus the tips. The search for tips then
-        takes ten times as long.
+        plays up to ten times as many games.
     overwrite : bool, default False
         Replace the `suggest` file if it exists.
     keep_order : bool, default False

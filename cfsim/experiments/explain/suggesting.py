@@ -20,6 +20,7 @@ from cfsim.strategies.interface.toml_files import seen_from
 
 MOST_TIPS = 5
 _ENOUGH = 0.95  # the search stops once the tips recover this share of the gap
+_TOLERANCE = 0.02  # or once revising every tip adds less than this share of their gain
 # The search's budget in games: its upper limit, and its size for each game that is explained.
 _GAMES = {Speed.FAST: (400_000, 200), Speed.NETWORK: (16_000, 8), Speed.PYTHON: (600, 4)}
 _LONGER_FOR_A_FILE = 10
@@ -56,7 +57,7 @@ class TipFinder:
             return Card()
         most, for_each = _GAMES[self._evaluator.speed]
         games = min(most, for_each * self._games)
-        budget = SearchBudget(tips, False, games, target_gain=_ENOUGH * gap)
+        budget = SearchBudget(tips, False, games, target_gain=_ENOUGH * gap, tolerance=_TOLERANCE)
         if is_thorough:
             budget = budget._replace(games=games * _LONGER_FOR_A_FILE).with_affordable_passes()
         budget = budget.for_rules(self._driver.rules)

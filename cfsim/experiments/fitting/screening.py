@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 import numba
@@ -37,8 +38,7 @@ class Proposal(NamedTuple):
 class Screener:
     def __init__(self, choices: LabelledChoices) -> None:
         self._choices = choices
-        self._features = _distinct_features(choices)
-        self._amounts = _amounts_by_move(self._features, choices)
+        self._features, self._amounts = _features_and_amounts(choices)
         holds = np.array([holds(choices.outlook)[choices.starts] for holds in CONDITIONS.values()])
         self._conditions, self._condition_of = np.unique(holds, axis=1, return_inverse=True)
         self._complexity = np.array(
@@ -98,39 +98,39 @@ class Screener:
         return np.asarray(self._conditions.astype(np.int64) @ gains)
 
 
-def _distinct_features(choices: LabelledChoices) -> list[Feature]:
-    """List the features that distinguish moves. Of equivalent ones, only the simplest is kept."""
+def _features_and_amounts(choices: LabelledChoices) -> tuple[list[Feature], Array]:
+    """List the distinct features, with their amounts by move. The last columns are left unused."""
+    features: list[Feature] = []
+    by_move = np.empty((len(choices.rating), len(all_features())), np.int8)
+    distinct = _distinct_features(choices)
+    while columns := dict(islice(distinct, _COLUMNS_AT_ONCE)):
+        part = slice(len(features), len(features) + len(columns))
+        by_move[:, part] = np.transpose(list(columns.values()))
+        features += columns
+    return features, by_move
+
+
+def _distinct_features(choices: LabelledChoices) -> Iterator[tuple[Feature, Array]]:
+    """Yield the features that distinguish moves. Of equivalent ones, only the simplest is kept."""
+    is_in_one_choice = (np.diff(choices.choice) == 0).astype(np.int8)
     seen = set()
-    distinct = []
     for feature in all_features():
-        amounts = _amounts_of(feature, choices)
-        steps = np.diff(amounts, prepend=amounts[:1])
-        steps[choices.starts] = 0
+        amounts = feature.amount(choices.outlook)
+        if amounts.max() > _LARGEST_AMOUNT:
+            amounts = np.minimum(amounts, _LARGEST_AMOUNT)
+        amounts = amounts.astype(np.int8)
+        steps = np.diff(amounts) * is_in_one_choice
         signature = zlib.crc32(steps.data)
         if np.count_nonzero(steps) >= _FEWEST_MOVES and signature not in seen:
             seen |= {signature, zlib.crc32((-steps).data)}
-            distinct.append(feature)
-    return distinct
-
-
-def _amounts_by_move(chosen: list[Feature], choices: LabelledChoices) -> Array:
-    """Recompute the amounts, since keeping a second copy by feature would double the memory."""
-    by_move = np.empty((len(choices.rating), len(chosen)), np.int8)
-    for first in range(0, len(chosen), _COLUMNS_AT_ONCE):
-        part = slice(first, first + _COLUMNS_AT_ONCE)
-        by_move[:, part] = np.transpose([_amounts_of(each, choices) for each in chosen[part]])
-    return by_move
-
-
-def _amounts_of(feature: Feature, choices: LabelledChoices) -> Array:
-    return np.asarray(np.minimum(feature.amount(choices.outlook), _LARGEST_AMOUNT), np.int8)
+            yield feature, amounts
 
 
 def _add_gains(
     amounts: Array, keys: Array, weight: int, ends: Array, condition_of: Array, gains: Array
 ) -> None:
     """For each choice and feature, find the move that is played, and add up the gain in rating."""
-    best = np.empty(amounts.shape[1], np.int32)
+    best = np.empty(gains.shape[1], np.int32)
     for choice in range(len(ends)):
         start = ends[choice - 1] if choice else 0
         own = keys[start : ends[choice]]

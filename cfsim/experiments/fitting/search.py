@@ -48,6 +48,8 @@ class SearchBudget(NamedTuple):
     """How many times each line is revised."""
     target_gain: float = math.inf
     """The gain, in points a game, at which the search stops early."""
+    tolerance: float | None = None
+    """It also stops once a whole pass has added less than this share of its gain."""
 
     def with_affordable_passes(self) -> "SearchBudget":
         """Spend the games on as many passes as leave each race a useful size."""
@@ -89,6 +91,7 @@ class CardSearch:
         self._screener: Screener | None = None
         self._steps = 0
         self._gained = 0.0
+        self._gained_by_step: list[float] = []
         self._tried: set[Card] = set()
         self.history = [_COST_ALONE if budget.has_points else Card()]
         """The card after each step."""
@@ -103,7 +106,7 @@ class CardSearch:
         lines_to_add = budget.lines - len(self.card.lines)
         unchanged = 0
         for step in range(budget.lines * (1 + budget.passes)):
-            if self._gained >= budget.target_gain:
+            if self._gained >= budget.target_gain or self._has_converged:
                 break
             if unchanged >= budget.lines:
                 lines_to_add = self._restart()
@@ -116,11 +119,21 @@ class CardSearch:
                 self._revise_line(step % len(before.lines))
             unchanged = unchanged + 1 if self.card == before else 0
             self._steps += 1
+            self._gained_by_step.append(self._gained)
             if budget.has_points and self._steps % _LINES_BETWEEN_TUNINGS == 0:
                 self._tune_points()
         self._race(self.local_optima)
         self._prune()
         return self.card
+
+    @property
+    def _has_converged(self) -> bool:
+        lines = self._budget.lines
+        tolerance = self._budget.tolerance
+        if tolerance is None or self._steps < 2 * lines:  # the first pass only adds the lines
+            return False
+        in_last_pass = self._gained - self._gained_by_step[-1 - lines]
+        return in_last_pass < tolerance * self._gained
 
     def _restart(self) -> int:
         """Save a local optimum, and restart from half of its lines. Return how many to add."""
