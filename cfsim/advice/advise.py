@@ -74,8 +74,8 @@ class Advice(Reported):
     opponents : list of tuple
         For each opponent's ``seat``, the ``style`` that best explains their moves, and its
         ``chance``. The styles are "strong", "good", "casual", "erratic", "high_tiles",
-        "doubles_first" and "doubles_last". It is empty if `against` was given, if there were no
-        moves to go by, or if the position was solved exactly.
+        "doubles_first" and "doubles_last". An opponent who has had no choice yet is left out. It
+        is empty if `against` was given, or if the position was solved exactly.
     as_good : list of Move
         The other moves that may be as good as the best.
     is_close : bool
@@ -216,7 +216,7 @@ class Advice(Reported):
             - "ranked_by": "margin" or "win_chance".
             - "exact": whether nothing was hidden, so that the position was solved exactly.
             - "samples": the number of sampled deals.
-            - "against": the opponents' strategies, which hold where "opponents" is empty.
+            - "against": the opponents' strategies, which hold for those not in "opponents".
             - "rules": the settings that differ from the standard game.
 
         Examples

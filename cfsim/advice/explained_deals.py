@@ -16,9 +16,9 @@ from cfsim.network.seated import SeatedNetwork
 from cfsim.search import metropolis
 from cfsim.search.evidence import slots_of
 from cfsim.search.inference import chances_by_network
-from cfsim.search.leanings import chances_by_leaning, rival_odds
+from cfsim.search.leanings import Leaning, chances_by_leaning, rival_odds
 from cfsim.search.past_moves import PastMove, past_choices
-from cfsim.search.styles import ACCURACIES, LEANINGS
+from cfsim.search.styles import ACCURACIES, FIRST_LEANING, LEANINGS, STYLES
 from cfsim.search.weighed_deals import WeighedDeals
 from cfsim.search.worlds import Worlds
 
@@ -49,7 +49,7 @@ def explained_deals(
 
 
 def _odds_by_style(past: PastMove) -> Array:
-    return np.pad(rival_odds(past, LEANINGS), ((len(ACCURACIES), 0), (0, 0)))
+    return np.pad(rival_odds(past, LEANINGS), ((FIRST_LEANING, 0), (0, 0)))
 
 
 def _weights(
@@ -65,7 +65,9 @@ def _weights(
         its_styles = styles[past.seat]
         chances = known_play(past, fillings)
         if chances is not None:
-            leaning = LEANINGS[its_styles[0] - len(ACCURACIES)]
+            (its_style,) = set(its_styles)
+            leaning = STYLES[its_style].play
+            assert isinstance(leaning, Leaning)
             correction = chances / chances_by_leaning(past, [leaning], fillings)[0]
             corrected = weights * correction.reshape(weights.shape)
             if _effective_deals(corrected) >= _FEWEST_EFFECTIVE_DEALS:

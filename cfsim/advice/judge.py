@@ -106,11 +106,11 @@ class Judgement:
 
     @property
     def opponents(self) -> list[LikeliestStyle]:
-        """What each opponent was taken to be. It is empty unless their moves were read."""
+        """The style of each opponent whose style was inferred from their moves."""
         chances = self.playouts.style_chances
-        if self.is_exact or np.isin(chances, (0, 1)).all():
-            return []
-        return [likeliest_style(seat, chances) for seat in opponents_of(self.view)]
+        is_assumed = np.isin(chances, (0, 1)).all(axis=1)
+        seats = [] if self.is_exact else opponents_of(self.view)
+        return [likeliest_style(seat, chances) for seat in seats if not is_assumed[seat]]
 
     @property
     def knows_scores(self) -> bool:

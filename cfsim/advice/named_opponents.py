@@ -10,7 +10,7 @@ from cfsim.game.view import View
 from cfsim.search.evidence import slots_of
 from cfsim.search.leanings import Leaning, chances_by_leaning
 from cfsim.search.past_moves import PastMove, past_choices
-from cfsim.search.styles import ACCURACIES, LEANINGS, STRONG, STYLES
+from cfsim.search.styles import FIRST_LEANING, LEANINGS, STRONG, STYLES
 from cfsim.search.worlds import Worlds
 
 _DEALS_FOR_A_FIT = 32
@@ -39,7 +39,7 @@ class NamedOpponents:
             fits = np.zeros((view.players, len(LEANINGS)))
             for past in moves:
                 fits[past.seat] += self._log_likelihoods(past, fillings)
-            styles[self._seats] = len(ACCURACIES) + fits[self._seats].round(6).argmax(axis=1)
+            styles[self._seats] = FIRST_LEANING + fits[self._seats].round(6).argmax(axis=1)
         return np.asarray(np.eye(len(STYLES))[styles])
 
     def chances(self, past: PastMove, fillings: Array) -> Array | None:

@@ -21,8 +21,8 @@ from cfsim.game.view import View, with_random_key
 from cfsim.network.seated import HORIZON
 from cfsim.search import racing
 from cfsim.search.lookahead import points_at_horizon
-from cfsim.search.reading import drawn_styles, style_chances
-from cfsim.search.styles import ACCURACIES, STRONG, policies_of_styles
+from cfsim.search.reading import drawn_styles, read_styles
+from cfsim.search.styles import FIRST_LEANING, STRONG, policies_of_styles
 from cfsim.search.traces import Traces, joined, traces_of
 from cfsim.stats.batches import BATCHES
 from cfsim.strategies.builtin.master import master
@@ -54,7 +54,7 @@ class Playouts:
         network = master.seated(view.rules, view.players)
         named = NamedOpponents(view, lineup)
         self.style_chances = (
-            named.style_chances() if lineup.are_opponents_named else style_chances(view, network)
+            named.style_chances() if lineup.are_opponents_named else read_styles(view, network)
         )
         """By seat and style."""
         styles = drawn_styles(
@@ -86,7 +86,7 @@ class Playouts:
     @property
     def _own_turns(self) -> int:
         opponents = np.delete(self.style_chances, self.view.seat, axis=0)
-        share_of_leanings = opponents[:, len(ACCURACIES) :].sum(axis=1).mean()
+        share_of_leanings = opponents[:, FIRST_LEANING:].sum(axis=1).mean()
         return _OWN_TURNS_AMONG_LEANINGS if share_of_leanings > 0.5 else _OWN_TURNS
 
     def margins(self, moves: Sequence[Move], draws: int) -> Array:

@@ -170,7 +170,7 @@ class Rollouts:
         """Give the number of the move that the seat to move chooses on each deck."""
         samples = decks.shape[1]
         lanes = np.arange(rounded_up(samples, BLOCK)) % samples
-        starts = np.ones((3, len(lanes)), np.int32)
+        starts = np.ones((3, len(lanes)), np.int32)  # any move but keeping; it is not made
         starts[_LUCK] = self._luck(lanes, samples)
         state = self._state
         state["stops_at"] = EVERY_PLACE

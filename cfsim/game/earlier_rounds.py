@@ -1,6 +1,6 @@
 """What a player remembers of a game's earlier rounds, laid out as views."""
 
-from cfsim.game.events import SeenRound
+from cfsim.game.events import SeenRound, is_from_the_start
 from cfsim.game.replay import replay
 from cfsim.game.rules import sorted_by_cost
 from cfsim.game.view import View, earlier_rounds
@@ -10,7 +10,8 @@ ROUNDS_RECALLED = 6
 
 def earlier_views(view: View) -> list[View]:
     """List the player's views of the latest rounds, each just after its last tile was played."""
-    return [_after_last_tile(each, view) for each in earlier_rounds(view)[-ROUNDS_RECALLED:]]
+    rounds = earlier_rounds(view)[-ROUNDS_RECALLED:]
+    return [_after_last_tile(each, view) for each in rounds if is_from_the_start(each.events)]
 
 
 def _after_last_tile(round_: SeenRound, later: View) -> View:

@@ -68,8 +68,13 @@ def events_seen_by(events: Iterable[Event], seat: int) -> tuple[Event, ...]:
     return tuple([event.seen_by(seat) for event in events])
 
 
+def is_from_the_start(events: Iterable[Event]) -> bool:
+    """Say whether events include the opening double, as those after a typed position do not."""
+    return any(event.laid and event.on is None for event in events)
+
+
 def up_to_last_tile(events: Sequence[Event]) -> tuple[Event, ...]:
-    last = max(index for index, event in enumerate(events) if event.laid)
+    last = max((index for index, event in enumerate(events) if event.laid), default=-1)
     return tuple(events[: last + 1])
 
 

@@ -15,7 +15,7 @@ from cfsim.game.record import Record
 from cfsim.game.round import Round
 from cfsim.game.rules import FEWEST_PLAYERS, MOST_PLAYERS, sorted_by_cost
 from cfsim.game.tiles import Move, Tile
-from cfsim.game.view import RandomStream, View, svg_of
+from cfsim.game.view import RandomStream, View, earlier_rounds, svg_of
 
 MOST_GAMES = 10**11
 LAST_NUMBER = 2**63 - 1  # tuning uses game numbers far beyond those of any run
@@ -76,6 +76,7 @@ class Game:
         self._totals = (0,) * self.players
         self._is_whole = True
         self._seen: list[tuple[SeenRound, ...]] = [()] * self.players
+        self._seen_before: dict[int, tuple[SeenRound, ...]] = {}  # if it began in mid-game
         self._deal_round()
 
     @property
@@ -143,7 +144,7 @@ class Game:
         True
         """
         seat = self.seat if seat is None else whole_number(seat, "seat", 0, self.players - 1)
-        return self._view(seat, self._seen_by(seat))
+        return self._view(seat, self._seen_before.get(seat, ()) + self._seen_by(seat))
 
     def _seen_by(self, seat: int) -> tuple[SeenRound, ...]:
         seen = self._seen[seat]
@@ -155,7 +156,7 @@ class Game:
         self._seen[seat] = seen
         return seen
 
-    def _view(self, seat: int, earlier_rounds: tuple[SeenRound, ...]) -> View:
+    def _view(self, seat: int, recalled: tuple[SeenRound, ...]) -> View:
         round_ = self._round
         luck = chance.luck_key(self._deal_key, self._rotation, self.round, len(round_.played))
         return View(
@@ -172,7 +173,7 @@ class Game:
             mover=None if round_.ending else round_.seat,
             opening_doubles=tuple(self._openings),
             _random=RandomStream(luck),
-            _earlier_rounds=earlier_rounds,
+            _earlier_rounds=recalled,
         )
 
     def copy(self) -> Game:
@@ -283,6 +284,7 @@ def game_from(view: View, round_: Round, seed: int) -> Game:
     game = Game(view.players, seed=seed, rules=view.rules)
     game._rounds = [round_]
     game._totals = view.totals
+    game._seen_before = {view.seat: earlier_rounds(view)}
     game._openings = list(view.opening_doubles)
     game._is_whole = view.round == 0 and any(event.action == "play" for event in view.events)
     return game

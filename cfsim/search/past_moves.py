@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from cfsim.engine.stepping import move_numbers
+from cfsim.game.events import is_from_the_start
 from cfsim.game.replay import replay
 from cfsim.game.round import move_of
 from cfsim.game.view import View
@@ -41,13 +42,12 @@ def past_choices(view: View, slots: Slots) -> list[PastMove]:
 
 def past_moves(view: View, slots: Slots) -> Iterator[PastMove]:
     """Yield the opponents' moves, the latest first."""
-    plays = [event for event in view.events if event.action == "play"]
-    if not plays or plays[0].on is not None:  # the round's start is not known
+    if not is_from_the_start(view.events):
         return
     steps = list(replay(view.rules, view.events))
     sizes = list(view.hand_sizes)
     draws_since = [0] * view.players
-    laid = len(plays)
+    laid = len(view.played)
     for index in reversed(range(len(steps))):
         event = steps[index].event
         seat = event.seat

@@ -38,7 +38,7 @@ def likeliest_style(seat: int, chances: Array) -> LikeliestStyle:
     return LikeliestStyle(seat, name, round(by_name[name], 6))
 
 
-def style_chances(view: View, network: SeatedNetwork) -> Array:
+def read_styles(view: View, network: SeatedNetwork) -> Array:
     """Give the chances by seat and style. Whoever has made no choice yet is taken to be strong."""
     earlier = [_cached_likelihoods(each, network) for each in earlier_views(view)]
     likelihoods = np.prod([*earlier, _likelihoods(view, network)], axis=0)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from cfsim.engine.state import Policy
+from cfsim.game.rules import MOST_PLAYERS
 from cfsim.network.seated import SeatedNetwork
 from cfsim.search import leanings
 from cfsim.search.inference import Accuracy
@@ -33,10 +34,12 @@ STYLES = (
     Style("doubles_last", 0.02, Leaning(_FIRM, -_ALWAYS)),
     Style("doubles_last", 0.02, Leaning(_LOOSE, -8)),
 )
-"""Those that follow the network come first. The engine has no room for more policies."""
+"""Those that follow the network come first."""
+assert 1 + len(STYLES) <= MOST_PLAYERS, "the engine needs a policy for each, and one's own"
 STRONG = 0
 ACCURACIES = [style.play for style in STYLES if isinstance(style.play, Accuracy)]
 LEANINGS = [style.play for style in STYLES if isinstance(style.play, Leaning)]
+FIRST_LEANING = len(ACCURACIES)
 
 _SLIPS = 0.005  # of a strong player in a rollout, so that one fluke cannot look certain
 

@@ -78,7 +78,7 @@ class StoredView(msgspec.Struct):
     totals: list[int]
     openings: list[str]
     events: list[StoredEvent]
-    earlier: list[StoredRound]
+    earlier: list[StoredRound] = []
 
     def __post_init__(self) -> None:
         seats = range(len(self.hand_sizes))

@@ -32,25 +32,25 @@ def test_the_table_agrees_with_itself(advice):
     assert list(rows.behind_best) == pytest.approx(list(gaps))
     assert (rows.behind_best >= 0).all() and (rows.behind_best_high <= 1).all()
     assert rows.win_chance["6-4", 6] == pytest.approx(1)
-    assert rows.win_chance["3-1", 3] == pytest.approx(0.83, abs=0.03)
+    assert rows.win_chance["3-1", 3] == pytest.approx(0.92, abs=0.03)
     assert "Rules: double-6" in str(advice)
 
 
 def test_the_tutor_warns_of_the_move_that_risks_the_game(advice):
     moves = {str(move): move for move in advice.moves}
-    assert grade_of(judgement_of(advice), moves["3-1 on 3"]) == "blunder"
+    assert grade_of(judgement_of(advice), moves["3-1 on 3"]) == "mistake"
     assert grade_of(judgement_of(advice), moves["6-4 on 6"]) == ""
     assert "of the chance of winning" in warning(advice, moves["3-1 on 3"])
 
 
 @pytest.mark.parametrize(
-    ("move", "grade", "chance"), [("3-1 on 3", "blunder", 0.17), ("6-4 on 6", "", 0.0)]
+    ("move", "grade", "chance"), [("3-1 on 3", "mistake", 0.08), ("6-4 on 6", "", 0.0)]
 )
 def test_a_review_grades_by_the_chance_of_winning(move, grade, chance, cli, folder):
     (folder / "sheet.txt").write_text(f"{LAST_ROUND}me {move}")
     last = cfsim.review("sheet.txt", samples=256).choices.iloc[-1]
     assert (last.grade, last.graded_by) == (grade, "win_chance")
-    assert last.win_chance_cost == pytest.approx(chance, abs=0.06)
+    assert last.win_chance_cost == pytest.approx(chance, abs=0.04)
     printed = cli("review sheet.txt --samples 256").out
     assert ("Move 18" in printed) == bool(grade)
     assert "Rules: double-6" in printed

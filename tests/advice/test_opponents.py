@@ -8,6 +8,7 @@ from helpers import fast_and_plain, play_randomly, scoresheet, seeds, tables
 from hypothesis import given, settings
 
 import cfsim
+from cfsim.advice.advise import judgement_of
 from cfsim.advice.lineups import Lineup
 from cfsim.advice.named_opponents import NamedOpponents
 from cfsim.advice.playouts import Playouts
@@ -16,6 +17,7 @@ from cfsim.game.earlier_rounds import earlier_views
 from cfsim.game.game import rounds_of
 from cfsim.game.record import decisions
 from cfsim.game.view import earlier_rounds, with_earlier_rounds
+from cfsim.reports.opponents import whose_play
 from cfsim.runs.backends import EngineBackend
 from cfsim.runs.match import Match
 from cfsim.runs.readable import play_game
@@ -59,12 +61,35 @@ def test_advice_says_what_it_took_each_opponent_to_be():
         (2, "doubles_first"),
         (3, "strong"),
     ]
-    assert "So far, the next player plays high tiles first; the second" in str(advice)
+    assert "so far: the next player plays high tiles first; the second" in str(advice)
     assert advice.to_dict()["opponents"][1]["style"] == "doubles_first"
     forgetful = cfsim.advise(with_earlier_rounds(view, []), samples=32)
     assert forgetful.opponents[0].chance < advice.opponents[0].chance
     for unread in {"against": "master"}, {"against": "greedy"}:
         assert cfsim.advise(view, samples=32, **unread).opponents == []
+
+
+@pytest.mark.slow
+def test_an_opponent_who_has_had_no_choice_is_given_no_style():
+    game = cfsim.Game(4, seed=3)
+    opener = game.view().events[-1].seat
+    game.play(game.moves[0])
+    advice = cfsim.advise(game.view(), samples=32)
+    chooser = (opener + 1) % 4
+    assert [each.seat for each in advice.opponents] == [chooser]
+    assumed = whose_play(judgement_of(advice))
+    assert "anybody who has had no choice yet is taken to play like master" in assumed
+
+
+@pytest.mark.slow
+def test_a_game_that_is_dealt_again_recalls_what_its_view_did_and_no_partial_round():
+    view = game_at(["greedy"], 2, 5).view()
+    assert earlier_rounds(cfsim.redeal(view, seed=1).view()) == earlier_rounds(view) != ()
+    typed = cfsim.position(hand="9-4 6-6 0-0", ends="6 4 4 0", opponents=3)
+    game = cfsim.redeal(typed, seed=1)
+    while game.round < typed.round + 2:
+        game.play(game.moves[0])
+    assert [each.round for each in earlier_views(game.view())] == [typed.round + 1]
 
 
 @pytest.mark.slow
