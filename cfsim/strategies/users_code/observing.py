@@ -6,9 +6,10 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cache
+from types import ModuleType
 from typing import Any, NoReturn
 
 from cfsim.tracebacks import is_library_file
@@ -27,28 +28,48 @@ class Observation:
     files_read: set[str] = field(default_factory=set)
 
 
+class _Global:
+    """A module's attribute, which threads may replace and restore in any order."""
+
+    def __init__(self, module: ModuleType, name: str) -> None:
+        self._module = module
+        self._name = name
+        self._lock = threading.Lock()
+        self._covered: list[object] = []
+
+    @contextmanager
+    def replaced(self, value: object) -> Iterator[None]:
+        with self._lock:
+            self._covered.append(getattr(self._module, self._name))
+            setattr(self._module, self._name, value)
+        try:
+            yield
+        finally:
+            with self._lock:
+                if value in self._covered:  # another thread has replaced it since
+                    self._covered.remove(value)
+                else:
+                    setattr(self._module, self._name, self._covered.pop())
+
+
+_STDIN = _Global(sys, "stdin")
+_STDOUT = _Global(sys, "stdout")
+_INPUT = _Global(builtins, "input")
+
+
 @contextmanager
 def observing(*, hides_output: bool = True) -> Iterator[Observation]:
     """Note what is printed and which files are read. Raise `WaitsForAPerson` in place of asking."""
     _start_auditing()
     seen = Observation()
     with ExitStack() as stack:
-        stack.enter_context(_replaced(_current, "observation", seen))
-        stack.enter_context(_replaced(sys, "stdin", _NobodyThere()))
-        stack.enter_context(_replaced(builtins, "input", _wait))  # a notebook has its own
+        stack.callback(setattr, _current, "observation", getattr(_current, "observation", None))
+        _current.observation = seen
+        stack.enter_context(_STDIN.replaced(_NobodyThere()))
+        stack.enter_context(_INPUT.replaced(lambda *_: _wait()))  # a notebook has its own
         if hides_output:
-            stack.enter_context(redirect_stdout(seen.output))
+            stack.enter_context(_STDOUT.replaced(seen.output))
         yield seen
-
-
-@contextmanager
-def _replaced(owner: object, name: str, value: object) -> Iterator[None]:
-    before = getattr(owner, name, None)
-    setattr(owner, name, value)
-    try:
-        yield
-    finally:
-        setattr(owner, name, before)
 
 
 def _wait(*_: object) -> NoReturn:
