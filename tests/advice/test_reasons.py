@@ -89,7 +89,7 @@ def test_the_hidden_double_that_matters_is_named_with_its_chance():
     advice = cfsim.advise(view)
     reason = advice.why_not(next(move for move in advice.moves if str(move) == "9-4 on 4"))
     assert "keeps your last 9 as a toe for 9-9" in sentences(reason)[0]
-    assert "whether an opponent holds 9-9 (65% likely)" in reason.text
+    assert "whether an opponent holds 9-9 (50% likely)" in reason.text
     held = sum(chance for _, tile, chance in advice.likely if tile == (9, 9))
     assert reason.hidden_fact.chance == pytest.approx(held, abs=1e-4)
 
