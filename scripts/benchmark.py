@@ -42,7 +42,7 @@ PAIRS = 15
 # In the order of `engine_figures`.
 TARGETS = {
     "AVX-512": ["12×", "4×", "3.5×", "0.4×"],
-    "AVX2": ["5×", "2×", "1.2×", "0.4×"],
+    "AVX2": ["5.5×", "2×", "1.2×", "0.4×"],
     "no AVX": [""] * 4,
 }
 _SHARE = 1 if cpu_has("avx512bw") else 0.5  # of the targets that go with the number of lanes
