@@ -108,7 +108,7 @@ class Judgement:
     def opponents(self) -> list[LikeliestStyle]:
         """The style of each opponent whose style was inferred from their moves."""
         chances = self.playouts.style_chances
-        is_assumed = np.isin(chances, (0, 1)).all(axis=1)
+        is_assumed = [np.isin(row, (0, 1)).all() for row in chances]
         seats = [] if self.is_exact else opponents_of(self.view)
         return [likeliest_style(seat, chances) for seat in seats if not is_assumed[seat]]
 
