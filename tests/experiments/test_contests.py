@@ -107,6 +107,19 @@ def test_every_kind_of_failure_is_withdrawn_and_changes_nothing(tmp_path, clean,
     assert "supervised" not in str(commands)
 
 
+def test_the_line_named_is_the_last_one_run_and_not_an_earlier_slow_one(tmp_path):
+    after_a_pause = RARE + " and not time.sleep(0.2)"
+    files = {
+        "grows.py": failing("kept = b'x' * 1_000_000_000; time.sleep(5)", after_a_pause),
+        "sums.py": failing("any(range(1)) or sum(range(10**12))", after_a_pause),
+        "loads.py": "import time\n\ntime.sleep(0.2)\nsum(range(10**12))\n",
+        "josé-李.py": failing("ctypes.string_at(0)", after_a_pause),
+    }
+    folder_of(tmp_path, GOOD | files)
+    found = cfsim.tournament(tmp_path, **OPTIONS, time_limit=1, memory_limit=200)
+    assert {each["line"] for each in found.withdrawn} == {f"{name}, line 4" for name in files}
+
+
 def test_settings_and_helpers_do_not_reach_a_rival(tmp_path, clean):
     careless = (
         "import os, sys, helpers, pandas, scipy.stats, signal, threading\n"

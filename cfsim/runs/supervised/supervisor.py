@@ -1,5 +1,6 @@
 """Outside a worker: sending it a job, and ending it if it passes a limit."""
 
+import codecs
 import os
 import pickle
 import queue
@@ -21,14 +22,16 @@ from cfsim.runs.processes import WORKER_ENVIRONMENT
 from cfsim.runs.readable import StoppedError
 from cfsim.runs.supervised.guard import kill_all
 from cfsim.runs.supervised.jobs import MEGABYTE, OWNER_VARIABLE, Failure, Job, Limits
-from cfsim.runs.supervised.status import NO_GAME, Status, first_own_line
+from cfsim.runs.supervised.status import NO_GAME, Activity, Status, first_own_line
 
 T = TypeVar("T")
 
 _SECONDS_A_LOOK = 0.05
 _LOOKS_BETWEEN_CENSUSES = 10  # listing a process's children is slow
 _LEAST_CPU_SHARE = 0.1
+_SECONDS_TO_END = 2.0
 _FRAME = re.compile(r'File "(.+)", line (\d+) in ')  # as `faulthandler` writes it
+_ESCAPE = re.compile(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|U[0-9a-f]{8})")  # it writes only ASCII
 
 
 class Supervisor:
@@ -103,17 +106,34 @@ class Supervisor:
             if self._status.step() != step or not activity.seconds:
                 return None
             if 0 < activity.most_bytes < own_bytes:
-                return self._failure(limits.memory_exceeded)
+                return self._ended_for(limits.memory_exceeded, step, activity)
             if seconds > activity.seconds:
                 limit = f"{activity.seconds:g} second{'' if activity.seconds == 1 else 's'}"
-                return self._failure(f"it passed the time limit of {limit} {activity.purpose}")
+                cause = f"it passed the time limit of {limit} {activity.purpose}"
+                return self._ended_for(cause, step, activity)
         return None
 
+    def _ended_for(self, cause: str, step: tuple[int, int], activity: Activity) -> Failure:
+        """End the worker so that it reports its line.
+
+        The line that it noted may be an earlier one, since it notes nothing while the GIL is held.
+        """
+        if sys.platform != "win32":
+            self._children = self._process.children(recursive=True)  # before they are orphans
+            self._worker.send_signal(signal.SIGUSR1)
+            with suppress(subprocess.TimeoutExpired):  # an entrant may have taken the signal
+                self._worker.wait(_SECONDS_TO_END)
+        return self._failure_in(step, activity, cause)
+
     def _failure(self, cause: str) -> Failure:
-        _, game = self._status.step()
-        activity = self._status.activity()
+        return self._failure_in(self._status.step(), self._status.activity(), cause)
+
+    def _failure_in(self, step: tuple[int, int], activity: Activity, cause: str) -> Failure:
+        _, game = step
         line, position = self._status.place()
         line = self._line_of_crash() or line
+        if self._status.step() != step:  # it went on, perhaps to another entrant's code
+            line = position = ""
         return Failure(
             activity.name, cause, activity.doing, line, None if game == NO_GAME else game, position
         )
@@ -126,7 +146,7 @@ class Supervisor:
 
     def _line_of_crash(self) -> str:
         frames = _FRAME.findall((self._folder / "crash").read_text("utf-8", "replace"))
-        return first_own_line(frames)
+        return first_own_line((_unescaped(file), int(line)) for file, line in frames)
 
 
 class _StepTimer:
@@ -169,6 +189,10 @@ def _started(
         env=os.environ | WORKER_ENVIRONMENT | environment,
         start_new_session=True,
     )
+
+
+def _unescaped(file: str) -> str:
+    return _ESCAPE.sub(lambda escape: codecs.decode(escape[0], "unicode_escape"), file)
 
 
 def _how_it_ended(status: int) -> str:

@@ -44,7 +44,10 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     jobs = os.fdopen(os.dup(0), "rb")
     outcomes = os.fdopen(os.dup(1), "wb")
-    faulthandler.enable(os.dup(2), all_threads=False)
+    crash_report = os.dup(2)
+    faulthandler.enable(crash_report, all_threads=False)
+    if sys.platform != "win32":  # the supervisor's way to end it and learn the running line
+        faulthandler.register(signal.SIGUSR1, crash_report, all_threads=False, chain=True)
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in range(3):
         os.dup2(nowhere, descriptor)
